@@ -1,0 +1,59 @@
+extension UInt8 {
+    package static var tab: UInt8 { 0x09 }
+    package static var lineFeed: UInt8 { 0x0A }
+    package static var carriageReturn: UInt8 { 0x0D }
+    package static var space: UInt8 { 0x20 }
+    package static var quote: UInt8 { 0x22 }
+    package static var percent: UInt8 { 0x25 }
+    package static var ampersand: UInt8 { 0x26 }
+    package static var plus: UInt8 { 0x2B }
+    package static var comma: UInt8 { 0x2C }
+    package static var hyphen: UInt8 { 0x2D }
+    package static var dot: UInt8 { 0x2E }
+    package static var slash: UInt8 { 0x2F }
+    package static var colon: UInt8 { 0x3A }
+    package static var semicolon: UInt8 { 0x3B }
+    package static var equals: UInt8 { 0x3D }
+    package static var questionMark: UInt8 { 0x3F }
+    package static var backslash: UInt8 { 0x5C }
+    package static var underscore: UInt8 { 0x5F }
+
+    package var isSpace: Bool { self == 0x20 || self == 0x0A || self == 0x0D || self == 0x09 }
+    package var isDigit: Bool { self >= 0x30 && self <= 0x39 }
+    package var isUppercase: Bool { self >= 0x41 && self <= 0x5A }
+    package var isLowercase: Bool { self >= 0x61 && self <= 0x7A }
+    package var isLetter: Bool { isUppercase || isLowercase }
+    package var isAlphanumeric: Bool { isLetter || isDigit }
+    /// A letter, a digit, `_` or `-`: also the alphabet of base64url.
+    package var isWord: Bool { isAlphanumeric || self == 0x5F || self == 0x2D }
+    /// A character of a method or header name (RFC 9110, section 5.6.2).
+    package var isToken: Bool { isWord || isOne(of: "!#$%&'*+.^`|~") }
+    package var lowercased: UInt8 { isUppercase ? self + 0x20 : self }
+
+    package var hexValue: UInt8? {
+        isDigit ? self - 0x30 : lowercased >= 0x61 && lowercased <= 0x66 ? lowercased - 0x57 : nil
+    }
+
+    package func isOne(of characters: StaticString) -> Bool {
+        memchr(characters.utf8Start, Int32(self), characters.utf8CodeUnitCount) != nil
+    }
+}
+
+extension String {
+    /// Equality without regard to ASCII letter case.
+    package func equalsIgnoringCase(_ other: String) -> Bool {
+        utf8.count == other.utf8.count && strcasecmp(self, other) == 0
+    }
+
+    package var trimmed: String { Bytes(self).trimmed.string }
+    package var isToken: Bool { !isEmpty && utf8.allSatisfy(\.isToken) }
+
+    /// The text before and after the first `separator`.
+    package func cut(at separator: UInt8) -> (before: String, after: String)? {
+        utf8.firstIndex(of: separator).map { (String(self[..<$0]), String(self[utf8.index(after: $0)...])) }
+    }
+
+    package func includes(_ part: String) -> Bool {
+        Bytes(self).find(Bytes(part)) != nil
+    }
+}

@@ -1,0 +1,102 @@
+/// A cassette on disk, with the rules that it inherits there.
+package struct CassetteFile: Sendable {
+    package static let partialSuffix: String = ".partial"
+
+    package let path: String
+    package let cassette: Cassette
+    /// The file's bytes when it was read. Nil if there was no file.
+    package let text: Bytes?
+    package let inheritedRules: Rules
+
+    package init(path: String, cassette: Cassette, text: Bytes?, inheritedRules: Rules) {
+        self.path = path
+        self.cassette = cassette
+        self.text = text
+        self.inheritedRules = inheritedRules
+    }
+
+    /// The rules of the nearest `.cassette.json`, and then the file's own.
+    package var rules: Rules { inheritedRules + cassette.rules }
+
+    package static func load(_ path: String) throws -> CassetteFile {
+        func read(_ text: Bytes) throws -> Cassette {
+            try CassetteReader.read(text, path: path) { try SideFiles.read($0, beside: path) }
+        }
+        let text = try Disk.read(path)
+        let cassette: Cassette
+        do {
+            cassette = try read(text)
+        } catch {
+            guard path.hasSuffix(partialSuffix), let whole = PartialFile.closing(text) else { throw error }
+            cassette = try read(whole)
+        }
+        return CassetteFile(
+            path: path, cassette: cassette, text: text, inheritedRules: try RuleFile.inherited(by: path))
+    }
+
+    /// An empty cassette if there is no file yet.
+    package static func loadIfPresent(_ path: String) throws -> CassetteFile {
+        guard !FilePath.exists(path) else { return try load(path) }
+        return CassetteFile(
+            path: path, cassette: Cassette(), text: nil, inheritedRules: try RuleFile.inherited(by: path))
+    }
+
+    /// The files that `paths` name: each file itself, and every `.json` below each folder that is not a side file.
+    package static func find(in paths: [String]) throws -> [String] {
+        var seen: Set<String> = []
+        return try paths.flatMap { path -> [String] in
+            guard FilePath.exists(path) else {
+                throw CassetteError(.badInput, "cannot read \(path): \(systemMessage())")
+            }
+            guard FilePath.isFolder(path) else { return [path] }
+            return try FilePath.files(under: path).filter {
+                $0.lowercased().hasSuffix(".json") && !$0.dropFirst(path.count).contains(SideFiles.folderSuffix + "/")
+            }
+        }.filter { seen.insert(FilePath.resolved($0) ?? $0).inserted }
+    }
+
+    /// The one way to change a cassette: under a lock, read the file as it is now, ask `change`, and write.
+    ///
+    /// A file that does not load is never overwritten. Nothing is written if `change` returns nil or the same text.
+    /// - Returns: Whether the file was written.
+    @discardableResult
+    package static func update(_ path: String, _ change: (CassetteFile) throws -> Cassette?) throws -> Bool {
+        try Disk.withFolderLock(of: path) {
+            let old = try loadIfPresent(path)
+            return try change(old).map { try write($0, to: path, replacing: old) } ?? false
+        }
+    }
+
+    /// Writes over whatever is at `path`. Only for a user who asked for exactly that.
+    package static func overwrite(_ path: String, with cassette: Cassette) throws {
+        _ = try Disk.withFolderLock(of: path) { try write(cassette, to: path, replacing: try? load(path)) }
+    }
+
+    /// Side files go first and are removed last, so the cassette on disk is whole at every moment.
+    private static func write(_ cassette: Cassette, to path: String, replacing old: CassetteFile?) throws -> Bool {
+        let sideFolder = SideFiles.folderName(for: path)
+        var writer = CassetteWriter(sideFolder: sideFolder)
+        let text = writer.text(of: cassette)
+        guard text != old?.text else { return false }
+        guard text.count <= Limits.file else {
+            throw CassetteError(
+                .couldNotRun, "cannot write \(path): it would pass the limit of \(byteCount(Limits.file))")
+        }
+        for (name, content) in writer.sideFiles where (try? SideFiles.read(name, beside: path)) != content {
+            try Disk.write(content, to: SideFiles.path(of: name, beside: path))
+        }
+        try Disk.write(text, to: path)
+
+        let before = (old?.cassette.interactions ?? []).flatMap {
+            [$0.request.body.sideFile, $0.response?.body.sideFile]
+        }
+        for case let name? in before where writer.sideFiles[name] == nil {
+            guard FilePath.folder(of: name) == sideFolder, SideFiles.isGenerated(FilePath.name(of: name)) else {
+                continue
+            }
+            unlink(FilePath.join(FilePath.folder(of: path), name))
+            rmdir(FilePath.join(FilePath.folder(of: path), sideFolder))
+        }
+        return true
+    }
+}

@@ -1,0 +1,76 @@
+/// Turns a cassette into its text, and picks the most readable form for each body.
+package struct CassetteWriter {
+    /// The side files that the text names, by their paths relative to the cassette.
+    package private(set) var sideFiles: [String: Bytes] = [:]
+    private let sideFolder: String?
+
+    /// - Parameter sideFolder: Where large binary bodies go. Nil keeps new ones in the text.
+    package init(sideFolder: String?) {
+        self.sideFolder = sideFolder
+    }
+
+    package mutating func text(of cassette: Cassette) -> Bytes {
+        let interactions = cassette.interactions.map { output($0) }
+        return JSONOutput.object([
+            "cassette": .integer(Cassette.version), "rules": cassette.rules.output,
+            "interactions": .array(interactions),
+        ]).rendered(cassette.layout)
+    }
+
+    package mutating func output(_ interaction: Interaction) -> JSONOutput {
+        let (request, response) = (interaction.request, interaction.response)
+        if let source = interaction.source {
+            for case .file(let name, let bytes)? in [request.body.storage, response?.body.storage] {
+                sideFiles[name] = bytes
+            }
+            return .verbatim(source.raw)
+        }
+        let requestOutput = output(request, [("method", .string(request.method)), ("url", .text(request.url.text))])
+        let responseOutput = response.map { output($0, [("status", .integer($0.status))]) }
+        return .object([
+            "note": interaction.note.map(JSONOutput.string), "pinned": interaction.isPinned ? .boolean(true) : nil,
+            "request": requestOutput, "response": responseOutput,
+            "error": interaction.error.map { .string($0.rawValue) },
+            "ms": interaction.milliseconds.map(JSONOutput.integer),
+        ])
+    }
+
+    private mutating func output(_ message: some HTTPMessage, _ start: [(String, JSONOutput?)]) -> JSONOutput {
+        let headers = message.headers.all.map(\.line)
+        return .members(start + [("headers", headers.isEmpty ? nil : .strings(headers))] + bodyMembers(of: message))
+    }
+
+    private mutating func bodyMembers(of message: some HTTPMessage) -> [(String, JSONOutput?)] {
+        func json(_ tokens: Bytes, _ layout: JSONLayout) -> [(String, JSONOutput?)] {
+            [("layout", layout == .compact ? nil : .string(layout.description)), ("json", .tokens(tokens))]
+        }
+        switch message.body.storage {
+        case .json(let tokens, let layout):
+            return json(tokens, layout)
+        case .file(let name, let bytes):
+            sideFiles[name] = bytes
+            return [("file", .string(name))]
+        case .chunks(let chunks) where !chunks.isEmpty && chunks.allSatisfy(\.bytes.isUTF8):
+            let lines = chunks.map { JSONOutput.object(["ms": .integer($0.milliseconds), "text": .text($0.bytes)]) }
+            return [("chunks", .array(lines.map { .verbatim($0.rendered(JSONLayout(isSpaced: true))) }))]
+        default:
+            break
+        }
+
+        let bytes = message.body.bytes
+        guard !bytes.isEmpty else { return [] }
+        if bytes[0].isOne(of: "{["), JSONValue(container: bytes) != nil {
+            let layout = JSONLayout.guess(from: bytes)
+            if layout.render(bytes) == bytes { return json(bytes, layout) }
+        }
+        if bytes.find(0) == nil, bytes.isUTF8 {
+            let lines = bytes.ranges(separatedBy: .lineFeed).filter { $0.lowerBound < bytes.count }
+                .map { JSONOutput.text(bytes.slice($0.lowerBound..<min($0.upperBound + 1, bytes.count))) }
+            return [("text", lines.count == 1 ? lines[0] : .array(lines))]
+        }
+        guard bytes.count > SideFiles.threshold, let sideFolder else { return [("base64", .text(bytes.base64Encoded))] }
+        let name = sideFolder + "/" + SideFiles.name(for: bytes, mediaType: message.headers.mediaType)
+        sideFiles[name] = bytes
+        return [("file", .string(name))]
+    }
+}

@@ -1,0 +1,55 @@
+/// `FILE.partial`: a cassette that grows while a recording runs, and is what remains if the run fails.
+///
+/// Each append writes over the closing brackets, so the file is a whole cassette between writes.
+final class PartialFile {
+    private let path: String
+    private var file: Int32 = -1
+    /// Where the closing brackets start.
+    private var end: Int = 0
+
+    private static let interactionEnd: Bytes = "\n    }"
+    private static let closingBrackets: Bytes = "\n  ]\n}\n"
+
+    init(beside cassettePath: String) {
+        path = cassettePath + CassetteFile.partialSuffix
+    }
+
+    deinit {
+        if file >= 0 { close(file) }
+    }
+
+    /// A file that was cut during an append, closed after its last whole interaction.
+    static func closing(_ text: Bytes) -> Bytes? {
+        var end: Int?
+        while let next = text.find(interactionEnd, from: end ?? 0) { end = next + interactionEnd.count }
+        return end.map { Bytes(joining: [text.slice(0..<$0), closingBrackets]) }
+    }
+
+    var content: Bytes? { file < 0 ? nil : try? Disk.read(path) }
+
+    /// Starts the file again. The cassette must hold an interaction.
+    func replace(with cassette: Cassette) throws {
+        var writer = CassetteWriter(sideFolder: nil)
+        let text = writer.text(of: cassette)
+        if file >= 0 { close(file) }
+        file = -1
+        try Disk.withFolderLock(of: path) {
+            try Disk.write(text, to: path)
+            file = open(path, O_WRONLY | O_CLOEXEC)
+            guard file >= 0 else { throw Disk.unwritable(path) }
+        }
+        end = text.count - Self.closingBrackets.count
+    }
+
+    func append(_ interactions: [Interaction]) throws {
+        var writer = CassetteWriter(sideFolder: nil)
+        var text: [UInt8] = []
+        for interaction in interactions {
+            text.append(text: ",\n    ")
+            writer.output(interaction).append(to: &text, layout: .standard, depth: 2)
+        }
+        text.append(Self.closingBrackets)
+        guard Disk.write(Bytes(text), to: file, at: end) else { throw Disk.unwritable(path) }
+        end += text.count - Self.closingBrackets.count
+    }
+}

@@ -1,0 +1,40 @@
+/// Cuts a stream at event boundaries, wherever the reads fell: after a blank line in SSE, else after each line.
+package struct EventSplitter: Sendable {
+    package private(set) var chunks: [Body.Chunk] = []
+    private let isSSE: Bool
+    private var pending: [UInt8] = []
+    private var lineIsBlank: Bool = true
+    private var lastEventTime: Int = 0
+    private var lastByteTime: Int = 0
+
+    package init(headers: Headers) {
+        isSSE = headers.mediaType == "text/event-stream"
+    }
+
+    /// `bytes` as a body for these headers: in events if they name a stream.
+    package static func body(_ bytes: Bytes, headers: Headers) -> Body {
+        guard headers.isStream else { return Body(bytes) }
+        var splitter = EventSplitter(headers: headers)
+        splitter.append(bytes, at: 0)
+        return splitter.body
+    }
+
+    /// - Parameter time: Milliseconds since the head arrived.
+    package mutating func append(_ bytes: Bytes, at time: Int) {
+        lastByteTime = time
+        for byte in bytes {
+            pending.append(byte)
+            if byte == .lineFeed, lineIsBlank || !isSSE {
+                chunks.append(Body.Chunk(milliseconds: time - lastEventTime, bytes: Bytes(pending)))
+                (pending, lastEventTime) = ([], time)
+            }
+            if byte != .carriageReturn { lineIsBlank = byte == .lineFeed }
+        }
+    }
+
+    /// Every event so far, and any unfinished one.
+    package var body: Body {
+        let rest = Body.Chunk(milliseconds: lastByteTime - lastEventTime, bytes: Bytes(pending))
+        return Body(chunks: pending.isEmpty ? chunks : chunks + [rest])
+    }
+}

@@ -1,0 +1,31 @@
+/// The dates of `Date`, `Retry-After` and a cookie's `Expires`, as seconds since 1970.
+package enum HTTPDate {
+    private static let days: [String] = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"]
+    private static let months: [String] = [
+        "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
+    ]
+
+    /// Reads `Wed, 01 Jan 2098 00:00:00 GMT`, and the older cookie form `Wednesday, 01-Jan-98 00:00:00 GMT`.
+    package static func parse(_ text: String) -> Int? {
+        let words = text.split { " ,-:".contains($0) }.drop { Int($0) == nil }.map(String.init)
+        guard words.count >= 6, let month = months.firstIndex(where: words[1].equalsIgnoringCase) else { return nil }
+        let numbers = [0, 2, 3, 4, 5].compactMap { Int16(words[$0]) }.map(Int32.init)
+        guard numbers.count == 5 else { return nil }
+        var parts = tm()
+        (parts.tm_mday, parts.tm_mon) = (numbers[0], Int32(month))
+        parts.tm_year = numbers[1] < 70 ? numbers[1] + 100 : numbers[1] < 100 ? numbers[1] : numbers[1] - 1900
+        (parts.tm_hour, parts.tm_min, parts.tm_sec) = (numbers[2], numbers[3], numbers[4])
+        return Int(timegm(&parts))
+    }
+
+    /// Times past the year 9999 are written as its last second.
+    package static func format(_ seconds: Int) -> String {
+        func two(_ number: Int32) -> Substring { String(100 + number).dropFirst() }
+        var time = time_t(max(0, min(seconds, 253_402_300_799)))
+        var parts = tm()
+        gmtime_r(&time, &parts)
+        return
+            "\(days[Int(parts.tm_wday)]), \(two(parts.tm_mday)) \(months[Int(parts.tm_mon)]) \(parts.tm_year + 1900) "
+            + "\(two(parts.tm_hour)):\(two(parts.tm_min)):\(two(parts.tm_sec)) GMT"
+    }
+}

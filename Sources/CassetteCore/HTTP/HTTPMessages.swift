@@ -1,0 +1,73 @@
+/// What requests and responses share.
+package protocol HTTPMessage: Sendable {
+    static var side: Field.Side { get }
+    var headers: Headers { get set }
+    var body: Body { get set }
+}
+
+package struct HTTPRequest: HTTPMessage, Equatable {
+    package static let side: Field.Side = .request
+    package var method: String
+    package var url: HTTPURL
+    package var headers: Headers
+    package var body: Body
+
+    package init(method: String = "GET", url: HTTPURL, headers: Headers = [:], body: Body = Body()) {
+        self.method = method
+        self.url = url
+        self.headers = headers
+        self.body = body
+    }
+
+    /// Whether the method only reads, so that asking twice is harmless.
+    package var hasSafeMethod: Bool { method == "GET" || method == "HEAD" || method == "OPTIONS" }
+    package var isConditional: Bool { headers["If-None-Match"] != nil || headers["If-Modified-Since"] != nil }
+
+    /// The request as a cassette holds it: without the headers that the URL, the body or the connection decide.
+    package var stored: HTTPRequest {
+        var copy = self
+        copy.headers = headers.endToEnd.removing("Host", "Content-Length", "Expect", "Accept-Encoding")
+        return copy
+    }
+
+    /// One line for messages, with the name of a GraphQL operation. It does not redact.
+    package var title: String {
+        let operation = GraphQLOperation(self)?.name.map { " (\($0))" } ?? ""
+        return "\(method) \(url.description.shortened(to: 300))\(operation.shortened(to: 80))".printable
+    }
+}
+
+package struct HTTPResponse: HTTPMessage, Equatable {
+    package static let side: Field.Side = .response
+    package var status: Int
+    package var headers: Headers
+    /// Decoded. `Content-Encoding` is among the headers only where the coding could not be undone.
+    package var body: Body
+
+    package init(status: Int, headers: Headers = [:], body: Body = Body()) {
+        self.status = status
+        self.headers = headers
+        self.body = body
+    }
+
+    /// Whether a body follows the head on the wire (RFC 9112, section 6.3).
+    package func hasBody(answering method: String) -> Bool {
+        method != "HEAD" && status >= 200 && status != 204 && status != 304
+    }
+
+    /// The response as a cassette holds it. Only HEAD and 304 keep a length, as no body can give theirs.
+    package func stored(answering method: String) -> HTTPResponse {
+        var copy = self
+        copy.headers =
+            method == "HEAD" || status == 304 ? headers.endToEnd : headers.endToEnd.removing("Content-Length")
+        return copy
+    }
+
+    /// A status that tells of an outage, a limit or bad credentials rather than of the API's contract.
+    package var isRefusal: Bool { status == 401 || status == 403 || status == 408 || status == 429 || status >= 500 }
+}
+
+/// A request that got no whole response. The raw values are the file's `error` values.
+package enum TransportError: String, CaseIterable, Sendable {
+    case timeout, offline, connectionLost, tls
+}

@@ -1,0 +1,88 @@
+/// An absolute http or https URL, kept as it was spelled. Foundation's `URL` re-encodes and rejects too much.
+package struct HTTPURL: Hashable, Sendable, CustomStringConvertible {
+    /// The whole URL, without any fragment.
+    package let text: Bytes
+    package let isSecure: Bool
+    /// In lower case. An IPv6 address keeps its brackets.
+    package let host: String
+    /// The port in the URL, or the scheme's.
+    package let port: Int
+    let userInfoRange: Range<Int>?
+    let pathRange: Range<Int>
+    let queryRange: Range<Int>?
+
+    package init?(_ text: String) {
+        self.init(Bytes(text))
+    }
+
+    /// Spaces, control characters and bytes that are not UTF-8 are percent-encoded.
+    package init?(_ spelled: Bytes) {
+        var text = spelled.slice(from: 0, to: spelled.find(UInt8(ascii: "#")))
+        if text.skip(from: 0, while: { $0 > 0x20 && $0 < 0x7F }) < text.count {
+            let keepsHighBytes = text.isUTF8
+            text = text.percentEncoded { $0 > 0x20 && ($0 < 0x7F || $0 > 0x7F && keepsHighBytes) }
+        }
+        guard text.count > 7 else { return nil }
+        let isSecure = text[4] != .colon
+        let start = isSecure ? 8 : 7
+        guard text.slice(from: 0, to: start).string.equalsIgnoringCase(isSecure ? "https://" : "http://") else {
+            return nil
+        }
+        let end = text.skip(from: start) { $0 != .slash && $0 != .questionMark }
+        var hostStart = start
+        while let sign = text.find(UInt8(ascii: "@"), from: hostStart), sign < end { hostStart = sign + 1 }
+        guard let (host, port) = Self.hostAndPort(text.slice(from: hostStart, to: end)) else { return nil }
+        let mark = text.find(.questionMark, from: end)
+
+        self.text = text
+        self.isSecure = isSecure
+        self.host = host
+        self.port = port ?? (isSecure ? 443 : 80)
+        userInfoRange = hostStart > start ? start..<hostStart - 1 : nil
+        pathRange = end..<(mark ?? text.count)
+        queryRange = mark.map { $0 + 1..<text.count }
+    }
+
+    /// Reads `host` or `host:port`.
+    package static func hostAndPort(_ text: Bytes) -> (host: String, port: Int?)? {
+        var end = text.skip(from: 0) { $0.isWord || $0 == .dot || $0 >= 0x80 }
+        if end == 0, text.first == UInt8(ascii: "[") {
+            end = text.skip(from: 1) { $0.hexValue != nil || $0 == .colon || $0 == .dot } + 1
+            guard end > 2, text.hasPrefix("]", at: end - 1) else { return nil }
+        }
+        guard end > 0 else { return nil }
+        let host = text.slice(from: 0, to: end).string.lowercased()
+        guard end < text.count else { return (host, nil) }
+        guard text[end] == .colon, text.skip(from: end + 1, while: { $0.isDigit }) == text.count else { return nil }
+        guard end + 1 < text.count else { return (host, nil) }
+        guard let port = Int(text.slice(from: end + 1).string), port <= 65535 else { return nil }
+        return (host, port)
+    }
+
+    package var description: String { text.string }
+    package var scheme: String { isSecure ? "https" : "http" }
+    /// The host, with the port unless that is the scheme's.
+    package var authority: String { port == (isSecure ? 443 : 80) ? host : "\(host):\(port)" }
+    package var origin: String { scheme + "://" + authority }
+    package var userInfo: Bytes? { userInfoRange.map(text.slice) }
+    /// Still percent-encoded, and never empty.
+    package var path: Bytes { pathRange.isEmpty ? "/" : text.slice(pathRange) }
+    package var query: Bytes? { queryRange.map(text.slice) }
+
+    /// The path and query, as they stand in a request line.
+    package var target: Bytes {
+        let rest = text.slice(from: pathRange.lowerBound)
+        return pathRange.isEmpty ? Bytes(joining: ["/", rest]) : rest
+    }
+
+    /// The origin and path without a final slash: what a request's target is appended to.
+    package var base: String { origin + (path.last == .slash ? path.slice(from: 0, to: path.count - 1) : path).string }
+
+    package var isLoopback: Bool { Self.isLoopback(host: host) }
+
+    package static func isLoopback(host: String) -> Bool {
+        if host == "localhost" || host == "[::1]" || host == "127.0.0.1" { return true }
+        var address = in_addr()
+        return host.hasPrefix("127.") && inet_pton(AF_INET, host, &address) == 1
+    }
+}

@@ -1,0 +1,95 @@
+package struct Header: Hashable, Sendable {
+    package var name: String
+    package var value: String
+
+    package init(_ name: String, _ value: String) {
+        self.name = name
+        self.value = value
+    }
+
+    /// Reads `Name: value`. Nil if the name is not a token, or the value could end a line on the wire.
+    package init?(line: Bytes) {
+        let colon = line.skip(from: 0) { $0.isToken }
+        guard colon > 0, colon < line.count, line[colon] == .colon,
+            line.find(.lineFeed) == nil, line.find(.carriageReturn) == nil, line.find(0) == nil
+        else { return nil }
+        self.init(line.slice(from: 0, to: colon).string, line.slice(line.trimming(colon + 1..<line.count)).string)
+    }
+
+    package var line: String { value.isEmpty ? name + ":" : name + ": " + value }
+
+    package func isNamed(_ other: String) -> Bool {
+        name.equalsIgnoringCase(other)
+    }
+}
+
+/// Header fields in order, repeats too. Names are compared without case.
+package struct Headers: Hashable, Sendable {
+    package var all: [Header]
+
+    package init(_ all: [Header] = []) {
+        self.all = all
+    }
+
+    /// The first value. Setting replaces all of that name, in the place of the first.
+    package subscript(name: String) -> String? {
+        get { all.first { $0.isNamed(name) }?.value }
+        set {
+            let place = all.firstIndex { $0.isNamed(name) } ?? all.count
+            all.removeAll { $0.isNamed(name) }
+            if let newValue { all.insert(Header(name, newValue), at: place) }
+        }
+    }
+
+    package func values(_ name: String) -> [String] {
+        all.filter { $0.isNamed(name) }.map(\.value)
+    }
+
+    /// All values of that name, joined as RFC 9110, section 5.3 allows.
+    package func joined(_ name: String) -> String? {
+        let values = values(name)
+        return values.isEmpty ? nil : values.joined(separator: ", ")
+    }
+
+    /// The members of a comma-separated header, in lower case.
+    package func list(_ name: String) -> [String] {
+        values(name).flatMap { $0.split(separator: ",") }.map { String($0).trimmed.lowercased() }
+    }
+
+    /// `Content-Type` without parameters, in lower case.
+    package var mediaType: String? {
+        self["Content-Type"].map { ($0.cut(at: .semicolon)?.before ?? $0).trimmed.lowercased() }
+    }
+
+    /// Whether the body is a series of events: SSE or one JSON value a line.
+    package var isStream: Bool { mediaType.map(Self.streamTypes.contains) ?? false }
+
+    /// Without the headers that concern one connection (RFC 9110, section 7.6.1).
+    package var endToEnd: Headers {
+        let named = list("Connection")
+        return Headers(
+            all.filter { header in
+                let name = header.name.lowercased()
+                return !Self.hopByHop.contains(name) && !named.contains(name)
+            })
+    }
+
+    package func removing(_ names: String...) -> Headers {
+        Headers(all.filter { header in !names.contains(where: header.isNamed) })
+    }
+
+    private static let hopByHop: Set<String> = [
+        "connection", "keep-alive", "proxy-connection", "proxy-authenticate", "proxy-authorization", "te", "trailer",
+        "transfer-encoding", "upgrade",
+    ]
+    private static let streamTypes: Set<String> = [
+        "text/event-stream", "application/x-ndjson", "application/ndjson", "application/jsonl",
+        "application/x-jsonlines", "application/jsonlines", "application/stream+json",
+    ]
+}
+
+extension Headers: ExpressibleByDictionaryLiteral {
+    package init(dictionaryLiteral pairs: (String, String)...) {
+        self.init(pairs.map { Header($0.0, $0.1) })
+    }
+}

@@ -1,0 +1,141 @@
+/// The white space between the tokens of a JSON text. The file's `layout` key holds its description.
+package struct JSONLayout: Equatable, Sendable {
+    /// One level of indentation. Nil keeps everything on one line.
+    var indent: String?
+    /// A space after each comma and colon.
+    var isSpaced: Bool = false
+    /// A space on both sides of each colon.
+    var hasWideColon: Bool = false
+    var hasCRLF: Bool = false
+    var hasFinalNewline: Bool = false
+
+    package static let compact: JSONLayout = JSONLayout()
+    /// How this tool writes JSON.
+    package static let standard: JSONLayout = JSONLayout(indent: "  ", hasFinalNewline: true)
+
+    var newline: String { hasCRLF ? "\r\n" : "\n" }
+    var colon: String { hasWideColon ? " : " : isSpaced || indent != nil ? ": " : ":" }
+
+    /// The layout that `text` starts with. Only `render` tells whether all of it follows that layout.
+    static func guess(from text: Bytes) -> JSONLayout {
+        var layout = JSONLayout()
+        layout.hasFinalNewline = text.last == .lineFeed
+        if let lineEnd = text.find(.lineFeed) {
+            layout.hasCRLF = lineEnd > 0 && text[lineEnd - 1] == .carriageReturn
+            let width = text.skip(from: lineEnd + 1) { $0 == .space } - lineEnd - 1
+            if (1...8).contains(width) { layout.indent = String(repeating: " ", count: width) }
+            if text.hasPrefix("\t", at: lineEnd + 1) { layout.indent = "\t" }
+        }
+        text.withPointer { base, count in
+            var (at, sawColon, sawComma) = (1, false, false)
+            while at < count - 1, !(sawColon && sawComma) {
+                if base[at] == .colon, !sawColon {
+                    sawColon = true
+                    layout.hasWideColon = base[at - 1] == .space
+                    if layout.indent == nil, !layout.hasWideColon { layout.isSpaced = base[at + 1] == .space }
+                } else if base[at] == .comma, !sawComma {
+                    sawComma = true
+                    layout.isSpaced = base[at + 1] == .space
+                }
+                at = base[at] == .quote ? stringEnd(base, from: at, end: count) : at + 1
+            }
+        }
+        return layout
+    }
+
+    /// Valid JSON with its white space replaced by this layout's.
+    package func render(_ json: Bytes) -> Bytes {
+        var output: [UInt8] = []
+        output.reserveCapacity(json.count)
+        append(json, depth: 0, to: &output)
+        if hasFinalNewline { output.append(text: newline) }
+        return Bytes(output)
+    }
+
+    func append(_ json: Bytes, depth startDepth: Int, to output: inout [UInt8]) {
+        let colon = [UInt8](colon.utf8)
+        json.withPointer { base, count in
+            var depth = startDepth
+            var at = 0
+            while at < count {
+                let byte = base[at]
+                let start = at
+                at &+= 1
+                if byte <= 0x20 {
+                    continue
+                } else if byte == 0x3A {
+                    output += colon
+                } else if byte == 0x2C {
+                    output.append(byte)
+                    if isSpaced { output.append(0x20) }
+                    breakLine(depth: depth, in: &output)
+                } else if byte == 0x7B || byte == 0x5B {
+                    output.append(byte)
+                    while base[at] <= 0x20 { at &+= 1 }
+                    if base[at] == byte &+ 2 {
+                        output.append(base[at])
+                        at &+= 1
+                    } else {
+                        depth &+= 1
+                        breakLine(depth: depth, in: &output)
+                    }
+                } else if byte == 0x7D || byte == 0x5D {
+                    depth &-= 1
+                    breakLine(depth: depth, in: &output)
+                    output.append(byte)
+                } else {
+                    if byte == 0x22 {
+                        at = Self.stringEnd(base, from: start, end: count)
+                    } else {
+                        while at < count && base[at] > 0x2C && base[at] != 0x7D && base[at] != 0x5D { at &+= 1 }
+                    }
+                    output.append(contentsOf: UnsafeBufferPointer(start: base + start, count: at &- start))
+                }
+            }
+        }
+    }
+
+    func breakLine(depth: Int, in output: inout [UInt8]) {
+        guard let indent = indent?.utf8, let unit = indent.first else { return }
+        if hasCRLF { output.append(.carriageReturn) }
+        output.append(.lineFeed)
+        output.append(contentsOf: repeatElement(unit, count: depth * indent.count))
+    }
+
+    private static func stringEnd(_ base: UnsafePointer<UInt8>, from start: Int, end: Int) -> Int {
+        var at = start &+ 1
+        while at < end && base[at] != 0x22 { at &+= base[at] == 0x5C ? 2 : 1 }
+        return at &+ 1
+    }
+}
+
+extension JSONLayout: LosslessStringConvertible {
+    static let vocabulary: String = "compact, spaced, indent1 to indent8, indentTab, wideColon, crlf, newline"
+
+    package init?(_ description: String) {
+        self.init()
+        for word in description.lowercased().split(separator: " ") {
+            switch word {
+            case "compact": break
+            case "spaced": isSpaced = true
+            case "widecolon": hasWideColon = true
+            case "crlf": hasCRLF = true
+            case "newline": hasFinalNewline = true
+            case "indenttab": indent = "\t"
+            default:
+                guard word.hasPrefix("indent"), let width = Int(word.dropFirst(6)), (1...8).contains(width) else {
+                    return nil
+                }
+                indent = String(repeating: " ", count: width)
+            }
+        }
+    }
+
+    package var description: String {
+        let words: [String?] = [
+            isSpaced ? "spaced" : nil, indent.map { $0 == "\t" ? "indentTab" : "indent\($0.count)" },
+            hasWideColon ? "wideColon" : nil, hasCRLF ? "crlf" : nil, hasFinalNewline ? "newline" : nil,
+        ]
+        return self == .compact ? "compact" : words.compactMap { $0 }.joined(separator: " ")
+    }
+}

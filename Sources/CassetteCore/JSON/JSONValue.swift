@@ -1,0 +1,133 @@
+/// A value inside a JSON text. It points at its tokens, so key order, duplicate keys and spelling all survive.
+package struct JSONValue: Sendable {
+    package enum Kind: UInt8, Sendable, CaseIterable {
+        case null, boolean, number, string, array, object
+    }
+
+    package struct Member: Sendable {
+        package let key: JSONValue
+        package let value: JSONValue
+
+        package var name: String { key.content.string }
+    }
+
+    let tape: JSONTape
+    let index: Int
+
+    /// Reads strict JSON (RFC 8259). A leading byte order mark is skipped.
+    package init(parsing text: Bytes, depthLimit: Int = Limits.jsonDepth) throws(JSONError) {
+        self.init(tape: try JSONParser.parse(text, depthLimit: depthLimit, unreadDepth: nil), index: 0)
+    }
+
+    /// The object or array that `text` holds, or nil if it holds anything else.
+    package init?(container text: Bytes) {
+        let first = text.skip(from: text.count > 3 && text[0] == 0xEF ? 3 : 0) { $0.isSpace }
+        guard first < text.count, text[first].isOne(of: "{["), let value = try? JSONValue(parsing: text) else {
+            return nil
+        }
+        self = value
+    }
+
+    init(tape: JSONTape, index: Int) {
+        self.tape = tape
+        self.index = index
+    }
+
+    package var kind: Kind { tape.nodes[index].kind }
+    package var isContainer: Bool { kind == .array || kind == .object }
+    /// Where the value stands in the text that was parsed.
+    package var range: Range<Int> { tape.nodes[index].start..<tape.nodes[index].end }
+    /// The value as it is spelled.
+    package var raw: Bytes { tape.text.slice(from: tape.nodes[index].start, to: tape.nodes[index].end) }
+
+    /// A string's characters with the escapes decoded. For any other kind, `raw`.
+    package var content: Bytes {
+        let node = tape.nodes[index]
+        guard node.kind == .string else { return raw }
+        let inner = tape.text.slice(from: node.start + 1, to: node.end - 1)
+        return node.hasEscapes ? JSONString.unescape(inner) : inner
+    }
+
+    package var string: String? { kind == .string ? content.string : nil }
+    package var integer: Int? { kind == .number ? Int(raw.string) : nil }
+    package var double: Double? { kind == .number ? Double(raw.string) : nil }
+    package var boolean: Bool? { kind == .boolean ? raw.count == 4 : nil }
+
+    /// An array's elements. Other kinds have none.
+    package var elements: [JSONValue] {
+        var elements: [JSONValue] = []
+        var at = index + 1
+        let end = kind == .array ? tape.nodes[index].next : at
+        while at < end {
+            elements.append(JSONValue(tape: tape, index: at))
+            at = tape.nodes[at].next
+        }
+        return elements
+    }
+
+    /// An object's members in order, duplicates too. Other kinds have none.
+    package var members: [Member] {
+        var members: [Member] = []
+        forEachMember { members.append($0) }
+        return members
+    }
+
+    package func forEachMember(_ body: (Member) throws -> Void) rethrows {
+        var at = index + 1
+        let end = kind == .object ? tape.nodes[index].next : at
+        while at < end {
+            try body(Member(key: JSONValue(tape: tape, index: at), value: JSONValue(tape: tape, index: at + 1)))
+            at = tape.nodes[at + 1].next
+        }
+    }
+
+    /// The last member of that name.
+    package subscript(name: String) -> JSONValue? {
+        let wanted = Bytes(name)
+        var found: JSONValue?
+        forEachMember { if $0.key.content == wanted { found = $0.value } }
+        return found
+    }
+
+    /// Visits every key, string, number and literal inside, in the order of the text.
+    func forEachToken(_ body: (JSONValue) -> Void) {
+        for at in index..<tape.nodes[index].next {
+            let token = JSONValue(tape: tape, index: at)
+            if !token.isContainer { body(token) }
+        }
+    }
+}
+
+/// The tokens of one JSON text in document order, each knowing where its subtree ends.
+final class JSONTape: @unchecked Sendable {
+    struct Node {
+        var start: Int
+        var end: Int
+        var next: Int
+        var kind: JSONValue.Kind
+        var hasEscapes: Bool
+    }
+
+    let text: Bytes
+    /// Never written after parsing, which makes the tape safe to share.
+    let nodes: UnsafeMutablePointer<Node>
+
+    init(text: Bytes, owning nodes: UnsafeMutablePointer<Node>) {
+        self.text = text
+        self.nodes = nodes
+    }
+
+    deinit {
+        free(nodes)
+    }
+}
+
+/// Why a text is not JSON, and the byte offset where that shows.
+package struct JSONError: Error, Sendable {
+    package let offset: Int
+    package let reason: String
+
+    package func located(in path: String, text: Bytes) -> CassetteError {
+        CassetteError(.badInput, reason, at: FilePosition(path: path, text: text, offset: offset))
+    }
+}

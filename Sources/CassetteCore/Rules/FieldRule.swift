@@ -1,0 +1,86 @@
+/// A field, narrowed to some requests if a pattern stands before it: `GET /users/* request.path[1]`.
+package struct FieldRule: Hashable, Sendable, CustomStringConvertible {
+    package let pattern: RequestPattern?
+    package let field: Field
+
+    package init(_ field: Field, where pattern: RequestPattern? = nil) {
+        self.field = field
+        self.pattern = pattern
+    }
+
+    package init(parsing text: String) throws {
+        let bytes = Bytes(text).trimmed
+        let folded = Bytes([.space] + bytes.map { $0.isSpace ? .space : $0.lowercased })
+        let start = [folded.find(" request."), folded.find(" response.")].compactMap { $0 }.min() ?? 0
+        field = try Field(parsing: bytes.slice(from: start).string)
+        pattern = start == 0 ? nil : try RequestPattern(parsing: bytes.slice(0..<start).string)
+    }
+
+    package var description: String { pattern.map { "\($0) \(field)" } ?? field.description }
+}
+
+/// The fields that a list of rules names for one request.
+package struct FieldSet: Sendable {
+    let fields: [Field]
+
+    package init(_ rules: [FieldRule], for request: HTTPRequest) {
+        fields = rules.isEmpty ? [] : rules.filter { $0.pattern?.matches(request) ?? true }.map(\.field)
+    }
+
+    package var isEmpty: Bool { fields.isEmpty }
+
+    /// Whether a rule names `field`, or something that holds it.
+    package func covers(_ field: Field) -> Bool {
+        !fields.isEmpty && field.steps.reduce(cursor(field.side, field.part)) { $0.advanced(by: $1) }.isCovered
+    }
+
+    func cursor(_ side: Field.Side, _ part: Field.Part) -> FieldCursor {
+        let tails = fields.filter { $0.side == side && $0.part == part }.map { $0.steps[...] }
+        return FieldCursor(tails: tails, wasCovered: false, ignoresCase: part == .header)
+    }
+}
+
+/// Follows rules down a document one step at a time, so that a walk never has to spell out its path.
+struct FieldCursor {
+    /// What is left of each rule that still fits.
+    private let tails: [ArraySlice<Field.Step>]
+    private let ignoresCase: Bool
+    /// A rule names this place.
+    let isNamed: Bool
+    /// A rule names this place or one above it.
+    let isCovered: Bool
+
+    init(tails: [ArraySlice<Field.Step>], wasCovered: Bool, ignoresCase: Bool) {
+        self.tails = tails
+        self.ignoresCase = ignoresCase
+        isNamed = tails.contains(where: \.isEmpty)
+        isCovered = wasCovered || isNamed
+    }
+
+    /// Whether no rule covers this place or anything below it.
+    var isClear: Bool { tails.isEmpty && !isCovered }
+
+    func advanced(by step: @autoclosure () -> Field.Step) -> FieldCursor {
+        guard !tails.isEmpty else { return self }
+        let step = step()
+        var next: [ArraySlice<Field.Step>] = []
+        for var tail in tails {
+            if tail.first == .anyDepth {
+                if !next.contains(tail) { next.append(tail) }
+                tail = tail.dropFirst()
+            }
+            if let wanted = tail.first, accepts(wanted, step), !next.contains(tail.dropFirst()) {
+                next.append(tail.dropFirst())
+            }
+        }
+        return FieldCursor(tails: next, wasCovered: isCovered, ignoresCase: ignoresCase)
+    }
+
+    private func accepts(_ wanted: Field.Step, _ step: Field.Step) -> Bool {
+        switch (wanted, step) {
+        case (.anyKey, .key), (.anyIndex, .index): true
+        case (.key(let left), .key(let right)) where ignoresCase: left.equalsIgnoringCase(right)
+        default: wanted == step
+        }
+    }
+}

@@ -1,0 +1,66 @@
+/// `[METHOD] [host]/path`, where `*` stands for any run of characters. A method or a host may also stand alone.
+package struct RequestPattern: Hashable, Sendable, CustomStringConvertible {
+    package let description: String
+    private let method: String?
+    private let host: Bytes?
+    private let path: Bytes?
+
+    package init(parsing text: String) throws {
+        func failure(_ reason: String) -> CassetteError {
+            CassetteError(.badInput, "'\(text.printable.shortened(to: 200))' is not a request pattern: \(reason)")
+        }
+        var words = text.split(whereSeparator: \.isWhitespace).map(String.init)
+        description = words.joined(separator: " ")
+        let startsWithMethod = words.count == 2 || words.count == 1 && Self.methods.contains(words[0].uppercased())
+        let method = startsWithMethod ? words.removeFirst().uppercased() : nil
+        guard words.count <= 1, method?.isToken ?? !words.isEmpty else {
+            throw failure("write [METHOD] [host]/path, as in 'POST api.example.com/login' or '*.example.com'")
+        }
+        self.method = method == "*" ? nil : method
+
+        var place = Bytes(words.first ?? "")
+        if let scheme = place.find("://"), place.find(.slash) == scheme + 1 { place = place.slice(from: scheme + 3) }
+        guard place.find(.questionMark) == nil else { throw failure("it cannot hold a query") }
+        let slash = place.find(.slash) ?? place.count
+        host = slash == 0 ? nil : Bytes(place.slice(0..<slash).string.lowercased())
+        path = slash == place.count ? nil : place.slice(from: slash).percentDecoded()
+    }
+
+    package func matches(_ request: HTTPRequest) -> Bool {
+        (method ?? request.method) == request.method && matchesHost(request.url.host, port: request.url.port)
+            && (path.map { Self.matches($0, request.url.path.percentDecoded()) } ?? true)
+    }
+
+    /// Whether every request to that host matches, whatever its method and path.
+    package func coversHost(_ name: String, port: Int) -> Bool {
+        method == nil && (path == nil || path == "/*") && matchesHost(name, port: port)
+    }
+
+    private func matchesHost(_ name: String, port: Int) -> Bool {
+        host.map { Self.matches($0, Bytes(name)) || Self.matches($0, "\(name):\(port)") } ?? true
+    }
+
+    /// Whether `text` fits a pattern with `*` wildcards.
+    package static func matches(_ pattern: Bytes, _ text: Bytes) -> Bool {
+        let pieces = pattern.ranges(separatedBy: UInt8(ascii: "*")).map(pattern.slice)
+        return text.gaps(between: pieces) != nil
+    }
+
+    private static let methods: Set<String> = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "QUERY"]
+}
+
+extension Bytes {
+    /// What stands between `pieces`, if the bytes start with the first, end with the last, and hold all in order.
+    func gaps(between pieces: [Bytes]) -> [Bytes]? {
+        guard let first = pieces.first, let last = pieces.last, hasPrefix(first) else { return nil }
+        guard pieces.count > 1 else { return count == first.count ? [] : nil }
+        var gaps: [Bytes] = []
+        var at = first.count
+        for piece in pieces.dropFirst().dropLast() {
+            guard let found = find(piece, from: at) else { return nil }
+            gaps.append(slice(at..<found))
+            at = found + piece.count
+        }
+        return at <= count - last.count && hasSuffix(last) ? gaps + [slice(at..<count - last.count)] : nil
+    }
+}

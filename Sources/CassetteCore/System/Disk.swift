@@ -1,0 +1,107 @@
+/// Whole-file reads, and writes that leave either the old file or the new one.
+package enum Disk {
+    package static func read(_ path: String, limit: Int = Limits.file) throws -> Bytes {
+        func failure(_ cause: String) -> CassetteError { CassetteError(.badInput, "cannot read \(path): \(cause)") }
+        let tooLarge = "it is larger than the limit of \(byteCount(limit))"
+        let file = open(path, O_RDONLY | O_CLOEXEC)
+        guard file >= 0 else { throw failure(systemMessage()) }
+        defer { close(file) }
+        var status = stat()
+        fstat(file, &status)
+        guard status.st_size <= limit else { throw failure(tooLarge) }
+
+        // A regular file arrives in the first block. A pipe has no size, and takes more.
+        var content: [UInt8] = []
+        var blockSize = max(Int(status.st_size), 1 << 16)
+        while true {
+            let block = try [UInt8](unsafeUninitializedCapacity: blockSize) { buffer, count in
+                repeat { count = systemRead(file, buffer.baseAddress, blockSize) } while count < 0 && errno == EINTR
+                guard count < 0 else { return }
+                count = 0
+                throw failure(systemMessage())
+            }
+            if block.isEmpty { return Bytes(content) }
+            if content.isEmpty { content = block } else { content += block }
+            guard content.count <= limit else { throw failure(tooLarge) }
+            blockSize = 1 << 16
+        }
+    }
+
+    /// Replaces the file through a temporary one. It keeps the file's permissions, and writes through a link.
+    ///
+    /// The temporary name is fixed, so the next write clears what a killed one left. Callers that may race hold
+    /// `withFolderLock`.
+    package static func write(_ content: Bytes, to path: String, permissions: mode_t = 0o666) throws {
+        let target = FilePath.resolved(path) ?? path
+        let folder = FilePath.folder(of: target)
+        try makeFolder(folder)
+        let temporary = FilePath.join(folder, ".\(FilePath.name(of: target)).tmp")
+        unlink(temporary)
+        let file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions)
+        guard file >= 0 else { throw unwritable(path) }
+        defer { close(file) }
+        var status = stat()
+        if stat(target, &status) == 0 { fchmod(file, status.st_mode & 0o777) }
+        guard write(content, to: file, at: 0), fsync(file) == 0, rename(temporary, target) == 0 else {
+            defer { unlink(temporary) }
+            throw unwritable(path)
+        }
+    }
+
+    /// Writes all of `content` at an offset. On false, `errno` has the cause.
+    package static func write(_ content: Bytes, to file: Int32, at offset: Int) -> Bool {
+        content.withPointer { base, count in
+            var done = 0
+            while done < count {
+                let written = pwrite(file, base + done, count - done, off_t(offset + done))
+                if written >= 0 { done += written } else if errno != EINTR { return false }
+            }
+            return true
+        }
+    }
+
+    /// Throws now what a later write to `path` would throw for its folder.
+    package static func checkWritable(_ path: String) throws {
+        var folder = FilePath.folder(of: FilePath.resolved(path) ?? path)
+        while !FilePath.exists(folder), folder != FilePath.folder(of: folder) { folder = FilePath.folder(of: folder) }
+        guard FilePath.isFolder(folder) else {
+            throw CassetteError(.couldNotRun, "cannot write \(path): \(folder) is not a folder")
+        }
+        var template = FilePath.join(folder, ".cassette-XXXXXX").utf8CString.map { $0 }
+        let file = mkstemp(&template)
+        guard file >= 0 else { throw unwritable(path) }
+        close(file)
+        unlink(template)
+    }
+
+    /// Runs `body` while no other thread or process saves in the folder of `path`. It leaves no lock file.
+    package static func withFolderLock<Result>(of path: String, _ body: () throws -> Result) throws -> Result {
+        let folder = FilePath.folder(of: FilePath.resolved(path) ?? path)
+        try makeFolder(folder)
+        let handle = open(folder, O_RDONLY | O_CLOEXEC)
+        guard handle >= 0 else { throw unwritable(path) }
+        while flock(handle, LOCK_EX) != 0, errno == EINTR {}
+        defer {
+            fsync(handle)
+            // A child forked meanwhile shares the lock until it execs, so closing alone would not release it.
+            flock(handle, LOCK_UN)
+            close(handle)
+        }
+        return try body()
+    }
+
+    package static func makeFolder(_ folder: String) throws {
+        guard !FilePath.exists(folder) else { return }
+        if FilePath.folder(of: folder) != folder { try makeFolder(FilePath.folder(of: folder)) }
+        guard mkdir(folder, 0o777) == 0 || errno == EEXIST else { throw unwritable(folder) }
+    }
+
+    static func unwritable(_ path: String, code: Int32 = errno) -> CassetteError {
+        CassetteError(.couldNotRun, "cannot write \(path): \(systemMessage(code))")
+    }
+}
+
+/// Inside `Disk`, the name `read` means its own method.
+private func systemRead(_ file: Int32, _ buffer: UnsafeMutableRawPointer?, _ count: Int) -> Int {
+    read(file, buffer, count)
+}

@@ -1,0 +1,13 @@
+/// The sizes past which input is refused.
+package enum Limits {
+    package static let requestHead: Int = 64 << 10
+    package static let headerCount: Int = 256
+    package static let requestHeadSeconds: Int = 30
+    package static let body: Int = 256 << 20
+    package static let jsonDepth: Int = 512
+    package static let file: Int = 1 << 30
+    package static let connections: Int = 1024
+    package static let upstreamSilenceSeconds: Int = 60
+    /// The longest `ms` in a file: one day.
+    package static let milliseconds: Int = 86_400_000
+}
