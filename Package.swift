@@ -4,7 +4,35 @@ import PackageDescription
 let package: Package = Package(
     name: "cassette",
     platforms: [.macOS(.v13), .iOS(.v16), .tvOS(.v16)],
+    products: [
+        .library(name: "CassetteXCTest", targets: ["CassetteXCTest"]),
+        .library(name: "CassetteTesting", targets: ["CassetteTesting"]),
+        .library(name: "CassetteKit", targets: ["CassetteKit"]),
+        .executable(name: "cassette", targets: ["CassetteCLI"]),
+    ],
     targets: [
-        .target(name: "CassetteCore")
+        .target(name: "CassetteCore"),
+        .target(name: "CassetteServer", dependencies: ["CassetteCore"]),
+        .target(name: "CassetteKit", dependencies: ["CassetteCore", "CassetteServer"]),
+        .target(name: "CassetteXCTest", dependencies: ["CassetteKit"]),
+        .target(name: "CassetteTesting", dependencies: ["CassetteKit"]),
+        .target(name: "CassetteProxy", dependencies: ["CassetteCore", "CassetteServer", "CCurl", "COpenSSL", "CZlib"]),
+        .target(name: "CassetteInterchange", dependencies: ["CassetteCore", "CYAML", "CZlib"]),
+        .executableTarget(
+            name: "CassetteCLI",
+            dependencies: ["CassetteCore", "CassetteServer", "CassetteProxy", "CassetteInterchange"]),
+
+        // No `pkgConfig`: for a missing library it warns even those who use only the test libraries.
+        .systemLibrary(name: "CCurl"),
+        .systemLibrary(name: "COpenSSL"),
+        .systemLibrary(name: "CYAML"),
+        .systemLibrary(name: "CZlib"),
+
+        .target(name: "TestSupport", dependencies: ["CassetteCore"], path: "Tests/TestSupport"),
+        .testTarget(name: "CoreTests", dependencies: ["CassetteCore", "TestSupport"]),
+        .testTarget(name: "ServerTests", dependencies: ["CassetteServer", "CassetteProxy", "TestSupport"]),
+        .testTarget(name: "CommandTests", dependencies: ["CassetteCore", "TestSupport"], exclude: ["Fixtures"]),
+        .testTarget(name: "KitTests", dependencies: ["CassetteXCTest", "CassetteTesting", "TestSupport"]),
+        .testTarget(name: "ExampleTests", dependencies: ["CassetteXCTest", "CassetteTesting"]),
     ]
 )

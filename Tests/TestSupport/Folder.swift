@@ -1,0 +1,32 @@
+import CassetteCore
+import Foundation
+
+/// A scratch folder that is removed with its last reference.
+package final class Folder: Sendable {
+    package let path: String
+
+    package init() throws {
+        let made = FileManager.default.temporaryDirectory.appendingPathComponent("cassette-\(UUID())").path
+        try FileManager.default.createDirectory(atPath: made, withIntermediateDirectories: true)
+        path = FilePath.resolved(made) ?? made
+    }
+
+    deinit {
+        try? FileManager.default.removeItem(atPath: path)
+    }
+
+    package subscript(name: String) -> String { path + "/" + name }
+
+    @discardableResult
+    package func write(_ name: String, _ content: Bytes) throws -> String {
+        try Disk.makeFolder(FilePath.folder(of: self[name]))
+        try content.data.write(to: URL(fileURLWithPath: self[name]))
+        return self[name]
+    }
+
+    package func read(_ name: String) throws -> String { try Disk.read(self[name]).string }
+    package func has(_ name: String) -> Bool { FilePath.exists(self[name]) }
+
+    /// The root of this package's checkout.
+    package static let repository = FilePath.folder(of: FilePath.folder(of: FilePath.folder(of: #filePath)))
+}

@@ -1,0 +1,88 @@
+import CassetteCore
+
+/// A scripted API on a free loopback port. It remembers what it was asked.
+package final class Origin: Sendable {
+    /// Writes whatever it likes to the wire. False closes the connection.
+    package typealias RawHandler = @Sendable (HTTPRequest, Wire) -> Bool
+
+    private struct State {
+        var requests: [HTTPRequest] = []
+        var wires: [ObjectIdentifier: Wire] = [:]
+        var connections = 0
+    }
+
+    package let port: Int
+    private let listener: Wire
+    private let state = Locked(State())
+
+    /// `http://127.0.0.1:PORT`
+    package var url: String { "http://127.0.0.1:\(port)" }
+    package var requests: [HTTPRequest] { state.withLock { $0.requests } }
+    package var connectionCount: Int { state.withLock { $0.connections } }
+
+    package convenience init(_ respond: @escaping @Sendable (HTTPRequest) -> HTTPResponse) throws {
+        try self.init(raw: { request, wire in wire.write(respond(request).wire(answering: request.method)) })
+    }
+
+    package init(raw handler: @escaping RawHandler) throws {
+        (listener, port) = try Wire.bound()
+        listen(listener.descriptor, 1024)
+        try startThread { [listener, state, url] in
+            while case let accepted = accept(listener.descriptor, nil, nil),
+                accepted >= 0 || errno == EINTR || errno == EAGAIN
+            {
+                guard accepted >= 0 else { continue }
+                let wire = Wire(owning: accepted)
+                state.withLock {
+                    $0.connections += 1
+                    $0.wires[ObjectIdentifier(wire)] = wire
+                }
+                try? startThread {
+                    while let request = Self.request(from: wire, base: url) {
+                        state.signal { $0.requests.append(request) }
+                        guard handler(request, wire) else { break }
+                    }
+                    wire.hangUp()
+                    state.withLock { $0.wires[ObjectIdentifier(wire)] = nil }
+                }
+            }
+        }
+    }
+
+    deinit {
+        stop()
+    }
+
+    /// Ends every connection. The port refuses new ones.
+    package func stop() {
+        listener.hangUp()
+        state.withLock { for wire in $0.wires.values { wire.hangUp() } }
+    }
+
+    package func waitForRequests(_ count: Int) -> Bool {
+        state.wait(milliseconds: 120_000) { $0.requests.count >= count }
+    }
+
+    private static func request(from wire: Wire, base: String) -> HTTPRequest? {
+        guard let (line, headers, body) = wire.readMessage(), case let words = line.split(separator: " "),
+            words.count == 3,
+            let url = HTTPURL(words[1].hasPrefix("/") ? base + words[1] : String(words[1]))
+                ?? HTTPURL("http://\(words[1])")
+        else { return nil }
+        return HTTPRequest(method: String(words[0]), url: url, headers: headers, body: Body(body))
+    }
+}
+
+extension HTTPResponse {
+    package static func json(_ text: String, status: Int = 200, headers: Headers = [:]) -> HTTPResponse {
+        let all = [Header("Content-Type", "application/json")] + headers.all
+        return HTTPResponse(status: status, headers: Headers(all), body: Body(Bytes(text)))
+    }
+
+    /// The response as HTTP/1.1, with a length.
+    package func wire(answering method: String = "GET") -> Bytes {
+        let content = hasBody(answering: method) ? body.bytes : nil
+        let lines = headers.all.map(\.line) + (content.map { ["Content-Length: \($0.count)"] } ?? [])
+        return Bytes(joining: ["HTTP/1.1 \(status) Status\r\n\(lines.map { $0 + "\r\n" }.joined())\r\n", content ?? ""])
+    }
+}
