@@ -11,7 +11,10 @@ struct GraphQLOperation {
         } else if let json = JSONValue(container: bytes) {
             let batch = json.kind == .array ? json.elements : [json]
             let documents = batch.compactMap { $0["query"]?.string }
-            guard documents.count == batch.count else { return nil }
+            let keys = ["query", "variables", "operationName", "extensions"]
+            guard documents.count == batch.count, batch.flatMap(\.members).allSatisfy({ keys.contains($0.name) }) else {
+                return nil
+            }
             self.init(document: Bytes(documents.joined(separator: "\n")), name: json["operationName"]?.string)
         } else {
             return nil

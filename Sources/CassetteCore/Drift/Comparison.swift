@@ -1,0 +1,68 @@
+/// How the answer to a request has changed. Recording again, refresh and diff all use this one comparison.
+package struct Comparison: Sendable {
+    /// Breaking changes first.
+    package let differences: [Difference]
+    /// The old interaction if nothing changed. Otherwise the old one with the new answer, in which ignored fields,
+    /// volatile headers, times and key order are still the old ones.
+    package let merged: Interaction
+
+    /// Both sides must be redacted.
+    package init(old: Interaction, new: Interaction, rules: Rules) {
+        self.init(old: old, new: new, context: ComparisonContext(rules, for: old.request))
+    }
+
+    init(old: Interaction, new: Interaction, context: ComparisonContext) {
+        var merged = old
+        guard let before = old.response, let after = new.response else {
+            let isSame = old.outcome == new.outcome
+            differences =
+                isSame
+                ? [] : [Difference(Field(.response, .status), .changed, .breaking, old: old.outcome, new: new.outcome)]
+            if !isSame { (merged.response, merged.error) = (new.response, new.error) }
+            self.merged = merged
+            return
+        }
+        let headers = HeaderComparison(old: before.headers, new: after.headers, context: context)
+        var found = headers.differences
+        var body = after.body
+        // After a change of status or media type, the bodies are different things and their fields are only noise.
+        if old.outcome != new.outcome {
+            found = [Difference(Field(.response, .status), .changed, .breaking, old: old.outcome, new: new.outcome)]
+        } else if before.headers.mediaType == after.headers.mediaType || found.severity != .breaking {
+            let bodies = BodyComparison(old: before, new: after, context: context)
+            (found, body) = (found + bodies.differences, bodies.merged)
+        }
+        if !found.isEmpty || headers.holdsUsedValue {
+            let mergedHeaders = headers.merged(bodyChanged: body != before.body)
+            (merged.response, merged.error) = (
+                HTTPResponse(status: after.status, headers: mergedHeaders, body: body), new.error
+            )
+        }
+        differences = found.worstFirst
+        self.merged = merged
+    }
+
+    /// How a request has changed: in what counts for matching, and in the headers that are not volatile.
+    package static func differences(from old: HTTPRequest, to new: HTTPRequest, rules: Rules) -> [Difference] {
+        let (before, after) = (old.withAnonymousPlaceholders, new.withAnonymousPlaceholders)
+        let (oldTerms, newTerms) = (RequestTerms(before, rules: rules), RequestTerms(after, rules: rules))
+        var found = oldTerms.differences(to: newTerms, plainValues: false)
+        let names = HeaderProfile(before, rules: rules).disagreements(
+            with: HeaderProfile(after, rules: rules), plainValues: false)
+        for name in names.sorted() where !found.contains(where: { $0.field == Field(.request, .header, [.key(name)]) })
+        {
+            let (oldValue, newValue) = (old.headers.joined(name), new.headers.joined(name))
+            let spelled = (old.headers.all + new.headers.all).first { $0.isNamed(name) }?.name ?? name
+            let kind: Difference.Kind = oldValue == nil ? .added : newValue == nil ? .removed : .changed
+            found.append(Difference(Field(.request, .header, [.key(spelled)]), kind, old: oldValue, new: newValue))
+        }
+        return found
+    }
+}
+
+extension HTTPRequest {
+    var withAnonymousPlaceholders: HTTPRequest {
+        rewriting { Placeholder.all(in: $1).map { Splice($0.range, with: Placeholder.text(Placeholder.anyName)) } }
+            ?? self
+    }
+}

@@ -1,0 +1,62 @@
+/// The rules that hold for one comparison.
+struct ComparisonContext {
+    var ignore: FieldSet
+    let watch: FieldSet
+    let maps: FieldSet
+    let optional: FieldSet
+    /// What later requests send. Such a value must be taken from the new side, or the cassette would not replay.
+    let usedValues: UsedValues?
+
+    init(_ rules: Rules, for request: HTTPRequest, usedValues: UsedValues? = nil) {
+        ignore = FieldSet(rules.ignore, for: request)
+        watch = FieldSet(rules.watch, for: request)
+        maps = FieldSet(rules.maps, for: request)
+        optional = FieldSet(rules.optional, for: request)
+        self.usedValues = usedValues
+    }
+
+    func isUsed(_ slot: Slot) -> Bool {
+        usedValues?.contains(slot.value, name: slot.field.name) ?? false
+    }
+
+    /// All placeholders and redacted JWTs count as equal, unless a later request needs the new one.
+    func isSameText(_ old: Bytes, _ new: Bytes) -> Bool {
+        guard old != new, Placeholder.occurs(in: old) else { return old == new }
+        return Placeholder.withoutClaims(old) == Placeholder.withoutClaims(new)
+            || Placeholder.anonymous(old) == Placeholder.anonymous(new) && usedValues?.contains(new, name: nil) != true
+    }
+}
+
+/// The values that the requests after some point of a flow send.
+struct UsedValues {
+    /// For each value, the position of the last request that sends it.
+    private var lastUse: [Bytes: Int] = [:]
+    private var position: Int = -1
+
+    init(_ requests: [HTTPRequest]) {
+        for (position, request) in requests.enumerated() {
+            request.forEachSlot {
+                if CarriedValue.mayBeCarried($0) { lastUse[Placeholder.withoutClaims($0.value)] = position }
+            }
+        }
+    }
+
+    func after(_ position: Int) -> UsedValues {
+        var later = self
+        later.position = position
+        return later
+    }
+
+    /// Whether the value is sent later, or a part of it if it is a link. A short value counts only as an id.
+    func contains(_ value: Bytes, name: String?) -> Bool {
+        func isSent(_ value: Bytes, isID: Bool) -> Bool {
+            (isID || value.count >= CarriedValue.shortest) && lastUse[Placeholder.withoutClaims(value)] ?? -1 > position
+        }
+        var found = isSent(value, isID: name.map(CarriedValue.isIDName) ?? false)
+        Slot(Field(.response, .header), in: value, at: 0..<value.count).forEachInner(paths: true) {
+            let isWord = $0.value.allSatisfy(\.isLetter)
+            found = found || !isWord && isSent($0.value, isID: $0.field.part == .path && $0.value.allSatisfy(\.isDigit))
+        }
+        return found
+    }
+}

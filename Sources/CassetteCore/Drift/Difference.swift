@@ -1,0 +1,92 @@
+/// How much a change matters to a client.
+package enum Severity: String, CaseIterable, Comparable, Sendable {
+    case values, additive, breaking
+
+    package static func < (left: Severity, right: Severity) -> Bool {
+        left != right && (left == .values || right == .breaking)
+    }
+}
+
+/// One way in which two requests or responses differ. Misses, refresh and diff all report these.
+package struct Difference: Equatable, Sendable {
+    package enum Kind: String, CaseIterable, Sendable {
+        /// Another value.
+        case changed
+        /// A field, element or entry is new, or gone.
+        case added, removed
+        /// `new` is the new key.
+        case renamed
+        /// `old` and `new` are the types.
+        case retyped
+        /// A field that was always there is missing in `count` places, but not in all.
+        case missing
+        /// Null where there never was one.
+        case nulled
+        /// A value where there was only null.
+        case filled
+        case reordered
+    }
+
+    /// With wildcards where the change repeats, or where it is about the shape of all elements.
+    package var field: Field
+    package var kind: Kind
+    package var severity: Severity
+    /// Short spellings of the two sides, for the first place where it occurs. They are recorded text, not escaped.
+    package var old: String?
+    package var new: String?
+    /// In how many places it occurs.
+    package var count: Int
+    /// The first of those places, if `field` has wildcards.
+    package var example: Field?
+
+    package init(
+        _ field: Field, _ kind: Kind, _ severity: Severity = .values, old: String? = nil, new: String? = nil,
+        count: Int = 1
+    ) {
+        self.field = field
+        self.kind = kind
+        self.severity = severity
+        self.count = count
+        (self.old, self.new) = Self.excerpts(old, new)
+    }
+
+    /// What happened, in words that follow the field. It is one line, and safe for a terminal.
+    package var summary: String {
+        let (old, new) = (old ?? "", new ?? "")
+        let what =
+            switch kind {
+            case .changed, .retyped: "\(old) → \(new)"
+            case .added: "added: \(new)"
+            case .removed: "removed, was \(old)"
+            case .renamed: "renamed to \(new)"
+            case .missing: "missing"
+            case .nulled: "null, was always \(old)"
+            case .filled: "\(new), was always null"
+            case .reordered: "reordered"
+            }
+        let place = example.map { count > 1 ? ", first at \($0)" : "at \($0)" } ?? ""
+        let places = (count > 1 ? "\(grouped(count)) places" : "") + place
+        return (places.isEmpty ? what : "\(what) (\(places))").printable
+    }
+
+    /// Two long texts are cut around the first place where they differ.
+    private static func excerpts(_ old: String?, _ new: String?) -> (String?, String?) {
+        let width = 80
+        guard let old, let new, max(old.utf8.count, new.utf8.count) > width else {
+            return (old?.shortened(to: width), new?.shortened(to: width))
+        }
+        let common = zip(old.unicodeScalars, new.unicodeScalars).prefix { $0 == $1 }.count
+        func cut(_ text: String) -> String {
+            (common > 40 ? "…" + String(text.unicodeScalars.dropFirst(common - 20).prefix(width + 1)) : text).shortened(
+                to: width)
+        }
+        return (cut(old), cut(new))
+    }
+}
+
+extension [Difference] {
+    package var severity: Severity? { map(\.severity).max() }
+
+    /// Breaking changes first, and otherwise in the order they were found.
+    var worstFirst: [Difference] { sorted { $0.severity > $1.severity } }
+}

@@ -1,0 +1,77 @@
+/// Finds which elements of two arrays are the same thing, so that one insertion is one change.
+enum ElementPairing {
+    private static let identityKeys: [String] = [
+        "id", "uuid", "guid", "key", "sku", "slug", "symbol", "code", "sha", "name", "url",
+    ]
+
+    /// For each new element, the index of its old self.
+    /// - Parameter ignore: At the elements. An ignored field is no identity, and does not make elements differ.
+    static func pair(_ old: [JSONValue], _ new: [JSONValue], ignore: FieldCursor) -> [Int?] {
+        let identities = identities(old, new, ignore: ignore)
+        let (oldKeys, newKeys) =
+            identities ?? (old.map { $0.canonical(ignoring: ignore) }, new.map { $0.canonical(ignoring: ignore) })
+        var twins = [Int?](repeating: nil, count: new.count)
+
+        // Equal ends first, so that repeated values stay in place.
+        let head = zip(oldKeys, newKeys).prefix { $0 == $1 }.count
+        let tail = zip(oldKeys.dropFirst(head).reversed(), newKeys.dropFirst(head).reversed()).prefix { $0 == $1 }.count
+        for index in 0..<head { twins[index] = index }
+        for offset in 0..<tail { twins[new.count - 1 - offset] = old.count - 1 - offset }
+        let (oldMiddle, newMiddle) = (head..<old.count - tail, head..<new.count - tail)
+        let (oldPlaces, newPlaces) = (
+            Dictionary(grouping: oldMiddle) { oldKeys[$0] }, Dictionary(grouping: newMiddle) { newKeys[$0] }
+        )
+        for (key, places) in newPlaces where places.count == 1 && oldPlaces[key]?.count == 1 {
+            twins[places[0]] = oldPlaces[key]?[0]
+        }
+        guard identities == nil else { return twins }
+
+        // Without an identity, what is left between two anchors is taken to have changed in place.
+        var taken = Set(twins.compactMap { $0 })
+        var next = 0
+        for index in new.indices {
+            if twins[index] == nil, next < old.count, taken.insert(next).inserted { twins[index] = next }
+            if let twin = twins[index] { next = twin + 1 }
+        }
+        return twins
+    }
+
+    /// The values of a field that all elements have, that is unique on each side, and that the sides have in common.
+    private static func identities(_ old: [JSONValue], _ new: [JSONValue], ignore: FieldCursor) -> ([Bytes], [Bytes])? {
+        let names = (old.first?.members ?? []).map(\.name).filter { !ignore.advanced(by: .key($0)).isNamed }
+        let known = identityKeys.compactMap { key in names.first { SecretPlaces.folded($0) == key } }
+        for name in (known + names.filter { $0.hasSuffix("_id") || $0.hasSuffix("Id") }).prefix(6) {
+            let sides = [old, new].map { $0.compactMap { $0[name] }.filter { !$0.isContainer }.map(\.content) }
+            let (oldSet, newSet) = (Set(sides[0]), Set(sides[1]))
+            if oldSet.count == old.count, newSet.count == new.count, !oldSet.isDisjoint(with: newSet) {
+                return (sides[0], sides[1])
+            }
+        }
+        return nil
+    }
+}
+
+extension JSONValue {
+    /// The same bytes for values that mean the same, whatever their key order, white space and spelling.
+    package var canonical: Bytes { canonical(ignoring: FieldCursor(tails: [], wasCovered: false, ignoresCase: false)) }
+
+    fileprivate func canonical(ignoring ignore: FieldCursor) -> Bytes {
+        switch kind {
+        case .number: return JSONNumber.canonical(raw)
+        case .string: return JSONString.quote(content)
+        case .boolean, .null: return raw
+        case .array:
+            return Bytes(
+                joining: ["["] + elements.flatMap { [$0.canonical(ignoring: ignore.advanced(by: .anyIndex)), ","] } + [
+                    "]"
+                ])
+        case .object:
+            let parts = members.compactMap { member -> Bytes? in
+                let inner = ignore.advanced(by: .key(member.name))
+                return inner.isNamed
+                    ? nil : Bytes(joining: [member.key.canonical, member.value.canonical(ignoring: inner), ","])
+            }
+            return Bytes(joining: ["{"] + parts.sorted() + ["}"])
+        }
+    }
+}

@@ -1,0 +1,102 @@
+/// Compares and merges response headers.
+struct HeaderComparison {
+    let old: Headers
+    let new: Headers
+    let context: ComparisonContext
+
+    var differences: [Difference] {
+        var names = HeaderKinds.significant
+        for header in old.all + new.all
+        where context.watch.covers(field(header.name)) && !names.contains(where: header.isNamed) {
+            names.append(header.name)
+        }
+        return names.compactMap(difference) + cookieDifferences
+    }
+
+    /// Whether a later request sends a value that only the new headers have.
+    var holdsUsedValue: Bool {
+        new.all.contains { header in
+            isUsed(header) && !old.all.contains { $0.isNamed(header.name) && hasSameValues($0, header) }
+        }
+    }
+
+    /// The new headers in the old order. Those that tell only of the moment stay as they were.
+    func merged(bodyChanged: Bool) -> Headers {
+        func keepsOld(_ name: String) -> Bool {
+            guard !context.watch.covers(field(name)) || context.ignore.covers(field(name)) else { return false }
+            return context.ignore.covers(field(name))
+                || (HeaderKinds.followsBody(name) ? !bodyChanged : HeaderKinds.isVolatileInResponse(name))
+        }
+        var waiting = new.all
+        var merged: [Header] = old.all.compactMap { header in
+            guard let at = waiting.firstIndex(where: { $0.isNamed(header.name) && $0.cookieName == header.cookieName })
+            else {
+                return header.cookieName == nil && keepsOld(header.name) && !isSignificant(header) ? header : nil
+            }
+            let twin = waiting.remove(at: at)
+            let isKept = keepsOld(header.name) && (!isUsed(twin) || hasSameValues(header, twin))
+            let isSame = context.isSameText(Bytes(header.value), Bytes(twin.value))
+            let keepsType = !header.isNamed("Content-Type") || old.mediaType == new.mediaType
+            return isKept && keepsType || isSame ? header : Header(header.name, twin.value)
+        }
+        merged += waiting.filter { $0.cookieName != nil || !keepsOld($0.name) || isUsed($0) || isSignificant($0) }
+        return Headers(merged)
+    }
+
+    private func difference(_ name: String) -> Difference? {
+        let isWatched = context.watch.covers(field(name))
+        switch (old.joined(name), new.joined(name)) {
+        case (nil, nil):
+            return nil
+        case (nil, let value?):
+            let isNews = isWatched || name == "Deprecation" || name == "Sunset"
+            return isExcused(name) ? nil : Difference(field(name), .added, isNews ? .additive : .values, new: value)
+        case (let value?, nil):
+            let isNeeded =
+                (isWatched || name == "Content-Type" || name == "Location") && !context.optional.covers(field(name))
+            return isExcused(name) ? nil : Difference(field(name), .removed, isNeeded ? .breaking : .values, old: value)
+        case (let before?, let after?):
+            if name == "Content-Type", old.mediaType != new.mediaType {
+                return Difference(field(name), .changed, .breaking, old: old.mediaType, new: new.mediaType)
+            }
+            // A multipart boundary is new each time.
+            let isSame =
+                context.isSameText(Bytes(before), Bytes(after))
+                || name == "Content-Type" && before.hasPrefix("multipart/")
+            return isSame || context.ignore.covers(field(name))
+                ? nil : Difference(field(name), .changed, old: before, new: after)
+        }
+    }
+
+    private var cookieDifferences: [Difference] {
+        guard !isExcused("Set-Cookie") else { return [] }
+        let (before, after) = (Set(old.all.compactMap(\.cookieName)), Set(new.all.compactMap(\.cookieName)))
+        return before.symmetricDifference(after).sorted().compactMap { name in
+            let cookie = Field(.response, .cookie, [.key(name)])
+            guard !context.ignore.covers(cookie), !context.optional.covers(cookie) else { return nil }
+            return after.contains(name)
+                ? Difference(cookie, .added, .additive, new: "a cookie") : Difference(cookie, .removed, old: "a cookie")
+        }
+    }
+
+    /// An ignored header may also come and go.
+    private func isExcused(_ name: String) -> Bool { context.ignore.covers(field(name)) }
+    private func isSignificant(_ header: Header) -> Bool { HeaderKinds.significant.contains(where: header.isNamed) }
+    private func field(_ name: String) -> Field { Field(.response, .header, [.key(name)]) }
+
+    private func slots(of header: Header) -> [Slot] {
+        var slots: [Slot] = []
+        header.forEachSlot(in: Bytes(header.value), side: .response) { slots.append($0) }
+        return slots
+    }
+
+    private func isUsed(_ header: Header) -> Bool {
+        context.usedValues != nil && slots(of: header).contains { CarriedValue.mayBeCarried($0) && context.isUsed($0) }
+    }
+
+    private func hasSameValues(_ left: Header, _ right: Header) -> Bool {
+        slots(of: left).elementsEqual(slots(of: right)) {
+            Placeholder.withoutClaims($0.value) == Placeholder.withoutClaims($1.value)
+        }
+    }
+}

@@ -1,0 +1,187 @@
+/// Compares two JSON documents, and writes the new one with all that does not count as a change taken from the old.
+struct JSONComparison {
+    private(set) var differences: [Difference] = []
+    /// The text that stands for the new root value.
+    private(set) var merged: Bytes = ""
+
+    private let context: ComparisonContext
+    private var place: Field
+    /// `place` with wildcards for the elements of arrays and maps.
+    private var generalPlace: Field
+    private var tallies: [Tally: Int] = [:]
+
+    private struct Tally: Hashable {
+        let field: Field
+        let kind: Difference.Kind
+    }
+
+    /// - Parameter groups: For a stream, the elements of the root by event type. Each type has a shape of its own.
+    init(
+        old: JSONValue, new: JSONValue, root: Field, context: ComparisonContext,
+        groups: [(old: [JSONValue], new: [JSONValue])]? = nil
+    ) {
+        (self.context, place, generalPlace) = (context, root, root)
+        let shape = ShapePlace()
+        let rules = ShapeComparison.Rules(
+            maps: context.maps.cursor(root.side, root.part), optional: context.optional.cursor(root.side, root.part))
+        var shapes = ShapeComparison(root: root)
+        if groups == nil { shapes.compare([old], [new], at: shape, rules: rules) }
+        for group in groups ?? [] {
+            shapes.compareElements(group.old, group.new, step: .anyIndex, at: shape, rules: rules)
+        }
+        differences = shapes.differences
+        merged = walk(old, new, shape: shape, ignore: context.ignore.cursor(root.side, root.part)) ?? new.raw
+
+        for index in differences.indices where differences[index].count == 1 {
+            guard let example = differences[index].example, differences[index].severity == .values else { continue }
+            (differences[index].field, differences[index].example) = (example, nil)
+        }
+    }
+
+    /// - Returns: The text to put in place of `new`, or nil to leave it.
+    private mutating func walk(_ old: JSONValue, _ new: JSONValue, shape: ShapePlace?, ignore: FieldCursor) -> Bytes? {
+        guard old.raw != new.raw else { return nil }
+        let isKept = ignore.isCovered && !holdsUsedValue(new, unlike: old)
+        if isKept, shape?.hasMoved != true { return old.raw }
+        guard old.kind == new.kind else {
+            if let index = shape?.typeChange { explain(index) } else { note(.changed, old, new) }
+            return nil
+        }
+        if new.kind == .object { return walkObject(old, new, shape: shape, ignore: ignore) }
+        if new.kind == .array { return walkArray(old, new, shape: shape, ignore: ignore) }
+        let isSame =
+            new.kind == .number
+            ? JSONNumber.canonical(old.raw) == JSONNumber.canonical(new.raw)
+            : context.isSameText(old.content, new.content)
+        if isSame || isKept { return old.raw }
+        note(.changed, old, new)
+        return nil
+    }
+
+    private mutating func walkObject(_ old: JSONValue, _ new: JSONValue, shape: ShapePlace?, ignore: FieldCursor)
+        -> Bytes?
+    {
+        let (oldMembers, newMembers) = (old.members, new.members)
+        var waiting = Dictionary(grouping: oldMembers.indices) { oldMembers[$0].key.content }.mapValues { $0[...] }
+        let isMap = shape?.isMap == true
+        var children: [Child] = []
+        for member in newMembers {
+            let key = member.key.content
+            let twin = waiting[shape?.renames[key] ?? key]?.popFirst()
+            let step = Field.Step.key(member.name)
+            let inner = ignore.advanced(by: step)
+            let text = visit(step, general: isMap ? .anyKey : step) { this -> Bytes? in
+                if let twin {
+                    return this.walk(
+                        oldMembers[twin].value, member.value, shape: isMap ? shape?.element : shape?.fields[key],
+                        ignore: inner)
+                }
+                if let index = shape?.keyChanges[key] {
+                    this.explain(index)
+                } else if !inner.isCovered {
+                    this.note(.added, nil, member.value)
+                }
+                return nil
+            }
+            let lead = new.tape.text.slice(member.key.range.lowerBound..<member.value.range.lowerBound)
+            children.append(
+                Child(
+                    range: member.key.range.lowerBound..<member.value.range.upperBound, twin: twin,
+                    text: text.map { Bytes(joining: [lead, $0]) }))
+        }
+        for member in waiting.values.joined().sorted().map({ oldMembers[$0] }) {
+            let step = Field.Step.key(member.name)
+            visit(step, general: isMap ? .anyKey : step) { this in
+                if let index = shape?.keyChanges[member.key.content] {
+                    this.explain(index)
+                } else if !ignore.advanced(by: step).isCovered {
+                    this.note(.removed, member.value, nil)
+                }
+            }
+        }
+        // Keys that both sides have go back into their old order. New ones stay where they are.
+        var paired = children.filter { $0.twin != nil }.sorted { $0.twin ?? 0 < $1.twin ?? 0 }[...]
+        return text(of: new, filling: children, with: children.map { $0.twin == nil ? $0 : paired.popFirst() ?? $0 })
+    }
+
+    private mutating func walkArray(_ old: JSONValue, _ new: JSONValue, shape: ShapePlace?, ignore: FieldCursor)
+        -> Bytes?
+    {
+        let (oldElements, newElements) = (old.elements, new.elements)
+        let twins = ElementPairing.pair(oldElements, newElements, ignore: ignore.advanced(by: .anyIndex))
+        var children: [Child] = []
+        for (index, element) in newElements.enumerated() {
+            let inner = ignore.advanced(by: .index(index))
+            let text = visit(.index(index), general: .anyIndex) { this -> Bytes? in
+                if let twin = twins[index] {
+                    return this.walk(oldElements[twin], element, shape: shape?.element, ignore: inner)
+                }
+                if !inner.isCovered || this.holdsUsedValue(element, unlike: old) { this.note(.added, nil, element) }
+                return nil
+            }
+            children.append(Child(range: element.range, twin: twins[index], text: text))
+        }
+        let order = twins.compactMap { $0 }
+        let kept = Set(order)
+        for index in oldElements.indices where !kept.contains(index) && !ignore.advanced(by: .index(index)).isCovered {
+            visit(.index(index), general: .anyIndex) { $0.note(.removed, oldElements[index], nil) }
+        }
+        guard ignore.isCovered else {
+            if order != order.sorted() { note(.reordered, nil, nil) }
+            return text(of: new, filling: children, with: children)
+        }
+        return text(of: new, filling: children, with: children.sorted { $0.twin ?? .max < $1.twin ?? .max })
+    }
+
+    private struct Child {
+        let range: Range<Int>
+        let twin: Int?
+        /// Nil if it stays as it is spelled.
+        let text: Bytes?
+    }
+
+    /// The container with the place of each child taken by the one in `order`.
+    private func text(of container: JSONValue, filling children: [Child], with order: [Child]) -> Bytes? {
+        let splices = zip(children, order).filter { $1.text != nil || $0.range != $1.range }.map { place, child in
+            Splice(
+                place.range.shifted(by: -container.range.lowerBound),
+                with: child.text ?? container.tape.text.slice(child.range))
+        }
+        return splices.isEmpty ? nil : container.raw.applying(splices)
+    }
+
+    private func holdsUsedValue(_ new: JSONValue, unlike old: JSONValue) -> Bool {
+        guard let used = context.usedValues else { return false }
+        var found = false
+        new.forEachToken { token in
+            guard !found, used.contains(token.content, name: new.isContainer ? nil : place.name) else { return }
+            found = new.isContainer ? old.raw.find(token.raw) == nil : true
+        }
+        return found
+    }
+
+    private mutating func visit<Result>(
+        _ step: Field.Step, general: Field.Step, _ body: (inout JSONComparison) -> Result
+    ) -> Result {
+        place.steps.append(step)
+        generalPlace.steps.append(general)
+        defer {
+            place.steps.removeLast()
+            generalPlace.steps.removeLast()
+        }
+        return body(&self)
+    }
+
+    private mutating func note(_ kind: Difference.Kind, _ old: JSONValue?, _ new: JSONValue?) {
+        let tally = Tally(field: generalPlace, kind: kind)
+        if let index = tallies[tally] { return differences[index].count += 1 }
+        tallies[tally] = differences.count
+        differences.append(Difference(generalPlace, kind, old: old?.shown, new: new?.shown))
+        explain(differences.count - 1)
+    }
+
+    /// Gives a difference its first example.
+    private mutating func explain(_ index: Int) {
+        if differences[index].example == nil, place != generalPlace { differences[index].example = place }
+    }
+}

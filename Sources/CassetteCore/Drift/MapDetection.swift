@@ -1,0 +1,45 @@
+/// Tells a map, whose keys are data, from a record, whose keys are its shape.
+///
+/// Taking a record for a map would hide a lost field, so ordinary words count as data only on strong evidence.
+enum MapDetection {
+    private static let acronyms: Set<Bytes> = [
+        "ID", "URL", "URI", "UID", "UUID", "GUID", "IP", "SKU", "TTL", "OK", "DNS",
+    ]
+
+    /// - Parameter objects: All that stand at one place of a document.
+    static func isMap(_ objects: [JSONValue]) -> Bool {
+        let samples = objects.lazy.map(\.members).filter { !$0.isEmpty }.prefix(20)
+        guard let members = samples.max(by: { $0.count < $1.count })?.prefix(500) else { return false }
+        let values = members.map(\.value).filter { $0.kind != .null }
+        let kind = values.first?.kind ?? .null
+        guard values.count(where: { $0.kind != kind }) * 20 <= values.count else { return false }
+
+        let keys = members.map(\.key.content)
+        if keys.count(where: isData) * 2 > keys.count { return true }
+        let areCodes = keys.count(where: isCode) * 5 >= keys.count * 4
+        if areCodes, kind != .string || keys.count >= 8 { return true }
+        // The same words in every object are the fields of a record, however alike their values are.
+        guard samples.count == 1 || samples.contains(where: { $0.map(\.key.content) != keys }) else { return false }
+        guard kind == .object else { return keys.count >= 50 }
+        if members.allSatisfy({ member in member.value.members.contains { $0.value.content == member.key.content } }) {
+            return true
+        }
+        let shapes = values.map { Set($0.members.map(\.key.content)) }
+        let alike = shapes.count { $0.intersection(shapes[0]).count * 3 >= $0.union(shapes[0]).count * 2 }
+        return keys.count >= 5 && alike * 5 >= shapes.count * 4
+    }
+
+    /// Numbers, dates, ids, addresses and locales: nothing a programmer would name a field.
+    private static func isData(_ key: Bytes) -> Bool {
+        guard let first = key.first else { return false }
+        let isLocale = key.count == 5 && key[2].isOne(of: "-_") && key[3].isUppercase && key[4].isUppercase
+        return first.isDigit || isLocale || key.count(where: \.isDigit) >= 4
+            || key.dropFirst().contains { $0.isOne(of: "/@") }
+    }
+
+    /// Tickers, currencies and country codes.
+    private static func isCode(_ key: Bytes) -> Bool {
+        (2...8).contains(key.count) && key.allSatisfy { $0.isUppercase || $0.isDigit || $0.isOne(of: "*-") }
+            && !acronyms.contains(key)
+    }
+}

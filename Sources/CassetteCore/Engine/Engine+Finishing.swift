@@ -1,0 +1,60 @@
+extension Engine {
+    /// How long a response that is still arriving may take once the run ends, and then how long to stop.
+    private static let graceMilliseconds: Int = 2000
+
+    /// Ends the run: waits for errands, and then saves or verifies. A second call gives the same report.
+    /// - Parameter succeeded: Whether the command or test passed. A failed run never changes a cassette.
+    package func finish(succeeded: Bool) -> RunReport {
+        let isFirst = state.signal { state in
+            defer { if state.ending == .running { state.ending = .streamsEnd } }
+            return state.ending == .running
+        }
+        guard isFirst else {
+            state.wait { $0.report != nil }
+            return state.withLock { $0.report } ?? RunReport()
+        }
+        state.wait(milliseconds: Self.graceMilliseconds) { $0.errandCount == 0 }
+        state.withLock { $0.ending = .allEnd }
+        state.wait(milliseconds: Self.graceMilliseconds) { $0.errandCount == 0 }
+
+        let end = state.withLock { $0 }
+        var report = RunReport()
+        (report.misses, report.missCount, report.problems, report.unplayed) = (
+            end.misses, end.missCount, end.problems, unplayed
+        )
+        // A request that could not be recorded would be dropped from the file as if it had not been made.
+        recorder?.finish(succeeded: succeeded && end.problems.isEmpty, report: &report)
+        for (deck, index, request) in end.asked {
+            deck.refresher?.verify(index, asked: request, clientOrigin: end.clientOrigin)
+        }
+        finishRefreshing(succeeded: succeeded && end.missCount == 0, report: &report)
+        logUsage(report: &report)
+        state.signal { $0.report = report }
+        return report
+    }
+
+    private func finishRefreshing(succeeded: Bool, report: inout RunReport) {
+        report.refreshes = decks.compactMap { deck in
+            deck.refresher?.finish { options.mode == .refresh && succeeded && $0.severity != .breaking }
+        }
+        for result in report.refreshes {
+            report.problems += result.entries.filter { $0.verdict == .unverified }.prefix(RunReport.listLimit)
+                .map { "could not verify \($0.title): \($0.reason ?? "")" }
+            report.problems += result.error.map { ["\($0)"] } ?? []
+        }
+    }
+
+    private func logUsage(report: inout RunReport) {
+        guard let log = options.usageLogPath, !log.isEmpty else { return }
+        for deck in decks where FilePath.exists(deck.file.path) {
+            do {
+                // Recording may have changed the file, and all that it holds was just asked for or is someone's.
+                let count = recorder == nil ? nil : try CassetteFile.load(deck.file.path).cassette.interactions.count
+                let isPlayed = count.map { [Bool](repeating: true, count: $0) } ?? deck.player.isPlayed
+                try UsageLog.append(cassette: deck.file.path, isPlayed: isPlayed, to: log)
+            } catch {
+                report.notes.append("warning: \(error)")
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+extension Engine {
+    package var files: [CassetteFile] { decks.map(\.file) }
+    /// The latest requests in order, as the client sent them: not redacted.
+    package var requests: [HTTPRequest] { state.withLock { Array($0.requests) } }
+    package var misses: [Miss] { state.withLock { $0.misses } }
+
+    /// The titles of the interactions that have not been played. Recording plays none, and so has none.
+    package var unplayed: [String] {
+        guard options.mode != .record else { return [] }
+        return decks.flatMap { deck in
+            zip(deck.player.interactions, deck.player.isPlayed).filter { !$1 }.map { interaction, _ in
+                // Only the URL is shown, and reading every body for a GraphQL name would make a large run slow to end.
+                var request = HTTPRequest(method: interaction.request.method, url: interaction.request.url)
+                if deck.player.interactions.count <= 1000 { request = interaction.request }
+                return request.title + (decks.count > 1 ? " in \(deck.file.path)" : "")
+            }
+        }
+    }
+
+    /// The recorded origins, in the order they first appear.
+    package var origins: [String] {
+        var seen: Set<String> = []
+        return decks.flatMap { $0.player.interactions.map(\.request.url.origin) }.filter { seen.insert($0).inserted }
+    }
+
+    /// For a base URL with no target: the recorded origin that answers a request best, or else the first.
+    /// - Parameter request: Gives the request as it would be at an origin.
+    package func origin(for request: (String) -> HTTPRequest?) -> String? {
+        let origins = knownOrigins.withLock { known in
+            if known == nil {
+                known = self.origins
+                state.withLock { if $0.clientOrigin == nil { $0.clientOrigin = "" } }
+            }
+            return known ?? []
+        }
+        guard origins.count > 1 else { return origins.first }
+        let counts = origins.map { origin in
+            request(origin).map { asked in decks.map { $0.player.counts(for: asked) } } ?? []
+        }
+        let best =
+            counts.firstIndex { $0.contains { $0.played < $0.recorded } }
+            ?? counts.firstIndex { $0.contains { $0.recorded > 0 } }
+        return origins[best ?? 0]
+    }
+
+    /// Whether every request to that host goes live, so that a tunnel to it need not be opened up.
+    package func passesThrough(host: String, port: Int) -> Bool {
+        rules.passThrough.contains { $0.coversHost(host, port: port) }
+            && !rules.block.contains { $0.coversHost(host, port: port) }
+    }
+
+    /// The first logged request that passes the test, waiting for it if need be. The test runs with no lock held.
+    package func waitForRequest(milliseconds: Int, where isWanted: (HTTPRequest) -> Bool) -> HTTPRequest? {
+        let deadline = uptimeMilliseconds() + milliseconds
+        var seenSequence = 0
+        while true {
+            let (fresh, sequence) = state.withLock {
+                (Array($0.requests.suffix($0.sequence - seenSequence)), $0.sequence)
+            }
+            if let found = fresh.first(where: isWanted) { return found }
+            seenSequence = sequence
+            state.wait(milliseconds: deadline - uptimeMilliseconds()) {
+                $0.sequence > sequence || $0.ending != .running
+            }
+            guard state.withLock({ $0.sequence > sequence }) else { return nil }
+        }
+    }
+
+    /// Recordings that a test reads for itself. They count as used, but still play when they are asked for.
+    package func peek(where isWanted: (HTTPRequest) -> Bool) -> [Interaction] {
+        decks.flatMap { deck in
+            let indices = deck.player.interactions.indices.filter { isWanted(deck.player.interactions[$0].request) }
+            let found = indices.map { deck.player.interactions[$0] }
+            deck.player.markPlayed(indices)
+            recorder?.spare(found.map(\.request))
+            return found
+        }
+    }
+
+    /// A live request, fit to be shown.
+    package func redacted(_ request: HTTPRequest) -> HTTPRequest {
+        Redactor(rules: rules, named: options.secrets).learnAndRedact([Interaction(request: request, response: nil)])[0]
+            .request
+    }
+
+    /// Rewinds the cassettes, and clears the log and the misses.
+    package func reset() {
+        for deck in decks { deck.player.rewind() }
+        state.withLock { ($0.requests, $0.misses, $0.missCount) = ([], [], 0) }
+    }
+}

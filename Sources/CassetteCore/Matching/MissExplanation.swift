@@ -1,0 +1,122 @@
+/// Says why a request has no answer, and the one next step that fits.
+struct MissExplanation {
+    /// Each cassette that was searched.
+    let decks: [Deck]
+    /// The rules of them all.
+    let rules: Rules
+    let secrets: NamedSecrets
+    let voice: Voice
+
+    private static let shownDifferences: Int = 10
+
+    private struct Nearest {
+        let deck: Deck
+        let interaction: Interaction
+        let distance: Int
+    }
+
+    func miss(for request: HTTPRequest) -> Miss {
+        let nearest = nearest(to: request)
+        let redactor = Redactor(rules: rules, named: secrets)
+        let live = Interaction(request: request.stored, response: nil)
+        redactor.learn(live)
+        if let nearest {
+            redactor.learn(Interaction(request: nearest.interaction.request, response: nil))
+            redactor.adopt(from: nearest.interaction, for: live)
+        }
+        redactor.number()
+        let asked = redactor.redact(live.request)
+
+        var lines = ["No recording answers \(asked.title)"]
+        guard let nearest else {
+            lines += decks.prefix(3).map { "  cassette: \($0.file.path) (it has no interactions)" }
+            let advice = decks.first.map { "record it: " + voice.recordMissing(into: $0.file.path) }
+            lines.append("  next: \(advice ?? "add a stub for it, or use a cassette")")
+            return Miss(title: asked.title, description: lines.joined(separator: "\n"))
+        }
+        let recorded = redactor.redact(nearest.interaction.request)
+        let rules = nearest.deck.player.rules
+        let differences = RequestTerms(recorded, rules: rules).differences(to: RequestTerms(asked, rules: rules))
+        lines += ["  cassette: \(nearest.deck.file.path)", "  nearest: \(recorded.title)"]
+        lines += differences.prefix(Self.shownDifferences).map {
+            "    \($0.field): recorded \($0.old ?? "nothing"), asked \($0.new ?? "nothing")".printable
+        }
+        if differences.count > Self.shownDifferences {
+            lines.append("    and \(grouped(differences.count - Self.shownDifferences)) more")
+        }
+        lines.append("  next: " + advice(for: request, nearest: nearest, differences: differences))
+        return Miss(title: asked.title, description: lines.joined(separator: "\n"))
+    }
+
+    private func advice(for request: HTTPRequest, nearest: Nearest, differences: [Difference]) -> String {
+        let record = voice.recordMissing(into: nearest.deck.file.path)
+        let counts = nearest.deck.player.counts(for: request)
+        if counts.recorded > 0 {
+            let allow = voice.rule("repeat", "always")
+            return
+                "recorded \(counts.recorded), asked \(max(counts.asked, counts.recorded + 1)). If that is right, \(record), or add \(allow)"
+        }
+        if differences.isEmpty, nearest.interaction.response?.status == 304, !request.isConditional {
+            return "the recorded 304 answers only a conditional request. To record this one, \(record)"
+        }
+        let recordedURL = nearest.interaction.request.url
+        if voice == .commandLine, recordedURL.path != request.url.path, request.url.path != "/",
+            recordedURL.path.hasSuffix(request.url.path)
+        {
+            let base =
+                recordedURL.origin
+                + recordedURL.path.slice(from: 0, to: recordedURL.path.count - request.url.path.count).string
+            return "if the base URL stands for a path, add --target \(base.printable.shellQuoted)"
+        }
+        let rules = differences.compactMap { ignoreRule(for: $0, in: nearest.interaction.request) }
+        guard rules.count == differences.count, case let unique = Set(rules).sorted(), (1...2).contains(unique.count)
+        else {
+            return "record it: \(record)"
+        }
+        let flags = unique.map { voice.rule("ignore", $0) }.joined(separator: " and ")
+        return
+            "if \(unique.count == 1 ? "that field changes" : "those fields change") on every run, add \(flags). Otherwise \(record)"
+    }
+
+    /// Nil where ignoring makes no sense: the method, the host, a whole body, or a word of the path.
+    private func ignoreRule(for difference: Difference, in recorded: HTTPRequest) -> String? {
+        let field = difference.field
+        guard field.part == .path else {
+            return [.query, .header, .body].contains(field.part) && !field.steps.isEmpty
+                ? field.anyElement.description : nil
+        }
+        guard difference.kind == .changed, difference.old?.utf8.contains(where: \.isDigit) == true,
+            case .index(let index)? = field.steps.first
+        else { return nil }
+        var segments = recorded.url.path.ranges(separatedBy: .slash).map { recorded.url.path.slice($0).string }
+        segments[index + 1] = "*"
+        return "\(recorded.method) \(segments.joined(separator: "/")) \(field)"
+    }
+
+    private func nearest(to request: HTTPRequest) -> Nearest? {
+        let (route, operation) = (Player.route(of: request), GraphQLOperation(request)?.name)
+        let all = decks.flatMap { deck in deck.player.interactions.map { (deck: deck, interaction: $0) } }
+        let sameRoute = all.filter { Player.route(of: $0.interaction.request) == route }
+        // A cheap likeness picks the few that are worth comparing field by field.
+        let likely = (sameRoute.isEmpty ? all : sameRoute).map {
+            ($0, Self.likeness($0.interaction.request.url, request.url))
+        }
+        .sorted { $0.1 > $1.1 }.prefix(500).map(\.0)
+
+        var askedTerms: [ObjectIdentifier: RequestTerms] = [:]
+        return likely.map { deck, interaction in
+            let asked = askedTerms[ObjectIdentifier(deck)] ?? RequestTerms(request, rules: deck.player.rules)
+            askedTerms[ObjectIdentifier(deck)] = asked
+            let differences = RequestTerms(interaction.request, rules: deck.player.rules).differences(to: asked)
+            let isOtherOperation = operation != nil && GraphQLOperation(interaction.request)?.name != operation
+            let weights = differences.map { [.method, .origin, .path].contains($0.field.part) ? 5 : 1 }
+            return Nearest(
+                deck: deck, interaction: interaction, distance: weights.reduce(isOtherOperation ? 1000 : 0, +))
+        }.min { $0.distance < $1.distance }
+    }
+
+    private static func likeness(_ left: HTTPURL, _ right: HTTPURL) -> Int {
+        let head: Int = zip(left.target, right.target).prefix { $0 == $1 }.count
+        return head + zip(left.target.reversed(), right.target.reversed()).prefix { $0 == $1 }.count
+    }
+}

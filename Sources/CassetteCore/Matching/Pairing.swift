@@ -1,0 +1,68 @@
+/// Finds, for each new interaction, the old one that it is another recording of.
+package struct Pairing {
+    /// For each new interaction, the index of its old twin.
+    package private(set) var oldIndices: [Int?]
+    private let old: [Interaction]
+    private let rules: Rules
+    private let player: Player
+    private var isTaken: [Bool]
+
+    /// Pairs two versions of a cassette by meaning, and then what is left by method and path.
+    package init(old: [Interaction], new: [Interaction], rules: Rules) {
+        self.init(old: old, newCount: new.count, rules: rules) { _ in true }
+        match(Player.Policy(needsAgreeingHeaders: true, plainValues: false), request: { new[$0].request })
+        match(Player.Policy(plainValues: false), request: { new[$0].request })
+        match(Player.Policy(plainValues: false), request: { new[$0].request.withAnonymousPlaceholders })
+        matchRoutes(request: { new[$0].request })
+    }
+
+    init(old: [Interaction], newCount: Int, rules: Rules, including isIncluded: (Interaction) -> Bool) {
+        self.old = old
+        self.rules = rules
+        player = Player(old, rules: rules, including: isIncluded)
+        oldIndices = [Int?](repeating: nil, count: newCount)
+        isTaken = old.map { !isIncluded($0) }
+    }
+
+    /// The old interactions that no new one is a twin of.
+    package var unpairedOldIndices: [Int] { old.indices.filter { !isTaken[$0] } }
+
+    /// One round over the new interactions that have no twin yet.
+    mutating func match(
+        _ policy: Player.Policy, request: (Int) -> HTTPRequest, didPair: (Int, Int) -> Void = { _, _ in },
+        where accepts: (Int, Int) -> Bool = { _, _ in true }
+    ) {
+        guard isTaken.contains(false) else { return }
+        for index in oldIndices.indices where oldIndices[index] == nil {
+            guard let twin = player.take(request(index), policy: policy), accepts(twin, index) else { continue }
+            (oldIndices[index], isTaken[twin]) = (twin, true)
+            didPair(twin, index)
+        }
+    }
+
+    /// The last round, for requests that have changed: the same method and path, and the fewest differences.
+    mutating func matchRoutes(request: (Int) -> HTTPRequest, didPair: (Int, Int) -> Void = { _, _ in }) {
+        func route(_ request: HTTPRequest) -> Bytes {
+            Bytes(joining: [
+                Placeholder.anonymous(Player.route(of: request)), Bytes(GraphQLOperation(request)?.name ?? ""),
+            ])
+        }
+        var left = Dictionary(grouping: unpairedOldIndices) { route(old[$0].request) }.mapValues { $0[...] }
+        for index in oldIndices.indices where oldIndices[index] == nil && !left.isEmpty {
+            let asked = request(index)
+            let (key, terms) = (route(asked), RequestTerms(asked, rules: rules))
+            // Only the next few are weighed, so that the work stays linear when thousands have changed.
+            let weighed = (left[key] ?? []).prefix(8).map {
+                ($0, RequestTerms(old[$0].request, rules: rules).differences(to: terms).count)
+            }
+            guard let twin = weighed.min(by: { $0.1 < $1.1 })?.0 else { continue }
+            let others = weighed.map(\.0).filter { $0 != twin }
+            left[key]?.removeFirst()
+            if let start = left[key]?.startIndex {
+                left[key]?.replaceSubrange(start..<start + others.count, with: others)
+            }
+            (oldIndices[index], isTaken[twin]) = (twin, true)
+            didPair(twin, index)
+        }
+    }
+}

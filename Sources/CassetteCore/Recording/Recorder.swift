@@ -1,0 +1,113 @@
+/// Collects the live exchanges of a run, and saves them when it ends.
+final class Recorder: Sendable {
+    private struct Captured {
+        let sequence: Int
+        let interaction: Interaction
+        /// Nil unless the upstream failed. A client that gives up is no failure of the recording.
+        let failure: UpstreamFailure?
+    }
+
+    private let file: CassetteFile
+    private let options: RecordingMerge.Options
+    private let voice: Voice
+    private let journal: Journal?
+    private let captured: Locked<[Captured]> = Locked([])
+    private let spared: Locked<[HTTPRequest]> = Locked([])
+
+    init(_ file: CassetteFile, options engine: Engine.Options) throws {
+        try Disk.checkWritable(file.path)
+        var options = RecordingMerge.Options()
+        (options.rules, options.savesRules, options.secrets) = (engine.rules, engine.savesRules, engine.secrets)
+        (options.onlyAppends, options.acceptsErrors) = (engine.mode == .recordMissing, engine.acceptsErrors)
+        options.dropsUnasked = engine.dropsUnasked && !options.onlyAppends
+        (self.file, self.options, voice) = (file, options, engine.voice)
+        journal =
+            engine.keepsPartialFile
+            ? try Journal(
+                beside: file.path, rules: file.rules + engine.rules, saved: file.cassette.rules + engine.rules,
+                secrets: engine.secrets) : nil
+    }
+
+    deinit {
+        _ = journal?.close()
+    }
+
+    /// - Parameter sequence: The request's place in the run. Responses may end in another order.
+    func add(_ interaction: Interaction, failure: UpstreamFailure?, sequence: Int) {
+        captured.withLock { $0.append(Captured(sequence: sequence, interaction: interaction, failure: failure)) }
+        journal?.add(interaction)
+    }
+
+    /// Keeps the interactions of these recorded requests, although they were not asked for.
+    func spare(_ requests: [HTTPRequest]) {
+        spared.withLock { $0 += requests }
+    }
+
+    func finish(succeeded: Bool, report: inout RunReport) {
+        _ = journal?.close()
+        let all = captured.withLock { $0 }.sorted { $0.sequence < $1.sequence }
+        let interactions = all.map(\.interaction)
+        let partialPath = file.path + CassetteFile.partialSuffix
+        guard interactions.contains(where: { $0.response != nil }) else {
+            if !all.isEmpty, journal != nil { unlink(partialPath) }
+            report.problems += Self.failureMessages(all)
+            if all.contains(where: { $0.failure == nil }) {
+                report.problems.append("the client gave up before any response came")
+            }
+            return report.notes.append(
+                "nothing \(options.onlyAppends ? "new " : "")was recorded, so \(file.path) was not written")
+        }
+        report.notes += Set(interactions.compactMap { $0.response?.headers["Content-Encoding"] }).sorted().map {
+            "warning: a body with Content-Encoding \($0.shortened(to: 40).printable) was stored as it came, and not scanned for secrets"
+        }
+        do {
+            if succeeded { return try save(all, report: &report) }
+            report.notes.append("the run failed, so \(file.path) was not written")
+        } catch {
+            report.problems.append("\(error)")
+        }
+        do {
+            var partial = Cassette(rules: file.cassette.rules + options.rules)
+            partial.interactions = Redactor(rules: file.rules + options.rules, named: options.secrets).learnAndRedact(
+                interactions)
+            try PartialFile(beside: file.path).replace(with: partial)
+            report.notes.append("what it captured is in \(partialPath)")
+        } catch {
+            report.problems.append("\(error)")
+        }
+    }
+
+    private func save(_ all: [Captured], report: inout RunReport) throws {
+        var done: RecordingMerge?
+        var options = options
+        options.spared = spared.withLock { $0 }
+        let wrote = try CassetteFile.update(file.path) { current in
+            let merge = RecordingMerge(all.map(\.interaction), into: current, options: options)
+            done = merge
+            return merge.didChange ? merge.cassette : nil
+        }
+        unlink(file.path + CassetteFile.partialSuffix)
+        guard let merge = done else { return }
+
+        let counts = [(merge.addedCount, "added"), (merge.changedCount, "changed"), (merge.droppedCount, "dropped")]
+        let changes = counts.filter { $0.0 > 0 }.map { "\(grouped($0.0)) \($0.1)" }.joined(separator: ", ")
+        let outcome = !wrote ? "unchanged" : changes.isEmpty ? "rules saved" : changes
+        report.notes.append("recorded \(counted(all.count, "interaction")) in \(file.path) (\(outcome))")
+        if !merge.redactedNames.isEmpty {
+            let more = merge.redactedNames.count > 12 ? " and \(grouped(merge.redactedNames.count - 12)) more" : ""
+            report.notes.append("redacted: \(merge.redactedNames.prefix(12).joined(separator: ", "))\(more)")
+        }
+        report.notes += merge.newFailures.prefix(RunReport.listLimit).map {
+            "\($0.request.title) is stored as a failure (\($0.outcome))"
+        }
+        if !merge.newFailures.isEmpty || !merge.refused.isEmpty { report.problems += Self.failureMessages(all) }
+        report.problems += merge.refused.prefix(RunReport.listLimit).map { old, live in
+            let advice = live.error == nil ? voice.acceptErrors : ""
+            return "\(live.request.title) got \(live.outcome), so its recorded \(old.outcome) was kept\(advice)"
+        }
+    }
+
+    private static func failureMessages(_ all: [Captured]) -> [String] {
+        Array(Set(all.compactMap(\.failure?.message.printable)).sorted().prefix(RunReport.listLimit))
+    }
+}

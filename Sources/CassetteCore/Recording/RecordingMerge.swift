@@ -1,0 +1,151 @@
+/// Puts what a run captured into a cassette: redact, pair with the old file, merge, and number the placeholders.
+package struct RecordingMerge {
+    package struct Options: Sendable {
+        /// From flags or code.
+        package var rules: Rules = Rules()
+        package var savesRules: Bool = false
+        package var secrets: NamedSecrets = NamedSecrets()
+        /// Whether old interactions that were not asked for again are dropped.
+        package var dropsUnasked: Bool = false
+        /// Recorded requests that are not dropped all the same.
+        package var spared: [HTTPRequest] = []
+        /// Whether everything captured is new, as with `--missing`.
+        package var onlyAppends: Bool = false
+        package var acceptsErrors: Bool = false
+
+        package init() {}
+    }
+
+    package private(set) var cassette: Cassette
+    package private(set) var addedCount: Int = 0
+    package private(set) var changedCount: Int = 0
+    package private(set) var droppedCount: Int = 0
+    /// Live failures that were not allowed to replace a good recording, redacted.
+    package private(set) var refused: [(old: Interaction, live: Interaction)] = []
+    /// Live failures that are new to the cassette, redacted.
+    package private(set) var newFailures: [Interaction] = []
+    /// The placeholders that were written for live values.
+    package private(set) var redactedNames: [String] = []
+    /// False if the file should be left as it is.
+    package private(set) var didChange: Bool = false
+
+    private let options: Options
+    private let rules: Rules
+    private let old: [Interaction]
+
+    package init(_ captured: [Interaction], into file: CassetteFile, options: Options) {
+        (self.options, rules, old, cassette) = (
+            options, file.rules + options.rules, file.cassette.interactions, file.cassette
+        )
+        if options.savesRules { cassette.rules = cassette.rules + options.rules }
+
+        let redactor = Redactor(rules: rules, named: options.secrets)
+        for interaction in captured { redactor.learn(interaction) }
+        let pairing = pair(captured, redactor: redactor)
+        let twins = Set(pairing.oldIndices.compactMap { $0 })
+        let isComplete = !captured.contains { $0.error != nil || $0.response?.isRefusal == true }
+        redactor.number(
+            around: old.indices.filter {
+                twins.contains($0) || old[$0].isPinned || !(options.dropsUnasked && isComplete)
+            }.map { old[$0] })
+        let live = captured.map(redactor.redact)
+        redactedNames = redactor.usedNames.sorted()
+
+        // A value found to be secret in this run may stand in an old interaction too.
+        var kept: [Interaction?] = old.map { $0.isPinned ? $0 : redactor.redact($0) }
+        let insertions = merge(live, twins: pairing.oldIndices, into: &kept)
+        // After an outage the client may have stopped early, so what it did not ask for is no sign of anything.
+        if options.dropsUnasked, refused.isEmpty, newFailures.isEmpty {
+            for index in pairing.unpairedOldIndices where !options.spared.contains(old[index].request) {
+                kept[index] = nil
+                droppedCount += 1
+            }
+        }
+        cassette.interactions = (-1..<old.count).flatMap {
+            (($0 < 0 ? nil : kept[$0]).map { [$0] } ?? []) + (insertions[$0] ?? [])
+        }
+        didChange =
+            droppedCount > 0 || cassette.rules != file.cassette.rules
+            || cassette.interactions.contains { $0.source == nil }
+    }
+
+    /// Requests are paired in the order they were made, and each pair passes the old placeholders on to the live
+    /// values. That is how the second user's requests find the second user's recordings.
+    private func pair(_ captured: [Interaction], redactor: Redactor) -> Pairing {
+        var pairing = Pairing(old: old, newCount: captured.count, rules: rules) { !$0.isPinned && !options.onlyAppends }
+        func adopt(_ twin: Int, _ index: Int) { redactor.adopt(from: old[twin], for: captured[index]) }
+        let request = { (index: Int) in redactor.redact(captured[index].request) }
+        pairing.match(Player.Policy(needsAgreeingHeaders: true, plainValues: false), request: request, didPair: adopt)
+        pairing.match(Player.Policy(needsAgreeingHeaders: true), request: request, didPair: adopt)
+        pairing.match(.unplayed, request: request, didPair: adopt) { twin, index in
+            // In a shared cassette, other headers and another answer mean another test's interaction.
+            options.dropsUnasked
+                || Comparison(old: old[twin], new: redactor.redact(captured[index]), rules: rules).differences.isEmpty
+        }
+        if options.dropsUnasked { pairing.matchRoutes(request: request, didPair: adopt) }
+        return pairing
+    }
+
+    /// Updates the paired interactions in place.
+    /// - Returns: The new interactions, by the old index that they follow.
+    private mutating func merge(_ live: [Interaction], twins: [Int?], into kept: inout [Interaction?]) -> [Int:
+        [Interaction]]
+    {
+        let requests = zip(live, twins).map { live, twin in
+            twin.flatMap { kept[$0] }.map { Self.merged($0.request, live.request, rules: rules) } ?? live.request
+        }
+        let used = twins.contains { $0 != nil } ? UsedValues(requests) : nil
+        var insertions: [Int: [Interaction]] = [:]
+        var anchor = options.dropsUnasked ? -1 : old.count - 1
+        for (position, new) in live.enumerated() {
+            guard let twin = twins[position], let before = kept[twin] else {
+                insertions[anchor, default: []].append(new)
+                addedCount += 1
+                if new.error != nil { newFailures.append(new) }
+                continue
+            }
+            anchor = max(anchor, twin)
+            guard !wouldLose(before, to: new) else {
+                refused.append((before, new))
+                continue
+            }
+            let context = ComparisonContext(rules, for: before.request, usedValues: used?.after(position))
+            var merged = Comparison(old: before, new: new, context: context).merged
+            if requests[position] != before.request { merged.request = requests[position] }
+            if merged.source == nil { changedCount += 1 }
+            kept[twin] = merged
+        }
+        return insertions
+    }
+
+    private func wouldLose(_ old: Interaction, to live: Interaction) -> Bool {
+        guard let response = old.response, old.outcome != live.outcome else { return false }
+        return live.error != nil || live.response?.isRefusal == true && !response.isRefusal && !options.acceptsErrors
+    }
+
+    /// The old request, with whatever the client has really changed.
+    private static func merged(_ old: HTTPRequest, _ live: HTTPRequest, rules: Rules) -> HTTPRequest {
+        guard old != live else { return old }
+        var merged = old
+        let differences = RequestTerms(old, rules: rules).differences(
+            to: RequestTerms(live, rules: rules), plainValues: false)
+        let headerNames = HeaderProfile(old, rules: rules).disagreements(
+            with: HeaderProfile(live, rules: rules), plainValues: false)
+        if differences.contains(where: { [.origin, .path, .query].contains($0.field.part) }) { merged.url = live.url }
+        if differences.contains(where: { $0.field.part == .body }) {
+            merged.body = BodyComparison(old: old, new: live, context: ComparisonContext(rules, for: old)).merged
+            // The comparison of responses lets more pass than matching does, and a new boundary needs its header.
+            if merged.body == old.body { merged.body = live.body }
+            if live.headers.mediaType?.hasPrefix("multipart/") == true {
+                merged.headers["Content-Type"] = live.headers["Content-Type"]
+            }
+        }
+        for name in Set(headerNames + differences.filter { $0.field.part == .header }.compactMap(\.field.name)).sorted()
+        {
+            let place = merged.headers.all.firstIndex { $0.isNamed(name) } ?? merged.headers.all.count
+            merged.headers.all.removeAll { $0.isNamed(name) }
+            merged.headers.all.insert(contentsOf: live.headers.all.filter { $0.isNamed(name) }, at: place)
+        }
+        return merged
+    }
+}

@@ -1,0 +1,36 @@
+extension HTTPResponse {
+    /// The response as if it were sent `now`: cookie expiry and the time claims of redacted JWTs move forward by
+    /// the age of its `Date`, so that a recording never expires.
+    func withExpiryMoved(to now: Int) -> HTTPResponse {
+        guard let recorded = headers["Date"].flatMap(HTTPDate.parse), recorded < now else { return self }
+        return rewriting { place, text in
+            var splices = Placeholder.all(in: text).compactMap { Self.claims($0, in: text, movedBy: now - recorded) }
+            if case .header(let header) = place, header.isNamed("Set-Cookie") {
+                splices += Self.expires(in: text, movedBy: now - recorded)
+            }
+            return splices
+        } ?? self
+    }
+
+    private static func expires(in cookie: Bytes, movedBy age: Int) -> [Splice] {
+        cookie.ranges(separatedBy: .semicolon).dropFirst().map(cookie.trimming).compactMap { range in
+            guard let (name, value) = cookie.slice(range).string.cut(at: .equals), name.equalsIgnoringCase("Expires"),
+                let time = HTTPDate.parse(value)
+            else { return nil }
+            return Splice(range, with: "\(name)=\(HTTPDate.format(time + age))")
+        }
+    }
+
+    private static func claims(_ token: Placeholder, in text: Bytes, movedBy age: Int) -> Splice? {
+        guard let range = token.claimsRange, let claims = text.slice(range).base64Decoded,
+            let json = JSONValue(container: claims)
+        else { return nil }
+        let splices = json.members.filter { ["exp", "iat", "nbf", "auth_time"].contains($0.name) }.compactMap {
+            member in
+            member.value.double.flatMap { Int(exactly: $0.rounded(.down)) }.map {
+                Splice(member.value.range, with: Bytes(String($0 &+ age)))
+            }
+        }
+        return splices.isEmpty ? nil : Splice(range, with: claims.applying(splices).base64URLEncoded)
+    }
+}

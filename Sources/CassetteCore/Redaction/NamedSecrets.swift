@@ -1,0 +1,72 @@
+/// The secrets that the user named, and the hosts that they may be sent to.
+package struct NamedSecrets: Sendable {
+    package static let variablePrefix: String = "CASSETTE_SECRET_"
+
+    private(set) var values: [String: Bytes] = [:]
+    private var variables: [String: String] = [:]
+    private var hosts: [String: [String]] = [:]
+
+    /// Takes each `CASSETTE_SECRET_<NAME>`. An empty one counts as unset, as CI gives forks empty secrets.
+    package init(environment: [String: String] = [:]) {
+        for (variable, value) in environment where variable.hasPrefix(Self.variablePrefix) && !value.trimmed.isEmpty {
+            values[Self.placeholderName(String(variable.dropFirst(Self.variablePrefix.count)))] = Bytes(value).trimmed
+        }
+    }
+
+    /// - Parameter hosts: Names, with `*` and a port if wanted. They stand for HTTPS unless written `http://host`.
+    package mutating func add(name: String, value: String?, hosts newHosts: [String]) throws {
+        guard !name.isEmpty, name.utf8.allSatisfy(\.isWord) else {
+            throw CassetteError(.badInput, "a secret's name has only letters, digits and '_', as in API_KEY")
+        }
+        let name = Self.placeholderName(name)
+        if let value = value?.trimmed, !value.isEmpty { values[name] = Bytes(value) }
+        for host in newHosts.map({ $0.lowercased() }) {
+            let url = host.includes("://") ? host : "https://" + host
+            guard let parsed = HTTPURL(Bytes(url).replacingAll("*", with: "x")), parsed.path == "/" else {
+                throw CassetteError(.badInput, "the host of the secret \(name) must be a name such as api.example.com")
+            }
+            hosts[name, default: []].append(url.hasSuffix("/") ? String(url.dropLast()) : url)
+        }
+    }
+
+    /// Reads `NAME[=VARIABLE][@HOST]`. The variable is `CASSETTE_SECRET_<NAME>` if that is set, else `NAME`.
+    package mutating func add(flag: String, environment: [String: String]) throws {
+        let (rest, host) = flag.cut(at: UInt8(ascii: "@")).map { ($0.before, [$0.after]) } ?? (flag, [])
+        let (name, variable) = rest.cut(at: .equals).map { ($0.before, Optional($0.after)) } ?? (rest, nil)
+        let key = Self.placeholderName(name)
+        // What follows '=' is never printed unless it looks like a variable: it may be the secret, given by mistake.
+        if let variable {
+            guard environment[variable] != nil || !variable.isEmpty && variable == Self.placeholderName(variable) else {
+                throw CassetteError(
+                    .badInput, "in --secret \(key)=VARIABLE, give the name of a variable that is set, not a value")
+            }
+            variables[key] = variable
+        }
+        let value = variable.map { environment[$0] } ?? (values[key] == nil ? environment[name] : nil)
+        try add(name: name, value: value, hosts: host)
+    }
+
+    /// The variable to set for a placeholder.
+    func variable(for name: String) -> String {
+        variables[name] ?? Self.variablePrefix + name
+    }
+
+    /// Whether the user bound that secret, or with nil any secret, to the URL's host.
+    func isBound(_ name: String?, to url: HTTPURL) -> Bool {
+        let bound = name.map { hosts[$0] ?? [] } ?? hosts.values.flatMap { $0 }
+        return bound.contains {
+            RequestPattern.matches(Bytes($0), Bytes(url.origin)) || $0 == "\(url.scheme)://\(url.host):\(url.port)"
+        }
+    }
+
+    /// `accessToken` and `access-token` give `ACCESS_TOKEN`.
+    static func placeholderName(_ text: String) -> String {
+        var spaced: [UInt8] = []
+        for byte in text.utf8.prefix(60) {
+            if byte.isUppercase, spaced.last?.isLowercase == true { spaced.append(.space) }
+            spaced.append(byte.isAlphanumeric ? byte : .space)
+        }
+        let name = Bytes(spaced).string.split(separator: " ").joined(separator: "_").uppercased()
+        return name.isEmpty ? "SECRET" : name
+    }
+}

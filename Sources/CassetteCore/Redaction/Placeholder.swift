@@ -1,0 +1,78 @@
+/// `REDACTED_<NAME>` in a text. Where it is a JWT's signature, the whole token counts as the placeholder.
+package struct Placeholder {
+    package static let prefix: Bytes = "REDACTED_"
+    /// Stands for a secret that has no name yet, or whose name does not matter. No secret is given this name.
+    static let anyName: String = "_"
+
+    package let name: String
+    /// With the header and claims, for a JWT.
+    let range: Range<Int>
+    let claimsRange: Range<Int>?
+
+    static func text(_ name: String) -> Bytes { Bytes(joining: [prefix, Bytes(name)]) }
+    static func occurs(in text: Bytes) -> Bool { text.find(prefix) != nil }
+
+    package static func all(in text: Bytes) -> [Placeholder] {
+        var found: [Placeholder] = []
+        var done = 0
+        while let start = text.find(prefix, from: done) {
+            let end = text.skip(from: start + prefix.count) { $0.isUppercase || $0.isDigit || $0 == .underscore }
+            let token = tokenBefore(start, in: text, notBefore: done)
+            let name = text.slice(start + prefix.count..<end).string
+            if !name.isEmpty {
+                found.append(Placeholder(name: name, range: (token?.start ?? start)..<end, claimsRange: token?.claims))
+            }
+            done = end
+        }
+        return found
+    }
+
+    /// The placeholder that `text` is, with nothing around it.
+    static func whole(_ text: Bytes) -> Placeholder? {
+        all(in: text).first { $0.range == 0..<text.count }
+    }
+
+    /// `text` without the header and claims of redacted JWTs, which differ between logins and move on replay.
+    static func withoutClaims(_ text: Bytes) -> Bytes {
+        text.applying(all(in: text).filter { $0.claimsRange != nil }.map { Splice($0.range, with: Self.text($0.name)) })
+    }
+
+    /// `text` with every placeholder spelled the same.
+    static func anonymous(_ text: Bytes) -> Bytes {
+        text.applying(all(in: text).map { Splice($0.range, with: Self.text(anyName)) })
+    }
+
+    /// What stands in `value` where `template` has placeholders. Nil if the rest differs.
+    static func fillings(of template: Bytes, in value: Bytes) -> [(name: String, value: Bytes)]? {
+        let placeholders = all(in: template)
+        let starts = [0] + placeholders.map(\.range.upperBound)
+        let pieces = zip(starts, placeholders.map(\.range.lowerBound) + [template.count]).map {
+            template.slice($0..<$1)
+        }
+        return value.gaps(between: pieces).map { Array(zip(placeholders.map(\.name), $0)) }
+    }
+
+    /// Whether `value` fits `template`, where a placeholder matches any value except another placeholder.
+    /// - Parameter plainValues: If false, only a placeholder fits a placeholder.
+    static func accepts(_ template: Bytes, _ value: Bytes, plainValues: Bool = true) -> Bool {
+        template == value
+            || fillings(of: template, in: value)?.allSatisfy { name, filling in
+                whole(filling).map { $0.name == name || $0.name == anyName } ?? plainValues
+            } == true
+    }
+
+    private static func tokenBefore(_ signature: Int, in text: Bytes, notBefore floor: Int) -> (
+        start: Int, claims: Range<Int>
+    )? {
+        func segment(endingAt dot: Int) -> Range<Int>? {
+            guard dot > floor, text[dot] == .dot else { return nil }
+            var start = dot
+            while start > floor, text[start - 1].isWord { start -= 1 }
+            return start..<dot
+        }
+        guard let claims = segment(endingAt: signature - 1), let header = segment(endingAt: claims.lowerBound - 1),
+            let start = text.slice(header).find("eyJ")
+        else { return nil }
+        return (header.lowerBound + start, claims)
+    }
+}

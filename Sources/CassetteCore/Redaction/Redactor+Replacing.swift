@@ -1,0 +1,93 @@
+extension Redactor {
+    /// Ends the placeholder of a request value that was the base64 of a secret, or of something that held one.
+    static let base64Suffix: String = "_BASE64"
+
+    /// The interaction with every known secret replaced. One that holds none keeps its text.
+    package func redact(_ interaction: Interaction) -> Interaction {
+        var copy = interaction
+        let places = Places(rules, for: interaction.request)
+        if let request = redacted(interaction.request, places: places) { copy.request = request }
+        if let response = interaction.response.flatMap({ redacted($0, places: places) }) { copy.response = response }
+        if let note = interaction.note, case let clean = redact(text: note), clean != note { copy.note = clean }
+        return copy
+    }
+
+    package func redact(_ request: HTTPRequest) -> HTTPRequest {
+        redacted(request, places: Places(rules, for: request)) ?? request
+    }
+
+    /// Any text, such as a message, with the known secrets replaced.
+    package func redact(text: String) -> String {
+        scrub(Bytes(text), side: .request).string
+    }
+
+    private func redacted<Message: HTTPMessage>(_ message: Message, places: Places) -> Message? {
+        guard needsPlaces || message.containsText(where: scanner.occurs) else { return nil }
+        // Slots first, so that each value is written back in its own spelling. Then whatever lies between them.
+        let bySlot = message.rewritingSlots { slot in
+            let value = slot.value
+            guard let clean = redacted(slot, value: value, places: places), clean != value else { return nil }
+            return slot.splice(slot.spelling == .jsonLiteral ? "0" : clean)
+        }
+        return (bySlot ?? message).rewriting { _, text in splices(in: text, side: Message.side) } ?? bySlot
+    }
+
+    private func redacted(_ slot: Slot, value: Bytes, places: Places) -> Bytes? {
+        guard slot.spelling != .jsonLiteral || slot.isNumber else { return nil }
+        let isKept = Places.covers(places.keep, slot.field)
+        let isAdopted = !adoptedShort.isEmpty && adoptedShort[slot.field.folded]?.contains(value) == true
+        if !isKept && isSecret(slot, places: places) || isAdopted || !slot.isNumber && shortNamed.contains(value),
+            let number = numbers[value]
+        {
+            return placeholder(of: number)
+        }
+        guard !isKept, needsPlaces else { return scrub(value, side: slot.field.side) }
+        let inner = slot.rewritingInner { inner in
+            isSecret(inner, places: nil) ? numbers[inner.value].map { inner.splice(placeholder(of: $0)) } : nil
+        }
+        return scrub(inner ?? value, side: slot.field.side)
+    }
+
+    private func scrub(_ text: Bytes, side: Field.Side) -> Bytes {
+        text.applying(splices(in: text, side: side))
+    }
+
+    private func splices(in text: Bytes, side: Field.Side) -> [Splice] {
+        scanner.splices(in: text) { layer, hit in
+            hit.base64Start == nil
+                ? Splice(hit.range, with: placeholder(of: hit.secret)) : base64Splice(hit, in: layer, side: side)
+        }
+    }
+
+    /// In a response the placeholder goes inside the base64, which a client may have to decode. In a request it
+    /// replaces all of the base64, so that a client with other credentials still matches.
+    private func base64Splice(_ hit: SecretScanner.Hit, in text: Bytes, side: Field.Side) -> Splice {
+        func isBase64(_ byte: UInt8) -> Bool { byte.isWord || byte == .plus || byte == .slash }
+        var runStart = hit.range.lowerBound
+        while runStart > 0, isBase64(text[runStart - 1]) { runStart -= 1 }
+        let runEnd = text.skip(from: hit.range.upperBound, while: isBase64)
+        let end = min(runEnd + 2, text.skip(from: runEnd) { $0 == .equals })
+        let isClaims = runStart > 0 && text[runStart - 1] == .dot && text.hasPrefix("eyJ", at: runStart)
+
+        if side == .response || isClaims, let start = hit.base64Start, start >= runStart,
+            let decoded = text.slice(start..<end).base64Decoded, decoded.find(secrets[hit.secret].value) != nil
+        {
+            let clean = scrub(decoded, side: .response)
+            let run = text.slice(runStart..<end)
+            let isURLSafe = isClaims || run.find(.hyphen) != nil || run.find(.underscore) != nil
+            let isPadded = end > runEnd || !isURLSafe && (end - start) % 4 == 0
+            let encoded = isURLSafe ? clean.base64URLEncoded : Bytes(clean.base64Encoded.filter { $0 != .equals })
+            let padding = [UInt8](repeating: .equals, count: isPadded ? (4 - encoded.count % 4) % 4 : 0)
+            return Splice(start..<end, with: Bytes(joining: [encoded, Bytes(padding)]))
+        }
+        let name = placeholder(of: hit.secret)
+        return Splice(
+            runStart..<end, with: secrets[hit.secret].placeholder == nil ? name : "\(name)\(Self.base64Suffix)")
+    }
+
+    private func placeholder(of number: Int) -> Bytes {
+        guard let name = secrets[number].placeholder else { return Placeholder.text(Placeholder.anyName) }
+        usedNames.insert(name)
+        return Placeholder.text(name)
+    }
+}

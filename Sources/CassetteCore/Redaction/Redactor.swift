@@ -1,0 +1,208 @@
+/// Knows the secrets of one cassette and what stands for each.
+///
+/// It works in steps: `learn` from every interaction, `adopt` the placeholders of an old file, `number` the rest,
+/// and then `redact`. Learning comes first so that a value is also replaced in interactions before the one that
+/// showed it to be secret.
+package final class Redactor {
+    package struct Secret: Sendable {
+        /// For a JWT, its signature.
+        package let value: Bytes
+        /// From the field or shape that it was first found by.
+        package let name: String
+        /// Where it was first found. Nil for one that the user named.
+        package let field: Field?
+        /// Its name in the file, once it has one.
+        package fileprivate(set) var placeholder: String?
+    }
+
+    package private(set) var secrets: [Secret] = []
+    let rules: Rules
+    private(set) var numbers: [Bytes: Int] = [:]
+    private(set) var scanner: SecretScanner = SecretScanner()
+    /// Whether some secret can be replaced only where it stands, because the scanner would not find it.
+    private(set) var needsPlaces: Bool = false
+    /// Named secrets that are replaced only where they are a whole value.
+    private(set) var shortNamed: Set<Bytes> = []
+    /// Short values that are secret only because an old file had a placeholder in their field.
+    private(set) var adoptedShort: [Field: Set<Bytes>] = [:]
+    private var verdicts: [String: SecretPlaces.Verdict] = [:]
+    private var numberedCount: Int = 0
+    private var takenNames: Set<String> = []
+    private var nextSuffix: [String: Int] = [:]
+    /// The placeholders that `redact` has written.
+    package internal(set) var usedNames: Set<String> = []
+
+    package init(rules: Rules, named: NamedSecrets = NamedSecrets()) {
+        self.rules = rules
+        for (name, value) in named.values.sorted(by: { $0.key < $1.key }) {
+            guard let number = remember(value, name: name, field: nil), secrets[number].placeholder == nil else {
+                continue
+            }
+            give(name, to: number)
+            if value.count < SecretScanner.shortest || SecretPlaces.isCommonWord(value) { shortNamed.insert(value) }
+        }
+    }
+
+    /// Interactions that nothing is known about yet, redacted in one call.
+    package func learnAndRedact(_ interactions: [Interaction]) -> [Interaction] {
+        for interaction in interactions { learn(interaction) }
+        number(around: interactions)
+        return interactions.map(redact)
+    }
+
+    package func learn(_ interaction: Interaction) {
+        let places = Places(rules, for: interaction.request)
+        learn(interaction.request, places: places)
+        if let response = interaction.response { learn(response, places: places) }
+    }
+
+    /// Takes over the placeholders of a recorded interaction for the values in the same fields of its live twin.
+    ///
+    /// A value that stands where the file has a placeholder is secret even if nothing else says so.
+    func adopt(from old: Interaction, for live: Interaction) {
+        adopt(from: old.request, for: live.request, of: old.request)
+        if let before = old.response, let after = live.response { adopt(from: before, for: after, of: old.request) }
+    }
+
+    /// Makes `value` a secret with that placeholder, unless it has one.
+    func adopt(_ name: String, for value: Bytes) {
+        guard let number = remember(value, name: name, field: nil), secrets[number].placeholder == nil else { return }
+        give(name, to: number)
+    }
+
+    private func adopt<Message: HTTPMessage>(from old: Message, for live: Message, of request: HTTPRequest) {
+        guard old.containsText(where: Placeholder.occurs) else { return }
+        let keep = FieldSet(rules.keep, for: request)
+        var templates = SlotQueues(old) { Placeholder.occurs(in: $0.raw) }
+        live.forEachSlot { slot in
+            guard let template = templates.next(for: slot.field), slot.spelling != .jsonLiteral else { return }
+            for (name, value) in Placeholder.fillings(of: template.value, in: slot.value) ?? [] {
+                // Elements shift, so an index is no proof that this is the same value.
+                let isSure =
+                    slot.field.anyElement == slot.field && !keep.covers(slot.field)
+                    && !name.hasSuffix(Self.base64Suffix)
+                let known = numbers[SecretShapes.signature(ofJWT: value) ?? value]
+                guard let number = known ?? (isSure ? remember(value, name: name, field: slot.field) : nil) else {
+                    continue
+                }
+                if known == nil { needsPlaces = true }
+                if secrets[number].placeholder == nil { give(name, to: number) }
+                if value.count < SecretScanner.shortest { adoptedShort[slot.field.folded, default: []].insert(value) }
+            }
+        }
+    }
+
+    /// Names every secret that has no placeholder yet, in the order they were found.
+    /// - Parameter others: Interactions that will stand in the same file. A placeholder that one of their responses
+    ///   hands out is not given again; one that their requests bring, such as an API key, is shared.
+    package func number(around others: [Interaction] = []) {
+        guard numberedCount < secrets.count else { return }
+        var issued: Set<String> = []
+        var brought: Set<String> = []
+        for other in others {
+            brought.formUnion(other.request.placeholderNames.subtracting(issued))
+            issued.formUnion(other.response?.placeholderNames.subtracting(brought) ?? [])
+        }
+        for number in numberedCount..<secrets.count where secrets[number].placeholder == nil {
+            let (base, isBrought) = (secrets[number].name, secrets[number].field?.side == .request)
+            var name = base
+            while takenNames.contains(name) || issued.contains(name) || !isBrought && brought.contains(name) {
+                nextSuffix[base, default: 1] += 1
+                name = "\(base)_\(nextSuffix[base, default: 1])"
+            }
+            give(name, to: number)
+        }
+        numberedCount = secrets.count
+    }
+
+    /// The rules about secrets that hold for one interaction.
+    struct Places {
+        let redact: FieldSet
+        let keep: FieldSet
+
+        init(_ rules: Rules, for request: HTTPRequest) {
+            redact = FieldSet(rules.redact, for: request)
+            keep = FieldSet(rules.keep, for: request)
+        }
+
+        /// A rule on the `Cookie` or `Set-Cookie` header holds for each cookie in it.
+        static func covers(_ set: FieldSet, _ field: Field) -> Bool {
+            set.covers(field)
+                || field.part == .cookie
+                    && set.covers(Field(field.side, .header, [.key(field.side == .request ? "Cookie" : "Set-Cookie")]))
+        }
+    }
+
+    /// Whether a slot's whole value is secret, by a rule or by its name.
+    func isSecret(_ slot: Slot, places: Places?) -> Bool {
+        if let places, Places.covers(places.redact, slot.field) {
+            return slot.spelling != .jsonLiteral || slot.isNumber
+        }
+        guard slot.spelling != .jsonLiteral, let name = slot.field.name else { return false }
+        let verdict = verdicts[name] ?? SecretPlaces.verdict(forName: name)
+        if verdicts.count < 10_000 { verdicts[name] = verdict }
+        return SecretPlaces.isSecret(slot, name: name, verdict: verdict)
+    }
+
+    private func learn(_ message: some HTTPMessage, places: Places) {
+        func take(_ slot: Slot, at field: Field) {
+            let name = slot.field.name ?? slot.field.part.rawValue
+            guard !(slot.isNumber && slot.raw == "0"), remember(slot.value, name: name, field: field) != nil else {
+                return
+            }
+            if slot.spelling != .plain && slot.raw.find(slot.value) == nil { needsPlaces = true }
+        }
+        message.forEachSlot { slot in
+            guard !Places.covers(places.keep, slot.field) else { return }
+            if isSecret(slot, places: places) {
+                take(slot, at: slot.field)
+                if slot.field.part == .header { learnBasicPassword(slot) }
+            } else if slot.spelling != .jsonLiteral {
+                slot.forEachInner { if isSecret($0, places: nil) { take($0, at: slot.field) } }
+                if slot.raw.count >= 15 {
+                    SecretShapes.forEach(in: slot.value) { remember($0, name: $1, field: slot.field) }
+                }
+            }
+        }
+    }
+
+    /// Servers echo the decoded password, and some keys are sent as the user name.
+    private func learnBasicPassword(_ slot: Slot) {
+        guard let pair = slot.value.base64Decoded, pair.isUTF8, let colon = pair.find(.colon) else { return }
+        let secret = colon + 1 < pair.count ? pair.slice(from: colon + 1) : pair.slice(0..<colon)
+        if secret.count >= SecretScanner.shortest { remember(secret, name: "PASSWORD", field: slot.field) }
+    }
+
+    @discardableResult
+    private func remember(_ whole: Bytes, name: String, field: Field?) -> Int? {
+        guard !whole.isEmpty, Placeholder.whole(whole) == nil else { return nil }
+        let found = SecretShapes.signature(ofJWT: whole) ?? whole
+        if let number = numbers[found] { return number }
+        // A copy, so that a secret does not keep the body that it was found in alive.
+        let value = Bytes([UInt8](found))
+        numbers[value] = secrets.count
+        if value.count < SecretScanner.shortest || SecretPlaces.isCommonWord(value) {
+            needsPlaces = true
+        } else {
+            scanner.add(value, as: secrets.count)
+        }
+        secrets.append(Secret(value: value, name: NamedSecrets.placeholderName(name), field: field, placeholder: nil))
+        return secrets.count - 1
+    }
+
+    private func give(_ name: String, to number: Int) {
+        secrets[number].placeholder = name
+        takenNames.insert(name)
+    }
+}
+
+extension HTTPMessage {
+    var placeholderNames: Set<String> {
+        var names: Set<String> = []
+        _ = containsText { text in
+            names.formUnion(Placeholder.all(in: text).map(\.name))
+            return false
+        }
+        return names
+    }
+}

@@ -1,0 +1,139 @@
+/// Finds any number of known values in one pass over a text, in every encoding that they travel in.
+struct SecretScanner {
+    struct Hit {
+        let range: Range<Int>
+        let secret: Int
+        /// For a value inside base64: where the group of four characters that holds its first byte starts.
+        let base64Start: Int?
+    }
+
+    /// Shorter values would be found by chance.
+    static let shortest: Int = 8
+
+    private var patterns: [Bytes: (secret: Int, base64Lead: Int?)] = [:]
+    /// By their first eight bytes, the lengths of the patterns, longest first.
+    private var lengths: [UInt64: [Int]] = [:]
+    /// One bit for each hash of those eight bytes, so that most positions cost no look-up.
+    private var filter: [UInt8] = []
+
+    var isEmpty: Bool { patterns.isEmpty }
+
+    mutating func add(_ value: Bytes, as secret: Int) {
+        guard value.count >= Self.shortest else { return }
+        for spelling in [value, value.replacingAll(" ", with: "+"), XMLSlots.escape(value)] {
+            add(pattern: spelling, secret: secret, base64Lead: nil)
+        }
+        // Inside longer base64 a value has three spellings, by its offset. Characters that share bits with its
+        // neighbours are left out.
+        for offset in 0..<3 {
+            let padded = Bytes(joining: [Bytes([UInt8](repeating: 0, count: offset)), value])
+            let core = (offset == 0 ? 0 : offset + 1)..<padded.count * 4 / 3
+            for encoded in [padded.base64Encoded, padded.base64URLEncoded] {
+                add(pattern: encoded.slice(core), secret: secret, base64Lead: core.lowerBound)
+            }
+        }
+    }
+
+    func occurs(in text: Bytes) -> Bool {
+        !splices(in: text) { _, hit in Splice(hit.range, with: "") }.isEmpty
+    }
+
+    /// Searches the text, and what it decodes to, up to three layers of percent-encoding and JSON escapes deep.
+    /// - Parameter replace: Gives the splice for a hit, in the layer where it was found.
+    func splices(in text: Bytes, depth: Int = 3, replace: (Bytes, Hit) -> Splice) -> [Splice] {
+        guard !isEmpty, text.count >= Self.shortest else { return [] }
+        var found = hits(in: text).map { replace(text, $0) }
+        for marker in [UInt8.percent, .backslash] where depth > 0 {
+            guard let layer = DecodedLayer(text, marker: marker) else { continue }
+            found += splices(in: layer.text, depth: depth - 1, replace: replace).map(layer.outer)
+        }
+        return found
+    }
+
+    private mutating func add(pattern: Bytes, secret: Int, base64Lead: Int?) {
+        guard patterns[pattern] == nil else { return }
+        patterns[pattern] = (secret, base64Lead)
+        let window = pattern.prefix(8).reduce(UInt64(0)) { $0 << 8 | UInt64($1) }
+        if lengths[window]?.contains(pattern.count) != true {
+            lengths[window] = (lengths[window, default: []] + [pattern.count]).sorted(by: >)
+        }
+        if filter.isEmpty { filter = [UInt8](repeating: 0, count: 1 << 17) }
+        let bit = Self.bit(for: window)
+        filter[bit >> 3] |= 1 << UInt8(bit & 7)
+    }
+
+    private static func bit(for window: UInt64) -> Int {
+        Int(truncatingIfNeeded: (window &* 0x9e37_79b9_7f4a_7c15) &>> 44)
+    }
+
+    private func hits(in text: Bytes) -> [Hit] {
+        var hits: [Hit] = []
+        text.withPointer { base, count in
+            var window: UInt64 = 0
+            var at = 0
+            while at < count {
+                window = window &<< 8 | UInt64(truncatingIfNeeded: base[at])
+                at &+= 1
+                let bit = Self.bit(for: window)
+                guard filter[bit &>> 3] & (1 &<< UInt8(truncatingIfNeeded: bit & 7)) != 0, at >= 8 else { continue }
+                let start = at - 8
+                for length in lengths[window] ?? [] where start + length <= count {
+                    guard let (secret, lead) = patterns[text.slice(start..<start + length)] else { continue }
+                    hits.append(
+                        Hit(range: start..<start + length, secret: secret, base64Start: lead.map { start - $0 }))
+                    break
+                }
+            }
+        }
+        return hits
+    }
+}
+
+/// A text with one kind of escape undone, which can map a splice back onto the original.
+private struct DecodedLayer {
+    let text: Bytes
+    private let marker: UInt8
+    /// After each escape: the offset in `text`, and the offset in the original.
+    private var marks: [(inner: Int, outer: Int)] = []
+
+    init?(_ original: Bytes, marker: UInt8) {
+        var decoded: [UInt8] = []
+        var (done, from) = (0, 0)
+        while let at = original.find(marker, from: from) {
+            from = at + 1
+            if marker == .percent, let byte = original.percentEscape(at: at) {
+                decoded.append(original.slice(done..<at))
+                decoded.append(byte)
+                from = at + 3
+            } else if marker == .backslash, let (scalar, length) = JSONString.escape(in: original, at: at) {
+                decoded.append(original.slice(done..<at))
+                decoded.append(text: String(scalar))
+                from = at + length
+            } else {
+                continue
+            }
+            done = from
+            marks.append((decoded.count, done))
+        }
+        guard !marks.isEmpty else { return nil }
+        decoded.append(original.slice(from: done))
+        self.text = Bytes(decoded)
+        self.marker = marker
+    }
+
+    func outer(_ splice: Splice) -> Splice {
+        let (lower, upper) = (outer(splice.range.lowerBound), outer(splice.range.upperBound))
+        return Splice(
+            lower..<max(lower, upper),
+            with: marker == .percent ? splice.replacement.percentEncoded() : splice.replacement)
+    }
+
+    private func outer(_ offset: Int) -> Int {
+        var (low, high) = (0, marks.count)
+        while low < high {
+            let middle = (low + high) / 2
+            if marks[middle].inner <= offset { low = middle + 1 } else { high = middle }
+        }
+        return low == 0 ? offset : marks[low - 1].outer + offset - marks[low - 1].inner
+    }
+}

@@ -1,0 +1,109 @@
+/// What a body holds, told from its bytes first, since content types are so often wrong or missing.
+enum Content {
+    case empty, form, xml, text, binary
+    case json(JSONValue)
+    case multipart([MultipartPart])
+    case events([StreamEvent])
+
+    init(_ bytes: Bytes, headers: Headers) {
+        guard !bytes.isEmpty else {
+            self = .empty
+            return
+        }
+        let type = headers.mediaType
+        if headers["Content-Encoding"] != nil, bytes.find(0) != nil {
+            self = .binary
+        } else if headers.isStream {
+            self = .events(StreamEvent.all(in: bytes, headers: headers))
+        } else if let json = JSONValue(container: bytes)
+            ?? (type?.hasSuffix("json") == true ? try? JSONValue(parsing: bytes) : nil)
+        {
+            self = .json(json)
+        } else if let parts = MultipartPart.all(in: bytes) {
+            self = .multipart(parts)
+        } else if bytes.find(0) != nil {
+            self = .binary
+        } else if bytes.hasPrefix("<?xml") || bytes.trimmed.hasPrefix("<") && type?.includes("html") != true {
+            self = .xml
+        } else {
+            self = Self.isForm(bytes, type: type) ? .form : .text
+        }
+    }
+
+    /// The word for it in a report.
+    var name: String {
+        switch self {
+        case .empty: "no body"
+        case .form: "a form"
+        case .xml, .text: "text"
+        case .binary: "bytes"
+        case .json: "JSON"
+        case .multipart: "multipart"
+        case .events: "a stream"
+        }
+    }
+
+    private static func isForm(_ bytes: Bytes, type: String?) -> Bool {
+        guard bytes.find(.equals) != nil, bytes.isUTF8 else { return false }
+        if type == "application/x-www-form-urlencoded" { return true }
+        let nameEnd = bytes.skip(from: 0) { $0.isWord || $0.isOne(of: ".%[]") }
+        return type == nil && bytes.hasPrefix("=", at: nameEnd) && !bytes.contains(where: \.isSpace)
+    }
+
+    /// Visits each value. Text and bytes with no structure are one value.
+    func forEachSlot(in bytes: Bytes, side: Field.Side, _ visit: (Slot) -> Void) {
+        var field = Field(side, .body)
+        switch self {
+        case .empty: break
+        case .text, .binary: visit(Slot(field, in: bytes, at: 0..<bytes.count))
+        case .form: Self.forEachPair(in: bytes, at: 0..<bytes.count, under: field, visit)
+        case .xml: XMLSlots.forEach(in: bytes, under: field, visit)
+        case .json(let json): Self.forEachLeaf(of: json, in: bytes, offset: 0, field: &field, visit)
+        case .multipart(let parts):
+            for part in parts {
+                Self.forEachValue(in: bytes, at: part.range, field: field.appending(.key(part.name)), visit)
+            }
+        case .events(let events):
+            for (index, event) in events.enumerated() {
+                for range in event.dataRanges {
+                    Self.forEachValue(in: bytes, at: range, field: Field(side, .events, [.index(index)]), visit)
+                }
+            }
+        }
+    }
+
+    /// The pairs of a query or a form.
+    static func forEachPair(in text: Bytes, at range: Range<Int>, under parent: Field, _ visit: (Slot) -> Void) {
+        for pair in text.slice(range).ranges(separatedBy: .ampersand) where !pair.isEmpty {
+            let pair = pair.shifted(by: range.lowerBound)
+            let nameEnd = text.slice(pair).find(.equals).map { $0 + pair.lowerBound } ?? pair.upperBound
+            let name = text.slice(pair.lowerBound..<nameEnd).percentDecoded(plusIsSpace: true).string
+            let value = min(nameEnd + 1, pair.upperBound)..<pair.upperBound
+            visit(Slot(parent.appending(.key(name)), in: text, at: value, spelling: .form))
+        }
+    }
+
+    private static func forEachValue(in text: Bytes, at range: Range<Int>, field: Field, _ visit: (Slot) -> Void) {
+        guard let json = JSONValue(container: text.slice(range)) else { return visit(Slot(field, in: text, at: range)) }
+        var field = field
+        forEachLeaf(of: json, in: text, offset: range.lowerBound, field: &field, visit)
+    }
+
+    private static func forEachLeaf(
+        of value: JSONValue, in text: Bytes, offset: Int, field: inout Field, _ visit: (Slot) -> Void
+    ) {
+        func descend(_ step: Field.Step, to child: JSONValue) {
+            field.steps.append(step)
+            forEachLeaf(of: child, in: text, offset: offset, field: &field, visit)
+            field.steps.removeLast()
+        }
+        if value.kind == .object {
+            value.forEachMember { descend(.key($0.name), to: $0.value) }
+        } else if value.kind == .array {
+            for (index, element) in value.elements.enumerated() { descend(.index(index), to: element) }
+        } else {
+            let spelling: Slot.Spelling = value.kind == .string ? .jsonString : .jsonLiteral
+            visit(Slot(field, in: text, at: value.range.shifted(by: offset), spelling: spelling))
+        }
+    }
+}
