@@ -1,0 +1,142 @@
+import CassetteCore
+
+/// The endpoints under `/_cassette/`, by which a UI test or a program in any language steers a running server.
+package final class RemoteControl: Sendable {
+    /// Makes the engine for one cassette file.
+    package typealias Loader = @Sendable (_ path: String) throws -> Engine
+
+    struct Call {
+        let head: RequestHead
+        let path: Bytes
+        let host: String?
+        let body: Bytes
+    }
+
+    private enum Kind: String {
+        case stubs, faults
+    }
+
+    static let prefix: Bytes = "/_cassette/"
+
+    private let folders: [String]
+    private let load: Loader
+    /// The ids of what was added from here. Its lock also makes calls take turns.
+    private let added: Locked<[Int: Kind]> = Locked([:])
+
+    /// - Parameter folders: Where cassettes may be switched to. Nothing outside them is read.
+    package init(folders: [String], load: @escaping Loader) {
+        self.folders = folders
+        self.load = load
+    }
+
+    func answer(_ call: Call, on server: Server) -> HTTPResponse {
+        var (status, headers): (Int, Headers) = (200, [:])
+        let content: JSONOutput
+        do {
+            try Self.admit(call, token: server.options.token)
+            content = try added.withLock { try perform(call, on: server, added: &$0) }
+        } catch let refusal as Refusal {
+            (status, headers) = (refusal.status, refusal.response.headers)
+            content = .object(["error": .string(refusal.message)])
+        } catch {
+            (status, content) = (400, .object(["error": .string("\(error)")]))
+        }
+        headers["Content-Type"] = "application/json"
+        headers["Cache-Control"] = "no-store"
+        return HTTPResponse(status: status, headers: headers, body: Body(content.rendered()))
+    }
+
+    /// A web page can make a browser send requests to loopback: from its own site, or by pointing its name at us.
+    private static func admit(_ call: Call, token: String?) throws(Refusal) {
+        let headers = call.head.headers
+        guard headers.values("Origin").allSatisfy({ $0 == "http://\(call.host ?? "")" }),
+            headers.list("Sec-Fetch-Site").allSatisfy({ $0 == "same-origin" || $0 == "none" })
+        else { throw Refusal(403, "remote control refuses requests that a browser sends for another site") }
+        if let token {
+            guard !Token.isPresented(token, in: headers["Authorization"]) else { return }
+            throw Refusal(
+                401, "remote control needs the token: send Authorization: Bearer TOKEN",
+                headers: ["WWW-Authenticate": "Bearer"])
+        }
+        guard call.host.map({ HTTPURL.isLoopback(host: HTTPURL.hostAndPort(Bytes($0))?.host ?? "") }) ?? true else {
+            throw Refusal(403, "remote control answers only to a loopback Host; for any other, start with --token")
+        }
+    }
+
+    private func perform(_ call: Call, on server: Server, added: inout [Int: Kind]) throws -> JSONOutput {
+        let rest = call.path.slice(from: Self.prefix.count, to: call.path.find(.questionMark)).string
+        let (name, id) = rest.cut(at: .slash) ?? (rest, "")
+        let engine = server.source.withLock { $0.engine }
+        let kind = Kind(rawValue: name)
+        let methods = ["health": "GET", "requests": "GET", "misses": "GET", "cassette": "POST", "reset": "POST"]
+        guard let allowed = kind == nil ? methods[rest] : id.isEmpty ? "POST, DELETE" : "DELETE" else {
+            throw Refusal(404, "the endpoints are health, cassette, reset, stubs, faults, requests and misses")
+        }
+        guard allowed.split(separator: ", ").contains(call.head.method[...]) else {
+            throw Refusal(405, "\(name) takes \(allowed)", headers: ["Allow": allowed])
+        }
+        switch (name, kind) {
+        case (_, let kind?) where call.head.method == "POST":
+            let order = try StubOrder(call.body)
+            let id = engine.stubs.add(kind == .stubs ? try order.stub() : try order.fault())
+            added[id] = kind
+            return .object(["id": .integer(id)])
+        case (_, let kind?):
+            let ids = added.filter { $0.value == kind && (id.isEmpty || String($0.key) == id) }.keys
+            guard id.isEmpty || !ids.isEmpty else { throw Refusal(404, "none of the \(name) has that id") }
+            for id in ids {
+                engine.stubs.remove(id: id)
+                added[id] = nil
+            }
+            return .object(["removed": .integer(ids.count)])
+        case ("requests", _):
+            return .object(["requests": .array(engine.requests.map { Self.describe(engine.redacted($0)) })])
+        case ("misses", _):
+            let misses = engine.misses.map {
+                JSONOutput.object(["request": .string($0.title), "message": .string($0.description)])
+            }
+            return .object(["misses": .array(misses)])
+        case ("reset", _):
+            engine.stubs.removeAll()
+            engine.reset()
+            added = [:]
+        case ("cassette", _):
+            let source = Server.Source(try load(try cassettePath(call.body)))
+            server.source.withLock { $0 = source }
+            added = [:]
+        default: break
+        }
+        let files = server.source.withLock { $0.engine }.files
+        return .object(["status": .string("ok"), "cassettes": .strings(files.map(\.path))])
+    }
+
+    /// A name that leaves the folder, by `..` or by a link, gets the same answer as one that is not there.
+    private func cassettePath(_ body: Bytes) throws -> String {
+        let (reader, object) = try StubOrder.parse(body)
+        let value = try reader.required(reader.values(of: object, "the request", keys: ["name"])[0], "name", in: object)
+        let name = try reader.string(value, "name").string
+        guard !folders.isEmpty else {
+            throw Refusal(409, "switching needs a folder to choose from: cassette replay FOLDER")
+        }
+        let staysInside = !name.hasPrefix("/") && !name.utf8.contains(0) && !name.split(separator: "/").contains("..")
+        for folder in folders where staysInside {
+            let path = FilePath.join(folder, name.lowercased().hasSuffix(".json") ? name : name + ".json")
+            guard let root = FilePath.resolved(folder), let real = FilePath.resolved(path) else { continue }
+            if real.hasPrefix(FilePath.join(root, "")), !FilePath.isFolder(real) { return path }
+        }
+        let served = folders.joined(separator: ", ")
+        throw Refusal(404, "there is no cassette '\(name.shortened(to: 200).printable)' inside \(served)")
+    }
+
+    private static func describe(_ request: HTTPRequest) -> JSONOutput {
+        let body = request.body.bytes
+        let isJSON = JSONValue(container: body) != nil && body.isUTF8
+        return .object([
+            "method": .string(request.method), "url": .text(request.url.text),
+            "headers": .strings(request.stored.headers.all.map(\.line)),
+            "json": isJSON ? .tokens(body.droppingByteOrderMark) : nil,
+            "text": !isJSON && !body.isEmpty && body.isUTF8 ? .text(body) : nil,
+            "base64": body.isUTF8 ? nil : .text(body.base64Encoded),
+        ])
+    }
+}

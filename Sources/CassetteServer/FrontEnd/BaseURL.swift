@@ -1,0 +1,145 @@
+import CassetteCore
+
+/// Translates between the server's own address and the target that it stands for. The engine sees only real URLs.
+struct BaseURL {
+    /// The way to paths of the target's origin that lie outside the target's own path.
+    static let originPrefix: Bytes = "/_cassette/origin/"
+
+    /// The server's host and port, as the client names them.
+    let host: String
+    let target: HTTPURL
+    /// Further origins that the server stands for.
+    let aliases: [HTTPURL]
+    let rewritesBodies: Bool
+
+    private var own: String { "http://" + host }
+    /// The target's path without a final slash: empty for most.
+    private var targetPath: Bytes { Bytes(target.base).slice(from: target.origin.utf8.count) }
+
+    func request(_ head: RequestHead, path: Bytes, body: Bytes) -> HTTPRequest? {
+        guard let url = HTTPURL(realURL(of: path)) else { return nil }
+        var headers = head.headers
+        for index in headers.all.indices {
+            let header = headers.all[index]
+            if header.isNamed("Host") {
+                headers.all[index].value = target.authority
+            } else if header.isNamed("Origin"), header.value == own {
+                headers.all[index].value = target.origin
+            } else if header.isNamed("Referer"), header.value.hasPrefix(own + "/") {
+                headers.all[index].value = realURL(of: Bytes(header.value).slice(from: own.utf8.count)).string
+            }
+        }
+        // A client may send back a URL that it found in a rewritten body.
+        let content = rewritesBody(under: headers) ? Self.replacing(own, with: target.base, in: body) : body
+        if content.count != body.count, headers["Content-Length"] != nil {
+            headers["Content-Length"] = String(content.count)
+        }
+        return HTTPRequest(method: head.method, url: url, headers: headers, body: Body(content))
+    }
+
+    func rewrite(_ response: inout HTTPResponse) {
+        rewrite(&response.headers)
+        guard rewritesBody(under: response.headers) else { return }
+        let events = response.body.chunks?.map {
+            Body.Chunk(milliseconds: $0.milliseconds, bytes: rewritingText($0.bytes))
+        }
+        response.body = events.map { Body(chunks: $0) } ?? Body(rewritingText(response.body.bytes))
+    }
+
+    func rewrite(_ headers: inout Headers) {
+        for index in headers.all.indices {
+            let header = headers.all[index]
+            if header.isNamed("Location") || header.isNamed("Content-Location") {
+                headers.all[index].value = local(Bytes(header.value)).string
+            } else if header.isNamed("Link") {
+                headers.all[index].value = localLinks(Bytes(header.value)).string
+            } else if header.isNamed("Set-Cookie") {
+                headers.all[index].value = localCookie(header.value)
+            }
+        }
+    }
+
+    func rewritesBody(under headers: Headers) -> Bool {
+        guard rewritesBodies, let type = headers.mediaType else { return false }
+        let isText = type.hasPrefix("text/") || ["json", "xml", "javascript", "mpegurl"].contains(where: type.includes)
+        return isText && headers["Content-Encoding"] == nil && headers["Content-Range"] == nil
+    }
+
+    func rewritingText(_ text: Bytes) -> Bytes {
+        var pairs = [(target.base, own)] + aliases.map { ($0.origin, own) }
+        if !targetPath.isEmpty { pairs.append((target.origin + "/", own + Self.originPrefix.string)) }
+        return pairs.reduce(text) { Self.replacing($1.0, with: $1.1, in: $0) }
+    }
+
+    private func realURL(of path: Bytes) -> Bytes {
+        guard path.hasPrefix(Self.originPrefix) else { return Bytes(joining: [Bytes(target.base), path]) }
+        return Bytes(joining: [Bytes(target.origin), path.slice(from: Self.originPrefix.count - 1)])
+    }
+
+    /// A URL reference as the client must see it to stay on this server.
+    private func local(_ reference: Bytes) -> Bytes {
+        let whole = reference.hasPrefix("//") ? Bytes(joining: ["\(target.scheme):", reference]) : reference
+        if whole.hasPrefix("/") { return localPath(whole) }
+        guard let url = HTTPURL(whole), ([target] + aliases).contains(where: { $0.origin == url.origin }) else {
+            return reference
+        }
+        let fragment = whole.find(UInt8(ascii: "#")).map { whole.slice(from: $0) } ?? ""
+        return Bytes(joining: [Bytes(own), localPath(url.target), fragment])
+    }
+
+    private func localPath(_ path: Bytes) -> Bytes {
+        let prefix = targetPath
+        guard path.hasPrefix(prefix), path.count == prefix.count || path[prefix.count].isOne(of: "/?#") else {
+            return Bytes(joining: [Self.originPrefix, path.slice(from: 1)])
+        }
+        let rest = path.slice(from: prefix.count)
+        return rest.hasPrefix("/") ? rest : Bytes(joining: ["/", rest])
+    }
+
+    private func localLinks(_ value: Bytes) -> Bytes {
+        var (splices, at): ([Splice], Int) = ([], 0)
+        while let open = value.find("<", from: at), let close = value.find(">", from: open) {
+            splices.append(Splice(open + 1..<close, with: local(value.slice(open + 1..<close))))
+            at = close
+        }
+        return value.applying(splices)
+    }
+
+    /// Without the attributes that would keep a client from sending the cookie to a plain-HTTP address of ours.
+    private func localCookie(_ cookie: String) -> String {
+        let parts = cookie.split(separator: ";", omittingEmptySubsequences: false).map(String.init)
+        // Clients refuse these names without `Secure`, and most take loopback for secure.
+        let staysSecure = cookie.hasPrefix("__Secure-") || cookie.hasPrefix("__Host-")
+        let attributes = parts.dropFirst().compactMap { part -> String? in
+            let (name, value) = part.cut(at: .equals) ?? (part, "")
+            switch name.trimmed.lowercased() {
+            case "domain": return nil
+            case "secure", "partitioned": return staysSecure ? part : nil
+            case "samesite" where !staysSecure && value.trimmed.equalsIgnoringCase("none"): return name + "=Lax"
+            case "path" where !targetPath.isEmpty && value.trimmed.hasPrefix("/"):
+                let path = localPath(Bytes(value.trimmed))
+                return name + "=" + (path.hasPrefix(Self.originPrefix) ? "/" : path.string)
+            default: return part
+            }
+        }
+        return (parts.prefix(1) + attributes).joined(separator: ";")
+    }
+
+    /// Replaces the start of URLs, spelled plainly or with JSON's `\/`, but not inside a longer host, port or segment.
+    private static func replacing(_ old: String, with new: String, in text: Bytes) -> Bytes {
+        var splices: [Splice] = []
+        for slash: Bytes in ["/", "\\/"] {
+            let (wanted, replacement) = (
+                Bytes(old).replacingAll("/", with: slash), Bytes(new).replacingAll("/", with: slash)
+            )
+            var end = 0
+            while let start = text.find(wanted, from: end) {
+                end = start + wanted.count
+                let next = end < text.count && text[end].isOne(of: ".:") ? end + 1 : end
+                guard old.hasSuffix("/") || next == text.count || !text[next].isWord else { continue }
+                splices.append(Splice(start..<end, with: replacement))
+            }
+        }
+        return text.applying(splices)
+    }
+}

@@ -1,0 +1,101 @@
+import CassetteCore
+
+extension Connection {
+    /// Answers CONNECT. A host that is passed through is tunnelled; for any other, this server plays the host.
+    func openTunnel(_ head: RequestHead, source: Server.Source) throws(Refusal) -> Outcome {
+        guard tunnelOrigin == nil, case let (host, port?)? = HTTPURL.hostAndPort(head.target),
+            let secure = HTTPURL("https://\(host):\(port)"), let plain = HTTPURL("http://\(host):\(port)")
+        else { throw Refusal(400, "CONNECT takes host:port, once on a connection") }
+        let isOwn = Server.isOwn(plain, listening: server.listener.address)
+        if !isOwn { try checkProxyAccess(to: secure, head: head, source: source) }
+        let established: Bytes = "HTTP/1.1 200 Connection Established\r\n\r\n"
+
+        if !isOwn, source.engine.passesThrough(host: host, port: port) {
+            let far = try dial(secure, speaksTLS: false, engine: source.engine)
+            return stream.write(established) ? pump(far) : .drop
+        }
+        guard let tls = server.options.tls else {
+            let miss = server.report(
+                "CONNECT \(host.printable):\(port)", "this server has no TLS; use it as a base URL")
+            return delivery(for: head).send(HTTPResponse(miss))
+        }
+        guard stream.write(established) else { return .drop }
+        let deadline = uptimeMilliseconds() + server.options.headMilliseconds
+        var first = parser.takeRest()
+        if first.isEmpty {
+            guard case .bytes(let count) = stream.read(into: buffer.memory, deadline: deadline) else { return .drop }
+            first = Bytes([UInt8](buffer.first(count)))
+        }
+        // Some clients tunnel plain HTTP too. A TLS handshake starts with this byte, and no request does.
+        guard first[0] == 0x16 else {
+            tunnelOrigin = plain
+            parser.append(first)
+            return .keepOpen
+        }
+        do {
+            stream = try tls.accept(stream, received: first, host: host, deadline: deadline)
+            tunnelOrigin = secure
+            return .keepOpen
+        } catch {
+            _ = server.report("HTTPS to \(secure.authority.printable)", "\(error)")
+            return .drop
+        }
+    }
+
+    /// A WebSocket cannot be recorded, so it is tunnelled or refused.
+    func upgrade(_ request: HTTPRequest, head: RequestHead, engine: Engine) throws(Refusal) -> Outcome {
+        let url = request.url
+        guard engine.passesThrough(host: url.host, port: url.port), server.options.dialer != nil else {
+            let advice = "to let it go live, use --pass-through \(url.host.printable.shellQuoted)"
+            let reason = "WebSockets are not recorded or replayed" + (server.options.dialer == nil ? "" : "; " + advice)
+            return delivery(for: head).send(
+                HTTPResponse(server.report("a WebSocket to \(url.authority.printable)", reason)))
+        }
+        let far = try dial(url, speaksTLS: url.isSecure, engine: engine)
+        var opening = [UInt8](Bytes(joining: ["\(request.method) ", url.target, " HTTP/1.1\r\n"]))
+        for header in request.headers.endToEnd.removing("Content-Length").all { opening.append(header) }
+        opening.append(text: "Connection: Upgrade\r\nUpgrade: websocket\r\n\r\n")
+        return far.write(Bytes(opening)) ? pump(far) : .drop
+    }
+
+    private func dial(_ origin: HTTPURL, speaksTLS: Bool, engine: Engine) throws(Refusal) -> any TunnelStream {
+        guard let dialer = server.options.dialer else { throw Refusal(501, "this server opens no tunnels") }
+        do {
+            return try dialer.connect(to: origin, speaksTLS: speaksTLS)
+        } catch {
+            throw Refusal(502, error.message)
+        }
+    }
+
+    /// Copies bytes both ways until the host ends, or the client has ended and the host has fallen silent.
+    private func pump(_ far: any TunnelStream) -> Outcome {
+        defer { far.hangUp() }
+        // Our own TLS cannot be shared between two threads. It is in the way only of a WebSocket inside CONNECT.
+        guard stream === socket, far.write(parser.takeRest()) else { return .drop }
+        let clientHasEnded = Locked(false)
+        let started: Void? = try? startThread { [socket] in
+            let buffer = ReadBuffer()
+            while case .bytes(let count) = socket.read(into: buffer.memory, deadline: nil),
+                far.write(buffer.first(count))
+            {}
+            far.endWriting()
+            clientHasEnded.withLock { $0 = true }
+        }
+        guard started != nil else { return .drop }
+        defer { socket.hangUp() }
+        var silentSince = uptimeMilliseconds()
+        while !server.listener.isStopping {
+            switch far.read(into: buffer.memory, deadline: uptimeMilliseconds() + 250) {
+            case .bytes(let count):
+                guard socket.write(buffer.first(count)) else { return .drop }
+                silentSince = uptimeMilliseconds()
+            case .timedOut:
+                if !clientHasEnded.withLock({ $0 }) { silentSince = uptimeMilliseconds() }
+                guard uptimeMilliseconds() - silentSince < 5000 else { return .drop }
+            case .ended:
+                return .drop
+            }
+        }
+        return .drop
+    }
+}

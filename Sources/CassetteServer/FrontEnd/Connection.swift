@@ -1,0 +1,82 @@
+import CassetteCore
+
+/// One client, from its first request to its last, on a thread of its own.
+final class Connection {
+    /// What becomes of the connection after an answer.
+    enum Outcome {
+        case keepOpen, close
+        /// Close at once and with no farewell, so that the client sees a failure.
+        case drop
+    }
+
+    let socket: Socket
+    let server: Server
+    let buffer: ReadBuffer = ReadBuffer()
+    /// The socket, or TLS on top of it.
+    var stream: any ByteStream
+    var parser: RequestParser
+    /// The origin that a CONNECT named, to which all later requests go.
+    var tunnelOrigin: HTTPURL?
+    private var hasHadRequest: Bool = false
+
+    init(socket: Socket, server: Server) {
+        self.socket = socket
+        self.server = server
+        stream = socket
+        parser = RequestParser(maxBody: server.options.maxBody)
+    }
+
+    func run() {
+        var outcome = Outcome.keepOpen
+        while outcome == .keepOpen {
+            do {
+                guard let (head, body) = try nextRequest() else { return }
+                outcome = answer(head, body: body)
+            } catch {
+                if error.status == 413 || error.status == 431 {
+                    _ = server.report("a request was refused", error.message)
+                }
+                outcome = delivery(for: nil).send(error.response)
+            }
+        }
+        if outcome == .close { closeGently() }
+    }
+
+    func delivery(for request: RequestHead?) -> Delivery {
+        Delivery(stream: stream, socket: socket, request: request)
+    }
+
+    /// Nil once the client has gone. Between requests it may stay silent for as long as it likes: closing then would
+    /// race with its next request, which it cannot safely send again.
+    private func nextRequest() throws(Refusal) -> (RequestHead, Bytes)? {
+        let patience = server.options.headMilliseconds
+        var deadline = hasHadRequest ? nil : uptimeMilliseconds() + patience
+        while true {
+            switch try parser.next() {
+            case .request(let head, let body):
+                hasHadRequest = true
+                return (head, body)
+            case .expectsContinue:
+                guard stream.write("HTTP/1.1 100 Continue\r\n\r\n") else { return nil }
+                continue
+            case nil:
+                if !parser.isInHead || deadline == nil && !parser.isIdle { deadline = uptimeMilliseconds() + patience }
+            }
+            switch stream.read(into: buffer.memory, deadline: deadline) {
+            case .bytes(let count): parser.append(Bytes([UInt8](buffer.first(count))))
+            case .ended: return nil
+            case .timedOut:
+                guard !parser.isIdle else { return nil }
+                let part = parser.isInHead ? "the request's head did not arrive" : "no more of the request's body came"
+                throw Refusal(408, "\(part) within the limit of \(patience / 1000) s")
+            }
+        }
+    }
+
+    /// Closing with bytes unread would reset the connection, and the client could lose the answer (RFC 9112, 9.6).
+    private func closeGently() {
+        stream.endWriting()
+        let deadline = uptimeMilliseconds() + 2000
+        while uptimeMilliseconds() < deadline, case .bytes = socket.read(into: buffer.memory, deadline: deadline) {}
+    }
+}

@@ -1,0 +1,86 @@
+import CassetteCore
+
+/// One port that is both a forward proxy and a base URL, and carries out what an engine decides.
+package final class Server: Sendable {
+    package struct Options: Sendable {
+        /// What the base URL stands for. Nil means the recorded origins.
+        package var target: HTTPURL?
+        /// Whether the target's URLs in text bodies are rewritten to the base URL too.
+        package var rewritesBodies: Bool = false
+        package var maxBody: Int = Limits.body
+        package var connectionLimit: Int = Limits.connections
+        package var headMilliseconds: Int = Limits.requestHeadSeconds * 1000
+        /// Without it, HTTPS through the proxy is refused.
+        package var tls: (any TLSTerminator)?
+        /// Without it, nothing is tunnelled.
+        package var dialer: (any TunnelDialer)?
+        /// Without it, `/_cassette/` is a path like any other.
+        package var control: RemoteControl?
+        /// What remote control, and the proxy for hosts other than the target and the recorded ones, ask for.
+        package var token: String?
+        /// Hears of traffic that could not reach the engine, such as a WebSocket. Without it, that is a miss.
+        package var onRefusal: (@Sendable (Miss) -> Void)?
+
+        package init() {}
+    }
+
+    /// An engine, and its origins, which every request to the base URL needs.
+    struct Source: Sendable {
+        let engine: Engine
+        let origins: [HTTPURL]
+
+        init(_ engine: Engine) {
+            self.engine = engine
+            origins = engine.origins.compactMap { HTTPURL($0) }
+        }
+    }
+
+    let options: Options
+    let listener: Listener
+    let source: Locked<Source>
+
+    package var port: Int { listener.address.port }
+    /// `http://127.0.0.1:PORT`
+    package var url: String { "http://\(listener.address.localHost):\(port)" }
+
+    /// Serves on a free loopback port until `stop`.
+    package convenience init(engine: Engine, target: HTTPURL?) throws {
+        var options = Options()
+        options.target = target
+        try self.init(engine: engine, listener: Listener(), options: options)
+    }
+
+    /// Serves until `stop`.
+    package init(engine: Engine, listener: Listener, options: Options) throws {
+        guard listener.address.isLoopback || options.token != nil else {
+            throw CassetteError(.badInput, "listening beyond loopback needs a token; give one with --token")
+        }
+        self.options = options
+        self.listener = listener
+        source = Locked(Source(engine))
+        let full = Refusal(503, "the limit of \(counted(options.connectionLimit, "open connection")) is reached")
+        try listener.start(
+            limit: options.connectionLimit,
+            serve: { Connection(socket: $0, server: self).run() },
+            turnAway: { _ = Delivery(stream: $0, socket: $0, request: nil).send(full.response) })
+    }
+
+    /// Frees the port, hangs up on every client, and waits for their threads. Call it before the engine's `finish`,
+    /// which would wait for an errand that is writing to a client that does not read.
+    package func stop() {
+        listener.stop()
+    }
+
+    /// Whether the URL names this server, as it does when a client sends the base URL through the proxy.
+    package static func isOwn(_ url: HTTPURL, listening address: SocketAddress) -> Bool {
+        guard url.port == address.port, !url.isSecure else { return false }
+        return url.host == address.localHost || url.host == address.host || url.host == "localhost"
+    }
+
+    /// Reports what the client was refused, which it may well swallow.
+    func report(_ title: String, _ reason: String) -> Miss {
+        let miss = Miss(title: title, description: "\(title): \(reason)")
+        if let onRefusal = options.onRefusal { onRefusal(miss) } else { source.withLock { $0.engine }.note(miss) }
+        return miss
+    }
+}

@@ -1,0 +1,86 @@
+import CassetteCore
+
+/// Writes one response. Nothing leaves before `flush`, large pieces aside, so a small reply is one write.
+struct ResponseWriter {
+    private let stream: any ByteStream
+    private let isHTTP10: Bool
+    private var pending: [UInt8] = []
+    private var isChunked: Bool = false
+    /// Whether the connection can carry another request after this response.
+    private(set) var keepsAlive: Bool
+    /// Whether only the close of the connection marks the end of the body.
+    private(set) var endsByClosing: Bool = false
+    private(set) var hasFailed: Bool = false
+
+    /// Past this size a copy costs more than a second write.
+    private static let copyLimit: Int = 32 << 10
+
+    /// - Parameter request: Nil if it could not be read.
+    init(to stream: any ByteStream, answering request: RequestHead?) {
+        self.stream = stream
+        isHTTP10 = request?.isHTTP10 ?? false
+        keepsAlive = request?.keepsAlive ?? false
+    }
+
+    /// - Parameter headers: End-to-end ones. With no `Content-Length` among them, a body is sent in chunks.
+    mutating func head(status: Int, headers: Headers, hasBody: Bool) {
+        pending.reserveCapacity(2048)
+        pending.append(text: ReasonPhrase.statusLine(status))
+        var isFramed = !hasBody
+        for header in headers.all {
+            pending.append(header)
+            if !isFramed, header.isNamed("Content-Length") { isFramed = true }
+        }
+        (isChunked, endsByClosing) = (!isFramed && !isHTTP10, !isFramed && isHTTP10)
+        if isChunked { pending.append(text: "Transfer-Encoding: chunked\r\n") }
+        if endsByClosing { keepsAlive = false }
+        pending.append(
+            text: !keepsAlive ? "Connection: close\r\n\r\n" : isHTTP10 ? "Connection: keep-alive\r\n\r\n" : "\r\n")
+    }
+
+    mutating func body(_ bytes: Bytes) {
+        guard !bytes.isEmpty else { return }
+        if isChunked { pending.append(text: String(bytes.count, radix: 16) + "\r\n") }
+        if bytes.count <= Self.copyLimit {
+            pending.append(bytes)
+        } else {
+            flush()
+            hasFailed = hasFailed || !stream.write(bytes)
+        }
+        if isChunked { pending.append(text: "\r\n") }
+    }
+
+    mutating func flush() {
+        guard !pending.isEmpty else { return }
+        if !hasFailed { hasFailed = !pending.withUnsafeBytes { [stream] in stream.write($0) } }
+        pending.removeAll(keepingCapacity: true)
+    }
+
+    mutating func end() {
+        if isChunked { pending.append(text: "0\r\n\r\n") }
+        flush()
+    }
+}
+
+extension [UInt8] {
+    /// Appends one header line, whatever the header holds: a line break in a value becomes a space, and a header
+    /// whose name is not a token is left out. So no stub or stored value can split a message.
+    mutating func append(_ header: Header) {
+        let start = count
+        append(text: header.name)
+        let colon = count
+        append(text: ": ")
+        append(text: header.value)
+        let isNamed = withUnsafeMutableBufferPointer { line in
+            var at = start
+            while at < colon, line[at].isToken { at += 1 }
+            guard at == colon, at > start else { return false }
+            while at < line.count {
+                if line[at] < 0x20, line[at] != .tab { line[at] = .space }
+                at += 1
+            }
+            return true
+        }
+        if isNamed { append(text: "\r\n") } else { removeLast(count - start) }
+    }
+}

@@ -1,0 +1,60 @@
+import CassetteCore
+
+/// A two-way run of bytes whose calls block: a socket, or TLS on top of one.
+package protocol ByteStream: AnyObject {
+    /// - Parameter deadline: In `uptimeMilliseconds`. Nil waits for as long as it takes.
+    func read(into buffer: UnsafeMutableRawBufferPointer, deadline: Int?) -> ReadOutcome
+    /// Writes all of the bytes. False once the other end is gone.
+    func write(_ bytes: UnsafeRawBufferPointer) -> Bool
+    /// Tells the other end that nothing more will be written.
+    func endWriting()
+}
+
+package enum ReadOutcome: Equatable, Sendable {
+    /// That many bytes, at least one.
+    case bytes(Int)
+    case ended
+    case timedOut
+}
+
+extension ByteStream {
+    package func write(_ bytes: Bytes) -> Bool {
+        bytes.withPointer { write(UnsafeRawBufferPointer(start: $0, count: $1)) }
+    }
+}
+
+/// Memory to read into, freed with its owner.
+package final class ReadBuffer {
+    package let memory: UnsafeMutableRawBufferPointer
+
+    package init(size: Int = 16 << 10) {
+        memory = .allocate(byteCount: size, alignment: 1)
+    }
+
+    deinit {
+        memory.deallocate()
+    }
+
+    package func first(_ count: Int) -> UnsafeRawBufferPointer {
+        UnsafeRawBufferPointer(start: memory.baseAddress, count: count)
+    }
+}
+
+/// Puts a stream under TLS, as the server of one host.
+package protocol TLSTerminator: Sendable {
+    /// Completes the handshake, or throws the reason and the next step.
+    /// - Parameter received: The start of the handshake, already read from `stream`.
+    func accept(_ stream: any ByteStream, received: Bytes, host: String, deadline: Int) throws -> any ByteStream
+}
+
+/// A connection to a live host. One thread may read while another writes.
+package protocol TunnelStream: ByteStream, Sendable {
+    /// Ends both directions, and any call that is blocked in them.
+    func hangUp()
+}
+
+/// Opens the connections of hosts that are passed through.
+package protocol TunnelDialer: Sendable {
+    /// - Parameter speaksTLS: Whether the dialer does the handshake. If not, the bytes travel untouched.
+    func connect(to origin: HTTPURL, speaksTLS: Bool) throws(UpstreamFailure) -> any TunnelStream
+}

@@ -1,0 +1,100 @@
+import CassetteCore
+
+/// A bound port that gives each connection a thread of its own.
+package final class Listener: Sendable {
+    private struct State {
+        var socket: Socket?
+        var isAccepting: Bool = false
+        var isStopping: Bool = false
+        var connections: [Int32: Socket] = [:]
+    }
+
+    package let address: SocketAddress
+    private let state: Locked<State>
+
+    /// Takes the port now, so that a taken one shows before anything else starts. Port 0 is a free one.
+    package init(host: String = "127.0.0.1", port: Int = 0) throws {
+        let wanted = try SocketAddress(host: host, port: port)
+        let socket = Socket(family: wanted.family)
+        socket?.set(SO_REUSEADDR, to: Int32(1))
+        guard let socket, wanted.bind(socket), listen(socket.descriptor, Int32(Limits.connections)) == 0 else {
+            let code = errno
+            let advice =
+                code == EADDRNOTAVAIL
+                ? "give --host an address of this machine" : "choose another --port, or leave it out to get a free one"
+            throw CassetteError(.badInput, "cannot listen on \(wanted.host):\(port): \(systemMessage(code)); \(advice)")
+        }
+        socket.setBlocking(false)
+        address = SocketAddress(of: socket)
+        state = Locked(State(socket: socket))
+    }
+
+    var isStopping: Bool { state.withLock { $0.isStopping } }
+
+    /// - Parameter turnAway: Gets a connection that there is no room for. It must not block.
+    func start(
+        limit: Int, serve: @escaping @Sendable (Socket) -> Void, turnAway: @escaping @Sendable (Socket) -> Void
+    ) throws {
+        try state.withLock { current in
+            try startThread { [self] in
+                while let socket = state.withLock({ $0.isStopping ? nil : $0.socket }) {
+                    guard let connection = accept(from: socket) else { continue }
+                    if !adopt(connection, limit: limit, serve: serve) { turnAway(connection) }
+                }
+                state.signal { $0.isAccepting = false }
+            }
+            current.isAccepting = true
+        }
+    }
+
+    /// Frees the port, hangs up on every client, and waits for their threads.
+    func stop() {
+        state.withLock {
+            $0.isStopping = true
+            $0.socket?.hangUp()
+            $0.socket = nil
+            for connection in $0.connections.values { connection.hangUp() }
+        }
+        // Bounded, as a thread may be inside a user's stub or a name look-up, which nothing can interrupt.
+        state.wait(milliseconds: 5000) { !$0.isAccepting && $0.connections.isEmpty }
+    }
+
+    private func accept(from socket: Socket) -> Socket? {
+        // On Darwin a shutdown does not wake a listening socket, so the wait has to end by itself.
+        guard Socket.wait(on: socket.descriptor, for: Int16(POLLIN), until: uptimeMilliseconds() + 250) else {
+            return nil
+        }
+        guard let connection = Socket(owning: systemAccept(socket.descriptor)) else {
+            if errno == EMFILE || errno == ENFILE { usleep(20_000) }
+            return nil
+        }
+        connection.setBlocking(true)
+        connection.set(TCP_NODELAY, level: Int32(IPPROTO_TCP), to: Int32(1))
+        return connection
+    }
+
+    private func adopt(_ connection: Socket, limit: Int, serve: @escaping @Sendable (Socket) -> Void) -> Bool {
+        let key = connection.descriptor
+        let hasRoom = state.withLock {
+            guard !$0.isStopping, $0.connections.count < limit else { return false }
+            $0.connections[key] = connection
+            return true
+        }
+        guard hasRoom else { return false }
+        do {
+            try startThread { [state] in
+                serve(connection)
+                state.signal { $0.connections[key] = nil }
+            }
+            return true
+        } catch {
+            state.signal { $0.connections[key] = nil }
+            return false
+        }
+    }
+}
+
+/// Inside `Listener`, the name `accept` means its own method.
+private func systemAccept(_ descriptor: Int32) -> Int32 {
+    accept(descriptor, nil, nil)
+}

@@ -1,0 +1,92 @@
+import CassetteCore
+
+/// A TCP socket, closed with its last reference, so that no thread can use a number that was given out again.
+package final class Socket: ByteStream, Sendable {
+    package let descriptor: Int32
+
+    #if canImport(Darwin)
+        private static let sendFlags: Int32 = 0
+        private static let hangUpEvent: Int16 = Int16(POLLHUP)
+    #else
+        private static let sendFlags: Int32 = Int32(MSG_NOSIGNAL)
+        /// `POLLRDHUP`, which Swift does not import. It shows the other end's close even behind unread bytes.
+        private static let hangUpEvent: Int16 = 0x2000
+    #endif
+
+    /// Nil if `descriptor` is the -1 of a failed call.
+    package init?(owning descriptor: Int32) {
+        guard descriptor >= 0 else { return nil }
+        self.descriptor = descriptor
+        _ = fcntl(descriptor, F_SETFD, FD_CLOEXEC)
+        #if canImport(Darwin)
+            set(SO_NOSIGPIPE, to: Int32(1))
+        #endif
+    }
+
+    convenience init?(family: Int32) {
+        #if canImport(Glibc)
+            self.init(owning: socket(family, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue), 0))
+        #else
+            self.init(owning: socket(family, SOCK_STREAM, 0))
+        #endif
+    }
+
+    deinit {
+        close(descriptor)
+    }
+
+    package func read(into buffer: UnsafeMutableRawBufferPointer, deadline: Int?) -> ReadOutcome {
+        if let deadline, !Self.wait(on: descriptor, for: Int16(POLLIN), until: deadline) { return .timedOut }
+        while true {
+            let count = recv(descriptor, buffer.baseAddress, buffer.count, 0)
+            if count > 0 { return .bytes(count) }
+            guard count < 0, errno == EINTR else { return .ended }
+        }
+    }
+
+    package func write(_ bytes: UnsafeRawBufferPointer) -> Bool {
+        var done = 0
+        while done < bytes.count, let base = bytes.baseAddress {
+            let sent = send(descriptor, base + done, bytes.count - done, Self.sendFlags)
+            if sent >= 0 { done += sent } else if errno != EINTR { return false }
+        }
+        return true
+    }
+
+    package func endWriting() {
+        shutdown(descriptor, Int32(SHUT_WR))
+    }
+
+    /// Ends both directions, and wakes any thread that is blocked in them.
+    func hangUp() {
+        shutdown(descriptor, Int32(SHUT_RDWR))
+    }
+
+    /// Makes the close a reset, which no client can take for the end of a body.
+    func resetOnClose() {
+        set(SO_LINGER, to: linger(l_onoff: 1, l_linger: 0))
+    }
+
+    /// Whether either end hangs up within that time. It returns as soon as one does.
+    func hangsUp(withinMilliseconds milliseconds: Int) -> Bool {
+        Self.wait(on: descriptor, for: Self.hangUpEvent, until: uptimeMilliseconds() + milliseconds)
+    }
+
+    func set<Value: BitwiseCopyable>(_ option: Int32, level: Int32 = SOL_SOCKET, to value: Value) {
+        _ = withUnsafeBytes(of: value) { setsockopt(descriptor, level, option, $0.baseAddress, socklen_t($0.count)) }
+    }
+
+    func setBlocking(_ blocks: Bool) {
+        _ = fcntl(descriptor, F_SETFL, blocks ? 0 : O_NONBLOCK)
+    }
+
+    /// Waits for `poll` events or an error. False if the deadline, in `uptimeMilliseconds`, came first.
+    package static func wait(on descriptor: Int32, for events: Int16, until deadline: Int?) -> Bool {
+        var entry = pollfd(fd: descriptor, events: events, revents: 0)
+        while true {
+            let remaining = deadline.map { Int32(clamping: max(0, $0 - uptimeMilliseconds())) } ?? -1
+            if poll(&entry, 1, remaining) > 0 { return true }
+            if remaining == 0 { return false }
+        }
+    }
+}

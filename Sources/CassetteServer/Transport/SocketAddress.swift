@@ -1,0 +1,75 @@
+import CassetteCore
+
+/// An IPv4 or IPv6 address and a port.
+package struct SocketAddress: Sendable {
+    private var storage: sockaddr_storage = sockaddr_storage()
+    private let length: socklen_t
+    /// Numeric, as in a URL: an IPv6 address has brackets, unless it only wraps an IPv4 one.
+    package private(set) var host: String = ""
+    package private(set) var port: Int = 0
+
+    package init(_ address: UnsafePointer<sockaddr>, length: socklen_t) {
+        self.length = min(length, socklen_t(MemoryLayout<sockaddr_storage>.size))
+        memcpy(&storage, address, Int(self.length))
+        var (name, service) = ([CChar](repeating: 0, count: 128), [CChar](repeating: 0, count: 16))
+        getnameinfo(address, length, &name, 128, &service, 16, NI_NUMERICHOST | NI_NUMERICSERV)
+        let text = Bytes(copying: name, count: strlen(name)).string
+        let isWrapped = text.hasPrefix("::ffff:") && text.includes(".")
+        host = isWrapped ? String(text.dropFirst(7)) : text.includes(":") ? "[\(text)]" : text
+        port = Int(atoi(service))
+    }
+
+    /// Of a name's addresses, an IPv4 one is preferred.
+    package init(host: String, port: Int) throws {
+        var list: UnsafeMutablePointer<addrinfo>?
+        let code = getaddrinfo(host.filter { $0 != "[" && $0 != "]" }, String(port), nil, &list)
+        defer { if let list { freeaddrinfo(list) } }
+        let all = list.map { Array(sequence(first: $0.pointee) { $0.ai_next?.pointee }) } ?? []
+        guard let chosen = all.first(where: { $0.ai_family == AF_INET }) ?? all.first, let address = chosen.ai_addr
+        else {
+            let cause = String(cString: gai_strerror(code))
+            throw CassetteError(.badInput, "cannot listen on '\(host.printable)': \(cause); check --host")
+        }
+        self.init(address, length: chosen.ai_addrlen)
+    }
+
+    /// Where the socket is bound.
+    init(of socket: Socket) {
+        var (storage, length) = (sockaddr_storage(), socklen_t(MemoryLayout<sockaddr_storage>.size))
+        self = withUnsafeMutablePointer(to: &storage) {
+            $0.withMemoryRebound(to: sockaddr.self, capacity: 1) {
+                getsockname(socket.descriptor, $0, &length)
+                return SocketAddress($0, length: length)
+            }
+        }
+    }
+
+    var family: Int32 { Int32(storage.ss_family) }
+    package var isLoopback: Bool { HTTPURL.isLoopback(host: host) }
+    var isWildcard: Bool { host == "0.0.0.0" || host == "[::]" }
+    /// The host that a client on this machine connects to.
+    package var localHost: String { !isWildcard ? host : family == AF_INET ? "127.0.0.1" : "[::1]" }
+
+    /// Whether a connection to this address would arrive at a listener on `listening`.
+    package func reaches(_ listening: SocketAddress) -> Bool {
+        guard port == listening.port else { return false }
+        guard listening.isWildcard else { return localHost == listening.host }
+        // Only this machine's own addresses can be bound.
+        guard let anyPort = try? SocketAddress(host: host, port: 0), let probe = Socket(family: anyPort.family) else {
+            return false
+        }
+        return anyPort.bind(probe)
+    }
+
+    /// On false, `errno` has the cause.
+    func bind(_ socket: Socket) -> Bool {
+        withUnsafePointer(to: storage) {
+            $0.withMemoryRebound(to: sockaddr.self, capacity: 1) { systemBind(socket.descriptor, $0, length) == 0 }
+        }
+    }
+}
+
+/// Inside `SocketAddress`, the name `bind` means its own method.
+private func systemBind(_ descriptor: Int32, _ address: UnsafePointer<sockaddr>, _ length: socklen_t) -> Int32 {
+    bind(descriptor, address, length)
+}
