@@ -1,1 +1,10 @@
+#include <openssl/err.h>
+#include <openssl/pem.h>
 #include <openssl/ssl.h>
+#include <openssl/x509v3.h>
+
+// Swift can call neither macros nor variadic functions.
+
+static inline EVP_PKEY *cassette_new_key(void) {
+    return EVP_EC_gen("P-256");
+}

@@ -1,0 +1,126 @@
+import CCurl
+import CassetteCore
+import CassetteServer
+
+/// An easy handle, and the multi handle that drives it and keeps its connections. One thread uses it at a time.
+final class CurlHandle: @unchecked Sendable {
+    let easy: UnsafeMutableRawPointer
+    private let multi: UnsafeMutableRawPointer
+    private let ownAddress: SocketAddress?
+    private let errorText: UnsafeMutablePointer<CChar>
+    private var hasMetOwnAddress: Bool = false
+
+    private static let isStarted: Bool = {
+        // With CURLOPT_NOSIGNAL, which threads need, libcurl leaves this to its caller.
+        signal(SIGPIPE, SIG_IGN)
+        return cassette_curl_start() == CURLE_OK
+    }()
+
+    init(ownAddress: SocketAddress?) throws(UpstreamFailure) {
+        guard Self.isStarted, let multi = curl_multi_init() else { throw UpstreamFailure(nil, "libcurl cannot start") }
+        guard let easy = curl_easy_init() else {
+            curl_multi_cleanup(multi)
+            throw UpstreamFailure(nil, "libcurl cannot start")
+        }
+        (self.easy, self.multi, self.ownAddress) = (easy, multi, ownAddress)
+        errorText = .allocate(capacity: Int(CURL_ERROR_SIZE))
+        reset()
+    }
+
+    deinit {
+        curl_multi_remove_handle(multi, easy)
+        curl_easy_cleanup(easy)
+        curl_multi_cleanup(multi)
+        errorText.deallocate()
+    }
+
+    /// Ends any transfer and forgets its options. Connections that can be used again stay open.
+    func reset() {
+        curl_multi_remove_handle(multi, easy)
+        curl_easy_reset(easy)
+        errorText.pointee = 0
+        hasMetOwnAddress = false
+        set(CURLOPT_NOSIGNAL, 1)
+        set(CURLOPT_ERRORBUFFER, pointer: errorText)
+        set(CURLOPT_OPENSOCKETDATA, pointer: Unmanaged.passUnretained(self).toOpaque())
+        cassette_curl_set_opener(easy) { context, _, address in
+            guard let context, let address else { return -1 }
+            return Unmanaged<CurlHandle>.fromOpaque(context).takeUnretainedValue().openSocket(address)
+        }
+    }
+
+    func set(_ option: CURLoption, _ number: Int) {
+        cassette_curl_set_number(easy, option, number)
+    }
+
+    /// libcurl copies the text.
+    func set(_ option: CURLoption, _ text: String) {
+        cassette_curl_set_pointer(easy, option, text)
+    }
+
+    func set(_ option: CURLoption, pointer: UnsafeRawPointer?) {
+        cassette_curl_set_pointer(easy, option, pointer)
+    }
+
+    /// Runs the transfer, and asks `goesOn` at least ten times a second. Nil if that ended it.
+    func perform(while goesOn: () -> Bool) -> CURLcode? {
+        var (running, queued): (Int32, Int32) = (0, 0)
+        guard curl_multi_add_handle(multi, easy) == CURLM_OK else { return CURLE_FAILED_INIT }
+        while curl_multi_perform(multi, &running) == CURLM_OK {
+            guard running > 0 else {
+                return curl_multi_info_read(multi, &queued)?.pointee.data.result ?? CURLE_FAILED_INIT
+            }
+            guard goesOn() else { return nil }
+            curl_multi_poll(multi, nil, 0, 100, nil)
+        }
+        return CURLE_FAILED_INIT
+    }
+
+    /// What a libcurl error means for the user.
+    func failure(_ code: CURLcode, reaching url: HTTPURL, silenceMilliseconds: Int) -> UpstreamFailure {
+        let host = url.authority.printable
+        let detail = String(cString: errorText.pointee == 0 ? curl_easy_strerror(code) : UnsafePointer(errorText))
+            .printable
+        switch code {
+        case CURLE_COULDNT_CONNECT where hasMetOwnAddress:
+            return UpstreamFailure(
+                nil, "the way to \(host) leads back to this proxy; check --target and the proxy variables")
+        case CURLE_COULDNT_CONNECT, CURLE_COULDNT_RESOLVE_HOST, CURLE_COULDNT_RESOLVE_PROXY:
+            return UpstreamFailure(.offline, "cannot reach \(host): \(detail)")
+        case CURLE_OPERATION_TIMEDOUT:
+            let limit =
+                silenceMilliseconds % 1000 == 0 ? "\(silenceMilliseconds / 1000) s" : "\(silenceMilliseconds) ms"
+            return UpstreamFailure(
+                .timeout, "\(host) was silent for the limit of \(limit); to wait longer, raise --timeout")
+        case CURLE_PEER_FAILED_VERIFICATION:
+            return UpstreamFailure(
+                .tls,
+                "the TLS certificate of \(host) is not trusted (\(detail)); name its CA with --cacert FILE, or skip the check with --insecure"
+            )
+        case CURLE_SSL_CACERT_BADFILE:
+            return UpstreamFailure(nil, "cannot load the certificates to trust (\(detail)); --cacert takes a PEM file")
+        case CURLE_SSL_CONNECT_ERROR, CURLE_SSL_CIPHER, CURLE_SSL_CERTPROBLEM:
+            return UpstreamFailure(.tls, "the TLS handshake with \(host) failed: \(detail)")
+        case CURLE_GOT_NOTHING, CURLE_PARTIAL_FILE, CURLE_RECV_ERROR, CURLE_SEND_ERROR, CURLE_HTTP2, CURLE_HTTP2_STREAM,
+            CURLE_SEND_FAIL_REWIND:
+            return UpstreamFailure(.connectionLost, "the connection to \(host) was lost: \(detail)")
+        default:
+            // The detail of other errors may quote the URL or a proxy's password.
+            return UpstreamFailure(nil, "the request to \(host) failed: \(String(cString: curl_easy_strerror(code)))")
+        }
+    }
+
+    /// Every name has been resolved by now, so no spelling of our own address gets past.
+    private func openSocket(_ wanted: UnsafeMutablePointer<curl_sockaddr>) -> curl_socket_t {
+        if let ownAddress, let offset = MemoryLayout<curl_sockaddr>.offset(of: \.addr) {
+            let address = (UnsafeRawPointer(wanted) + offset).assumingMemoryBound(to: sockaddr.self)
+            guard !SocketAddress(address, length: wanted.pointee.addrlen).reaches(ownAddress) else {
+                hasMetOwnAddress = true
+                return -1
+            }
+        }
+        let descriptor = socket(wanted.pointee.family, wanted.pointee.socktype, wanted.pointee.protocol)
+        if descriptor >= 0 { _ = fcntl(descriptor, F_SETFD, FD_CLOEXEC) }
+        return descriptor
+    }
+}
