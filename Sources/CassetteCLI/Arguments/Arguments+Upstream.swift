@@ -1,0 +1,17 @@
+import CassetteCore
+import CassetteProxy
+import CassetteServer
+
+extension Arguments {
+    /// The libcurl upstream, as `Option.upstream` asks for it.
+    /// - Parameter ownAddress: Where our own server listens, which the upstream then never connects to.
+    func upstream(ownAddress: SocketAddress? = nil) throws -> CurlUpstream {
+        var options = CurlUpstream.Options()
+        (options.caFile, options.isInsecure, options.ownAddress) = (value(.cacert), has(.insecure), ownAddress)
+        (options.silenceMilliseconds, options.maxBody) = (try timeoutMilliseconds(), try maxBody())
+        if let file = options.caFile, access(file, R_OK) != 0 {
+            throw CassetteError(.badInput, "--cacert: cannot read \(file): \(systemMessage())")
+        }
+        return CurlUpstream(options: options)
+    }
+}

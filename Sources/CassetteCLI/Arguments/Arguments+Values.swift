@@ -1,0 +1,88 @@
+import CassetteCore
+
+/// The values of shared options, checked.
+extension Arguments {
+    /// The operands and what follows `--`, or the `cassettes` folder.
+    var paths: [String] {
+        let all = operands + (rest ?? [])
+        return all.isEmpty ? ["cassettes"] : all
+    }
+
+    func integer(_ option: Option, in range: ClosedRange<Int>) throws -> Int? {
+        try value(option).map { text in
+            guard let number = Int(text), range.contains(number) else {
+                throw misuse(
+                    "\(option.name) takes a number from \(range.lowerBound) to \(range.upperBound), not '\(text.printable)'"
+                )
+            }
+            return number
+        }
+    }
+
+    /// The URL is not repeated in the error, since it may hold a secret.
+    func url(_ option: Option) throws -> HTTPURL? {
+        try value(option).map { text in
+            guard let url = HTTPURL(text) else {
+                throw misuse("\(option.name) takes a whole URL, such as https://api.example.com")
+            }
+            return url
+        }
+    }
+
+    func target() throws -> HTTPURL? {
+        let url = try url(.target)
+        guard url?.query == nil, url?.userInfo == nil else {
+            throw misuse("--target takes a base URL, with no query and no user")
+        }
+        return url
+    }
+
+    func rules() throws -> Rules {
+        var rules = Rules()
+        for name in Rules.Name.allCases {
+            for text in values(.rule(name)) { try naming(.rule(name)) { try rules.add(name, text) } }
+        }
+        return rules
+    }
+
+    func patterns(_ option: Option) throws -> [RequestPattern] {
+        try naming(option) { try values(option).map(RequestPattern.init(parsing:)) }
+    }
+
+    func secrets() throws -> NamedSecrets {
+        var secrets = NamedSecrets(environment: Console.environment)
+        for flag in values(.secret) { try secrets.add(flag: flag, environment: Console.environment) }
+        return secrets
+    }
+
+    /// The least severity that makes the exit status 1. Nil if none does.
+    func failOn(default fallback: Severity?) -> Severity? {
+        value(.failOn).map(Severity.init(rawValue:)) ?? fallback
+    }
+
+    func maxBody() throws -> Int {
+        guard let text = value(.maxBody) else { return Limits.body }
+        let digits = text.prefix(while: \.isNumber)
+        let shifts = [
+            "": 0, "b": 0, "k": 10, "kb": 10, "kib": 10, "m": 20, "mb": 20, "mib": 20, "g": 30, "gb": 30, "gib": 30,
+        ]
+        guard let number = Int32(digits), number > 0,
+            let shift = shifts[String(text.dropFirst(digits.count)).trimmed.lowercased()]
+        else {
+            throw misuse("--max-body takes a size such as 500000, 64K or 1G, not '\(text.printable)'")
+        }
+        return Int(number) << shift
+    }
+
+    func timeoutMilliseconds() throws -> Int {
+        guard let text = value(.timeout) else { return Limits.upstreamSilenceSeconds * 1000 }
+        guard let seconds = Double(text), (0.001...86_400).contains(seconds) else {
+            throw misuse("--timeout takes seconds, up to 86400, not '\(text.printable)'")
+        }
+        return Int(seconds * 1000)
+    }
+
+    private func naming<Result>(_ option: Option, _ body: () throws -> Result) throws -> Result {
+        do { return try body() } catch { throw CassetteError(.badInput, "\(option.name): \(error)") }
+    }
+}

@@ -1,0 +1,77 @@
+import CassetteCore
+
+/// The words after a command's name, sorted into options and operands.
+struct Arguments {
+    let command: Command
+    private(set) var operands: [String] = []
+    /// What follows `--`. Nil if there is no `--`.
+    private(set) var rest: [String]?
+    private var given: [String: [String]] = [:]
+
+    init(_ words: [String], for command: Command) throws {
+        self.command = command
+        var waiting = words[...]
+        while let word = waiting.popFirst() {
+            if word == "--" {
+                rest = Array(waiting)
+                return
+            } else if word.hasPrefix("-"), word != "-" {
+                try take(word, from: &waiting)
+            } else {
+                operands.append(word)
+            }
+        }
+    }
+
+    func has(_ option: Option) -> Bool {
+        given[option.name] != nil
+    }
+
+    /// The last one, if it was given several times. Empty for an optional value that was left out.
+    func value(_ option: Option) -> String? {
+        given[option.name]?.last
+    }
+
+    func values(_ option: Option) -> [String] {
+        given[option.name] ?? []
+    }
+
+    /// An error about how the command was called.
+    func misuse(_ message: String) -> CassetteError {
+        CassetteError(
+            .badInput, "\(message)\(message.hasSuffix("?") ? "" : ".") See 'cassette \(command.name) --help'.")
+    }
+
+    private mutating func take(_ word: String, from waiting: inout ArraySlice<String>) throws {
+        let (name, attached): (String, String?) =
+            word.hasPrefix("--")
+            ? word.cut(at: .equals).map { ($0.before, $0.after) } ?? (word, nil)
+            : (String(word.prefix(2)), word.count > 2 ? String(word.dropFirst(2)) : nil)
+        let options = command.options + [.help]
+        // `-check` is a mistyped `--check`, not `-c` with a value.
+        guard
+            let option = options.first(where: {
+                $0.name == name || $0.short == name && ($0.value != nil || attached == nil)
+            })
+        else {
+            let typed = word.hasPrefix("--") ? name : word
+            let hint = ("--" + typed.drop { $0 == "-" }).closest(among: options.map(\.name)).map {
+                ". Did you mean \($0)?"
+            }
+            throw misuse("'\(command.name)' has no option \(typed.shortened(to: 40).printable)\(hint ?? "")")
+        }
+        guard let placeholder = option.value else {
+            guard attached == nil else { throw misuse("\(option.name) takes no value") }
+            return given[option.name, default: []].append("")
+        }
+        if option.isValueOptional, attached == nil { return given[option.name, default: []].append("") }
+        guard let value = attached ?? (waiting.first?.hasPrefix("--") == true ? nil : waiting.popFirst()) else {
+            throw misuse("\(option.name) needs a value: \(placeholder)")
+        }
+        guard !option.choices.isEmpty else { return given[option.name, default: []].append(value) }
+        guard let choice = option.choices.first(where: value.equalsIgnoringCase) else {
+            throw misuse("\(option.name) takes \(option.choices.joined(separator: ", ")), not '\(value.printable)'")
+        }
+        given[option.name, default: []].append(choice)
+    }
+}

@@ -1,0 +1,36 @@
+import CassetteCore
+
+/// One command. Parsing, `--help` and the shell completions are all made from this description.
+struct Command: Sendable {
+    let name: String
+    /// One line, for the list of commands.
+    let summary: String
+    /// The forms of the command, without `cassette` and its name.
+    let usage: [String]
+    /// Paragraphs, which help wraps.
+    var details: [String] = []
+    var options: [Option] = []
+    /// What each example does, and the command line.
+    let examples: KeyValuePairs<String, String>
+    let run: @Sendable (Arguments) throws -> ExitStatus
+}
+
+/// One flag. A command may reword the help of a shared one with `saying`.
+struct Option: Sendable {
+    /// With its dashes.
+    let name: String
+    var short: String?
+    /// The placeholder of its value. Nil for a switch.
+    var value: String?
+    /// The only values allowed, if there is such a list.
+    var choices: [String] = []
+    /// Whether the value may be left out. If given, it must follow `=`.
+    var isValueOptional: Bool = false
+    var help: String
+
+    func saying(_ help: String) -> Option {
+        var copy = self
+        copy.help = help
+        return copy
+    }
+}

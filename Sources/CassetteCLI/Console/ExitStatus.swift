@@ -1,0 +1,25 @@
+import CassetteCore
+
+/// How a command ended. A wrapped command's own status passes through as `ExitStatus(code:)`.
+struct ExitStatus: Equatable {
+    let code: Int32
+
+    static let fine: ExitStatus = ExitStatus(code: 0)
+    /// A miss, drift at or above `--fail-on`, or a lint finding.
+    static let findings: ExitStatus = ExitStatus(code: 1)
+    /// Bad usage or an unreadable file.
+    static let badInput: ExitStatus = ExitStatus(code: 2)
+    /// Could not record or verify.
+    static let couldNotRun: ExitStatus = ExitStatus(code: 3)
+
+    /// The one to report of several that apply: 2, then 1, then 3.
+    static func gravest(_ statuses: [ExitStatus]) -> ExitStatus {
+        [.badInput, .findings, .couldNotRun].first(where: statuses.contains) ?? .fine
+    }
+}
+
+extension ExitStatus {
+    init(_ error: any Error) {
+        self = (error as? CassetteError)?.kind == .badInput ? .badInput : .couldNotRun
+    }
+}

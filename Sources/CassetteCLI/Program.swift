@@ -1,0 +1,40 @@
+import CassetteCore
+
+/// Finds the command that was asked for, runs it, and turns errors into a message and an exit status.
+enum Program {
+    static let version: String = "0.1.0"
+    static let commands: [Command] =
+        Command.traffic + [.refresh] + Command.review + Command.interchange + [.completions]
+
+    static func run(_ words: [String]) -> ExitStatus {
+        do {
+            return try dispatch(words)
+        } catch {
+            Console.note("error: \(error)")
+            return ExitStatus(error)
+        }
+    }
+
+    private static func dispatch(_ words: [String]) throws -> ExitStatus {
+        switch words.first {
+        case nil:
+            Console.write(Bytes(Help.overview + "\n"), to: STDERR_FILENO)
+            return .badInput
+        case "--version"?, "-V"?:
+            Console.print("cassette \(version)")
+        case "--help"?, "-h"?, "help"?:
+            Console.print(words.count > 1 ? Help.text(for: try command(named: words[1])) : Help.overview)
+        case let name?:
+            let arguments = try Arguments(Array(words.dropFirst()), for: command(named: name))
+            guard arguments.has(.help) else { return try arguments.command.run(arguments) }
+            Console.print(Help.text(for: arguments.command))
+        }
+        return .fine
+    }
+
+    private static func command(named name: String) throws -> Command {
+        if let command = commands.first(where: { $0.name == name }) { return command }
+        let hint = name.closest(among: commands.map(\.name) + ["--help", "--version"]).map { "Did you mean '\($0)'? " }
+        throw CassetteError(.badInput, "there is no command '\(name.printable)'. \(hint ?? "")See 'cassette --help'.")
+    }
+}
