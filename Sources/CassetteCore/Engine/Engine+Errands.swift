@@ -67,7 +67,10 @@ extension Engine {
             for piece in reply.pieces where reply.response.hasBody(answering: method) { sink.receive(piece.bytes) }
             return reply.breaksWith.map { UpstreamFailure($0, "the recorded response breaks off") }
         case .fail(let error, _): return UpstreamFailure(error, "the request was recorded as a failure")
-        case .miss(let miss): return UpstreamFailure(nil, miss.description)
+        case .miss(let miss):
+            var failure = UpstreamFailure(nil, miss.description)
+            failure.miss = miss
+            return failure
         case .upstream: return nil
         }
     }

@@ -19,20 +19,27 @@ extension Engine {
 
     /// The recorded origins, in the order they first appear.
     package var origins: [String] {
-        var seen: Set<String> = []
-        return decks.flatMap { $0.player.interactions.map(\.request.url.origin) }.filter { seen.insert($0).inserted }
+        knownOrigins.withLock { known in
+            if let known { return known }
+            var found: [HTTPURL] = []
+            for deck in decks {
+                for url in deck.player.interactions.lazy.map(\.request.url)
+                where !found.contains(where: {
+                    ($0.port, $0.host) == (url.port, url.host) && $0.isSecure == url.isSecure
+                }) {
+                    found.append(url)
+                }
+            }
+            known = found.map(\.origin)
+            return known ?? []
+        }
     }
 
     /// For a base URL with no target: the recorded origin that answers a request best, or else the first.
     /// - Parameter request: Gives the request as it would be at an origin.
     package func origin(for request: (String) -> HTTPRequest?) -> String? {
-        let origins = knownOrigins.withLock { known in
-            if known == nil {
-                known = self.origins
-                state.withLock { if $0.clientOrigin == nil { $0.clientOrigin = "" } }
-            }
-            return known ?? []
-        }
+        let origins = origins
+        state.withLock { if $0.clientOrigin == nil { $0.clientOrigin = "" } }
         guard origins.count > 1 else { return origins.first }
         let counts = origins.map { origin in
             request(origin).map { asked in decks.map { $0.player.counts(for: asked) } } ?? []
@@ -79,8 +86,14 @@ extension Engine {
 
     /// A live request, fit to be shown.
     package func redacted(_ request: HTTPRequest) -> HTTPRequest {
-        Redactor(rules: rules, named: options.secrets).learnAndRedact([Interaction(request: request, response: nil)])[0]
-            .request
+        redacted([request])[0]
+    }
+
+    /// A secret that one of the requests shows is replaced in all of them.
+    package func redacted(_ requests: [HTTPRequest]) -> [HTTPRequest] {
+        Redactor(rules: rules, named: options.secrets).learnAndRedact(
+            requests.map { Interaction(request: $0, response: nil) }
+        ).map(\.request)
     }
 
     /// Rewinds the cassettes, and clears the log and the misses.

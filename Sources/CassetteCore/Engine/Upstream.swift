@@ -23,6 +23,8 @@ package struct UpstreamFailure: Error, Sendable {
     package let error: TransportError?
     /// The cause and any next step, such as `--cacert`. It names the host but not the URL, which may be secret.
     package let message: String
+    /// Set if the errand found that no recording answers the request.
+    package var miss: Miss?
 
     package init(_ error: TransportError?, _ message: String) {
         self.error = error
