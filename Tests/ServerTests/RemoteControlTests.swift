@@ -21,7 +21,10 @@ import Testing
         var options = Engine.Options()
         options.requestLogLimit = 10
         served = try Served(in: folder, options) { [shelf, options] in
-            $0.control = RemoteControl(folders: [shelf["inside"]]) { try Engine(paths: [$0], options: options) }
+            $0.control = RemoteControl(folders: [shelf["inside"]]) {
+                try Engine(paths: [$0], options: options)
+            } retire: { _ in
+            }
         }
     }
 
@@ -125,7 +128,11 @@ import Testing
     @Test func aTokenIsNeededOnceOneIsSet() throws {
         let guarded = try Served {
             ($0.token, $0.control) = (
-                "sesame", RemoteControl(folders: []) { try Engine(paths: [$0], options: .init()) }
+                "sesame",
+                RemoteControl(folders: []) {
+                    try Engine(paths: [$0], options: .init())
+                } retire: { _ in
+                }
             )
         }
         func status(_ headers: String...) throws -> Substring {

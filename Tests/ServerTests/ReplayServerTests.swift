@@ -134,7 +134,10 @@ import Testing
 
     @Test func connectionMutationsHarmNoLaterRequest() throws {
         let served = try Served([.of("GET http://a.test/a", .json("[1]"))]) {
-            $0.control = RemoteControl(folders: []) { _ in throw CassetteError(.badInput, "unused") }
+            $0.control = RemoteControl(folders: []) { _ in
+                throw CassetteError(.badInput, "unused")
+            } retire: { _ in
+            }
             $0.rewritesBodies = true
         }
         let lines = [

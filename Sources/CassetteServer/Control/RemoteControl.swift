@@ -20,11 +20,14 @@ package final class RemoteControl: Sendable {
 
     private let folders: [String]
     private let load: Loader
+    private let retire: @Sendable (Engine) -> Void
     /// The ids of what was added from here. Its lock also makes calls take turns.
     private let added: Locked<[Int: Kind]> = Locked([:])
 
     /// - Parameter folders: Where cassettes may be switched to. Nothing outside them is read.
-    package init(folders: [String], load: @escaping Loader) {
+    /// - Parameter retire: Gets the engine that a switch has replaced.
+    package init(folders: [String], load: @escaping Loader, retire: @escaping @Sendable (Engine) -> Void) {
+        self.retire = retire
         self.folders = folders
         self.load = load
     }
@@ -90,7 +93,7 @@ package final class RemoteControl: Sendable {
             }
             return .object(["removed": .integer(ids.count)])
         case ("requests", _):
-            return .object(["requests": .array(engine.requests.map { Self.describe(engine.redacted($0)) })])
+            return .object(["requests": .array(engine.redacted(engine.requests).map(Self.describe))])
         case ("misses", _):
             let misses = engine.misses.map {
                 JSONOutput.object(["request": .string($0.title), "message": .string($0.description)])
@@ -103,6 +106,7 @@ package final class RemoteControl: Sendable {
         case ("cassette", _):
             let source = Server.Source(try load(try cassettePath(call.body)))
             server.source.withLock { $0 = source }
+            retire(engine)
             added = [:]
         default: break
         }

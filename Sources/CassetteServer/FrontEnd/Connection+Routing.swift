@@ -88,7 +88,7 @@ extension Connection {
         case .fail(_, let delay):
             return delivery.fail(afterMilliseconds: delay)
         case .upstream(let errand):
-            return Relay(delivery, base: base).run(errand)
+            return Relay(delivery, base: base).run(errand, onTransportError: server.options.onTransportError)
         case .miss(let miss):
             return delivery.send(HTTPResponse(miss))
         }

@@ -26,9 +26,11 @@ final class Relay: ResponseSink {
         client = Locked((false, uptimeMilliseconds() + Self.checkMilliseconds))
     }
 
-    func run(_ errand: Errand) -> Connection.Outcome {
+    func run(_ errand: Errand, onTransportError: ((String) -> Void)?) -> Connection.Outcome {
         var failure: UpstreamFailure?
         do { try errand.run(to: self) } catch { failure = error }
+        if let failure, failure.error != nil { onTransportError?(failure.message) }
+        if let miss = failure?.miss { return delivery.send(HTTPResponse(miss)) }
         if let unfinishedLine, let base { writer.body(base.rewritingText(Bytes(unfinishedLine))) }
         guard hasHead else {
             guard let failure, failure.error != .connectionLost else { return delivery.fail(afterMilliseconds: 0) }

@@ -20,6 +20,8 @@ package final class Server: Sendable {
         package var token: String?
         /// Hears of traffic that could not reach the engine, such as a WebSocket. Without it, that is a miss.
         package var onRefusal: (@Sendable (Miss) -> Void)?
+        /// Hears why the live API could not be reached, which the client may not pass on.
+        package var onTransportError: (@Sendable (String) -> Void)?
 
         package init() {}
     }

@@ -1,0 +1,38 @@
+import CassetteCore
+import CassetteProxy
+
+/// The variables that lead an unmodified program through our proxy, and make it trust our CA.
+struct CommandEnvironment {
+    /// The base URL.
+    let url: String
+    let token: String?
+    let home: String
+    /// The user's `--cacert`.
+    let trusted: String?
+
+    private static let proxyNames: [String] = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"]
+    /// Each could lead a request past us and to the network.
+    private static let bypassNames: [String] = ["no_proxy", "NO_PROXY", "all_proxy", "ALL_PROXY"]
+    private static let trustNames: [String] = [
+        "CURL_CA_BUNDLE", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO",
+        "AWS_CA_BUNDLE",
+    ]
+
+    func variables() -> [String: String] {
+        var variables = Console.environment
+        (variables["CASSETTE_URL"], variables["CASSETTE_TOKEN"]) = (url, token)
+        let proxy = token.map { url.replacing("://", with: "://cassette:\(Bytes($0).percentEncoded())@") } ?? url
+        for name in Self.proxyNames { variables[name] = proxy }
+        for name in Self.bypassNames { variables[name] = nil }
+        variables["NODE_USE_ENV_PROXY"] = "1"
+        do {
+            let others = ([trusted] + Self.trustNames.map { variables[$0] }).compactMap { $0 }
+            let bundle = try CertificateAuthority(home: home).bundle(adding: others)
+            for name in Self.trustNames { variables[name] = bundle }
+        } catch {
+            Console.note(
+                "warning: HTTPS through the proxy will fail, unless CASSETTE_HOME names another folder: \(error)")
+        }
+        return variables
+    }
+}

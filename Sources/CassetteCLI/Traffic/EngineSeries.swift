@@ -1,0 +1,42 @@
+import CassetteCore
+
+/// The engines of one run: the first, and one more each time that remote control switches cassettes.
+final class EngineSeries: Sendable {
+    let first: Engine
+    private let options: Engine.Options
+    private let state: Locked<(open: [Engine], reports: [RunReport], hasSwitched: Bool)>
+
+    init(paths: [String], options: Engine.Options) throws {
+        first = try Engine(paths: paths, options: options)
+        self.options = options
+        state = Locked(([first], [], false))
+    }
+
+    func load(_ path: String) throws -> Engine {
+        let engine = try Engine(paths: [path], options: options)
+        state.withLock {
+            $0.open.append(engine)
+            $0.hasSwitched = true
+        }
+        return engine
+    }
+
+    /// Lets go of an engine that no longer serves, so that a long run does not keep every cassette that it loaded.
+    /// One that refreshes is kept, as what it saves depends on how the run ends.
+    func retire(_ engine: Engine) {
+        guard options.mode == .replay, engine !== first else { return }
+        let report = engine.finish(succeeded: true)
+        state.withLock {
+            $0.open.removeAll { $0 === engine }
+            $0.reports.append(report)
+        }
+    }
+
+    func finish(succeeded: Bool) -> [RunReport] {
+        let (open, retired, hasSwitched) = state.withLock { $0 }
+        var reports = open.map { $0.finish(succeeded: succeeded) }
+        // A run that chose cassettes from the folder never meant to play all of it.
+        if hasSwitched { reports[0].unplayed = [] }
+        return reports + retired
+    }
+}

@@ -1,0 +1,41 @@
+import CassetteCore
+
+/// Holds signals back, so that the main thread takes them in turn. Make it before any other thread starts.
+struct Signals {
+    private var held: sigset_t = sigset_t()
+
+    init(forCommand: Bool) {
+        sigemptyset(&held)
+        var numbers = [SIGINT, SIGTERM] + (forCommand ? [SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD] : [])
+        // Under nohup a hang-up stays ignored.
+        if unsafeBitCast(signal(SIGHUP, SIG_IGN), to: Int.self) != unsafeBitCast(SIG_IGN, to: Int.self) {
+            numbers.append(SIGHUP)
+        }
+        for number in numbers { sigaddset(&held, number) }
+        pthread_sigmask(SIG_BLOCK, &held, nil)
+        // An ignored signal may be discarded, and a shell starts background jobs with SIGINT ignored.
+        for number in numbers { signal(number) { _ in } }
+    }
+
+    /// Waits for one. A terminal sends its signals to the command as well as to us.
+    func next() -> (number: Int32, isFromTerminal: Bool) {
+        var held = held
+        #if canImport(Darwin)
+            var number: Int32 = 0
+            sigwait(&held, &number)
+            let isFromKernel = tcgetpgrp(STDIN_FILENO) == getpgrp()
+        #else
+            var (details, number): (siginfo_t, Int32) = (siginfo_t(), -1)
+            while number < 0 { number = sigwaitinfo(&held, &details) }
+            let isFromKernel = details.si_code > 0
+        #endif
+        return (number, isFromKernel && (number == SIGINT || number == SIGQUIT))
+    }
+
+    /// From now on an interrupt ends the process.
+    func release() {
+        var held = held
+        for number in [SIGINT, SIGTERM] { signal(number, SIG_DFL) }
+        pthread_sigmask(SIG_UNBLOCK, &held, nil)
+    }
+}

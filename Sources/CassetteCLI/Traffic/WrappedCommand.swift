@@ -1,0 +1,43 @@
+import CassetteCore
+
+/// The command after `--`. It has our standard streams and our terminal.
+struct WrappedCommand {
+    private var id: pid_t = 0
+
+    init(_ words: [String], environment: [String: String]) throws {
+        #if canImport(Darwin)
+            var attributes: posix_spawnattr_t?
+        #else
+            var attributes = posix_spawnattr_t()
+        #endif
+        posix_spawnattr_init(&attributes)
+        defer { posix_spawnattr_destroy(&attributes) }
+        // What we block or ignore for our own sake would be inherited.
+        var signals = sigset_t()
+        sigemptyset(&signals)
+        posix_spawnattr_setsigmask(&attributes, &signals)
+        for number in [SIGPIPE, SIGXFSZ] { sigaddset(&signals, number) }
+        posix_spawnattr_setsigdefault(&attributes, &signals)
+        posix_spawnattr_setflags(&attributes, Int16(POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK))
+
+        let arguments = words.map { strdup($0) } + [nil]
+        let variables = environment.map { strdup("\($0)=\($1)") } + [nil]
+        defer { for text in arguments + variables { free(text) } }
+        let code = posix_spawnp(&id, words[0], nil, &attributes, arguments, variables)
+        guard code == 0 else {
+            throw CassetteError(.badInput, "cannot run \(words[0].printable.shellQuoted): \(systemMessage(code))")
+        }
+    }
+
+    /// Passes our signals on until the command ends.
+    /// - Returns: Its status, or 128 plus the signal that ended it.
+    func wait(forwarding signals: Signals) -> ExitStatus {
+        var status: Int32 = 0
+        while waitpid(id, &status, WNOHANG) == 0 {
+            let (number, isFromTerminal) = signals.next()
+            if number != SIGCHLD, !isFromTerminal { kill(id, number) }
+        }
+        let ender = status & 0x7F
+        return ExitStatus(code: ender == 0 ? (status >> 8) & 0xFF : 128 + ender)
+    }
+}
