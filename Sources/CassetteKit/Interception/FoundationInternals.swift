@@ -1,0 +1,196 @@
+// Every access to the internals of swift-corelibs-foundation is in this file. Its public URLProtocol API cannot read
+// an upload's body, finish a download or follow a redirect. Each stored property is found through the runtime's
+// reflection, once, and checked by name and type.
+
+#if canImport(FoundationNetworking)
+    import CassetteCore
+
+    /// Typed access to the private state of a task and its protocol. Use it only on the task's work queue.
+    struct FoundationInternals: Sendable {
+        /// How a task reports to the app.
+        struct Behaviour {
+            let hasCompletionHandler: Bool
+            /// The delegate that was given to an async call, such as `data(for:delegate:)`.
+            let callDelegate: (any URLSessionTaskDelegate)?
+        }
+
+        static let shared: Result<FoundationInternals, any Error> = Result { try FoundationInternals() }
+
+        private let workQueue: Slot = Slot(URLSessionTask.self, "workQueue", "DispatchQueue")
+        private let stateQueue: Slot = Slot(URLSessionTask.self, "syncQ", "DispatchQueue")
+        private let session: Slot = Slot(URLSessionTask.self, "session", "Optional<URLSessionProtocol>")
+        private let body: Slot = Slot(URLSessionTask.self, "knownBody", "Optional<_Body>")
+        private let request: Slot = Slot(URLSessionTask.self, "_currentRequest", "Optional<URLRequest>")
+        private let error: Slot = Slot(URLSessionTask.self, "error", "Optional<Error>")
+        private let sent: Slot = Slot(URLSessionTask.self, "_countOfBytesSent", "Int64")
+        private let toSend: Slot = Slot(URLSessionTask.self, "countOfBytesExpectedToSend", "Int64")
+        private let received: Slot = Slot(URLSessionTask.self, "_countOfBytesReceived", "Int64")
+        private let toReceive: Slot = Slot(URLSessionTask.self, "countOfBytesExpectedToReceive", "Int64")
+        private let properties: Slot = Slot(URLProtocol.self, "properties", "Dictionary<_PropertyKey, Any>")
+        private let registry: Slot = Slot(URLSession.self, "taskRegistry", "_TaskRegistry")
+        private let behaviours: Slot
+        private let behaviourTable: any PrivateDictionary.Type
+        private let propertyTable: any PrivateDictionary.Type
+
+        private init() throws {
+            behaviours = Slot(registry.type, "behaviours", "Dictionary<Int, _Behaviour>")
+            let slots = [
+                workQueue, stateQueue, session, body, request, error, sent, toSend, received, toReceive, properties,
+                registry, behaviours,
+            ]
+            let lost = slots.first { $0.offset == 0 }?.name
+            guard lost == nil, let behaviourTable = behaviours.type as? any PrivateDictionary.Type,
+                let propertyTable = properties.type as? any PrivateDictionary.Type,
+                propertyTable.hasKey(named: "temporaryFileURL")
+            else {
+                throw CassetteError(
+                    .couldNotRun,
+                    "cannot intercept URLSession on this toolchain: its \(lost ?? "URLProtocol.properties") is not as "
+                        + "in Swift 6.3. Update cassette, or use Swift 6.3")
+            }
+            self.behaviourTable = behaviourTable
+            self.propertyTable = propertyTable
+        }
+
+        func workQueue(of task: URLSessionTask) -> DispatchQueue {
+            workQueue.pointer(in: task).pointee
+        }
+
+        func session(of task: URLSessionTask) -> URLSession? {
+            // A class-bound existential starts with its object.
+            (session.pointer(in: task).pointee as AnyObject?) as? URLSession
+        }
+
+        func behaviour(of task: URLSessionTask, in session: URLSession) -> Behaviour {
+            let owner: AnyObject = registry.pointer(in: session).pointee
+            let entry = behaviourTable.value(for: task.taskIdentifier, at: behaviours.address(in: owner))
+            guard let payload = entry.flatMap({ Mirror(reflecting: $0).children.first }) else {
+                return Behaviour(hasCompletionHandler: false, callDelegate: nil)
+            }
+            let delegate = Mirror(reflecting: payload.value).children.dropFirst().first?.value
+            return Behaviour(hasCompletionHandler: true, callDelegate: delegate as? any URLSessionTaskDelegate)
+        }
+
+        /// Nil for a streamed upload, whose delegate has the body.
+        func body(of task: URLSessionUploadTask) -> RequestBody? {
+            guard let known = Mirror(reflecting: body.value(in: task)).children.first?.value else { return nil }
+            return switch Mirror(reflecting: known).children.first?.value {
+            case let data as DispatchData: .bytes(data.withUnsafeBytes { Bytes(copying: $0, count: data.count) })
+            case let file as URL: .file(file)
+            case let stream as InputStream: .stream(stream)
+            default: .bytes(Bytes())
+            }
+        }
+
+        func setCurrentRequest(_ value: URLRequest?, of task: URLSessionTask) {
+            set(request, to: value, in: task)
+        }
+
+        func setError(_ value: (any Error)?, of task: URLSessionTask) {
+            error.pointer(in: task).pointee = value
+        }
+
+        func setBytesSent(_ count: Int64, of task: URLSessionTask) {
+            toSend.pointer(in: task).pointee = count
+            set(sent, to: count, in: task)
+        }
+
+        func setBytesExpected(_ count: Int64, of task: URLSessionTask) {
+            toReceive.pointer(in: task).pointee = count
+        }
+
+        func setBytesReceived(_ count: Int64, of task: URLSessionTask) {
+            set(received, to: count, in: task)
+        }
+
+        func setDownloadedFile(_ file: URL, of loader: URLProtocol) {
+            propertyTable.set(file, forKeyNamed: "temporaryFileURL", at: properties.address(in: loader))
+        }
+
+        /// Writes a property that Foundation guards with the task's state queue.
+        private func set<Value>(_ slot: Slot, to value: Value, in task: URLSessionTask) {
+            let queue: DispatchQueue = stateQueue.pointer(in: task).pointee
+            queue.sync { slot.pointer(in: task).pointee = value }
+        }
+    }
+
+    /// A stored property of a class. The offset is 0 if there is none of that name and type.
+    private struct Slot: Sendable {
+        let name: String
+        private(set) var type: Any.Type = Void.self
+        private(set) var offset: Int = 0
+
+        init(_ owner: Any.Type, _ property: String, _ typeName: String) {
+            name = "\(owner).\(property)"
+            for index in 0..<fieldCount(owner) {
+                var field = FieldDescription()
+                let found = fieldType(owner, index, &field)
+                defer { field.free?(field.name) }
+                if field.name.map(String.init(cString:)) == property, field.isStrong, "\(found)" == typeName {
+                    (type, offset) = (found, fieldOffset(owner, index))
+                }
+            }
+        }
+
+        func address(in object: AnyObject) -> UnsafeMutableRawPointer {
+            Unmanaged.passUnretained(object).toOpaque() + offset
+        }
+
+        func pointer<Value>(in object: AnyObject) -> UnsafeMutablePointer<Value> {
+            address(in: object).assumingMemoryBound(to: Value.self)
+        }
+
+        /// The value of a property whose type cannot be named here.
+        func value(in object: AnyObject) -> Any {
+            func load<Value>(_: Value.Type) -> Any { address(in: object).load(as: Value.self) }
+            return _openExistential(type, do: load)
+        }
+    }
+
+    /// Reaches a dictionary whose key or value type cannot be named here.
+    private protocol PrivateDictionary: SendableMetatype {
+        static func hasKey(named name: String) -> Bool
+        static func value(for key: Int, at address: UnsafeMutableRawPointer) -> Any?
+        static func set(_ value: Any, forKeyNamed name: String, at address: UnsafeMutableRawPointer)
+    }
+
+    extension Dictionary: PrivateDictionary {
+        fileprivate static func hasKey(named name: String) -> Bool {
+            key(named: name) != nil
+        }
+
+        fileprivate static func value(for key: Int, at address: UnsafeMutableRawPointer) -> Any? {
+            (key as? Key).flatMap { address.assumingMemoryBound(to: Self.self).pointee[$0] }
+        }
+
+        fileprivate static func set(_ value: Any, forKeyNamed name: String, at address: UnsafeMutableRawPointer) {
+            if let key = key(named: name) { address.assumingMemoryBound(to: Self.self).pointee[key] = value as? Value }
+        }
+
+        private static func key(named name: String) -> Key? {
+            func make<Named: RawRepresentable>(_: Named.Type) -> Key? {
+                (name as? Named.RawValue).flatMap(Named.init(rawValue:)) as? Key
+            }
+            return (Key.self as? any RawRepresentable.Type).flatMap { make($0) }
+        }
+    }
+
+    /// The runtime's record of one field.
+    private struct FieldDescription {
+        var name: UnsafePointer<CChar>?
+        var free: (@convention(c) (UnsafePointer<CChar>?) -> Void)?
+        var isStrong: Bool = false
+        var isVariable: Bool = false
+    }
+
+    // The entry points that the standard library's own reflection calls. `Mirror` gives no offsets, and so cannot write.
+
+    @_silgen_name("swift_reflectionMirror_recursiveCount")
+    private func fieldCount(_: Any.Type) -> Int
+
+    @_silgen_name("swift_reflectionMirror_recursiveChildMetadata")
+    private func fieldType(_: Any.Type, _ index: Int, _: UnsafeMutablePointer<FieldDescription>) -> Any.Type
+
+    @_silgen_name("swift_reflectionMirror_recursiveChildOffset")
+    private func fieldOffset(_: Any.Type, _ index: Int) -> Int
+#endif

@@ -1,0 +1,87 @@
+import CassetteCore
+
+extension HTTPRequest {
+    /// The request with the headers that its session adds. Nil if its URL is not valid.
+    init?(_ request: URLRequest, body: Bytes, configuration: URLSessionConfiguration) {
+        guard let url = request.url.flatMap({ HTTPURL($0.absoluteString) }) else { return nil }
+        var headers = Headers()
+        if let own = request.allHTTPHeaderFields {
+            for (name, value) in own { headers.all.append(Header(name, value)) }
+        }
+        if let additional = configuration.httpAdditionalHeaders {
+            for (name, value) in additional where headers["\(name.base)"] == nil {
+                headers.all.append(Header("\(name.base)", "\(value)"))
+            }
+        }
+        let method = request.httpMethod ?? "GET"
+        if method == "POST", !body.isEmpty, headers["Content-Type"] == nil,
+            request.httpBody != nil || request.httpBodyStream != nil
+        {
+            headers["Content-Type"] = "application/x-www-form-urlencoded"
+        }
+        #if canImport(FoundationNetworking)
+            // Foundation has attached the stored cookies, in an order that differs from run to run.
+            if let sent = headers["Cookie"], sent.includes(";"), let stored = request.storedCookies(in: configuration),
+                stored.utf8.sorted() == sent.utf8.sorted()
+            {
+                headers["Cookie"] = stored
+            }
+        #else
+            if headers["Cookie"] == nil { headers["Cookie"] = request.storedCookies(in: configuration) }
+        #endif
+        if headers.all.count > 1 { headers.all.sort { $0.name < $1.name } }
+        self.init(method: method, url: url, headers: headers, body: Body(body))
+    }
+}
+
+extension Headers {
+    /// One entry a name, with repeats joined as URLSession joins them.
+    var folded: [String: String] {
+        var fields: [String: String] = [:]
+        for header in all {
+            let name = fields.keys.first { $0.utf8.count == header.name.utf8.count && header.isNamed($0) } ?? header.name
+            fields[name] = fields[name].map { $0 + ", " + header.value } ?? header.value
+        }
+        return fields
+    }
+}
+
+extension HTTPURLResponse {
+    convenience init?(_ head: HTTPResponse, url: URL) {
+        self.init(url: url, statusCode: head.status, httpVersion: "HTTP/1.1", headerFields: head.headers.folded)
+    }
+}
+
+extension TransportError {
+    var code: URLError.Code {
+        switch self {
+        case .timeout: .timedOut
+        case .offline: .notConnectedToInternet
+        case .connectionLost: .networkConnectionLost
+        case .tls: .secureConnectionFailed
+        }
+    }
+}
+
+extension URLError {
+    init(_ code: Code, _ message: String, url: URL? = nil) {
+        var details: [String: Any] = [NSLocalizedDescriptionKey: message]
+        // Only the origin and path: a test's log prints an error whole, and the query may hold a secret.
+        if var parts = url.flatMap({ URLComponents(url: $0, resolvingAgainstBaseURL: true) }) {
+            (parts.user, parts.password, parts.query) = (nil, nil, nil)
+            details[NSURLErrorFailingURLErrorKey] = parts.url
+        }
+        self.init(code, userInfo: details)
+    }
+
+    init(_ error: TransportError, url: URL?) {
+        let message =
+            switch error {
+            case .timeout: "The request timed out."
+            case .offline: "The Internet connection appears to be offline."
+            case .connectionLost: "The network connection was lost."
+            case .tls: "A secure connection to the server cannot be made."
+            }
+        self.init(error.code, message, url: url)
+    }
+}

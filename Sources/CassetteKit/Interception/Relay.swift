@@ -1,0 +1,42 @@
+import CassetteCore
+
+/// Hands a live response to a transfer as it arrives.
+final class Relay: ResponseSink, Sendable {
+    private let url: URL?
+    private let post: Locked<(@Sendable (Transfer.Step) -> Void)?>
+
+    init(url: URL?, post: @escaping @Sendable (Transfer.Step) -> Void) {
+        self.url = url
+        self.post = Locked(post)
+    }
+
+    var isCancelled: Bool { post.withLock { $0 == nil } }
+
+    func cancel() {
+        post.withLock { $0 = nil }
+    }
+
+    /// Blocks. The upstream keeps the app's timeout, so that the engine sees the same timeout as the app.
+    func run(_ errand: Errand, timeoutMilliseconds: Int) {
+        URLSessionUpstream.$silenceMilliseconds.withValue(timeoutMilliseconds) {
+            do throws(UpstreamFailure) {
+                try errand.run(to: self)
+                send(.end)
+            } catch {
+                send(.fail(URLError(error.error?.code ?? .unknown, error.message, url: url)))
+            }
+        }
+    }
+
+    func receive(head: HTTPResponse) {
+        send(.head(head))
+    }
+
+    func receive(_ bytes: Bytes) {
+        if !bytes.isEmpty { send(.bytes(bytes)) }
+    }
+
+    private func send(_ step: Transfer.Step) {
+        post.withLock { $0 }?(step)
+    }
+}

@@ -1,0 +1,244 @@
+import CassetteCore
+
+/// One URLSession task's way through the engine: each hop is decided, and its response is played to the task.
+///
+/// Its state is confined to the channel's context. Only `abandon` may be called from elsewhere.
+final class Transfer: @unchecked Sendable {
+    enum Step: Sendable {
+        case wait(milliseconds: Int)
+        case head(HTTPResponse)
+        /// The head of a held response, which is the task's last after all.
+        case release(HTTPURLResponse)
+        case bytes(Bytes)
+        case end
+        case fail(URLError)
+    }
+
+    /// A redirect or a challenge. It is kept from the app until it is clear that no further hop follows.
+    private struct Held {
+        let response: HTTPURLResponse
+        let next: Next
+        var body: [Step] = []
+    }
+
+    private enum Next {
+        case redirect(URLRequest)
+        case challenge(URLProtectionSpace)
+    }
+
+    private static let redirectLimit: Int = 20
+
+    private let session: ReplaySession
+    private let channel: any TaskChannel
+    private var request: URLRequest
+    private var body: Bytes = Bytes()
+    private var steps: ArraySlice<Step> = []
+    private var held: Held?
+    private var relay: Relay?
+    private var isWaiting: Bool = false
+    private var isOver: Bool = false
+    private var isTracked: Bool = false
+    private var redirectCount: Int = 0
+    private var credentialsTried: [URLCredential] = []
+
+    init(_ request: URLRequest, session: ReplaySession, channel: any TaskChannel) {
+        self.request = request
+        self.session = session
+        self.channel = channel
+    }
+
+    func start() {
+        channel.body(of: request) { [self] source in send(source) }
+    }
+
+    /// Plays steps until one waits, or the task is suspended.
+    func resume() {
+        while !isOver, !isWaiting, channel.isRunning, let step = steps.popFirst() { play(step) }
+    }
+
+    /// After this the task hears nothing more. A callback to a cancelled task would trap.
+    func stop() {
+        isOver = true
+        relay?.cancel()
+        if isTracked { session.forget(self) }
+    }
+
+    /// Fails a transfer that is still waiting when its test ends.
+    func abandon() {
+        channel.perform(afterMilliseconds: 0) { [self] in
+            isWaiting = false
+            steps = [.fail(URLError(.cancelled, "the request's test has ended", url: request.url))]
+            resume()
+        }
+    }
+
+    // MARK: Asking
+
+    private func send(_ source: RequestBody) {
+        if case .bytes(let bytes) = source { return send(bytes) }
+        offload { [self] in
+            do throws(URLError) {
+                let bytes = try source.read()
+                channel.perform(afterMilliseconds: 0) { [self] in send(bytes) }
+            } catch {
+                post([.fail(error)])
+            }
+        }
+    }
+
+    private func send(_ bytes: Bytes) {
+        guard !isOver else { return }
+        body = bytes
+        guard let message = HTTPRequest(request, body: bytes, configuration: channel.configuration) else {
+            return enqueue([.fail(URLError(.badURL, "the URL has no valid host", url: request.url))])
+        }
+        guard bytes.isEmpty || message.method != "GET" else {
+            return enqueue([.fail(URLError(.dataLengthExceedsMaximum, "a GET cannot have a body", url: request.url))])
+        }
+        if !bytes.isEmpty, channel.isRunning { channel.didSend(byteCount: bytes.count) }
+        // Every URLSession shares this context, so the test's own closures must not run in it.
+        guard let queue = session.closureQueue else { return carryOut(session.decide(message), message.method) }
+        queue.async { [self] in
+            let decision = session.decide(message)
+            channel.perform(afterMilliseconds: 0) { [self] in carryOut(decision, message.method) }
+        }
+    }
+
+    private func carryOut(_ decision: Decision, _ method: String) {
+        switch decision {
+        case .reply(let reply): enqueue(steps(of: reply, answering: method))
+        case .fail(let error, let delay): enqueue([.wait(milliseconds: delay), .fail(URLError(error, url: request.url))])
+        case .miss(let miss): enqueue([.fail(URLError(.resourceUnavailable, miss.description, url: request.url))])
+        case .upstream(let errand):
+            let relay = Relay(url: request.url) { [self] in post([$0]) }
+            self.relay = relay
+            if isOver { relay.cancel() }
+            offload { [timeout] in relay.run(errand, timeoutMilliseconds: timeout) }
+        }
+    }
+
+    private func steps(of reply: Reply, answering method: String) -> [Step] {
+        let head = HTTPResponse(status: reply.response.status, headers: reply.wireHeaders(answering: method))
+        var steps: [Step] = [.wait(milliseconds: reply.delayMilliseconds), .head(head)]
+        if head.hasBody(answering: method) {
+            for piece in reply.pieces { steps += [.wait(milliseconds: piece.milliseconds), .bytes(piece.bytes)] }
+        }
+        steps.append(reply.breaksWith.map { .fail(URLError($0, url: request.url)) } ?? .end)
+        return steps
+    }
+
+    /// How long the task bears silence. A request's own time wins unless it is the default.
+    private var timeout: Int {
+        let own = request.timeoutInterval
+        let seconds = own > 0 && own != 60 ? own : channel.configuration.timeoutIntervalForRequest
+        return Int(min((seconds > 0 ? seconds : 60) * 1000, Double(Limits.milliseconds)))
+    }
+
+    private func offload(_ work: @escaping @Sendable () -> Void) {
+        do {
+            try startThread(work)
+        } catch {
+            enqueue([.fail(URLError(.unknown, "\(error)", url: request.url))])
+        }
+    }
+
+    // MARK: Playing
+
+    private func enqueue(_ more: [Step]) {
+        steps += more
+        resume()
+    }
+
+    private func post(_ more: [Step]) {
+        channel.perform(afterMilliseconds: 0) { [self] in enqueue(more) }
+    }
+
+    private func play(_ step: Step) {
+        switch step {
+        case .wait(let milliseconds): if milliseconds > 0 { wait(milliseconds) }
+        case .head(let head): receive(head)
+        case .release(let response): channel.receive(response)
+        case .bytes(let bytes): if held == nil { channel.receive(bytes.data) } else { held?.body.append(step) }
+        case .end:
+            if let held { return ask(about: held) }
+            stop()
+            channel.finish()
+        case .fail(let error):
+            stop()
+            channel.fail(error)
+        }
+    }
+
+    private func wait(_ milliseconds: Int) {
+        let timeout = timeout
+        if milliseconds >= timeout { steps = [.fail(URLError(.timeout, url: request.url))] }
+        isWaiting = true
+        if !isTracked { session.track(self) }
+        isTracked = true
+        channel.perform(afterMilliseconds: min(milliseconds, timeout)) { [weak self] in
+            self?.isWaiting = false
+            self?.resume()
+        }
+    }
+
+    private func receive(_ head: HTTPResponse) {
+        guard let url = request.url, let response = HTTPURLResponse(head, url: url) else {
+            return play(.fail(URLError(.badServerResponse, "the response is not valid", url: request.url)))
+        }
+        session.traces.storeCookies(of: head, for: request, in: channel.configuration)
+        if let next = request.redirected(by: head, configuration: channel.configuration) {
+            held = Held(response: response, next: .redirect(next))
+        } else if let space = URLProtectionSpace(basicChallengeOf: head, url: url) {
+            held = Held(response: response, next: .challenge(space))
+        } else {
+            channel.receive(response)
+        }
+    }
+
+    // MARK: Further hops
+
+    private func ask(about held: Held) {
+        self.held = nil
+        switch held.next {
+        case .redirect(let next):
+            redirectCount += 1
+            guard redirectCount <= Self.redirectLimit else {
+                return play(.fail(URLError(.httpTooManyRedirects, "too many HTTP redirects", url: request.url)))
+            }
+            let (response, rest) = (held.response, held.body)
+            channel.redirect(to: next, from: response) { [self] chosen in
+                guard let chosen else { return release(response, rest) }
+                let keepsBody = chosen.httpMethod == request.httpMethod && chosen.httpBody == nil
+                request = chosen
+                send(keepsBody ? .bytes(body) : RequestBody(chosen))
+            }
+        case .challenge(let space): challenge(in: space, held.response, held.body)
+        }
+    }
+
+    private func challenge(in space: URLProtectionSpace, _ response: HTTPURLResponse, _ rest: [Step]) {
+        let stored = channel.configuration.urlCredentialStorage?.credential(for: space)
+        let proposed = stored.flatMap { credentialsTried.contains($0) ? nil : $0 }
+        let sender = ChallengeSender { [self] disposition, given in
+            channel.perform(afterMilliseconds: 0) { [self] in
+                if disposition == .cancelAuthenticationChallenge {
+                    return enqueue([.fail(URLError(.cancelled, "cancelled", url: request.url))])
+                }
+                let chosen = disposition == .useCredential ? given : disposition == .performDefaultHandling ? proposed : nil
+                guard let chosen else { return release(response, rest) }
+                credentialsTried.append(chosen)
+                session.traces.store(chosen, for: space, in: channel.configuration)
+                request.setValue(chosen.basicAuthorization, forHTTPHeaderField: "Authorization")
+                send(body)
+            }
+        }
+        let challenge = URLAuthenticationChallenge(
+            protectionSpace: space, proposedCredential: proposed, previousFailureCount: credentialsTried.count,
+            failureResponse: response, error: nil, sender: sender)
+        channel.challenge(challenge, answering: sender)
+    }
+
+    private func release(_ response: HTTPURLResponse, _ rest: [Step]) {
+        enqueue([.release(response)] + rest + [.end])
+    }
+}

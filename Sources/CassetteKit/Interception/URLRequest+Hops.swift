@@ -1,0 +1,63 @@
+import CassetteCore
+
+extension URLRequest {
+    /// The request that a redirect asks for (RFC 9110, section 15.4), or nil if `head` is not one.
+    func redirected(by head: HTTPResponse, configuration: URLSessionConfiguration) -> URLRequest? {
+        guard head.status >= 301, [301, 302, 303, 307, 308].contains(head.status), let url,
+            let location = head.headers["Location"], let target = URL(string: location, relativeTo: url)?.absoluteURL
+        else { return nil }
+        var next = self
+        next.url = target
+        if head.status == 303 && httpMethod != "HEAD" || head.status <= 302 && httpMethod == "POST" {
+            next.httpMethod = "GET"
+            next.httpBody = nil
+            next.httpBodyStream = nil
+            next.removeHeaders("Content-Type", "Content-Length", "Content-Encoding", "Content-Language")
+        }
+        if HTTPURL(target.absoluteString)?.origin != HTTPURL(url.absoluteString)?.origin {
+            next.removeHeaders("Authorization", "Cookie", "Host")
+        }
+        if let cookies = next.storedCookies(in: configuration) { next.setValue(cookies, forHTTPHeaderField: "Cookie") }
+        return next
+    }
+
+    /// The `Cookie` header that the session's storage gives this request, in a stable order.
+    func storedCookies(in configuration: URLSessionConfiguration) -> String? {
+        guard httpShouldHandleCookies, configuration.httpShouldSetCookies, let url,
+            let cookies = configuration.httpCookieStorage?.cookies(for: url), !cookies.isEmpty
+        else { return nil }
+        // RFC 6265, section 5.4: longer paths first.
+        let sorted = cookies.sorted { ($1.path.count, $0.name, $0.value) < ($0.path.count, $1.name, $1.value) }
+        return sorted.map { "\($0.name)=\($0.value)" }.joined(separator: "; ")
+    }
+
+    private mutating func removeHeaders(_ names: String...) {
+        for name in names { setValue(nil, forHTTPHeaderField: name) }
+    }
+}
+
+extension URLProtectionSpace {
+    /// Nil unless `head` is a 401 that offers Basic authentication (RFC 7617).
+    convenience init?(basicChallengeOf head: HTTPResponse, url: URL) {
+        guard head.status == 401, let offers = head.headers.joined("WWW-Authenticate"),
+            let basic = offers.range(of: #"(^|,)\s*Basic(\s|,|$)"#, options: [.regularExpression, .caseInsensitive]),
+            let address = HTTPURL(url.absoluteString)
+        else { return nil }
+        let parameters = offers[basic.upperBound...]
+        let realm = parameters.range(of: #"realm\s*=\s*("[^"]*"|[^\s,]*)"#, options: [.regularExpression, .caseInsensitive])
+            .flatMap { String(parameters[$0]).cut(at: .equals)?.after.trimmed.filter { $0 != "\"" } }
+        self.init(
+            host: address.host, port: address.port, protocol: address.scheme, realm: realm,
+            authenticationMethod: NSURLAuthenticationMethodHTTPBasic)
+    }
+}
+
+extension URLCredential {
+    var basicAuthorization: String { "Basic " + Bytes("\(user ?? ""):\(password ?? "")").base64Encoded.string }
+}
+
+extension URLCredentialStorage {
+    func credential(for space: URLProtectionSpace) -> URLCredential? {
+        defaultCredential(for: space) ?? credentials(for: space)?.min { $0.key < $1.key }?.value
+    }
+}

@@ -1,0 +1,123 @@
+import CassetteCore
+
+/// Finds the file of a session's cassette.
+struct CassetteLocator {
+    /// Who has used each path in this process, by its spelling in lower case.
+    private static let claims: Locked<[String: (path: String, test: String?)]> = Locked([:])
+
+    private let settings: Settings
+
+    init(_ settings: Settings) {
+        self.settings = settings
+    }
+
+    /// Nil if the session has only stubs. A recording goes to the first folder, whatever the others hold.
+    func path(in mode: Engine.Mode) throws -> String? {
+        let (name, test): (String, String?)
+        switch settings.source {
+        case .stubsOnly: return nil
+        case .named(let given): (name, test) = (try Self.fileName(given), nil)
+        case .own(let given, let owner): (name, test) = (given + ".json", owner)
+        }
+        var tried: [String] = []
+        for folder in writableFolders {
+            try Self.checkSpelling(of: name, in: folder)
+            let path = FilePath.join(folder, name)
+            if mode == .record || mode == .recordMissing || FilePath.exists(path) { return try Self.claim(path, for: test) }
+            tried.append(path)
+        }
+        guard mode != .record, mode != .recordMissing else {
+            throw CassetteError(
+                .couldNotRun,
+                "cannot record \(name): there is no Package.swift or Xcode project above \(settings.sourceFile). "
+                    + "Set CASSETTE_DIR to the folder for cassettes")
+        }
+        for path in Self.bundleFolders.map({ FilePath.join($0, name) }) {
+            tried.append(path)
+            guard FilePath.exists(path) else { continue }
+            guard mode != .refresh else {
+                throw CassetteError(
+                    .couldNotRun, "cannot refresh \(path), which is in the test bundle. Set CASSETTE_DIR to its source folder")
+            }
+            return path
+        }
+        throw CassetteError(
+            .badInput, "there is no cassette \(name). Tried:\(listed(tried))\nTo record it, run the test with CASSETTE_RECORD=1.")
+    }
+
+    private var writableFolders: [String] {
+        let variable = settings.environment["CASSETTE_DIR"].flatMap { $0.isEmpty ? nil : $0 }
+        return [settings.folder?.path, variable, projectFolder.map { FilePath.join($0, "cassettes") }].compactMap { $0 }
+    }
+
+    private var projectFolder: String? {
+        var folder = settings.sourceFile
+        while case let parent = FilePath.folder(of: folder), parent != folder {
+            folder = parent
+            let isProject = Self.entries(of: folder).contains {
+                $0 == "Package.swift" || $0.hasSuffix(".xcodeproj") || $0.hasSuffix(".xcworkspace")
+            }
+            if isProject { return folder }
+        }
+        return nil
+    }
+
+    /// The test bundle, and the resource bundles that SwiftPM puts in or beside it.
+    private static var bundleFolders: [String] {
+        #if canImport(FoundationNetworking)
+            let root = Bundle.main.bundlePath
+        #else
+            let root = Bundle(for: ReplaySession.self).resourcePath ?? Bundle.main.bundlePath
+        #endif
+        let nested = entries(of: root).filter { $0.hasSuffix(".resources") || $0.hasSuffix(".bundle") }.sorted()
+        let roots = [root] + nested.compactMap { Bundle(path: FilePath.join(root, $0))?.resourcePath }
+        return roots.flatMap { [FilePath.join($0, "cassettes"), $0] }
+    }
+
+    private static func fileName(_ name: String) throws -> String {
+        let parts = name.split(separator: "/", omittingEmptySubsequences: false)
+        guard parts.allSatisfy({ !$0.isEmpty && $0 != ".." && $0 != "." }), name.printable == name else {
+            throw CassetteError(
+                .badInput,
+                "'\(name.printable)' is not a cassette name. Write one such as \"coins\" or \"billing/invoices\", "
+                    + "and give any other folder as in:")
+        }
+        return name.hasSuffix(".json") ? name : name + ".json"
+    }
+
+    /// Two names that differ only by case are one file on macOS and two on Linux, so they are refused on both.
+    private static func checkSpelling(of name: String, in root: String) throws {
+        var folder = root
+        for part in name.split(separator: "/").map(String.init) {
+            let folded = part.lowercased()
+            if let other = entries(of: folder).first(where: { $0 != part && $0.lowercased() == folded }) {
+                throw clash(FilePath.join(folder, part), FilePath.join(folder, other))
+            }
+            folder = FilePath.join(folder, part)
+        }
+    }
+
+    /// Catches the clashes that are not on disk yet.
+    private static func claim(_ path: String, for test: String?) throws -> String {
+        let first = claims.withLock { claims in
+            let first = claims[path.lowercased()] ?? (path, test)
+            claims[path.lowercased()] = (first.path, first.test ?? test)
+            return first
+        }
+        guard first.path == path else { throw clash(path, first.path) }
+        if let test, let other = first.test, other != test {
+            throw CassetteError(
+                .badInput, "\(path) would belong to both \(other) and \(test). Rename one test, or name its cassette")
+        }
+        return path
+    }
+
+    private static func clash(_ path: String, _ other: String) -> CassetteError {
+        CassetteError(
+            .badInput, "\(path) and \(other) differ only by case, which some file systems ignore. Rename one of them")
+    }
+
+    private static func entries(of folder: String) -> [String] {
+        (try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []
+    }
+}

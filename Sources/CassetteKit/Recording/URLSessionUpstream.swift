@@ -1,0 +1,120 @@
+import CassetteCore
+
+/// The way to the live API from inside a test. The origin gets the headers that it would get from the app's own
+/// URLSession, Foundation's defaults among them.
+package struct URLSessionUpstream: Upstream {
+    /// How long the origin may stay silent.
+    @TaskLocal static var silenceMilliseconds: Int = Limits.upstreamSilenceSeconds * 1000
+
+    private static let inboxes: UpstreamDelegate = UpstreamDelegate()
+    private static let session: URLSession = {
+        let configuration = URLSessionConfiguration.ephemeral
+        configuration.protocolClasses = configuration.otherProtocolClasses
+        configuration.httpCookieStorage = nil
+        configuration.httpShouldSetCookies = false
+        configuration.urlCredentialStorage = nil
+        configuration.urlCache = nil
+        configuration.httpMaximumConnectionsPerHost = Limits.connections
+        configuration.timeoutIntervalForRequest = Double(Limits.milliseconds / 1000)
+        return URLSession(configuration: configuration, delegate: inboxes, delegateQueue: nil)
+    }()
+
+    package init() {}
+
+    package func send(_ request: HTTPRequest, to sink: any ResponseSink) throws(UpstreamFailure) {
+        guard !sink.isCancelled else { return }
+        let task = try Self.task(for: request)
+        let inbox = Self.inboxes.open(for: task)
+        defer { Self.inboxes.close(for: task) }
+        task.resume()
+
+        var lastHeard = uptimeMilliseconds()
+        while !sink.isCancelled {
+            var events: [UpstreamDelegate.Event] = []
+            inbox.wait(milliseconds: 50) { waiting in
+                swap(&events, &waiting)
+                return !events.isEmpty
+            }
+            for event in events {
+                switch event {
+                case .head(let response): sink.receive(head: HTTPResponse(live: response))
+                case .data(let data): sink.receive(Bytes(data))
+                case .end(let error?): throw UpstreamFailure(error, host: request.url.authority)
+                case .end(nil): return
+                }
+                lastHeard = uptimeMilliseconds()
+            }
+            if uptimeMilliseconds() - lastHeard >= Self.silenceMilliseconds {
+                task.cancel()
+                let silence = counted(Self.silenceMilliseconds, "millisecond")
+                throw UpstreamFailure(.timeout, "\(request.url.authority) was silent for \(silence)")
+            }
+        }
+        task.cancel()
+    }
+
+    private static func task(for request: HTTPRequest) throws(UpstreamFailure) -> URLSessionTask {
+        guard let url = URL(string: request.url.description) else {
+            throw UpstreamFailure(nil, "URLSession does not accept this URL of \(request.url.authority)")
+        }
+        var live = URLRequest(url: url)
+        live.httpMethod = request.method
+        var headers = request.headers.endToEnd.removing("Content-Length", "Expect")
+        if headers["Host"] == request.url.authority { headers["Host"] = nil }
+        live.allHTTPHeaderFields = headers.folded
+        let body = request.body.bytes
+        // An upload task, unlike `httpBody`, brings no Content-Type of its own.
+        return body.isEmpty ? session.dataTask(with: live) : session.uploadTask(with: live, from: body.data)
+    }
+}
+
+extension HTTPResponse {
+    /// Undoes what URLSession does to a head: it folds repeats, forgets their order, and keeps the coding and
+    /// length of a body that it has decoded.
+    fileprivate init(live response: HTTPURLResponse) {
+        let fields = response.allHeaderFields.map { Header("\($0.key.base)", "\($0.value)") }
+        var headers = Headers(
+            fields.sorted { $0.name < $1.name }.flatMap { field in
+                field.isNamed("Set-Cookie") ? Self.unfolded(field.value).map { Header(field.name, $0) } : [field]
+            }
+        ).endToEnd
+        let codings = headers.list("Content-Encoding")
+        if !codings.isEmpty, codings.allSatisfy(["gzip", "x-gzip", "deflate", "br", "zstd", "identity"].contains) {
+            headers = headers.removing("Content-Encoding", "Content-Length")
+        }
+        self.init(status: response.statusCode, headers: headers)
+    }
+
+    /// A new cookie starts at a comma that is followed by `name=`. The comma of a date is not.
+    private static func unfolded(_ cookies: String) -> [String] {
+        cookies.components(separatedBy: ", ").reduce(into: []) { lines, part in
+            if lines.isEmpty || part.cut(at: .equals)?.before.isToken == true {
+                lines.append(part)
+            } else {
+                lines[lines.count - 1] += ", " + part
+            }
+        }
+    }
+}
+
+extension UpstreamFailure {
+    fileprivate init(_ error: any Error, host: String) {
+        let reason = error.localizedDescription.printable
+        let code = (error as? URLError)?.code ?? .unknown
+        // On Linux most of libcurl's errors are `unknown`, and only their text tells them apart.
+        let isTLS =
+            (URLError.clientCertificateRequired.rawValue...URLError.secureConnectionFailed.rawValue).contains(code.rawValue)
+            || code == .unknown && ["SSL", "TLS", "certificate", "tls"].contains(where: reason.includes)
+        switch code {
+        case _ where isTLS:
+            let advice = "Add its CA to the system's store, or record with 'cassette record --cacert FILE'"
+            self.init(.tls, "TLS with \(host) failed: \(reason). \(advice)")
+        case .timedOut: self.init(.timeout, "\(host) timed out")
+        case .cannotConnectToHost, .cannotFindHost, .dnsLookupFailed, .notConnectedToInternet:
+            self.init(.offline, "cannot reach \(host): \(reason)")
+        case .networkConnectionLost, .badServerResponse, .unknown:
+            self.init(.connectionLost, "the connection to \(host) was lost: \(reason)")
+        default: self.init(nil, "the request to \(host) failed: \(reason)")
+        }
+    }
+}

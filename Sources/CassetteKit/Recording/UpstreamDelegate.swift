@@ -1,0 +1,73 @@
+import CassetteCore
+
+/// Sorts the callbacks of the upstream's URLSession into one inbox a task. It follows no redirect or challenge.
+final class UpstreamDelegate: NSObject, URLSessionDataDelegate, Sendable {
+    enum Event {
+        case head(HTTPURLResponse)
+        case data(Data)
+        case end((any Error)?)
+    }
+
+    typealias Inbox = Locked<[Event]>
+
+    private let tasks: Locked<[Int: (inbox: Inbox, hasHead: Bool)]> = Locked([:])
+
+    func open(for task: URLSessionTask) -> Inbox {
+        let inbox = Inbox([])
+        tasks.withLock { $0[task.taskIdentifier] = (inbox, false) }
+        return inbox
+    }
+
+    func close(for task: URLSessionTask) {
+        tasks.withLock { $0[task.taskIdentifier] = nil }
+    }
+
+    func urlSession(
+        _ session: URLSession, dataTask: URLSessionDataTask, didReceive response: URLResponse,
+        completionHandler: @escaping @Sendable (URLSession.ResponseDisposition) -> Void
+    ) {
+        post(head: response, to: dataTask)
+        completionHandler(.allow)
+    }
+
+    func urlSession(_ session: URLSession, dataTask: URLSessionDataTask, didReceive data: Data) {
+        post(.data(data), to: dataTask)
+    }
+
+    func urlSession(_ session: URLSession, task: URLSessionTask, didCompleteWithError error: (any Error)?) {
+        // On Linux, a redirect status with no Location is never announced.
+        if error == nil { post(head: task.response, to: task) }
+        post(.end(error), to: task)
+    }
+
+    func urlSession(
+        _ session: URLSession, task: URLSessionTask, willPerformHTTPRedirection response: HTTPURLResponse,
+        newRequest request: URLRequest, completionHandler: @escaping @Sendable (URLRequest?) -> Void
+    ) {
+        completionHandler(nil)
+    }
+
+    #if canImport(FoundationNetworking)
+        /// Here a challenge comes after its whole response, and the task would hang if it were left unanswered.
+        func urlSession(
+            _ session: URLSession, task: URLSessionTask, didReceive challenge: URLAuthenticationChallenge,
+            completionHandler: @escaping @Sendable (URLSession.AuthChallengeDisposition, URLCredential?) -> Void
+        ) {
+            post(.end(nil), to: task)
+            completionHandler(.cancelAuthenticationChallenge, nil)
+        }
+    #endif
+
+    private func post(head response: URLResponse?, to task: URLSessionTask) {
+        guard let response = response as? HTTPURLResponse, response.statusCode >= 200 else { return }
+        let isFirst = tasks.withLock { tasks in
+            defer { tasks[task.taskIdentifier]?.hasHead = true }
+            return tasks[task.taskIdentifier]?.hasHead == false
+        }
+        if isFirst { post(.head(response), to: task) }
+    }
+
+    private func post(_ event: Event, to task: URLSessionTask) {
+        tasks.withLock { $0[task.taskIdentifier]?.inbox }?.signal { $0.append(event) }
+    }
+}

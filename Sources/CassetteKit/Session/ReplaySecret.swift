@@ -1,0 +1,21 @@
+/// A value that is written as `REDACTED_<NAME>` wherever it occurs, and that a refresh may put back.
+public struct ReplaySecret: Sendable {
+    let name: String
+    let value: String?
+    let hosts: [String]
+
+    /// - Parameters:
+    ///   - name: Such as `API_KEY`.
+    ///   - value: By default, the variable `CASSETTE_SECRET_<NAME>`. Replay needs neither.
+    ///   - hosts: Where a refresh may send it, besides loopback.
+    public static func secret(_ name: String, value: String? = nil, hosts: [String] = []) -> ReplaySecret {
+        ReplaySecret(name: name, value: value, hosts: hosts)
+    }
+}
+
+extension ReplaySecret: CustomStringConvertible, CustomReflectable {
+    /// The name, and never the value.
+    public var description: String { name }
+    /// Has no children, so that nothing prints the value.
+    public var customMirror: Mirror { Mirror(self, children: [:]) }
+}

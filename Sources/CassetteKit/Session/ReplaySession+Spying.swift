@@ -1,0 +1,58 @@
+import CassetteCore
+
+extension ReplaySession {
+    /// Every request so far, in order, whether it was replayed, stubbed or missed. Each redirect hop is one.
+    public var requests: [SentRequest] { requests(matching: .any) }
+
+    /// The method and URL of each interaction that has not been played or read.
+    public var unplayed: [String] { engine.unplayed }
+
+    /// The requests so far that match, in order.
+    public func requests(matching predicate: RequestPredicate) -> [SentRequest] {
+        engine.requests.filter(test(for: predicate)).map { SentRequest($0, engine: engine) }
+    }
+
+    /// The first request that matches, as soon as it has been sent. One that was sent earlier counts.
+    ///
+    /// - Throws: If none comes in time. The error lists the requests that did.
+    @discardableResult
+    public func waitForRequest(matching predicate: RequestPredicate = .any, timeout: Duration = .seconds(10)) async throws
+        -> SentRequest
+    {
+        if let mistake = predicate.mistake { throw CassetteError(.badInput, mistake) }
+        let (matches, deadline) = (test(for: predicate), uptimeMilliseconds() + timeout.wholeMilliseconds)
+        repeat {
+            // The wait is cut into slices only so that a cancelled task is noticed.
+            try Task.checkCancellation()
+            let slice = min(200, deadline - uptimeMilliseconds())
+            let found = await blocking { [engine] in engine.waitForRequest(milliseconds: slice, where: matches) }
+            if let found { return SentRequest(found, engine: engine) }
+        } while uptimeMilliseconds() < deadline
+        throw CassetteError(
+            .couldNotRun,
+            "no request matched \(predicate.text) within \(timeout). Sent:" + listed(requests.map(\.description)))
+    }
+
+    /// The response body of the first recording whose request matches. No request is made.
+    public func recordedBody(for predicate: RequestPredicate = .any) throws -> Data {
+        if let mistake = predicate.mistake { throw CassetteError(.badInput, mistake) }
+        guard let response = engine.peek(where: test(for: predicate)).compactMap(\.response).first else {
+            let recorded = engine.files.flatMap(\.cassette.interactions).map { engine.redacted($0.request).title }
+            let place = engine.files.first?.path ?? "a session with no cassette"
+            throw CassetteError(.badInput, "no response in \(place) matches \(predicate.text). Recorded:" + listed(recorded))
+        }
+        return response.body.bytes.data
+    }
+
+    /// The JSON response body of the first recording whose request matches, as a value. No request is made.
+    public func decode<Value: Decodable>(
+        _ type: Value.Type = Value.self, from predicate: RequestPredicate = .any, decoder: JSONDecoder = JSONDecoder()
+    ) throws -> Value {
+        try decoder.decode(type, from: recordedBody(for: predicate))
+    }
+
+    func test(for predicate: RequestPredicate) -> @Sendable (HTTPRequest) -> Bool {
+        if let mistake = predicate.mistake { fail(mistake) }
+        return { [engine] in predicate.test($0, engine) }
+    }
+}

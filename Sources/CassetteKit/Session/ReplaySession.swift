@@ -1,0 +1,146 @@
+import CassetteCore
+
+/// One test's cassette, stubs and log of requests.
+///
+/// Get one from `useCassette`, from `ReplaySession.current` under the `.cassette` trait, or from `withCassette`.
+/// It ends with its test. After that its requests are refused.
+public final class ReplaySession: Sendable {
+    private struct State {
+        var hasEnded: Bool = false
+        var urlSession: URLSession?
+        var closureQueue: DispatchQueue?
+        var waiting: [ObjectIdentifier: Transfer] = [:]
+        var cleanUps: [@Sendable () -> Void] = []
+        var failures: [String] = []
+    }
+
+    let engine: Engine
+    let traces: Traces = Traces()
+    private let isStrict: Bool
+    private let state: Locked<State> = Locked(State())
+
+    package init(_ settings: Settings) throws {
+        #if canImport(FoundationNetworking)
+            _ = try FoundationInternals.shared.get()
+        #endif
+        let options = try settings.engineOptions()
+        let path = try CassetteLocator(settings).path(in: options.mode)
+        engine = try Engine(paths: path.map { [$0] } ?? [], options: options)
+        isStrict = settings.isStrict && options.mode != .record
+        Router.add(self)
+    }
+
+    /// The session of the running test.
+    ///
+    /// - Throws: If there is none, or if several are live and the caller is outside the tasks of their tests.
+    public static var current: ReplaySession {
+        get throws {
+            switch Router.current {
+            case .session(let session): session
+            case .refused(let reason): throw CassetteError(.badInput, reason)
+            }
+        }
+    }
+
+    /// A URLSession whose requests all come here. It has cookies and credentials of its own, and no cache.
+    public var urlSession: URLSession {
+        if let made = state.withLock({ $0.urlSession }) { return made }
+        let fresh = URLSession(configuration: configure(.ephemeral))
+        return state.withLock { state in
+            state.urlSession = state.urlSession ?? fresh
+            return state.urlSession ?? fresh
+        }
+    }
+
+    /// Sends here the requests of every URLSession that is later made from `configuration`, and removes its cache.
+    ///
+    /// - Returns: The same configuration.
+    @discardableResult
+    public func configure(_ configuration: URLSessionConfiguration) -> URLSessionConfiguration {
+        Router.bind(configuration, to: self)
+        return configuration
+    }
+
+    /// Prepares the configuration of a URLSession that outlives tests, such as a singleton's, and removes its cache.
+    ///
+    /// Its requests go to the current test, and are refused between tests.
+    /// - Returns: The same configuration.
+    @discardableResult
+    public static func install(in configuration: URLSessionConfiguration) -> URLSessionConfiguration {
+        configuration.intercept(with: InstalledInterceptor.self)
+        return configuration
+    }
+
+    /// Ends the session: saves or verifies, and undoes what it left in shared storages. It blocks.
+    ///
+    /// - Parameter succeeded: Whether the test has passed so far. A failed test never replaces a cassette.
+    /// - Returns: The failures, for the adapter to report through its own framework.
+    package func finish(succeeded: Bool) -> [String] {
+        let last = state.withLock { state in
+            defer { state = State(hasEnded: true, urlSession: state.urlSession) }
+            return state
+        }
+        guard !last.hasEnded else { return [] }
+        Router.remove(self)
+        var failures = last.failures
+        if isStrict, succeeded, case let unplayed = engine.unplayed, !unplayed.isEmpty {
+            failures.append(
+                "\(counted(unplayed.count, "interaction")) of \(engine.files.first?.path ?? "the cassette") never played:"
+                    + listed(unplayed) + "\nRecord it again, or leave out strict: true.")
+        }
+        let report = engine.finish(succeeded: succeeded && failures.isEmpty)
+        engine.stubs.removeAll()
+        for transfer in last.waiting.values { transfer.abandon() }
+        for cleanUp in last.cleanUps { cleanUp() }
+        traces.erase()
+
+        for note in report.notes { tell(note) }
+        for result in report.refreshes {
+            if result.severity == .breaking { failures.append(result.text) } else { tell(result.text) }
+        }
+        var seen: Set<String> = []
+        return (report.misses.map(\.description) + report.problems + failures).filter { seen.insert($0).inserted }
+    }
+
+    func decide(_ request: HTTPRequest) -> Decision {
+        guard state.withLock({ $0.hasEnded }) else { return engine.decide(request) }
+        let title = engine.redacted(request).title
+        let miss = Miss(title: title, description: "refused \(title): \(Router.lateRequest)")
+        tell(miss.description)
+        return .miss(miss)
+    }
+
+    /// Fails the test when it ends.
+    func fail(_ message: String) {
+        state.withLock { $0.failures.append(message) }
+    }
+
+    /// Runs `cleanUp` when the session ends, or now if it has.
+    func atEnd(_ cleanUp: @escaping @Sendable () -> Void) {
+        let hasEnded = state.withLock { state in
+            if !state.hasEnded { state.cleanUps.append(cleanUp) }
+            return state.hasEnded
+        }
+        if hasEnded { cleanUp() }
+    }
+
+    /// Where to decide requests once a stub holds a closure of the test's.
+    var closureQueue: DispatchQueue? { state.withLock { $0.closureQueue } }
+
+    func expectClosures() {
+        state.withLock { $0.closureQueue = $0.closureQueue ?? DispatchQueue(label: "cassette.stubs") }
+    }
+
+    /// Remembers a transfer that waits, so that it does not outlast the test.
+    func track(_ transfer: Transfer) {
+        let hasEnded = state.withLock { state in
+            if !state.hasEnded { state.waiting[ObjectIdentifier(transfer)] = transfer }
+            return state.hasEnded
+        }
+        if hasEnded { transfer.abandon() }
+    }
+
+    func forget(_ transfer: Transfer) {
+        state.withLock { $0.waiting[ObjectIdentifier(transfer)] = nil }
+    }
+}

@@ -1,0 +1,23 @@
+import CassetteCore
+
+/// Prints a line for whoever runs the tests.
+func tell(_ message: String) {
+    try? FileHandle.standardError.write(contentsOf: Data("cassette: \(message)\n".utf8))
+}
+
+/// The first few lines, indented, to follow a colon.
+func listed(_ lines: [String]) -> String {
+    let shown = lines.prefix(10) + (lines.count > 10 ? ["and \(grouped(lines.count - 10)) more"] : [])
+    return lines.isEmpty ? " nothing" : shown.map { "\n  " + $0 }.joined()
+}
+
+/// Runs work that blocks, without holding up one of the few threads that all tasks share.
+package func blocking<Value: Sendable>(_ work: @escaping @Sendable () -> Value) async -> Value {
+    await withCheckedContinuation { continuation in
+        do {
+            try startThread { continuation.resume(returning: work()) }
+        } catch {
+            continuation.resume(returning: work())
+        }
+    }
+}

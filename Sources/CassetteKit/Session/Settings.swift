@@ -1,0 +1,84 @@
+import CassetteCore
+
+/// All that a session is made from: the test's arguments and the environment.
+package struct Settings: Sendable {
+    package enum Source: Sendable {
+        case stubsOnly
+        /// A cassette that tests may share.
+        case named(String)
+        /// The cassette of one test. `test` tells it from any other test that would get the same name.
+        case own(String, test: String)
+    }
+
+    package var source: Source
+    package var folder: URL?
+    package var rules: [ReplayRule]
+    package var secrets: [ReplaySecret]
+    package var resend: [String]
+    package var isStrict: Bool
+    package var isTimed: Bool
+    /// The test's source file, from which `cassettes/` is found.
+    package var sourceFile: String
+    package var environment: [String: String]
+
+    package init(
+        _ source: Source, folder: URL? = nil, rules: [ReplayRule] = [], secrets: [ReplaySecret] = [],
+        resend: [String] = [], isStrict: Bool = false, isTimed: Bool = false, sourceFile: String,
+        environment: [String: String] = Settings.variables
+    ) {
+        self.source = source
+        self.folder = folder
+        self.rules = rules
+        self.secrets = secrets
+        self.resend = resend
+        self.isStrict = isStrict
+        self.isTimed = isTimed
+        self.sourceFile = sourceFile
+        self.environment = environment
+    }
+
+    /// Read for each session, so that a test may set them.
+    package static var variables: [String: String] { ProcessInfo.processInfo.environment }
+
+    static var replayOnly: [String: String] { variables.filter { !["CASSETTE_RECORD", "CASSETTE_REFRESH"].contains($0.key) } }
+
+    func engineOptions() throws -> Engine.Options {
+        var options = Engine.Options()
+        options.mode = try mode()
+        options.voice = .test
+        options.upstream = URLSessionUpstream()
+        options.isTimed = isTimed
+        options.requestLogLimit = .max
+        options.savesRules = false
+        options.keepsPartialFile = false
+        if case .own = source { options.dropsUnasked = true } else { options.dropsUnasked = false }
+        for rule in rules { try options.rules.add(rule.name, rule.text) }
+        options.secrets = NamedSecrets(environment: environment)
+        for secret in secrets {
+            let value = secret.value ?? environment["CASSETTE_SECRET_" + secret.name]
+            try options.secrets.add(name: secret.name, value: value, hosts: secret.hosts)
+        }
+        let allowed = (environment["CASSETTE_RESEND"] ?? "").split(separator: ",").map { String($0).trimmed }
+        options.resend = try (resend + allowed.filter { !$0.isEmpty }).map(RequestPattern.init(parsing:))
+        return options
+    }
+
+    private func mode() throws -> Engine.Mode {
+        let record = try mode(of: "CASSETTE_RECORD", ["1": .record, "missing": .recordMissing])
+        let refresh = try mode(of: "CASSETTE_REFRESH", ["1": .refresh, "check": .check])
+        guard record == nil || refresh == nil else {
+            throw CassetteError(.badInput, "CASSETTE_RECORD and CASSETTE_REFRESH are both set. Unset one of them")
+        }
+        if case .stubsOnly = source { return .replay }
+        return record ?? refresh ?? .replay
+    }
+
+    private func mode(of variable: String, _ modes: [String: Engine.Mode]) throws -> Engine.Mode? {
+        guard let value = environment[variable]?.trimmed.lowercased(), !["", "0"].contains(value) else { return nil }
+        guard let mode = modes[value] else {
+            let choices = modes.keys.sorted().joined(separator: " or ")
+            throw CassetteError(.badInput, "\(variable) is \(choices), not '\(value.printable.shortened(to: 40))'")
+        }
+        return mode
+    }
+}

@@ -1,0 +1,89 @@
+import CassetteCore
+
+/// A field of a JSON body, named as in rules (`response.body.items[*].id`) or from the body down (`items[*].id`).
+struct BodyField: Sendable, CustomStringConvertible {
+    private let field: Field
+
+    init(_ name: String, of side: Field.Side) throws {
+        let root = "\(side.rawValue).body"
+        let joint = name.isEmpty || name.hasPrefix("[") || name.hasPrefix("..") ? "" : "."
+        field = try Field(parsing: name.hasPrefix(root) ? name : root + joint + name)
+    }
+
+    var description: String { field.description }
+
+    func values(in document: JSONValue) -> [JSONValue] {
+        Self.values(at: field.steps[...], in: document)
+    }
+
+    /// The edits that give the field this value. It is added to each object that could hold it but does not.
+    func splices(setting value: Bytes, in document: JSONValue) -> [Splice] {
+        guard case .key(let name)? = field.steps.last, !field.steps.contains(.anyDepth) else {
+            return Self.outermost(values(in: document).map { Splice($0.range, with: value) })
+        }
+        return Self.values(at: field.steps.dropLast(), in: document).filter { $0.kind == .object }.map { object in
+            if let old = object[name] { return Splice(old.range, with: value) }
+            let last = object.members.last
+            let end = last?.value.range.upperBound ?? object.range.lowerBound + 1
+            let member = Bytes(joining: [last == nil ? "" : ",", JSONString.quote(Bytes(name)), ":", value])
+            return Splice(end..<end, with: member)
+        }
+    }
+
+    /// The edits that take the field out, each with one of its commas.
+    func splicesRemoving(from document: JSONValue) -> [Splice] {
+        guard let step = field.steps.last else { return [] }
+        let splices = Self.values(at: field.steps.dropLast(), in: document).flatMap { container -> [Splice] in
+            let children = Self.children(of: container)
+            let lastKept = children.lastIndex { !step.accepts($0.step) } ?? -1
+            return children.indices.filter { step.accepts(children[$0].step) }.map { index in
+                let (start, end) = (children[index].start, children[index].value.range.upperBound)
+                if index < lastKept { return Splice(start..<children[index + 1].start, with: "") }
+                return Splice((index == 0 ? start : children[index - 1].value.range.upperBound)..<end, with: "")
+            }
+        }
+        return Self.outermost(splices)
+    }
+
+    private static func values(at steps: ArraySlice<Field.Step>, in value: JSONValue) -> [JSONValue] {
+        guard let step = steps.first else { return [value] }
+        guard step != .anyDepth else {
+            return values(at: steps.dropFirst(), in: value) + children(of: value).flatMap { values(at: steps, in: $0.value) }
+        }
+        return children(of: value).filter { step.accepts($0.step) }.flatMap { values(at: steps.dropFirst(), in: $0.value) }
+    }
+
+    private static func children(of value: JSONValue) -> [(step: Field.Step, start: Int, value: JSONValue)] {
+        value.members.map { (.key($0.name), $0.key.range.lowerBound, $0.value) }
+            + value.elements.enumerated().map { (.index($0), $1.range.lowerBound, $1) }
+    }
+
+    /// Without the edits that lie inside another.
+    private static func outermost(_ splices: [Splice]) -> [Splice] {
+        splices.sorted { $0.range.lowerBound < $1.range.lowerBound }.reduce(into: []) { kept, splice in
+            if splice.range.lowerBound >= kept.last?.range.upperBound ?? 0 { kept.append(splice) }
+        }
+    }
+}
+
+extension Field.Step {
+    fileprivate func accepts(_ step: Field.Step) -> Bool {
+        switch (self, step) {
+        case (.anyKey, .key), (.anyIndex, .index): true
+        default: self == step
+        }
+    }
+}
+
+extension Bytes {
+    /// A value as JSON, with its keys in a stable order unless an encoder is given.
+    init(encoding value: some Encodable, with encoder: JSONEncoder? = nil) throws {
+        let standard = JSONEncoder()
+        standard.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
+        do {
+            self.init(try (encoder ?? standard).encode(value))
+        } catch {
+            throw CassetteError(.badInput, "cannot encode this \(type(of: value)) as JSON: \(error)")
+        }
+    }
+}

@@ -1,0 +1,162 @@
+import CassetteCore
+
+/// What a stub answers: a response, a failure, or the recorded response with a change.
+public struct StubReply: Sendable {
+    struct Call {
+        let request: HTTPRequest
+        /// How many requests this reply has answered before, in this stub.
+        var turn: Int
+        let recording: Stub.Recording
+    }
+
+    let answer: @Sendable (Call) throws -> Decision
+    /// Why it cannot be given. That is reported when the stub is added.
+    private(set) var mistake: String?
+
+    init(answer: @escaping @Sendable (Call) throws -> Decision) {
+        self.answer = answer
+    }
+
+    init(making: () throws -> StubReply) {
+        do {
+            self = try making()
+        } catch {
+            self.init { _ in throw error }
+            mistake = "\(error)"
+        }
+    }
+
+    /// A response with no body.
+    public static func status(_ status: Int, headers: [String: String] = [:]) -> StubReply {
+        response(status, headers, type: nil) { Body() }
+    }
+
+    /// A `text/plain` response.
+    public static func text(_ text: String, status: Int = 200, headers: [String: String] = [:]) -> StubReply {
+        response(status, headers, type: "text/plain; charset=utf-8") { Body(Bytes(text)) }
+    }
+
+    /// An `application/json` response with exactly this text, which is not checked.
+    public static func json(_ text: String, status: Int = 200, headers: [String: String] = [:]) -> StubReply {
+        response(status, headers, type: "application/json") { Body(Bytes(text)) }
+    }
+
+    /// An `application/json` response that encodes a value.
+    public static func json(
+        _ value: some Encodable, status: Int = 200, headers: [String: String] = [:], encoder: JSONEncoder? = nil
+    ) -> StubReply {
+        response(status, headers, type: "application/json") { Body(try Bytes(encoding: value, with: encoder)) }
+    }
+
+    /// An `application/octet-stream` response.
+    public static func data(_ data: Data, status: Int = 200, headers: [String: String] = [:]) -> StubReply {
+        response(status, headers, type: "application/octet-stream") { Body(Bytes(data)) }
+    }
+
+    /// A response with a file's content, which is read at once. Its type comes from the file's extension.
+    public static func file(_ url: URL, status: Int = 200, headers: [String: String] = [:]) -> StubReply {
+        response(status, headers, type: mediaTypes[url.pathExtension.lowercased()] ?? "application/octet-stream") {
+            Body(try Disk.read(url.path, limit: Limits.body))
+        }
+    }
+
+    /// A `text/event-stream` response that arrives in exactly these pieces, each after the interval.
+    public static func stream(
+        _ pieces: [String], interval: Duration = .zero, status: Int = 200, headers: [String: String] = [:]
+    ) -> StubReply {
+        response(status, headers, type: "text/event-stream") {
+            Body(chunks: pieces.map { Body.Chunk(milliseconds: interval.wholeMilliseconds, bytes: Bytes($0)) })
+        }
+    }
+
+    /// Each reply in turn, one for each request. The last one repeats.
+    public static func sequence(_ first: StubReply, _ rest: StubReply...) -> StubReply {
+        let replies = [first] + rest
+        var sequence = StubReply { call in
+            let index = min(call.turn, replies.count - 1)
+            return try replies[index].answer(Call(request: call.request, turn: call.turn - index, recording: call.recording))
+        }
+        sequence.mistake = replies.compactMap(\.mistake).first
+        return sequence
+    }
+
+    /// The cassette's own answer, to be changed or slowed. It never goes to the network, even while recording.
+    public static let recorded: StubReply = StubReply { $0.recording() }
+
+    /// This reply with a field of its JSON body set, such as `price` or `response.body.items[*].price`.
+    ///
+    /// Every other byte stays. The test fails if the body has no place for the field.
+    public func setting(_ field: String, to value: some Encodable) -> StubReply {
+        StubReply(making: {
+            let (place, text) = (try BodyField(field, of: .response), try Bytes(encoding: value))
+            return editing(place) { place.splices(setting: text, in: $0) }
+        })
+    }
+
+    /// This reply without a field of its JSON body. The test fails if there is no such field.
+    public func removing(_ field: String) -> StubReply {
+        StubReply(making: {
+            let place = try BodyField(field, of: .response)
+            return editing(place) { place.splicesRemoving(from: $0) }
+        })
+    }
+
+    func changing(_ change: @escaping @Sendable (Decision) throws -> Decision) -> StubReply {
+        var changed = StubReply { [answer] in try change(answer($0)) }
+        changed.mistake = mistake
+        return changed
+    }
+
+    /// Changes a response, and leaves a failure as it is.
+    func changingResponse(_ change: @escaping @Sendable (inout Reply) throws -> Void) -> StubReply {
+        changing { decision in
+            guard case .reply(var reply) = decision else { return decision }
+            try change(&reply)
+            return .reply(reply)
+        }
+    }
+
+    private func editing(_ field: BodyField, _ edits: @escaping @Sendable (JSONValue) -> [Splice]) -> StubReply {
+        changingResponse { reply in
+            guard let body = try? JSONValue(parsing: reply.response.body.bytes) else {
+                throw CassetteError(.badInput, "cannot change \(field): the body is not JSON")
+            }
+            let splices = edits(body)
+            guard !splices.isEmpty else { throw CassetteError(.badInput, "the response has no \(field)") }
+            reply.response.body = reply.response.body.applying(splices)
+        }
+    }
+
+    private static func response(_ status: Int, _ fields: [String: String], type: String?, body: () throws -> Body)
+        -> StubReply
+    {
+        StubReply(making: {
+            guard (200...999).contains(status) else {
+                throw CassetteError(.badInput, "a response's status is from 200 to 999, not \(status)")
+            }
+            var headers = Headers(
+                try fields.sorted(by: <).map { name, value in
+                    guard name.isToken, let header = Header(line: "\(name): \(value)") else {
+                        throw CassetteError(.badInput, "the header '\(name.printable)' has a bad name, or a line break")
+                    }
+                    return header
+                })
+            headers["Content-Type"] = headers["Content-Type"] ?? type
+            var reply = Reply(HTTPResponse(status: status, headers: headers, body: try body()))
+            reply.isTimed = true
+            return StubReply { [reply] _ in .reply(reply) }
+        })
+    }
+
+    private static let mediaTypes: [String: String] = [
+        "json": "application/json", "xml": "application/xml", "pdf": "application/pdf", "zip": "application/zip",
+        "html": "text/html", "txt": "text/plain", "csv": "text/csv", "css": "text/css", "js": "text/javascript",
+        "png": "image/png", "jpg": "image/jpeg", "jpeg": "image/jpeg", "gif": "image/gif", "svg": "image/svg+xml",
+        "webp": "image/webp",
+    ]
+}
+
+extension Duration {
+    /// From 0 to the longest wait that a cassette can hold.
+    var wholeMilliseconds: Int { Int(min(max(self / .milliseconds(1), 0), Double(Limits.milliseconds))) }
+}
