@@ -33,6 +33,7 @@ let package: Package = Package(
         .testTarget(name: "ServerTests", dependencies: ["CassetteServer", "CassetteProxy", "TestSupport"]),
         .testTarget(name: "CommandTests", dependencies: ["CassetteCore", "TestSupport"], exclude: ["Fixtures"]),
         .testTarget(name: "KitTests", dependencies: ["CassetteXCTest", "CassetteTesting", "TestSupport"]),
+        .executableTarget(name: "ExampleApp", path: "Tests/ExampleApp"),
         .testTarget(name: "ExampleTests", dependencies: ["CassetteXCTest", "CassetteTesting"]),
     ]
 )

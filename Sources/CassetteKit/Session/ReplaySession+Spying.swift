@@ -36,8 +36,16 @@ extension ReplaySession {
     /// The response body of the first recording whose request matches. No request is made.
     public func recordedBody(for predicate: RequestPredicate = .any) throws -> Data {
         if let mistake = predicate.mistake { throw CassetteError(.badInput, mistake) }
-        guard let response = engine.peek(where: test(for: predicate)).compactMap(\.response).first else {
-            let recorded = engine.files.flatMap(\.cassette.interactions).map { engine.redacted($0.request).title }
+        let matches = test(for: predicate)
+        var isFound = false
+        // Only the first is read, so only the first counts as used.
+        let first = engine.peek { request in
+            guard !isFound else { return false }
+            isFound = matches(request)
+            return isFound
+        }
+        guard let response = first.first?.response else {
+            let recorded = engine.files.flatMap(\.cassette.interactions).map { "\($0.request.title): \($0.outcome)" }
             let place = engine.files.first?.path ?? "a session with no cassette"
             throw CassetteError(.badInput, "no response in \(place) matches \(predicate.text). Recorded:" + listed(recorded))
         }

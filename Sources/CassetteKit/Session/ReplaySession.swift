@@ -26,7 +26,7 @@ public final class ReplaySession: Sendable {
         let options = try settings.engineOptions()
         let path = try CassetteLocator(settings).path(in: options.mode)
         engine = try Engine(paths: path.map { [$0] } ?? [], options: options)
-        isStrict = settings.isStrict && options.mode != .record
+        isStrict = settings.isStrict
         Router.add(self)
     }
 
@@ -82,6 +82,7 @@ public final class ReplaySession: Sendable {
         }
         guard !last.hasEnded else { return [] }
         Router.remove(self)
+        for cleanUp in last.cleanUps { cleanUp() }
         var failures = last.failures
         if isStrict, succeeded, case let unplayed = engine.unplayed, !unplayed.isEmpty {
             failures.append(
@@ -91,12 +92,11 @@ public final class ReplaySession: Sendable {
         let report = engine.finish(succeeded: succeeded && failures.isEmpty)
         engine.stubs.removeAll()
         for transfer in last.waiting.values { transfer.abandon() }
-        for cleanUp in last.cleanUps { cleanUp() }
         traces.erase()
 
         for note in report.notes { tell(note) }
         for result in report.refreshes {
-            if result.severity == .breaking { failures.append(result.text) } else { tell(result.text) }
+            if result.severity == .breaking { failures.append(result.text) } else { tell("\(result.text)\n  \([result].counts)") }
         }
         var seen: Set<String> = []
         return (report.misses.map(\.description) + report.problems + failures).filter { seen.insert($0).inserted }

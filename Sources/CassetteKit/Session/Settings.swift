@@ -49,14 +49,12 @@ package struct Settings: Sendable {
         options.upstream = URLSessionUpstream()
         options.isTimed = isTimed
         options.requestLogLimit = .max
-        options.savesRules = false
-        options.keepsPartialFile = false
-        if case .own = source { options.dropsUnasked = true } else { options.dropsUnasked = false }
+        options.usageLogPath = environment[UsageLog.variable]
+        if case .own = source { options.dropsUnasked = true }
         for rule in rules { try options.rules.add(rule.name, rule.text) }
         options.secrets = NamedSecrets(environment: environment)
         for secret in secrets {
-            let value = secret.value ?? environment["CASSETTE_SECRET_" + secret.name]
-            try options.secrets.add(name: secret.name, value: value, hosts: secret.hosts)
+            try options.secrets.add(name: secret.name, value: secret.value, hosts: secret.hosts)
         }
         let allowed = (environment["CASSETTE_RESEND"] ?? "").split(separator: ",").map { String($0).trimmed }
         options.resend = try (resend + allowed.filter { !$0.isEmpty }).map(RequestPattern.init(parsing:))

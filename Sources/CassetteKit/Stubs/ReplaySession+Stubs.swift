@@ -59,6 +59,7 @@ extension ReplaySession {
             } catch {
                 let title = engine.redacted(request).title
                 let miss = Miss(title: title, description: "the stub for \(predicate.text) cannot answer \(title): \(error)")
+                engine.note(miss)
                 return .miss(miss)
             }
         }
