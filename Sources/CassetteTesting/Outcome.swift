@@ -5,7 +5,9 @@ struct Outcome {
     private(set) var thrown: (any Error)?
     private(set) var hasIssues: Bool = false
 
-    init(in session: ReplaySession, isolation: isolated (any Actor)? = #isolation, of body: () async throws -> Void) async {
+    init(in session: ReplaySession, isolation: isolated (any Actor)? = #isolation, of body: () async throws -> Void)
+        async
+    {
         let failed = Locked(false)
         var thrown: (any Error)?
         // A matcher of known issues sees every issue of the body. This one claims none, so all are reported as usual.

@@ -39,7 +39,8 @@ struct ReceiptsTests {
             .status(500): .serverDown, .status(504): .tooSlow, .timeout: .tooSlow, .offline: .noConnection,
         ]
         try await forEachFailure(of: .path("/users/*/receipts")) { replay, failure in
-            await #expect(throws: try #require(expected[failure])) {
+            let error = try #require(expected[failure])
+            await #expect(throws: error) {
                 try await ReceiptsService(session: replay.urlSession).receipts(of: UUID())
             }
         }

@@ -39,7 +39,8 @@ extension Headers {
     var folded: [String: String] {
         var fields: [String: String] = [:]
         for header in all {
-            let name = fields.keys.first { $0.utf8.count == header.name.utf8.count && header.isNamed($0) } ?? header.name
+            let name =
+                fields.keys.first { $0.utf8.count == header.name.utf8.count && header.isNamed($0) } ?? header.name
             fields[name] = fields[name].map { $0 + ", " + header.value } ?? header.value
         }
         return fields

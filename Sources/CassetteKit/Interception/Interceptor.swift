@@ -78,7 +78,8 @@ extension Interceptor {
     static func boundClass(number: Int) -> Interceptor.Type {
         func spell<Digits>(_ rest: Int, after: Digits.Type) -> Interceptor.Type {
             guard rest > 0 else { return BoundInterceptor<Digits>.self }
-            return rest & 1 == 0 ? spell(rest >> 1, after: Zero<Digits>.self) : spell(rest >> 1, after: One<Digits>.self)
+            return rest & 1 == 0
+                ? spell(rest >> 1, after: Zero<Digits>.self) : spell(rest >> 1, after: One<Digits>.self)
         }
         return spell(number, after: Void.self)
     }

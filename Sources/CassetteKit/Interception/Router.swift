@@ -51,7 +51,8 @@ package enum Router {
             state.classCount += 1
             let type = Interceptor.boundClass(number: state.classCount)
             if state.live.contains(where: { $0 === session }) {
-                state.bound[ObjectIdentifier(type)] = Route(destination: .session(session), configuration: configuration)
+                state.bound[ObjectIdentifier(type)] = Route(
+                    destination: .session(session), configuration: configuration)
             }
             return type
         }

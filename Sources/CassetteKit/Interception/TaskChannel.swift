@@ -13,7 +13,8 @@ protocol TaskChannel: AnyObject, Sendable {
     func body(of request: URLRequest, _ use: @escaping @Sendable (RequestBody) -> Void)
     func didSend(byteCount: Int)
     /// `proceed` gets the request to send next, or nil to deliver the redirect itself.
-    func redirect(to request: URLRequest, from response: HTTPURLResponse, _ proceed: @escaping Continuation<URLRequest?>)
+    func redirect(
+        to request: URLRequest, from response: HTTPURLResponse, _ proceed: @escaping Continuation<URLRequest?>)
     func challenge(_ challenge: URLAuthenticationChallenge, answering sender: ChallengeSender)
     func receive(_ response: HTTPURLResponse)
     func receive(_ data: Data)

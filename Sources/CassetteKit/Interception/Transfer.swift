@@ -107,7 +107,8 @@ final class Transfer: @unchecked Sendable {
     private func carryOut(_ decision: Decision, _ method: String) {
         switch decision {
         case .reply(let reply): enqueue(steps(of: reply, answering: method))
-        case .fail(let error, let delay): enqueue([.wait(milliseconds: delay), .fail(URLError(error, url: request.url))])
+        case .fail(let error, let delay):
+            enqueue([.wait(milliseconds: delay), .fail(URLError(error, url: request.url))])
         case .miss(let miss): enqueue([.fail(URLError(.resourceUnavailable, miss.description, url: request.url))])
         case .upstream(let errand):
             let relay = Relay(url: request.url) { [self] in post([$0]) }
@@ -224,7 +225,8 @@ final class Transfer: @unchecked Sendable {
                 if disposition == .cancelAuthenticationChallenge {
                     return enqueue([.fail(URLError(.cancelled, "cancelled", url: request.url))])
                 }
-                let chosen = disposition == .useCredential ? given : disposition == .performDefaultHandling ? proposed : nil
+                let chosen =
+                    disposition == .useCredential ? given : disposition == .performDefaultHandling ? proposed : nil
                 guard let chosen else { return release(response, rest) }
                 credentialsTried.append(chosen)
                 session.traces.store(chosen, for: space, in: channel.configuration)

@@ -44,8 +44,10 @@ extension URLProtectionSpace {
             let address = HTTPURL(url.absoluteString)
         else { return nil }
         let parameters = offers[basic.upperBound...]
-        let realm = parameters.range(of: #"realm\s*=\s*("[^"]*"|[^\s,]*)"#, options: [.regularExpression, .caseInsensitive])
-            .flatMap { String(parameters[$0]).cut(at: .equals)?.after.trimmed.filter { $0 != "\"" } }
+        let realm = parameters.range(
+            of: #"realm\s*=\s*("[^"]*"|[^\s,]*)"#, options: [.regularExpression, .caseInsensitive]
+        )
+        .flatMap { String(parameters[$0]).cut(at: .equals)?.after.trimmed.filter { $0 != "\"" } }
         self.init(
             host: address.host, port: address.port, protocol: address.scheme, realm: realm,
             authenticationMethod: NSURLAuthenticationMethodHTTPBasic)

@@ -23,7 +23,9 @@ struct CassetteLocator {
         for folder in writableFolders {
             try Self.checkSpelling(of: name, in: folder)
             let path = FilePath.join(folder, name)
-            if mode == .record || mode == .recordMissing || FilePath.exists(path) { return try Self.claim(path, for: test) }
+            if mode == .record || mode == .recordMissing || FilePath.exists(path) {
+                return try Self.claim(path, for: test)
+            }
             tried.append(path)
         }
         guard mode != .record, mode != .recordMissing else {
@@ -37,12 +39,14 @@ struct CassetteLocator {
             guard FilePath.exists(path) else { continue }
             guard mode != .refresh else {
                 throw CassetteError(
-                    .couldNotRun, "cannot refresh \(path), which is in the test bundle. Set CASSETTE_DIR to its source folder")
+                    .couldNotRun,
+                    "cannot refresh \(path), which is in the test bundle. Set CASSETTE_DIR to its source folder")
             }
             return path
         }
         throw CassetteError(
-            .badInput, "there is no cassette \(name). Tried:\(listed(tried))\nTo record it, run the test with CASSETTE_RECORD=1.")
+            .badInput,
+            "there is no cassette \(name). Tried:\(listed(tried))\nTo record it, run the test with CASSETTE_RECORD=1.")
     }
 
     private var writableFolders: [String] {

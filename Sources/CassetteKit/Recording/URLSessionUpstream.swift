@@ -103,7 +103,8 @@ extension UpstreamFailure {
         let code = (error as? URLError)?.code ?? .unknown
         // On Linux most of libcurl's errors are `unknown`, and only their text tells them apart.
         let isTLS =
-            (URLError.clientCertificateRequired.rawValue...URLError.secureConnectionFailed.rawValue).contains(code.rawValue)
+            (URLError.clientCertificateRequired.rawValue...URLError.secureConnectionFailed.rawValue).contains(
+                code.rawValue)
             || code == .unknown && ["SSL", "TLS", "certificate", "tls"].contains(where: reason.includes)
         switch code {
         case _ where isTLS:

@@ -16,7 +16,8 @@ extension ReplaySession {
     ///
     /// - Throws: If none comes in time. The error lists the requests that did.
     @discardableResult
-    public func waitForRequest(matching predicate: RequestPredicate = .any, timeout: Duration = .seconds(10)) async throws
+    public func waitForRequest(matching predicate: RequestPredicate = .any, timeout: Duration = .seconds(10))
+        async throws
         -> SentRequest
     {
         if let mistake = predicate.mistake { throw CassetteError(.badInput, mistake) }
@@ -47,7 +48,8 @@ extension ReplaySession {
         guard let response = first.first?.response else {
             let recorded = engine.files.flatMap(\.cassette.interactions).map { "\($0.request.title): \($0.outcome)" }
             let place = engine.files.first?.path ?? "a session with no cassette"
-            throw CassetteError(.badInput, "no response in \(place) matches \(predicate.text). Recorded:" + listed(recorded))
+            throw CassetteError(
+                .badInput, "no response in \(place) matches \(predicate.text). Recorded:" + listed(recorded))
         }
         return response.body.bytes.data
     }

@@ -96,7 +96,11 @@ public final class ReplaySession: Sendable {
 
         for note in report.notes { tell(note) }
         for result in report.refreshes {
-            if result.severity == .breaking { failures.append(result.text) } else { tell("\(result.text)\n  \([result].counts)") }
+            if result.severity == .breaking {
+                failures.append(result.text)
+            } else {
+                tell("\(result.text)\n  \([result].counts)")
+            }
         }
         var seen: Set<String> = []
         return (report.misses.map(\.description) + report.problems + failures).filter { seen.insert($0).inserted }

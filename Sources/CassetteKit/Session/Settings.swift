@@ -40,7 +40,9 @@ package struct Settings: Sendable {
     /// Read for each session, so that a test may set them.
     package static var variables: [String: String] { ProcessInfo.processInfo.environment }
 
-    static var replayOnly: [String: String] { variables.filter { !["CASSETTE_RECORD", "CASSETTE_REFRESH"].contains($0.key) } }
+    static var replayOnly: [String: String] {
+        variables.filter { !["CASSETTE_RECORD", "CASSETTE_REFRESH"].contains($0.key) }
+    }
 
     func engineOptions() throws -> Engine.Options {
         var options = Engine.Options()

@@ -48,7 +48,9 @@ public func withStubs<Value>(rules: [ReplayRule] = [], _ body: (ReplaySession) t
 
 extension ReplaySession {
     /// Runs `body` as this session's whole test.
-    package func run<Value>(isolation: isolated (any Actor)? = #isolation, _ body: (ReplaySession) async throws -> Value)
+    package func run<Value>(
+        isolation: isolated (any Actor)? = #isolation, _ body: (ReplaySession) async throws -> Value
+    )
         async throws -> Value
     {
         let value: Value

@@ -48,9 +48,12 @@ struct BodyField: Sendable, CustomStringConvertible {
     private static func values(at steps: ArraySlice<Field.Step>, in value: JSONValue) -> [JSONValue] {
         guard let step = steps.first else { return [value] }
         guard step != .anyDepth else {
-            return values(at: steps.dropFirst(), in: value) + children(of: value).flatMap { values(at: steps, in: $0.value) }
+            return values(at: steps.dropFirst(), in: value)
+                + children(of: value).flatMap { values(at: steps, in: $0.value) }
         }
-        return children(of: value).filter { step.accepts($0.step) }.flatMap { values(at: steps.dropFirst(), in: $0.value) }
+        return children(of: value).filter { step.accepts($0.step) }.flatMap {
+            values(at: steps.dropFirst(), in: $0.value)
+        }
     }
 
     private static func children(of value: JSONValue) -> [(step: Field.Step, start: Int, value: JSONValue)] {

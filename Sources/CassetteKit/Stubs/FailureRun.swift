@@ -9,7 +9,8 @@ package struct FailureRun: Sendable {
 
     package init(_ failure: StubFailure, of predicate: RequestPredicate, over name: String?, file: String) throws {
         // A run is cut short by its failure, so it only ever replays.
-        session = try ReplaySession(Settings(name.map { .named($0) } ?? .stubsOnly, sourceFile: file, environment: Settings.replayOnly))
+        session = try ReplaySession(
+            Settings(name.map { .named($0) } ?? .stubsOnly, sourceFile: file, environment: Settings.replayOnly))
         self.failure = failure
         self.predicate = predicate
         stub = session.stub(predicate, with: failure.reply)
@@ -21,7 +22,9 @@ package struct FailureRun: Sendable {
         var messages = session.finish(succeeded: error == nil && !assertionFailed)
         if assertionFailed { messages.insert("the assertion above failed", at: 0) }
         if let error { messages.append("the test threw \(error)") }
-        if stub.callCount == 0, messages.isEmpty { messages.append("no request matched \(predicate.text), so none failed") }
+        if stub.callCount == 0, messages.isEmpty {
+            messages.append("no request matched \(predicate.text), so none failed")
+        }
         return messages.map { "under \(failure): \($0)" }
     }
 }

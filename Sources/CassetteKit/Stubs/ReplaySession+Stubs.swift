@@ -41,7 +41,9 @@ extension ReplaySession {
         engine.stubs.removeAll()
     }
 
-    private func add(_ predicate: RequestPredicate, _ reply: @escaping @Sendable (HTTPRequest, Engine) throws -> StubReply)
+    private func add(
+        _ predicate: RequestPredicate, _ reply: @escaping @Sendable (HTTPRequest, Engine) throws -> StubReply
+    )
         -> StubHandle
     {
         if predicate.hasClosure { expectClosures() }
@@ -58,7 +60,8 @@ extension ReplaySession {
                 }
             } catch {
                 let title = engine.redacted(request).title
-                let miss = Miss(title: title, description: "the stub for \(predicate.text) cannot answer \(title): \(error)")
+                let miss = Miss(
+                    title: title, description: "the stub for \(predicate.text) cannot answer \(title): \(error)")
                 engine.note(miss)
                 return .miss(miss)
             }

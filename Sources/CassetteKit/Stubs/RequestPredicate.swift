@@ -46,7 +46,9 @@ public struct RequestPredicate: Sendable {
     /// Requests to this host, or `host:port`. `*` stands for any run of characters.
     public static func host(_ pattern: String) -> RequestPredicate {
         RequestPredicate(".host(\"\(pattern)\")") {
-            guard !pattern.includes("/") else { throw CassetteError(.badInput, "give the host alone, with no scheme or path") }
+            guard !pattern.includes("/") else {
+                throw CassetteError(.badInput, "give the host alone, with no scheme or path")
+            }
             let wanted = Bytes(pattern.lowercased())
             return {
                 RequestPattern.matches(wanted, Bytes($0.url.host))
@@ -58,8 +60,12 @@ public struct RequestPredicate: Sendable {
     /// Requests with this whole path, however it is percent-encoded. `*` stands for any run of characters.
     public static func path(_ pattern: String) -> RequestPredicate {
         RequestPredicate(".path(\"\(pattern.cut(at: .questionMark).map { $0.before + "?…" } ?? pattern)\")") {
-            guard !pattern.includes("?") else { throw CassetteError(.badInput, "a path has no query; add && .query(name, value)") }
-            guard pattern.hasPrefix("/") || pattern.hasPrefix("*") else { throw CassetteError(.badInput, "a path starts with /") }
+            guard !pattern.includes("?") else {
+                throw CassetteError(.badInput, "a path has no query; add && .query(name, value)")
+            }
+            guard pattern.hasPrefix("/") || pattern.hasPrefix("*") else {
+                throw CassetteError(.badInput, "a path starts with /")
+            }
             let wanted = Bytes(pattern).percentDecoded()
             return { RequestPattern.matches(wanted, $0.url.path.percentDecoded()) }
         }

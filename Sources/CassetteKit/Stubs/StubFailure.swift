@@ -36,5 +36,7 @@ public struct StubFailure: Hashable, Sendable, CustomStringConvertible {
 
 extension [StubFailure] {
     /// 400, 401, 403, 404, 500, 504, timeout and offline.
-    public static var common: [StubFailure] { [400, 401, 403, 404, 500, 504].map(StubFailure.status) + [.timeout, .offline] }
+    public static var common: [StubFailure] {
+        [400, 401, 403, 404, 500, 504].map(StubFailure.status) + [.timeout, .offline]
+    }
 }

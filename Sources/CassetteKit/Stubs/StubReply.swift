@@ -74,7 +74,8 @@ public struct StubReply: Sendable {
         let replies = [first] + rest
         var sequence = StubReply { call in
             let index = min(call.turn, replies.count - 1)
-            return try replies[index].answer(Call(request: call.request, turn: call.turn - index, recording: call.recording))
+            return try replies[index].answer(
+                Call(request: call.request, turn: call.turn - index, recording: call.recording))
         }
         sequence.mistake = replies.compactMap(\.mistake).first
         return sequence

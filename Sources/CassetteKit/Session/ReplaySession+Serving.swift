@@ -1,0 +1,25 @@
+import CassetteCore
+import CassetteServer
+
+extension ReplaySession {
+    /// A loopback base URL that stands for `target` until the test ends, for an app in another process or a client
+    /// that is not URLSession.
+    ///
+    /// Its requests are this session's in every mode: stubs, faults and spying see them under their real URLs.
+    /// A miss is answered 501, and a transport failure by dropping the connection.
+    public func serve(target: URL) throws -> URL {
+        guard let origin = HTTPURL(target.absoluteString), origin.query == nil, origin.userInfo == nil else {
+            throw CassetteError(
+                .badInput, "the target must be a base URL such as https://api.example.com, with no query or user")
+        }
+        let server = try Server(engine: engine, target: origin)
+        atEnd { server.stop() }
+        guard let url = URL(string: server.url) else { throw CassetteError(.couldNotRun, "cannot serve \(server.url)") }
+        return url
+    }
+
+    /// The same, for a target written as text.
+    public func serve(target: String) throws -> URL {
+        try serve(target: URL(string: target) ?? URL(fileURLWithPath: "/"))
+    }
+}
