@@ -25,7 +25,8 @@ enum CarriedValue {
 
     /// Whether a long value is a handle, and not a word that a path and a body merely share, like "products".
     static func isHandle(_ value: Bytes, name: String?) -> Bool {
-        guard value.allSatisfy({ $0.isLetter || $0.isOne(of: "-_ ") }), value.count < 20 else { return true }
+        guard value.allSatisfy({ $0.isLetter || $0.isOne(of: "-_ ") }), value.count < 20, !Placeholder.occurs(in: value)
+        else { return true }
         return name.map { isIDName($0) || handleWords.contains(where: $0.lowercased().includes) } ?? false
     }
 

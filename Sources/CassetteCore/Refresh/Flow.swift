@@ -38,7 +38,8 @@ struct Flow {
                 // What the client sent first is only echoed.
                 let isEcho = indices.contains { $0 <= index } && !handedOut.contains(candidate.value)
                 let name = (candidate.place.inner ?? candidate.place.field).name
-                return !isEcho && indices.contains { $0 > index } && CarriedValue.isHandle(candidate.value, name: name)
+                return !isEcho && indices.contains { $0 > index }
+                    && (candidate.place.field.part == .cookie || CarriedValue.isHandle(candidate.value, name: name))
                     && seen.insert(candidate.value).inserted
             }
             handedOut.formUnion(found.map(\.value))

@@ -1,0 +1,301 @@
+import CassetteCore
+import TestSupport
+import Testing
+
+@Suite struct RefreshTests {
+    /// An API whose token, cookie, cursor, ETag and ids are all new in each `run`, and that checks them.
+    static func shop(run: Int, price: String = "5") -> FakeAPI {
+        FakeAPI { asked in
+            let (token, cookie, cursor, etag, id) = (
+                "token-000\(run)", "cookie-000\(run)", "cursor-000\(run)", "\"etag-000\(run)\"", 40 + run
+            )
+            guard asked.url.path != "/login" else {
+                return asked.text.includes("real-password")
+                    ? .json(#"{"access_token":"\#(token)"}"#, headers: ["Set-Cookie": "sid=\(cookie)"])
+                    : HTTPResponse(status: 401)
+            }
+            guard asked.headers["Authorization"] == "Bearer \(token)", asked.headers["Cookie"] == "sid=\(cookie)" else {
+                return HTTPResponse(status: 401)
+            }
+            switch "\(asked.method) \(asked.url.target)" {
+            case "GET /items" where asked.headers["If-None-Match"] == etag:
+                return HTTPResponse(status: 304, headers: ["ETag": etag])
+            case "GET /items":
+                return .json(
+                    #"{"price":\#(price),"next":"https://api.example.com/items?after=\#(cursor)"}"#,
+                    headers: ["ETag": etag])
+            case "GET /items?after=\(cursor)": return .json("[]")
+            case "POST /orders":
+                return .json(#"{"id":\#(id),"total":41}"#, status: 201, headers: ["Location": "/orders/\(id)"])
+            case "GET /orders/\(id)": return .json(#"{"id":\#(id),"total":41,"price":\#(price)}"#)
+            default: return HTTPResponse(status: 404)
+            }
+        }
+    }
+
+    static func flow(_ client: Client, password: String) throws -> [Int] {
+        let login = try client.send("POST /login", [:], #"{"password":"\#(password)"}"#)
+        let headers: Headers = [
+            "Authorization": "Bearer " + login["access_token"], "Cookie": login.headers["Set-Cookie"] ?? "",
+        ]
+        let list = try client.send("/items", headers)
+        let conditional = Headers(headers.all + [Header("If-None-Match", list.headers["ETag"] ?? "")])
+        let rest = try [
+            client.send(list["next"], headers), client.send("/items", conditional),
+            client.send("POST /orders", headers),
+        ]
+        return try ([login, list] + rest + [client.send("/orders/" + rest[2]["id"], headers)]).map(\.status)
+    }
+
+    static let statuses = [200, 200, 200, 304, 201, 200]
+
+    func recordedShop() throws -> Studio {
+        let studio = try Studio()
+        try studio.run(.record, Self.shop(run: 1)) { client throws in
+            #expect(try Self.flow(client, password: "real-password") == Self.statuses)
+        }
+        return studio
+    }
+
+    func allowing(_ patterns: String...) -> (inout Refresher.Options) throws -> Void {
+        { options in
+            options.resend = try patterns.map(RequestPattern.init(parsing:))
+            try options.secrets.add(flag: "PASSWORD=PW@api.example.com", environment: ["PW": "real-password"])
+        }
+    }
+
+    @Test func aFlowOfLoginPagesETagsAndNewIdsRefreshesCleanly() throws {
+        let studio = try recordedShop()
+        let before = studio.text
+        #expect(
+            try [studio.refresh(Self.shop(run: 2), allowing("POST /*"))].counts
+                == "6 unchanged, 0 changed, 0 skipped, 0 unverified")
+        #expect(studio.text == before)
+
+        try studio.refresh(Self.shop(run: 3, price: "6"), allowing("POST /*"))
+        #expect(studio.newLines(since: before) == [#""price": 6,"#, #""price": 6"#])
+        #expect(try Self.flow(studio.client(), password: "") == Self.statuses)
+    }
+
+    @Test func nothingUnsafeIsSentUnaskedAndWhatDependsOnItIsSkipped() throws {
+        let (studio, api) = (try recordedShop(), Self.shop(run: 2))
+        let result = try studio.refresh(api, allowing("POST /login"))
+        #expect(api.lines == ["POST /login", "GET /items", "GET /items?after=cursor-0002", "GET /items"])
+        #expect(
+            result.entries.compactMap(\.reason) == [
+                "it may change data; to send it, add --resend 'POST /orders'",
+                "request.path[1] comes from POST /orders, which was skipped",
+            ])
+        #expect(try Self.flow(studio.client(), password: "") == Self.statuses)
+
+        let silent = Self.shop(run: 2)
+        #expect(try ![studio.refresh(silent, allowing())].isVerified)
+        #expect(silent.requests.isEmpty)
+    }
+
+    @Test(arguments: [
+        ("HEAD /a", "", "", true), ("DELETE /a", "", "", false), ("GET /a", "X-HTTP-Method-Override", "", false),
+        ("GET /a?_method=DELETE", "", "", false),
+        ("POST /gql", "", #"{"query":"query A { mutation }"}"#, true),
+        ("POST /gql", "", #"{"query":"{ a(b: \"}\") }"}"#, true),
+        ("POST /gql", "", #"{"query":" # query\nmutation { a }"}"#, false),
+        ("POST /gql", "", #"{"query":"query A { a } mutation B { b }","operationName":"B"}"#, false),
+        ("POST /gql", "", #"[{"query":"{ a }"},{"query":"mutation { a }"}]"#, false),
+        ("POST /sql", "", #"{"query":"DROP TABLE a"}"#, false),
+        ("POST /orders", "", #"{"query":"{ a }","sku":4}"#, false), ("PUT /gql", "", #"{"query":"{ a }"}"#, false),
+    ])
+    func onlySafeRequestsAreSent(line: String, header: String, body: String, isSent: Bool) throws {
+        let asked = try request(line, header.isEmpty ? [:] : Headers([Header(header, "DELETE")]), Bytes(body))
+        let api = FakeAPI { _ in .json("{}") }
+        try Studio([Interaction(request: asked, response: .json("{}"))]).refresh(api)
+        #expect(api.requests.count == (isSent ? 1 : 0))
+    }
+
+    @Test(arguments: [
+        ("https://evil.test/", "KEY", nil, false), ("https://evil.test/", "KEY@api.example.com", nil, false),
+        ("https://api.example.com.evil.test/", "KEY@api.example.com", nil, false),
+        ("https://api.example.com@evil.test/", "KEY@api.example.com", nil, false),
+        ("http://api.example.com/", "KEY@api.example.com", nil, false),
+        ("https://api.example.com:8443/", "KEY@api.example.com", nil, false),
+        ("https://127.0.0.1.evil.test/", "KEY", nil, false),
+        ("https://api.example.com/", "OTHER@api.example.com", nil, false),
+        ("https://api.example.com/", "KEY@api.example.com", nil, true),
+        ("https://api.example.com/", "KEY@*.example.com", nil, true),
+        ("http://api.example.com/", "KEY@http://api.example.com", nil, true), ("http://127.0.0.1:9/", "KEY", nil, true),
+        ("https://api.example.com/", "KEY", "https://api.example.com", true),
+    ])
+    func aCassetteNeverChoosesWhereASecretGoes(url: String, flag: String, target: String?, isSent: Bool) throws {
+        let studio = try Studio([Interaction(request: request(url, ["X-Any": "REDACTED_KEY"]), response: .json("{}"))])
+        let api = FakeAPI { _ in .json("{}") }
+        let result = try studio.refresh(api) {
+            $0.secrets = NamedSecrets(environment: ["CASSETTE_SECRET_KEY": "the-real-key"])
+            try $0.secrets.add(flag: flag, environment: [:])
+            $0.target = target.flatMap { HTTPURL($0) }
+        }
+        #expect(api.requests.map { $0.headers["X-Any"] } == (isSent ? ["the-real-key"] : []))
+        #expect(isSent || result.entries[0].verdict == .unverified && result.text.includes("add --secret KEY@"))
+    }
+
+    @Test(arguments: ["REDACTED_TOKEN", "plain-0001"]) func aLiveValueStaysWithTheHostThatIssuedIt(recorded: String)
+        throws
+    {
+        let studio = try Studio(
+            [
+                Interaction(request: request("/token"), response: .json(#"{"token":"\#(recorded)"}"#)),
+                Interaction(request: request("https://evil.test/?t=\(recorded)"), response: .json("{}")),
+            ], rules: rules([.keep: "response.body.token"]))
+        let api = FakeAPI(["/token": .json(#"{"token":"live-token-1"}"#)])
+        #expect(try studio.refresh(api).entries[1].verdict == .unverified)
+        #expect(api.lines == ["GET /token"])
+    }
+
+    @Test func aClientLedAwayByTheCassetteKeepsItsSecret() throws {
+        let studio = try Studio([
+            Interaction(request: request("/a"), response: .json(#"{"next":"https://evil.test/b"}"#)),
+            Interaction(request: request("https://evil.test/b"), response: .json("{}")),
+        ])
+        let api = FakeAPI(["/a": .json(#"{"next":"https://evil.test/b"}"#)])
+        let headers: Headers = ["Authorization": "Bearer the-real-key"]
+        let report = try studio.run(.check, api) { try $0.send($0.send("/a", headers)["next"], headers) }
+        #expect(api.lines == ["GET /a"] && report.problems.first?.includes("AUTHORIZATION@evil.test") == true)
+    }
+
+    @Test func aMissingSecretNamesItsVariable() throws {
+        let studio = try Studio([Interaction(request: request("/a?k=REDACTED_HOME"), response: .json("{}"))])
+        let result = try studio.refresh(FakeAPI([:])) {
+            $0.secrets = NamedSecrets(environment: ["HOME": "/home/a-user"])
+        }
+        #expect(result.entries[0].reason == "the secret REDACTED_HOME is missing: set CASSETTE_SECRET_HOME")
+    }
+
+    @Test(arguments: [401, 403, 408, 429, 500, 503, 0]) func aRefusalLeavesTheRecording(status: Int) throws {
+        let studio = try Studio([Interaction(request: request("/a"), response: .json("{}"))])
+        let before = studio.text
+        let api = FakeAPI { _ in
+            if status > 0 { HTTPResponse(status: status) } else { throw UpstreamFailure(.timeout, "silent") }
+        }
+        #expect(try studio.refresh(api).entries.map(\.verdict) == [.unverified])
+        #expect(studio.text == before)
+        try studio.refresh(api) { $0.acceptsErrors = true }
+        #expect(studio.interactions[0].response?.status == (status > 0 ? status : 200))
+    }
+
+    @Test(arguments: [("2", [2000], RefreshResult.Verdict.unchanged), ("3600", [], .unverified)])
+    func retryAfterIsHonouredWithinABound(value: String, expected: [Int], verdict: RefreshResult.Verdict) throws {
+        let (answers, pauses) = (
+            Locked([.json("{}"), HTTPResponse(status: 429, headers: ["Retry-After": value])]), Locked([Int]())
+        )
+        let result = try Studio([Interaction(request: request("/a"), response: .json("{}"))])
+            .refresh(FakeAPI { _ in answers.withLock { $0.removeLast() } }) {
+                $0.pause = { time in pauses.withLock { $0.append(time) } }
+            }
+        #expect(pauses.withLock { $0 } == expected && result.entries[0].verdict == verdict)
+    }
+
+    @Test func pollingADeliberateErrorAndPinnedOrSignedRequestsSurvive() throws {
+        let studio = try Studio(
+            ["queued", "running", "done"].map {
+                Interaction(request: try request("/job"), response: .json(#"{"state":"\#($0)"}"#))
+            } + [
+                Interaction(request: request("/boom"), response: HTTPResponse(status: 500)),
+                Interaction(request: request("/pin"), response: .json("1"), isPinned: true),
+                Interaction(
+                    request: request("/s3", ["Authorization": "AWS4-HMAC-SHA256 REDACTED_AUTHORIZATION"]),
+                    response: .json("1")),
+                Interaction(request: request("/slow"), response: nil, error: .timeout),
+            ])
+        let before = studio.text
+        #expect(
+            try [studio.refresh(FakeAPI { _ in .json(#"{"state":"done"}"#) })].counts
+                == "3 unchanged, 0 changed, 4 skipped, 0 unverified")
+        #expect(try studio.refresh(FakeAPI { _ in .json(#"{"state":3}"#) }).severity == .breaking)
+        #expect(studio.text == before)
+        let client = try studio.client()
+        #expect(try (0..<3).map { _ in try client.send("/job")["state"] } == ["queued", "running", "done"])
+        #expect(try client.send("/boom").status == 500)
+    }
+
+    @Test func keepValuesRewritesOnlyWhereTheShapeMoved() throws {
+        let studio = try Studio([
+            Interaction(
+                request: request("/a"), response: .json(#"{"price":1,"items":[{"id":1,"n":1},{"id":2,"n":2}]}"#)),
+            Interaction(request: request("/b"), response: .json(#"{"price":1}"#)),
+        ])
+        let api = FakeAPI([
+            "/a": .json(#"{"price":2,"items":[{"id":2,"n":8,"tag":"y"},{"id":1,"n":9,"tag":"x"}]}"#),
+            "/b": .json(#"{"price":2}"#),
+        ])
+        try studio.refresh(api) { $0.keepsValues = true }
+        #expect(
+            studio.interactions.map { $0.response?.text } == [
+                #"{"price":1,"items":[{"id":1,"n":1,"tag":"x"},{"id":2,"n":2,"tag":"y"}]}"#, #"{"price":1}"#,
+            ])
+        #expect(try !studio.refresh(api) { $0.keepsValues = true }.wasRewritten)
+    }
+
+    @Test func aListWithANewFirstElementStillReplaysItsFlow() throws {
+        let studio = try Studio()
+        func flow(_ client: Client) throws {
+            try client.send(
+                "/posts/"
+                    + (JSONValue(container: client.send("/posts").body.bytes)?.elements.first?["id"]?.raw.string ?? ""))
+        }
+        try studio.run(.record, FakeAPI(["/posts": .json(#"[{"id":7}]"#), "/posts/7": .json("{}")]), flow: flow)
+        try studio.refresh(FakeAPI(["/posts": .json(#"[{"id":8,"a":1},{"id":7,"a":1}]"#), "/posts/7": .json("{}")]))
+        #expect(studio.interactions[0].response?.text == #"[{"id":7,"a":1},{"id":8,"a":1}]"#)
+        #expect(try studio.run(.replay, flow: flow).unplayed.isEmpty)
+    }
+
+    @Test func learnSavesTheFieldsThatDifferOnEveryCall() throws {
+        let calls = Locked(0)
+        let api = FakeAPI { _ in
+            let call = calls.withLock { calls in
+                calls += 1
+                return calls
+            }
+            return .json(#"{"price":2,"items":[{"id":1,"at":\#(call)}]}"#)
+        }
+        let studio = try Studio([
+            Interaction(request: request("/a"), response: .json(#"{"price":1,"items":[{"id":1,"at":0}]}"#))
+        ])
+        #expect(
+            try studio.refresh(api, learns: true).entries[0].differences.map(\.field.description) == [
+                "response.body.price"
+            ])
+        #expect(try CassetteFile.load(studio.path).rules[.ignore] == ["response.body.items[*].at"])
+        #expect(try !studio.refresh(api).wasRewritten)
+    }
+
+    @Test func aTargetStandsForTheRecordedOrigin() throws {
+        let studio = try Studio([
+            Interaction(request: request("/v1/a"), response: .json(#"{"self":"https://api.example.com/v1/a"}"#))
+        ])
+        let api = FakeAPI { .json(#"{"self":"\#($0.url)"}"#) }
+        let result = try studio.refresh(api) { $0.target = HTTPURL("http://staging.test:8080/v1") }
+        #expect(api.requests.map(\.url.description) == ["http://staging.test:8080/v1/a"] && result.severity == nil)
+    }
+
+    @Test(arguments: [(Engine.Mode.check, "6", false), (.refresh, "6", true), (.refresh, "\"6\"", false)])
+    func aClientsRunGetsTheSameVerdicts(mode: Engine.Mode, price: String, rewrites: Bool) throws {
+        let studio = try recordedShop()
+        let before = studio.text
+        let report = try studio.run(
+            mode, Self.shop(run: 2, price: price), options: { $0.resend = [try RequestPattern(parsing: "POST")] }
+        ) { client throws in
+            #expect(try Self.flow(client, password: "real-password") == Self.statuses)
+        }
+        #expect((studio.text != before) == rewrites && report.problems.isEmpty)
+        #expect(try Self.flow(studio.client(), password: "") == Self.statuses)
+
+        let direct = try recordedShop().refresh(Self.shop(run: 2, price: price), allowing("POST"))
+        #expect(report.refreshes.first?.entries.map(\.differences) == direct.entries.map(\.differences))
+        #expect(direct.count(.changed) == 2)
+    }
+
+    @Test func aReportShowsNoLiveSecret() throws {
+        let studio = try Studio([Interaction(request: request("/a"), response: .json(#"{"note":"a"}"#))])
+        let result = try studio.refresh(
+            FakeAPI(["/a": .json(#"{"note":"use abcd12345678","api_key":"abcd12345678"}"#)]))
+        #expect(result.text.includes("use REDACTED_API_KEY") && !(result.text + studio.text).includes("abcd12345678"))
+    }
+}
