@@ -87,10 +87,11 @@ import Testing
                 && saved.first?.error == nil)
     }
 
-    @Test func anOriginThatBreaksMidBodyBreaksOnlyThatResponse() throws {
+    @Test(arguments: [false, true]) func anOriginThatBreaksMidBodyBreaksOnlyThatResponse(resets: Bool) throws {
         let origin = try Origin(raw: { request, wire in
             guard request.url.path == "/broken" else { return wire.write(HTTPResponse.json("[1]").wire()) }
             wire.write(Bytes(joining: [Self.streamHead, "9\r\ndata: 1\n\n\r\n"]))
+            if resets { wire.reset() }
             return false
         })
         let recorder = try Served(recording: origin.url)

@@ -70,6 +70,15 @@ final class Served: Sendable {
 }
 
 extension Wire {
+    /// Ends the connection with a reset. The descriptor stays open, on another file, for its owner to close.
+    func reset() {
+        var abort = linger(l_onoff: 1, l_linger: 0)
+        setsockopt(descriptor, SOL_SOCKET, SO_LINGER, &abort, socklen_t(MemoryLayout<linger>.size))
+        let nothing = open("/dev/null", O_RDONLY | O_CLOEXEC)
+        dup2(nothing, descriptor)
+        close(nothing)
+    }
+
     func request(_ line: String, _ headers: [String] = ["Host: a"], body: Bytes = "") {
         let lines = [line + " HTTP/1.1"] + headers + (body.isEmpty ? [] : ["Content-Length: \(body.count)"])
         write(Bytes(joining: [Bytes(lines.joined(separator: "\r\n") + "\r\n\r\n"), body]))

@@ -7,14 +7,12 @@ struct BaseURL {
 
     /// The server's host and port, as the client names them.
     let host: String
-    let target: HTTPURL
+    let target: Target
     /// Further origins that the server stands for.
-    let aliases: [HTTPURL]
+    let aliases: [Target]
     let rewritesBodies: Bool
 
     private var own: String { "http://" + host }
-    /// The target's path without a final slash: empty for most.
-    private var targetPath: Bytes { Bytes(target.base).slice(from: target.origin.utf8.count) }
 
     func request(_ head: RequestHead, path: Bytes, body: Bytes) -> HTTPRequest? {
         guard let url = HTTPURL(realURL(of: path)) else { return nil }
@@ -30,7 +28,7 @@ struct BaseURL {
             }
         }
         // A client may send back a URL that it found in a rewritten body.
-        let content = rewritesBody(under: headers) ? Self.replacing(own, with: target.base, in: body) : body
+        let content = rewritesBody(under: headers) ? Self.replacing(own, with: target.base.string, in: body) : body
         if content.count != body.count, headers["Content-Length"] != nil {
             headers["Content-Length"] = String(content.count)
         }
@@ -66,19 +64,19 @@ struct BaseURL {
     }
 
     func rewritingText(_ text: Bytes) -> Bytes {
-        var pairs = [(target.base, own)] + aliases.map { ($0.origin, own) }
-        if !targetPath.isEmpty { pairs.append((target.origin + "/", own + Self.originPrefix.string)) }
+        var pairs = [(target.base.string, own)] + aliases.map { ($0.origin, own) }
+        if !target.path.isEmpty { pairs.append((target.origin + "/", own + Self.originPrefix.string)) }
         return pairs.reduce(text) { Self.replacing($1.0, with: $1.1, in: $0) }
     }
 
     private func realURL(of path: Bytes) -> Bytes {
-        guard path.hasPrefix(Self.originPrefix) else { return Bytes(joining: [Bytes(target.base), path]) }
+        guard path.hasPrefix(Self.originPrefix) else { return Bytes(joining: [target.base, path]) }
         return Bytes(joining: [Bytes(target.origin), path.slice(from: Self.originPrefix.count - 1)])
     }
 
     /// A URL reference as the client must see it to stay on this server.
     private func local(_ reference: Bytes) -> Bytes {
-        let whole = reference.hasPrefix("//") ? Bytes(joining: ["\(target.scheme):", reference]) : reference
+        let whole = reference.hasPrefix("//") ? Bytes(joining: ["\(target.url.scheme):", reference]) : reference
         if whole.hasPrefix("/") { return localPath(whole) }
         guard let url = HTTPURL(whole), ([target] + aliases).contains(where: { $0.origin == url.origin }) else {
             return reference
@@ -88,7 +86,7 @@ struct BaseURL {
     }
 
     private func localPath(_ path: Bytes) -> Bytes {
-        let prefix = targetPath
+        let prefix = target.path
         guard path.hasPrefix(prefix), path.count == prefix.count || path[prefix.count].isOne(of: "/?#") else {
             return Bytes(joining: [Self.originPrefix, path.slice(from: 1)])
         }
@@ -116,7 +114,7 @@ struct BaseURL {
             case "domain": return nil
             case "secure", "partitioned": return staysSecure ? part : nil
             case "samesite" where !staysSecure && value.trimmed.equalsIgnoringCase("none"): return name + "=Lax"
-            case "path" where !targetPath.isEmpty && value.trimmed.hasPrefix("/"):
+            case "path" where !target.path.isEmpty && value.trimmed.hasPrefix("/"):
                 let path = localPath(Bytes(value.trimmed))
                 return name + "=" + (path.hasPrefix(Self.originPrefix) ? "/" : path.string)
             default: return part

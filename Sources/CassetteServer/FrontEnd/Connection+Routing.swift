@@ -35,8 +35,8 @@ extension Connection {
     func checkProxyAccess(to url: HTTPURL, head: RequestHead, source: Server.Source) throws(Refusal) {
         guard let token = server.options.token, !Token.isPresented(token, in: head.headers["Proxy-Authorization"])
         else { return }
-        let known = source.origins + [server.options.target].compactMap { $0 }
-        guard !known.contains(where: { $0.host == url.host && $0.port == url.port }) else { return }
+        let known = source.origins + [server.target].compactMap { $0 }
+        guard !known.contains(where: { $0.url.host == url.host && $0.url.port == url.port }) else { return }
         throw Refusal(
             407,
             "this is not an open proxy: for hosts other than the target and the recorded ones, give the token as the proxy's password",
@@ -52,28 +52,28 @@ extension Connection {
             let call = RemoteControl.Call(head: head, path: path, host: host, body: body)
             return delivery(for: head).send(control.answer(call, on: server))
         }
-        let target = server.options.target ?? recordedOrigin(head, path: path, body: body, source: source)
+        let target = server.target ?? recordedOrigin(head, path: path, body: body, source: source)
         guard let target else {
             let advice = "the base URL stands for no origin; name one with --target, or use this port as a proxy"
             return delivery(for: head).send(HTTPResponse(server.report("\(head.method) to the base URL", advice)))
         }
         let base = BaseURL(
             host: host ?? "\(server.listener.address.localHost):\(server.port)", target: target,
-            aliases: server.options.target == nil ? source.origins : [], rewritesBodies: server.options.rewritesBodies)
+            aliases: server.target == nil ? source.origins : [], rewritesBodies: server.options.rewritesBodies)
         guard let request = base.request(head, path: path, body: body) else {
             throw Refusal(400, "the request's target is not a path")
         }
         return try carryOut(request, head: head, engine: source.engine, base: base)
     }
 
-    private func recordedOrigin(_ head: RequestHead, path: Bytes, body: Bytes, source: Server.Source) -> HTTPURL? {
+    private func recordedOrigin(_ head: RequestHead, path: Bytes, body: Bytes, source: Server.Source) -> Target? {
         // Asked even if there is one origin: the engine must know that the cassette chose it, and not the client.
         let best = source.engine.origin { origin in
             HTTPURL(Bytes(joining: [Bytes(origin), path])).map {
                 HTTPRequest(method: head.method, url: $0, headers: head.headers, body: Body(body))
             }
         }
-        return source.origins.count > 1 ? best.flatMap { HTTPURL($0) } : source.origins.first
+        return source.origins.first { $0.origin == best }
     }
 
     private func carryOut(

@@ -8,6 +8,10 @@ extension Connection {
         else { throw Refusal(400, "CONNECT takes host:port, once on a connection") }
         let isOwn = Server.isOwn(plain, listening: server.listener.address)
         if !isOwn { try checkProxyAccess(to: secure, head: head, source: source) }
+        // A client that pins its certificates would otherwise give up the handshake, which is a miss.
+        if !isOwn, source.engine.blocks(host: host, port: port) {
+            return delivery(for: head).fail(afterMilliseconds: 0)
+        }
         let established: Bytes = "HTTP/1.1 200 Connection Established\r\n\r\n"
 
         if !isOwn, source.engine.passesThrough(host: host, port: port) {

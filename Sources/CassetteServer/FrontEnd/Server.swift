@@ -29,15 +29,16 @@ package final class Server: Sendable {
     /// An engine, and its origins, which every request to the base URL needs.
     struct Source: Sendable {
         let engine: Engine
-        let origins: [HTTPURL]
+        let origins: [Target]
 
         init(_ engine: Engine) {
             self.engine = engine
-            origins = engine.origins.compactMap { HTTPURL($0) }
+            origins = engine.origins.compactMap { HTTPURL($0).map(Target.init) }
         }
     }
 
     let options: Options
+    let target: Target?
     let listener: Listener
     let source: Locked<Source>
 
@@ -59,6 +60,7 @@ package final class Server: Sendable {
         }
         self.options = options
         self.listener = listener
+        target = options.target.map(Target.init)
         source = Locked(Source(engine))
         let full = Refusal(503, "the limit of \(counted(options.connectionLimit, "open connection")) is reached")
         try listener.start(

@@ -80,6 +80,14 @@ import Testing
         }
     }
 
+    @Test func aBlockedHostIsNoMissEvenIfTheClientPinsItsCertificate() throws {
+        let nginx = try Nginx()
+        try folder.writeEchoes([])
+        let script = "curl -s --cacert \(nginx.certificate) \(nginx.secureURL); echo $?"
+        let result = try folder.cassette("replay", "c.json", "--block", "localhost", "--", "sh", "-c", script)
+        #expect(result.status == 0 && result.output == "56\n" && result.errors.isEmpty, "\(result.errors)")
+    }
+
     @Test func aHostThatIsPassedThroughIsStillTrustedAndNeverStored() throws {
         let nginx = try Nginx()
         try nginx.put("a.json", "[1]")
