@@ -1,5 +1,5 @@
 /// Which headers tell of the API, and which only of the moment.
-enum HeaderKinds {
+package enum HeaderKinds {
     /// A change in one of these is a change of the interaction.
     static let significant: [String] = [
         "Content-Type", "Location", "Link", "Content-Disposition", "WWW-Authenticate", "Deprecation", "Sunset",
@@ -20,7 +20,7 @@ enum HeaderKinds {
         "invocation-id", "sdk-request", "retry-count", "content-sha256",
     ]
 
-    static func isVolatileInResponse(_ name: String) -> Bool {
+    package static func isVolatileInResponse(_ name: String) -> Bool {
         let name = name.lowercased()
         return volatileNames.contains(name) || name.hasSuffix("-id") || volatileParts.contains(where: name.includes)
     }
@@ -31,7 +31,7 @@ enum HeaderKinds {
     }
 
     /// `ETag` and checksums, which change when the body does.
-    static func followsBody(_ name: String) -> Bool {
+    package static func followsBody(_ name: String) -> Bool {
         let name = name.lowercased()
         return name == "etag"
             || ["digest", "md5", "checksum", "sha256", "crc32", "-hash"].contains(where: name.includes)

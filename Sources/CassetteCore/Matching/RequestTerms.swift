@@ -182,5 +182,5 @@ extension HTTPURL {
 
 extension Bytes {
     /// How bytes that are not text are shown.
-    var sizeAndFingerprint: String { "\(counted(count, "byte")) (\(fingerprint.suffix(8)))" }
+    package var sizeAndFingerprint: String { "\(counted(count, "byte")) (\(fingerprint.suffix(8)))" }
 }

@@ -9,7 +9,7 @@ package final class Redactor {
         package let value: Bytes
         /// From the field or shape that it was first found by.
         package let name: String
-        /// Where it was first found. Nil for one that the user named.
+        /// Where it was first found. Nil for one that the user named, or that stood in a note.
         package let field: Field?
         /// Its name in the file, once it has one.
         package fileprivate(set) var placeholder: String?
@@ -54,6 +54,7 @@ package final class Redactor {
         let places = Places(rules, for: interaction.request)
         learn(interaction.request, places: places)
         if let response = interaction.response { learn(response, places: places) }
+        if let note = interaction.note { SecretShapes.forEach(in: Bytes(note)) { remember($0, name: $1, field: nil) } }
     }
 
     /// Takes over the placeholders of a recorded interaction for the values in the same fields of its live twin.
