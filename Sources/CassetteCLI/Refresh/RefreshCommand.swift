@@ -55,7 +55,7 @@ private func runRefresh(_ arguments: Arguments) throws -> ExitStatus {
     let run = RefreshRun(
         upstream: upstream, options: options, learns: arguments.has(.learn), writes: !arguments.has(.check))
     let results = try run.results(for: paths, jobs: jobs)
-    RefreshReport.print(results, arguments: arguments)
+    Report(results).print(as: arguments.value(.format))
     if results.total(.unverified) == 0, !results.isVerified { Console.note("nothing was verified") }
     return ExitStatus(results, failOn: arguments.failOn(default: .breaking))
 }

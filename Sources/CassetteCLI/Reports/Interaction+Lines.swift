@@ -1,0 +1,26 @@
+import CassetteCore
+
+extension Interaction {
+    /// The request and its answer as people read HTTP, with JSON indented. The lines are not escaped.
+    var lines: [Bytes] {
+        ["\(request.method) \(request.url)"] + request.headerAndBodyLines + ["", Bytes(outcome)]
+            + (response?.headerAndBodyLines ?? [])
+    }
+}
+
+extension HTTPMessage {
+    fileprivate var headerAndBodyLines: [Bytes] {
+        let (head, bytes) = (headers.all.map { Bytes($0.line) }, body.bytes)
+        guard !bytes.isEmpty else { return head }
+        guard bytes.isText else { return head + ["", "(\(bytes.sizeAndFingerprint))"] }
+        let text = JSONValue(container: bytes).map { JSONLayout.standard.render($0.raw) } ?? bytes
+        return head + [""] + text.lines
+    }
+}
+
+extension Bytes {
+    var isText: Bool { find(0) == nil && isUTF8 }
+
+    /// Without their line feeds. A final line feed starts no line.
+    var lines: [Bytes] { ranges(separatedBy: .lineFeed).filter { $0.lowerBound < count }.map(slice) }
+}
