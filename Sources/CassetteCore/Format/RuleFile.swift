@@ -22,7 +22,7 @@ package enum RuleFile {
 }
 
 extension FileReader {
-    func rules(_ object: JSONValue) throws -> Rules {
+    package func rules(_ object: JSONValue) throws -> Rules {
         var rules = Rules()
         let lists = try values(of: object, "the rules", keys: Rules.Name.allCases.map { Bytes($0.rawValue) })
         for case (let name, let list?) in zip(Rules.Name.allCases, lists) {

@@ -21,6 +21,24 @@ package struct Header: Hashable, Sendable {
     package func isNamed(_ other: String) -> Bool {
         name.equalsIgnoringCase(other)
     }
+
+    /// One header a cookie, where URLSession has joined several `Set-Cookie` into one.
+    ///
+    /// A new cookie starts at a comma that is followed by `name=`. The comma of a date is not.
+    package var unfolded: [Header] {
+        guard isNamed("Set-Cookie") else { return [self] }
+        let text = Bytes(value)
+        var (cookies, start, at): ([Header], Int, Int) = ([], 0, 0)
+        while let comma = text.find(", ", from: at) {
+            at = comma + 2
+            guard case let end = text.skip(from: at, while: \.isToken), end > at, text.hasPrefix("=", at: end) else {
+                continue
+            }
+            cookies.append(Header(name, text.slice(start..<comma).string))
+            start = at
+        }
+        return cookies + [Header(name, text.slice(from: start).string)]
+    }
 }
 
 /// Header fields in order, repeats too. Names are compared without case.

@@ -93,10 +93,7 @@ final class Recorder: Sendable {
         let changes = counts.filter { $0.0 > 0 }.map { "\(grouped($0.0)) \($0.1)" }.joined(separator: ", ")
         let outcome = !wrote ? "unchanged" : changes.isEmpty ? "rules saved" : changes
         report.notes.append("recorded \(counted(all.count, "interaction")) in \(file.path) (\(outcome))")
-        if !merge.redactedNames.isEmpty {
-            let more = merge.redactedNames.count > 12 ? " and \(grouped(merge.redactedNames.count - 12)) more" : ""
-            report.notes.append("redacted: \(merge.redactedNames.prefix(12).joined(separator: ", "))\(more)")
-        }
+        if let names = Redactor.summary(of: merge.redactedNames) { report.notes.append(names) }
         report.notes += merge.newFailures.prefix(RunReport.listLimit).map {
             "\($0.request.title) is stored as a failure (\($0.outcome))"
         }

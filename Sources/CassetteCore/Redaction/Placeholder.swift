@@ -76,3 +76,12 @@ package struct Placeholder {
         return (header.lowerBound + start, claims)
     }
 }
+
+extension HTTPRequest {
+    /// The request with a placeholder for each whole value that `name` gives a name to.
+    package func withPlaceholders(named name: (Field, Bytes) -> String?) -> HTTPRequest {
+        rewritingSlots { slot in
+            name(slot.field, slot.value).map { slot.splice(Placeholder.text(NamedSecrets.placeholderName($0))) }
+        } ?? self
+    }
+}

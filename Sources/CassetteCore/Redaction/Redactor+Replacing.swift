@@ -21,6 +21,12 @@ extension Redactor {
         scrub(Bytes(text), side: .request).string
     }
 
+    /// The line that tells which placeholders were written. Nil if none was.
+    package static func summary(of names: [String]) -> String? {
+        let more = names.count > 12 ? " and \(grouped(names.count - 12)) more" : ""
+        return names.isEmpty ? nil : "redacted: \(names.prefix(12).joined(separator: ", "))\(more)"
+    }
+
     private func redacted<Message: HTTPMessage>(_ message: Message, places: Places) -> Message? {
         guard needsPlaces || message.containsText(where: scanner.occurs) else { return nil }
         // Slots first, so that each value is written back in its own spelling. Then whatever lies between them.

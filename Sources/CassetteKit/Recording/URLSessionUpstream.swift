@@ -74,26 +74,13 @@ extension HTTPResponse {
     fileprivate init(live response: HTTPURLResponse) {
         let fields = response.allHeaderFields.map { Header("\($0.key.base)", "\($0.value)") }
         var headers = Headers(
-            fields.sorted { $0.name < $1.name }.flatMap { field in
-                field.isNamed("Set-Cookie") ? Self.unfolded(field.value).map { Header(field.name, $0) } : [field]
-            }
+            fields.sorted { $0.name < $1.name }.flatMap(\.unfolded)
         ).endToEnd
         let codings = headers.list("Content-Encoding")
         if !codings.isEmpty, codings.allSatisfy(["gzip", "x-gzip", "deflate", "br", "zstd", "identity"].contains) {
             headers = headers.removing("Content-Encoding", "Content-Length")
         }
         self.init(status: response.statusCode, headers: headers)
-    }
-
-    /// A new cookie starts at a comma that is followed by `name=`. The comma of a date is not.
-    private static func unfolded(_ cookies: String) -> [String] {
-        cookies.components(separatedBy: ", ").reduce(into: []) { lines, part in
-            if lines.isEmpty || part.cut(at: .equals)?.before.isToken == true {
-                lines.append(part)
-            } else {
-                lines[lines.count - 1] += ", " + part
-            }
-        }
     }
 }
 

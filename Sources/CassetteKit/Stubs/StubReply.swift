@@ -55,7 +55,7 @@ public struct StubReply: Sendable {
 
     /// A response with a file's content, which is read at once. Its type comes from the file's extension.
     public static func file(_ url: URL, status: Int = 200, headers: [String: String] = [:]) -> StubReply {
-        response(status, headers, type: mediaTypes[url.pathExtension.lowercased()] ?? "application/octet-stream") {
+        response(status, headers, type: MediaType.ofFile(url.path)) {
             Body(try Disk.read(url.path, limit: Limits.body))
         }
     }
@@ -148,13 +148,6 @@ public struct StubReply: Sendable {
             return StubReply { [reply] _ in .reply(reply) }
         })
     }
-
-    private static let mediaTypes: [String: String] = [
-        "json": "application/json", "xml": "application/xml", "pdf": "application/pdf", "zip": "application/zip",
-        "html": "text/html", "txt": "text/plain", "csv": "text/csv", "css": "text/css", "js": "text/javascript",
-        "png": "image/png", "jpg": "image/jpeg", "jpeg": "image/jpeg", "gif": "image/gif", "svg": "image/svg+xml",
-        "webp": "image/webp",
-    ]
 }
 
 extension Duration {

@@ -12,7 +12,7 @@ protocol Decompressor: AnyObject {
 }
 
 /// Undoes a `Content-Encoding` as the body arrives, in memory that does not depend on how far it expands.
-final class BodyDecoder {
+package final class BodyDecoder {
     enum Failure: Error {
         case corrupt(coding: String)
         case tooLarge
@@ -72,5 +72,24 @@ final class BodyDecoder {
             guard try decode(piece, limit: limit, stage: index + 1, to: receive) else { return false }
             if rest.isEmpty, written < stage.output.memory.count || stage.decompressor.isAtEnd { return true }
         }
+    }
+}
+
+extension BodyDecoder {
+    /// Undoes the codings of a body that is all there. Nil if one is unknown, or the bytes are not a whole stream.
+    /// - Throws: If it expands past `limit`.
+    package static func decode(whole bytes: Bytes, codings: [String], limit: Int) throws -> Bytes? {
+        guard let decoder = BodyDecoder(codings: codings) else { return nil }
+        var decoded: [UInt8] = []
+        do throws(Failure) {
+            _ = try decoder.decode(bytes, limit: limit) {
+                decoded.append($0)
+                return true
+            }
+        } catch {
+            guard case .tooLarge = error else { return nil }
+            throw CassetteError(.badInput, "a body expands past the limit of \(byteCount(limit)) (--max-body)")
+        }
+        return decoder.isComplete ? Bytes(decoded) : nil
     }
 }
