@@ -17,7 +17,7 @@ let package: Package = Package(
         .target(name: "CassetteXCTest", dependencies: ["CassetteKit"]),
         .target(name: "CassetteTesting", dependencies: ["CassetteKit"]),
         .target(name: "CassetteProxy", dependencies: ["CassetteCore", "CassetteServer", "CCurl", "COpenSSL", "CZlib"]),
-        .target(name: "CassetteInterchange", dependencies: ["CassetteCore", "CYAML", "CZlib"]),
+        .target(name: "CassetteInterchange", dependencies: ["CassetteCore", "CYAML"]),
         .executableTarget(
             name: "CassetteCLI",
             dependencies: ["CassetteCore", "CassetteServer", "CassetteProxy", "CassetteInterchange"]),

@@ -1,3 +1,26 @@
+import CassetteCore
+
 extension Command {
-    static let interchange: [Command] = []
+    static let interchange: [Command] = [.import, .export]
+}
+
+extension Option {
+    static let force: Option = Option(name: "--force", help: "Replace a file that is already there.")
+}
+
+extension Arguments {
+    /// The two operands: what is read, and what is written.
+    func inputAndOutput() throws -> (input: String, output: String) {
+        let paths = operands + (rest ?? [])
+        guard paths.count == 2, !paths.contains("") else {
+            throw misuse("'\(command.name)' takes two paths: what to read, and what to write")
+        }
+        return (paths[0], paths[1])
+    }
+
+    func checkReplaceable(_ path: String) throws {
+        guard has(.force) || !FilePath.exists(path) else {
+            throw CassetteError(.badInput, "\(path.printable) is already there; give --force to replace it")
+        }
+    }
 }

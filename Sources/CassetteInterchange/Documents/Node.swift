@@ -1,0 +1,108 @@
+import CassetteCore
+
+/// A value in a JSON or a YAML file. VCR and vcrpy write the same shapes in both, so their readers see only this.
+enum Node {
+    case json(JSONValue)
+    case yaml(YAMLNode)
+
+    enum Shape { case null, scalar, list, map }
+
+    /// Reads JSON if the text starts like it, and else YAML.
+    init(parsing text: Bytes) throws {
+        let start = text.droppingByteOrderMark
+        guard start.first(where: { !$0.isSpace })?.isOne(of: "{[") == true else {
+            self = .yaml(try YAMLReader.read(text))
+            return
+        }
+        do {
+            // DVR puts a JSON body four levels down.
+            self = .json(try JSONValue(parsing: text, depthLimit: Limits.jsonDepth + 4))
+        } catch {
+            throw Flaw(error.reason, at: .offset(error.offset))
+        }
+    }
+
+    var shape: Shape {
+        switch self {
+        case .yaml(let node): node.shape
+        case .json(let value):
+            switch value.kind {
+            case .null: .null
+            case .array: .list
+            case .object: .map
+            case .boolean, .number, .string: .scalar
+            }
+        }
+    }
+
+    var place: Place {
+        switch self {
+        case .json(let value): .offset(value.range.lowerBound)
+        case .yaml(let node): node.place
+        }
+    }
+
+    var json: JSONValue? {
+        if case .json(let value) = self { value } else { nil }
+    }
+
+    /// Whether YAML gave the value as `!binary`, so that its bytes are exact.
+    var isBinary: Bool {
+        if case .yaml(let node) = self { node.isBinary } else { false }
+    }
+
+    /// Nil unless it is a scalar.
+    var scalar: Bytes? {
+        guard shape == .scalar else { return nil }
+        switch self {
+        case .json(let value): return value.content
+        case .yaml(let node): return node.text
+        }
+    }
+
+    /// Nil unless it is a scalar that spells a number of a sane size.
+    var number: Int? {
+        scalar.flatMap { Double($0.string) }.flatMap { abs($0) < 1e15 ? Int($0.rounded()) : nil }
+    }
+
+    /// A map's members in order, repeats too. Other shapes have none.
+    var members: [(name: String, value: Node)] {
+        switch self {
+        case .json(let value): value.members.map { ($0.name, .json($0.value)) }
+        case .yaml(let node): node.members.map { ($0.name, .yaml($0.value)) }
+        }
+    }
+
+    /// A list's elements. Other shapes have none.
+    var elements: [Node] {
+        switch self {
+        case .json(let value): value.elements.map(Node.json)
+        case .yaml(let node): node.shape == .list ? node.children.map(Node.yaml) : []
+        }
+    }
+
+    func flaw(_ message: String) -> Flaw { Flaw(message, at: place) }
+
+    func text(_ noun: String) throws -> Bytes {
+        guard let scalar else { throw flaw("\(noun) must be text") }
+        return scalar
+    }
+
+    func base64(_ noun: String) throws -> Bytes {
+        guard let bytes = try text(noun).base64Decoded else { throw flaw("\(noun) should be base64, and is not") }
+        return bytes
+    }
+
+    func list(_ noun: String) throws -> [Node] {
+        guard shape == .list else { throw flaw("\(noun) must be a list") }
+        return elements
+    }
+
+    /// 0 stands for a request that failed.
+    func status() throws -> Int {
+        guard let status = number, status <= 0 || (100...999).contains(status) else {
+            throw flaw("a status must be a number of three digits")
+        }
+        return max(status, 0)
+    }
+}

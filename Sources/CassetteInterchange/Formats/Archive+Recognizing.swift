@@ -1,0 +1,67 @@
+import CassetteCore
+
+extension Archive {
+    /// Tells the format from the content, and reads the file in it.
+    init(_ text: Bytes, path: String, options: Import.Options) throws {
+        func foreign(_ flaw: Flaw) -> Import.NotARecording {
+            Import.NotARecording(cause: flaw.located(in: path, text: text))
+        }
+        func foreign(_ message: String) -> Import.NotARecording { foreign(Flaw(message, at: .offset(0))) }
+        guard !text.hasPrefix(Bytes([0xFF, 0xFE])), !text.hasPrefix(Bytes([0xFE, 0xFF])) else {
+            throw Flaw("the text is UTF-16; save the file as UTF-8", at: .offset(0))
+        }
+        let hasHead = CurlResponse.start(in: text) != nil
+        if let request = options.request {
+            if hasHead {
+                guard options.status == nil else {
+                    throw Flaw("the file has a status; leave out --status", at: .offset(0))
+                }
+                self = try CurlResponse.read(text, answering: request)
+            } else if let root = try? Node(parsing: text), let archive = try? Self.read(root, text: text, path: path),
+                !archive.entries.isEmpty
+            {
+                throw foreign("this \(archive.format) file names its own requests; leave out --url")
+            } else {
+                self = try BareFixture.read(text, path: path, answering: request, status: options.status ?? 200)
+            }
+            return
+        }
+
+        guard !hasHead else { throw foreign("this is a response with no request; say what it answers with --url") }
+        guard !text.droppingByteOrderMark.trimmed.isEmpty else { throw foreign("the file is empty") }
+        let root: Node
+        do {
+            root = try Node(parsing: text)
+        } catch let flaw as Flaw {
+            let isMeantAsOne = [".har", ".json", ".yaml", ".yml"].contains(where: path.lowercased().hasSuffix)
+            guard !isMeantAsOne, text.find("interactions") == nil, text.find("\"entries\"") == nil else { throw flaw }
+            throw foreign(Self.unknown)
+        }
+        guard root.json?["cassette"] == nil else { throw foreign("this is a cassette already") }
+        guard let archive = try Self.read(root, text: text, path: path) else { throw foreign(root.flaw(Self.unknown)) }
+        self = archive
+    }
+
+    private static let unknown: String =
+        "this is no HAR, DVR, VCR, vcrpy or go-vcr file; to import it as a response's body, give --url"
+
+    /// Nil if the tree is in no known format.
+    private static func read(_ root: Node, text: Bytes, path: String) throws -> Archive? {
+        func member(_ key: String, of node: Node?) -> Node? {
+            node?.members.first { $0.name.equalsIgnoringCase(key) }?.value
+        }
+        func has(_ key: String, _ node: Node?) -> Bool { member(key, of: node) != nil }
+        if has("entries", member("log", of: root)) { return try HAR.read(root, path: path, text: text) }
+        if has("http_interactions", root) { return try VCR.ruby.read(root, text: text) }
+        if has("uri", member("request", of: root.elements.first)) { return try VCR.rubyVersion1.read(root, text: text) }
+
+        guard let interactions = member("interactions", of: root) else { return nil }
+        let first = interactions.elements.first
+        let request = member("request", of: first)
+        if has("uri", request) { return try VCR.python.read(root, text: text) }
+        if root.json == nil {
+            return try (has("url", request) || has("version", root) ? VCR.go : .python).read(root, text: text)
+        }
+        return first == nil || has("url", request) ? try DVR.read(root) : nil
+    }
+}

@@ -1,0 +1,74 @@
+import CassetteCore
+
+/// What `curl -is` prints: one head or several, and the body of the last.
+enum CurlResponse {
+    /// The offset of the first status line, if the text starts with one.
+    static func start(in text: Bytes) -> Int? {
+        let start = text.skip(from: text.count - text.droppingByteOrderMark.count, while: \.isSpace)
+        return startsHead(text, at: start) ? start : nil
+    }
+
+    /// Each redirect that `curl -L` followed becomes an entry of its own.
+    static func read(_ text: Bytes, answering first: HTTPRequest) throws -> Archive {
+        var archive = Archive(format: "curl response", entries: [])
+        var (request, at) = (first, start(in: text) ?? 0)
+        while true {
+            var entry = Entry(request, at: .offset(at))
+            let head = try head(in: text, at: &at)
+            (entry.status, entry.response.headers) = (head.status, head.headers)
+            let next = request.redirected(by: head)
+            // A proxy's answer to CONNECT is a 200 that says nothing about a body.
+            let isTunnel = head.status == 200 && head.headers.mediaType == nil && head.headers.contentLength ?? 0 == 0
+            let isPassing = head.status < 200 || head.status == 407 || isTunnel
+            guard startsHead(text, at: at), isPassing || next != nil || head.status == 401 else {
+                entry.response.body = text.slice(from: at)
+                // Fixtures are often edited with no care for the length, so it proves nothing.
+                if at < text.count, head.headers.contentLength ?? 0 > text.count - at {
+                    entry.warnings.append("the body is shorter than its Content-Length, so it may be cut short")
+                }
+                archive.entries.append(entry)
+                return archive
+            }
+            if !isPassing { archive.entries.append(entry) }
+            request = next ?? request
+        }
+    }
+
+    private static func startsHead(_ text: Bytes, at offset: Int) -> Bool {
+        text.hasPrefix("HTTP/", at: offset) || text.hasPrefix("http/", at: offset)
+    }
+
+    /// Moves `offset` past the head. The blank line may be missing at the end of the file.
+    private static func head(in text: Bytes, at offset: inout Int) throws -> HTTPResponse {
+        func nextLine() -> (line: Bytes, place: Place) {
+            let (start, end) = (offset, text.find(.lineFeed, from: offset) ?? text.count)
+            offset = min(end + 1, text.count)
+            return (text.slice(start..<end), .offset(start))
+        }
+        let (first, place) = nextLine()
+        let code = first.split(whereSeparator: \.isSpace).dropFirst().first.map { Bytes(Array($0)).string }
+        guard let status = code.flatMap({ Int($0) }), (100...999).contains(status) else {
+            throw Flaw("a status line must read like HTTP/1.1 200 OK", at: place)
+        }
+        var headers: [Header] = []
+        while case let (line, place) = nextLine(), !line.trimmed.isEmpty {
+            if line[0].isSpace, !headers.isEmpty {
+                headers[headers.count - 1].value += " " + line.trimmed.string
+            } else if let header = Header(line: line.trimmed) {
+                headers.append(header)
+            } else {
+                throw Flaw("a header must read Name: value, and a blank line must come before the body", at: place)
+            }
+        }
+        return HTTPResponse(status: status, headers: Headers(headers))
+    }
+}
+
+extension Entry {
+    /// For a file that holds only a response.
+    init(_ request: HTTPRequest, at place: Place) {
+        self.init(
+            place: place, method: request.method, url: request.url.text,
+            request: Message(headers: request.headers, body: request.body.bytes))
+    }
+}

@@ -1,0 +1,63 @@
+import CassetteCore
+
+/// HTTP Archive 1.2, as browsers, proxies and mattt/Replay write it.
+enum HAR {
+    static func read(_ root: Node, path: String, text: Bytes) throws -> Archive {
+        let log = try Fields(root, "the file").map("log")
+        let isReplay = try log.mapIfPresent("creator")?.string("name")?.hasPrefix("Replay") == true
+        let rules = try log.mapIfPresent(HARExtras.key)?["rules"]?.json.map(FileReader(path: path, text: text).rules)
+        return Archive(
+            format: "HAR", entries: try log.list("entries").map { try entry($0, isReplay: isReplay) },
+            rules: rules ?? Rules(), marks: isReplay ? .filtered : nil)
+    }
+
+    private static func entry(_ node: Node, isReplay: Bool) throws -> Entry {
+        let fields = try Fields(node, "an entry")
+        let request = try fields.map("request")
+        var entry = Entry(place: node.place, method: try request.text("method").string, url: try request.text("url"))
+        entry.request = try Entry.Message(harRequest: request)
+        // Replay writes no body for an upload task, and no size either.
+        if isReplay, entry.request.headers["Content-Type"] != nil, entry.request.headers.contentLength == nil {
+            entry.request.hadBody = ["POST", "PUT", "PATCH"].contains(entry.method)
+        }
+        entry.note = fields.string("comment").flatMap { $0.isEmpty ? nil : $0 }
+        entry.milliseconds = try fields.mapIfPresent("timings")?["wait"]?.number
+        if let response = try fields.mapIfPresent("response") {
+            entry.status = try response.required("status").status()
+            entry.response.headers = try response.headers()
+            if let content = try response.mapIfPresent("content") { try read(content, into: &entry) }
+            if entry.status == 0 { entry.error = response.string("_error").flatMap(transportError) }
+        }
+        if let extras = try fields.mapIfPresent(HARExtras.key).map(HARExtras.init) {
+            (entry.extras, entry.error, entry.milliseconds) = (extras, extras.error, extras.milliseconds)
+        }
+        return entry
+    }
+
+    private static func read(_ content: Fields, into entry: inout Entry) throws {
+        let size = content["size"]?.number
+        // What comes from a browser's cache has no headers.
+        if entry.response.headers.all.isEmpty, let type = content.string("mimeType"), type.includes("/") {
+            entry.response.headers["Content-Type"] = type
+        }
+        entry.response.hadBody = size.map { $0 > 0 || $0 < 0 && content["text"] == nil } ?? (content["text"] == nil)
+        guard let text = content["text"] else { return }
+        let isBase64 = content.string("encoding")?.equalsIgnoringCase("base64") == true
+        let body = isBase64 ? try text.base64("\"text\"") : try text.text("\"text\"")
+        (entry.response.body, entry.response.isTranscoded) = (body, !isBase64)
+        // Firefox stops at 1 MiB. A byte order mark, of three bytes, is dropped in decoding.
+        if let size, !body.isEmpty, size > body.count + 3, !entry.response.headers.misreadsUTF8(body) {
+            entry.warnings.append("the response's body is shorter than its stated size, so it may be cut short")
+        }
+    }
+
+    /// Reads the words of Chrome (`net::ERR_TIMED_OUT`) and of proxies. Nil where the client itself gave up.
+    private static func transportError(_ message: String) -> TransportError? {
+        let message = message.lowercased()
+        func says(_ words: String...) -> Bool { words.contains(where: message.includes) }
+        if message.isEmpty || says("err_aborted", "blocked", "cancel", "client disconnected") { return nil }
+        if says("timed_out", "timed out", "timeout") { return .timeout }
+        if says("cert", "ssl", "tls") { return .tls }
+        return says("reset", "closed", "empty_response", "connection_aborted") ? .connectionLost : .offline
+    }
+}

@@ -1,0 +1,81 @@
+import CassetteCore
+
+/// Ruby's VCR and its ports, which share one shape and differ in the names of a few keys.
+enum VCR: String {
+    case ruby = "VCR"
+    case rubyVersion1 = "VCR 1"
+    case python = "vcrpy"
+    case go = "go-vcr"
+
+    func read(_ root: Node, text: Bytes) throws -> Archive {
+        let top = self == .rubyVersion1 ? nil : try Fields(root, "the file")
+        let items = try top?.list(self == .ruby ? "http_interactions" : "interactions") ?? root.elements
+        var archive = Archive(format: rawValue, entries: try items.map(entry), marks: .angled)
+        if root.json == nil, let last = items.last {
+            archive.warnings += try checkEnd(top, last: Fields(last, "an interaction"), text: text)
+        }
+        if self == .ruby || self == .rubyVersion1, text.find("<%=") != nil {
+            archive.warnings.append("ERB (<%= … %>) is not run, and stays as text")
+        }
+        return archive
+    }
+
+    /// YAML that is cut short is often still YAML, so this looks for the key that the tool writes last.
+    /// - Returns: A warning, for a file that may just as well have been written by hand.
+    private func checkEnd(_ top: Fields?, last: Fields, text: Bytes) throws -> [String] {
+        let key = [.ruby: "recorded_with", .rubyVersion1: "http_version", .python: "version"][self] ?? "duration"
+        let holder = self == .ruby || self == .python ? top : try last.map("response")
+        guard holder?.has(key) == false, self != .go || top?["version"]?.number == 2 else { return [] }
+        guard text.last == .lineFeed, self != .ruby || last.has("recorded_at") else {
+            throw Flaw("the file ends before its \"\(key)\"; is it cut short?", at: .offset(text.count))
+        }
+        return ["the file has no \"\(key)\" at its end, so it may be cut short"]
+    }
+
+    private func entry(_ node: Node) throws -> Entry {
+        let fields = try Fields(node, "an interaction")
+        let (request, response) = (try fields.map("request"), try fields.map("response"))
+        // Version 1 has Ruby symbols, such as `:get`.
+        let method = String(try request.text("method").string.drop { $0 == ":" })
+        var entry = Entry(place: node.place, method: method, url: try request.text(self == .go ? "url" : "uri"))
+        (entry.request, entry.response) = (try message(request), try message(response))
+        // `status_code` and `content` are vcrpy's older shape for httpx.
+        let status =
+            try self == .go ? response.required("code") : response["status_code"] ?? response.required("status")
+        entry.status = try (status.shape == .map ? Fields(status, "\"status\"").required("code") : status).status()
+        if entry.status == 0 { entry.error = .offline }
+        entry.milliseconds = response.string("duration").flatMap(Self.milliseconds)
+        return entry
+    }
+
+    private func message(_ fields: Fields) throws -> Entry.Message {
+        var message = Entry.Message(headers: try fields.headers())
+        guard let body = fields["body"] ?? fields["content"] else { return message }
+        if let bytes = body.scalar {
+            (message.body, message.isTranscoded) = (bytes, fields["body"] == nil && !body.isBinary)
+            return message
+        }
+        let parts = body.shape == .map ? try Fields(body, "\"body\"") : nil
+        if let encoded = parts?["base64_string"] {
+            message.body = try encoded.base64("\"base64_string\"")
+        } else if let string = parts?["string"] {
+            message.body = try string.text("\"string\"")
+            // `encoding` is the label of a Ruby string. Under any other than these, Ruby converted it to write it.
+            let label = parts?.string("encoding")?.uppercased() ?? "UTF-8"
+            message.isTranscoded = !string.isBinary && !["UTF-8", "US-ASCII", "ASCII-8BIT", "BINARY"].contains(label)
+        } else {
+            // vcrpy dumps a file or an iterator as the Python object that it is.
+            message.hadBody = parts?.has("string") != true && parts?.has("base64_string") != true
+        }
+        return message
+    }
+
+    /// Reads a duration as Go writes it: `600.7ms`, `1m2.5s`.
+    private static func milliseconds(_ duration: String) -> Int? {
+        let scales: [Substring: Double] = ["h": 3.6e6, "m": 6e4, "s": 1e3, "ms": 1, "µs": 1e-3, "us": 1e-3, "ns": 1e-6]
+        let amounts = duration.split(whereSeparator: \.isLetter).compactMap { Double($0) }
+        let units = duration.split { !$0.isLetter }.compactMap { scales[$0] }
+        guard !units.isEmpty, units.count == amounts.count else { return nil }
+        return Int(exactly: zip(amounts, units).map(*).reduce(0, +).rounded())
+    }
+}

@@ -1,0 +1,35 @@
+import CassetteCore
+
+/// What headers say about the body under them.
+extension Headers {
+    var contentLength: Int? { self["Content-Length"].flatMap { Int($0.trimmed) } }
+
+    /// Whether the body should be text with one byte for each ASCII character.
+    var promisesText: Bool {
+        guard let type = mediaType, parameter("charset")?.lowercased().hasPrefix("utf-16") != true else { return false }
+        return type.hasPrefix("text/") || ["json", "xml", "javascript", "urlencoded"].contains(where: type.hasSuffix)
+    }
+
+    /// A parameter of `Content-Type`, without its quotes.
+    func parameter(_ name: String) -> String? {
+        typeParts.compactMap { $0.cut(at: .equals) }.first { $0.before.equalsIgnoringCase(name) }?.after
+            .filter { $0 != "\"" }
+    }
+
+    /// Whether a client that goes by the charset would misread these bytes, if they are UTF-8.
+    func misreadsUTF8(_ body: Bytes) -> Bool {
+        guard let charset = parameter("charset")?.lowercased(), charset != "utf-8", charset != "utf8" else {
+            return false
+        }
+        return charset.hasPrefix("utf-") && !body.isEmpty || body.skip(from: 0) { $0 < 0x80 } < body.count
+    }
+
+    /// Makes the charset agree with a body that a tool has turned into UTF-8.
+    mutating func declareUTF8(for body: Bytes) {
+        guard misreadsUTF8(body) else { return }
+        self["Content-Type"] = typeParts.map { $0.lowercased().hasPrefix("charset=") ? "charset=utf-8" : $0 }
+            .joined(separator: "; ")
+    }
+
+    private var typeParts: [String] { self["Content-Type"]?.split(separator: ";").map { String($0).trimmed } ?? [] }
+}

@@ -1,0 +1,119 @@
+import CassetteCore
+
+/// A file of another tool as a redacted cassette, and an account of what did not come over as it was.
+package struct Import {
+    package struct Options {
+        /// Undoes content codings, or gives nil if the bytes are not in them. It throws past the limit.
+        package typealias Decoder = (_ body: Bytes, _ codings: [String], _ limit: Int) throws -> Bytes?
+
+        let decode: Decoder
+        package var maxBody: Int = Limits.body
+        /// Saved into the cassette.
+        package var rules: Rules = Rules()
+        /// From the rule file above the cassette.
+        package var inheritedRules: Rules = Rules()
+        package var secrets: NamedSecrets = NamedSecrets()
+        /// If there are any, only the requests that match one are kept.
+        package var only: [RequestPattern] = []
+        package var except: [RequestPattern] = []
+        /// The request that a response or a bare fixture answers.
+        package var request: HTTPRequest?
+        /// For a bare fixture.
+        package var status: Int?
+
+        package init(decode: @escaping Decoder) {
+            self.decode = decode
+        }
+    }
+
+    /// A file that holds nothing to import, as opposed to a recording that is damaged.
+    package struct NotARecording: Error {
+        package let cause: CassetteError
+    }
+
+    /// Something to tell about one entry.
+    package struct Remark {
+        /// Its place in the file, from 1.
+        package let number: Int
+        /// Redacted. Nil if the entry has no HTTP request.
+        package let title: String?
+        package let text: String
+    }
+
+    package let format: String
+    package let cassette: Cassette
+    package let skipped: [Remark]
+    package let warnings: [Remark]
+    /// About the file as a whole.
+    package let fileWarnings: [String]
+    package let redactedNames: [String]
+
+    package init(path: String, options: Options) throws {
+        let text = try Disk.read(path)
+        do {
+            try self.init(Archive(text, path: path, options: options), options: options)
+        } catch let flaw as Flaw {
+            throw flaw.located(in: path, text: text)
+        }
+    }
+
+    private init(_ archive: Archive, options: Options) throws {
+        typealias Finding = (number: Int, request: HTTPRequest?, text: String)
+        var (skips, doubts): ([Finding], [Finding]) = ([], [])
+        var (kept, unkept): ([Interaction], [Interaction]) = ([], [])
+        var normalizer = Normalizer(options: options, marks: archive.marks)
+        for (number, entry) in zip(1..., archive.entries) {
+            var known: HTTPRequest?
+            do {
+                let request = try normalizer.request(of: entry)
+                known = request
+                if let reason = options.reasonToLeaveOut(request) {
+                    // A response that is past a limit stops the import only if it is wanted.
+                    let whole = try? normalizer.interaction(of: entry, request: request)
+                    unkept.append(whole ?? Interaction(request: request, response: nil))
+                    skips.append((number, request, reason))
+                } else {
+                    kept.append(try normalizer.interaction(of: entry, request: request))
+                    doubts += normalizer.warnings.map { (number, request, $0) }
+                }
+            } catch let skip as Normalizer.Skip {
+                if let known { unkept.append(Interaction(request: known, response: nil)) }
+                skips.append((number, known, skip.reason))
+            }
+        }
+
+        let rules = archive.rules + options.rules
+        let redactor = Redactor(rules: options.inheritedRules + rules, named: options.secrets)
+        // A login that is left out may have handed out a token that the rest uses.
+        for interaction in kept + unkept.map(\.withoutCookies) { redactor.learn(interaction) }
+        redactor.number(around: kept)
+        cassette = Cassette(rules: rules, interactions: kept.map(redactor.redact))
+        redactedNames = redactor.usedNames.sorted()
+
+        func remark(_ finding: Finding) -> Remark {
+            Remark(number: finding.number, title: finding.request.map { redactor.redact($0).title }, text: finding.text)
+        }
+        (format, fileWarnings) = (archive.format, archive.warnings)
+        (skipped, warnings) = (skips.map(remark), doubts.map(remark))
+    }
+}
+
+extension Import.Options {
+    fileprivate func reasonToLeaveOut(_ request: HTTPRequest) -> String? {
+        func isMatched(by patterns: [RequestPattern]) -> Bool { patterns.contains { $0.matches(request) } }
+        if !only.isEmpty, !isMatched(by: only) { return "not matched by --only" }
+        if isMatched(by: except) { return "matched by --except" }
+        let unstored = inheritedRules.block + inheritedRules.passThrough + rules.block + rules.passThrough
+        return isMatched(by: unstored) ? "matched by a block or passThrough rule" : nil
+    }
+}
+
+extension Interaction {
+    /// Trackers keep dates and page names in cookies. Taken for secrets, they would be cut out of the API's answers.
+    fileprivate var withoutCookies: Interaction {
+        var copy = self
+        copy.request.headers["Cookie"] = nil
+        copy.response?.headers["Set-Cookie"] = nil
+        return copy
+    }
+}

@@ -1,0 +1,146 @@
+import CassetteCore
+
+/// Turns an entry into the interaction that recording the same exchange would have given.
+struct Normalizer {
+    /// Why an entry cannot be replayed.
+    struct Skip: Error {
+        let reason: String
+    }
+
+    let options: Import.Options
+    let marks: SecretMarks?
+    /// What the last entry lacks, or how it was changed.
+    private(set) var warnings: [String] = []
+    private var decodedSize: Int = 0
+
+    init(options: Import.Options, marks: SecretMarks?) {
+        self.options = options
+        self.marks = marks
+    }
+
+    /// The first step for each entry.
+    mutating func request(of entry: Entry) throws -> HTTPRequest {
+        warnings = entry.warnings
+        guard entry.method.isToken else { throw Flaw("a method must be one word, such as GET", at: entry.place) }
+        let method = entry.method.uppercased()
+        guard method != "CONNECT" else { throw Skip(reason: "a CONNECT tunnel, whose content was not captured") }
+        guard let url = HTTPURL(entry.url.trimmed) else {
+            let scheme = entry.url.slice(from: 0, to: entry.url.skip(from: 0, while: \.isWord))
+            let isOther = entry.url.hasPrefix(":", at: scheme.count) && !scheme.string.lowercased().hasPrefix("http")
+            throw Skip(
+                reason: isOther
+                    ? "a \(scheme.string.shortened(to: 20)): URL, which is not HTTP"
+                    : "not a whole URL; if its host is a placeholder, put the real one back")
+        }
+        let (headers, body) = (checked(entry.request.headers, of: entry), try bounded(entry.request.body, of: entry))
+        if body.isEmpty, lacksBody(entry.request) {
+            warnings.append(
+                "the file lacks the request's body, so a request with one misses; see --ignore request.body")
+        }
+        warnIfEncoded(headers)
+        // Replay tags each request with the test that sent it.
+        let request = HTTPRequest(
+            method: method, url: url, headers: headers.removing("X-Replay-Playback-Context"), body: Body(body)
+        ).stored
+        return marks?.replaced(in: request) ?? request
+    }
+
+    mutating func interaction(of entry: Entry, request: HTTPRequest) throws -> Interaction {
+        var interaction = Interaction(
+            request: request, response: nil, error: entry.error,
+            milliseconds: entry.milliseconds.flatMap { $0 < 0 ? nil : min($0, Limits.milliseconds) },
+            isPinned: entry.extras?.isPinned ?? false, note: entry.note)
+        switch entry.status {
+        case 0:
+            guard let error = entry.error else { throw Skip(reason: "no response was captured") }
+            if entry.extras == nil { warnings.append("the request failed, and replays as \(error.rawValue)") }
+        case 100..<200:
+            throw Skip(reason: "status \(entry.status), which starts a WebSocket or is no final answer")
+        default:
+            interaction.response = try response(of: entry, to: request)
+        }
+        return interaction
+    }
+
+    private mutating func response(of entry: Entry, to request: HTTPRequest) throws -> HTTPResponse {
+        var response = HTTPResponse(status: entry.status, headers: checked(entry.response.headers, of: entry))
+        var body = response.hasBody(answering: request.method) ? try bounded(entry.response.body, of: entry) : Bytes()
+        if entry.extras == nil {
+            if response.status == 304 {
+                guard request.isConditional else { throw Skip(reason: "a 304 whose request names no cached version") }
+                warnings.append("a 304 answers only a conditional request; for the body, capture with the cache off")
+            }
+            let needsBody = response.hasBody(answering: request.method) && response.headers["Location"] == nil
+            if body.isEmpty, needsBody, lacksBody(entry.response) {
+                warnings.append("the file lacks the response's body, so it replays empty")
+            }
+            body = try decoded(body, of: &response, in: entry)
+            if entry.response.isTranscoded { response.headers.declareUTF8(for: body) }
+        }
+        warnIfEncoded(response.headers)
+        response.body = entry.extras?.stream(of: body) ?? EventSplitter.body(body, headers: response.headers)
+        return response.stored(answering: request.method)
+    }
+
+    /// Most tools keep `Content-Encoding` over a body that they have decoded, so the bytes decide.
+    private mutating func decoded(_ body: Bytes, of response: inout HTTPResponse, in entry: Entry) throws -> Bytes {
+        let codings = response.headers.list("Content-Encoding")
+        guard !codings.isEmpty else { return body }
+        // Text is never tried: raw deflate has no signature, and `{` starts a valid block of it.
+        let hasControls = body.skip(from: 0) { $0 >= .tab } < body.count
+        let isText = !hasControls && body.isUTF8
+        // A slice of a compressed body cannot be decoded.
+        guard isText || response.status != 206 else { return body }
+        var decoded: Bytes?
+        do {
+            decoded = isText ? body : try options.decode(body, codings, options.maxBody)
+        } catch {
+            throw Flaw("\(error)", at: entry.place)
+        }
+        decodedSize += decoded?.count ?? 0
+        guard decodedSize <= Limits.file else {
+            throw Flaw("the bodies expand past the limit of \(byteCount(Limits.file)) for a cassette", at: entry.place)
+        }
+        let isSigned = body.hasPrefix(Bytes([0x1F, 0x8B])) || body.hasPrefix(Bytes([0x28, 0xB5, 0x2F, 0xFD]))
+        if decoded == nil, isSigned || hasControls && response.headers.promisesText {
+            let coding = codings.joined(separator: ", ").shortened(to: 40).printable
+            throw Skip(reason: "the body does not decode as \(coding), so it cannot be scanned for secrets")
+        }
+        response.headers["Content-Encoding"] = nil
+        return decoded ?? body
+    }
+
+    /// Without HTTP/2's pseudo-headers, and with one header a line and a cookie: tools join repeats in both ways.
+    private mutating func checked(_ headers: Headers, of entry: Entry) -> Headers {
+        var kept: [Header] = []
+        for header in headers.all where !header.name.hasPrefix(":") {
+            let value = Bytes(header.value).trimmed
+            for range in value.ranges(separatedBy: .lineFeed) {
+                let line = Bytes(joining: [Bytes(header.name).trimmed, ":", value.slice(range).trimmed])
+                if let header = Header(line: line) {
+                    kept += entry.extras == nil ? header.unfolded : [header]
+                } else {
+                    warnings.append("a header that HTTP does not allow was left out")
+                }
+            }
+        }
+        return Headers(kept)
+    }
+
+    private func bounded(_ body: Bytes, of entry: Entry) throws -> Bytes {
+        guard body.count <= options.maxBody else {
+            let limit = "the limit of \(byteCount(options.maxBody)) (--max-body)"
+            throw Flaw("a body is larger than \(limit)", at: entry.place)
+        }
+        return body
+    }
+
+    private func lacksBody(_ message: Entry.Message) -> Bool {
+        message.hadBody || message.headers.contentLength ?? 0 > 0
+    }
+
+    private mutating func warnIfEncoded(_ headers: Headers) {
+        guard headers.list("Content-Encoding").contains(where: { $0 != "identity" }) else { return }
+        warnings.append("a compressed body was stored as it came, and not scanned for secrets")
+    }
+}

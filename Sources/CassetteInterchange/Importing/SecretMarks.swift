@@ -1,0 +1,28 @@
+import CassetteCore
+
+/// What another tool wrote in place of a secret. Left as it is, such a value would match no real request.
+enum SecretMarks {
+    /// `<API_KEY>` or `<<API_KEY>>`, as VCR users name theirs.
+    case angled
+    /// `[FILTERED]`, from mattt/Replay.
+    case filtered
+
+    /// The request with our placeholders for the marks that are a whole value.
+    func replaced(in request: HTTPRequest) -> HTTPRequest {
+        let opener: UInt8 = self == .angled ? UInt8(ascii: "<") : UInt8(ascii: "[")
+        let texts = [request.url.text, request.body.bytes] + request.headers.all.map { Bytes($0.value) }
+        guard texts.contains(where: { $0.find(opener) != nil || $0.find(.percent) != nil }) else { return request }
+        return request.withPlaceholders { field, value in
+            guard self == .angled else { return value == "[FILTERED]" ? field.name ?? "" : nil }
+            let start = value.skip(from: 0) { $0 == opener }
+            let end = value.skip(from: start, while: \.isWord)
+            guard start > 0, end > start, value.count - end == start,
+                value.skip(from: end, while: { $0 == UInt8(ascii: ">") }) == value.count
+            else { return nil }
+            // In a body, `<br>` is more likely to be markup.
+            let name = value.slice(start..<end)
+            let isMarkup = field.part == .body && name.contains(where: \.isLowercase) && name.find(.underscore) == nil
+            return isMarkup ? nil : name.string
+        }
+    }
+}
