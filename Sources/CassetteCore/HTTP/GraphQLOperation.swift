@@ -1,10 +1,10 @@
 /// The GraphQL operation that a request carries, in its body or in its URL.
-struct GraphQLOperation {
-    let name: String?
+package struct GraphQLOperation {
+    package let name: String?
     /// True only if the document holds no mutation and no subscription.
     let isQuery: Bool
 
-    init?(_ request: HTTPRequest) {
+    package init?(_ request: HTTPRequest) {
         let bytes = request.body.bytes
         if request.headers.mediaType == "application/graphql" {
             self.init(document: bytes, name: nil)
