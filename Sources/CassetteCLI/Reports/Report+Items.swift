@@ -50,10 +50,10 @@ extension Report.Entry {
 extension Report.File {
     var level: Report.Level { (ownItems.map(\.level) + entries.map(\.level)).min() ?? .values }
 
-    /// Never empty, so that a file that was only renamed has a place too.
+    /// The worst first. Never empty, so that a file that was only renamed has a place too.
     var items: [Report.Item] {
         let all = ownItems + entries.map { Report.Item(level: $0.level, rows: $0.rows, entry: $0) }
-        return all.isEmpty ? [Report.Item(level: .values, rows: [])] : all
+        return all.isEmpty ? [Report.Item(level: .values, rows: [])] : all.sorted { $0.level < $1.level }
     }
 
     /// What follows the path: "updated", or "renamed from" and the old path.

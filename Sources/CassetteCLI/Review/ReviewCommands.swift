@@ -1,3 +1,3 @@
 extension Command {
-    static let review: [Command] = []
+    static let review: [Command] = [.diff, .show, .lint, .merge, .gitSetup]
 }

@@ -1,0 +1,76 @@
+import CassetteCore
+
+/// Compares two versions of one cassette.
+enum CassetteDiff {
+    /// The old side's rules decide what counts, so that a change cannot excuse itself.
+    /// - Parameters: Nil stands for a side that has no such file.
+    static func file(old: CassetteFile?, new: CassetteFile?, secrets: NamedSecrets) -> Report.File {
+        var file = Report.File(
+            path: (new ?? old)?.path ?? "", status: old == nil ? .added : new == nil ? .deleted : .compared)
+        let rules = (old ?? new)?.rules ?? Rules()
+        let redactor = Redactor(rules: secrecy(old?.rules ?? rules, new?.rules ?? rules), named: secrets)
+        let (oldRaw, newRaw) = (old?.cassette.interactions ?? [], new?.cassette.interactions ?? [])
+        let (head, tail) = oldRaw.commonEnds(with: newRaw) { $0.isSpelled(as: $1) }
+        let (oldPart, newPart) = (oldRaw.dropFirst(head).dropLast(tail), newRaw.dropFirst(head).dropLast(tail))
+        // What both sides hold is not shown, but may be what tells that a value is secret.
+        for interaction in oldRaw + newPart { redactor.learn(interaction) }
+        redactor.number(around: oldRaw + newPart)
+        let (before, after) = (oldPart.map(redactor.redact), newPart.map(redactor.redact))
+
+        // Both sides are shown redacted, so a key in the place of its placeholder would be no change.
+        if !redactor.secrets.isEmpty, after.contains(where: { $0.source == nil }) {
+            file.warning = "it holds a secret, which is hidden here; 'cassette lint' says where"
+        }
+        if let old, let new, old.path != new.path {
+            file.oldPath = old.path
+            file.ruleChanges = changes(from: old.rules, to: new.rules, redactor: redactor)
+        } else if let new {
+            file.ruleChanges = changes(from: old?.cassette.rules ?? Rules(), to: new.cassette.rules, redactor: redactor)
+        }
+
+        var twins = Twins(old: before, new: after, rules: rules)
+        twins.pairLikePaths()
+        file.entries = twins.unpairedOldIndices.map {
+            Report.Entry(verdict: .removed, title: before[$0].request.title, old: before[$0])
+        }
+        file.entries += zip(twins.oldIndices, after).compactMap { twin, interaction in
+            guard let twin else {
+                return Report.Entry(verdict: .added, title: interaction.request.title, new: interaction)
+            }
+            return entry(old: before[twin], new: interaction, rules: rules)
+        }
+        return file
+    }
+
+    static func changes(from old: Rules, to new: Rules, redactor: Redactor) -> [Report.RuleChange] {
+        Rules.Name.allCases.flatMap { name in
+            [(old[name], new[name], false), (new[name], old[name], true)].flatMap { rules, others, isAdded in
+                rules.filter { !others.contains($0) }
+                    .map { Report.RuleChange(name: name, rule: redactor.redact(text: $0), isAdded: isAdded) }
+            }
+        }
+    }
+
+    /// What is secret on either side stays out of the report.
+    private static func secrecy(_ old: Rules, _ new: Rules) -> Rules {
+        var rules = old + new
+        rules.keep = old.keep.filter(new.keep.contains)
+        return rules
+    }
+
+    /// Nil if nothing that counts has changed.
+    private static func entry(old: Interaction, new: Interaction, rules: Rules) -> Report.Entry? {
+        guard !old.isSpelled(as: new) else { return nil }
+        let comparison = Comparison(old: old, new: new, rules: rules)
+        let asked =
+            old.request == new.request ? [] : Comparison.differences(from: old.request, to: new.request, rules: rules)
+        var remarks = old.isPinned == new.isPinned ? [] : [new.isPinned ? "now pinned" : "no longer pinned"]
+        if old.note != new.note { remarks.append(new.note.map { "note: " + $0.shortened(to: 200) } ?? "note removed") }
+        guard !comparison.differences.isEmpty || !asked.isEmpty || !remarks.isEmpty else { return nil }
+        var shown = comparison.merged
+        if !asked.isEmpty { shown.request = new.request }
+        return Report.Entry(
+            verdict: .changed, title: shown.request.title, old: old, new: shown,
+            differences: (asked + comparison.differences).sorted { $0.severity > $1.severity }, remarks: remarks)
+    }
+}

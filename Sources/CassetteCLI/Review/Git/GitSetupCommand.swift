@@ -1,0 +1,73 @@
+import CassetteCore
+
+extension Command {
+    static let gitSetup: Command = Command(
+        name: "git-setup", summary: "Make git diff and git merge understand cassettes", usage: ["[FOLDER…]"],
+        details: [
+            "It sets the diff and merge drivers in this repository's configuration, and gives them, in .gitattributes, the cassettes of each FOLDER. The default is every folder named 'cassettes'.",
+            "Commit .gitattributes. Git does not share configuration, so run this once in each clone. 'git diff --no-ext-diff' still shows lines.",
+        ],
+        examples: [
+            "Set up this clone": "cassette git-setup",
+            "With cassettes in another folder": "cassette git-setup Tests/Recordings",
+        ],
+        run: runGitSetup)
+}
+
+private func runGitSetup(_ arguments: Arguments) throws -> ExitStatus {
+    let program = programWord()
+    let repository = try Repository(need: "Run git-setup in the repository that holds the cassettes.")
+    let folders = try (arguments.operands + (arguments.rest ?? [])).map { typed in
+        let folder = try repository.path(fromTop: typed)
+        guard folder.isEmpty || FilePath.isFolder(folder) else {
+            throw arguments.misuse("\(typed.printable) is not a folder")
+        }
+        return folder
+    }
+    let settings = [
+        ("diff.cassette.command", "\(program) diff --driver --"), ("merge.cassette.name", "cassettes, by interaction"),
+        ("merge.cassette.driver", "\(program) merge --path=%P %O %A %B"),
+        // With several common ancestors, git would otherwise hand over a base that holds conflict markers.
+        ("merge.cassette.recursive", "binary"),
+    ]
+    var changes: [String] = []
+    for (key, value) in settings where try repository.answer("config", "--local", "--get", key) != value {
+        try repository.run(["config", "--local", "--replace-all", key, value])
+        changes.append("git config: set \(key) to \(value)")
+    }
+    let patterns = folders.isEmpty ? ["**/cassettes/**/[!.]*.json"] : folders.map(pattern(for:))
+    changes += try addAttributes(patterns.map { $0 + " diff=cassette merge=cassette" }).map {
+        ".gitattributes: added \($0)"
+    }
+    Console.print(
+        changes.isEmpty ? "already set up: nothing changed" : changes.map(\.printable).joined(separator: "\n"))
+    return .fine
+}
+
+/// How git is to call us: by name if the search path has it, so that the setting outlives an update.
+private func programWord() -> String {
+    let folders = Console.environment["PATH", default: ""].split(separator: ":").filter { $0.hasPrefix("/") }
+    guard !folders.contains(where: { access($0 + "/cassette", X_OK) == 0 }) else { return "cassette" }
+    return (FilePath.resolved(CommandLine.arguments[0]) ?? "cassette").shellQuoted
+}
+
+/// The cassettes below a folder, as gitattributes(5) spells that: wildcards escaped, and then quoted as in C.
+private func pattern(for folder: String) -> String {
+    let literal = folder.map { "\\*?[".contains($0) ? "\\\($0)" : "\($0)" }.joined()
+    let pattern = (folder.isEmpty ? "" : "/" + literal) + "/**/[!.]*.json"
+    guard pattern.utf8.contains(where: { $0.isSpace || $0 == .quote }) else { return pattern }
+    return JSONOutput.string(pattern).rendered(.compact).string
+}
+
+/// - Returns: The lines that were not there yet.
+private func addAttributes(_ wanted: [String]) throws -> [String] {
+    let path = ".gitattributes"
+    let text = try DiskSnapshot().text(of: path) ?? ""
+    var present = Set(text.droppingByteOrderMark.lines.map(\.trimmed.string))
+    let missing = wanted.filter { present.insert($0).inserted }
+    guard !missing.isEmpty else { return [] }
+    let newline = text.find("\r\n") == nil ? "\n" : "\r\n"
+    let lead = text.isEmpty || text.last == .lineFeed ? "" : newline
+    try Disk.write(Bytes(joining: [text, Bytes(lead + missing.map { $0 + newline }.joined())]), to: path)
+    return missing
+}

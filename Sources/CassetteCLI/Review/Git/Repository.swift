@@ -1,0 +1,65 @@
+import CassetteCore
+
+/// The git repository around the current folder. Opening it moves the process to its top, where git's paths start.
+struct Repository {
+    private let top: String
+    /// The folder that the command was run in.
+    private let start: String
+
+    /// - Parameter need: Why the command needs one, for the error.
+    init(need: String) throws {
+        let answer = try GitProcess(["rev-parse", "--show-toplevel"]).finish()
+        guard answer.succeeded, let here = FilePath.resolved("."),
+            let root = FilePath.resolved(String(answer.output.string.dropLast())), chdir(root) == 0
+        else {
+            throw CassetteError(.badInput, "this is not inside a git working tree (\(answer.complaint)). \(need)")
+        }
+        (top, start) = (root, here)
+    }
+
+    /// The output of a git command that must succeed.
+    @discardableResult
+    func run(_ words: [String]) throws -> Bytes {
+        let answer = try GitProcess(words).finish()
+        guard answer.succeeded else { throw CassetteError(.badInput, "git \(words[0]) failed: \(answer.complaint)") }
+        return answer.output
+    }
+
+    /// The one line that a git command prints, or nil if it fails.
+    func answer(_ words: String...) throws -> String? {
+        let answer = try GitProcess(words).finish()
+        return answer.succeeded ? answer.output.trimmed.string : nil
+    }
+
+    /// The id of the commit that a revision names.
+    func commit(_ revision: String) throws -> String? {
+        try answer("rev-parse", "--quiet", "--verify", "--end-of-options", revision + "^{commit}")
+    }
+
+    /// A path as the user typed it, as git names it. The top is "".
+    func path(fromTop typed: String) throws -> String {
+        let whole = typed.hasPrefix("/") ? typed : FilePath.join(start, typed)
+        let absolute = FilePath.join(FilePath.resolved(whole) ?? URL(fileURLWithPath: whole).standardized.path, "")
+        guard absolute.hasPrefix(FilePath.join(top, "")) else {
+            throw CassetteError(.badInput, "\(typed.printable) is outside the repository at \(top.printable)")
+        }
+        return String(absolute.dropFirst(FilePath.join(top, "").count).dropLast())
+    }
+}
+
+extension Bytes {
+    /// The records that git prints with `-z`.
+    var records: [String] { ranges(separatedBy: 0).filter { !$0.isEmpty }.map { slice($0).string } }
+}
+
+extension FilePath {
+    /// Whether a path from the top of a repository is `scope`, or lies below it.
+    static func isWithin(_ path: String, _ scope: String) -> Bool {
+        scope.isEmpty || path == scope || path.hasPrefix(scope + "/")
+    }
+
+    /// The folders above a relative path, the nearest first and "." last.
+    static func folders(above path: String) -> [String] {
+        Array(sequence(first: folder(of: path)) { $0 == folder(of: $0) ? nil : folder(of: $0) })
+    }
+}

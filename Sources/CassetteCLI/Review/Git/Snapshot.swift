@@ -1,0 +1,44 @@
+import CassetteCore
+
+/// One state of the files: the disk, a commit, or git's index.
+protocol Snapshot {
+    /// Nil if there is no such file.
+    func text(of path: String) throws -> Bytes?
+    func sideFile(_ name: String, beside path: String) throws -> Bytes
+    /// The rules of the nearest `.cassette.json`.
+    func rules(inheritedBy path: String) throws -> Rules
+    /// What errors call the file.
+    func label(of path: String) -> String
+}
+
+extension Snapshot {
+    /// - Parameter source: Gives the side files, if not this snapshot.
+    func cassette(_ text: Bytes, at path: String, source: CassetteReader.SideFileSource? = nil) throws -> CassetteFile {
+        let cassette = try CassetteReader.read(
+            text, path: label(of: path), sideFile: source ?? { try sideFile($0, beside: path) })
+        return CassetteFile(path: path, cassette: cassette, text: text, inheritedRules: try rules(inheritedBy: path))
+    }
+}
+
+struct DiskSnapshot: Snapshot {
+    /// Git stores a link as its text, so a comparison with a commit must not read through one.
+    var followsLinks: Bool = true
+
+    func text(of path: String) throws -> Bytes? {
+        var status = stat()
+        let isThere = (followsLinks ? stat(path, &status) : lstat(path, &status)) == 0
+        return isThere && ![S_IFDIR, S_IFLNK].contains(status.st_mode & S_IFMT) ? try Disk.read(path) : nil
+    }
+
+    func sideFile(_ name: String, beside path: String) throws -> Bytes { try SideFiles.read(name, beside: path) }
+    func rules(inheritedBy path: String) throws -> Rules { try RuleFile.inherited(by: path) }
+    func label(of path: String) -> String { path }
+}
+
+extension CassetteReader {
+    /// Reads one of the temporary copies that git hands to a driver. It has no side files beside it, but they are
+    /// named by their content, so each name stands for its file. An empty text is a file that is not there.
+    static func read(copy text: Bytes, path: String) throws -> Cassette {
+        text.isEmpty ? Cassette() : try read(text, path: path) { Bytes("the side file " + FilePath.name(of: $0)) }
+    }
+}

@@ -1,0 +1,83 @@
+import CassetteCore
+
+/// A three-way merge of the interactions and rules of a cassette.
+struct CassetteMerge {
+    enum Part {
+        case merged(Interaction)
+        /// Nil for a side that removed it.
+        case conflict(ours: Interaction?, theirs: Interaction?, reason: String)
+    }
+
+    private(set) var parts: [Part] = []
+    private(set) var rules: Rules = Rules()
+    /// Set if the sides changed `repeat` in different ways. `rules` then has ours.
+    private(set) var theirRepeat: Rules.Repeat?
+
+    var hasConflict: Bool {
+        theirRepeat != nil || parts.contains { if case .conflict = $0 { true } else { false } }
+    }
+
+    /// - Parameter baseRules: All that hold for the base. They decide what counts as the same.
+    init(base: Cassette, ours: Cassette, theirs: Cassette, rules baseRules: Rules) {
+        let (original, mine, other) = (base.interactions, ours.interactions, theirs.interactions)
+        let judge = InteractionMerge(rules: baseRules)
+        // An interaction's id is its index in the base. Additions are numbered on from there.
+        let ourIDs = Twins(old: original, new: mine, rules: baseRules).oldIndices.enumerated().map {
+            $1 ?? original.count + $0
+        }
+        var theirIDs = Twins(old: original, new: other, rules: baseRules).oldIndices.enumerated()
+            .map { $1 ?? original.count + mine.count + $0 }
+        let ourAdded = mine.indices.filter { ourIDs[$0] >= original.count }
+        let theirAdded = other.indices.filter { theirIDs[$0] >= original.count }
+        let shared = Pairing(old: ourAdded.map { mine[$0] }, new: theirAdded.map { other[$0] }, rules: baseRules)
+        for case (let index, let twin?) in zip(theirAdded, shared.oldIndices)
+        where judge.isSameRequest(mine[ourAdded[twin]].request, other[index].request) {
+            theirIDs[index] = ourIDs[ourAdded[twin]]
+        }
+
+        let ourVersions = Dictionary(zip(ourIDs, mine)) { first, _ in first }
+        let theirVersions = Dictionary(zip(theirIDs, other)) { first, _ in first }
+        let isReordered = [ourIDs, theirIDs].map { $0.filter { $0 < original.count } }.map { $0 != $0.sorted() }
+        let order =
+            isReordered == [false, true] ? Self.weave(ourIDs, into: theirIDs) : Self.weave(theirIDs, into: ourIDs)
+        parts = order.compactMap { id in
+            judge.part(base: id < original.count ? original[id] : nil, ours: ourVersions[id], theirs: theirVersions[id])
+        }
+        mergeRules(base: base.rules, ours: ours.rules, theirs: theirs.rules)
+    }
+
+    /// `main` with the ids that only `other` has, each after the one it follows there and after `main`'s own.
+    private static func weave(_ other: [Int], into main: [Int]) -> [Int] {
+        let shared = Set(main).intersection(other)
+        var followers: [Int?: [Int]] = [:]
+        for side in [main, other] {
+            var anchor: Int?
+            for id in side {
+                if shared.contains(id) { anchor = id } else { followers[anchor, default: []].append(id) }
+            }
+        }
+        return (followers[nil] ?? []) + main.filter(shared.contains).flatMap { [$0] + (followers[$0] ?? []) }
+    }
+
+    /// A rule stays unless one side removed it.
+    private mutating func mergeRules(base: Rules, ours: Rules, theirs: Rules) {
+        rules = ours + theirs
+        func prune<Rule: Equatable>(_ list: WritableKeyPath<Rules, [Rule]>) {
+            rules[keyPath: list].removeAll { rule in
+                base[keyPath: list].contains(rule) && ![ours, theirs].allSatisfy { $0[keyPath: list].contains(rule) }
+            }
+        }
+        for list in [\Rules.ignore, \.watch, \.redact, \.keep, \.maps, \.optional] { prune(list) }
+        for list in [\Rules.passThrough, \.block] { prune(list) }
+        if let agreed = threeWay(base.repeats, ours.repeats, theirs.repeats) {
+            rules.repeats = agreed
+        } else {
+            (rules.repeats, theirRepeat) = (ours.repeats ?? .safe, theirs.repeats ?? .safe)
+        }
+    }
+}
+
+/// The value of the side that changed it. Nil if both did, in different ways.
+func threeWay<Value: Equatable>(_ base: Value, _ ours: Value, _ theirs: Value) -> Value? {
+    ours == base ? theirs : theirs == base || theirs == ours ? ours : nil
+}

@@ -1,0 +1,62 @@
+import CassetteCore
+
+/// Decides what becomes of one interaction, given its three versions.
+///
+/// A request and its answer go together, as a mix of two recordings is one that the API never gave. The note and
+/// the pin are merged by themselves.
+struct InteractionMerge {
+    let rules: Rules
+
+    /// Nil if it is gone. A nil version is one that its side does not have.
+    func part(base: Interaction?, ours: Interaction?, theirs: Interaction?) -> CassetteMerge.Part? {
+        guard let ours, let theirs else {
+            guard let kept = ours ?? theirs else { return nil }
+            guard let base else { return .merged(kept) }
+            guard !isSameExchange(base, kept) || base.note != kept.note || base.isPinned != kept.isPinned else {
+                return nil
+            }
+            let reason = ours == nil ? "we removed it, and they changed it" : "we changed it, and they removed it"
+            return .conflict(ours: ours, theirs: theirs, reason: reason)
+        }
+        guard var merged = exchange(base: base, ours: ours, theirs: theirs),
+            let note = threeWay(base?.note, ours.note, theirs.note),
+            let isPinned = threeWay(base?.isPinned ?? false, ours.isPinned, theirs.isPinned)
+        else {
+            let reason = base == nil ? "both sides added it, and they differ" : "both sides changed it"
+            return .conflict(ours: ours, theirs: theirs, reason: reason)
+        }
+        if merged.note != note { merged.note = note }
+        if merged.isPinned != isPinned { merged.isPinned = isPinned }
+        return .merged(merged)
+    }
+
+    /// Two people's clients may differ, and still ask the same.
+    func isSameRequest(_ left: HTTPRequest, _ right: HTTPRequest) -> Bool {
+        Comparison.differences(from: left, to: right, rules: rules).allSatisfy {
+            $0.field.part == .header && $0.field.name?.equalsIgnoringCase("User-Agent") == true
+        }
+    }
+
+    /// The version whose request and answer win. Any edit beats none, and a real change beats noise.
+    private func exchange(base: Interaction?, ours: Interaction, theirs: Interaction) -> Interaction? {
+        guard let base else { return isSameExchange(ours, theirs) ? ours : nil }
+        if base.isSpelled(as: theirs) { return ours }
+        if base.isSpelled(as: ours) { return theirs }
+        if base == theirs { return ours }
+        if base == ours { return theirs }
+        if isSameExchange(base, theirs) || isSameExchange(ours, theirs) { return ours }
+        return isSameExchange(base, ours) ? theirs : nil
+    }
+
+    /// Whether they differ only as two recordings do. Unlike in a diff, any lasting header counts: it may be an edit.
+    private func isSameExchange(_ left: Interaction, _ right: Interaction) -> Bool {
+        func lasting(_ interaction: Interaction) -> Set<Header> {
+            let headers = (interaction.response?.headers.all ?? []).map { Header($0.name.lowercased(), $0.value) }
+            return Set(
+                headers.filter { !HeaderKinds.isVolatileInResponse($0.name) && !HeaderKinds.followsBody($0.name) })
+        }
+        return left.isSpelled(as: right)
+            || isSameRequest(left.request, right.request) && lasting(left) == lasting(right)
+                && Comparison(old: left, new: right, rules: rules).differences.isEmpty
+    }
+}
