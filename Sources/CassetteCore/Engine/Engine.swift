@@ -38,13 +38,19 @@ package final class Engine: Sendable {
         hasPinned = records && decks.contains { $0.player.interactions.contains(where: \.isPinned) }
     }
 
-    /// Never waits for the network or the disk.
+    /// Never waits for the network or the disk, unless a stub builds on a recording that is just being made.
     package func decide(_ request: HTTPRequest) -> Decision {
         guard let sequence = admit(request) else {
             let title = redacted(request).title
             return .miss(Miss(title: title, description: "The run has ended, so nothing answers \(title)"))
         }
-        if let decision = stubs.answer(request, recording: { replay(request) ?? miss(request) }) { return decision }
+        let stubbed = stubs.answer(request) {
+            recorder == nil ? replay(request) ?? miss(request) : unstubbed(request, sequence: sequence).awaited
+        }
+        return stubbed ?? unstubbed(request, sequence: sequence)
+    }
+
+    private func unstubbed(_ request: HTTPRequest, sequence: Int) -> Decision {
         if rules.block.contains(where: { $0.matches(request) }) { return .fail(.offline, afterMilliseconds: 0) }
         if rules.passThrough.contains(where: { $0.matches(request) }) { return passThrough(request) }
         guard !decks.isEmpty else { return miss(request) }

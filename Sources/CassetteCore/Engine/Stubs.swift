@@ -1,6 +1,7 @@
 /// An answer that stands in for the cassette's or the live API's. It is never recorded.
 package struct Stub: Sendable {
-    /// Plays the cassette's next answer to the request, or gives the miss. It never goes upstream.
+    /// Plays the cassette's next answer to the request, or gives the miss. While recording, it waits for the
+    /// live answer, which is recorded as it came.
     package typealias Recording = () -> Decision
 
     /// Nil leaves the request to earlier stubs and to the cassette. It is called with no lock held.
