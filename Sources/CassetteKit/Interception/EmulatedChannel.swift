@@ -119,6 +119,12 @@
             }
         }
 
+        func afterDelegate(_ work: @escaping @Sendable () -> Void) -> Bool {
+            guard observer != nil else { return false }
+            session.delegateQueue.addOperation { [queue] in queue.async(execute: work) }
+            return true
+        }
+
         func finish() {
             guard let loader else { return }
             if task is URLSessionDownloadTask {

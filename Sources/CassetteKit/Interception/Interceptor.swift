@@ -14,7 +14,8 @@ class Interceptor: URLProtocol {
         request
     }
 
-    // This runs where the app resumed the task, so the test's task-local is visible here and nowhere later.
+    // On Linux this runs where the app resumed the task, so the test's task-local is visible here and nowhere later.
+    // Apple's URLSession calls it on a thread of its own, where only a sole live session can be found.
     #if canImport(FoundationNetworking)
         required init(request: URLRequest, cachedResponse: CachedURLResponse?, client: (any URLProtocolClient)?) {
             route = Router.route(for: Self.self)
@@ -63,10 +64,7 @@ final class AmbientInterceptor: Interceptor {
     }
 }
 
-/// For `ReplaySession.install(in:)`. With no test to ask, it refuses.
-final class InstalledInterceptor: Interceptor {}
-
-/// For one configuration of one session. A protocol's class is the only mark of a URLSession that reaches the
+/// For one configuration. A protocol's class is the only mark of a URLSession that reaches the
 /// protocol on every platform, so each configuration gets a class of its own.
 final class BoundInterceptor<Number>: Interceptor {}
 

@@ -48,6 +48,8 @@
             if let loader { loader.client?.urlProtocol(loader, didLoad: data) }
         }
 
+        func afterDelegate(_ work: @escaping @Sendable () -> Void) -> Bool { false }
+
         func finish() {
             if let loader { loader.client?.urlProtocolDidFinishLoading(loader) }
         }

@@ -23,7 +23,8 @@ final class Relay: ResponseSink, Sendable {
                 try errand.run(to: self)
                 send(.end)
             } catch {
-                send(.fail(URLError(error.error?.code ?? .unknown, error.message, url: url)))
+                let code = error.miss == nil ? error.error?.code ?? .unknown : .resourceUnavailable
+                send(.fail(URLError(code, error.message, url: url)))
             }
         }
     }

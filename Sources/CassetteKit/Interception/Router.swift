@@ -13,9 +13,15 @@ package enum Router {
         var configuration: URLSessionConfiguration?
     }
 
+    private struct Binding: @unchecked Sendable {
+        /// Nil stands for whichever session is current.
+        let session: ReplaySession?
+        let configuration: URLSessionConfiguration
+    }
+
     private struct State {
         var live: [ReplaySession] = []
-        var bound: [ObjectIdentifier: Route] = [:]
+        var bound: [ObjectIdentifier: Binding] = [:]
         /// Classes are never used again, so a URLSession that outlives its test cannot reach another.
         var classCount: Int = 0
         var isInsideTest: (@Sendable () -> Bool)?
@@ -40,19 +46,17 @@ package enum Router {
     static func remove(_ session: ReplaySession) {
         state.withLock { state in
             state.live.removeAll { $0 === session }
-            state.bound = state.bound.filter {
-                if case .session(let owner) = $0.value.destination { owner !== session } else { true }
-            }
+            state.bound = state.bound.filter { $0.value.session !== session }
         }
     }
 
-    static func bind(_ configuration: URLSessionConfiguration, to session: ReplaySession) {
+    /// - Parameter session: Nil for a configuration that outlives tests.
+    static func bind(_ configuration: URLSessionConfiguration, to session: ReplaySession?) {
         let type = state.withLock { state in
             state.classCount += 1
             let type = Interceptor.boundClass(number: state.classCount)
-            if state.live.contains(where: { $0 === session }) {
-                state.bound[ObjectIdentifier(type)] = Route(
-                    destination: .session(session), configuration: configuration)
+            if session == nil || state.live.contains(where: { $0 === session }) {
+                state.bound[ObjectIdentifier(type)] = Binding(session: session, configuration: configuration)
             }
             return type
         }
@@ -60,10 +64,12 @@ package enum Router {
     }
 
     static func route(for type: Interceptor.Type) -> Route {
-        guard type != AmbientInterceptor.self, type != InstalledInterceptor.self else {
-            return Route(destination: current)
+        guard type != AmbientInterceptor.self else { return Route(destination: current) }
+        guard let binding = state.withLock({ $0.bound[ObjectIdentifier(type)] }) else {
+            return Route(destination: .refused(lateRequest))
         }
-        return state.withLock { $0.bound[ObjectIdentifier(type)] } ?? Route(destination: .refused(lateRequest))
+        return Route(
+            destination: binding.session.map(Destination.session) ?? current, configuration: binding.configuration)
     }
 
     static var claimsAmbientRequests: Bool { scoped != nil || !candidates.isEmpty }

@@ -18,6 +18,8 @@ protocol TaskChannel: AnyObject, Sendable {
     func challenge(_ challenge: URLAuthenticationChallenge, answering sender: ChallengeSender)
     func receive(_ response: HTTPURLResponse)
     func receive(_ data: Data)
+    /// Runs `work` once the delegate has heard all that it was told. False, and it never runs, if none is listening.
+    func afterDelegate(_ work: @escaping @Sendable () -> Void) -> Bool
     func finish()
     func fail(_ error: URLError)
 

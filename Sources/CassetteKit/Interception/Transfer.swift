@@ -7,7 +7,7 @@ final class Transfer: @unchecked Sendable {
     enum Step: Sendable {
         case wait(milliseconds: Int)
         case head(HTTPResponse)
-        /// The head of a held response, which is the task's last after all.
+        /// The head of the task's last response.
         case release(HTTPURLResponse)
         case bytes(Bytes)
         case end
@@ -158,8 +158,13 @@ final class Transfer: @unchecked Sendable {
         switch step {
         case .wait(let milliseconds): if milliseconds > 0 { wait(milliseconds) }
         case .head(let head): receive(head)
-        case .release(let response): channel.receive(response)
-        case .bytes(let bytes): if held == nil { channel.receive(bytes.data) } else { held?.body.append(step) }
+        case .release(let response):
+            channel.receive(response)
+            awaitDelegate()
+        case .bytes where held != nil: held?.body.append(step)
+        case .bytes(let bytes):
+            channel.receive(bytes.data)
+            awaitDelegate()
         case .end:
             if let held { return ask(about: held) }
             stop()
@@ -167,6 +172,14 @@ final class Transfer: @unchecked Sendable {
         case .fail(let error):
             stop()
             channel.fail(error)
+        }
+    }
+
+    /// A delegate may cancel or suspend the task when it hears of a piece. Live, the next would not be there yet.
+    private func awaitDelegate() {
+        isWaiting = channel.afterDelegate { [self] in
+            isWaiting = false
+            resume()
         }
     }
 
@@ -186,13 +199,18 @@ final class Transfer: @unchecked Sendable {
         guard let url = request.url, let response = HTTPURLResponse(head, url: url) else {
             return play(.fail(URLError(.badServerResponse, "the response is not valid", url: request.url)))
         }
-        session.traces.storeCookies(of: head, for: request, in: channel.configuration)
-        if let next = request.redirected(by: head, configuration: channel.configuration) {
-            held = Held(response: response, next: .redirect(next))
+        let configuration = channel.configuration
+        // The storage's cookies are chosen anew for the next hop, since this response may change or remove them.
+        var again = request
+        if head.status >= 300 { again.removeStoredCookies(of: configuration) }
+        session.traces.storeCookies(of: head, for: request, in: configuration)
+        if let next = again.redirected(by: head) {
+            held = Held(response: response, next: .redirect(next.withStoredCookies(of: configuration)))
         } else if let space = URLProtectionSpace(basicChallengeOf: head, url: url) {
             held = Held(response: response, next: .challenge(space))
+            request = again.withStoredCookies(of: configuration)
         } else {
-            channel.receive(response)
+            play(.release(response))
         }
     }
 
@@ -201,7 +219,9 @@ final class Transfer: @unchecked Sendable {
     private func ask(about held: Held) {
         self.held = nil
         switch held.next {
-        case .redirect(let next):
+        case .redirect(var next):
+            // The stream has been read. Apple's URLSession gives every body as one, and starts the next hop afresh.
+            if next.httpBodyStream != nil { next.httpBody = body.data }
             redirectCount += 1
             guard redirectCount <= Self.redirectLimit else {
                 return play(.fail(URLError(.httpTooManyRedirects, "too many HTTP redirects", url: request.url)))

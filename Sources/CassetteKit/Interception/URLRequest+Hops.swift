@@ -2,7 +2,7 @@ import CassetteCore
 
 extension URLRequest {
     /// The request that a redirect asks for (RFC 9110, section 15.4), or nil if `head` is not one.
-    func redirected(by head: HTTPResponse, configuration: URLSessionConfiguration) -> URLRequest? {
+    func redirected(by head: HTTPResponse) -> URLRequest? {
         guard head.status >= 301, [301, 302, 303, 307, 308].contains(head.status), let url,
             let location = head.headers["Location"], let target = URL(string: location, relativeTo: url)?.absoluteURL
         else { return nil }
@@ -17,8 +17,18 @@ extension URLRequest {
         if HTTPURL(target.absoluteString)?.origin != HTTPURL(url.absoluteString)?.origin {
             next.removeHeaders("Authorization", "Cookie", "Host")
         }
-        if let cookies = next.storedCookies(in: configuration) { next.setValue(cookies, forHTTPHeaderField: "Cookie") }
         return next
+    }
+
+    func withStoredCookies(of configuration: URLSessionConfiguration) -> URLRequest {
+        var copy = self
+        if let cookies = storedCookies(in: configuration) { copy.setValue(cookies, forHTTPHeaderField: "Cookie") }
+        return copy
+    }
+
+    /// Leaves a `Cookie` header alone only where the storage has none to give, so that it must be the app's own.
+    mutating func removeStoredCookies(of configuration: URLSessionConfiguration) {
+        if storedCookies(in: configuration) != nil { removeHeaders("Cookie") }
     }
 
     /// The `Cookie` header that the session's storage gives this request, in a stable order.
@@ -60,6 +70,13 @@ extension URLCredential {
 
 extension URLCredentialStorage {
     func credential(for space: URLProtectionSpace) -> URLCredential? {
-        defaultCredential(for: space) ?? credentials(for: space)?.min { $0.key < $1.key }?.value
+        #if canImport(FoundationNetworking)
+            // Here a space equals only itself, so the storage's own key has to be found.
+            let space =
+                allCredentials.keys.first {
+                    ($0.host, $0.port, $0.protocol, $0.realm) == (space.host, space.port, space.protocol, space.realm)
+                } ?? space
+        #endif
+        return defaultCredential(for: space) ?? credentials(for: space)?.min { $0.key < $1.key }?.value
     }
 }

@@ -36,6 +36,8 @@ package enum CassetteName {
         case .collection, .tuple: return "[\(parts().joined(separator: ", "))]"
         case .optional: return parts().first.map { $0 == "nil" ? "\"nil\"" : $0 } ?? "nil"
         case .struct where !(value is any CustomStringConvertible): return "(\(parts().joined(separator: ", ")))"
+        case .enum where !(value is any CustomStringConvertible) && !mirror.children.isEmpty:
+            return "\(mirror.children.first?.label ?? "")(\(parts().joined()))"
         default: return String(describing: value)
         }
     }

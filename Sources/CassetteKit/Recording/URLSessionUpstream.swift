@@ -2,7 +2,7 @@ import CassetteCore
 
 /// The way to the live API from inside a test. The origin gets the headers that it would get from the app's own
 /// URLSession, Foundation's defaults among them.
-package struct URLSessionUpstream: Upstream {
+struct URLSessionUpstream: Upstream {
     /// How long the origin may stay silent.
     @TaskLocal static var silenceMilliseconds: Int = Limits.upstreamSilenceSeconds * 1000
 
@@ -19,9 +19,7 @@ package struct URLSessionUpstream: Upstream {
         return URLSession(configuration: configuration, delegate: inboxes, delegateQueue: nil)
     }()
 
-    package init() {}
-
-    package func send(_ request: HTTPRequest, to sink: any ResponseSink) throws(UpstreamFailure) {
+    func send(_ request: HTTPRequest, to sink: any ResponseSink) throws(UpstreamFailure) {
         guard !sink.isCancelled else { return }
         let task = try Self.task(for: request)
         let inbox = Self.inboxes.open(for: task)
@@ -65,6 +63,20 @@ package struct URLSessionUpstream: Upstream {
         let body = request.body.bytes
         // An upload task, unlike `httpBody`, brings no Content-Type of its own.
         return body.isEmpty ? session.dataTask(with: live) : session.uploadTask(with: live, from: body.data)
+    }
+}
+
+extension Errand {
+    /// Sends a request as it is, past the engine.
+    static func sending(_ request: HTTPRequest) -> Errand {
+        Errand { sink in
+            do throws(UpstreamFailure) {
+                try URLSessionUpstream().send(request, to: sink)
+                return nil
+            } catch {
+                return error
+            }
+        }
     }
 }
 

@@ -14,6 +14,7 @@ extension ReplaySession {
         }
         let server = try Server(engine: engine, target: origin)
         atEnd { server.stop() }
+        letThrough(origin: server.url)
         guard let url = URL(string: server.url) else { throw CassetteError(.couldNotRun, "cannot serve \(server.url)") }
         return url
     }

@@ -12,6 +12,7 @@ public final class ReplaySession: Sendable {
         var waiting: [ObjectIdentifier: Transfer] = [:]
         var cleanUps: [@Sendable () -> Void] = []
         var failures: [String] = []
+        var servedOrigins: Set<String> = []
     }
 
     let engine: Engine
@@ -27,6 +28,8 @@ public final class ReplaySession: Sendable {
         let path = try CassetteLocator(settings).path(in: options.mode)
         engine = try Engine(paths: path.map { [$0] } ?? [], options: options)
         isStrict = settings.isStrict
+        // A stub that changes the recorded response then waits for the live one.
+        if options.mode == .record || options.mode == .recordMissing { expectClosures() }
         Router.add(self)
     }
 
@@ -67,7 +70,7 @@ public final class ReplaySession: Sendable {
     /// - Returns: The same configuration.
     @discardableResult
     public static func install(in configuration: URLSessionConfiguration) -> URLSessionConfiguration {
-        configuration.intercept(with: InstalledInterceptor.self)
+        Router.bind(configuration, to: nil)
         return configuration
     }
 
@@ -89,7 +92,7 @@ public final class ReplaySession: Sendable {
                 "\(counted(unplayed.count, "interaction")) of \(engine.files.first?.path ?? "the cassette") never played:"
                     + listed(unplayed) + "\nRecord it again, or leave out strict: true.")
         }
-        let report = engine.finish(succeeded: succeeded && failures.isEmpty)
+        let report = engine.finish(succeeded: succeeded && failures.isEmpty && engine.misses.isEmpty)
         engine.stubs.removeAll()
         for transfer in last.waiting.values { transfer.abandon() }
         traces.erase()
@@ -99,7 +102,9 @@ public final class ReplaySession: Sendable {
             if result.severity == .breaking {
                 failures.append(result.text)
             } else {
-                tell("\(result.text)\n  \([result].counts)")
+                // A test that only posts, or only stubs, has nothing to verify, and must not fail every nightly run.
+                let isIdle = result.count(.skipped) == result.entries.count
+                tell("\(result.text)\n  \([result].counts)\(isIdle ? ", so nothing was verified" : "")")
             }
         }
         var seen: Set<String> = []
@@ -107,11 +112,18 @@ public final class ReplaySession: Sendable {
     }
 
     func decide(_ request: HTTPRequest) -> Decision {
-        guard state.withLock({ $0.hasEnded }) else { return engine.decide(request) }
+        let (hasEnded, served) = state.withLock { ($0.hasEnded, $0.servedOrigins) }
+        if !served.isEmpty, served.contains(request.url.origin) { return .upstream(.sending(request)) }
+        guard hasEnded else { return engine.decide(request) }
         let title = engine.redacted(request).title
         let miss = Miss(title: title, description: "refused \(title): \(Router.lateRequest)")
         tell(miss.description)
         return .miss(miss)
+    }
+
+    /// Lets requests through to this session's own server, which decides them under their real URLs.
+    func letThrough(origin: String) {
+        state.withLock { _ = $0.servedOrigins.insert(origin) }
     }
 
     /// Fails the test when it ends.
@@ -128,7 +140,7 @@ public final class ReplaySession: Sendable {
         if hasEnded { cleanUp() }
     }
 
-    /// Where to decide requests once a stub holds a closure of the test's.
+    /// Where to decide requests once a stub may block or run a closure of the test's.
     var closureQueue: DispatchQueue? { state.withLock { $0.closureQueue } }
 
     func expectClosures() {

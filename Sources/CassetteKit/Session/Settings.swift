@@ -50,6 +50,7 @@ package struct Settings: Sendable {
         options.voice = .test
         options.upstream = URLSessionUpstream()
         options.isTimed = isTimed
+        // The log lasts for one test, and one that forgot requests would make the test's counts wrong.
         options.requestLogLimit = .max
         options.usageLogPath = environment[UsageLog.variable]
         if case .own = source { options.dropsUnasked = true }

@@ -4,8 +4,7 @@
 public struct StubFailure: Hashable, Sendable, CustomStringConvertible {
     /// The name, as a failed test shows it.
     public let description: String
-    /// What the request gets.
-    public let reply: StubReply
+    let reply: StubReply
 
     /// A failure of your own, such as a 429 with `Retry-After`.
     public init(_ name: String, _ reply: StubReply) {

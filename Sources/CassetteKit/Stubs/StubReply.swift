@@ -41,11 +41,13 @@ public struct StubReply: Sendable {
         response(status, headers, type: "application/json") { Body(Bytes(text)) }
     }
 
-    /// An `application/json` response that encodes a value.
+    /// An `application/json` response that encodes a value. `Data` is taken to be JSON already.
     public static func json(
         _ value: some Encodable, status: Int = 200, headers: [String: String] = [:], encoder: JSONEncoder? = nil
     ) -> StubReply {
-        response(status, headers, type: "application/json") { Body(try Bytes(encoding: value, with: encoder)) }
+        response(status, headers, type: "application/json") {
+            Body(try (value as? Data).map(Bytes.init) ?? Bytes(encoding: value, with: encoder))
+        }
     }
 
     /// An `application/octet-stream` response.
@@ -81,7 +83,7 @@ public struct StubReply: Sendable {
         return sequence
     }
 
-    /// The cassette's own answer, to be changed or slowed. It never goes to the network, even while recording.
+    /// The cassette's own answer, to be changed or slowed. While recording, the live answer is stored as it came.
     public static let recorded: StubReply = StubReply { $0.recording() }
 
     /// This reply with a field of its JSON body set, such as `price` or `response.body.items[*].price`.
