@@ -32,7 +32,8 @@ let package: Package = Package(
         .testTarget(name: "CoreTests", dependencies: ["CassetteCore", "TestSupport"]),
         .testTarget(name: "ServerTests", dependencies: ["CassetteServer", "CassetteProxy", "TestSupport"]),
         .testTarget(name: "CommandTests", dependencies: ["CassetteCore", "TestSupport"], exclude: ["Fixtures"]),
-        .testTarget(name: "KitTests", dependencies: ["CassetteXCTest", "CassetteTesting", "TestSupport"]),
+        .testTarget(
+            name: "KitTests", dependencies: ["CassetteCore", "CassetteXCTest", "CassetteTesting", "TestSupport"]),
         .executableTarget(name: "ExampleApp", path: "Tests/ExampleApp"),
         .testTarget(name: "ExampleTests", dependencies: ["CassetteXCTest", "CassetteTesting"]),
     ]

@@ -1,0 +1,45 @@
+import CassetteCore
+import CassetteTesting
+import TestSupport
+
+@Suite struct ParallelTests {
+    /// Every test asks for the same URL, half of them on `URLSession.shared`.
+    private static func askTwentyTimes(as number: Int) async throws {
+        let replay = try ReplaySession.current
+        let session = number.isMultiple(of: 2) ? URLSession.shared : replay.urlSession
+        await withTaskGroup { group in
+            for _ in 0..<20 {
+                group.addTask { #expect(await session.get("https://shop.test/me") == "200 [\(number)]") }
+            }
+        }
+        #expect(replay.requests.count == 20)
+    }
+
+    @Test(.stubs, arguments: 0..<200) func testsNeverCross(number: Int) async throws {
+        try ReplaySession.current.stub(.path("/me"), with: .json([number]))
+        try await Self.askTwentyTimes(as: number)
+    }
+
+    /// None asks before all have begun, which a lock around sessions would not allow.
+    @Test func cassettesThatAreAllLiveAtOnceNeverCross() async throws {
+        let folder = try Folder()
+        let waiting = Locked([CheckedContinuation<Void, Never>]())
+        for number in 0..<200 { try folder.write("\(number).json", answering: ["https://shop.test/me": "[\(number)]"]) }
+        try await withThrowingTaskGroup { group in
+            for number in 0..<200 {
+                group.addTask {
+                    try await withCassette("\(number)", in: folder.url) { _ in
+                        await withCheckedContinuation { continuation in
+                            waiting.withLock { all in
+                                all.append(continuation)
+                                if all.count == 200 { for each in all { each.resume() } }
+                            }
+                        }
+                        try await Self.askTwentyTimes(as: number)
+                    }
+                }
+            }
+            try await group.waitForAll()
+        }
+    }
+}

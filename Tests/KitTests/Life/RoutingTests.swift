@@ -1,0 +1,106 @@
+import CassetteCore
+import CassetteTesting
+import TestSupport
+
+private enum Backend {
+    static let session = URLSession(configuration: ReplaySession.install(in: .default))
+}
+
+@Suite struct RoutingTests {
+    @Test(.stubs) func anAppKeepsItsOwnConfigurationAndDelegate() async throws {
+        let (replay, delegate) = (try ReplaySession.current, Observer())
+        replay.stub(.path("/old"), with: .status(301, headers: ["Location": "/new"]))
+        replay.stub(.path("/new"), with: .status(200))
+
+        let configuration = URLSessionConfiguration.default
+        configuration.httpAdditionalHeaders = ["X-App": "shop"]
+        let session = URLSession(configuration: replay.configure(configuration), delegate: delegate, delegateQueue: nil)
+
+        #expect(await session.get("https://shop.test/old") == "200")
+        #expect(delegate.events == ["redirect 301 to GET /new"])
+        #expect(replay.requests.map { $0.header("X-App") } == ["shop", "shop"])
+    }
+
+    @Test(.stubs) func aSingletonServesEachTestAndNothingBetweenThem() async throws {
+        let origin = try Origin.site()
+        for status in [201, 202] {
+            try await withStubs { replay in
+                replay.stub(.any, with: .status(status))
+                #expect(await Backend.session.get(origin.url) == "\(status)")
+            }
+        }
+        #expect(await Router.$scoped.withValue(nil) { await Backend.session.get(origin.url) } == "refused")
+        #expect(origin.connectionCount == 0)
+    }
+
+    @Test(.stubs) func aTestWithNoSessionNeverGetsAnothers() async throws {
+        let origin = try Origin.site()
+        await Router.$scoped.withValue(nil) {
+            #expect(await complaint { _ = try ReplaySession.current }.includes("no cassette is in use here"))
+            #expect(await URLSession.shared.get(origin.url + "/hello") == "200 hello")
+        }
+    }
+
+    @Test(.stubs) func outsideItsTasksARequestIsRefusedWhileSeveralSessionsAreLive() async throws {
+        let origin = try Origin.site()
+        try await withStubs { replay in
+            replay.stub(.any, with: .status(201))
+            #expect(await Task.detached { await URLSession.shared.get(origin.url) }.value == "refused")
+            #expect(await Task.detached { await replay.urlSession.get(origin.url) }.value == "201")
+        }
+        #expect(origin.connectionCount == 0)
+    }
+
+    @Test func aLateRequestNeverUsesAnotherTestsCassetteOrTheNetwork() async throws {
+        let (origin, gate) = (try Origin.site(), AsyncStream.makeStream(of: Void.self))
+        let (session, straggler) = try withStubs { replay in
+            replay.stub(.any, with: .status(201))
+            let straggler = Task {
+                for await _ in gate.stream {}
+                return await URLSession.shared.get(origin.url)
+            }
+            return (replay.urlSession, straggler)
+        }
+        try await withStubs { next in
+            next.stub(.any, with: .status(202))
+            gate.continuation.finish()
+            #expect(await [session.get(origin.url), straggler.value] == ["refused", "refused"])
+            #expect(next.requests.isEmpty && origin.connectionCount == 0)
+        }
+    }
+
+    @Test func aRequestThatStillWaitsEndsWithItsTest() async throws {
+        let loading = try await withStubs { replay in
+            replay.stub(.any, with: .status(200).delayed(by: .seconds(3600)))
+            let request = URLRequest(url: url("https://shop.test"), timeoutInterval: 7200)
+            let loading = Task { await replay.urlSession.send(request) }
+            try await replay.waitForRequest(timeout: .seconds(300))
+            return loading
+        }
+        #expect(await loading.value == "cancelled")
+    }
+
+    @Test func cookiesDoNotOutliveTheirTest() async throws {
+        let address = "https://cookies.test/"
+        try await withStubs { replay in
+            replay.stub(.any, with: .status(200, headers: ["Set-Cookie": "theme=dark"]))
+            for _ in 1...2 { await URLSession.shared.get(address) }
+            #expect(replay.requests.map { $0.header("Cookie") } == [nil, "theme=dark"])
+        }
+        #expect(HTTPCookieStorage.shared.cookies(for: url(address))?.isEmpty != false)
+    }
+
+    @Test func aSessionIsFreedAfterItsTest() throws {
+        weak var session: ReplaySession?
+        try withStubs { replay in
+            session = replay
+            replay.stub(.any) { _ in .json(replay.requests.count) }
+            _ = (replay.urlSession, try replay.serve(target: "https://shop.test"))
+        }
+        #expect(session == nil)
+    }
+
+    @Test(.stubs) func otherSchemesAreLeftAlone() async throws {
+        #expect(try await ReplaySession.current.urlSession.data(from: url("data:,local")).0 == Data("local".utf8))
+    }
+}

@@ -1,0 +1,44 @@
+import CassetteXCTest
+import TestSupport
+
+/// XCTest has one test at a time, so a request from any thread has only one session to go to.
+final class XCTestRoutingTests: XCTestCase {
+    private static let singleton = URLSession(configuration: ReplaySession.install(in: .default))
+
+    func testRequestsFromADispatchQueue() throws {
+        let replay = try useStubs()
+        replay.stub(.any, with: .status(201))
+        for session in [URLSession.shared, Self.singleton] {
+            let done = expectation(description: "the answer")
+            DispatchQueue.global().async {
+                session.dataTask(with: url("https://shop.test")) {
+                    XCTAssertEqual(outcome($0, $1, $2), "201")
+                    done.fulfill()
+                }.resume()
+            }
+            wait(for: [done], timeout: 300)
+        }
+        XCTAssertTrue(try ReplaySession.current === replay)
+    }
+
+    func testWithNoSessionTheSingletonIsRefusedAndSharedIsLive() async throws {
+        let origin = try Origin.site()
+        try withStubs { _ in }
+        let answers = await [Self.singleton.get(origin.url + "/hello"), URLSession.shared.get(origin.url + "/hello")]
+        XCTAssertEqual(answers, ["refused", "200 hello"])
+    }
+
+    func testWithCassetteNeedsNoFramework() throws {
+        struct Question: Decodable { let text: String }
+        let questions = try withCassette("trivia") { replay in
+            try replay.decode([Question].self)
+        }
+        XCTAssertEqual(questions.count, 3)
+    }
+
+    func testWithCassettePassesItsBodysErrorOn() {
+        XCTAssertThrowsError(try withCassette("trivia") { _ in throw CancellationError() }) {
+            XCTAssertTrue($0 is CancellationError)
+        }
+    }
+}

@@ -1,0 +1,54 @@
+import CassetteCore
+import CassetteTesting
+import TestSupport
+
+typealias Variables = [String: String]
+
+extension Variables {
+    static let record = ["CASSETTE_RECORD": "1"]
+    static let missing = ["CASSETTE_RECORD": "missing"]
+    static let check = ["CASSETTE_REFRESH": "check"]
+    static let refresh = ["CASSETTE_REFRESH": "1"]
+}
+
+extension Folder {
+    var url: URL { URL(fileURLWithPath: path) }
+
+    /// `withCassette` on `c.json` here, under variables of its own, since parallel tests share the process's.
+    @discardableResult
+    func session<Value>(
+        _ variables: Variables = [:], source: Settings.Source = .named("c"), rules: [ReplayRule] = [],
+        secrets: [ReplaySecret] = [], resend: [String] = [], strict: Bool = false,
+        _ body: (ReplaySession) async throws -> Value
+    ) async throws -> Value {
+        let settings = Settings(
+            source, folder: url, rules: rules, secrets: secrets, resend: resend, isStrict: strict, sourceFile: "",
+            environment: variables)
+        return try await ReplaySession(settings).run(body)
+    }
+
+    /// Writes a cassette that answers a GET of each URL with its JSON.
+    func write(_ name: String = "c.json", answering answers: KeyValuePairs<String, String>) throws {
+        let interactions = try answers.map {
+            Interaction(request: HTTPRequest(url: try #require(HTTPURL($0.key))), response: .json($0.value))
+        }
+        try CassetteFile.overwrite(self[name], with: Cassette(interactions: interactions))
+    }
+
+    /// Each interaction of a cassette, as "GET /path 200".
+    func recorded(in name: String = "c.json") throws -> [String] {
+        try CassetteFile.load(self[name]).cassette.interactions.map {
+            "\($0.request.method) \($0.request.url.target) \($0.outcome)"
+        }
+    }
+}
+
+/// What `body` throws, as a person would read it. Empty if it throws nothing.
+func complaint(of body: () async throws -> Void) async -> String {
+    do {
+        try await body()
+        return ""
+    } catch {
+        return error.localizedDescription
+    }
+}

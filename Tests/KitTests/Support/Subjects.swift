@@ -1,0 +1,97 @@
+// Tests that `ChildTests` runs and judges. Anywhere else they are skipped.
+
+import CassetteTesting
+import CassetteXCTest
+
+private let api = ChildTests.api ?? ""
+
+final class XCTestSubject: XCTestCase {
+    override func setUpWithError() throws {
+        try XCTSkipIf(ChildTests.api == nil, "it runs only as the child of another test")
+    }
+
+    func testSwallowing() async throws {
+        try useCassette()  // A miss is shown here.
+        await URLSession.shared.get(api + "/price")
+    }
+
+    func testAsserting() async throws {
+        let answer = try await useCassette().urlSession.get(api + "/price")
+        XCTAssertTrue(answer.hasSuffix(#"{"price":5}"#))
+    }
+
+    func testThrowing() async throws {
+        try await useCassette().urlSession.get(api + "/price")
+        throw CancellationError()
+    }
+
+    func testSkipping() async throws {
+        try await useCassette().urlSession.get(api + "/price")
+        throw XCTSkip("half done")
+    }
+
+    func testSharing() async throws {
+        try await useCassette("shared").urlSession.get(api)
+    }
+
+    func testStrict() throws {
+        try useCassette("shared", strict: true)
+    }
+
+    func testFailures() async throws {
+        try await forEachFailure { replay, _ in
+            let answer = await replay.urlSession.get(api)
+            XCTAssertNotEqual(answer, "403")
+            if answer == "offline" { throw CancellationError() }
+        }
+    }
+
+    func testFailuresOfNothing() throws {
+        try forEachFailure([.timeout], of: .path("/never")) { _, _ in }
+    }
+}
+
+@Suite(.enabled(if: ChildTests.api != nil, "it runs only as the child of another test")) struct TestingSubject {
+    @Test(.cassette) func runSwallowing() async {  // A miss is shown here.
+        await URLSession.shared.get(api + "/price")
+    }
+
+    @Test(.cassette) func runAsserting() async throws {
+        #expect(try await ReplaySession.current.urlSession.get(api + "/price").hasSuffix(#"{"price":5}"#))
+    }
+
+    @Test(.cassette) func runThrowing() async throws {
+        try await ReplaySession.current.urlSession.get(api + "/price")
+        throw URLError(.unknown)
+    }
+
+    @Test(.cassette) func runSkipping() async throws {
+        try await ReplaySession.current.urlSession.get(api + "/price")
+        #if compiler(>=6.3)
+            try Test.cancel("half done")
+        #endif
+    }
+
+    @Test(.cassette("shared")) func runSharing() async throws {
+        try await ReplaySession.current.urlSession.get(api)
+    }
+
+    @Test(.cassette("shared", strict: true)) func runStrict() {}
+
+    @Test(.cassette(strict: true), arguments: ["a/b", "a_b", "../c", String(repeating: "x", count: 300)])
+    func runCases(name: String) async throws {
+        #expect(try await ReplaySession.current.urlSession.get(api + "/?" + name) == "200 [\"\(name)\"]")
+    }
+
+    @Test func runFailures() async throws {
+        try await forEachFailure { replay, _ in
+            let answer = await replay.urlSession.get(api)
+            #expect(answer != "403")
+            if answer == "offline" { throw CancellationError() }
+        }
+    }
+
+    @Test func runFailuresOfNothing() async throws {
+        try await forEachFailure([.timeout], of: .path("/never")) { _, _ in }
+    }
+}
