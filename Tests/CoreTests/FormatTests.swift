@@ -144,7 +144,7 @@ import Testing
             "response.body.", "response.bdy.",
             "c.json:5:7: 'response.bdy.generatedAt' is not a field: did you mean response.body?"
         ),
-        ("64000.10", "64000.10,", "c.json:22:9: expected a key in double quotes, found '}'"),
+        ("64000.10", "64000.10,", "c.json:22:9: a comma stands before this '}'"),
         ("42\n    }\n  ]\n}\n", "4", "c.json:24:14: the text ends too early"),
     ])
     func aBrokenFileNamesItsFault(old: String, new: String, message: String) {

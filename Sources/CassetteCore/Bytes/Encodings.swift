@@ -39,6 +39,10 @@ extension Bytes {
     /// Reads base64 or base64url, with or without padding and line breaks.
     package var base64Decoded: Bytes? {
         if let data = Data(base64Encoded: data) { return Bytes(data) }
+        // Wrapped base64 may be a large body, and this way is many times faster than going byte by byte.
+        if find(.lineFeed) != nil {
+            return Bytes(joining: ranges(separatedBy: .lineFeed).map { slice(trimming($0)) }).base64Decoded
+        }
         var standard = filter { !$0.isSpace }.map { $0 == .hyphen ? .plus : $0 == .underscore ? .slash : $0 }
         while standard.count % 4 != 0 { standard.append(.equals) }
         return Data(base64Encoded: Data(standard)).map { Bytes($0) }

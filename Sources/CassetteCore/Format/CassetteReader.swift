@@ -65,11 +65,11 @@ package struct CassetteReader {
         let (methodValue, urlValue) = (
             try file.required(values[7], "method", in: object), try file.required(values[8], "url", in: object)
         )
-        let method = try file.string(methodValue, "method").string.uppercased()
+        let method = try file.string(methodValue, "method").trimmed.string.uppercased()
         guard method == "GET" || method.isToken else {
             throw file.failure("\"method\" must be one word, such as GET", at: methodValue)
         }
-        guard let url = HTTPURL(try file.string(urlValue, "url")) else {
+        guard let url = HTTPURL(try file.string(urlValue, "url").trimmed) else {
             throw file.failure("\"url\" must be a whole URL that starts with http:// or https://", at: urlValue)
         }
         return HTTPRequest(method: method, url: url, headers: try headers(values[0]), body: try body(values))

@@ -186,6 +186,10 @@ struct JSONParser {
             reason = "the text ends too early"
         } else if ["<<<<<<<", "=======", ">>>>>>>", "|||||||"].contains(where: { text.hasPrefix($0, at: at) }) {
             reason = "found a merge marker; resolve the conflict first"
+        } else if text.hasPrefix("//", at: at) || text.hasPrefix("/*", at: at) {
+            reason = "found a comment, and JSON has none"
+        } else if base[at].isOne(of: "}]"), text.slice(from: 0, to: at).trimmed.last == .comma {
+            reason = "a comma stands before this '\(text.slice(at..<at + 1))', and JSON allows none there"
         } else if at < 2 && (base[at] == 0 || base[at] >= 0xFE) {
             reason = "the text is not UTF-8 (it may be UTF-16); save the file as UTF-8"
         } else {
