@@ -7,10 +7,10 @@ enum Node {
 
     enum Shape { case null, scalar, list, map }
 
-    /// Reads JSON if the text starts like it, and else YAML.
+    /// Reads JSON if the text starts like it or like a comment in it, and else YAML.
     init(parsing text: Bytes) throws {
         let start = text.droppingByteOrderMark
-        guard start.first(where: { !$0.isSpace })?.isOne(of: "{[") == true else {
+        guard start.first(where: { !$0.isSpace })?.isOne(of: "{[/") == true else {
             self = .yaml(try YAMLReader.read(text))
             return
         }

@@ -94,8 +94,11 @@ struct YAMLReader {
             return Flaw("this is not YAML text in UTF-8: \(problem)", at: .offset(parser.problem_offset))
         }
         let context = parser.context.map { " " + String(cString: $0) } ?? ""
-        let line = text.ranges(separatedBy: .lineFeed).dropFirst(parser.problem_mark.line).first.map(text.slice)
-        let hint = line?.prefix(while: \.isSpace).contains(.tab) == true ? "; indent with spaces, not tabs" : ""
+        // The cause may stand a line above the place where it shows.
+        let lines = text.ranges(separatedBy: .lineFeed).prefix(parser.problem_mark.line + 1).suffix(2).map(text.slice)
+        var hint = ""
+        if lines.contains(where: { $0.find(":\u{A0}") != nil }) { hint = "; a no-break space follows a colon" }
+        if lines.last?.prefix(while: \.isSpace).contains(.tab) == true { hint = "; indent with spaces, not tabs" }
         return Flaw("this is not YAML: \(problem)\(context)\(hint)", at: place(parser.problem_mark))
     }
 

@@ -33,7 +33,7 @@ package enum HARExport {
 
     private static func request(_ request: HTTPRequest) -> JSONOutput {
         let body = request.body.bytes
-        let (text, encoding) = spelled(body, under: request.headers)
+        let (text, encoding) = spelled(body, asText: body.find(0) == nil && body.isUTF8)
         let post = JSONOutput.object([
             "mimeType": .string(request.headers["Content-Type"] ?? ""), "text": text, "_encoding": encoding,
         ])
@@ -54,7 +54,7 @@ package enum HARExport {
     private static func response(of interaction: Interaction) -> JSONOutput {
         let response = interaction.response ?? HTTPResponse(status: 0)
         let body = response.body.bytes
-        let (text, encoding) = spelled(body, under: response.headers)
+        let (text, encoding) = spelled(body, asText: response.headers.surelyReadsAsUTF8(body))
         let content = JSONOutput.object([
             "size": .integer(body.count), "mimeType": .string(response.headers["Content-Type"] ?? "x-unknown"),
             "text": text, "encoding": encoding,
@@ -76,10 +76,8 @@ package enum HARExport {
             ])
     }
 
-    /// Readers take plain text to be decoded from its charset, so only UTF-8 that is meant as such goes plain.
-    private static func spelled(_ body: Bytes, under headers: Headers) -> (text: JSONOutput, encoding: JSONOutput?) {
-        let isPlain = body.find(0) == nil && body.isUTF8 && !headers.misreadsUTF8(body)
-        return isPlain ? (.text(body), nil) : (.text(body.base64Encoded), .string("base64"))
+    private static func spelled(_ body: Bytes, asText: Bool) -> (text: JSONOutput, encoding: JSONOutput?) {
+        asText ? (.text(body), nil) : (.text(body.base64Encoded), .string("base64"))
     }
 
     private static func named(_ name: String, _ value: String) -> JSONOutput {

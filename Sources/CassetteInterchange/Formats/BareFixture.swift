@@ -11,6 +11,6 @@ enum BareFixture {
             // An editor put it there. JSON on the wire has none (RFC 8259, section 8.1).
             entry.response.body = text.droppingByteOrderMark
         }
-        return Archive(format: "fixture", entries: [entry])
+        return Archive(format: "fixture", entries: [entry], warnings: text.isEmpty ? ["the file is empty"] : [])
     }
 }

@@ -46,6 +46,9 @@ enum CurlResponse {
             return (text.slice(start..<end), .offset(start))
         }
         let (first, place) = nextLine()
+        guard first.trimmed.find(.carriageReturn) == nil else {
+            throw Flaw("the lines end with CR alone; save the file with LF or CRLF", at: place)
+        }
         let code = first.split(whereSeparator: \.isSpace).dropFirst().first.map { Bytes(Array($0)).string }
         guard let status = code.flatMap({ Int($0) }), (100...999).contains(status) else {
             throw Flaw("a status line must read like HTTP/1.1 200 OK", at: place)

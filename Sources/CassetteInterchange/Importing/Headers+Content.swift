@@ -21,7 +21,13 @@ extension Headers {
         guard let charset = parameter("charset")?.lowercased(), charset != "utf-8", charset != "utf8" else {
             return false
         }
-        return charset.hasPrefix("utf-") && !body.isEmpty || body.skip(from: 0) { $0 < 0x80 } < body.count
+        return charset.hasPrefix("utf-") && !body.isEmpty || !body.isASCII
+    }
+
+    /// Whether a HAR reader, which encodes text in the charset that it finds or guesses, gets these bytes back.
+    func surelyReadsAsUTF8(_ body: Bytes) -> Bool {
+        guard body.find(0) == nil, body.isUTF8, !misreadsUTF8(body) else { return false }
+        return parameter("charset") != nil || mediaType?.hasSuffix("json") == true || body.isASCII
     }
 
     /// Makes the charset agree with a body that a tool has turned into UTF-8.
@@ -32,4 +38,8 @@ extension Headers {
     }
 
     private var typeParts: [String] { self["Content-Type"]?.split(separator: ";").map { String($0).trimmed } ?? [] }
+}
+
+extension Bytes {
+    fileprivate var isASCII: Bool { skip(from: 0) { $0 < 0x80 } == count }
 }

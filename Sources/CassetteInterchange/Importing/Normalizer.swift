@@ -21,8 +21,8 @@ struct Normalizer {
     /// The first step for each entry.
     mutating func request(of entry: Entry) throws -> HTTPRequest {
         warnings = entry.warnings
-        guard entry.method.isToken else { throw Flaw("a method must be one word, such as GET", at: entry.place) }
-        let method = entry.method.uppercased()
+        let method = entry.method.trimmed.uppercased()
+        guard method.isToken else { throw Flaw("a method must be one word, such as GET", at: entry.place) }
         guard method != "CONNECT" else { throw Skip(reason: "a CONNECT tunnel, whose content was not captured") }
         guard let url = HTTPURL(entry.url.trimmed) else {
             let scheme = entry.url.slice(from: 0, to: entry.url.skip(from: 0, while: \.isWord))
@@ -114,10 +114,10 @@ struct Normalizer {
     private mutating func checked(_ headers: Headers, of entry: Entry) -> Headers {
         var kept: [Header] = []
         for header in headers.all where !header.name.hasPrefix(":") {
-            let value = Bytes(header.value).trimmed
+            let (name, value) = (Bytes(header.name).trimmed, Bytes(header.value).trimmed)
             for range in value.ranges(separatedBy: .lineFeed) {
-                let line = Bytes(joining: [Bytes(header.name).trimmed, ":", value.slice(range).trimmed])
-                if let header = Header(line: line) {
+                let line = Bytes(joining: [name, ":", value.slice(range).trimmed])
+                if name.find(.colon) == nil, let header = Header(line: line) {
                     kept += entry.extras == nil ? header.unfolded : [header]
                 } else {
                     warnings.append("a header that HTTP does not allow was left out")

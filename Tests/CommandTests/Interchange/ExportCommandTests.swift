@@ -57,6 +57,8 @@ import Testing
         #expect(entries[0]["startedDateTime"]?.string == "2026-03-01T10:00:00.000Z")
         #expect(entries[0]["request"]?["queryString"]?.elements.map { $0["value"]?.string } == ["pea soup", ""])
         #expect(entries[0]["response"]?["content"]?["text"]?.string == #"{"price": 1.10}"#)
+        let encodings = entries.map { $0["response"]?["content"]?["encoding"]?.string }
+        #expect(encodings == [nil, "base64", nil, nil, "base64", "base64"])
         #expect(entries.map { $0["response"]?["status"]?.integer } == [200, 200, 0, 200, 200, 200])
     }
 

@@ -74,6 +74,8 @@ import Testing
             (#"{"cassette": 1, "interactions": []}"#, "this is a cassette already"),
             ("HTTP/1.1 200 OK\n\n", "say what it answers with --url"),
             (Bytes([0xFF, 0xFE, 0x7B, 0]), "the text is UTF-16"),
+            ("// by hand\n{}", "in.yml:1:1: found a comment"), ("{\"log\": 1,\n}", "in.yml:2:1: a comma stands before"),
+            ("a: 1\nb:\u{A0}2\nc: 3\n", "a no-break space follows a colon"),
             ("interactions:\n\t- a", "; indent with spaces, not tabs"),
             (Bytes(joining: ["a: b\nc: ", Bytes([0xFF])]), "in.yml:2:4: this is not YAML text in UTF-8"),
             ("interactions: []\ninteractions: []", "in.yml:2:15: \"interactions\" stands twice"),
@@ -100,6 +102,25 @@ import Testing
             #expect(result.status == 2 && !folder.has("c.json") || result.errors.includes("may be cut short"), "\(end)")
             unlink(folder["c.json"])
         }
+    }
+
+    @Test(
+        arguments: [
+            ("HTTP/1.1 200 OK\rServer: x\r\rbody", "a.json:1:1: the lines end with CR alone"),
+            ("HTTP/1.1 200 OK\nServ", "a.json:2:1: a header must read Name: value"),
+            ("HTTP/1.1 2", "a.json:1:1: a status line must read"),
+            ("{\"a\": [1", "a.json:1:9: the text ends too early"),
+        ] as [(Bytes, String)])
+    func aDamagedResponseIsAnError(text: Bytes, message: String) throws {
+        let result = try folder.importing(text, as: "a.json", "--url", "https://api.example.com/a")
+        #expect(result.status == 2 && result.errors.includes(message) && !folder.has("c.json"), "\(result.errors)")
+    }
+
+    @Test func spacesAroundAMethodAndAURLDoNotCount() throws {
+        try folder.importing(har(request: #""Method": " get ""#))
+        let spaced = try Bytes(folder.read("c.json")).replacingAll("\"GET\"", with: "\" get \"")
+        try folder.write("c.json", spaced.replacingAll("/a\"", with: "/a \""))
+        #expect(try folder.outcomes() == ["GET /a 204"])
     }
 
     @Test func compressedBodiesAreBoundedAndMustBeWhole() throws {
