@@ -109,6 +109,7 @@ final class Studio {
         _ mode: Engine.Mode = .replay, api: FakeAPI? = nil, _ adjust: (inout Engine.Options) throws -> Void = { _ in }
     ) throws -> Client {
         var options = Engine.Options()
+        options.reportsUnplayed = true
         (options.mode, options.upstream, options.dropsUnasked, options.savesRules) = (mode, api, true, true)
         try adjust(&options)
         return Client(try Engine(paths: [path], options: options))

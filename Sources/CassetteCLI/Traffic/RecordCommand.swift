@@ -43,8 +43,8 @@ private func runRecord(_ arguments: Arguments) throws -> ExitStatus {
         let signals = Signals(forCommand: false)
         let engine = try Engine(paths: [path], options: options)
         try DirectRecording(engine: engine, transcript: transcript).send(requests, signals: signals)
-        return transcript.close([engine.finish(succeeded: true)], isStrict: false)
+        return transcript.close([engine.finish(succeeded: true)])
     }
     let run = try ServingRun(arguments, engineOptions: options, transcript: transcript)
-    return try run.serve([path], switchingWithin: [], isStrict: false)
+    return try run.serve([path], switchingWithin: [])
 }

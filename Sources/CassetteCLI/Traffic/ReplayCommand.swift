@@ -41,9 +41,10 @@ private func runReplay(_ arguments: Arguments) throws -> ExitStatus {
     var options = try arguments.engineOptions(mode: mode, transcript: transcript)
     (options.isTimed, options.resend) = (arguments.has(.timing), try arguments.patterns(.resend))
 
+    options.reportsUnplayed = arguments.has(.strict)
     let places = arguments.operands.isEmpty ? ["cassettes"] : arguments.operands
     let paths = try CassetteFile.find(in: places)
     if paths.isEmpty { Console.note("warning: there is no cassette in \(places.joined(separator: ", "))") }
     let run = try ServingRun(arguments, engineOptions: options, transcript: transcript)
-    return try run.serve(paths, switchingWithin: places.filter(FilePath.isFolder), isStrict: arguments.has(.strict))
+    return try run.serve(paths, switchingWithin: places.filter(FilePath.isFolder))
 }

@@ -42,7 +42,7 @@ struct ServingRun {
     private var records: Bool { engineOptions.mode == .record || engineOptions.mode == .recordMissing }
 
     /// - Parameter folders: Where remote control may switch to another cassette.
-    func serve(_ paths: [String], switchingWithin folders: [String], isStrict: Bool) throws -> ExitStatus {
+    func serve(_ paths: [String], switchingWithin folders: [String]) throws -> ExitStatus {
         let signals = Signals(forCommand: command != nil)
         Self.raiseDescriptorLimit()
         let engines = try EngineSeries(paths: paths, options: engineOptions)
@@ -63,7 +63,7 @@ struct ServingRun {
         server.stop()
         // Verifying can take long and may be interrupted. A recording is saved whatever comes.
         if engineOptions.mode == .check { signals.release() }
-        let ours = transcript.close(engines.finish(succeeded: own == .fine), isStrict: isStrict)
+        let ours = transcript.close(engines.finish(succeeded: own == .fine))
         return own == .fine ? ours : own
     }
 

@@ -25,7 +25,9 @@ extension UInt8 {
     package var isLetter: Bool { isUppercase || isLowercase }
     package var isAlphanumeric: Bool { isLetter || isDigit }
     /// A letter, a digit, `_` or `-`: also the alphabet of base64url.
-    package var isWord: Bool { isAlphanumeric || self == 0x5F || self == 0x2D }
+    package var isWord: Bool {
+        self | 0x20 >= 0x61 && self | 0x20 <= 0x7A || self >= 0x30 && self <= 0x39 || self == 0x5F || self == 0x2D
+    }
     /// A character of a method or header name (RFC 9110, section 5.6.2).
     package var isToken: Bool { isWord || isOne(of: "!#$%&'*+.^`|~") }
     package var lowercased: UInt8 { isUppercase ? self + 0x20 : self }
@@ -42,7 +44,16 @@ extension UInt8 {
 extension String {
     /// Equality without regard to ASCII letter case.
     package func equalsIgnoringCase(_ other: String) -> Bool {
-        utf8.count == other.utf8.count && strcasecmp(self, other) == 0
+        guard utf8.count == other.utf8.count else { return false }
+        var (left, right) = (self, other)
+        return left.withUTF8 { left in
+            right.withUTF8 { right in
+                guard let mine = left.baseAddress, let theirs = right.baseAddress else { return true }
+                var at = left.count - 1
+                while at >= 0, mine[at] == theirs[at] || mine[at].lowercased == theirs[at].lowercased { at -= 1 }
+                return at < 0
+            }
+        }
     }
 
     package var trimmed: String { Bytes(self).trimmed.string }

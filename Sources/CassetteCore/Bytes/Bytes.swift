@@ -1,25 +1,39 @@
 /// Immutable bytes. A slice shares its parent's memory and is indexed from 0.
 ///
-/// Searching, comparing and hashing go through the C library, so they stay fast in the debug builds that run tests.
-package struct Bytes: Sendable {
+/// Tests run in debug builds, where each generic call on an array costs as much as scanning a line. So the bytes are
+/// reached through one pointer, and searched, compared and copied by the C library.
+package struct Bytes: @unchecked Sendable {
+    /// Keeps `base` valid: an array's elements never move or change while another reference to it is held.
+    /// Each use of `base` fixes this one's lifetime. It is empty for a literal.
     private let storage: [UInt8]
-    private let start: Int
+    private let base: UnsafePointer<UInt8>
     package let count: Int
 
-    package init(_ bytes: [UInt8] = []) {
-        self.init(storage: bytes, start: 0, count: bytes.count)
+    private static let nothing: Bytes = Bytes(storage: [], base: ("" as StaticString).utf8Start, count: 0)
+
+    package init() {
+        self = Self.nothing
+    }
+
+    package init(_ bytes: [UInt8]) {
+        let buffer = bytes.withUnsafeBufferPointer { $0 }
+        self.init(storage: bytes, base: buffer.baseAddress ?? Self.nothing.base, count: buffer.count)
     }
 
     package init(_ text: String) {
-        self.init([UInt8](text.utf8))
+        var text = text
+        self = text.withUTF8 { Bytes(copying: $0.baseAddress ?? Self.nothing.base, count: $0.count) }
     }
 
     package init(_ data: Data) {
         self.init([UInt8](data))
     }
 
-    package init(copying base: UnsafeRawPointer, count: Int) {
-        self.init([UInt8](UnsafeRawBufferPointer(start: base, count: count)))
+    package init(copying source: UnsafeRawPointer, count: Int) {
+        self.init(capacity: count) { target in
+            memcpy(target, source, count)
+            return count
+        }
     }
 
     package init(joining pieces: [Bytes]) {
@@ -27,37 +41,57 @@ package struct Bytes: Sendable {
             self = pieces[0]
             return
         }
-        var joined: [UInt8] = []
-        joined.reserveCapacity(pieces.reduce(0) { $0 + $1.count })
-        for piece in pieces { joined.append(piece) }
-        self.init(joined)
+        self.init(capacity: pieces.reduce(0) { $0 + $1.count }) { target in
+            var done = 0
+            for piece in pieces {
+                piece.withPointer { _ = memcpy(target + done, $0, $1) }
+                done += piece.count
+            }
+            return done
+        }
     }
 
-    private init(storage: [UInt8], start: Int, count: Int) {
+    /// - Parameter fill: Writes at most `capacity` bytes, and returns how many.
+    init(capacity: Int, fill: (UnsafeMutablePointer<UInt8>) -> Int) {
+        var (base, count) = (Self.nothing.base, 0)
+        let storage = [UInt8](unsafeUninitializedCapacity: capacity) { buffer, filled in
+            guard capacity > 0, let target = buffer.baseAddress else { return }
+            filled = fill(target)
+            (base, count) = (UnsafePointer(target), filled)
+        }
+        self.init(storage: storage, base: base, count: count)
+    }
+
+    private init(storage: [UInt8], base: UnsafePointer<UInt8>, count: Int) {
         self.storage = storage
-        self.start = start
+        self.base = base
         self.count = count
     }
 
     /// The pointer is valid only inside `body`.
     package func withPointer<Result>(_ body: (UnsafePointer<UInt8>, Int) throws -> Result) rethrows -> Result {
-        func call(_ base: UnsafePointer<UInt8>) throws -> Result { try body(base + start, count) }
-        return try call(storage)
+        defer { _fixLifetime(storage) }
+        return try body(base, count)
     }
 
     package func slice(_ range: Range<Int>) -> Bytes {
         slice(from: range.lowerBound, to: range.upperBound)
     }
 
-    package func slice(from lower: Int, to upper: Int? = nil) -> Bytes {
-        let upper = upper ?? count
+    /// - Parameter end: Nil for all the rest.
+    package func slice(from lower: Int, to end: Int? = nil) -> Bytes {
+        let upper = if let end { end } else { count }
         precondition(lower >= 0 && lower <= upper && upper <= count)
-        return Bytes(storage: storage, start: start + lower, count: upper - lower)
+        return Bytes(storage: storage, base: base + lower, count: upper - lower)
     }
 
     /// The bytes as UTF-8, with U+FFFD for anything else.
     package var string: String {
-        withPointer { String(decoding: UnsafeBufferPointer(start: $0, count: $1), as: UTF8.self) }
+        defer { _fixLifetime(storage) }
+        return String(unsafeUninitializedCapacity: count) { buffer in
+            if let target = buffer.baseAddress { memcpy(target, base, count) }
+            return count
+        }
     }
 
     package var data: Data { withPointer { Data(bytes: $0, count: $1) } }
@@ -70,79 +104,35 @@ package struct Bytes: Sendable {
     }
 
     package func find(_ byte: UInt8, from offset: Int = 0) -> Int? {
-        guard offset < count else { return nil }
-        return withPointer { base, count in
-            memchr(base + offset, Int32(byte), count - offset).map { UnsafeRawPointer($0) - UnsafeRawPointer(base) }
-        }
+        defer { _fixLifetime(storage) }
+        guard offset < count, let hit = memchr(base + offset, Int32(byte), count - offset) else { return nil }
+        return Int(bitPattern: hit) - Int(bitPattern: base)
     }
 
     package func find(_ needle: Bytes, from offset: Int = 0) -> Int? {
         guard needle.count > 0 else { return offset <= count ? offset : nil }
-        return needle.withPointer { wanted, length in
-            withPointer { base, count in
-                var at = offset
-                while at <= count - length, let hit = memchr(base + at, Int32(wanted[0]), count - length - at + 1) {
-                    at = UnsafeRawPointer(hit) - UnsafeRawPointer(base)
-                    if memcmp(base + at, wanted, length) == 0 { return at }
-                    at += 1
-                }
-                return nil
-            }
+        var at = offset
+        while at <= count - needle.count, let hit = find(needle[0], from: at) {
+            if hasPrefix(needle, at: hit) { return hit }
+            at = hit + 1
         }
+        return nil
     }
 
     package func hasPrefix(_ prefix: Bytes, at offset: Int = 0) -> Bool {
-        offset >= 0 && offset + prefix.count <= count && slice(from: offset, to: offset + prefix.count) == prefix
-    }
-
-    package func hasSuffix(_ suffix: Bytes) -> Bool {
-        hasPrefix(suffix, at: count - suffix.count)
-    }
-
-    /// The ranges between separators, empty ones too.
-    package func ranges(separatedBy separator: UInt8) -> [Range<Int>] {
-        var ranges: [Range<Int>] = []
-        var lower = 0
-        while let upper = find(separator, from: lower) {
-            ranges.append(lower..<upper)
-            lower = upper + 1
+        defer {
+            _fixLifetime(storage)
+            _fixLifetime(prefix.storage)
         }
-        ranges.append(lower..<count)
-        return ranges
+        return offset >= 0 && offset + prefix.count <= count && memcmp(base + offset, prefix.base, prefix.count) == 0
     }
 
     /// The first offset from `offset` on whose byte fails the test, or `count`.
     package func skip(from offset: Int, while test: (UInt8) -> Bool) -> Int {
-        withPointer { base, count in
-            var at = offset
-            while at < count, test(base[at]) { at += 1 }
-            return at
-        }
-    }
-
-    /// `range` without the white space at its ends.
-    package func trimming(_ range: Range<Int>) -> Range<Int> {
-        var (lower, upper) = (range.lowerBound, range.upperBound)
-        while lower < upper, self[lower].isSpace { lower += 1 }
-        while lower < upper, self[upper - 1].isSpace { upper -= 1 }
-        return lower..<upper
-    }
-
-    package var trimmed: Bytes { slice(trimming(0..<count)) }
-    package var droppingByteOrderMark: Bytes { hasPrefix("\u{FEFF}") ? slice(from: 3) : self }
-
-    /// FNV-1a: the same in every run and on every platform. It names things; it does not protect them.
-    package var fingerprint: String {
-        var hash: UInt64 = 0xcbf2_9ce4_8422_2325
-        withPointer { base, count in
-            var at = 0
-            while at < count {
-                hash = (hash ^ UInt64(base[at])) &* 0x100_0000_01b3
-                at += 1
-            }
-        }
-        let digits = String(hash, radix: 16)
-        return String(repeating: "0", count: 16 - digits.count) + digits
+        defer { _fixLifetime(storage) }
+        var at = offset
+        while at < count, test(base[at]) { at &+= 1 }
+        return at
     }
 }
 
@@ -153,7 +143,8 @@ extension Bytes: RandomAccessCollection {
 
     package subscript(offset: Int) -> UInt8 {
         precondition(offset >= 0 && offset < count)
-        return storage[start + offset]
+        defer { _fixLifetime(storage) }
+        return base[offset]
     }
 
     package func withContiguousStorageIfAvailable<Result>(
@@ -165,37 +156,40 @@ extension Bytes: RandomAccessCollection {
 
 extension Bytes: Hashable, Comparable {
     package static func == (left: Bytes, right: Bytes) -> Bool {
-        left.count == right.count && left.compare(right) == 0
+        left.count == right.count && left.hasPrefix(right)
     }
 
     package static func < (left: Bytes, right: Bytes) -> Bool {
-        let order = left.compare(right)
+        let order = left.withPointer { mine, count in right.withPointer { memcmp(mine, $0, Swift.min(count, $1)) } }
         return order == 0 ? left.count < right.count : order < 0
     }
 
     package func hash(into hasher: inout Hasher) {
         withPointer { hasher.combine(bytes: UnsafeRawBufferPointer(start: $0, count: $1)) }
     }
-
-    private func compare(_ other: Bytes) -> Int32 {
-        withPointer { mine, count in other.withPointer { memcmp(mine, $0, count < $1 ? count : $1) } }
-    }
 }
 
 extension Bytes: ExpressibleByStringInterpolation, CustomStringConvertible {
-    package init(stringLiteral text: String) {
-        self.init(text)
+    package struct StringInterpolation: StringInterpolationProtocol {
+        fileprivate var text: String = ""
+
+        package init(literalCapacity: Int, interpolationCount: Int) {}
+        package mutating func appendLiteral(_ literal: StaticString) { text += literal.description }
+        package mutating func appendInterpolation(_ value: some CustomStringConvertible) { text += value.description }
+    }
+
+    /// A literal costs no allocation.
+    package init(stringLiteral text: StaticString) {
+        if text.hasPointerRepresentation {
+            self.init(storage: [], base: text.utf8Start, count: text.utf8CodeUnitCount)
+        } else {
+            self.init(text.description)
+        }
+    }
+
+    package init(stringInterpolation: StringInterpolation) {
+        self.init(stringInterpolation.text)
     }
 
     package var description: String { string }
-}
-
-extension [UInt8] {
-    package mutating func append(_ bytes: Bytes) {
-        bytes.withPointer { append(contentsOf: UnsafeBufferPointer(start: $0, count: $1)) }
-    }
-
-    package mutating func append(text: String) {
-        append(contentsOf: text.utf8)
-    }
 }

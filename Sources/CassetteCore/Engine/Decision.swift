@@ -11,14 +11,16 @@ package enum Decision: Sendable {
 /// A whole response to deliver, and at what pace.
 package struct Reply: Sendable {
     /// It may lack `Content-Length` or hold a stale one. `wireHeaders` has what to send.
-    package var response: HTTPResponse
+    package var response: HTTPResponse { didSet { knownWireHeaders = nil } }
     /// The wait before the head.
     package var delayMilliseconds: Int = 0
     /// Whether a stream's events keep their recorded times.
     package var isTimed: Bool = false
     package var bytesPerSecond: Int?
     /// The failure that follows the body, in place of a clean end.
-    package var breaksWith: TransportError?
+    package var breaksWith: TransportError? { didSet { knownWireHeaders = nil } }
+    /// Set for a reply that is played many times, always to one method.
+    var knownWireHeaders: Headers?
 
     package init(_ response: HTTPResponse) {
         self.response = response
@@ -26,6 +28,7 @@ package struct Reply: Sendable {
 
     /// The end-to-end headers. They have a length unless the body is a stream or breaks off.
     package func wireHeaders(answering method: String) -> Headers {
+        if let knownWireHeaders { return knownWireHeaders }
         var headers = response.stored(answering: method).headers
         if response.hasBody(answering: method), breaksWith == nil, response.body.chunks == nil {
             headers.all.append(Header("Content-Length", String(response.body.bytes.count)))
@@ -35,6 +38,9 @@ package struct Reply: Sendable {
 
     /// The body in the pieces to deliver, each after its wait. No piece is empty.
     package var pieces: [Body.Chunk] {
+        if response.body.chunks == nil, bytesPerSecond == nil, case let bytes = response.body.bytes {
+            return bytes.isEmpty ? [] : [Body.Chunk(milliseconds: 0, bytes: bytes)]
+        }
         let events = response.body.chunks ?? [Body.Chunk(milliseconds: 0, bytes: response.body.bytes)]
         return events.filter { !$0.bytes.isEmpty }.flatMap { event -> [Body.Chunk] in
             let wait = isTimed ? event.milliseconds : 0

@@ -5,7 +5,7 @@ final class Deck: Sendable {
     /// Only in the modes that verify.
     let refresher: Refresher?
     /// The responses that have been played, decoded and ready to play again.
-    private let ready: Locked<[Int: HTTPResponse]> = Locked([:])
+    private let ready: Locked<[Int: Reply]> = Locked([:])
 
     init(_ file: CassetteFile, options: Engine.Options) {
         self.file = file
@@ -22,20 +22,23 @@ final class Deck: Sendable {
     }
 
     func decision(playing index: Int, isTimed: Bool) -> Decision {
-        let interaction = player.interactions[index]
-        let delay = isTimed ? interaction.milliseconds ?? 0 : 0
-        guard var response = interaction.response else {
-            return .fail(interaction.error ?? .offline, afterMilliseconds: delay)
+        guard var reply = ready.withLock({ $0[index] }) ?? prepare(index) else {
+            let interaction = player.interactions[index]
+            return .fail(interaction.error ?? .offline, afterMilliseconds: isTimed ? interaction.milliseconds ?? 0 : 0)
         }
-        if let prepared = ready.withLock({ $0[index] }) {
-            response = prepared
-        } else {
-            response.body = response.body.loaded
-            response = response.withExpiryMoved(to: Int(time(nil)))
-            ready.withLock { $0[index] = response }
-        }
-        var reply = Reply(response)
-        (reply.delayMilliseconds, reply.isTimed, reply.breaksWith) = (delay, isTimed, interaction.error)
+        if isTimed { (reply.delayMilliseconds, reply.isTimed) = (player.interactions[index].milliseconds ?? 0, true) }
         return .reply(reply)
+    }
+
+    /// Nil if the recording has no response.
+    private func prepare(_ index: Int) -> Reply? {
+        let interaction = player.interactions[index]
+        guard var response = interaction.response else { return nil }
+        response.body = response.body.loaded
+        var reply = Reply(response.withExpiryMoved(to: Int(time(nil))))
+        reply.breaksWith = interaction.error
+        reply.knownWireHeaders = reply.wireHeaders(answering: interaction.request.method)
+        ready.withLock { $0[index] = reply }
+        return reply
     }
 }

@@ -19,9 +19,8 @@ extension Engine {
 
         let end = state.withLock { $0 }
         var report = RunReport()
-        (report.misses, report.missCount, report.problems, report.unplayed) = (
-            end.misses, end.missCount, end.problems, unplayed
-        )
+        (report.misses, report.missCount, report.problems) = (end.misses, end.missCount, end.problems)
+        if options.reportsUnplayed { report.unplayed = unplayed }
         // A request that could not be recorded would be dropped from the file as if it had not been made.
         recorder?.finish(succeeded: succeeded && end.problems.isEmpty, report: &report)
         for (deck, index, request) in end.asked {

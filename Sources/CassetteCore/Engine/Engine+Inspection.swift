@@ -52,8 +52,12 @@ extension Engine {
 
     /// Whether every request to that host goes live, so that a tunnel to it need not be opened up.
     package func passesThrough(host: String, port: Int) -> Bool {
-        rules.passThrough.contains { $0.coversHost(host, port: port) }
-            && !rules.block.contains { $0.coversHost(host, port: port) }
+        rules.passThrough.contains { $0.coversHost(host, port: port) } && !blocks(host: host, port: port)
+    }
+
+    /// Whether every request to that host fails as offline, so that a tunnel to it can fail before any handshake.
+    package func blocks(host: String, port: Int) -> Bool {
+        rules.block.contains { $0.coversHost(host, port: port) }
     }
 
     /// The first logged request that passes the test, waiting for it if need be. The test runs with no lock held.

@@ -33,6 +33,7 @@ extension Engine {
         package var savesRules: Bool = false
         /// Whether `FILE.partial` is kept up as the run goes, and not only written if it fails.
         package var keepsPartialFile: Bool = false
+        package var reportsUnplayed: Bool = false
         package var acceptsErrors: Bool = false
         package var resend: [RequestPattern] = []
         package var maxBody: Int = Limits.body
@@ -55,7 +56,7 @@ package struct RunReport: Sendable {
     /// The first of `missCount` misses.
     package var misses: [Miss] = []
     package var missCount: Int = 0
-    /// The titles of the interactions that were never played.
+    /// The titles of the interactions that were never played, if the options ask for them.
     package var unplayed: [String] = []
     /// What was recorded and redacted, and warnings.
     package var notes: [String] = []

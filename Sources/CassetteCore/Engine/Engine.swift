@@ -51,8 +51,8 @@ package final class Engine: Sendable {
     }
 
     private func unstubbed(_ request: HTTPRequest, sequence: Int) -> Decision {
-        if rules.block.contains(where: { $0.matches(request) }) { return .fail(.offline, afterMilliseconds: 0) }
-        if rules.passThrough.contains(where: { $0.matches(request) }) { return passThrough(request) }
+        if rules.block.match(request) { return .fail(.offline, afterMilliseconds: 0) }
+        if rules.passThrough.match(request) { return passThrough(request) }
         guard !decks.isEmpty else { return miss(request) }
 
         switch options.mode {

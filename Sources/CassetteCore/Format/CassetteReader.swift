@@ -65,7 +65,8 @@ package struct CassetteReader {
         let (methodValue, urlValue) = (
             try file.required(values[7], "method", in: object), try file.required(values[8], "url", in: object)
         )
-        let method = try file.string(methodValue, "method").trimmed.string.uppercased()
+        let spelled = try file.string(methodValue, "method")
+        let method = spelled == "GET" ? "GET" : spelled.trimmed.string.uppercased()
         guard method == "GET" || method.isToken else {
             throw file.failure("\"method\" must be one word, such as GET", at: methodValue)
         }

@@ -15,12 +15,15 @@ package struct FileReader {
     /// An object's values in the order of `keys`. A key that is unknown or repeated is an error.
     package func values(of object: JSONValue, _ noun: String, keys: [Bytes]) throws -> [JSONValue?] {
         guard object.kind == .object else { throw failure("\(noun) must be an object", at: object) }
-        var values = [JSONValue?](repeating: nil, count: keys.count)
+        let count = keys.count
+        var values = [JSONValue?](repeating: nil, count: count)
+        // Keys mostly stand in their order, so each search goes on from where the last one ended.
+        var place = count - 1
         try object.forEachMember { member in
             let name = member.key.content
-            var place = 0
-            while place < keys.count, keys[place] != name { place += 1 }
-            guard place < keys.count else {
+            var tries = 0
+            while tries < count, !(keys[place] == name) { (place, tries) = ((place + 1) % count, tries + 1) }
+            guard tries < count else {
                 let names = keys.map(\.string)
                 let hint = name.string.closest(among: names).map { "did you mean \"\($0)\"?" }
                 let advice = hint ?? "the keys are \(names.joined(separator: ", "))"

@@ -25,7 +25,8 @@ package struct HTTPURL: Hashable, Sendable, CustomStringConvertible {
         guard text.count > 7 else { return nil }
         let isSecure = text[4] != .colon
         let start = isSecure ? 8 : 7
-        guard text.slice(from: 0, to: start).string.equalsIgnoringCase(isSecure ? "https://" : "http://") else {
+        let scheme: Bytes = isSecure ? "https://" : "http://"
+        guard text.hasPrefix(scheme) || text.slice(from: 0, to: start).string.equalsIgnoringCase(scheme.string) else {
             return nil
         }
         let end = text.skip(from: start) { $0 != .slash && $0 != .questionMark }
@@ -51,7 +52,9 @@ package struct HTTPURL: Hashable, Sendable, CustomStringConvertible {
             guard end > 2, text.hasPrefix("]", at: end - 1) else { return nil }
         }
         guard end > 0 else { return nil }
-        let host = text.slice(from: 0, to: end).string.lowercased()
+        let spelled = text.slice(from: 0, to: end)
+        let isLower = spelled.skip(from: 0) { $0 < 0x41 || $0 > 0x5A && $0 < 0x80 } == end
+        let host = isLower ? spelled.string : spelled.string.lowercased()
         guard end < text.count else { return (host, nil) }
         guard text[end] == .colon, text.skip(from: end + 1, while: { $0.isDigit }) == text.count else { return nil }
         guard end + 1 < text.count else { return (host, nil) }

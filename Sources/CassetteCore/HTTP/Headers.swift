@@ -22,6 +22,20 @@ package struct Header: Hashable, Sendable {
         name.equalsIgnoringCase(other)
     }
 
+    /// Every header of every message is asked this, and most lengths settle it.
+    fileprivate var isHopByHop: Bool {
+        switch name.utf8.count {
+        case 2: isNamed("TE")
+        case 7: isNamed("Trailer") || isNamed("Upgrade")
+        case 10: isNamed("Connection") || isNamed("Keep-Alive")
+        case 16: isNamed("Proxy-Connection")
+        case 17: isNamed("Transfer-Encoding")
+        case 18: isNamed("Proxy-Authenticate")
+        case 19: isNamed("Proxy-Authorization")
+        default: false
+        }
+    }
+
     /// One header a cookie, where URLSession has joined several `Set-Cookie` into one.
     ///
     /// A new cookie starts at a comma that is followed by `name=`. The comma of a date is not.
@@ -51,7 +65,11 @@ package struct Headers: Hashable, Sendable {
 
     /// The first value. Setting replaces all of that name, in the place of the first.
     package subscript(name: String) -> String? {
-        get { all.first { $0.isNamed(name) }?.value }
+        get {
+            var at = 0
+            while at < all.count, !all[at].isNamed(name) { at += 1 }
+            return at < all.count ? all[at].value : nil
+        }
         set {
             let place = all.firstIndex { $0.isNamed(name) } ?? all.count
             all.removeAll { $0.isNamed(name) }
@@ -84,22 +102,16 @@ package struct Headers: Hashable, Sendable {
 
     /// Without the headers that concern one connection (RFC 9110, section 7.6.1).
     package var endToEnd: Headers {
+        guard all.contains(where: \.isHopByHop) else { return self }
         let named = list("Connection")
-        return Headers(
-            all.filter { header in
-                let name = header.name.lowercased()
-                return !Self.hopByHop.contains(name) && !named.contains(name)
-            })
+        return Headers(all.filter { !$0.isHopByHop && !named.contains(where: $0.isNamed) })
     }
 
     package func removing(_ names: String...) -> Headers {
-        Headers(all.filter { header in !names.contains(where: header.isNamed) })
+        func isNamed(_ header: Header) -> Bool { names.contains(where: header.isNamed) }
+        return all.contains(where: isNamed) ? Headers(all.filter { !isNamed($0) }) : self
     }
 
-    private static let hopByHop: Set<String> = [
-        "connection", "keep-alive", "proxy-connection", "proxy-authenticate", "proxy-authorization", "te", "trailer",
-        "transfer-encoding", "upgrade",
-    ]
     private static let streamTypes: Set<String> = [
         "text/event-stream", "application/x-ndjson", "application/ndjson", "application/jsonl",
         "application/x-jsonlines", "application/jsonlines", "application/stream+json",

@@ -45,6 +45,7 @@ package struct JSONLayout: Equatable, Sendable {
 
     /// Valid JSON with its white space replaced by this layout's.
     package func render(_ json: Bytes) -> Bytes {
+        guard self != .compact else { return Self.compacted(json) }
         var output: [UInt8] = []
         output.reserveCapacity(json.count)
         append(json, depth: 0, to: &output)
@@ -100,6 +101,30 @@ package struct JSONLayout: Equatable, Sendable {
         if hasCRLF { output.append(.carriageReturn) }
         output.append(.lineFeed)
         output.append(contentsOf: repeatElement(unit, count: depth * indent.count))
+    }
+
+    /// The layout of most bodies, and so on the way of most replayed requests. It only ever drops bytes.
+    private static func compacted(_ json: Bytes) -> Bytes {
+        json.withPointer { base, count in
+            let scratch = UnsafeMutablePointer<UInt8>.allocate(capacity: count)
+            defer { scratch.deallocate() }
+            var (at, done) = (0, 0)
+            while at < count {
+                let byte = base[at]
+                if byte == 0x22 {
+                    let length = stringEnd(base, from: at, end: count) &- at
+                    memcpy(scratch + done, base + at, length)
+                    at &+= length
+                    done &+= length
+                    continue
+                } else if byte > 0x20 {
+                    scratch[done] = byte
+                    done &+= 1
+                }
+                at &+= 1
+            }
+            return Bytes(copying: scratch, count: done)
+        }
     }
 
     private static func stringEnd(_ base: UnsafePointer<UInt8>, from start: Int, end: Int) -> Int {

@@ -2,8 +2,6 @@
 struct HeaderProfile: Hashable {
     private var values: [String: Bytes] = [:]
 
-    init() {}
-
     init(_ request: HTTPRequest, rules: Rules) {
         let ignore = FieldSet(rules.ignore, for: request)
         let headers = request.stored.headers

@@ -12,57 +12,70 @@ final class Player: Sendable {
     }
 
     private struct State {
-        var shelves: [Bytes: Shelf] = [:]
+        /// By the number of their route.
+        var shelves: [Shelf?]
         var isPlayed: [Bool]
+        /// What bare requests have matched, by their URLs as they were spelled.
+        var remembered: [Bytes: (method: String, matches: [Shelf.Match])] = [:]
+
+        init(routeCount: Int, interactionCount: Int) {
+            shelves = [Shelf?](repeating: nil, count: routeCount)
+            isPlayed = [Bool](repeating: false, count: interactionCount)
+        }
     }
 
     let interactions: [Interaction]
     let rules: Rules
     /// The recordings by method and path. Each route is indexed when it is first asked for, so that opening a
     /// large cassette costs little. Paths that can match other paths share the route `anyRoute`.
-    private let routes: [Bytes: [Int]]
+    private let routes: [Bytes: (number: Int, indices: [Int])]
+    private let hasOpenRoutes: Bool
     private let state: Locked<State>
 
     private static let anyRoute: Bytes = ""
 
     init(_ interactions: [Interaction], rules: Rules, including isIncluded: (Interaction) -> Bool = { _ in true }) {
         let pathRules = rules.ignore.filter { $0.field.side == .request && $0.field.part == .path }
-        var routes: [Bytes: [Int]] = [:]
+        var routes: [Bytes: (number: Int, indices: [Int])] = Dictionary(minimumCapacity: interactions.count)
         for (index, interaction) in interactions.enumerated() where isIncluded(interaction) {
             let request = interaction.request
             let isOpen = Placeholder.occurs(in: request.url.path) || !FieldSet(pathRules, for: request).isEmpty
-            routes[isOpen ? Self.anyRoute : Self.route(of: request), default: []].append(index)
+            let number = routes.count
+            routes[isOpen ? Self.anyRoute : Self.route(of: request), default: (number, [])].indices.append(index)
         }
         self.interactions = interactions
         self.rules = rules
         self.routes = routes
-        state = Locked(State(isPlayed: [Bool](repeating: false, count: interactions.count)))
+        hasOpenRoutes = routes[Self.anyRoute] != nil
+        state = Locked(State(routeCount: routes.count, interactionCount: interactions.count))
     }
 
     /// The index of the answer, which then counts as played.
     func take(_ request: HTTPRequest, policy: Policy) -> Int? {
-        withQueues(for: request, policy: policy) { ranked, state in
-            let mayRepeat =
-                policy.repeats && (rules.repeats == .always || rules.repeats != .never && request.hasSafeMethod)
-            let best = ranked.prefix { $0.rank == ranked[0].rank }
+        let mayRepeat = policy.repeats && (rules.repeats == .always || rules.repeats != .never && request.hasSafeMethod)
+        return withMatches(for: request, policy: policy) { ranked, state in
+            var (chosen, last): ((match: Shelf.Match, index: Int)?, Int?)
             // A request that may repeat stays with the recordings that fit it best. Others move on to the next best.
-            let open = (mayRepeat ? best : ranked[...]).filter { $0.queue.next != nil }
-            if let first = open.min(by: { ($0.rank, $0.queue.next ?? 0) < ($1.rank, $1.queue.next ?? 0) }),
-                let index = first.queue.next
-            {
-                first.queue.playedCount += 1
-                first.queue.askedCount += 1
-                state.isPlayed[index] = true
-                return index
+            for match in ranked where !mayRepeat || match.rank == ranked[0].rank {
+                last = max(last ?? 0, match.queue.indices[match.queue.indices.count - 1])
+                guard let next = match.queue.next else { continue }
+                if let best = chosen, best.match.rank < match.rank || best.index < next { continue }
+                chosen = (match, next)
             }
-            if policy.repeats { best.first?.queue.askedCount += 1 }
-            return mayRepeat ? best.compactMap(\.queue.indices.last).max() : nil
+            guard let (match, index) = chosen else {
+                if policy.repeats, !ranked.isEmpty { ranked[0].queue.askedCount += 1 }
+                return mayRepeat ? last : nil
+            }
+            match.queue.playedCount += 1
+            match.queue.askedCount += 1
+            state.isPlayed[index] = true
+            return index
         }
     }
 
     /// How many recordings match the request, and how often they have been asked for.
     func counts(for request: HTTPRequest) -> (recorded: Int, asked: Int, played: Int) {
-        withQueues(for: request, policy: .replay) { ranked, _ in
+        withMatches(for: request, policy: .replay) { ranked, _ in
             ranked.reduce((0, 0, 0)) {
                 ($0.0 + $1.queue.indices.count, $0.1 + $1.queue.askedCount, $0.2 + $1.queue.playedCount)
             }
@@ -77,50 +90,63 @@ final class Player: Sendable {
     }
 
     func rewind() {
-        state.withLock { $0 = State(isPlayed: $0.isPlayed.map { _ in false }) }
+        state.withLock { $0 = State(routeCount: routes.count, interactionCount: interactions.count) }
     }
 
+    /// The path, after the method unless that is GET.
     static func route(of request: HTTPRequest) -> Bytes {
-        var route = [UInt8](request.method.utf8)
-        route.append(request.url.path.percentDecoded())
-        return Bytes(route)
+        let (method, path) = (request.method == "GET" ? "" : Bytes(request.method), request.url.path.percentDecoded())
+        return method.isEmpty ? path : Bytes(joining: [method, path])
     }
 
-    /// Calls `body`, with the lock held, with the matching queues. The lowest rank fits best, and comes first.
-    private func withQueues<Result>(
-        for request: HTTPRequest, policy: Policy, _ body: ([(queue: Shelf.Queue, rank: Int)], inout State) -> Result
+    /// Calls `body`, with the lock held, with the matching queues. The one that fits best comes first.
+    private func withMatches<Result>(
+        for request: HTTPRequest, policy: Policy, _ body: ([Shelf.Match], inout State) -> Result
     ) -> Result {
-        let terms = RequestTerms(request, rules: rules)
-        let route = Self.route(of: request)
+        // A body may be large, so it is read before the lock is taken.
+        let terms = RequestTerms.isBare(request, rules: rules) ? nil : RequestTerms(request, rules: rules)
         return state.withLock { state in
-            var found: [(queue: Shelf.Queue, wildcards: Int)] = []
-            for name in [route, Self.anyRoute] {
-                guard
-                    let shelf = state.shelves[name]
-                        ?? routes[name].map({ Shelf(indices: $0, of: interactions, rules: rules) })
-                else { continue }
-                state.shelves[name] = shelf
-                found += shelf.queues(matching: terms, plainValues: policy.plainValues)
-            }
-            found.removeAll { $0.queue.traits.isNotModified && !request.isConditional }
-            guard found.count > 1 || policy.needsAgreeingHeaders else {
-                return body(found.map { ($0.queue, 0) }, &state)
-            }
-            return body(rank(found, for: request, policy: policy), &state)
+            let found = matches(for: request, terms: terms, policy: policy, state: &state)
+            let isSettled = found.count == 1 && !found[0].queue.traits.isNotModified && !policy.needsAgreeingHeaders
+            return body(isSettled || found.isEmpty ? found : ranked(found, for: request, policy: policy), &state)
         }
     }
 
-    private func rank(_ found: [(queue: Shelf.Queue, wildcards: Int)], for request: HTTPRequest, policy: Policy)
-        -> [(queue: Shelf.Queue, rank: Int)]
+    /// - Parameter terms: Nil for a bare request.
+    private func matches(for request: HTTPRequest, terms: RequestTerms?, policy: Policy, state: inout State)
+        -> [Shelf.Match]
     {
+        let bareURL = terms == nil ? request.url.text : nil
+        let mayRemember = terms == nil && policy.plainValues
+        if mayRemember, let known = state.remembered[request.url.text], known.method == request.method {
+            return known.matches
+        }
+        func search(_ route: Bytes) -> [Shelf.Match] {
+            guard let place = routes[route] else { return [] }
+            let shelf = state.shelves[place.number] ?? Shelf(indices: place.indices, of: interactions, rules: rules)
+            state.shelves[place.number] = shelf
+            return shelf.matches(
+                bareURL: bareURL, terms: { terms ?? RequestTerms(request, rules: rules) },
+                plainValues: policy.plainValues)
+        }
+        var found = search(Self.route(of: request))
+        if hasOpenRoutes { found += search(Self.anyRoute) }
+        // Bounded, since a client can spell one request in endless ways.
+        if mayRemember, policy.repeats, state.remembered.count < 2 * interactions.count {
+            state.remembered[request.url.text] = (request.method, found)
+        }
+        return found
+    }
+
+    private func ranked(_ found: [Shelf.Match], for request: HTTPRequest, policy: Policy) -> [Shelf.Match] {
         let asked = HeaderProfile(request, rules: rules)
-        return found.compactMap { queue, wildcards -> (queue: Shelf.Queue, rank: Int)? in
-            let known = queue.traits.profile
-            let profile =
-                known == HeaderProfile() ? HeaderProfile(interactions[queue.indices[0]].request, rules: rules) : known
+        return found.filter { !$0.queue.traits.isNotModified || request.isConditional }.compactMap { match in
+            let queue = match.queue
+            let profile = queue.traits.profile ?? HeaderProfile(interactions[queue.indices[0]].request, rules: rules)
             let names = profile.disagreements(with: asked)
             if policy.needsAgreeingHeaders, names.contains(where: { $0 != "user-agent" }) { return nil }
-            return (queue, wildcards << 32 + (queue.traits.port == request.url.port ? 0 : 1 << 16) + names.count)
+            let portRank = queue.traits.port == request.url.port ? 0 : 1 << 16
+            return Shelf.Match(queue: queue, rank: match.rank << 32 + portRank + names.count)
         }.sorted { $0.rank < $1.rank }
     }
 }

@@ -41,6 +41,11 @@ struct RequestTerms {
         addBody(of: request)
     }
 
+    /// Whether only the method and the URL of the request count in matching.
+    static func isBare(_ request: HTTPRequest, rules: Rules) -> Bool {
+        rules.watch.isEmpty && request.body.isEmpty && request.headers["Range"] == nil
+    }
+
     /// The fields whose values hold a placeholder.
     var placeholderFields: Set<Field> {
         Set(all.lazy.filter { Placeholder.occurs(in: $0.value) }.map(\.field))

@@ -3,11 +3,16 @@ final class Shelf {
     /// Recordings that no request could tell apart, in recorded order.
     final class Queue {
         struct Traits: Hashable {
-            /// The values of the masked fields.
-            let templates: [Bytes]
             let port: Int
             let isNotModified: Bool
-            var profile: HeaderProfile
+            /// Nil if no other recording has the same key, so that none had to be told from this one.
+            let profile: HeaderProfile?
+
+            init(_ interaction: Interaction, profile: HeaderProfile?) {
+                port = interaction.request.url.port
+                isNotModified = interaction.response?.status == 304
+                self.profile = profile
+            }
         }
 
         let traits: Traits
@@ -22,9 +27,50 @@ final class Shelf {
         var next: Int? { playedCount < indices.count ? indices[playedCount] : nil }
     }
 
-    private var groups: [(mask: Set<Field>, queues: [Bytes: [Queue]])] = []
+    /// A queue whose recordings match a request.
+    struct Match {
+        let queue: Queue
+        /// The lowest fits best. From a shelf, it is the number of placeholders that had to stand for another value.
+        var rank: Int
+    }
+
+    /// The recordings with one masked key, by the values of their masked fields.
+    private typealias Entries = [(templates: [Bytes], queue: Queue)]
+
+    private let indices: [Int]
+    private let interactions: [Interaction]
+    private let rules: Rules
+    /// The queue of a shelf with one recording. A request that is spelled like that recording needs no index.
+    private let lone: Queue?
+    private var groups: [(mask: Set<Field>, entries: [Bytes: Entries])] = []
 
     init(indices: [Int], of interactions: [Interaction], rules: Rules) {
+        (self.indices, self.interactions, self.rules) = (indices, interactions, rules)
+        lone = indices.count == 1 ? Queue(Queue.Traits(interactions[indices[0]], profile: nil)) : nil
+        lone?.indices = indices
+    }
+
+    /// - Parameter bareURL: The request's URL, if nothing else of it counts in matching.
+    func matches(bareURL: Bytes?, terms: () -> RequestTerms, plainValues: Bool) -> [Match] {
+        if let lone, let bareURL, case let recorded = interactions[indices[0]].request, recorded.url.text == bareURL,
+            RequestTerms.isBare(recorded, rules: rules)
+        {
+            return [Match(queue: lone, rank: 0)]
+        }
+        if groups.isEmpty { buildIndex() }
+        let terms = terms()
+        return groups.flatMap { mask, entries -> [Match] in
+            guard let candidates = entries[terms.key(masking: mask)] else { return [] }
+            let values = terms.values(of: mask)
+            return candidates.compactMap { templates, queue in
+                let open = zip(templates, values).filter { $0 != $1 }
+                return open.allSatisfy { Placeholder.accepts($0, $1, plainValues: plainValues) }
+                    ? Match(queue: queue, rank: open.count) : nil
+            }
+        }
+    }
+
+    private func buildIndex() {
         var groupNumbers: [Set<Field>: Int] = [:]
         var members: [[Bytes: [(index: Int, templates: [Bytes])]]] = []
         for index in indices {
@@ -38,42 +84,27 @@ final class Shelf {
             }
             members[number][terms.key(masking: mask), default: []].append((index, terms.values(of: mask)))
         }
-        for number in groups.indices {
-            groups[number].queues = members[number].mapValues { Self.queues(for: $0, of: interactions, rules: rules) }
-        }
+        for number in groups.indices { groups[number].entries = members[number].mapValues(entries) }
     }
 
-    /// The queues whose recordings match, and how many placeholders each needed to stand for another value.
-    func queues(matching terms: RequestTerms, plainValues: Bool) -> [(queue: Queue, wildcards: Int)] {
-        groups.flatMap { mask, queues -> [(queue: Queue, wildcards: Int)] in
-            guard let candidates = queues[terms.key(masking: mask)] else { return [] }
-            let values = terms.values(of: mask)
-            return candidates.compactMap { queue in
-                let open = zip(queue.traits.templates, values).filter { $0 != $1 }
-                return open.allSatisfy { Placeholder.accepts($0, $1, plainValues: plainValues) }
-                    ? (queue, open.count) : nil
-            }
+    private func entries(for members: [(index: Int, templates: [Bytes])]) -> Entries {
+        struct Likeness: Hashable {
+            let templates: [Bytes]
+            let traits: Queue.Traits
         }
-    }
-
-    private static func queues(
-        for members: [(index: Int, templates: [Bytes])], of interactions: [Interaction], rules: Rules
-    ) -> [Queue] {
-        var byTraits: [Queue.Traits: Queue] = [:]
-        var queues: [Queue] = []
+        if let lone { return [(members[0].templates, lone)] }
+        var known: [Likeness: Queue] = [:]
+        var entries: Entries = []
         for (index, templates) in members {
-            let request = interactions[index].request
-            let traits = Queue.Traits(
-                templates: templates, port: request.url.port,
-                isNotModified: interactions[index].response?.status == 304,
-                profile: members.count > 1 ? HeaderProfile(request, rules: rules) : HeaderProfile())
-            let queue = byTraits[traits] ?? Queue(traits)
+            let profile = members.count > 1 ? HeaderProfile(interactions[index].request, rules: rules) : nil
+            let likeness = Likeness(templates: templates, traits: Queue.Traits(interactions[index], profile: profile))
+            let queue = known[likeness] ?? Queue(likeness.traits)
             if queue.indices.isEmpty {
-                if members.count > 1 { byTraits[traits] = queue }
-                queues.append(queue)
+                if members.count > 1 { known[likeness] = queue }
+                entries.append((templates, queue))
             }
             queue.indices.append(index)
         }
-        return queues
+        return entries
     }
 }

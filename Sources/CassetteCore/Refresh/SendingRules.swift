@@ -38,7 +38,7 @@ struct SendingRules {
         guard response.status != 401, response.status != 429, response.status < 500 else {
             throw .skipped("it was recorded with status \(response.status)")
         }
-        guard Self.isSafe(request) || options.resend.contains(where: { $0.matches(request) }) else {
+        guard Self.isSafe(request) || options.resend.match(request) else {
             throw .skipped("it may change data; to send it, add \(options.voice.resend(request))")
         }
         guard isFromClient || !Self.isSigned(request, flow: flow) else {

@@ -49,6 +49,10 @@ package struct RequestPattern: Hashable, Sendable, CustomStringConvertible {
     private static let methods: Set<String> = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "QUERY"]
 }
 
+extension [RequestPattern] {
+    func match(_ request: HTTPRequest) -> Bool { !isEmpty && contains { $0.matches(request) } }
+}
+
 extension Bytes {
     /// What stands between `pieces`, if the bytes start with the first, end with the last, and hold all in order.
     func gaps(between pieces: [Bytes]) -> [Bytes]? {

@@ -4,6 +4,7 @@ import CassetteCore
 struct BaseURL {
     /// The way to paths of the target's origin that lie outside the target's own path.
     static let originPrefix: Bytes = "/_cassette/origin/"
+    private static let rewrittenHeaders: [String] = ["Location", "Content-Location", "Link", "Set-Cookie"]
 
     /// The server's host and port, as the client names them.
     let host: String
@@ -33,6 +34,11 @@ struct BaseURL {
             headers["Content-Length"] = String(content.count)
         }
         return HTTPRequest(method: head.method, url: url, headers: headers, body: Body(content))
+    }
+
+    /// False for most responses, which can then go out as the engine prepared them.
+    func mayRewrite(_ headers: Headers) -> Bool {
+        rewritesBodies || headers.all.contains { header in Self.rewrittenHeaders.contains(where: header.isNamed) }
     }
 
     func rewrite(_ response: inout HTTPResponse) {

@@ -83,7 +83,7 @@ extension Connection {
         let delivery = delivery(for: head)
         switch engine.decide(request) {
         case .reply(var reply):
-            base?.rewrite(&reply.response)
+            if let base, base.mayRewrite(reply.response.headers) { base.rewrite(&reply.response) }
             return delivery.play(reply)
         case .fail(_, let delay):
             return delivery.fail(afterMilliseconds: delay)

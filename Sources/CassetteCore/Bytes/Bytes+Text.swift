@@ -1,0 +1,53 @@
+extension Bytes {
+    package func hasSuffix(_ suffix: Bytes) -> Bool {
+        hasPrefix(suffix, at: count - suffix.count)
+    }
+
+    /// The ranges between separators, empty ones too.
+    package func ranges(separatedBy separator: UInt8) -> [Range<Int>] {
+        var ranges: [Range<Int>] = []
+        var lower = 0
+        while let upper = find(separator, from: lower) {
+            ranges.append(lower..<upper)
+            lower = upper + 1
+        }
+        ranges.append(lower..<count)
+        return ranges
+    }
+
+    /// `range` without the white space at its ends.
+    package func trimming(_ range: Range<Int>) -> Range<Int> {
+        var (lower, upper) = (range.lowerBound, range.upperBound)
+        while lower < upper, self[lower].isSpace { lower += 1 }
+        while lower < upper, self[upper - 1].isSpace { upper -= 1 }
+        return lower..<upper
+    }
+
+    package var trimmed: Bytes { slice(trimming(0..<count)) }
+    package var droppingByteOrderMark: Bytes { hasPrefix("\u{FEFF}") ? slice(from: 3) : self }
+
+    /// FNV-1a: the same in every run and on every platform. It names things; it does not protect them.
+    package var fingerprint: String {
+        var hash: UInt64 = 0xcbf2_9ce4_8422_2325
+        withPointer { base, count in
+            var at = 0
+            while at < count {
+                hash = (hash ^ UInt64(base[at])) &* 0x100_0000_01b3
+                at += 1
+            }
+        }
+        let digits = String(hash, radix: 16)
+        return String(repeating: "0", count: 16 - digits.count) + digits
+    }
+}
+
+extension [UInt8] {
+    package mutating func append(_ bytes: Bytes) {
+        bytes.withPointer { append(contentsOf: UnsafeBufferPointer(start: $0, count: $1)) }
+    }
+
+    package mutating func append(text: String) {
+        var text = text
+        text.withUTF8 { append(contentsOf: $0) }
+    }
+}
