@@ -13,6 +13,7 @@
         private let behaviour: FoundationInternals.Behaviour
         /// What a completion handler or a downloaded file will get.
         private var content: Data = Data()
+        private var isChallenge: Bool = false
 
         init?(_ loader: URLProtocol, configuration: URLSessionConfiguration?) {
             guard let internals = try? FoundationInternals.shared.get(), let task = loader.task,
@@ -91,7 +92,8 @@
             guard let loader else { return }
             let length = response.expectedContentLength
             internals.setBytesExpected(length > 0 ? length : NSURLSessionTransferSizeUnknown, of: task)
-            let shown = response.statusCode == 401 ? AnsweredChallenge(response) ?? response : response
+            isChallenge = response.statusCode == 401
+            let shown = isChallenge ? AnsweredChallenge(response) ?? response : response
             loader.client?.urlProtocol(loader, didReceive: shown, cacheStoragePolicy: .notAllowed)
         }
 
@@ -139,6 +141,7 @@
                 // A completion handler gets only the last piece that was loaded, so there must be just one.
                 loader.client?.urlProtocol(loader, didLoad: content)
             }
+            guard isChallenge else { return loader.client?.urlProtocolDidFinishLoading(loader) ?? () }
             AnsweredChallenge.$isFinishing.withValue(true) { loader.client?.urlProtocolDidFinishLoading(loader) }
         }
 

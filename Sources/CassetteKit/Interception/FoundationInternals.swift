@@ -64,11 +64,24 @@
         func behaviour(of task: URLSessionTask, in session: URLSession) -> Behaviour {
             let owner: AnyObject = registry.pointer(in: session).pointee
             let entry = behaviourTable.value(for: task.taskIdentifier, at: behaviours.address(in: owner))
+            // Reflecting on an enum costs as much as all the rest of a request. Where no delegate can be listening,
+            // a task with no handler may as well be taken for one that has.
+            if session.delegate == nil, let entry, !Self.mayHoldDelegate(entry) {
+                return Behaviour(hasCompletionHandler: true, callDelegate: nil)
+            }
             guard let payload = entry.flatMap({ Mirror(reflecting: $0).children.first }) else {
                 return Behaviour(hasCompletionHandler: false, callDelegate: nil)
             }
             let delegate = Mirror(reflecting: payload.value).children.dropFirst().first?.value
             return Behaviour(hasCompletionHandler: true, callDelegate: delegate as? any URLSessionTaskDelegate)
+        }
+
+        /// A handler and a delegate are two pointers each, so the cases that have both have four words that are not 0.
+        private static func mayHoldDelegate(_ entry: Any) -> Bool {
+            func wordCount<Entry>(_ entry: Entry) -> Int {
+                withUnsafeBytes(of: entry) { bytes in bytes.bindMemory(to: UInt.self).count { $0 != 0 } }
+            }
+            return _openExistential(entry, do: wordCount) >= 4
         }
 
         /// Nil for a streamed upload, whose delegate has the body.

@@ -39,9 +39,11 @@ extension Headers {
     var folded: [String: String] {
         var fields: [String: String] = [:]
         for header in all {
-            let name =
-                fields.keys.first { $0.utf8.count == header.name.utf8.count && header.isNamed($0) } ?? header.name
-            fields[name] = fields[name].map { $0 + ", " + header.value } ?? header.value
+            var first = 0
+            while !all[first].isNamed(header.name) { first += 1 }
+            if let earlier = fields.updateValue(header.value, forKey: all[first].name) {
+                fields[all[first].name] = earlier + ", " + header.value
+            }
         }
         return fields
     }

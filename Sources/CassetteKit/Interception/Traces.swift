@@ -5,11 +5,13 @@ final class Traces: Sendable {
     private let undoings: Locked<[@Sendable () -> Void]> = Locked([])
 
     func storeCookies(of head: HTTPResponse, for request: URLRequest, in configuration: URLSessionConfiguration) {
-        let lines = head.headers.values("Set-Cookie")
-        guard !lines.isEmpty, request.httpShouldHandleCookies, configuration.httpCookieAcceptPolicy != .never,
+        guard head.headers["Set-Cookie"] != nil, request.httpShouldHandleCookies,
+            configuration.httpCookieAcceptPolicy != .never,
             let storage = configuration.httpCookieStorage, let url = request.url
         else { return }
-        let cookies = lines.flatMap { HTTPCookie.cookies(withResponseHeaderFields: ["Set-Cookie": $0], for: url) }
+        let cookies = head.headers.values("Set-Cookie").flatMap {
+            HTTPCookie.cookies(withResponseHeaderFields: ["Set-Cookie": $0], for: url)
+        }
         let replaced = (storage.cookies ?? []).filter { old in
             cookies.contains { $0.name == old.name && $0.domain == old.domain && $0.path == old.path }
         }

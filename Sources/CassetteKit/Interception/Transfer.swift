@@ -120,9 +120,14 @@ final class Transfer: @unchecked Sendable {
 
     private func steps(of reply: Reply, answering method: String) -> [Step] {
         let head = HTTPResponse(status: reply.response.status, headers: reply.wireHeaders(answering: method))
-        var steps: [Step] = [.wait(milliseconds: reply.delayMilliseconds), .head(head)]
+        var steps: [Step] = []
+        func add(_ step: Step, after milliseconds: Int) {
+            if milliseconds > 0 { steps.append(.wait(milliseconds: milliseconds)) }
+            steps.append(step)
+        }
+        add(.head(head), after: reply.delayMilliseconds)
         if head.hasBody(answering: method) {
-            for piece in reply.pieces { steps += [.wait(milliseconds: piece.milliseconds), .bytes(piece.bytes)] }
+            for piece in reply.pieces { add(.bytes(piece.bytes), after: piece.milliseconds) }
         }
         steps.append(reply.breaksWith.map { .fail(URLError($0, url: request.url)) } ?? .end)
         return steps
