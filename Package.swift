@@ -35,6 +35,7 @@ let package: Package = Package(
         .testTarget(
             name: "KitTests", dependencies: ["CassetteCore", "CassetteXCTest", "CassetteTesting", "TestSupport"]),
         .executableTarget(name: "ExampleApp", path: "Tests/ExampleApp"),
+        .executableTarget(name: "InProcessBenchmark", dependencies: ["CassetteKit"], path: "Tests/InProcessBenchmark"),
         .testTarget(name: "ExampleTests", dependencies: ["CassetteXCTest", "CassetteTesting"]),
     ]
 )

@@ -1,0 +1,84 @@
+// Prints the seconds that one operation takes. scripts/bench runs it.
+// Usage: InProcessBenchmark bare|replay|decode|open CASSETTE COUNT BODY     (in BODY, NUMBER is the item's)
+import CassetteKit
+
+let (mode, file) = (CommandLine.arguments[1], URL(fileURLWithPath: CommandLine.arguments[2]))
+let count = Int(CommandLine.arguments[3]) ?? 1
+
+func body(of number: Int) -> Data {
+    Data(CommandLine.arguments[4].replacingOccurrences(of: "NUMBER", with: String(number)).utf8)
+}
+
+func check(_ isRight: Bool) {
+    guard !isRight else { return }
+    FileHandle.standardError.write(Data("InProcessBenchmark \(mode) got a wrong answer\n".utf8))
+    exit(1)
+}
+
+func seconds(since start: ContinuousClock.Instant) -> Double { (.now - start) / .seconds(1) }
+
+/// The least that any stubbing library can do.
+final class CannedProtocol: URLProtocol {
+    static let content = body(of: 0)
+    static let headers = [
+        "Content-Type": "application/json", "Cache-Control": "no-cache", "Content-Length": String(content.count),
+    ]
+
+    override class func canInit(with request: URLRequest) -> Bool { true }
+    override class func canonicalRequest(for request: URLRequest) -> URLRequest { request }
+    override func stopLoading() {}
+
+    override func startLoading() {
+        guard let url = request.url,
+            let response = HTTPURLResponse(url: url, statusCode: 200, httpVersion: nil, headerFields: Self.headers)
+        else { return }
+        client?.urlProtocol(self, didReceive: response, cacheStoragePolicy: .notAllowed)
+        client?.urlProtocol(self, didLoad: Self.content)
+        client?.urlProtocolDidFinishLoading(self)
+    }
+}
+
+struct TypedCassette: Decodable {
+    struct Interaction: Decodable { let request: Request, response: Response, ms: Int }
+    struct Request: Decodable { let method: String, url: String, headers: [String] }
+    struct Response: Decodable { let status: Int, headers: [String], json: Item }
+    struct Item: Decodable {
+        let id: Int, name: String, description: String, tags: [String], updatedAt: String, parent: Int?, offers: [Offer]
+    }
+    struct Offer: Decodable { let sku: String, seller: String, price: Double, stock: Int, used: Bool }
+
+    let interactions: [Interaction]
+}
+
+func url(of number: Int) -> URL {
+    URL(string: "http://api.example.com/items/\(number)") ?? file
+}
+
+/// The mean of 10,000 requests, one after the other. In a cassette of that size, each is asked for the first time.
+func secondsPerRequest(on session: URLSession, expecting expected: (Int) -> Data) async throws -> Double {
+    let requests = (0..<10_000).map { (url(of: $0 % count), expected($0 % count)) }
+    let start = ContinuousClock.now
+    for (url, content) in requests { check(try await session.data(from: url).0 == content) }
+    return seconds(since: start) / Double(requests.count)
+}
+
+let (name, folder) = (file.deletingPathExtension().lastPathComponent, file.deletingLastPathComponent())
+let start = ContinuousClock.now
+switch mode {
+case "bare":
+    let configuration = URLSessionConfiguration.ephemeral
+    (configuration.protocolClasses, configuration.urlCache) = ([CannedProtocol.self], nil)
+    print(try await secondsPerRequest(on: URLSession(configuration: configuration)) { _ in CannedProtocol.content })
+case "replay":
+    try await withCassette(name, in: folder) { print(try await secondsPerRequest(on: $0.urlSession, expecting: body)) }
+case "decode":
+    let decoded = try JSONDecoder().decode(TypedCassette.self, from: Data(contentsOf: file))
+    print(seconds(since: start))
+    check(decoded.interactions.count == count)
+default:
+    try await withCassette(name, in: folder) { replay in
+        let (content, _) = try await replay.urlSession.data(from: url(of: count - 1))
+        print(seconds(since: start))
+        check(content == body(of: count - 1))
+    }
+}

@@ -1,0 +1,44 @@
+"""Runs the chosen benchmarks in a scratch folder. scripts/bench builds the programs, and passes their paths."""
+import argparse
+import os
+import platform
+import sys
+import tempfile
+from pathlib import Path
+from typing import Callable
+
+import in_process
+import recording
+import replay
+import scaling
+from plan import Plan
+from report import Report
+
+SUITES: dict[str, Callable[[Plan, Report], None]] = {
+    "replay": replay.run, "recording": recording.run, "in-process": in_process.run, "scaling": scaling.run,
+}
+
+parser = argparse.ArgumentParser(prog="scripts/bench")
+parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"some of {', '.join(SUITES)}; all by default")
+parser.add_argument("--rounds", type=int, default=5, help="how many runs each median is taken from")
+parser.add_argument("--hoverfly", type=os.path.abspath, metavar="BINARY", help="measure this Hoverfly too")
+for name in ["--cassette", "--release", "--debug", "--mitmdump"]:
+    parser.add_argument(name, type=Path, required=True, help=argparse.SUPPRESS)
+options = parser.parse_args()
+if options.rounds < 1 or not set(options.suites) <= SUITES.keys():
+    parser.error(f"the suites are {', '.join(SUITES)}, and --rounds is 1 or more")
+
+cores = sorted(os.sched_getaffinity(0))[:2]
+os.sched_setaffinity(0, cores)
+for variable in [name for name in os.environ if name.lower().endswith("_proxy") or name.startswith("CASSETTE_")]:
+    del os.environ[variable]
+print(f"{platform.system()} on {platform.machine()}, {len(cores)} cores, medians of {options.rounds} runs")
+
+plan = Plan(str(options.cassette), options.release, options.debug, options.mitmdump, options.hoverfly, options.rounds)
+report = Report()
+for suite in options.suites or SUITES:
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        os.environ["CASSETTE_HOME"] = f"{folder}/home"
+        SUITES[suite](plan, report)
+sys.exit(0 if report.print_targets() else 1)

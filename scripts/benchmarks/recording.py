@@ -1,0 +1,68 @@
+"""Recording through a proxy: the latency that it adds, and its throughput on URLs that are all different."""
+import json
+from functools import partial
+from pathlib import Path
+from typing import Callable
+
+import fixtures
+from plan import Figures, Plan
+from processes import Server, hoverfly, mitmproxy, nginx
+from report import Report
+
+# More than any run can ask for, so that no URL comes twice.
+DISTINCT: int = 10**9
+TOKEN: str = "tk_91aa77bc02d4"
+
+
+def body(number: int | str) -> str:
+    return fixtures.item(number, f'"access_token":"{TOKEN}",')
+
+
+def relay(start: Callable[[], Server], origin: Server, is_proxy: bool) -> Figures:
+    host = f"127.0.0.1:{origin.port}"
+    prefix = f"http://{host}" if is_proxy else ""
+    figures: Figures = {}
+    for connections in [1, 32]:
+        Path("c.json").unlink(missing_ok=True)
+        with start() as server:
+            rate, latency = server.load(connections, DISTINCT, prefix, host)
+            server.check(f"{prefix}/items/7", body(7), host)
+        figures |= {"latency": latency} if connections == 1 else {"rate": rate}
+        if server.name == "cassette":
+            check_cassette(rate)
+    return figures
+
+
+def check_cassette(rate: float) -> None:
+    """Every answer of the 3 s of load is in the file, and the token is not."""
+    text = Path("c.json").read_text()
+    last = json.loads(text[text.rindex("\n    {"):text.rindex("\n  ]")])
+    expected = json.loads(body(7).replace(TOKEN, "REDACTED_ACCESS_TOKEN"))
+    if text.count('"request": {') < rate * 3 or TOKEN in text or last["response"]["json"] != expected:
+        raise SystemExit("the recording is not whole and redacted")
+
+
+def run(plan: Plan, report: Report) -> None:
+    answer = f"location ~ ^/items/(\\d+)$ {{ return 200 '{body('${1}')}'; }}"
+    with nginx(answer) as origin:
+        url = f"http://127.0.0.1:{origin.port}"
+        proxies: dict[str, Callable[[], Server]] = {
+            "cassette": lambda: Server([plan.cassette, "record", "c.json", "--port", "PORT"]),
+            "mitmproxy": lambda: mitmproxy(plan.mitmdump, "-w", "flows"),
+        }
+        if plan.hoverfly:
+            proxies["Hoverfly"] = partial(hoverfly, plan.hoverfly, "-capture")
+        reverse = partial(
+            nginx, 'location / { proxy_pass http://origin; proxy_http_version 1.1; proxy_set_header Connection ""; }',
+            f"upstream origin {{ server {url.removeprefix('http://')}; keepalive 64; keepalive_requests 100000000; }}")
+        trials = {name: partial(relay, start, origin, True) for name, start in proxies.items()}
+        trials["nginx, which records nothing"] = partial(relay, reverse, origin, False)
+        results = plan.medians({**trials, "direct": lambda: {"latency": origin.load(1, DISTINCT)[1]}})
+
+    added = {name: results[name]["latency"] - results["direct"]["latency"] for name in trials}
+    report.table(
+        ["Recording proxy", "Added latency, 1 connection", "Requests a second, 32 connections"],
+        [[name, f"{added[name]:,.0f} µs", f"{results[name]['rate']:,.0f}"] for name in trials])
+    yardstick = list(trials)[-1]
+    report.at_most("Latency added by recording to nginx's", added["cassette"] / added[yardstick], 4)
+    report.at_least("Recording throughput to nginx's", results["cassette"]["rate"] / results[yardstick]["rate"], 0.2)
