@@ -1,0 +1,16 @@
+// swift-tools-version: 6.1
+import PackageDescription
+
+let package = Package(
+    name: "Coins",
+    platforms: [.macOS(.v13)],
+    dependencies: [.package(path: "../cassette")],
+    targets: [
+        .testTarget(
+            name: "CoinTests",
+            dependencies: [
+                .product(name: "CassetteXCTest", package: "cassette"),
+                .product(name: "CassetteTesting", package: "cassette"),
+            ])
+    ]
+)
