@@ -9,11 +9,23 @@ package struct Pairing {
 
     /// Pairs two versions of a cassette by meaning, and then what is left by method and path.
     package init(old: [Interaction], new: [Interaction], rules: Rules) {
-        self.init(old: old, newCount: new.count, rules: rules) { _ in true }
-        match(Player.Policy(needsAgreeingHeaders: true, plainValues: false), request: { new[$0].request })
-        match(Player.Policy(plainValues: false), request: { new[$0].request })
-        match(Player.Policy(plainValues: false), request: { new[$0].request.withAnonymousPlaceholders })
-        matchRoutes(request: { new[$0].request })
+        // Equal requests pair by look-up. The player would weigh each against all that differ only by a header.
+        var waiting = Dictionary(grouping: old.indices) { RequestIdentity(old[$0].request, rules: rules) }
+            .mapValues { $0[...] }
+        var twins = new.map { waiting[RequestIdentity($0.request, rules: rules)]?.popFirst() }
+        let (oldLeft, newLeft) = (waiting.values.joined().sorted(), new.indices.filter { twins[$0] == nil })
+
+        var rest = Pairing(old: oldLeft.map { old[$0] }, newCount: newLeft.count, rules: rules) { _ in true }
+        func request(_ index: Int) -> HTTPRequest { new[newLeft[index]].request }
+        rest.match(Player.Policy(needsAgreeingHeaders: true, plainValues: false), request: request)
+        rest.match(Player.Policy(plainValues: false), request: request)
+        rest.match(Player.Policy(plainValues: false), request: { request($0).withAnonymousPlaceholders })
+        rest.matchRoutes(request: request)
+        for (index, twin) in zip(newLeft, rest.oldIndices) { twins[index] = twin.map { oldLeft[$0] } }
+
+        self.init(old: old, newCount: new.count, rules: rules) { _ in false }
+        oldIndices = twins
+        for index in rest.unpairedOldIndices { isTaken[oldLeft[index]] = false }
     }
 
     init(old: [Interaction], newCount: Int, rules: Rules, including isIncluded: (Interaction) -> Bool) {
@@ -64,5 +76,17 @@ package struct Pairing {
             (oldIndices[index], isTaken[twin]) = (twin, true)
             didPair(twin, index)
         }
+    }
+}
+
+/// Equal for two requests that replay cannot tell apart.
+private struct RequestIdentity: Hashable {
+    let terms: Bytes
+    let profile: HeaderProfile
+    let port: Int
+
+    init(_ request: HTTPRequest, rules: Rules) {
+        terms = RequestTerms(request, rules: rules).key()
+        (profile, port) = (HeaderProfile(request, rules: rules), request.url.port)
     }
 }
