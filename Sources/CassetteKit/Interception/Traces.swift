@@ -2,6 +2,15 @@ import CassetteCore
 
 /// The cookies and credentials that a session has put into the app's storages, which may outlive the test.
 final class Traces: Sendable {
+    private struct Place: Hashable {
+        let storage: ObjectIdentifier
+        let key: [String]
+    }
+
+    /// The app's own cookie in each place that was written, and how many writes are still to be undone. Parallel
+    /// tests can share a storage, so what a write replaces may be another test's, which must not come back.
+    private static let originals: Locked<[Place: (cookie: HTTPCookie?, writes: Int)]> = Locked([:])
+
     private let undoings: Locked<[@Sendable () -> Void]> = Locked([])
 
     func storeCookies(of head: HTTPResponse, for request: URLRequest, in configuration: URLSessionConfiguration) {
@@ -12,15 +21,14 @@ final class Traces: Sendable {
         let cookies = head.headers.values("Set-Cookie").flatMap {
             HTTPCookie.cookies(withResponseHeaderFields: ["Set-Cookie": $0], for: url)
         }
-        let replaced = (storage.cookies ?? []).filter { old in
-            cookies.contains { $0.name == old.name && $0.domain == old.domain && $0.path == old.path }
-        }
-        storage.setCookies(cookies, for: url, mainDocumentURL: nil)
-        undoings.withLock {
-            $0.append {
-                for cookie in cookies { storage.deleteCookie(cookie) }
-                for cookie in replaced { storage.setCookie(cookie) }
+        for cookie in cookies {
+            let place = Place(storage: ObjectIdentifier(storage), key: cookie.key)
+            Self.originals.withLock { originals in
+                let known = originals[place] ?? (storage.cookies?.first { $0.key == place.key }, 0)
+                originals[place] = (known.cookie, known.writes + 1)
+                storage.setCookies([cookie], for: url, mainDocumentURL: nil)
             }
+            undoings.withLock { $0.append { Self.undo(cookie, at: place, in: storage) } }
         }
     }
 
@@ -39,4 +47,18 @@ final class Traces: Sendable {
         }
         for undo in all.reversed() { undo() }
     }
+
+    private static func undo(_ cookie: HTTPCookie, at place: Place, in storage: HTTPCookieStorage) {
+        originals.withLock { originals in
+            originals[place]?.writes -= 1
+            guard originals[place]?.writes == 0 else { return }
+            storage.deleteCookie(cookie)
+            if let original = originals.removeValue(forKey: place)?.cookie { storage.setCookie(original) }
+        }
+    }
+}
+
+extension HTTPCookie {
+    /// A storage holds one cookie for each (RFC 6265, section 5.3).
+    fileprivate var key: [String] { [name, domain, path] }
 }

@@ -40,6 +40,16 @@ import TestSupport
         #expect(!passed && log.includes("breaking    response.body.price"), "\(log)")
     }
 
+    @Test(arguments: ChildTests.allCases) func takesRulesSecretsAndResendAsArguments(child: ChildTests) throws {
+        let origin = try Origin { _ in .json("{}") }
+        for variables in [Variables.record, [:], .check] {
+            let (passed, log) = try child.run("SigningIn", api: origin.url, in: folder, variables)
+            #expect(passed && !log.includes("plain-looking-word"), "\(log)")
+        }
+        #expect(try folder.recorded(in: child.cassette(of: "SigningIn")) == ["POST /REDACTED_TENANT/login 200"])
+        #expect(origin.requests.map(\.url.path) == ["/plain-looking-word/login", "/plain-looking-word/login"])
+    }
+
     @Test(arguments: ChildTests.allCases, ["Asserting", "Throwing", "Skipping"])
     func anUnfinishedTestNeverReplacesAGoodCassette(child: ChildTests, test: String) throws {
         let origin = try Origin { _ in .json(#"{"price":6}"#) }

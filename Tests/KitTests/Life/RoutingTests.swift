@@ -90,6 +90,21 @@ private enum Backend {
         #expect(HTTPCookieStorage.shared.cookies(for: url(address))?.isEmpty != false)
     }
 
+    @Test func overlappingTestsLeaveTheAppsOwnCookieAsItWas() async throws {
+        let configuration = URLSessionConfiguration.ephemeral
+        let own = HTTPCookie.cookies(
+            withResponseHeaderFields: ["Set-Cookie": "theme=own"], for: url("https://shop.test"))
+        configuration.httpCookieStorage?.setCookie(try #require(own.first))
+        let sessions = try (0..<2).map { _ in try ReplaySession(Settings(.stubsOnly, sourceFile: "")) }
+        for (number, replay) in sessions.enumerated() {
+            replay.stub(.any, with: .status(200, headers: ["Set-Cookie": "theme=\(number)"]))
+            await URLSession(configuration: replay.configure(configuration)).get("https://shop.test/")
+            #expect(configuration.httpCookieStorage?.cookies?.map(\.value) == ["\(number)"])
+        }
+        #expect(sessions.flatMap { $0.finish(succeeded: true) }.isEmpty)
+        #expect(configuration.httpCookieStorage?.cookies?.map(\.value) == ["own"])
+    }
+
     @Test func aSessionIsFreedAfterItsTest() throws {
         weak var session: ReplaySession?
         try withStubs { replay in

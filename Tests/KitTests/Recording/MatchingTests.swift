@@ -68,6 +68,26 @@ import TestSupport
         #expect(await complaint { try await folder.session(rules: [.ignore("nonce")]) { _ in } }.includes("nonce"))
     }
 
+    @Test func rulesSayWhatIsSecretWhatCountsAndWhatRepeats() async throws {
+        func ask(_ tenant: String) -> URLRequest {
+            URLRequest("GET", origin.url + "/a?pin=1234&api_key=demo", headers: ["X-Tenant": tenant])
+        }
+        try await folder.session(.record, rules: [.redact("request.query.pin"), .keep("request.query.api_key")]) {
+            await $0.urlSession.send(ask("blue"))
+        }
+        #expect(try folder.recorded() == ["GET /a?pin=REDACTED_PIN&api_key=demo 200"])
+        let message = await complaint {
+            try await folder.session(rules: [.watch("request.header.X-Tenant"), .repeat(.never)]) { replay in
+                for (tenant, answer) in [("red", "refused"), ("blue", "200 [1]"), ("blue", "refused")] {
+                    #expect(await replay.urlSession.send(ask(tenant)) == answer)
+                }
+            }
+        }
+        #expect(
+            message.lowercased().includes("request.header.x-tenant") && message.includes("recorded 1, asked 2"),
+            "\(message)")
+    }
+
     @Test func answersComeInOrderAndOnlyASafeOneRepeats() async throws {
         try await folder.session(.record) { replay in
             for _ in 1...3 { await replay.urlSession.get(origin.url + "/job") }

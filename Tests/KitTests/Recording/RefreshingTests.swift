@@ -102,6 +102,21 @@ import TestSupport
         #expect(try api.requests.count == 4 && !folder.read("c.json").includes("token-number"))
     }
 
+    @Test(arguments: [
+        (ReplayRule.optional("response.body.at"), HTTPResponse.json(#"{"price":5}"#)),
+        (.map("response.body"), .json(#"{"price":5}"#)),
+    ])
+    func aRuleFromCodeExcusesDrift(rule: ReplayRule, response: HTTPResponse) async throws {
+        try folder.write(answering: [origin.url + "/price": Self.stored])
+        live.withLock { $0 = response }
+        for rules in [[], [rule]] {
+            let message = await complaint {
+                _ = try await folder.session(.check, rules: rules) { await $0.urlSession.get(origin.url + "/price") }
+            }
+            #expect(message.includes("breaking") == rules.isEmpty)
+        }
+    }
+
     @Test(arguments: [Variables.check, .refresh]) func aMissIsStillAMiss(mode: Variables) async throws {
         try folder.write(answering: [origin.url + "/price": Self.stored])
         let message = await complaint {

@@ -4,6 +4,11 @@ import CassetteTesting
 import CassetteXCTest
 
 private let api = ChildTests.api ?? ""
+private let tenant = "plain-looking-word"
+
+private func signIn(_ replay: ReplaySession) async {
+    await replay.urlSession.post("\(api)/\(tenant)/login", json: #"{"nonce":"\#(UUID())"}"#)
+}
 
 final class XCTestSubject: XCTestCase {
     override func setUpWithError() throws {
@@ -32,6 +37,15 @@ final class XCTestSubject: XCTestCase {
 
     func testSharing() async throws {
         try await useCassette("shared").urlSession.get(api)
+    }
+
+    func testSigningIn() async throws {
+        let replay = try useCassette(
+            rules: [.ignore("request.body.nonce")],
+            secrets: [.secret("TENANT", value: tenant, hosts: ["api.shop.test"])],
+            resend: ["POST /*/login"]
+        )
+        await signIn(replay)
     }
 
     func testStrict() throws {
@@ -74,6 +88,14 @@ final class XCTestSubject: XCTestCase {
 
     @Test(.cassette("shared")) func runSharing() async throws {
         try await ReplaySession.current.urlSession.get(api)
+    }
+
+    @Test(
+        .cassette(
+            rules: [.ignore("request.body.nonce")], secrets: [.secret("TENANT", value: tenant)],
+            resend: ["POST /*/login"]))
+    func runSigningIn() async throws {
+        try await signIn(.current)
     }
 
     @Test(.cassette("shared", strict: true)) func runStrict() {}
