@@ -11,9 +11,11 @@ extension Scenario {
         Scenario("data, delegate", ["head 200 /hello", "data hello", "end 200"]) {
             await $0.watch($0.request("GET", "/hello"))
         },
-        Scenario("data, async with a delegate", ["200 hello"]) { app in
-            let (body, response) = try await app.session.data(for: app.request("GET", "/hello"), delegate: Observer())
-            return [outcome(body, response, nil)]
+        Scenario("data, async with a delegate", ["200 hello", "head 200 /hello", "data hello"]) { app in
+            let (observer, session) = (Observer(), app.session)
+            let (body, response) = try await session.data(for: app.request("GET", "/hello"), delegate: observer)
+            await withCheckedContinuation { done in session.delegateQueue.addOperation { done.resume() } }
+            return [outcome(body, response, nil)] + observer.events
         },
         Scenario("upload, async", ["200 PUT abc"]) { app in
             let (body, response) = try await app.session.upload(
