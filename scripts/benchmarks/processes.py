@@ -16,13 +16,13 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def measure(command: list[str], status: int = 0) -> tuple[float, float, str]:
+def measure(command: list[str]) -> tuple[float, float, str]:
     """Runs a command to its end. Returns its seconds, its peak MiB, and all that it printed."""
     start = time.perf_counter()
     # GNU time is the parent, since a child of this process would start out with this process's peak.
     done = subprocess.run(["time", "-q", "-f", "%M", "-o", "peak", *command], capture_output=True, text=True)
     seconds = time.perf_counter() - start
-    if done.returncode != status:
+    if done.returncode != 0:
         raise SystemExit(f"{command} exited with {done.returncode}:\n{done.stderr[-2000:]}")
     return seconds, int(Path("peak").read_text()) / 1024, done.stdout + done.stderr
 

@@ -1,5 +1,4 @@
 """Each operation at one size and at ten times that size, in three directions."""
-import json
 import shutil
 from dataclasses import dataclass
 from functools import partial
@@ -48,7 +47,7 @@ class Operations:
         fixtures.write_files("files", size.exchanges)
         fixtures.write_cassette("old.json", size.exchanges, self.url)
         fixtures.write_har("in.har", size.exchanges)
-        Path("new.json").write_text(Path("old.json").read_text().replace('"price": 7.25', '"price": "7.25"', 1))
+        Path("new.json").write_text(Path("old.json").read_text().replace('"price": 7.25', '"price": 9.75', 1))
 
     def load(self) -> Figures:
         expected = self.size.body(0)
@@ -64,11 +63,11 @@ class Operations:
         return self.write("lint", "--fix", "out.json", starting_from="old.json")
 
     def diff(self) -> Figures:
-        return self.report("diff", "old.json", "new.json", status=0)
+        return self.report("diff", "old.json", "new.json")
 
     def refresh(self) -> Figures:
         shutil.copy("new.json", "out.json")
-        return self.report("refresh", "out.json", status=1)
+        return self.report("refresh", "out.json")
 
     def import_(self) -> Figures:
         return self.write("import", "in.har", "out.json")
@@ -83,9 +82,9 @@ class Operations:
             raise SystemExit(f"cassette {arguments[0]} did not write every interaction, redacted")
         return {"seconds": seconds, "peak": peak}
 
-    def report(self, *arguments: str, status: int) -> Figures:
-        seconds, peak, output = measure([self.cassette, *arguments, "--format", "json"], status)
-        if json.dumps("response.body[*].offers[*].price") not in output:
+    def report(self, *arguments: str) -> Figures:
+        seconds, peak, output = measure([self.cassette, *arguments, "--format", "json"])
+        if output.count('"field"') != 1 or '"response.body[0].offers[0].price"' not in output:
             raise SystemExit(f"cassette {arguments[0]} did not find the changed field:\n{output[:2000]}")
         return {"seconds": seconds, "peak": peak}
 
