@@ -3,7 +3,8 @@ package enum Voice: Sendable {
     case commandLine, test
 
     func rule(_ flag: String, _ text: String) -> String {
-        self == .test ? "rules: [.\(flag)(\(Self.literal(text)))]" : "--\(flag) \(text.printable.shellQuoted)"
+        guard self == .test else { return "--\(flag) \(text.printable.shellQuoted)" }
+        return "rules: [.\(flag)(\(flag == "repeat" ? "." + text : Self.literal(text)))]"
     }
 
     func resend(_ request: HTTPRequest) -> String {
