@@ -160,6 +160,11 @@
         }
     }
 
+    #if compiler(<6.2)
+        /// Before Swift 6.2 every metatype is sendable.
+        private typealias SendableMetatype = Any
+    #endif
+
     /// Reaches a dictionary whose key or value type cannot be named here.
     private protocol PrivateDictionary: SendableMetatype {
         static func hasKey(named name: String) -> Bool
