@@ -39,6 +39,8 @@ extension XCTestCase {
     var failureCount: Int { testRun?.totalFailureCount ?? 0 }
 
     private func use(_ settings: Settings, file: StaticString, line: UInt) throws -> ReplaySession {
+        var settings = settings
+        settings.runsAlone = true
         let session = try ReplaySession(settings)
         // Teardown blocks run after the test's body, so the two never overlap.
         nonisolated(unsafe) let test = self

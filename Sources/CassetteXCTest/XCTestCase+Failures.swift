@@ -6,17 +6,20 @@ extension XCTestCase {
     ///   - failures: By default 400, 401, 403, 404, 500, 504, timeout and offline.
     ///   - predicate: The requests that fail. The test fails if none is sent.
     ///   - cassette: A cassette that answers the other requests. It is only replayed.
+    ///   - rules: Rules for each session, such as `.block` or `.ignore`.
     ///   - file: The test's source file.
     ///   - line: Where failures are shown.
     ///   - isolation: The caller's actor.
     ///   - body: The test.
     public func forEachFailure(
         _ failures: [StubFailure] = .common, of predicate: RequestPredicate = .any, over cassette: String? = nil,
-        file: StaticString = #filePath, line: UInt = #line, isolation: isolated (any Actor)? = #isolation,
+        rules: [ReplayRule] = [], file: StaticString = #filePath, line: UInt = #line,
+        isolation: isolated (any Actor)? = #isolation,
         _ body: (ReplaySession, StubFailure) async throws -> Void
     ) async throws {
         for failure in failures {
-            let (run, before) = (try FailureRun(failure, of: predicate, over: cassette, file: "\(file)"), failureCount)
+            let run = try FailureRun(failure, of: predicate, over: cassette, rules: rules, file: "\(file)")
+            let before = failureCount
             var thrown: (any Error)?
             do {
                 try await Router.$scoped.withValue(run.session) { try await body(run.session, failure) }
@@ -30,10 +33,12 @@ extension XCTestCase {
     /// The same for a synchronous `body`, which must wait for its own requests.
     public func forEachFailure(
         _ failures: [StubFailure] = .common, of predicate: RequestPredicate = .any, over cassette: String? = nil,
-        file: StaticString = #filePath, line: UInt = #line, _ body: (ReplaySession, StubFailure) throws -> Void
+        rules: [ReplayRule] = [], file: StaticString = #filePath, line: UInt = #line,
+        _ body: (ReplaySession, StubFailure) throws -> Void
     ) throws {
         for failure in failures {
-            let (run, before) = (try FailureRun(failure, of: predicate, over: cassette, file: "\(file)"), failureCount)
+            let run = try FailureRun(failure, of: predicate, over: cassette, rules: rules, file: "\(file)")
+            let before = failureCount
             var thrown: (any Error)?
             do {
                 try Router.$scoped.withValue(run.session) { try body(run.session, failure) }

@@ -87,9 +87,11 @@ package enum Router {
             ?? .refused("no cassette is in use here. Call useCassette() first, or give the test the .cassette trait")
     }
 
+    /// Whatever begins after the session of a test that runs alone is that test's too, and takes its place.
     private static var candidates: [ReplaySession] {
         let (live, isInsideTest) = state.withLock { ($0.live, $0.isInsideTest) }
-        return isInsideTest?() == true ? [] : live
+        guard isInsideTest?() != true else { return [] }
+        return live.count > 1 ? live.filter { !$0.settings.runsAlone || $0 === live.last } : live
     }
 
     /// Done once and never undone, since Foundation reads these settings with no lock.

@@ -19,7 +19,7 @@ final class Traces: Sendable {
             let storage = configuration.httpCookieStorage, let url = request.url
         else { return }
         let cookies = head.headers.values("Set-Cookie").flatMap {
-            HTTPCookie.cookies(withResponseHeaderFields: ["Set-Cookie": $0], for: url)
+            HTTPCookie.cookies(withResponseHeaderFields: ["Set-Cookie": Self.spellingOutRemoval($0)], for: url)
         }
         for cookie in cookies {
             let place = Place(storage: ObjectIdentifier(storage), key: cookie.key)
@@ -46,6 +46,18 @@ final class Traces: Sendable {
             return list
         }
         for undo in all.reversed() { undo() }
+    }
+
+    /// Foundation on Linux reads no `Max-Age`, and beside one no `Expires`, so a cookie would survive a sign-out.
+    private static func spellingOutRemoval(_ cookie: String) -> String {
+        let parts = cookie.components(separatedBy: ";")
+        func value(of name: String, in part: String) -> String? {
+            part.cut(at: .equals).flatMap { $0.before.trimmed.equalsIgnoringCase(name) ? $0.after.trimmed : nil }
+        }
+        let ages = parts.dropFirst().compactMap { value(of: "Max-Age", in: $0).flatMap { Int($0) } }
+        guard let age = ages.last, age <= 0 else { return cookie }
+        let others = parts.dropFirst().filter { (value(of: "Max-Age", in: $0) ?? value(of: "Expires", in: $0)) == nil }
+        return (parts.prefix(1) + others).joined(separator: ";") + "; Expires=" + HTTPDate.format(0)
     }
 
     private static func undo(_ cookie: HTTPCookie, at place: Place, in storage: HTTPCookieStorage) {

@@ -111,7 +111,10 @@ final class Transfer: @unchecked Sendable {
             enqueue([.wait(milliseconds: delay), .fail(URLError(error, url: request.url))])
         case .miss(let miss): enqueue([.fail(URLError(.resourceUnavailable, miss.description, url: request.url))])
         case .upstream(let errand):
-            let relay = Relay(url: request.url) { [self] in post([$0]) }
+            let relay = Relay(url: request.url) { [self] step in
+                // The end of a test cuts an errand short with no failure, perhaps before there is any response.
+                if case .end = step, session.hasEnded { abandon() } else { post([step]) }
+            }
             self.relay = relay
             if isOver { relay.cancel() }
             offload { [timeout] in relay.run(errand, timeoutMilliseconds: timeout) }

@@ -12,12 +12,14 @@ public final class ReplaySession: Sendable {
         var waiting: [ObjectIdentifier: Transfer] = [:]
         var cleanUps: [@Sendable () -> Void] = []
         var failures: [String] = []
+        var stubs: [StubHandle] = []
         var servedOrigins: Set<String> = []
     }
 
     let engine: Engine
     let traces: Traces = Traces()
-    private let isStrict: Bool
+    let settings: Settings
+    private let isRecording: Bool
     private let state: Locked<State> = Locked(State())
 
     package init(_ settings: Settings) throws {
@@ -27,9 +29,10 @@ public final class ReplaySession: Sendable {
         let options = try settings.engineOptions()
         let path = try CassetteLocator(settings).path(in: options.mode)
         engine = try Engine(paths: path.map { [$0] } ?? [], options: options)
-        isStrict = settings.isStrict
+        self.settings = settings
+        isRecording = options.mode == .record || options.mode == .recordMissing
         // A stub that changes the recorded response then waits for the live one.
-        if options.mode == .record || options.mode == .recordMissing { expectClosures() }
+        if isRecording { expectClosures() }
         Router.add(self)
     }
 
@@ -86,30 +89,21 @@ public final class ReplaySession: Sendable {
         guard !last.hasEnded else { return [] }
         Router.remove(self)
         for cleanUp in last.cleanUps { cleanUp() }
-        var failures = last.failures
-        if isStrict, succeeded, case let unplayed = engine.unplayed, !unplayed.isEmpty {
-            failures.append(
-                "\(counted(unplayed.count, "interaction")) of \(engine.files.first?.path ?? "the cassette") never played:"
-                    + listed(unplayed) + "\nRecord it again, or leave out strict: true.")
-        }
-        let report = engine.finish(succeeded: succeeded && failures.isEmpty && engine.misses.isEmpty)
+        let failures = last.failures + (settings.isStrict && succeeded ? strictFailures : [])
+        let isSound = succeeded && failures.isEmpty && engine.misses.isEmpty
+        var report = engine.finish(succeeded: isSound)
         engine.stubs.removeAll()
         for transfer in last.waiting.values { transfer.abandon() }
         traces.erase()
-
-        for note in report.notes { tell(note) }
-        for result in report.refreshes {
-            if result.severity == .breaking {
-                failures.append(result.text)
-            } else {
-                // A test that only posts, or only stubs, has nothing to verify, and must not fail every nightly run.
-                let isIdle = result.count(.skipped) == result.entries.count
-                tell("\(result.text)\n  \([result].counts)\(isIdle ? ", so nothing was verified" : "")")
-            }
-        }
+        if isSound, isRecording { settleEmptyRecording(in: &report) }
+        let idleStubs = last.stubs.filter { $0.callCount == 0 }.map(\.text)
+        // A mistake in the test comes before the misses that it causes.
+        let messages = failures + report.announce(idleStubs: idleStubs)
         var seen: Set<String> = []
-        return (report.misses.map(\.description) + report.problems + failures).filter { seen.insert($0).inserted }
+        return messages.filter { seen.insert($0).inserted }
     }
+
+    var hasEnded: Bool { state.withLock { $0.hasEnded } }
 
     func decide(_ request: HTTPRequest) -> Decision {
         let (hasEnded, served) = state.withLock { ($0.hasEnded, $0.servedOrigins) }
@@ -129,6 +123,11 @@ public final class ReplaySession: Sendable {
     /// Fails the test when it ends.
     func fail(_ message: String) {
         state.withLock { $0.failures.append(message) }
+    }
+
+    /// Remembers a stub, so that a miss can name it if it never answers.
+    func remember(_ stub: StubHandle) {
+        state.withLock { $0.stubs.append(stub) }
     }
 
     /// Runs `cleanUp` when the session ends, or now if it has.

@@ -20,6 +20,8 @@ package struct Settings: Sendable {
     /// The test's source file, from which `cassettes/` is found.
     package var sourceFile: String
     package var environment: [String: String]
+    /// Whether the framework runs no other test in this process meanwhile.
+    package var runsAlone: Bool = false
 
     package init(
         _ source: Source, folder: URL? = nil, rules: [ReplayRule] = [], secrets: [ReplaySecret] = [],

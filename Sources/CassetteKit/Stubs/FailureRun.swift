@@ -7,10 +7,14 @@ package struct FailureRun: Sendable {
     private let predicate: RequestPredicate
     private let stub: StubHandle
 
-    package init(_ failure: StubFailure, of predicate: RequestPredicate, over name: String?, file: String) throws {
+    package init(
+        _ failure: StubFailure, of predicate: RequestPredicate, over name: String?, rules: [ReplayRule], file: String
+    ) throws {
         // A run is cut short by its failure, so it only ever replays.
         session = try ReplaySession(
-            Settings(name.map { .named($0) } ?? .stubsOnly, sourceFile: file, environment: Settings.replayOnly))
+            Settings(
+                name.map { .named($0) } ?? .stubsOnly, rules: rules, sourceFile: file, environment: Settings.replayOnly)
+        )
         self.failure = failure
         self.predicate = predicate
         stub = session.stub(predicate, with: failure.reply)

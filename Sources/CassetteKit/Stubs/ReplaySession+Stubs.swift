@@ -2,6 +2,8 @@ import CassetteCore
 
 /// One stub of a session.
 public struct StubHandle: Sendable {
+    /// How its predicate was written.
+    let text: String
     fileprivate let id: Int
     fileprivate let stubs: Stubs
     fileprivate let turns: Locked<Int>
@@ -66,6 +68,8 @@ extension ReplaySession {
                 return .miss(miss)
             }
         }
-        return StubHandle(id: engine.stubs.add(stub), stubs: engine.stubs, turns: turns)
+        let handle = StubHandle(text: predicate.text, id: engine.stubs.add(stub), stubs: engine.stubs, turns: turns)
+        remember(handle)
+        return handle
     }
 }

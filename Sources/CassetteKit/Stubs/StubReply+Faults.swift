@@ -27,7 +27,12 @@ extension StubReply {
 
     /// This reply with its body arriving piece by piece, at this rate.
     public func throttled(bytesPerSecond: Int) -> StubReply {
-        changingResponse { $0.bytesPerSecond = bytesPerSecond }
+        StubReply(making: {
+            guard bytesPerSecond > 0 else {
+                throw CassetteError(.badInput, "a rate is 1 byte a second or more, not \(bytesPerSecond)")
+            }
+            return changingResponse { $0.bytesPerSecond = bytesPerSecond }
+        })
     }
 
     /// This reply's head and the start of its body, and then `URLError.networkConnectionLost`.

@@ -65,6 +65,12 @@ import TestSupport
         #expect(origin.requests.count == 2)
     }
 
+    @Test(arguments: ChildTests.allCases) func recordingPointsOutASessionThatIsNotCaught(child: ChildTests) throws {
+        let origin = try Origin { _ in .json("{}") }
+        let (_, log) = try child.run("Uncaught", api: origin.url, in: folder, .record)
+        #expect(log.includes("Uncaught.json is empty") && log.includes("its URLSession is not caught"), "\(log)")
+    }
+
     @Test func processesThatShareACassetteKeepEachOthersInteractions() throws {
         let origin = try Origin { .json("[\"\($0.url.path)\"]") }
         let children = try (0..<6).map {

@@ -80,6 +80,44 @@ private enum Backend {
         #expect(await loading.value == "cancelled")
     }
 
+    @Test(arguments: ["/silent", "/half"], [true, false])
+    func aLiveRequestThatIsStillOpenIsCancelledWithItsTest(path: String, isRecorded: Bool) async throws {
+        let (folder, isOver, arrived) = (try Folder(), Locked(false), AsyncStream.makeStream(of: Void.self))
+        let origin = try Origin(raw: { _, wire in
+            if path == "/half" { wire.write("HTTP/1.1 200 OK\r\nContent-Length: 10\r\n\r\nhalf") }
+            arrived.continuation.finish()
+            isOver.wait(milliseconds: 120_000) { $0 }
+            return false
+        })
+        defer { isOver.signal { $0 = true } }
+        var loading: Task<String, Never>?
+        _ = await complaint {
+            try await folder.session(.record, rules: isRecorded ? [] : [.passThrough(path)]) { replay in
+                loading = Task { await replay.urlSession.get(origin.url + path) }
+                for await _ in arrived.stream {}
+            }
+        }
+        #expect(await loading?.value == "cancelled")
+    }
+
+    @Test(
+        .stubs,
+        arguments: [
+            ("Max-Age=0", nil), ("Expires=Thu, 01 Jan 1970 00:00:00 GMT; Max-Age=0; Path=/", nil),
+            ("max-age=-1; expires=Wed, 01 Jan 2098 00:00:00 GMT", nil), ("Max-Age=3600", "theme=new"),
+            ("Max-Age=0; Path=/other", "theme=dark"),
+        ] as [(String, String?)])
+    func maxAgeRemovesACookie(attributes: String, sent: String?) async throws {
+        let replay = try ReplaySession.current
+        replay.stub(
+            .any,
+            with: .sequence(
+                .status(200, headers: ["Set-Cookie": "theme=dark"]),
+                .status(200, headers: ["Set-Cookie": "theme=new; " + attributes])))
+        for _ in 1...3 { await replay.urlSession.get("https://shop.test/") }
+        #expect(replay.requests.map { $0.header("Cookie") } == [nil, "theme=dark", sent])
+    }
+
     @Test func cookiesDoNotOutliveTheirTest() async throws {
         let address = "https://cookies.test/"
         try await withStubs { replay in

@@ -21,6 +21,27 @@ final class XCTestRoutingTests: XCTestCase {
         XCTAssertTrue(try ReplaySession.current === replay)
     }
 
+    func testTheLatestSessionOfATestIsCurrent() async throws {
+        try useStubs().stub(.any, with: .status(201))
+        try useStubs().stub(.any, with: .status(202))
+        let session = Self.singleton
+        func ask() async -> String { await Task.detached { await session.get("https://shop.test") }.value }
+
+        var answers = [await ask()]
+        try await forEachFailure([.offline]) { _, _ in answers.append(await ask()) }
+        answers.append(await ask())
+        XCTAssertEqual(answers, ["202", "offline", "202"])
+    }
+
+    func testForEachFailureTakesRules() async throws {
+        try await forEachFailure([.status(500)], of: .path("/cart"), rules: [.block("crashes.test")]) { replay, _ in
+            let answers = await [
+                replay.urlSession.get("https://crashes.test"), replay.urlSession.get("https://shop.test/cart"),
+            ]
+            XCTAssertEqual(answers, ["offline", "500"])
+        }
+    }
+
     func testWithNoSessionTheSingletonIsRefusedAndSharedIsLive() async throws {
         let origin = try Origin.site()
         try withStubs { _ in }

@@ -52,6 +52,32 @@ import TestSupport
         #expect(try folder.read("c.json") == edited && origin.requests.count == 2)
     }
 
+    @Test(arguments: [Variables.record, .missing])
+    func aTestThatSendsNothingReplaysOnceItIsRecorded(variables: Variables) async throws {
+        try await ask(under: variables)
+        _ = await complaint { try await folder.session(variables, source: own) { _ in throw CancellationError() } }
+        #expect(!folder.has("c.json"))
+
+        for variables in [variables, [:], .check, .refresh] { try await ask(under: variables, source: own) }
+        #expect(try folder.recorded().isEmpty)
+        #expect(await complaint { try await ask("/a", under: [:], source: own) }.includes("it has no interactions"))
+
+        try await ask("/a", under: variables, source: own)
+        try await ask(under: variables, source: own)
+        #expect(try folder.recorded() == ["GET /a 200"])
+    }
+
+    @Test func theAdviceForARepeatedPostIsSwift() async throws {
+        func post(times: Int, _ variables: Variables = [:], rules: [ReplayRule] = []) async throws {
+            try await folder.session(variables, rules: rules) {
+                for _ in 1...times { await $0.urlSession.post(origin.url) }
+            }
+        }
+        try await post(times: 1, .record)
+        #expect(await complaint { try await post(times: 2) }.hasSuffix("rules: [.repeat(.always)]"))
+        try await post(times: 2, rules: [.repeat(.always)])
+    }
+
     @Test func anOutageNeverReplacesAGoodCassette() async throws {
         try folder.write(answering: [origin.url + "/down": "{}"])
         let good = try folder.read("c.json")

@@ -94,6 +94,7 @@ import TestSupport
         (.json("{}").removing("a"), "the response has no response.body.a"),
         (.json("{}").setting("a.b", to: 1), "has no response.body.a.b"), (.text("x").removing("a"), "is not JSON"),
         (.sequence(.status(0), .status(200)).delayed(by: .zero), "not 0"), (.recorded, "No recording answers"),
+        (.text("x").throttled(bytesPerSecond: 0), "1 byte a second or more, not 0"),
     ])
     func aReplyThatCannotBeGivenFailsTheRequestAndTheTest(reply: StubReply, reason: String) async {
         let message = await complaint {
@@ -103,6 +104,17 @@ import TestSupport
             }
         }
         #expect(message.contains(reason))
+    }
+
+    @Test func aMissComesAfterItsCauseAndNamesTheStubsThatMatchedNothing() async {
+        let message = await complaint {
+            try await withStubs { replay in
+                for path in ["/cart/", "/menu", "cart"] { replay.stub(.path(path), with: .status(200)) }
+                for address in ["https://shop.test/menu", cart] { await replay.urlSession.get(address) }
+            }
+        }
+        #expect(message.hasPrefix(".path(\"cart\"): a path starts with /\n\nNo recording answers GET \(cart)"))
+        #expect(message.hasSuffix("Stubs that matched no request:\n  .path(\"/cart/\")\n  .path(\"cart\")"))
     }
 
     @Test(.stubs(rules: [.block("*.crashes.test")])) func aBlockedHostIsOfflineAndNoMiss() async throws {

@@ -48,6 +48,11 @@ final class XCTestSubject: XCTestCase {
         await signIn(replay)
     }
 
+    func testUncaught() async throws {
+        try useCassette()
+        await URLSession(configuration: .ephemeral).get(api)
+    }
+
     func testStrict() throws {
         try useCassette("shared", strict: true)
     }
@@ -96,6 +101,10 @@ final class XCTestSubject: XCTestCase {
             resend: ["POST /*/login"]))
     func runSigningIn() async throws {
         try await signIn(.current)
+    }
+
+    @Test(.cassette) func runUncaught() async {
+        await URLSession(configuration: .ephemeral).get(api)
     }
 
     @Test(.cassette("shared", strict: true)) func runStrict() {}
