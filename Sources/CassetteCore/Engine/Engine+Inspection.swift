@@ -60,6 +60,9 @@ extension Engine {
         rules.block.contains { $0.coversHost(host, port: port) }
     }
 
+    package func passesThrough(_ request: HTTPRequest) -> Bool { rules.passThrough.match(request) && !blocks(request) }
+    package func blocks(_ request: HTTPRequest) -> Bool { rules.block.match(request) }
+
     /// The first logged request that passes the test, waiting for it if need be. The test runs with no lock held.
     package func waitForRequest(milliseconds: Int, where isWanted: (HTTPRequest) -> Bool) -> HTTPRequest? {
         let deadline = uptimeMilliseconds() + milliseconds

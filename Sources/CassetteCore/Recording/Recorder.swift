@@ -57,12 +57,11 @@ final class Recorder: Sendable {
             return report.notes.append(
                 "nothing \(options.onlyAppends ? "new " : "")was recorded, so \(file.path) was not written")
         }
-        report.notes += Set(interactions.compactMap { $0.response?.headers["Content-Encoding"] }).sorted().map {
-            "warning: a body with Content-Encoding \($0.shortened(to: 40).printable) was stored as it came, and not scanned for secrets"
-        }
+        report.notes += Set(interactions.flatMap(\.unscannedBodies)).sorted().map { "warning: " + $0 }
         do {
             if succeeded { return try save(all, report: &report) }
-            report.notes.append("the run failed, so \(file.path) was not written")
+            let cause = report.problems.isEmpty ? "the run failed" : "a request could not be recorded"
+            report.notes.append("\(cause), so \(file.path) was not written")
         } catch {
             report.problems.append("\(error)")
         }

@@ -54,6 +54,10 @@ struct Linter {
                 return ""
             }
         }
+        // No finding, as nothing that the user can do to the file would clear it.
+        for warning in Set(file.cassette.interactions.flatMap(\.unscannedBodies)).sorted() {
+            Console.note("warning: \(path.printable): \(warning)")
+        }
         var search = SecretSearch(file, secrets: secrets)
         guard fixes, missing.isEmpty, try fix(path, leaks: search.findings) else {
             return (

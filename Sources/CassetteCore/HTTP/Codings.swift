@@ -1,0 +1,23 @@
+extension Headers {
+    /// The transfer codings that are still on a body once its chunks are joined, in the order of their applying.
+    package var transferCodings: [String] {
+        list("Transfer-Encoding").filter { $0 != "chunked" && $0 != "identity" && !$0.isEmpty }
+    }
+}
+
+extension Interaction {
+    /// A warning for each body that is stored under a content coding, which redaction cannot see through.
+    package var unscannedBodies: [String] {
+        [request.unscannedBody("request"), response?.unscannedBody("response")].compactMap { $0 }
+    }
+}
+
+extension HTTPMessage {
+    fileprivate func unscannedBody(_ noun: String) -> String? {
+        guard headers["Content-Encoding"] != nil else { return nil }
+        let codings = headers.list("Content-Encoding").filter { $0 != "identity" && !$0.isEmpty }
+        guard !codings.isEmpty, !body.bytes.isEmpty else { return nil }
+        let names = codings.joined(separator: ", ").shortened(to: 40).printable
+        return "a \(noun) body with Content-Encoding \(names) was stored as it came, and not scanned for secrets"
+    }
+}
