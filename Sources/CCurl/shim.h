@@ -30,6 +30,12 @@ static inline curl_off_t cassette_curl_uploaded(CURL *handle) {
     return count;
 }
 
+static inline long cassette_curl_get_number(CURL *handle, CURLINFO info) {
+    long number = 0;
+    curl_easy_getinfo(handle, info, &number);
+    return number;
+}
+
 static inline curl_socket_t cassette_curl_socket(CURL *handle) {
     curl_socket_t descriptor = CURL_SOCKET_BAD;
     curl_easy_getinfo(handle, CURLINFO_ACTIVESOCKET, &descriptor);

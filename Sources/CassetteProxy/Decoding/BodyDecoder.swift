@@ -76,6 +76,20 @@ package final class BodyDecoder {
 }
 
 extension BodyDecoder {
+    private static let available: [String] = ["gzip", "deflate", "br", "zstd", "identity", "x-gzip"].filter {
+        BodyDecoder(codings: [$0]) != nil
+    }
+
+    /// An `Accept-Encoding` without the codings that this build cannot undo, as such a body could not be redacted.
+    /// Nil if it has none of those.
+    static func narrowing(_ offer: String) -> String? {
+        let members = offer.utf8.split(separator: .comma).map { String(decoding: $0, as: UTF8.self).trimmed }
+        let kept = members.filter { member in
+            available.contains(where: (member.cut(at: .semicolon)?.before.trimmed ?? member).equalsIgnoringCase)
+        }
+        return kept.count == members.count ? nil : kept.isEmpty ? "identity" : kept.joined(separator: ", ")
+    }
+
     /// Undoes the codings of a body that is all there. Nil if one is unknown, or the bytes are not a whole stream.
     /// - Throws: If it expands past `limit`.
     package static func decode(whole bytes: Bytes, codings: [String], limit: Int) throws -> Bytes? {

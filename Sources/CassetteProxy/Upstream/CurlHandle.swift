@@ -9,6 +9,10 @@ final class CurlHandle: @unchecked Sendable {
     private let ownAddress: SocketAddress?
     private let errorText: UnsafeMutablePointer<CChar>
     private var hasMetOwnAddress: Bool = false
+    private var mayResend: Bool = true
+    private var hasRefusedResend: Bool = false
+    /// The variable that names the proxy of this transfer, if it has one.
+    var proxyVariable: String?
 
     private static let isStarted: Bool = {
         // With CURLOPT_NOSIGNAL, which threads need, libcurl leaves this to its caller.
@@ -39,7 +43,7 @@ final class CurlHandle: @unchecked Sendable {
         curl_multi_remove_handle(multi, easy)
         curl_easy_reset(easy)
         errorText.pointee = 0
-        hasMetOwnAddress = false
+        (hasMetOwnAddress, mayResend, hasRefusedResend, proxyVariable) = (false, true, false, nil)
         set(CURLOPT_NOSIGNAL, 1)
         set(CURLOPT_ERRORBUFFER, pointer: errorText)
         set(CURLOPT_OPENSOCKETDATA, pointer: Unmanaged.passUnretained(self).toOpaque())
@@ -62,6 +66,13 @@ final class CurlHandle: @unchecked Sendable {
         cassette_curl_set_pointer(easy, option, pointer)
     }
 
+    /// When a connection that it used again ends with no answer, libcurl sends the request once more on a new one.
+    /// This forbids that, and so also passes over a connection that the origin may be about to close as idle.
+    func sendAtMostOnce() {
+        mayResend = false
+        set(CURLOPT_MAXAGE_CONN, 1)
+    }
+
     /// Runs the transfer, and asks `goesOn` at least ten times a second. Nil if that ended it.
     func perform(while goesOn: () -> Bool) -> CURLcode? {
         var (running, queued): (Int32, Int32) = (0, 0)
@@ -81,6 +92,14 @@ final class CurlHandle: @unchecked Sendable {
         let host = url.authority.printable
         let detail = String(cString: errorText.pointee == 0 ? curl_easy_strerror(code) : UnsafePointer(errorText))
             .printable
+        if hasRefusedResend {
+            return UpstreamFailure(.connectionLost, "the connection to \(host) was lost before any answer came")
+        }
+        if case let status = cassette_curl_get_number(easy, CURLINFO_HTTP_CONNECTCODE), status >= 300,
+            let refusal = proxyRefusal(status, reaching: url)
+        {
+            return refusal
+        }
         switch code {
         case CURLE_COULDNT_CONNECT where hasMetOwnAddress:
             return UpstreamFailure(
@@ -110,8 +129,21 @@ final class CurlHandle: @unchecked Sendable {
         }
     }
 
-    /// Every name has been resolved by now, so no spelling of our own address gets past.
+    /// What the user's proxy says is not the API's answer, so it is never recorded. Nil if there is no proxy.
+    func proxyRefusal(_ status: Int, reaching url: HTTPURL) -> UpstreamFailure? {
+        proxyVariable.map {
+            let advice = status == 407 ? "; check the user and password in that variable" : ""
+            return UpstreamFailure(
+                nil, "the proxy in \($0) refused the way to \(url.authority.printable) with \(status)\(advice)")
+        }
+    }
+
     private func openSocket(_ wanted: UnsafeMutablePointer<curl_sockaddr>) -> curl_socket_t {
+        guard mayResend || cassette_curl_get_number(easy, CURLINFO_REQUEST_SIZE) == 0 else {
+            hasRefusedResend = true
+            return -1
+        }
+        // Every name has been resolved by now, so no spelling of our own address gets past.
         if let ownAddress, let offset = MemoryLayout<curl_sockaddr>.offset(of: \.addr) {
             let address = (UnsafeRawPointer(wanted) + offset).assumingMemoryBound(to: sockaddr.self)
             guard !SocketAddress(address, length: wanted.pointee.addrlen).reaches(ownAddress) else {

@@ -24,6 +24,7 @@ package final class CurlUpstream: Upstream {
     let options: Options
     private let proxies: ProxySettings
     private let caFile: String?
+    private let caFolder: String?
     /// The most recently used last. A handle holds about 1 MB, so few are kept.
     private let idle: Locked<[(origin: String, handle: CurlHandle)]> = Locked([])
 
@@ -32,8 +33,11 @@ package final class CurlUpstream: Upstream {
     package init(options: Options = Options()) {
         self.options = options
         proxies = ProxySettings(environment: options.environment, ownAddress: options.ownAddress)
-        let named = ["CURL_CA_BUNDLE", "SSL_CERT_FILE"].compactMap { options.environment[$0] }.first { !$0.isEmpty }
-        caFile = options.caFile ?? named
+        func variable(_ name: String) -> String? { options.environment[name].flatMap { $0.isEmpty ? nil : $0 } }
+        // As in curl, OpenSSL's two variables count only if nothing else names a bundle.
+        let bundle = options.caFile ?? variable("CURL_CA_BUNDLE")
+        caFile = bundle ?? variable("SSL_CERT_FILE")
+        caFolder = bundle == nil ? variable("SSL_CERT_DIR") : nil
     }
 
     package func send(_ request: HTTPRequest, to sink: any ResponseSink) throws(UpstreamFailure) {
@@ -50,6 +54,7 @@ package final class CurlUpstream: Upstream {
         aim(handle, at: request.url)
         handle.set(CURLOPT_URL, request.url.description)
         handle.set(CURLOPT_PATH_AS_IS, 1)
+        if !request.hasSafeMethod { handle.sendAtMostOnce() }
         // Only this option keeps every byte of the target, but a proxy must be sent the whole URL.
         if request.url.isSecure || proxies.proxy(for: request.url) == nil {
             handle.set(CURLOPT_REQUEST_TARGET, request.url.target.string)
@@ -65,13 +70,19 @@ package final class CurlUpstream: Upstream {
 
     /// Sets all that decides how the origin is reached.
     func aim(_ handle: CurlHandle, at origin: HTTPURL) {
-        handle.set(CURLOPT_PROXY, proxies.proxy(for: origin) ?? "")
+        let proxy = proxies.proxy(for: origin)
+        handle.proxyVariable = proxy?.variable
+        handle.set(CURLOPT_PROXY, proxy?.url ?? "")
         handle.set(CURLOPT_NOPROXY, proxies.exceptions)
         handle.set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1)
         handle.set(CURLOPT_CONNECTTIMEOUT_MS, options.silenceMilliseconds)
         if let caFile {
             handle.set(CURLOPT_CAINFO, caFile)
             handle.set(CURLOPT_PROXY_CAINFO, caFile)
+        }
+        if let caFolder {
+            handle.set(CURLOPT_CAPATH, caFolder)
+            handle.set(CURLOPT_PROXY_CAPATH, caFolder)
         }
         if options.isInsecure {
             handle.set(CURLOPT_SSL_VERIFYPEER, 0)

@@ -3,14 +3,16 @@ import CassetteServer
 
 /// The user's proxy variables, read as curl reads them, but without any that name our own server.
 struct ProxySettings: Sendable {
-    private let plain: String?
-    private let secure: String?
+    typealias Proxy = (variable: String, url: String)
+
+    private let plain: Proxy?
+    private let secure: Proxy?
     /// The hosts of `no_proxy`.
     let exceptions: String
 
     init(environment: [String: String], ownAddress: SocketAddress?) {
-        func first(_ names: String...) -> String? {
-            names.compactMap { environment[$0] }.first { proxy in
+        func first(_ names: String...) -> Proxy? {
+            names.compactMap { name -> Proxy? in environment[name].map { (name, $0) } }.first { _, proxy in
                 let url = HTTPURL(proxy.includes("://") ? proxy : "http://" + proxy)
                 guard let url, let ownAddress else { return !proxy.isEmpty }
                 return !Server.isOwn(url, listening: ownAddress)
@@ -22,7 +24,7 @@ struct ProxySettings: Sendable {
         exceptions = environment["no_proxy"] ?? environment["NO_PROXY"] ?? ""
     }
 
-    func proxy(for url: HTTPURL) -> String? {
+    func proxy(for url: HTTPURL) -> Proxy? {
         url.isSecure ? secure : plain
     }
 }

@@ -1,7 +1,7 @@
 import CCurl
 import CassetteCore
 
-/// One request on one handle: it sends exactly the client's headers, and hands the sink a decoded response.
+/// One request on one handle: it sends the client's headers, and hands the sink a decoded response.
 final class Transfer {
     private let request: HTTPRequest
     private let handle: CurlHandle
@@ -61,7 +61,10 @@ final class Transfer {
 
     /// To libcurl, `Name:` means "leave out your own" and `Name;` is a header with no value.
     private func headerLines() -> [String] {
-        let headers = request.headers.endToEnd.removing("Content-Length", "Expect")
+        var headers = request.headers.endToEnd.removing("Content-Length", "Expect")
+        if let offer = headers.joined("Accept-Encoding").flatMap(BodyDecoder.narrowing) {
+            headers["Accept-Encoding"] = offer
+        }
         let lines = headers.all.filter { Header(line: Bytes($0.line)) != nil }.map {
             $0.value.isEmpty ? $0.name + ";" : $0.line
         }
@@ -115,15 +118,29 @@ final class Transfer {
 
     private func deliverHead() -> Bool {
         hasHead = true
+        // Inside a tunnel, only the origin speaks.
+        if head.status == 407, !request.url.isSecure, let refusal = handle.proxyRefusal(407, reaching: request.url) {
+            failure = refusal
+            return false
+        }
         var length = head.headers["Transfer-Encoding"] == nil ? head.headers["Content-Length"].flatMap { Int($0) } : nil
         guard length ?? 0 <= options.maxBody || !head.hasBody(answering: request.method) else { return refuseSize() }
+        // libcurl undoes only the chunking. No header of a transfer coding is passed on, so its bytes must not be.
+        let outer = head.hasBody(answering: request.method) ? head.headers.transferCodings : []
         // A slice of a compressed body cannot be decoded, so it keeps its bytes and its header.
         if head.status != 206, case let codings = head.headers.list("Content-Encoding"), !codings.isEmpty,
-            let decoder = BodyDecoder(codings: codings)
+            let decoder = BodyDecoder(codings: codings + outer)
         {
             self.decoder = decoder
             head.headers["Content-Encoding"] = nil
             if decoder.changesBytes { length = nil }
+        } else if !outer.isEmpty {
+            decoder = BodyDecoder(codings: outer)
+            guard decoder != nil else {
+                let names = outer.joined(separator: ", ").shortened(to: 40).printable
+                failure = UpstreamFailure(nil, "the Transfer-Encoding \(names) from \(host) cannot be undone")
+                return false
+            }
         }
         if length == nil { head.headers["Content-Length"] = nil }
         sink.receive(head: head)

@@ -1,0 +1,70 @@
+import CassetteCore
+import CassetteProxy
+import TestSupport
+import Testing
+
+/// The API gets each request once, and only what the API itself said comes back as its answer.
+@Suite struct FaithfulUpstreamTests {
+    @Test(arguments: ["POST", "PUT", "PATCH", "DELETE"])
+    func anUnsafeRequestIsNotSentAgainWhenItsConnectionDrops(method: String) throws {
+        let origin = try Origin(raw: { request, wire in
+            request.url.path == "/ok" && wire.write(HTTPResponse.json("[]").wire())
+        })
+        let upstream = CurlUpstream.plain()
+        try Collected().fetch(origin.url + "/ok", by: upstream)
+        let got = try Collected().fetch(origin.url + "/drop", method: method, body: "pay=1", by: upstream)
+        #expect(got.failure?.error == .connectionLost && origin.requests.map(\.method) == ["GET", method])
+        #expect(try Collected().fetch(origin.url + "/ok", method: method, by: upstream).body == "[]")
+    }
+
+    @Test(arguments: [("http", 407), ("https", 407), ("https", 403), ("https", 502)])
+    func aRefusalByTheUsersProxyIsNotTheAPIs(scheme: String, status: Int) throws {
+        let (proxy, far) = (try Origin { _ in HTTPResponse(status: status) }, try Wire.bound())
+        let got = try Collected().fetch(
+            "\(scheme)://127.0.0.1:\(far.port)/", by: .plain { $0.environment["\(scheme)_proxy"] = proxy.url })
+        let failure = try #require(got.failure)
+        #expect(got.head == nil && failure.error == nil)
+        #expect(
+            failure.message.hasPrefix(
+                "the proxy in \(scheme)_proxy refused the way to 127.0.0.1:\(far.port) with \(status)"))
+    }
+
+    @Test func withNoProxyA407IsTheAPIsOwn() throws {
+        let origin = try Origin { _ in HTTPResponse(status: 407) }
+        #expect(try Collected().fetch(origin.url).head?.status == 407)
+    }
+
+    @Test func aFolderOfCertificatesIsTrusted() throws {
+        let nginx = try Nginx()
+        try nginx.put("a.json", "[1]")
+        try nginx.folder.write("trusted/a.pem", Disk.read(nginx.certificate))
+        try Child.run(["openssl", "rehash", nginx.folder["trusted"]])
+        let upstream = CurlUpstream.plain { $0.environment["SSL_CERT_DIR"] = nginx.folder["trusted"] }
+        #expect(try Collected().fetch(nginx.secureURL + "/a.json", by: upstream).body == "[1]")
+    }
+
+    @Test func aTransferCodingIsUndoneOrRefused() throws {
+        let gzip = try Child.run(["sh", "-c", "printf hello | gzip"]).bytes
+        let origin = try Origin(raw: { request, wire in
+            let coding = request.url.path == "/gzip" ? "gzip" : "compress"
+            wire.write("HTTP/1.1 200 OK\r\nTransfer-Encoding: \(coding), chunked\r\n\r\n")
+            return wire.write(Bytes(joining: [Bytes(String(gzip.count, radix: 16)), "\r\n", gzip, "\r\n0\r\n\r\n"]))
+        })
+        // From version 8 on, libcurl itself may refuse a coding that it did not ask for.
+        let known = try Collected().fetch(origin.url + "/gzip")
+        let isOld = try Child.run(["curl", "-V"]).output.includes("libcurl/7.")
+        #expect(known.body == "hello" || !isOld && known.body.isEmpty && known.failure != nil)
+        let unknown = try Collected().fetch(origin.url + "/other")
+        #expect(try #require(unknown.failure).error == nil && unknown.body.isEmpty)
+    }
+
+    @Test(arguments: [
+        ("GZIP;q=1.0,deflate", "GZIP;q=1.0,deflate"), ("dcb, gzip ;q=0.5, sdch, *", "gzip ;q=0.5"),
+        ("compress", "identity"),
+    ])
+    func onlyCodingsThatCanBeUndoneAreOffered(offer: String, sent: String) throws {
+        let origin = try Origin { _ in .json("[]") }
+        try Collected().fetch(origin.url, headers: ["Accept-Encoding": offer])
+        #expect(origin.requests.first?.headers["Accept-Encoding"] == sent)
+    }
+}
