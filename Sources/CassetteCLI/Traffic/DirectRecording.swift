@@ -39,7 +39,7 @@ struct DirectRecording {
         try startThread {
             _ = signals.next()
             isInterrupted.withLock { $0 = true }
-            _exit(128 + signals.next().number)
+            Signals.die(of: signals.next().number)
         }
         for first in requests {
             var (next, hops): (HTTPRequest?, [HTTPRequest]) = (first, [])

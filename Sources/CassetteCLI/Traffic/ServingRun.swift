@@ -33,6 +33,7 @@ struct ServingRun {
         (serverOptions.target, serverOptions.maxBody) = (engineOptions.target, engineOptions.maxBody)
         (serverOptions.tls, serverOptions.dialer) = (OpenSSLTerminator(home: home), upstream)
         serverOptions.rewritesBodies = arguments.has(.rewriteURLs)
+        serverOptions.onPassThroughFailure = { transcript.warn("could not pass through: \($0.printable)") }
         if records {
             serverOptions.onRefusal = { transcript.tell(lost: $0) }
             serverOptions.onTransportError = { transcript.tell(.problem($0.printable)) }
@@ -52,18 +53,25 @@ struct ServingRun {
         let server = try Server(engine: engines.first, listener: listener, options: options)
         if isTokenNew, let token = options.token { Console.note("the token for remote control is \(token)") }
 
-        var own = ExitStatus.fine
+        var (own, wasInterrupted) = (ExitStatus.fine, false)
         if let command {
             let environment = CommandEnvironment(url: server.url, token: options.token, home: home, trusted: trusted)
-            own = try WrappedCommand(command, environment: environment.variables()).wait(forwarding: signals)
+            (own, wasInterrupted) = try WrappedCommand(command, environment: environment.variables()).wait(
+                forwarding: signals)
         } else {
             Console.print("listening on \(server.url)")
             _ = signals.next()
         }
         server.stop()
+        for host in server.unaskedHosts.map(\.printable) {
+            transcript.warn(
+                "a client opened HTTPS to \(host) and sent no request. If it pins certificates, use --target or "
+                    + "--pass-through \(host.shellQuoted)")
+        }
         // Verifying can take long and may be interrupted. A recording is saved whatever comes.
         if engineOptions.mode == .check { signals.release() }
         let ours = transcript.close(engines.finish(succeeded: own == .fine))
+        if wasInterrupted { Signals.die(of: SIGINT) }
         return own == .fine ? ours : own
     }
 

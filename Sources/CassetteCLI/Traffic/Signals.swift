@@ -22,7 +22,8 @@ struct Signals {
         var held = held
         #if canImport(Darwin)
             var number: Int32 = 0
-            sigwait(&held, &number)
+            // When it is interrupted, Darwin's sigwait succeeds with no signal.
+            while number == 0 { sigwait(&held, &number) }
             let isFromKernel = tcgetpgrp(STDIN_FILENO) == getpgrp()
         #else
             var (details, number): (siginfo_t, Int32) = (siginfo_t(), -1)
@@ -30,6 +31,18 @@ struct Signals {
             let isFromKernel = details.si_code > 0
         #endif
         return (number, isFromKernel && (number == SIGINT || number == SIGQUIT))
+    }
+
+    /// Ends the process by that signal. A shell stops its script only then, and not for a status of 130.
+    static func die(of number: Int32) -> Never {
+        var only = sigset_t()
+        sigemptyset(&only)
+        sigaddset(&only, number)
+        signal(number, SIG_DFL)
+        pthread_sigmask(SIG_UNBLOCK, &only, nil)
+        raise(number)
+        // The first process of a container outlives its own signal.
+        _exit(128 + number)
     }
 
     /// From now on an interrupt ends the process.

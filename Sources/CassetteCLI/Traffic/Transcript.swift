@@ -25,6 +25,11 @@ final class Transcript: Sendable {
         sayOnce("error: not recorded: " + refusal.description)
     }
 
+    /// Tells of something that does not change the exit status.
+    func warn(_ message: String) {
+        sayOnce("warning: " + message)
+    }
+
     /// Sums up the run.
     /// - Parameter reports: One for each engine that served.
     func close(_ reports: [RunReport]) -> ExitStatus {

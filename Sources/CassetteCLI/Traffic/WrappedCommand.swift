@@ -21,23 +21,26 @@ struct WrappedCommand {
         posix_spawnattr_setflags(&attributes, Int16(POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK))
 
         let arguments = words.map { strdup($0) } + [nil]
+        let shell = ["sh", "-c", "exec \"$0\" \"$@\""].map { (word: String) in strdup(word) }
         let variables = environment.map { strdup("\($0)=\($1)") } + [nil]
-        defer { for text in arguments + variables { free(text) } }
-        let code = posix_spawnp(&id, words[0], nil, &attributes, arguments, variables)
+        defer { for text in shell + arguments + variables { free(text) } }
+        var code = posix_spawnp(&id, words[0], nil, &attributes, arguments, variables)
+        // A script with no #! line is the shell's to run, as it is for env and xargs.
+        if code == ENOEXEC { code = posix_spawn(&id, "/bin/sh", nil, &attributes, shell + arguments, variables) }
         guard code == 0 else {
             throw CassetteError(.badInput, "cannot run \(words[0].printable.shellQuoted): \(systemMessage(code))")
         }
     }
 
     /// Passes our signals on until the command ends.
-    /// - Returns: Its status, or 128 plus the signal that ended it.
-    func wait(forwarding signals: Signals) -> ExitStatus {
+    /// - Returns: Its status, or 128 plus the signal that ended it, and whether that was SIGINT.
+    func wait(forwarding signals: Signals) -> (status: ExitStatus, wasInterrupted: Bool) {
         var status: Int32 = 0
         while waitpid(id, &status, WNOHANG) == 0 {
             let (number, isFromTerminal) = signals.next()
             if number != SIGCHLD, !isFromTerminal { kill(id, number) }
         }
         let ender = status & 0x7F
-        return ExitStatus(code: ender == 0 ? (status >> 8) & 0xFF : 128 + ender)
+        return (ExitStatus(code: ender == 0 ? (status >> 8) & 0xFF : 128 + ender), ender == SIGINT)
     }
 }

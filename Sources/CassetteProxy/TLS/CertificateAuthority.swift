@@ -64,9 +64,25 @@ package struct CertificateAuthority: Sendable {
         let paths = ([system.first(where: FilePath.exists)].compactMap { $0 } + others).filter {
             seen.insert($0).inserted
         }
-        let text = Bytes(joining: [certificateText] + paths.compactMap { try? Disk.read($0) }.flatMap { ["\n", $0] })
+        let files = [certificateText] + paths.compactMap { try? Disk.read($0) }
+        let text = Bytes(joining: files.flatMap(Self.certificates).flatMap { [$0, "\n"] })
         let path = FilePath.join(FilePath.folder(of: certificatePath), "bundles/\(text.fingerprint).pem")
         if !FilePath.exists(path) { try Disk.withFolderLock(of: path) { try Disk.write(text, to: path) } }
         return path
+    }
+
+    /// The certificate blocks of PEM text. It may hold a private key too, and anyone can read a bundle.
+    private static func certificates(in text: Bytes) -> [Bytes] {
+        var (blocks, at): ([Bytes], Int) = ([], 0)
+        while let start = text.find("-----BEGIN ", from: at) {
+            at = text.skip(from: start + 11) { $0 != .hyphen }
+            let label = text.slice(start + 11..<at)
+            let footer = Bytes(joining: ["-----END ", label, "-----"])
+            guard label.hasSuffix("CERTIFICATE"), let end = text.find("-----", from: min(at + 5, text.count)),
+                text.hasPrefix(footer, at: end)
+            else { continue }
+            blocks.append(text.slice(start..<end + footer.count))
+        }
+        return blocks
     }
 }

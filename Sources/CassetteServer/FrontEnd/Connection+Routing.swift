@@ -88,7 +88,13 @@ extension Connection {
         case .fail(_, let delay):
             return delivery.fail(afterMilliseconds: delay)
         case .upstream(let errand):
-            return Relay(delivery, base: base).run(errand, onTransportError: server.options.onTransportError)
+            return Relay(delivery, base: base).run(errand) { failure in
+                if engine.passesThrough(request) {
+                    server.options.onPassThroughFailure?(failure.message)
+                } else if failure.error != nil {
+                    server.options.onTransportError?(failure.message)
+                }
+            }
         case .miss(let miss):
             return delivery.send(HTTPResponse(miss))
         }

@@ -48,6 +48,7 @@ extension Connection {
 
     /// A WebSocket cannot be recorded, so it is tunnelled or refused.
     func upgrade(_ request: HTTPRequest, head: RequestHead, engine: Engine) throws(Refusal) -> Outcome {
+        guard !engine.blocks(request) else { return delivery(for: head).fail(afterMilliseconds: 0) }
         let url = request.url
         guard engine.passesThrough(host: url.host, port: url.port), server.options.dialer != nil else {
             let advice = "to let it go live, use --pass-through \(url.host.printable.shellQuoted)"
@@ -67,6 +68,7 @@ extension Connection {
         do {
             return try dialer.connect(to: origin, speaksTLS: speaksTLS)
         } catch {
+            server.options.onPassThroughFailure?(error.message)
             throw Refusal(502, error.message)
         }
     }

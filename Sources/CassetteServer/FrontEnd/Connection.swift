@@ -18,6 +18,7 @@ final class Connection {
     /// The origin that a CONNECT named, to which all later requests go.
     var tunnelOrigin: HTTPURL?
     private var hasHadRequest: Bool = false
+    private var hasUsedTunnel: Bool = false
 
     init(socket: Socket, server: Server) {
         self.socket = socket
@@ -27,6 +28,9 @@ final class Connection {
     }
 
     func run() {
+        defer {
+            if let tunnelOrigin, tunnelOrigin.isSecure { server.noteTunnel(to: tunnelOrigin, wasUsed: hasUsedTunnel) }
+        }
         var outcome = Outcome.keepOpen
         while outcome == .keepOpen {
             do {
@@ -63,7 +67,9 @@ final class Connection {
                 if !parser.isInHead || deadline == nil && !parser.isIdle { deadline = uptimeMilliseconds() + patience }
             }
             switch stream.read(into: buffer.memory, deadline: deadline) {
-            case .bytes(let count): parser.append(Bytes([UInt8](buffer.first(count))))
+            case .bytes(let count):
+                hasUsedTunnel = stream !== socket
+                parser.append(Bytes([UInt8](buffer.first(count))))
             case .ended: return nil
             case .timedOut:
                 guard !parser.isIdle else { return nil }

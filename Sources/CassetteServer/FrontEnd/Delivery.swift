@@ -14,7 +14,8 @@ struct Delivery {
     }
 
     func play(_ reply: Reply) -> Connection.Outcome {
-        guard wait(reply.delayMilliseconds) else { return .drop }
+        var client = watch()
+        guard wait(reply.delayMilliseconds, for: &client) else { return .drop }
         var writer = ResponseWriter(to: stream, answering: request)
         let hasBody = reply.response.hasBody(answering: method)
         writer.head(status: reply.response.status, headers: reply.wireHeaders(answering: method), hasBody: hasBody)
@@ -26,7 +27,7 @@ struct Delivery {
             for piece in reply.pieces {
                 writer.flush()
                 due += piece.milliseconds
-                guard !writer.hasFailed, wait(due - uptimeMilliseconds()) else { return .drop }
+                guard !writer.hasFailed, wait(due - uptimeMilliseconds(), for: &client) else { return .drop }
                 writer.body(piece.bytes)
             }
         }
@@ -35,7 +36,8 @@ struct Delivery {
 
     /// A server has one way to show any transport error: the connection ends with no answer.
     func fail(afterMilliseconds delay: Int) -> Connection.Outcome {
-        if wait(delay) { socket.resetOnClose() }
+        var client = watch()
+        if wait(delay, for: &client) { socket.resetOnClose() }
         return .drop
     }
 
@@ -51,8 +53,10 @@ struct Delivery {
         return .drop
     }
 
+    func watch() -> ClientWatch { ClientWatch(socket, after: request) }
+
     /// False if the client hung up or the server stopped meanwhile.
-    private func wait(_ milliseconds: Int) -> Bool {
-        milliseconds <= 0 || !socket.hangsUp(withinMilliseconds: min(milliseconds, Limits.milliseconds))
+    private func wait(_ milliseconds: Int, for client: inout ClientWatch) -> Bool {
+        milliseconds <= 0 || !client.hangsUp(withinMilliseconds: min(milliseconds, Limits.milliseconds))
     }
 }

@@ -15,7 +15,7 @@ final class Relay: ResponseSink {
     /// In a body whose URLs are rewritten, the line that has not ended yet. No URL spans two lines.
     private var unfinishedLine: [UInt8]?
     /// Apart from the rest, as an upstream may poll on one thread while it delivers on another.
-    private let client: Locked<(isGone: Bool, nextCheck: Int)>
+    private let client: Locked<(isGone: Bool, nextCheck: Int, watch: ClientWatch)>
 
     private static let checkMilliseconds: Int = 100
 
@@ -23,13 +23,13 @@ final class Relay: ResponseSink {
         self.delivery = delivery
         self.base = base
         writer = ResponseWriter(to: delivery.stream, answering: delivery.request)
-        client = Locked((false, uptimeMilliseconds() + Self.checkMilliseconds))
+        client = Locked((false, uptimeMilliseconds() + Self.checkMilliseconds, delivery.watch()))
     }
 
-    func run(_ errand: Errand, onTransportError: ((String) -> Void)?) -> Connection.Outcome {
+    func run(_ errand: Errand, onFailure: (UpstreamFailure) -> Void) -> Connection.Outcome {
         var failure: UpstreamFailure?
         do { try errand.run(to: self) } catch { failure = error }
-        if let failure, failure.error != nil { onTransportError?(failure.message) }
+        if let failure { onFailure(failure) }
         if let miss = failure?.miss { return delivery.send(HTTPResponse(miss)) }
         if let unfinishedLine, let base { writer.body(base.rewritingText(Bytes(unfinishedLine))) }
         guard hasHead else {
@@ -83,7 +83,8 @@ final class Relay: ResponseSink {
             guard !client.isGone, case let now = uptimeMilliseconds(), now >= client.nextCheck else {
                 return client.isGone
             }
-            client = (delivery.socket.hangsUp(withinMilliseconds: 0), now + Self.checkMilliseconds)
+            client.isGone = client.watch.hangsUp(withinMilliseconds: 0)
+            client.nextCheck = now + Self.checkMilliseconds
             return client.isGone
         }
     }

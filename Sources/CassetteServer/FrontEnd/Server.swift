@@ -22,6 +22,8 @@ package final class Server: Sendable {
         package var onRefusal: (@Sendable (Miss) -> Void)?
         /// Hears why the live API could not be reached, which the client may not pass on.
         package var onTransportError: (@Sendable (String) -> Void)?
+        /// Hears why a request or a tunnel that is passed through failed.
+        package var onPassThroughFailure: (@Sendable (String) -> Void)?
 
         package init() {}
     }
@@ -41,6 +43,10 @@ package final class Server: Sendable {
     let target: Target?
     let listener: Listener
     let source: Locked<Source>
+    /// For each host that we played over TLS, whether any of its tunnels carried a request.
+    private let tunnels: Locked<[String: Bool]> = Locked([:])
+
+    private static let tunnelHostLimit: Int = 4096
 
     package var port: Int { listener.address.port }
     /// `http://127.0.0.1:PORT`
@@ -79,6 +85,18 @@ package final class Server: Sendable {
     package static func isOwn(_ url: HTTPURL, listening address: SocketAddress) -> Bool {
         guard url.port == address.port, !url.isSecure else { return false }
         return url.host == address.localHost || url.host == address.host || url.host == "localhost"
+    }
+
+    /// The hosts whose tunnels all ended after the handshake, with no request. It is complete after `stop`.
+    ///
+    /// A client that pins certificates does that, but so does one that connects ahead of need, so it is no miss.
+    package var unaskedHosts: [String] { tunnels.withLock { $0.filter { !$0.value }.keys.sorted() } }
+
+    func noteTunnel(to origin: HTTPURL, wasUsed: Bool) {
+        tunnels.withLock {
+            guard $0.count < Self.tunnelHostLimit || $0[origin.host] != nil else { return }
+            $0[origin.host] = wasUsed || $0[origin.host] == true
+        }
     }
 
     /// Reports what the client was refused, which it may well swallow.

@@ -67,9 +67,14 @@ package final class Socket: ByteStream, Sendable {
         set(SO_LINGER, to: linger(l_onoff: 1, l_linger: 0))
     }
 
-    /// Whether either end hangs up within that time. It returns as soon as one does.
-    func hangsUp(withinMilliseconds milliseconds: Int) -> Bool {
-        Self.wait(on: descriptor, for: Self.hangUpEvent, until: uptimeMilliseconds() + milliseconds)
+    /// Whether the other end stops writing, or the connection breaks, by the deadline. It returns as soon as it knows.
+    func endsInput(by deadline: Int) -> Bool {
+        Self.wait(on: descriptor, for: Self.hangUpEvent, until: deadline)
+    }
+
+    /// Whether the connection is reset, or this end hangs up, by the deadline.
+    func breaks(by deadline: Int) -> Bool {
+        Self.wait(on: descriptor, for: 0, until: deadline)
     }
 
     func set<Value: BitwiseCopyable>(_ option: Int32, level: Int32 = SOL_SOCKET, to value: Value) {

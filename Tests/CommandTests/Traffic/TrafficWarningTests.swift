@@ -1,0 +1,62 @@
+import CassetteCore
+import TestSupport
+import Testing
+
+/// What goes wrong beside the recording is said, and for the right reason.
+@Suite struct TrafficWarningTests {
+    let folder: Folder
+
+    init() throws {
+        folder = try Folder()
+        try folder.writeEchoes([])
+    }
+
+    @Test func anEncodedRequestBodyIsNamedInRecordingAndInLint() throws {
+        let origin = try Origin.echoingPaths()
+        let script =
+            "echo password=hunter22 | gzip | curl -s \(origin.url) -H 'Content-Encoding: gzip' --data-binary @-"
+        let words = "a request body with Content-Encoding gzip was stored as it came, and not scanned for secrets"
+        #expect(try folder.cassette("record", "c.json", "--", "sh", "-c", script).errors.includes("warning: " + words))
+        let lint = try folder.cassette("lint", "c.json")
+        #expect(lint.status == 0 && lint.errors.includes("warning: c.json: " + words), "\(lint.errors)")
+    }
+
+    @Test func aResponseThatIsRefusedIsTheReasonForNotWriting() throws {
+        let origin = try Origin.echoingPaths()
+        let script = "curl -s \(origin.url)/a \(origin.url)/far-too-long; true"
+        let result = try folder.cassette("record", "c.json", "--max-body", "10", "--", "sh", "-c", script)
+        #expect(
+            result.status == 3 && result.errors.includes("a request could not be recorded, so c.json was not written"))
+        #expect(try folder.outcomes().isEmpty && folder.outcomes(in: "c.json.partial") == ["GET /a 200"])
+    }
+
+    @Test(arguments: [false, true]) func aHostWhoseTunnelsAllStayEmptyGetsAHint(asksLater: Bool) throws {
+        let closed = try Wire.bound()
+        let url = "https://localhost:\(closed.port)/a"
+        try folder.writeEchoes([url])
+        let pinned = "curl -s --pinnedpubkey sha256//\(String(repeating: "A", count: 43))= \(url); "
+        let result = try folder.cassette(
+            "replay", "c.json", "--", "sh", "-c", pinned + (asksLater ? "curl -s \(url)" : "true"))
+        let hint =
+            "HTTPS to localhost and sent no request. If it pins certificates, use --target or --pass-through localhost"
+        #expect(result.status == 0 && result.errors.includes(hint) != asksLater, "\(result.errors)")
+        withExtendedLifetime(closed) {}
+    }
+
+    @Test(arguments: ["http", "https"]) func aPassThroughThatFailsIsExplained(scheme: String) throws {
+        let closed = try Wire.bound()
+        let script = "curl -s \(scheme)://127.0.0.1:\(closed.port); true"
+        let result = try folder.cassette("replay", "c.json", "--pass-through", "127.0.0.1", "--", "sh", "-c", script)
+        #expect(
+            result.status == 0
+                && result.errors.includes("could not pass through: cannot reach 127.0.0.1:\(closed.port)"))
+        withExtendedLifetime(closed) {}
+    }
+
+    @Test(arguments: ["127.0.0.1", "/ws"]) func aBlockedWebSocketIsNoMiss(pattern: String) throws {
+        let origin = try Origin.echoingPaths()
+        let script = "curl -s \(origin.url)/ws -H 'Upgrade: websocket' -H 'Connection: Upgrade'; echo $?"
+        let result = try folder.cassette("replay", "c.json", "--block", pattern, "--", "sh", "-c", script)
+        #expect(result.status == 0 && result.output == "56\n" && result.errors.isEmpty, "\(result.errors)")
+    }
+}

@@ -1,0 +1,38 @@
+import CassetteCore
+import TestSupport
+import Testing
+
+@Suite struct WrappedCommandTests {
+    let folder: Folder
+
+    init() throws {
+        folder = try Folder()
+        try folder.writeEchoes([])
+    }
+
+    @Test(arguments: [("kill -INT $$", "-2\n"), ("exit 130", "130\n")])
+    func theCallerSeesWhetherAnInterruptEndedTheCommand(ending: String, seen: String) throws {
+        let origin = try Origin.echoingPaths()
+        let caller = ["python3", "-c", "import subprocess, sys; print(subprocess.run(sys.argv[1:]).returncode)"]
+        let record = [Child.cassette, "record", "c.json", "--", "sh", "-c", "curl -so a \(origin.url)/a; \(ending)"]
+        let result = try Child.run(caller + record, in: folder.path, environment: ["CASSETTE_HOME": folder[".home"]])
+        #expect(try result.output == seen && folder.outcomes(in: "c.json.partial") == ["GET /a 200"])
+    }
+
+    @Test func aScriptWithNoInterpreterLineRuns() throws {
+        chmod(try folder.write("run", "echo \"$1\"\n"), 0o755)
+        #expect(try folder.cassette("replay", "c.json", "--", "./run", "a b").output == "a b\n")
+    }
+
+    @Test func theBundleTakesCertificatesAndNoKey() throws {
+        let nginx = try Nginx()
+        let (key, certificate) = (try nginx.folder.read("key.pem"), try nginx.folder.read("certificate.pem"))
+        try folder.write("both.pem", Bytes(key + certificate + key))
+        let bundle = try folder.cassette(
+            "replay", "c.json", "--cacert", "both.pem", "--", "sh", "-c", "cat \"$SSL_CERT_FILE\"",
+            environment: ["AWS_CA_BUNDLE": nginx.folder["key.pem"]]
+        ).output
+        #expect(try bundle.includes(certificate) && bundle.includes(folder.read(".home/ca.pem")))
+        #expect(!bundle.includes("PRIVATE KEY"))
+    }
+}

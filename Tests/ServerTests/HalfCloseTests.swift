@@ -1,0 +1,28 @@
+import CassetteCore
+import TestSupport
+import Testing
+
+@Suite struct HalfCloseTests {
+    /// Where the system can, the close travels in the same packet as the request.
+    private func askAndHalfClose(_ served: Served, _ request: Bytes) throws -> Bytes {
+        let wire = try Wire(port: served.server.port)
+        #if os(Linux)
+            var on: Int32 = 1
+            setsockopt(wire.descriptor, Int32(IPPROTO_TCP), TCP_CORK, &on, 4)
+        #endif
+        wire.write(request)
+        shutdown(wire.descriptor, Int32(SHUT_WR))
+        return wire.readToEnd()
+    }
+
+    @Test(arguments: ["GET /a HTTP/1.0\r\n\r\n", "GET /a HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n"] as [Bytes])
+    func aClientThatOnlyStopsWritingGetsALateAnswer(request: Bytes) throws {
+        let origin = try Origin { _ in
+            usleep(600_000)
+            return .json("[1]")
+        }
+        let recorder = try Served(recording: origin.url)
+        #expect(try askAndHalfClose(recorder, request).hasSuffix("[1]"))
+        #expect(try askAndHalfClose(Served(recorder.finish(), timed: true), request).hasSuffix("[1]"))
+    }
+}
