@@ -19,8 +19,12 @@ struct ImportRun {
         let file = intoFolder ? FilePath.join(output, stem(of: FilePath.name(of: input)) + ".json") : output
         let jobs = isFolder ? try jobs(in: input, to: output) : [try job(from: input, to: file, options: options)]
 
+        let inputs = Set(jobs.compactMap { FilePath.resolved($0.input) })
         var sources: [String: String] = [:]
         for job in jobs where !job.result.cassette.interactions.isEmpty {
+            guard FilePath.resolved(job.output).map(inputs.contains) != true else {
+                throw arguments.misuse("the import would replace its own source, \(job.output.printable)")
+            }
             // Names that differ only by case are one file on a Mac.
             if let other = sources.updateValue(job.input, forKey: job.output.lowercased()) {
                 let clash = "\(other) and \(job.input) would both become \(job.output); rename one"

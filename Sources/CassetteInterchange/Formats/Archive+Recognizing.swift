@@ -7,17 +7,28 @@ extension Archive {
             Import.NotARecording(cause: flaw.located(in: path, text: text))
         }
         func foreign(_ message: String) -> Import.NotARecording { foreign(Flaw(message, at: .offset(0))) }
-        guard !text.hasPrefix(Bytes([0xFF, 0xFE])), !text.hasPrefix(Bytes([0xFE, 0xFF])) else {
-            throw Flaw("the text is UTF-16; save the file as UTF-8", at: .offset(0))
+        if text.hasPrefix(Bytes([0xFF, 0xFE])) || text.hasPrefix(Bytes([0xFE, 0xFF])) {
+            let flaw = Flaw("the text is UTF-16; save the file as UTF-8", at: .offset(0))
+            let letters = Bytes(text.slice(from: 2).filter { $0 != 0 })
+            guard !Self.isMeantAsRecording(letters, path: path) else { throw flaw }
+            guard let request = options.request else { throw foreign(flaw) }
+            guard CurlResponse.start(in: letters) == nil, MediaType.ofFile(path) != "application/json" else {
+                throw flaw
+            }
+            self = try BareFixture.read(text, path: path, answering: request, status: options.status ?? 200)
+            warnings.append("UTF-16 text is stored as it is, and not scanned for secrets")
+            return
         }
         let hasHead = CurlResponse.start(in: text) != nil
         if let request = options.request {
+            let root = hasHead ? nil : try? Node(parsing: text)
+            guard root?.json?["cassette"] == nil || root?.json?["interactions"] == nil else { throw foreign(Self.ours) }
             if hasHead {
                 guard options.status == nil else {
                     throw Flaw("the file has a status; leave out --status", at: .offset(0))
                 }
                 self = try CurlResponse.read(text, answering: request)
-            } else if let root = try? Node(parsing: text), let archive = try? Self.read(root, text: text, path: path),
+            } else if let root, let archive = try? Self.read(root, text: text, path: path),
                 !archive.entries.isEmpty
             {
                 throw foreign("this \(archive.format) file names its own requests; leave out --url")
@@ -33,15 +44,26 @@ extension Archive {
         do {
             root = try Node(parsing: text)
         } catch let flaw as Flaw {
-            let isMeantAsOne = [".har", ".json", ".yaml", ".yml"].contains(where: path.lowercased().hasSuffix)
-            guard !isMeantAsOne, text.find("interactions") == nil, text.find("\"entries\"") == nil else { throw flaw }
-            throw foreign(Self.unknown)
+            guard !Self.isMeantAsRecording(text, path: path) else { throw flaw }
+            let isData = [".json", ".yaml", ".yml"].contains(where: path.lowercased().hasSuffix)
+            throw isData ? foreign(flaw) : foreign(Self.unknown)
         }
-        guard root.json?["cassette"] == nil else { throw foreign("this is a cassette already") }
+        guard root.json?["cassette"] == nil else { throw foreign(Self.ours) }
         guard let archive = try Self.read(root, text: text, path: path) else { throw foreign(root.flaw(Self.unknown)) }
         self = archive
     }
 
+    /// Whether a file that cannot be read is a damaged recording, and not something else that lies in the folder.
+    private static func isMeantAsRecording(_ text: Bytes, path: String) -> Bool {
+        let keys: [Bytes] = [
+            "\"interactions\"", "\"entries\"", "\ninteractions:", "http_interactions\"", "http_interactions:",
+            "VCR::HTTPInteraction",
+        ]
+        return path.lowercased().hasSuffix(".har") || text.droppingByteOrderMark.hasPrefix("interactions:")
+            || keys.contains { text.find($0) != nil }
+    }
+
+    private static let ours: String = "this is a cassette already"
     private static let unknown: String =
         "this is no HAR, DVR, VCR, vcrpy or go-vcr file; to import it as a response's body, give --url"
 

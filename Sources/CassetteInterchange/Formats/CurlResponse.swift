@@ -22,6 +22,7 @@ enum CurlResponse {
             let isPassing = head.status < 200 || head.status == 407 || isTunnel
             guard startsHead(text, at: at), isPassing || next != nil || head.status == 401 else {
                 entry.response.body = text.slice(from: at)
+                if head.headers.list("Transfer-Encoding").contains("chunked") { joinChunks(of: &entry.response) }
                 // Fixtures are often edited with no care for the length, so it proves nothing.
                 if at < text.count, head.headers.contentLength ?? 0 > text.count - at {
                     entry.warnings.append("the body is shorter than its Content-Length, so it may be cut short")
@@ -31,6 +32,32 @@ enum CurlResponse {
             }
             if !isPassing { archive.entries.append(entry) }
             request = next ?? request
+        }
+    }
+
+    /// curl prints the header either way, and the sizes of the chunks only with `--raw`, so the bytes decide.
+    private static func joinChunks(of message: inout Entry.Message) {
+        let body = message.body
+        var (pieces, at): ([Bytes], Int) = ([], 0)
+        while let lineEnd = body.find(.lineFeed, from: at), case let line = body.slice(at..<lineEnd).trimmed,
+            let size = UInt32(line.slice(from: 0, to: line.find(.semicolon)).string, radix: 16).map({ Int($0) })
+        {
+            if size == 0 {
+                let rest = body.slice(from: lineEnd + 1)
+                let trailers = rest.ranges(separatedBy: .lineFeed).map { rest.slice($0).trimmed }
+                guard !pieces.isEmpty || rest == "\r\n", trailers.allSatisfy({ $0.isEmpty || Header(line: $0) != nil })
+                else { break }
+                message.body = Bytes(joining: pieces)
+                return
+            }
+            let end = lineEnd + 1 + size
+            guard end < body.count, body.hasPrefix("\r\n", at: end) || body[end] == .lineFeed else { break }
+            pieces.append(body.slice(lineEnd + 1..<end))
+            at = end + (body[end] == .lineFeed ? 1 : 2)
+        }
+        if !pieces.isEmpty || body.hasPrefix("\r\n", at: max(1, body.skip(from: 0) { $0.hexValue != nil })) {
+            message.warnings.append(
+                "the body starts like the chunks of curl --raw but is not whole, so it was kept as it is")
         }
     }
 

@@ -22,16 +22,39 @@ enum HAR {
         }
         entry.note = fields.string("comment").flatMap { $0.isEmpty ? nil : $0 }
         entry.milliseconds = try fields.mapIfPresent("timings")?["wait"]?.number
+        let extras = try fields.mapIfPresent(HARExtras.key).map(HARExtras.init)
         if let response = try fields.mapIfPresent("response") {
             entry.status = try response.required("status").status()
             entry.response.headers = try response.headers()
             if let content = try response.mapIfPresent("content") { try read(content, into: &entry) }
-            if entry.status == 0 { entry.error = response.string("_error").flatMap(transportError) }
+            if extras == nil, let message = response.string("_error"), !message.isEmpty {
+                read(error: message.lowercased(), into: &entry)
+            }
         }
-        if let extras = try fields.mapIfPresent(HARExtras.key).map(HARExtras.init) {
+        if let extras {
             (entry.extras, entry.error, entry.milliseconds) = (extras, extras.error, extras.milliseconds)
+        } else {
+            // Our own export is in order already, and its times are only the responses' dates.
+            entry.started = fields.string("startedDateTime").flatMap(date)
         }
         return entry
+    }
+
+    private static func date(_ text: String) -> Date? {
+        try? Date.ISO8601FormatStyle(includingFractionalSeconds: text.includes(".")).parse(text)
+    }
+
+    /// Beside a status, Chrome also notes errors that leave the body whole, such as a failed CORS check.
+    private static func read(error message: String, into entry: inout Entry) {
+        let error = transportError(message)
+        if entry.status == 0 {
+            entry.error = error
+        } else if error == .timeout || error == .connectionLost {
+            entry.error = error
+            entry.warnings.append("the response broke off, and does so on replay")
+        } else {
+            entry.warnings.append("the capture notes an error beside the response, so its body may be cut short")
+        }
     }
 
     private static func read(_ content: Fields, into entry: inout Entry) throws {
@@ -51,13 +74,13 @@ enum HAR {
         }
     }
 
-    /// Reads the words of Chrome (`net::ERR_TIMED_OUT`) and of proxies. Nil where the client itself gave up.
+    /// Reads the words of Chrome (`net::ERR_TIMED_OUT`) and of proxies, in lower case. Nil where the client itself gave up.
     private static func transportError(_ message: String) -> TransportError? {
-        let message = message.lowercased()
         func says(_ words: String...) -> Bool { words.contains(where: message.includes) }
-        if message.isEmpty || says("err_aborted", "blocked", "cancel", "client disconnected") { return nil }
+        if says("err_aborted", "blocked", "cancel", "client disconnected") { return nil }
         if says("timed_out", "timed out", "timeout") { return .timeout }
         if says("cert", "ssl", "tls") { return .tls }
+        if says("incomplete", "length_mismatch", "protocol_error") { return .connectionLost }
         return says("reset", "closed", "empty_response", "connection_aborted") ? .connectionLost : .offline
     }
 }

@@ -26,17 +26,29 @@ extension Entry.Message {
                 described["Content-Type"] = described.mediaType.map { "\($0); boundary=\(boundary)" }
                 body = try Self.multipart(parameters, boundary: boundary)
             } else {
-                body = try Self.form(parameters)
+                try readForm(parameters, size: size > 0 ? size : headers.contentLength)
             }
         }
         headers = described
     }
 
-    private static func form(_ parameters: [Fields]) throws -> Bytes {
-        let pairs = try parameters.map {
-            "\(try $0.text("name").percentEncoded())=\(($0["value"]?.scalar ?? "").percentEncoded())"
+    /// Some tools decode the parameters and some leave them as they were sent. The size tells which.
+    private mutating func readForm(_ parameters: [Fields], size: Int?) throws {
+        let pairs: [[Bytes]] = try parameters.map { [try $0.text("name"), $0["value"]?.scalar ?? ""] }
+        func form(_ spell: (Bytes) -> Bytes) -> Bytes {
+            Bytes(pairs.map { "\(spell($0[0]))=\(spell($0[1]))" }.joined(separator: "&"))
         }
-        return Bytes(pairs.joined(separator: "&"))
+        let (asWritten, encoded) = (form { $0 }, form { $0.percentEncoded() })
+        if let size {
+            body = size == asWritten.count && asWritten.find(.space) == nil ? asWritten : encoded
+            return
+        }
+        let mayBeEncoded = pairs.joined().allSatisfy { $0.allSatisfy { $0.isWord || $0.isOne(of: "%+.~*!'()") } }
+        let hasEscapes = asWritten.percentDecoded() != asWritten
+        body = mayBeEncoded && hasEscapes ? asWritten : encoded
+        guard mayBeEncoded, hasEscapes || asWritten.find(.plus) != nil else { return }
+        let guess = hasEscapes ? "encoded" : "decoded"
+        warnings.append("no size says whether the form's params are percent-encoded; they were taken as \(guess)")
     }
 
     private static func multipart(_ parameters: [Fields], boundary: String) throws -> Bytes {

@@ -53,6 +53,7 @@ enum VCR: String {
         guard let body = fields["body"] ?? fields["content"] else { return message }
         if let bytes = body.scalar {
             (message.body, message.isTranscoded) = (bytes, fields["body"] == nil && !body.isBinary)
+            if self == .rubyVersion1 { message.warnings = Self.checkEscapes(in: body) }
             return message
         }
         let parts = body.shape == .map ? try Fields(body, "\"body\"") : nil
@@ -63,11 +64,20 @@ enum VCR: String {
             // `encoding` is the label of a Ruby string. Under any other than these, Ruby converted it to write it.
             let label = parts?.string("encoding")?.uppercased() ?? "UTF-8"
             message.isTranscoded = !string.isBinary && !["UTF-8", "US-ASCII", "ASCII-8BIT", "BINARY"].contains(label)
+            if self == .ruby, parts?.has("encoding") == false { message.warnings = Self.checkEscapes(in: string) }
         } else {
             // vcrpy dumps a file or an iterator as the Python object that it is.
             message.hadBody = parts?.has("string") != true && parts?.has("base64_string") != true
         }
         return message
+    }
+
+    /// In YAML, `\xC3\xA9` is two characters. Ruby's old Syck wrote it for the two bytes of one.
+    private static func checkEscapes(in node: Node) -> [String] {
+        guard node.json == nil, !node.isBinary, let text = node.scalar, text.find(0xC3) != nil,
+            text.allSatisfy({ $0 <= 0xC3 }), Bytes(text.string.unicodeScalars.map { UInt8(clamping: $0.value) }).isUTF8
+        else { return [] }
+        return ["a body looks like UTF-8 that an old Ruby escaped byte by byte, so its accents may be garbled"]
     }
 
     /// Reads a duration as Go writes it: `600.7ms`, `1m2.5s`.

@@ -9,6 +9,8 @@ struct Entry {
         var hadBody: Bool = false
         /// Whether the tool turned the body into UTF-8, whatever charset it came in.
         var isTranscoded: Bool = false
+        /// Where the file can be read in two ways.
+        var warnings: [String] = []
     }
 
     let place: Place
@@ -20,6 +22,8 @@ struct Entry {
     var response: Message = Message()
     var error: TransportError?
     var milliseconds: Int?
+    /// When the request was sent, in a format whose entries may be out of order.
+    var started: Date?
     var note: String?
     var warnings: [String] = []
     /// Set for an entry that `cassette export` wrote.
@@ -34,4 +38,14 @@ struct Archive {
     var rules: Rules = Rules()
     var marks: SecretMarks?
     var warnings: [String] = []
+
+    /// The indices of the entries in the order of sending. One with no time stays behind the one before it.
+    var order: [Int] {
+        var latest = Date.distantPast
+        let times = entries.map { entry in
+            latest = entry.started ?? latest
+            return latest
+        }
+        return entries.indices.sorted { (times[$0], $0) < (times[$1], $1) }
+    }
 }

@@ -62,7 +62,8 @@ package struct Import {
         var (skips, doubts): ([Finding], [Finding]) = ([], [])
         var (kept, unkept): ([Interaction], [Interaction]) = ([], [])
         var normalizer = Normalizer(options: options, marks: archive.marks)
-        for (number, entry) in zip(1..., archive.entries) {
+        for index in archive.order {
+            let (number, entry) = (index + 1, archive.entries[index])
             var known: HTTPRequest?
             do {
                 let request = try normalizer.request(of: entry)
@@ -94,7 +95,8 @@ package struct Import {
             Remark(number: finding.number, title: finding.request.map { redactor.redact($0).title }, text: finding.text)
         }
         (format, fileWarnings) = (archive.format, archive.warnings)
-        (skipped, warnings) = (skips.map(remark), doubts.map(remark))
+        skipped = skips.map(remark).sorted { $0.number < $1.number }
+        warnings = doubts.map(remark).sorted { $0.number < $1.number }
     }
 }
 

@@ -13,6 +13,8 @@ struct Normalizer {
     private(set) var warnings: [String] = []
     private var decodedSize: Int = 0
 
+    private static let commonCodings: Set<String> = ["gzip", "x-gzip", "deflate", "br", "zstd", "identity", ""]
+
     init(options: Import.Options, marks: SecretMarks?) {
         self.options = options
         self.marks = marks
@@ -20,7 +22,7 @@ struct Normalizer {
 
     /// The first step for each entry.
     mutating func request(of entry: Entry) throws -> HTTPRequest {
-        warnings = entry.warnings
+        warnings = entry.warnings + entry.request.warnings + entry.response.warnings
         let method = entry.method.trimmed.uppercased()
         guard method.isToken else { throw Flaw("a method must be one word, such as GET", at: entry.place) }
         guard method != "CONNECT" else { throw Skip(reason: "a CONNECT tunnel, whose content was not captured") }
@@ -84,7 +86,7 @@ struct Normalizer {
 
     /// Most tools keep `Content-Encoding` over a body that they have decoded, so the bytes decide.
     private mutating func decoded(_ body: Bytes, of response: inout HTTPResponse, in entry: Entry) throws -> Bytes {
-        let codings = response.headers.list("Content-Encoding")
+        let codings = response.headers.list("Content-Encoding") + response.headers.transferCodings
         guard !codings.isEmpty else { return body }
         // Text is never tried: raw deflate has no signature, and `{` starts a valid block of it.
         let hasControls = body.skip(from: 0) { $0 >= .tab } < body.count
@@ -106,7 +108,9 @@ struct Normalizer {
             let coding = codings.joined(separator: ", ").shortened(to: 40).printable
             throw Skip(reason: "the body does not decode as \(coding), so it cannot be scanned for secrets")
         }
-        response.headers["Content-Encoding"] = nil
+        // No tool undoes a coding that it does not know.
+        let staysEncoded = decoded == nil && !codings.allSatisfy(Self.commonCodings.contains)
+        response.headers["Content-Encoding"] = staysEncoded ? codings.joined(separator: ", ") : nil
         return decoded ?? body
     }
 
@@ -141,6 +145,6 @@ struct Normalizer {
 
     private mutating func warnIfEncoded(_ headers: Headers) {
         guard headers.list("Content-Encoding").contains(where: { $0 != "identity" }) else { return }
-        warnings.append("a compressed body was stored as it came, and not scanned for secrets")
+        warnings.append("an encoded body was stored as it came, and not scanned for secrets")
     }
 }

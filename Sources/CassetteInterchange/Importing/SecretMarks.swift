@@ -2,7 +2,7 @@ import CassetteCore
 
 /// What another tool wrote in place of a secret. Left as it is, such a value would match no real request.
 enum SecretMarks {
-    /// `<API_KEY>` or `<<API_KEY>>`, as VCR users name theirs.
+    /// `<API_KEY>`, `<<API_KEY>>` or `<ACCESS TOKEN>`, as VCR users name theirs.
     case angled
     /// `[FILTERED]`, from mattt/Replay.
     case filtered
@@ -15,8 +15,8 @@ enum SecretMarks {
         return request.withPlaceholders { field, value in
             guard self == .angled else { return value == "[FILTERED]" ? field.name ?? "" : nil }
             let start = value.skip(from: 0) { $0 == opener }
-            let end = value.skip(from: start, while: \.isWord)
-            guard start > 0, end > start, value.count - end == start,
+            let end = value.skip(from: start) { $0.isWord || $0.isOne(of: " .") }
+            guard start > 0, end > start, value[start].isWord, value.count - end == start,
                 value.skip(from: end, while: { $0 == UInt8(ascii: ">") }) == value.count
             else { return nil }
             // In a body, `<br>` is more likely to be markup.
