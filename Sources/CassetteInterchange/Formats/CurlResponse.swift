@@ -55,7 +55,9 @@ enum CurlResponse {
             pieces.append(body.slice(lineEnd + 1..<end))
             at = end + (body[end] == .lineFeed ? 1 : 2)
         }
-        if !pieces.isEmpty || body.hasPrefix("\r\n", at: max(1, body.skip(from: 0) { $0.hexValue != nil })) {
+        let digits = body.skip(from: 0) { $0.hexValue != nil }
+        let looksChunked = digits > 0 && (body.hasPrefix("\r\n", at: digits) || body.trimmed.hasSuffix("\n0"))
+        if !pieces.isEmpty || looksChunked {
             message.warnings.append(
                 "the body starts like the chunks of curl --raw but is not whole, so it was kept as it is")
         }

@@ -66,7 +66,7 @@ import Testing
     @Test(arguments: [
         ("2;x=1\r\nab\r\n1\r\nc\r\n0\r\nX-Sum: 1\r\n\r\n", "abc", false), ("3\nabc\n0\n\n", "abc", false),
         ("0\r\n\r\n", "", false), ("0\n", "0\n", false), ("12\n13\n", "12\n13\n", false),
-        ("9\r\nabc", "9\r\nabc", true),
+        ("9\r\nabc", "9\r\nabc", true), ("3 \nabc \n0 \n\n", "3 \nabc \n0 \n\n", true),
     ])
     func theChunksOfCurlRawAreJoined(text: String, body: String, warns: Bool) throws {
         let response = Bytes("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n" + text)
