@@ -171,6 +171,7 @@ import Testing
         (["--", "nowhere"], "there is no nowhere in HEAD or in working tree"),
         (["--", ".."], ".. is outside the repository"),
         (["a.json", "b.json"], "cannot read b.json"), (["a", "b", "c"], "give two files"),
+        (["../nowhere"], "there is no revision or file '../nowhere'"),
     ])
     func aBadOperandIsNamed(words: [String], message: String) throws {
         try folder.commit(["a.json": tape(call("/a"))])

@@ -57,12 +57,34 @@ import Testing
                     values      response.body.n  1 → 2
                 cassettes/b.json: only order, formatting or what does not count has changed
                 cassettes/broken.json
-                  error       cassettes/broken.json:1:1: this is not a cassette: it has no "interactions"
+                  error       cassettes/broken.json:1:1: this is not a cassette: it has no "interactions". 'git diff --no-ext-diff' shows the lines
                 cassettes/d.json (renamed from cassettes/c.json)
                 cassettes/e.json (added)
                   POST https://api.example.com/new
                     additive    new interaction: 200
 
                 """)
+    }
+
+    @Test func aFreshCloneKeepsTheCommittedFolders() throws {
+        let committed: Bytes = "/Recordings/**/[!.]*.json diff=cassette merge=cassette\n"
+        try folder.write(".gitattributes", committed)
+        #expect(try folder.cassette("git-setup").output.includes("set merge.cassette.driver"))
+        #expect(try folder.read(".gitattributes") == committed.string)
+    }
+
+    @Test func otherJSONAmongCassettesIsShownByLines() throws {
+        let path = "cassettes/a.files/user.json"
+        try folder.cassette("git-setup")
+        try folder.commit([path: "{\"n\": 1}\n"])
+        try folder.write(path, "{\"n\": 2}\n")
+        #expect(
+            try folder.git("diff").output == "--- a/\(path)\n+++ b/\(path)\n@@ -1 +1 @@\n-{\"n\": 1}\n+{\"n\": 2}\n")
+    }
+
+    @Test func theDriverTakesANewNameWithoutAMessage() throws {
+        try folder.write("a", tape(call("/a")))
+        let result = try folder.cassette("diff", "--driver", "--", "a", "a", ".", "100644", "a", ".", "100755", "b")
+        #expect(result.output == "b (renamed from a)\n")
     }
 }

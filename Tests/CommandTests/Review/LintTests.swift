@@ -161,4 +161,18 @@ import Testing
         #expect(refused.status == 1 && refused.errors.includes("cassettes/a.json:2: secret"))
         #expect(try folder.git("commit", "-a", "-m", "Clean").status == 0)
     }
+
+    @Test func fixLeavesNoSecretInASideFile() throws {
+        try folder.write("cassettes/a.json", tape(withFile("bodies/log.txt")))
+        try folder.write("cassettes/bodies/log.txt", Bytes("used \(leakedKey)"))
+        #expect(try folder.cassette("lint", "--fix").status == 0)
+        #expect(try folder.read("cassettes/bodies/log.txt") == "used REDACTED_GITHUB_TOKEN")
+    }
+
+    @Test(arguments: [["cassettes/a.files"], ["cassettes/a.files/x.bin"], ["--staged", "cassettes/a.files"]])
+    func aSideFileOfARenamedCassetteIsUsed(words: [String]) throws {
+        try folder.commit(["cassettes/b.json": tape(withFile("a.files/x.bin")), "cassettes/a.files/x.bin": "x"])
+        let result = try folder.start(["lint"] + words).wait()
+        #expect(result.status == 0, "\(result.output)")
+    }
 }

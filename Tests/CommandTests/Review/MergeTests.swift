@@ -52,6 +52,7 @@ import Testing
         ("a1", "a1 b1", "a1 c1", "a1 b1 c1"), ("a1 b1", "a2 b1", "a1 b2", "a2 b2"), ("a1 b1", "a1", "a2 b1", "a2"),
         ("a1", "a2 b1", "a2 b1", "a2 b1"), ("a1 c1", "a1 c1 d1", "a1 b1 c1", "a1 b1 c1 d1"),
         ("a1 b1", "a2 b1", "b1 a1", "b1 a2"), ("a1 a2", "a1 a1 a2", "a1 a2 b1", "a1 a1 a2 b1"),
+        ("x1 a1 a2 y1", "x2 a2 y2", "x1 a2 y1", "x2 a2 y2"), ("x1 a1 a2 y1", "x2 a2 y2", "x1 a1 a3 y1", "x2 a3 y2"),
     ])
     func differentInteractionsMergeCleanly(base: String, ours: String, theirs: String, expected: String) throws {
         let (result, text) = try merge(Self.calls(base), Self.calls(ours), Self.calls(theirs))
@@ -138,5 +139,45 @@ import Testing
         let result = try mergeBranches(Self.calls("a1"), Self.calls("a2"), "broken\n")
         #expect(result.status == 1 && result.errors.includes("merging by lines"))
         #expect(try folder.read(path).includes("broken") && folder.read(path).includes("[2]"))
+    }
+
+    @Test(arguments: [true, false]) func aRequestThatOneSideEditsAndTheOtherAddsIsOne(isOursEdited: Bool) throws {
+        let (first, second) = (call("/p?n=1", "[1]"), call("/p?n=2", "[2]"))
+        func merged(adding added: String) throws -> (result: Child.Result, text: String) {
+            let sides = [tape(second), tape(first, added)]
+            return try merge(tape(first), sides[isOursEdited ? 0 : 1], sides[isOursEdited ? 1 : 0])
+        }
+        #expect(try short(merged(adding: second).text) == "p2")
+        #expect(try merged(adding: call("/p?n=2", "[3]")).result.errors.includes("both sides added it"))
+    }
+
+    @Test func anEmptiedSideRemovesNothing() throws {
+        let (result, text) = try merge(Self.calls("a1"), Self.calls("a1 b1"), "")
+        #expect(result.status == 2 && Bytes(text) == Self.calls("a1 b1"))
+    }
+
+    @Test func withTwoCommonAncestorsARemovalStays() throws {
+        #expect(try mergeBranches(Self.calls("a1"), Self.calls("a1 x1"), Self.calls("y1 a1")).status == 0)
+        try folder.git("checkout", "-q", "feature")
+        #expect(try folder.git("merge", "--no-edit", "main^").status == 0)
+        try folder.commit([path: Self.calls("y1 a2 x1")])
+        try folder.git("checkout", "-q", "main")
+        try folder.commit([path: Self.calls("y1 a1")])
+        #expect(try folder.git("merge", "--no-edit", "feature").status == 0)
+        #expect(try short(folder.read(path)) == "y1 a2")
+    }
+
+    @Test func whereGitCannotFindTheProgramBothSidesAreMarked() throws {
+        try folder.cassette("git-setup", environment: ["PATH": Child.products + ":/usr/bin:/bin"])
+        let driver = try folder.git("config", "merge.cassette.driver").output.trimmed
+        try folder.git("config", "merge.cassette.driver", Bytes(driver).replacingAll("cassette", with: "absent").string)
+        try folder.commit([path: Self.calls("a1")])
+        try folder.git("checkout", "-q", "-b", "feature")
+        try folder.commit([path: Self.calls("a3")])
+        try folder.git("checkout", "-q", "main")
+        try folder.commit([path: Self.calls("a2")])
+        #expect(try folder.git("merge", "feature").status == 1)
+        let text = try folder.read(path)
+        #expect(try short(resolved(text, ours: true)) == "a2" && short(resolved(text, ours: false)) == "a3")
     }
 }

@@ -19,7 +19,12 @@ enum CassetteDiff {
 
         // Both sides are shown redacted, so a key in the place of its placeholder would be no change.
         if !redactor.secrets.isEmpty, after.contains(where: { $0.source == nil }) {
-            file.warning = "it holds a secret, which is hidden here; 'cassette lint' says where"
+            let now = new?.rules ?? rules
+            let isRelaxed = !now.keep.allSatisfy(rules.keep.contains) || !rules.redact.allSatisfy(now.redact.contains)
+            file.warning =
+                isRelaxed
+                ? "it holds a secret by the old rules, which is hidden here"
+                : "it holds a secret, which is hidden here; 'cassette lint' says where"
         }
         if let old, let new, old.path != new.path {
             file.oldPath = old.path

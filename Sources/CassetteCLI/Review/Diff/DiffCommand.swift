@@ -63,17 +63,17 @@ private func namesTwoFiles(_ operands: [String]) -> Bool {
 
 /// Git stops at a driver that fails, so a file that does not load is only reported.
 private func runDriver(_ arguments: Arguments, secrets: NamedSecrets) throws -> ExitStatus {
-    // The path; then the copy, id and mode of each side; then, after a rename, the new path and a message.
+    // The path; then the copy, id and mode of each side; then, after a rename, the new path and perhaps a message.
     let words = arguments.operands + (arguments.rest ?? [])
-    guard [1, 7, 9].contains(words.count) else {
-        throw arguments.misuse("--driver takes the 1, 7 or 9 arguments of git")
+    guard [1, 7, 8, 9].contains(words.count) else {
+        throw arguments.misuse("--driver takes the 1, or 7 to 9, arguments of git")
     }
     func side(_ copy: String, path: String) throws -> CassetteFile? {
         guard copy != "/dev/null" else { return nil }
         let cassette = try CassetteReader.read(copy: try Disk.read(copy), path: path)
         return CassetteFile(path: path, cassette: cassette, text: nil, inheritedRules: try RuleFile.inherited(by: path))
     }
-    var file = Report.File(path: words[words.count == 9 ? 7 : 0], warning: "not merged yet")
+    var file = Report.File(path: words[words.count > 7 ? 7 : 0], warning: "not merged yet")
     do {
         if words.count > 1 {
             let (old, new) = (try side(words[1], path: words[0]), try side(words[4], path: file.path))
@@ -81,13 +81,25 @@ private func runDriver(_ arguments: Arguments, secrets: NamedSecrets) throws -> 
             if file.oldPath != nil { file.status = .renamed }
         }
     } catch {
-        (file.error, file.warning) = ("\(error)", nil)
+        let copies = [words[1], words[4]]
+        guard try copies.contains(where: { CassetteReader.startsAsCassette(try Disk.read($0)) }) else {
+            try printLines(of: copies, named: (words[0], file.path))
+            return .fine
+        }
+        (file.error, file.warning) = ("\(error). 'git diff --no-ext-diff' shows the lines", nil)
     }
     let report = Report(diffOf: [file], sides: ("old", "new"))
     let isPaged = Console.environment["GIT_PAGER_IN_USE"] != nil && Console.environment["NO_COLOR", default: ""].isEmpty
     let text = report.files.first.map(TextReport(report, usesColor: Console.usesColor || isPaged).text(of:))
     Console.print(text ?? "\(file.path.printable): only order, formatting or what does not count has changed")
     return .fine
+}
+
+/// Git's own diff, for other JSON that lies among the cassettes, such as a body in a side file.
+private func printLines(of copies: [String], named names: (old: String, new: String)) throws {
+    let patch = try GitProcess(["diff", "--no-index", "--no-ext-diff", "--no-color", "--"] + copies).finish().output
+    Console.print("--- a/\(names.old.printable)\n+++ b/\(names.new.printable)")
+    if let start = patch.find("\n@@ ") { Console.write(patch.slice(from: start + 1)) }
 }
 
 extension Report {

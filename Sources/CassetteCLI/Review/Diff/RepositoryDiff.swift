@@ -29,7 +29,8 @@ struct RepositoryDiff {
             throw CassetteError(
                 .badInput, "there is no \(scope.printable) in \(range.names.old) or in \(range.names.new)")
         }
-        (self.old, self.new, isAgainstDisk) = (old, new ?? DiskSnapshot(followsLinks: false), new == nil)
+        if let new { self.new = new } else { self.new = try WorkingTree(of: repository) }
+        (self.old, isAgainstDisk) = (old, new == nil)
         (self.scopes, self.secrets) = (scopes.isEmpty ? [""] : scopes, secrets)
     }
 
@@ -38,12 +39,13 @@ struct RepositoryDiff {
         var (deleted, added): ([CassetteFile], [CassetteFile]) = ([], [])
         for path in candidates {
             do {
-                switch try load(path) {
-                case (let before?, let after?):
+                guard let sides = try load(path) else { continue }
+                switch (sides.old, sides.new) {
+                case (.failure(let error), let after): files.append(mended(path, from: error, to: after))
+                case (.success(let before?), let after?):
                     files.append(CassetteDiff.file(old: before, new: after, secrets: secrets))
-                case (let before?, nil): deleted.append(before)
-                case (nil, let after?): added.append(after)
-                case (nil, nil): break
+                case (.success(let before?), nil): deleted.append(before)
+                case (.success(nil), let after): added += after.map { [$0] } ?? []
                 }
             } catch {
                 files.append(Report.File(path: path, error: "\(error)"))
@@ -72,18 +74,32 @@ struct RepositoryDiff {
                 && scopes.contains { FilePath.isWithin(path, $0) }
     }
 
-    /// Nil for a side that has no such file, and for both if it is some other JSON.
-    private func load(_ path: String) throws -> (CassetteFile?, CassetteFile?) {
+    /// Nil if it is some other JSON. A side that has no such file is nil too.
+    private func load(_ path: String) throws -> (old: Result<CassetteFile?, any Error>, new: CassetteFile?)? {
         let oldText = try old.text(of: path)
-        guard changed.contains(path) || oldText?.find("\"file\"") != nil else { return (nil, nil) }
+        guard changed.contains(path) || oldText?.find("\"file\"") != nil else { return nil }
         let newText = try new.text(of: path)
         let before = Result { try oldText.map { try oldCassette($0, at: path) } }
         let after = Result { try newText.map { try new.cassette($0, at: path) } }
         let isCassette =
-            scopes.contains(path) || ("/" + path.lowercased()).includes("/cassettes/")
-            || [before, after].contains { (try? $0.get()) != nil }
-            || [oldText, newText].contains { $0.map(Self.startsAsCassette) == true }
-        return isCassette ? (try before.get(), try after.get()) : (nil, nil)
+            scopes.contains(path) || [before, after].contains { (try? $0.get()) != nil }
+            || [oldText, newText].contains { CassetteReader.isMeant($0, at: path) }
+        return isCassette ? (before, try after.get()) : nil
+    }
+
+    /// A broken old side is no error, or the change that puts it right could never pass.
+    private func mended(_ path: String, from error: any Error, to after: CassetteFile?) -> Report.File {
+        var file = Report.File(path: path, status: .deleted)
+        if let after {
+            file = CassetteDiff.file(old: nil, new: after, secrets: secrets)
+            file.status = .compared
+        }
+        file.warning = (file.warning.map { $0 + "; and " } ?? "") + Self.warning(ofOld: error)
+        return file
+    }
+
+    private static func warning(ofOld error: any Error) -> String {
+        "the old version does not load, and counts as empty: \(error)"
     }
 
     /// A side file that has not changed is read from the disk, since git may hold only a Git LFS pointer to it.
@@ -95,10 +111,6 @@ struct RepositoryDiff {
         }
     }
 
-    private static func startsAsCassette(_ text: Bytes) -> Bool {
-        Bytes(text.droppingByteOrderMark.prefix(64).filter { !$0.isSpace }).hasPrefix("{\"cassette\":")
-    }
-
     private func isRuleFileInScope(_ path: String) -> Bool {
         guard FilePath.name(of: path) == RuleFile.name else { return false }
         let folder = path == RuleFile.name ? "" : FilePath.folder(of: path)
@@ -107,13 +119,14 @@ struct RepositoryDiff {
 
     /// Compares the rules that hold in its folder, since a new rule file also hides the one above it.
     private func ruleFile(_ path: String) -> Report.File {
+        var (file, before) = (Report.File(path: path), Rules())
+        do { before = try old.rules(inheritedBy: path) } catch { file.warning = Self.warning(ofOld: error) }
         do {
-            let (before, after) = (try old.rules(inheritedBy: path), try new.rules(inheritedBy: path))
-            let changes = CassetteDiff.changes(
-                from: before, to: after, redactor: Redactor(rules: before, named: secrets))
-            return Report.File(path: path, ruleChanges: changes)
+            file.ruleChanges = CassetteDiff.changes(
+                from: before, to: try new.rules(inheritedBy: path), redactor: Redactor(rules: before, named: secrets))
         } catch {
-            return Report.File(path: path, error: "\(error)")
+            file.error = "\(error)"
         }
+        return file
     }
 }

@@ -27,7 +27,7 @@ struct RevisionRange {
         }
 
         let text = Bytes(first)
-        let dots = revisions.count == 1 ? text.find("..") : nil
+        let dots = revisions.count == 1 && !first.includes("../") ? text.find("..") : nil
         let isFromFork = dots.map { text.hasPrefix("...", at: $0) } ?? false
         if let dots {
             revisions = [text.slice(0..<dots), text.slice(from: dots + (isFromFork ? 3 : 2))].map {

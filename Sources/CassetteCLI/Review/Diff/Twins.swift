@@ -10,16 +10,35 @@ struct Twins {
     init(old: [Interaction], new: [Interaction], rules: Rules) {
         // Equal ends pair by place. That is quick, and makes one more answer in a polling series one addition.
         let (head, tail) = old.commonEnds(with: new) { $0.isSpelled(as: $1) }
-        let middle = Pairing(
-            old: Array(old[head..<old.count - tail]), new: Array(new[head..<new.count - tail]), rules: rules)
         oldIndices =
-            Array(0..<head) + middle.oldIndices.map { $0.map { $0 + head } } + Array(old.count - tail..<old.count)
+            Array(0..<head) + [Int?](repeating: nil, count: new.count - head - tail)
+            + Array(old.count - tail..<old.count)
         (self.old, self.new) = (old, new)
+        pairEndsOfSeries()
+
+        let (oldLeft, newLeft) = (unpairedOldIndices, unpairedNewIndices)
+        let rest = Pairing(old: oldLeft.map { old[$0] }, new: newLeft.map { new[$0] }, rules: rules)
+        for (index, twin) in zip(newLeft, rest.oldIndices) { oldIndices[index] = twin.map { oldLeft[$0] } }
     }
+
+    var unpairedNewIndices: [Int] { new.indices.filter { oldIndices[$0] == nil } }
 
     var unpairedOldIndices: [Int] {
         let paired = Set(oldIndices)
         return old.indices.filter { !paired.contains($0) }
+    }
+
+    /// Where the series of answers to one request has grown or shrunk, pairing in order would shift all later ones.
+    private mutating func pairEndsOfSeries() {
+        func key(_ request: HTTPRequest) -> [Bytes] { [Bytes(request.method), request.url.text, request.body.bytes] }
+        let (old, new) = (self.old, self.new)
+        let series = Dictionary(grouping: unpairedOldIndices) { key(old[$0].request) }
+        for (request, later) in Dictionary(grouping: unpairedNewIndices, by: { key(new[$0].request) }) {
+            guard let earlier = series[request], earlier.count != later.count else { continue }
+            let (head, tail) = earlier.commonEnds(with: later) { old[$0] == new[$1] }
+            for (twin, index) in zip(earlier.prefix(head), later) { oldIndices[index] = twin }
+            for (twin, index) in zip(earlier.suffix(tail), later.suffix(tail)) { oldIndices[index] = twin }
+        }
     }
 
     /// Pairs what is left where the paths differ only in ids or versions, as `/v1/users/7` and `/v2/users/8` do.

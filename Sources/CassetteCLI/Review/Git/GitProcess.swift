@@ -8,7 +8,8 @@ final class GitProcess {
     /// A file, which unlike a pipe cannot fill up while we wait for the output.
     private let errors: UnsafeMutablePointer<FILE>
 
-    init(_ words: [String]) throws {
+    /// - Parameter unset: A variable of the environment that git is not to see.
+    init(_ words: [String], without unset: String? = nil) throws {
         var (down, up): ([Int32], [Int32]) = ([0, 0], [0, 0])
         guard pipe(&down) == 0, pipe(&up) == 0, let input = fdopen(down[1], "w"), let output = fdopen(up[0], "r"),
             let errors = tmpfile()
@@ -24,7 +25,8 @@ final class GitProcess {
         for (target, source) in [down[0], up[1], fileno(errors)].enumerated() {
             posix_spawn_file_actions_adddup2(&actions, source, Int32(target))
         }
-        let lists = [["git"] + words, Console.environment.map { "\($0)=\($1)" }].map { $0.map { strdup($0) } + [nil] }
+        let variables = Console.environment.filter { $0.key != unset }.map { "\($0)=\($1)" }
+        let lists = [["git"] + words, variables].map { $0.map { strdup($0) } + [nil] }
         let code = posix_spawnp(&id, "git", &actions, nil, lists[0], lists[1])
         posix_spawn_file_actions_destroy(&actions)
         for text in lists.joined() { free(text) }

@@ -4,7 +4,7 @@ extension Command {
     static let gitSetup: Command = Command(
         name: "git-setup", summary: "Make git diff and git merge understand cassettes", usage: ["[FOLDER…]"],
         details: [
-            "It sets the diff and merge drivers in this repository's configuration, and gives them, in .gitattributes, the cassettes of each FOLDER. The default is every folder named 'cassettes'.",
+            "It sets the diff and merge drivers in this repository's configuration, and gives them, in .gitattributes, the cassettes of each FOLDER. The default is those that it already names, or else every folder named 'cassettes'.",
             "Commit .gitattributes. Git does not share configuration, so run this once in each clone. 'git diff --no-ext-diff' still shows lines.",
         ],
         examples: [
@@ -24,21 +24,21 @@ private func runGitSetup(_ arguments: Arguments) throws -> ExitStatus {
         }
         return folder
     }
+    // A git client may have another search path. If no driver runs, git leaves only our side in the file, unmarked.
+    let name = Bytes(program).replacingAll("%", with: "%%").string
+    let merge =
+        "if command -v \(name) >/dev/null; then \(name) merge --path=%P %O %A %B; "
+        + "else git merge-file -L ours -L base -L theirs %A %O %B; fi"
     let settings = [
         ("diff.cassette.command", "\(program) diff --driver --"), ("merge.cassette.name", "cassettes, by interaction"),
-        ("merge.cassette.driver", "\(program) merge --path=%P %O %A %B"),
-        // With several common ancestors, git would otherwise hand over a base that holds conflict markers.
-        ("merge.cassette.recursive", "binary"),
+        ("merge.cassette.driver", merge),
     ]
     var changes: [String] = []
     for (key, value) in settings where try repository.answer("config", "--local", "--get", key) != value {
         try repository.run(["config", "--local", "--replace-all", key, value])
         changes.append("git config: set \(key) to \(value)")
     }
-    let patterns = folders.isEmpty ? ["**/cassettes/**/[!.]*.json"] : folders.map(pattern(for:))
-    changes += try addAttributes(patterns.map { $0 + " diff=cassette merge=cassette" }).map {
-        ".gitattributes: added \($0)"
-    }
+    changes += try addAttributes(for: folders).map { ".gitattributes: added \($0)" }
     Console.print(
         changes.isEmpty ? "already set up: nothing changed" : changes.map(\.printable).joined(separator: "\n"))
     return .fine
@@ -60,11 +60,15 @@ private func pattern(for folder: String) -> String {
 }
 
 /// - Returns: The lines that were not there yet.
-private func addAttributes(_ wanted: [String]) throws -> [String] {
+private func addAttributes(for folders: [String]) throws -> [String] {
     let path = ".gitattributes"
     let text = try DiskSnapshot().text(of: path) ?? ""
     var present = Set(text.droppingByteOrderMark.lines.map(\.trimmed.string))
-    let missing = wanted.filter { present.insert($0).inserted }
+    let drivers = " diff=cassette merge=cassette"
+    // In a fresh clone, the committed file already says where the cassettes are.
+    let isSetUp = present.contains { !$0.hasPrefix("#") && $0.includes(drivers) }
+    let patterns = folders.isEmpty && !isSetUp ? ["**/cassettes/**/[!.]*.json"] : folders.map(pattern(for:))
+    let missing = patterns.map { $0 + drivers }.filter { present.insert($0).inserted }
     guard !missing.isEmpty else { return [] }
     let newline = text.find("\r\n") == nil ? "\n" : "\r\n"
     let lead = text.isEmpty || text.last == .lineFeed ? "" : newline

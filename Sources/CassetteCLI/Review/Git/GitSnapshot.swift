@@ -8,6 +8,9 @@ final class GitSnapshot: Snapshot {
     private let prefix: String
     private let reader: GitProcess
 
+    /// For a file in Git LFS, git holds a pointer, which the checkout filter turns into the content.
+    private static let pointerStart: Bytes = "version https://git-lfs"
+
     /// - Parameter commit: Nil for the empty state before the first commit.
     convenience init(commit: String?, named name: String, in repository: Repository) throws {
         try self.init(
@@ -44,7 +47,10 @@ final class GitSnapshot: Snapshot {
         }
         let text = reader.read(size + 1)
         guard text.count > size else { throw failure("git stopped in the middle of it") }
-        return text.slice(0..<size)
+        let blob = text.slice(0..<size)
+        guard blob.hasPrefix(Self.pointerStart) else { return blob }
+        let checkedOut = try GitProcess(["cat-file", "--filters", "--path=" + path, id]).finish()
+        return checkedOut.succeeded ? checkedOut.output : blob
     }
 
     func sideFile(_ name: String, beside path: String) throws -> Bytes {
@@ -61,14 +67,4 @@ final class GitSnapshot: Snapshot {
         }
         return try RuleFile.inherited(by: "../" + RuleFile.name)
     }
-}
-
-extension SideFiles {
-    /// A side file's path as a listing spells it.
-    static func place(of name: String, beside cassettePath: String) -> String {
-        FilePath.join(
-            FilePath.folder(of: cassettePath), name.split(separator: "/").filter { $0 != "." }.joined(separator: "/"))
-    }
-
-    static func isSideFile(_ path: String) -> Bool { path.includes(folderSuffix + "/") }
 }

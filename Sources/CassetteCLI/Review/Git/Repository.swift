@@ -8,13 +8,22 @@ struct Repository {
 
     /// - Parameter need: Why the command needs one, for the error.
     init(need: String) throws {
-        let answer = try GitProcess(["rev-parse", "--show-toplevel"]).finish()
+        let unset: String? = try Self.isGitFolderImplied() ? "GIT_DIR" : nil
+        let answer = try GitProcess(["rev-parse", "--show-toplevel"], without: unset).finish()
         guard answer.succeeded, let here = FilePath.resolved("."),
             let root = FilePath.resolved(String(answer.output.string.dropLast())), chdir(root) == 0
         else {
             throw CassetteError(.badInput, "this is not inside a git working tree (\(answer.complaint)). \(need)")
         }
         (top, start) = (root, here)
+    }
+
+    /// Whether GIT_DIR names what git would find unaided. Git sets it for the hooks of a linked worktree, and with it
+    /// takes the current folder for the top, even after the hook has moved to a subfolder.
+    private static func isGitFolderImplied() throws -> Bool {
+        guard let named = Console.environment["GIT_DIR"], named.hasPrefix("/") else { return false }
+        let found = try GitProcess(["rev-parse", "--absolute-git-dir"], without: "GIT_DIR").finish()
+        return found.succeeded && String(found.output.string.dropLast()) == FilePath.resolved(named)
     }
 
     /// The output of a git command that must succeed.

@@ -36,9 +36,18 @@ struct DiskSnapshot: Snapshot {
 }
 
 extension CassetteReader {
+    /// Whether a JSON file is meant as a cassette, by its folder or its first key, even if it does not load.
+    static func isMeant(_ text: Bytes?, at path: String) -> Bool {
+        ("/" + path.lowercased()).includes("/cassettes/") || text.map(startsAsCassette) == true
+    }
+
+    static func startsAsCassette(_ text: Bytes) -> Bool {
+        Bytes(text.droppingByteOrderMark.prefix(64).filter { !$0.isSpace }).hasPrefix("{\"cassette\":")
+    }
+
     /// Reads one of the temporary copies that git hands to a driver. It has no side files beside it, but they are
-    /// named by their content, so each name stands for its file. An empty text is a file that is not there.
+    /// named by their content, so each name stands for its file.
     static func read(copy text: Bytes, path: String) throws -> Cassette {
-        text.isEmpty ? Cassette() : try read(text, path: path) { Bytes("the side file " + FilePath.name(of: $0)) }
+        try read(text, path: path) { Bytes("the side file " + FilePath.name(of: $0)) }
     }
 }

@@ -4,7 +4,8 @@ extension Option {
     fileprivate static let fix: Option = Option(
         name: "--fix", help: "Redact secrets and reformat, in place. It deletes no recording.")
     fileprivate static let staged: Option = Option(
-        name: "--staged", help: "Check what git is about to commit, in place of the files on disk.")
+        name: "--staged",
+        help: "Check what git is about to commit. With no PATH, also each cassette that it changes in another folder.")
     fileprivate static let usage: Option = Option(
         name: "--usage", value: "LOG",
         help: "Also report what no run used, by the log that runs write when \(UsageLog.variable) names it.")
@@ -35,7 +36,8 @@ private func runLint(_ arguments: Arguments) throws -> ExitStatus {
         throw arguments.misuse("--fix and --usage work on the files on disk, so they do not go with --staged")
     }
     let usage = arguments.has(.usage) ? try Usage(logs: arguments.values(.usage)) : nil
-    let scope = try arguments.has(.staged) ? LintScope(staged: arguments.paths) : LintScope(onDisk: arguments.paths)
+    let typed = arguments.operands + (arguments.rest ?? [])
+    let scope = try arguments.has(.staged) ? LintScope(staged: typed) : LintScope(onDisk: arguments.paths)
     let linter = Linter(scope: scope, secrets: try arguments.secrets(), usage: usage, fixes: arguments.has(.fix))
     let findings = linter.findings()
     for finding in findings {

@@ -7,6 +7,8 @@ struct LintScope {
     private(set) var ruleFiles: [String] = []
     private(set) var sideFiles: [String] = []
     private(set) var partialFiles: [String] = []
+    /// Cassettes that are not checked, but may name a side file that is, as one that was renamed or copied does.
+    private(set) var neighbours: [String] = []
     /// Lists of paths, in each of which no two names may differ only by case.
     private(set) var listings: [[String]] = []
 
@@ -21,10 +23,7 @@ struct LintScope {
             }
             if FilePath.isFolder(path) { found += try FilePath.files(under: path) } else { named.append(path) }
         }
-        let owners = named.filter(SideFiles.isSideFile).map {
-            FilePath.folder(of: $0).dropLast(SideFiles.folderSuffix.count) + ".json"
-        }
-        named += owners.map { String($0) }.filter(FilePath.exists)
+        named += named.compactMap(SideFiles.owner).filter(FilePath.exists)
         for path in named {
             let folder = FilePath.join(FilePath.folder(of: path), SideFiles.folderName(for: path))
             found += FilePath.isFolder(folder) ? try FilePath.files(under: folder) : []
@@ -32,27 +31,56 @@ struct LintScope {
         }
         sort(found: found, named: named)
 
-        let siblings = Set(named.map(FilePath.folder(of:))).flatMap { folder in
-            ((try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []).map { FilePath.join(folder, $0) }
-        }
+        let siblings = Self.entries(beside: named)
+        findNeighbours(among: Self.entries(beside: sideFiles.compactMap(SideFiles.owner)))
         // Where the file system ignores case, only git can hold both names. Lint works without git too.
         let folders = Set(paths.map { FilePath.isFolder($0) ? $0 : FilePath.folder(of: $0) })
         let tracked = try? GitProcess(["--literal-pathspecs", "ls-files", "-z", "--"] + folders).finish().output.records
         listings = [found + siblings, (tracked ?? []).filter(FilePath.exists)]
     }
 
+    /// - Parameter paths: None stands for `cassettes`, and for each cassette that the commit changes, wherever it is.
     init(staged paths: [String]) throws {
         let repository = try Repository(need: "--staged checks git's index.")
         let index = try GitSnapshot(indexOf: repository)
-        let scopes = try paths.map(repository.path(fromTop:))
+        // The default may be a link out of the repository.
+        let usual = [try? repository.path(fromTop: "cassettes")].compactMap { $0 }
+        let scopes = paths.isEmpty ? usual : try paths.map(repository.path(fromTop:))
         (snapshot, listings) = (index, [index.paths])
         for (typed, scope) in zip(paths, scopes) where !scope.isEmpty && !FilePath.exists(scope) {
             guard !index.paths.contains(where: { FilePath.isWithin($0, scope) }) else { continue }
             throw CassetteError(.badInput, "there is no \(typed.printable), on disk or staged")
         }
+        let changed = paths.isEmpty ? try Self.changedFiles(in: index, of: repository) : []
         sort(
-            found: index.paths.filter { path in scopes.contains { FilePath.isWithin(path, $0) } },
+            found: index.paths.filter { path in scopes.contains { FilePath.isWithin(path, $0) } } + changed,
             named: scopes.filter(index.has))
+        findNeighbours(among: index.paths)
+    }
+
+    /// The staged changes to cassettes and to what belongs to them. A side file brings its cassette along.
+    private static func changedFiles(in index: GitSnapshot, of repository: Repository) throws -> [String] {
+        let changed = try repository.run(["diff", "--cached", "--name-only", "--no-renames", "-z"]).records
+        return try (changed + changed.compactMap(SideFiles.owner)).filter(index.has).filter { path in
+            let main = SideFiles.owner(of: path) ?? path
+            guard [".json", CassetteFile.partialSuffix].contains(where: { main.lowercased().hasSuffix($0) }) else {
+                return false
+            }
+            return try FilePath.name(of: path) == RuleFile.name
+                || CassetteReader.isMeant(index.text(of: main), at: main)
+        }
+    }
+
+    private static func entries(beside paths: [String]) -> [String] {
+        Set(paths.map(FilePath.folder(of:))).flatMap { folder in
+            ((try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []).map { FilePath.join(folder, $0) }
+        }
+    }
+
+    private mutating func findNeighbours(among paths: [String]) {
+        let folders = Set(sideFiles.compactMap(SideFiles.owner).map(FilePath.folder(of:)))
+        let beside = paths.filter { $0.lowercased().hasSuffix(".json") && folders.contains(FilePath.folder(of: $0)) }
+        neighbours = Set(beside).subtracting(cassettes).sorted()
     }
 
     /// - Parameter named: Files that count as cassettes whatever their extension, unless they have another role.

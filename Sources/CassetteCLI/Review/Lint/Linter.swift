@@ -26,6 +26,13 @@ struct Linter {
                 unusedSideFiles = unusedSideFiles.filter { !FilePath.isWithin($0, folder) }
             }
         }
+        for path in scope.neighbours where !unusedSideFiles.isEmpty {
+            guard let text = try? scope.snapshot.text(of: path),
+                let cassette = try? CassetteReader.read(copy: text, path: path)
+            else { continue }
+            let names = cassette.interactions.flatMap(\.bodies).compactMap { $0?.sideFile }
+            unusedSideFiles.subtract(names.map { SideFiles.place(of: $0, beside: path) })
+        }
         found += unusedSideFiles.map { Finding(.unusedSideFile, $0, "no cassette names this side file") }
         found += scope.partialFiles.map {
             Finding(.partial, $0, "left by a recording that failed; take what you need from it, and delete it")
@@ -72,15 +79,28 @@ struct Linter {
 
     /// - Returns: Whether the file was written.
     private func fix(_ path: String, leaks: [Finding]) throws -> Bool {
+        var cleaned: [String: Bytes] = [:]
         let didWrite = try CassetteFile.update(path) { current in
             var cassette = current.cassette
             cassette.interactions = Redactor(rules: current.rules, named: secrets).learnAndRedact(cassette.interactions)
+            for (old, new) in zip(
+                current.cassette.interactions.flatMap(\.bodies), cassette.interactions.flatMap(\.bodies))
+            {
+                guard let name = old?.sideFile, let bytes = new?.bytes, bytes != old?.bytes else { continue }
+                cleaned[SideFiles.place(of: name, beside: path)] = bytes
+            }
             return cassette.reformatted
         }
+        // A side file that a person has named is never removed, so it would keep the secret.
+        for (place, bytes) in cleaned where FilePath.exists(place) { try Disk.write(bytes, to: place) }
         if didWrite {
             let work = leaks.isEmpty ? "reformatted" : "redacted secrets in \(counted(leaks.count, "place"))"
             Console.print("\(path.printable): fixed: \(work)")
         }
         return didWrite
     }
+}
+
+extension Interaction {
+    fileprivate var bodies: [Body?] { [request.body, response?.body] }
 }

@@ -21,19 +21,14 @@ struct CassetteMerge {
     init(base: Cassette, ours: Cassette, theirs: Cassette, rules baseRules: Rules) {
         let (original, mine, other) = (base.interactions, ours.interactions, theirs.interactions)
         let judge = InteractionMerge(rules: baseRules)
+        let sides = (MergeSide(mine, base: original, judge: judge), MergeSide(other, base: original, judge: judge))
         // An interaction's id is its index in the base. Additions are numbered on from there.
-        let ourIDs = Twins(old: original, new: mine, rules: baseRules).oldIndices.enumerated().map {
-            $1 ?? original.count + $0
-        }
-        var theirIDs = Twins(old: original, new: other, rules: baseRules).oldIndices.enumerated()
-            .map { $1 ?? original.count + mine.count + $0 }
+        let ourIDs = sides.0.baseIndices(against: sides.1).enumerated().map { $1 ?? original.count + $0 }
+        var theirIDs = sides.1.baseIndices(against: sides.0).enumerated().map { $1 ?? original.count + mine.count + $0 }
         let ourAdded = mine.indices.filter { ourIDs[$0] >= original.count }
         let theirAdded = other.indices.filter { theirIDs[$0] >= original.count }
-        let shared = Pairing(old: ourAdded.map { mine[$0] }, new: theirAdded.map { other[$0] }, rules: baseRules)
-        for case (let index, let twin?) in zip(theirAdded, shared.oldIndices)
-        where judge.isSameRequest(mine[ourAdded[twin]].request, other[index].request) {
-            theirIDs[index] = ourIDs[ourAdded[twin]]
-        }
+        let shared = judge.sameRequests(as: theirAdded.map { other[$0] }, among: ourAdded.map { mine[$0] })
+        for case (let index, let twin?) in zip(theirAdded, shared) { theirIDs[index] = ourIDs[ourAdded[twin]] }
 
         let ourVersions = Dictionary(zip(ourIDs, mine)) { first, _ in first }
         let theirVersions = Dictionary(zip(theirIDs, other)) { first, _ in first }

@@ -37,6 +37,13 @@ struct InteractionMerge {
         }
     }
 
+    /// For each interaction, the index of the one among `others` that asks the same.
+    func sameRequests(as interactions: [Interaction], among others: [Interaction]) -> [Int?] {
+        zip(interactions, Pairing(old: others, new: interactions, rules: rules).oldIndices).map { interaction, twin in
+            twin.flatMap { isSameRequest(others[$0].request, interaction.request) ? $0 : nil }
+        }
+    }
+
     /// The version whose request and answer win. Any edit beats none, and a real change beats noise.
     private func exchange(base: Interaction?, ours: Interaction, theirs: Interaction) -> Interaction? {
         guard let base else { return isSameExchange(ours, theirs) ? ours : nil }

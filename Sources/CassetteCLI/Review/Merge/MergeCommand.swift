@@ -30,7 +30,10 @@ private func runMerge(_ arguments: Arguments) throws -> ExitStatus {
     let sides: [Cassette]
     let rules: Rules
     do {
-        sides = try zip(texts, labels).map { try CassetteReader.read(copy: $0, path: $1) }
+        // Git gives an empty base for a file that both sides added.
+        sides = try texts.indices.map {
+            $0 == 0 && texts[0].isEmpty ? Cassette() : try CassetteReader.read(copy: texts[$0], path: labels[$0])
+        }
         rules = try RuleFile.inherited(by: path) + sides[0].rules
     } catch  where arguments.has(.path) {
         // After a driver fails, git leaves only our side in the file, where theirs is easily lost.
