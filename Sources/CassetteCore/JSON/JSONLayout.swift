@@ -108,6 +108,7 @@ package struct JSONLayout: Equatable, Sendable {
         json.withPointer { base, count in
             let scratch = UnsafeMutablePointer<UInt8>.allocate(capacity: count)
             defer { scratch.deallocate() }
+            let deepIndent = JSONParser.deepIndent.utf8Start
             var (at, done) = (0, 0)
             while at < count {
                 let byte = base[at]
@@ -120,6 +121,8 @@ package struct JSONLayout: Equatable, Sendable {
                 } else if byte > 0x20 {
                     scratch[done] = byte
                     done &+= 1
+                } else if byte == 0x0A && at &+ 11 <= count && memcmp(base + at, deepIndent, 11) == 0 {
+                    at &+= 10
                 }
                 at &+= 1
             }

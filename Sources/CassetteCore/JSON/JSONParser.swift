@@ -1,7 +1,8 @@
 /// Checks a JSON text in one pass, without recursion, and notes where its tokens are.
 ///
 /// Tests load cassettes in debug builds, where `switch`, `for … in`, generics and computed properties each cost
-/// several times a plain comparison. So the loops here are `while` and `if` on a raw pointer and byte literals.
+/// several times a plain comparison. So the loops here are `while` and `if` on a raw pointer and byte literals,
+/// and every step is `mutating`, which spares it a copy of the parser.
 struct JSONParser {
     private let text: Bytes
     private let base: UnsafePointer<UInt8>
@@ -10,6 +11,9 @@ struct JSONParser {
     private var nodeCount: Int = 0
     private var capacity: Int = 64
     private var sawEscape: Bool = false
+
+    /// Half of a cassette is indentation. Each line of a body starts with these 11 bytes, which are skipped at once.
+    static let deepIndent: StaticString = "\n          "
 
     /// - Parameter unreadDepth: Containers under a key named `json` at this depth are checked but get no inner
     ///   nodes. That is how a cassette's bodies stay byte ranges.
@@ -43,6 +47,7 @@ struct JSONParser {
             owners.deallocate()
         }
         var at = end >= 3 && base[0] == 0xEF && base[1] == 0xBB && base[2] == 0xBF ? 3 : 0
+        let deepIndent = Self.deepIndent.utf8Start
         var depth = 0
         var notedDepth = Int.max
         var wantsKey = false
@@ -53,8 +58,8 @@ struct JSONParser {
             var byte: UInt8 = 0
             while at < end {
                 byte = base[at]
-                if byte != 0x20 && byte != 0x0A && byte != 0x0D && byte != 0x09 { break }
-                at &+= 1
+                if byte > 0x20 || byte != 0x20 && byte != 0x0A && byte != 0x0D && byte != 0x09 { break }
+                at &+= byte == 0x0A && at &+ 11 <= end && memcmp(base + at, deepIndent, 11) == 0 ? 11 : 1
             }
             if at == end {
                 if depth == 0 && !wantsValue { return }
@@ -153,7 +158,7 @@ struct JSONParser {
         throw JSONError(offset: end, reason: "the text ends too early, inside a string")
     }
 
-    private func scanNumber(from start: Int) throws(JSONError) -> Int {
+    private mutating func scanNumber(from start: Int) throws(JSONError) -> Int {
         var at = base[start] == 0x2D ? start &+ 1 : start
         at = at < end && base[at] == 0x30 ? at &+ 1 : try scanDigits(from: at)
         if at < end && base[at] == 0x2E { at = try scanDigits(from: at &+ 1) }
@@ -164,14 +169,14 @@ struct JSONParser {
         return at
     }
 
-    private func scanDigits(from start: Int) throws(JSONError) -> Int {
+    private mutating func scanDigits(from start: Int) throws(JSONError) -> Int {
         var at = start
         while at < end && base[at] >= 0x30 && base[at] <= 0x39 { at &+= 1 }
         if at == start { throw unexpected(at, wanted: "a digit") }
         return at
     }
 
-    private func scanLiteral(from start: Int) throws(JSONError) -> Int {
+    private mutating func scanLiteral(from start: Int) throws(JSONError) -> Int {
         let word: StaticString = base[start] == 0x74 ? "true" : base[start] == 0x66 ? "false" : "null"
         let length = word.utf8CodeUnitCount
         if start &+ length > end || memcmp(base + start, word.utf8Start, length) != 0 {
