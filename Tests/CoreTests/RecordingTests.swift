@@ -3,6 +3,17 @@ import TestSupport
 import Testing
 
 @Suite struct RecordingTests {
+    @Test func aSideFileThatACopyStillNamesIsKept() throws {
+        func image(_ byte: UInt8) throws -> [Interaction] {
+            let body = Body(Bytes([0] + [UInt8](repeating: byte, count: 300_000)))
+            return [Interaction(request: try request("/a"), response: HTTPResponse(status: 200, body: body))]
+        }
+        let studio = try Studio(image(1))
+        let copy = try studio.folder.write("copy.json", Bytes(studio.text))
+        try CassetteFile.overwrite(studio.path, with: Cassette(interactions: image(2)))
+        #expect(try CassetteFile.load(copy).cassette.interactions == image(1))
+    }
+
     /// Every call of it has other volatile headers.
     func api(_ body: String, etag: String = "a") -> FakeAPI {
         FakeAPI { _ in

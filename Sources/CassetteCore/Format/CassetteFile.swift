@@ -91,7 +91,9 @@ package struct CassetteFile: Sendable {
             [$0.request.body.sideFile, $0.response?.body.sideFile]
         }
         for case let name? in before where writer.sideFiles[name] == nil {
-            guard FilePath.folder(of: name) == sideFolder, SideFiles.isGenerated(FilePath.name(of: name)) else {
+            guard FilePath.folder(of: name) == sideFolder, SideFiles.isGenerated(FilePath.name(of: name)),
+                !SideFiles.isNamed(name, beside: path)
+            else {
                 continue
             }
             unlink(FilePath.join(FilePath.folder(of: path), name))

@@ -21,6 +21,14 @@ package enum SideFiles {
         name.cut(at: .dot).map { $0.before.count == 16 && $0.before.utf8.allSatisfy { $0.hexValue != nil } } ?? false
     }
 
+    /// Whether a cassette in that folder names the side file, as a copy of its owner does.
+    static func isNamed(_ name: String, beside cassettePath: String) -> Bool {
+        let folder = FilePath.folder(of: cassettePath)
+        return ((try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []).contains {
+            $0.lowercased().hasSuffix(".json") && (try? Disk.read(FilePath.join(folder, $0)))?.find(Bytes(name)) != nil
+        }
+    }
+
     static func staysInside(_ name: String) -> Bool {
         !name.isEmpty && !name.hasPrefix("/") && !name.utf8.contains(0) && !name.split(separator: "/").contains("..")
     }
