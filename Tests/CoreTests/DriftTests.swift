@@ -35,6 +35,7 @@ import Testing
             (#"["a","b","c"]"#, #"["a","x","b","c"]"#, [#"values response.body[1] added: "x""#]),
             (#"[{"id":1},{"id":2}]"#, #"[{"id":2},{"id":1}]"#, ["values response.body reordered"]),
             (#"{"USD":1,"EUR":2}"#, #"{"USD":1}"#, ["values response.body.EUR removed, was 2"]),
+            (#"{"PRICE":1,"OPEN":2,"LOW":3}"#, #"{"OPEN":2,"LOW":3}"#, ["breaking response.body.PRICE removed, was 1"]),
             (#"{"2026-01-01":"a"}"#, #"{}"#, [#"values response.body.2026-01-01 removed, was "a""#]),
             (
                 #"{"billing":{"zip":1},"shipping":{"zip":2}}"#, #"{"billing":{"zip":1}}"#,
@@ -69,6 +70,14 @@ import Testing
             (
                 "application/x-www-form-urlencoded", "a=1&b=2", "a=3",
                 [#"breaking response.body.b removed, was "2""#, #"values response.body.a "1" → "3""#]
+            ),
+            (
+                "text/event-stream", "event: a\ndata: 1\n\nevent: done\ndata: 1\n\n",
+                "event: a\ndata: 1\n\nevent: end\ndata: 1\n\n",
+                [
+                    #"breaking response.events removed, was events of type "done""#,
+                    #"additive response.events added: events of type "end""#,
+                ]
             ),
             ("image/png", "\0a", "\0bc", ["values response.body 2 bytes (b4eb37da) → 3 bytes (6bad358c)"]),
             (

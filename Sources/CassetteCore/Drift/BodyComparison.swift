@@ -143,6 +143,13 @@ struct BodyComparison {
         for type in after.keys.sorted() where before[type] == nil {
             differences.append(Difference(field, .added, .additive, new: "events of type \"\(type)\""))
         }
+        // An event may just not have happened this time. But a client waits for the one that ends the stream.
+        let endsAnew = new.types.last.map { before[$0] == nil } ?? false
+        for type in before.keys.sorted() where after[type] == nil {
+            let isBreaking = endsAnew && (type == old.types.last || !before.keys.contains { after[$0] != nil })
+            differences.append(
+                Difference(field, .removed, isBreaking ? .breaking : .values, old: "events of type \"\(type)\""))
+        }
         if differences.isEmpty, old.types != new.types, !context.ignore.covers(field) {
             differences = [Difference(field, .reordered)]
         }

@@ -17,7 +17,9 @@ enum MapDetection {
         let keys = members.map(\.key.content)
         if keys.count(where: isData) * 2 > keys.count { return true }
         let areCodes = keys.count(where: isCode) * 5 >= keys.count * 4
-        if areCodes, kind != .string || keys.count >= 8 { return true }
+        // A record may spell its fields in capitals too, but few of them are as short as a currency's code.
+        let areShort = keys.count { $0.count <= 3 } * 2 >= keys.count
+        if areCodes, kind == .object || kind == .array || kind != .string && areShort || keys.count >= 8 { return true }
         // The same words in every object are the fields of a record, however alike their values are.
         guard samples.count == 1 || samples.contains(where: { $0.map(\.key.content) != keys }) else { return false }
         guard kind == .object else { return keys.count >= 50 }
