@@ -168,7 +168,7 @@ import Testing
         #expect(result.entries[0].reason == "the secret REDACTED_HOME is missing: set CASSETTE_SECRET_HOME")
     }
 
-    @Test(arguments: [401, 403, 408, 429, 500, 503, 0]) func aRefusalLeavesTheRecording(status: Int) throws {
+    @Test(arguments: [401, 403, 407, 408, 429, 500, 503, 0]) func aRefusalLeavesTheRecording(status: Int) throws {
         let studio = try Studio([Interaction(request: request("/a"), response: .json("{}"))])
         let before = studio.text
         let api = FakeAPI { _ in
@@ -240,9 +240,11 @@ import Testing
                 "/posts/"
                     + (JSONValue(container: client.send("/posts").body.bytes)?.elements.first?["id"]?.raw.string ?? ""))
         }
-        try studio.run(.record, FakeAPI(["/posts": .json(#"[{"id":7}]"#), "/posts/7": .json("{}")]), flow: flow)
-        try studio.refresh(FakeAPI(["/posts": .json(#"[{"id":8,"a":1},{"id":7,"a":1}]"#), "/posts/7": .json("{}")]))
-        #expect(studio.interactions[0].response?.text == #"[{"id":7,"a":1},{"id":8,"a":1}]"#)
+        try studio.run(
+            .record, FakeAPI(["/posts": .json(#"[{"id":7},{"id":6}]"#), "/posts/7": .json("{}")]), flow: flow)
+        try studio.refresh(
+            FakeAPI(["/posts": .json(#"[{"id":8,"a":1},{"id":7,"a":1},{"id":6,"a":1}]"#), "/posts/7": .json("{}")]))
+        #expect(studio.interactions[0].response?.text == #"[{"id":7,"a":1},{"id":6,"a":1},{"id":8,"a":1}]"#)
         #expect(try studio.run(.replay, flow: flow).unplayed.isEmpty)
     }
 

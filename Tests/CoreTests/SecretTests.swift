@@ -21,6 +21,9 @@ import Testing
             "theme=dark; sid=REDACTED_SID; tz=Europe/London; _x=\"REDACTED_X\""
         ),
         ("Referer", "https://a.test/?access_token=t1&b=2", "https://a.test/?access_token=REDACTED_ACCESS_TOKEN&b=2"),
+        ("X-Mashape-Key", "0123456789abcdef0123", "REDACTED_X_MASHAPE_KEY"), ("X-Auth", "a", "REDACTED_X_AUTH"),
+        ("Authentication", "Bearer 0123456789abcdef", "Bearer REDACTED_AUTHENTICATION"),
+        ("X-Idempotency-Key", "0123456789abcdef0123", "0123456789abcdef0123"),
         ("Idempotency-Key", "0123456789abcdef0123", "0123456789abcdef0123"), ("Accept", "*/*", "*/*"),
     ])
     func headers(name: String, value: String, expected: String) throws {
@@ -31,6 +34,8 @@ import Testing
     @Test(arguments: [
         ("https://a.test/geo?api_key=k%2B1&q=pier", "https://a.test/geo?api_key=REDACTED_API_KEY&q=pier"),
         ("https://bob:pw@a.test/", "https://bob:REDACTED_PASSWORD@a.test/"),
+        ("https://a.test/a;jsessionid=A1?b=1", "https://a.test/a;jsessionid=REDACTED_JSESSIONID?b=1"),
+        ("https://a.test/?token=BTC&key=reports/2024/q1.pdf", "https://a.test/?token=BTC&key=reports/2024/q1.pdf"),
         ("https://tok@a.test/", "https://REDACTED_TOKEN@a.test/"),
         (
             "https://a.test/f?X-Amz-Date=1&X-Amz-Signature=ab",
@@ -76,6 +81,33 @@ import Testing
             "text/xml", "<r><n:SecretAccessKey>a&amp;b</n:SecretAccessKey><u apiKey='k'/></r>",
             "<r><n:SecretAccessKey>REDACTED_SECRET_ACCESS_KEY</n:SecretAccessKey><u apiKey='REDACTED_API_KEY'/></r>"
         ),
+        (
+            "application/json", #"{"secret":"12345678","a":1.12345678,"b":9123456789,"c":12345678.5}"#,
+            #"{"secret":"REDACTED_SECRET","a":1.12345678,"b":9123456789,"c":12345678.5}"#
+        ),
+        (
+            "application/json", #"{"secret":"operator","operator":"operators","a":"by operator"}"#,
+            #"{"secret":"REDACTED_SECRET","operator":"operators","a":"by REDACTED_SECRET"}"#
+        ),
+        ("application/json", #"{"token":"ethereum","id":"ethereum"}"#, #"{"token":"REDACTED_TOKEN","id":"ethereum"}"#),
+        (
+            "application/json", #"{"token":"ethereum","id":"ethereum","api_key":"ethereum"}"#,
+            #"{"token":"REDACTED_TOKEN","id":"REDACTED_TOKEN","api_key":"REDACTED_TOKEN"}"#
+        ),
+        (
+            "application/json",
+            #"{"access_token":{"value":"a"},"api_key_2":"b","refresh":"0123456789abcdef","h":"Bearer 0123456789abcdeg"}"#,
+            #"{"access_token":{"value":"REDACTED_ACCESS_TOKEN"},"api_key_2":"REDACTED_API_KEY_2","refresh":"REDACTED_REFRESH","h":"Bearer REDACTED_BEARER_TOKEN"}"#
+        ),
+        (
+            "application/x-www-form-urlencoded", "password2=a&code=0123456789abcdef",
+            "password2=REDACTED_PASSWORD2&code=REDACTED_CODE"
+        ),
+        (
+            "text/html",
+            #"<meta name="csrf-token" content="a1"><input name="q" value="b"><input name="authenticity_token" value="c">"#,
+            #"<meta name="csrf-token" content="REDACTED_CSRF_TOKEN"><input name="q" value="b"><input name="authenticity_token" value="REDACTED_AUTHENTICITY_TOKEN">"#
+        ),
         ("text/html", "<a href=\"/x?a=1&amp;token=t1\">", "<a href=\"/x?a=1&amp;token=REDACTED_TOKEN\">"),
         ("text/event-stream", "data: {\"password\":\"p\"}\n\n", "data: {\"password\":\"REDACTED_PASSWORD\"}\n\n"),
         (
@@ -98,7 +130,7 @@ import Testing
     @Test func ordinaryFieldsAreLeftAlone() throws {
         let body = """
             {"token_type":"Bearer","max_tokens":"100","nextPageToken":"abcdef123456","id":"0123456789ab","name":"n","token":"BTC",\
-            "password":null,"secret":true,"key":"0123456789abcdef01","slug":"sk-hynix-quarterly-results-2024","errors":{"password":["is short"]}}
+            "baseToken":"USDC","forgot_password":"Forgot your password?","access":"read","password":null,"secret":true,"key":"0123456789abcdef01","slug":"sk-hynix-quarterly-results-2024","errors":{"password":["is short"]}}
             """
         #expect(try redacted(body) == body)
     }
@@ -183,6 +215,42 @@ import Testing
         try studio.run(.record, api) { try $0.send("/bot/bot-11223344") }
         #expect(studio.text == before)
         #expect(try !studio.client().failure("/bot/bot-11223344?x=1").includes("11223344"))
+    }
+
+    @Test func aCookieThatIsOrdinaryDataIsReplacedOnlyInTheCookie() throws {
+        let body: Bytes = #"{"plan":"enterprise","seen":1735689600}"#
+        let cookies: Headers = ["Set-Cookie": "plan=enterprise", "Set-Cookie": "seen=1735689600"]
+        let asked = Interaction(
+            request: try request("/"), response: HTTPResponse(status: 200, headers: cookies, body: Body(body)))
+        let clean = Redactor(rules: Rules()).learnAndRedact([asked])[0].response
+        #expect(
+            clean?.headers.values("Set-Cookie") == ["plan=REDACTED_PLAN", "seen=REDACTED_SEEN"]
+                && clean?.body.bytes == body)
+    }
+
+    @Test func theValueInsideACredentialIsKnownToo() throws {
+        let studio = try Studio()
+        try studio.run(.record, FakeAPI { _ in .json(#"["k9k9aaaa1111"]"#) }) {
+            try $0.send("/a", ["Authorization": #"Token token="k9k9aaaa1111""#])
+        }
+        #expect(studio.interactions[0].response?.text == #"["REDACTED_TOKEN"]"#)
+    }
+
+    @Test func aNewRuleReachesWhatTheFileAlreadyHolds() throws {
+        let studio = try Studio()
+        func record(_ run: Int, _ added: Rules) throws {
+            let api = FakeAPI { _ in
+                .json(#"{"secret":"ethereum","id":"ethereum"}"#, headers: ["X-Odd": "odd-value-\(run)"])
+            }
+            try studio.run(.record, api, options: { $0.rules = added }) { try $0.send("/a") }
+        }
+        try record(1, Rules())
+        let hiding = try rules([.redact: "response.header.X-Odd", .keep: "response.body.secret"])
+        let checked = try studio.refresh(FakeAPI { _ in HTTPResponse(status: 503) }) { $0.rules = hiding }
+        #expect(checked.text.includes("warning: it holds a secret; 'cassette lint --fix' redacts it"))
+        try record(2, hiding)
+        #expect(studio.interactions[0].response?.text == #"{"secret":"ethereum","id":"ethereum"}"#)
+        #expect(!studio.text.includes("odd-value"))
     }
 
     @Test func aSecretGivenInPlaceOfAVariableIsNotPrinted() {

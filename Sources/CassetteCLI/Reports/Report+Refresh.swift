@@ -13,6 +13,7 @@ extension Report.File {
         self.init(
             path: result.path, status: result.wasRewritten ? .updated : .compared, error: result.error?.description)
         ruleChanges = result.learnedRules.map { Report.RuleChange(name: .ignore, rule: $0.description, isAdded: true) }
+        warning = result.warning
         unchangedCount = result.count(.unchanged)
         entries = result.entries.filter { $0.verdict != .unchanged }.map {
             Report.Entry(

@@ -25,6 +25,12 @@ package enum Voice: Sendable {
             ? "run the test with CASSETTE_RECORD=missing" : "run cassette record \(path.shellQuoted) --missing"
     }
 
+    var noRequest: String {
+        self == .test
+            ? "if the test sent a request, its URLSession was not caught: use replay.urlSession or replay.configure"
+            : "if the client sent a request, it ignored the proxy variables: give it the base URL, with --target"
+    }
+
     var acceptErrors: String { self == .test ? "" : "; --accept-errors takes it as the truth" }
 
     private static func literal(_ text: String) -> String {

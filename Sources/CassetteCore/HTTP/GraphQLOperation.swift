@@ -11,7 +11,7 @@ package struct GraphQLOperation {
         } else if let json = JSONValue(container: bytes) {
             let batch = json.kind == .array ? json.elements : [json]
             let documents = batch.compactMap { $0["query"]?.string }
-            let keys = ["query", "variables", "operationName", "extensions"]
+            let keys = ["query", "variables", "operationName", "extensions", "id", "documentId"]
             guard documents.count == batch.count, batch.flatMap(\.members).allSatisfy({ keys.contains($0.name) }) else {
                 return nil
             }

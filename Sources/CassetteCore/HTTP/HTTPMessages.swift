@@ -64,7 +64,7 @@ package struct HTTPResponse: HTTPMessage, Equatable {
     }
 
     /// A status that tells of an outage, a limit or bad credentials rather than of the API's contract.
-    package var isRefusal: Bool { status == 401 || status == 403 || status == 408 || status == 429 || status >= 500 }
+    package var isRefusal: Bool { [401, 403, 407, 408, 429].contains(status) || status >= 500 }
 }
 
 /// A request that got no whole response. The raw values are the file's `error` values.

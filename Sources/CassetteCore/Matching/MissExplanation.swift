@@ -57,7 +57,8 @@ struct MissExplanation {
                 "recorded \(counts.recorded), asked \(max(counts.asked, counts.recorded + 1)). If that is right, \(record), or add \(allow)"
         }
         if differences.isEmpty, nearest.interaction.response?.status == 304, !request.isConditional {
-            return "the recorded 304 answers only a conditional request. To record this one, \(record)"
+            let next = nearest.interaction.request.isConditional ? "To record this one, \(record)" : "Use a stub for it"
+            return "the recorded 304 answers only a conditional request. \(next)"
         }
         let recordedURL = nearest.interaction.request.url
         if voice == .commandLine, recordedURL.path != request.url.path, request.url.path != "/",

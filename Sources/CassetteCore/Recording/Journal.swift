@@ -56,13 +56,13 @@ final class Journal: Sendable {
 
         mutating func write(_ batch: [Interaction]) throws {
             guard !batch.isEmpty else { return }
-            let knownCount = redactor.secrets.count
+            let knownCount = redactor.hunted.count
             for interaction in batch { redactor.learn(interaction) }
             redactor.number()
             all += batch
 
             var news = SecretScanner()
-            for secret in redactor.secrets.dropFirst(knownCount) { news.add(secret.value, as: 0) }
+            for value in redactor.hunted.dropFirst(knownCount) { news.add(value, as: 0) }
             let canAppend = isWhole && (news.isEmpty || file.content.map(news.occurs) == false)
             isWhole = false
             if canAppend {

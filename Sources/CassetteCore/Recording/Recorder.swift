@@ -54,8 +54,14 @@ final class Recorder: Sendable {
             if all.contains(where: { $0.failure == nil }) {
                 report.problems.append("the client gave up before any response came")
             }
-            return report.notes.append(
+            report.notes.append(
                 "nothing \(options.onlyAppends ? "new " : "")was recorded, so \(file.path) was not written")
+            if !all.isEmpty {
+                report.notes.append("a run of only failures is taken for an outage; to test one, use a stub")
+            } else if !options.onlyAppends, file.cassette.interactions.isEmpty {
+                report.notes.append(voice.noRequest)
+            }
+            return
         }
         report.notes += Set(interactions.flatMap(\.unscannedBodies)).sorted().map { "warning: " + $0 }
         do {
@@ -99,7 +105,11 @@ final class Recorder: Sendable {
         if !merge.newFailures.isEmpty || !merge.refused.isEmpty { report.problems += Self.failureMessages(all) }
         report.problems += merge.refused.prefix(RunReport.listLimit).map { old, live in
             let advice = live.error == nil ? voice.acceptErrors : ""
-            return "\(live.request.title) got \(live.outcome), so its recorded \(old.outcome) was kept\(advice)"
+            let refusal =
+                live.error == nil
+                ? old.response.flatMap { live.response?.refusal(replacing: $0, to: live.request) } : nil
+            return
+                "\(live.request.title) got \(refusal ?? live.outcome), so its recorded \(old.outcome) was kept\(advice)"
         }
     }
 

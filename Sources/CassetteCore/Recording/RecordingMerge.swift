@@ -40,6 +40,8 @@ package struct RecordingMerge {
         if options.savesRules { cassette.rules = cassette.rules + options.rules }
 
         let redactor = Redactor(rules: rules, named: options.secrets)
+        // A rule that is new to the file must reach the values that it already holds.
+        for interaction in old where !rules.redact.isEmpty && !interaction.isPinned { redactor.learn(interaction) }
         for interaction in captured { redactor.learn(interaction) }
         let pairing = pair(captured, redactor: redactor)
         let twins = Set(pairing.oldIndices.compactMap { $0 })
@@ -119,8 +121,10 @@ package struct RecordingMerge {
     }
 
     private func wouldLose(_ old: Interaction, to live: Interaction) -> Bool {
-        guard let response = old.response, old.outcome != live.outcome else { return false }
-        return live.error != nil || live.response?.isRefusal == true && !response.isRefusal && !options.acceptsErrors
+        guard let response = old.response else { return false }
+        guard live.error == nil else { return old.outcome != live.outcome }
+        return !response.isRefusal && !options.acceptsErrors
+            && live.response?.refusal(replacing: response, to: live.request) != nil
     }
 
     /// The old request, with whatever the client has really changed.

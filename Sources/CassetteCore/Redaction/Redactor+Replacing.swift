@@ -30,7 +30,7 @@ extension Redactor {
     private func redacted<Message: HTTPMessage>(_ message: Message, places: Places) -> Message? {
         guard needsPlaces || message.containsText(where: scanner.occurs) else { return nil }
         // Slots first, so that each value is written back in its own spelling. Then whatever lies between them.
-        let bySlot = message.rewritingSlots { slot in
+        let bySlot = message.rewritingSlots(withLiterals: huntsNumber || !places.redact.isEmpty) { slot in
             let value = slot.value
             guard let clean = redacted(slot, value: value, places: places), clean != value else { return nil }
             return slot.splice(slot.spelling == .jsonLiteral ? "0" : clean)
@@ -60,9 +60,22 @@ extension Redactor {
 
     private func splices(in text: Bytes, side: Field.Side) -> [Splice] {
         scanner.splices(in: text) { layer, hit in
-            hit.base64Start == nil
-                ? Splice(hit.range, with: placeholder(of: hit.secret)) : base64Splice(hit, in: layer, side: side)
+            guard hit.base64Start == nil else { return base64Splice(hit, in: layer, side: side) }
+            return Self.isChance(hit.range, in: layer) ? nil : Splice(hit.range, with: placeholder(of: hit.secret))
         }
+    }
+
+    /// A secret that is a short number or word also occurs by chance: inside a longer one, or as the name of a field.
+    private static func isChance(_ range: Range<Int>, in text: Bytes) -> Bool {
+        func byte(_ offset: Int) -> UInt8 { offset >= 0 && offset < text.count ? text[offset] : .space }
+        guard range.count < 16 else { return false }
+        let (value, before, after) = (text.slice(range), range.lowerBound - 1, range.upperBound)
+        if value.allSatisfy(\.isDigit) {
+            return byte(before).isDigit || byte(after).isDigit || byte(before) == .dot && byte(before - 1).isDigit
+                || byte(after) == .dot && byte(after + 1).isDigit
+        }
+        return value.allSatisfy(\.isLowercase)
+            && (byte(before).isLowercase || byte(after).isLowercase || text.hasPrefix("\":", at: after))
     }
 
     /// In a response the placeholder goes inside the base64, which a client may have to decode. In a request it

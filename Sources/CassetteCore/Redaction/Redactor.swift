@@ -20,12 +20,19 @@ package final class Redactor {
     private(set) var numbers: [Bytes: Int] = [:]
     private(set) var scanner: SecretScanner = SecretScanner()
     /// Whether some secret can be replaced only where it stands, because the scanner would not find it.
-    private(set) var needsPlaces: Bool = false
+    var needsPlaces: Bool = false
+    /// The values that the scanner looks for, in the order they were added.
+    private(set) var hunted: [Bytes] = []
+    /// Whether one of them could be a JSON number.
+    private(set) var huntsNumber: Bool = false
+    private var doubtful: Set<Int> = []
+    /// What stands in fields under a `keep` rule. An old file's placeholder does not make it secret.
+    var keptValues: Set<Bytes> = []
     /// Named secrets that are replaced only where they are a whole value.
     private(set) var shortNamed: Set<Bytes> = []
     /// Short values that are secret only because an old file had a placeholder in their field.
     private(set) var adoptedShort: [Field: Set<Bytes>] = [:]
-    private var verdicts: [String: SecretPlaces.Verdict] = [:]
+    var verdicts: [String: SecretPlaces.Verdict] = [:]
     private var numberedCount: Int = 0
     private var takenNames: Set<String> = []
     private var nextSuffix: [String: Int] = [:]
@@ -50,13 +57,6 @@ package final class Redactor {
         return interactions.map(redact)
     }
 
-    package func learn(_ interaction: Interaction) {
-        let places = Places(rules, for: interaction.request)
-        learn(interaction.request, places: places)
-        if let response = interaction.response { learn(response, places: places) }
-        if let note = interaction.note { SecretShapes.forEach(in: Bytes(note)) { remember($0, name: $1, field: nil) } }
-    }
-
     /// Takes over the placeholders of a recorded interaction for the values in the same fields of its live twin.
     ///
     /// A value that stands where the file has a placeholder is secret even if nothing else says so.
@@ -75,12 +75,12 @@ package final class Redactor {
         guard old.containsText(where: Placeholder.occurs) else { return }
         let keep = FieldSet(rules.keep, for: request)
         var templates = SlotQueues(old) { Placeholder.occurs(in: $0.raw) }
-        live.forEachSlot { slot in
+        live.forEachSlot(withLiterals: false) { slot in
             guard let template = templates.next(for: slot.field), slot.spelling != .jsonLiteral else { return }
             for (name, value) in Placeholder.fillings(of: template.value, in: slot.value) ?? [] {
                 // Elements shift, so an index is no proof that this is the same value.
                 let isSure =
-                    slot.field.anyElement == slot.field && !keep.covers(slot.field)
+                    !keptValues.contains(value) && slot.field.anyElement == slot.field && !keep.covers(slot.field)
                     && !name.hasSuffix(Self.base64Suffix)
                 let known = numbers[SecretShapes.signature(ofJWT: value) ?? value]
                 guard let number = known ?? (isSure ? remember(value, name: name, field: slot.field) : nil) else {
@@ -116,79 +116,36 @@ package final class Redactor {
         numberedCount = secrets.count
     }
 
-    /// The rules about secrets that hold for one interaction.
-    struct Places {
-        let redact: FieldSet
-        let keep: FieldSet
-
-        init(_ rules: Rules, for request: HTTPRequest) {
-            redact = FieldSet(rules.redact, for: request)
-            keep = FieldSet(rules.keep, for: request)
-        }
-
-        /// A rule on the `Cookie` or `Set-Cookie` header holds for each cookie in it.
-        static func covers(_ set: FieldSet, _ field: Field) -> Bool {
-            set.covers(field)
-                || field.part == .cookie
-                    && set.covers(Field(field.side, .header, [.key(field.side == .request ? "Cookie" : "Set-Cookie")]))
-        }
-    }
-
-    /// Whether a slot's whole value is secret, by a rule or by its name.
-    func isSecret(_ slot: Slot, places: Places?) -> Bool {
-        if let places, Places.covers(places.redact, slot.field) {
-            return slot.spelling != .jsonLiteral || slot.isNumber
-        }
-        guard slot.spelling != .jsonLiteral, let name = slot.field.name else { return false }
-        let verdict = verdicts[name] ?? SecretPlaces.verdict(forName: name)
-        if verdicts.count < 10_000 { verdicts[name] = verdict }
-        return SecretPlaces.isSecret(slot, name: name, verdict: verdict)
-    }
-
-    private func learn(_ message: some HTTPMessage, places: Places) {
-        func take(_ slot: Slot, at field: Field) {
-            let name = slot.field.name ?? slot.field.part.rawValue
-            guard !(slot.isNumber && slot.raw == "0"), remember(slot.value, name: name, field: field) != nil else {
-                return
-            }
-            if slot.spelling != .plain && slot.raw.find(slot.value) == nil { needsPlaces = true }
-        }
-        message.forEachSlot { slot in
-            guard !Places.covers(places.keep, slot.field) else { return }
-            if isSecret(slot, places: places) {
-                take(slot, at: slot.field)
-                if slot.field.part == .header { learnBasicPassword(slot) }
-            } else if slot.spelling != .jsonLiteral {
-                slot.forEachInner { if isSecret($0, places: nil) { take($0, at: slot.field) } }
-                if slot.raw.count >= 15 {
-                    SecretShapes.forEach(in: slot.value) { remember($0, name: $1, field: slot.field) }
-                }
-            }
-        }
-    }
-
-    /// Servers echo the decoded password, and some keys are sent as the user name.
-    private func learnBasicPassword(_ slot: Slot) {
-        guard let pair = slot.value.base64Decoded, pair.isUTF8, let colon = pair.find(.colon) else { return }
-        let secret = colon + 1 < pair.count ? pair.slice(from: colon + 1) : pair.slice(0..<colon)
-        if secret.count >= SecretScanner.shortest { remember(secret, name: "PASSWORD", field: slot.field) }
-    }
-
+    /// - Parameter isDoubtful: Whether it is replaced only where it stands, until another place shows it to be secret.
     @discardableResult
-    private func remember(_ whole: Bytes, name: String, field: Field?) -> Int? {
+    func remember(_ whole: Bytes, name: String, field: Field?, isDoubtful: Bool = false) -> Int? {
         guard !whole.isEmpty, Placeholder.whole(whole) == nil else { return nil }
         let found = SecretShapes.signature(ofJWT: whole) ?? whole
-        if let number = numbers[found] { return number }
+        if let number = numbers[found] {
+            if !isDoubtful, doubtful.remove(number) != nil { hunt(number) }
+            return number
+        }
         // A copy, so that a secret does not keep the body that it was found in alive.
-        let value = Bytes([UInt8](found))
-        numbers[value] = secrets.count
-        if value.count < SecretScanner.shortest || SecretPlaces.isCommonWord(value) {
+        let (value, number) = (Bytes([UInt8](found)), secrets.count)
+        numbers[value] = number
+        secrets.append(Secret(value: value, name: NamedSecrets.placeholderName(name), field: field, placeholder: nil))
+        if isDoubtful {
+            doubtful.insert(number)
             needsPlaces = true
         } else {
-            scanner.add(value, as: secrets.count)
+            hunt(number)
         }
-        secrets.append(Secret(value: value, name: NamedSecrets.placeholderName(name), field: field, placeholder: nil))
-        return secrets.count - 1
+        return number
+    }
+
+    private func hunt(_ number: Int) {
+        let value = secrets[number].value
+        guard value.count >= SecretScanner.shortest, !SecretPlaces.isCommonWord(value) else {
+            return needsPlaces = true
+        }
+        scanner.add(value, as: number)
+        hunted.append(value)
+        if value.allSatisfy({ $0.isDigit || $0.isOne(of: ".+-eE") }) { huntsNumber = true }
     }
 
     private func give(_ name: String, to number: Int) {

@@ -3,24 +3,38 @@ enum SecretPlaces {
     /// What a name says about the values under it.
     enum Verdict {
         case plain, secret
-        /// Secret if it looks generated: `token` also names a coin or a word, and `key` a cache entry.
-        case secretIfRandom
-        /// Secret as a parameter of a URL, and ordinary data in a body.
-        case secretInURL
+        /// Secret unless it is a short word: `token` also names a coin.
+        case secretUnlessWord
+        /// Secret if it is long and looks generated.
+        case secretIfGenerated
+        /// The same, but in JSON it is ordinary data: `key` also names a cache entry, and `code` an error.
+        case secretOutsideJSON
     }
 
     private static let secretNames: Set<String> = [
         "pass", "pwd", "auth", "jwt", "bearer", "credential", "credentials", "sessionid", "codeverifier", "otp",
-        "clientassertion", "samlresponse", "connectionstring", "apikeys", "csrf", "xsrf",
+        "clientassertion", "samlresponse", "connectionstring", "apikeys", "csrf", "xsrf", "userpass", "xauth",
+        "xsessionid", "jsessionid", "phpsessid", "secretkeybase", "oauthverifier",
     ]
     private static let secretEndings: [String] = [
         "password", "passwd", "passphrase", "passwordconfirmation", "passwordconfirm", "secret", "token", "apikey",
         "appkey", "accesskey", "accesskeyid", "secretkey", "privatekey", "authkey", "subscriptionkey", "licensekey",
         "sessionkey", "masterkey", "applicationkey", "functionskey", "signingkey", "consumerkey", "authorization",
+        "passcode",
+    ]
+    private static let generatedNames: Set<String> = [
+        "access", "refresh", "assertion", "authentication", "xauthentication", "tokenvalue",
+    ]
+    private static let credentialWords: [String] = [
+        "access", "refresh", "idtoken", "auth", "api", "sess", "bearer", "csrf", "xsrf", "secur", "private", "client",
+        "user", "bot",
     ]
     private static let pagingWords: [String] = [
         "page", "paging", "pagination", "next", "prev", "continu", "cursor", "sync", "resume", "skip", "delta",
         "idempoten", "forward", "backward", "marker", "since",
+    ]
+    private static let plainKeyWords: [String] = [
+        "idempoten", "cache", "request", "partition", "public", "object", "routing", "surrogate", "trace",
     ]
     private static let preferenceCookies: [String] = [
         "theme", "lang", "locale", "timezone", "tz", "currency", "country", "region", "mode", "consent", "version",
@@ -29,37 +43,60 @@ enum SecretPlaces {
         "sess", "sid", "token", "auth", "csrf", "xsrf", "jwt", "key", "secret",
     ]
 
-    static func verdict(forName name: String) -> Verdict {
-        let name = folded(name)
-        if name == "token" { return .secretIfRandom }
-        if name.hasSuffix("token"), pagingWords.contains(where: name.includes) { return .plain }
+    static func verdict(forName spelled: String) -> Verdict {
+        var name = folded(spelled)
+        // As in password2 and api_key_2.
+        while name.utf8.last?.isDigit == true { name.removeLast() }
+        if name.hasSuffix("token") {
+            if pagingWords.contains(where: name.includes) { return .plain }
+            return credentialWords.contains(where: name.includes) ? .secret : .secretUnlessWord
+        }
         if secretNames.contains(name) || secretEndings.contains(where: name.hasSuffix) { return .secret }
+        let isKeyHeader = spelled.lowercased().hasPrefix("x-") && name.hasSuffix("key")
+        if generatedNames.contains(name) || isKeyHeader && !plainKeyWords.contains(where: name.includes) {
+            return .secretIfGenerated
+        }
         let isSigning = name.hasSuffix("signature") || name.hasSuffix("credential") || name == "sig"
-        return isSigning || name == "key" || name == "appid" || name == "code" ? .secretInURL : .plain
+        return isSigning || ["key", "appid", "code", "sid"].contains(name) ? .secretOutsideJSON : .plain
     }
 
     /// Whether a slot holds a secret, given the verdict on its name.
     static func isSecret(_ slot: Slot, name: String, verdict: Verdict) -> Bool {
         switch (slot.field.part, verdict) {
         case (.cookie, _):
-            let name = folded(name)
             guard slot.raw != "deleted", slot.raw != "true", slot.raw != "false" else { return false }
-            if sessionWords.contains(where: name.includes), !name.includes("side") { return true }
-            return slot.raw.count >= (preferenceCookies.contains(where: name.includes) ? 32 : 8)
+            return isSessionCookie(name)
+                || slot.raw.count >= (preferenceCookies.contains(where: folded(name).includes) ? 32 : 8)
         case (.user, _):
             return name != "user" && slot.raw != "git" || slot.raw.count >= 16
         case (_, .plain):
             return false
-        case (.query, .secretInURL), (.header, .secretInURL):
-            return name.lowercased().includes("sig") || slot.raw.count >= 16 && looksGenerated(slot.value)
-        case (_, .secretInURL):
-            return false
-        case (.body, .secretIfRandom), (.events, .secretIfRandom):
+        case (.query, .secretOutsideJSON), (.header, .secretOutsideJSON):
+            return name.lowercased().includes("sig") || isLongAndGenerated(slot.value)
+        case (_, .secretOutsideJSON):
+            return slot.spelling == .form && isLongAndGenerated(slot.value)
+        case (_, .secretIfGenerated):
+            return isLongAndGenerated(slot.value)
+        case (.query, .secretUnlessWord):
+            return slot.value.count >= 8 || !slot.value.allSatisfy(\.isLetter)
+        case (.body, .secretUnlessWord), (.events, .secretUnlessWord):
             return slot.value.count >= 8 || slot.value.count >= 4 && looksGenerated(slot.value)
         default:
-            // Validation errors are listed under the names of the fields that they are about.
-            return slot.field.side == .request || !slot.field.keys.contains("errors")
+            // Labels and validation errors are listed under the names of the fields that they are about.
+            return slot.field.side == .request
+                || !slot.field.keys.contains("errors") && !(isPassword(name) && slot.value.contains(.space))
         }
+    }
+
+    /// Whether a secret is only in doubt: nothing about its value says so, and its name is no proof. It is replaced
+    /// where it stands, but a plan's name in a cookie must not be replaced all over the cassette.
+    static func isDoubtful(_ slot: Slot, name: String, verdict: Verdict) -> Bool {
+        let isWeakName =
+            slot.field.part == .cookie
+            ? !isSessionCookie(name)
+            : slot.field.part != .header && verdict == .secretUnlessWord
+                || slot.field.side == .response && isPassword(name)
+        return isWeakName && slot.value.count < 16 && !looksGenerated(slot.value)
     }
 
     /// Whether a value is an ordinary word that must not be hunted through the whole cassette, like the password
@@ -72,11 +109,23 @@ enum SecretPlaces {
                 .contains(word)
     }
 
-    private static func looksGenerated(_ value: Bytes) -> Bool {
+    static func looksGenerated(_ value: Bytes) -> Bool {
         value.contains(where: \.isDigit) && value.contains(where: \.isLetter) && value.allSatisfy { $0 > .space }
     }
 
     static func folded(_ name: String) -> String {
         Bytes(name.utf8.filter(\.isAlphanumeric).map(\.lowercased)).string
     }
+
+    /// The path of a file is not.
+    private static func isLongAndGenerated(_ value: Bytes) -> Bool {
+        value.count >= 16 && looksGenerated(value) && !(value.contains(.slash) && value.suffix(5).contains(.dot))
+    }
+
+    private static func isSessionCookie(_ spelled: String) -> Bool {
+        let name = folded(spelled)
+        return sessionWords.contains(where: name.includes) && !name.includes("side")
+    }
+
+    private static func isPassword(_ name: String) -> Bool { folded(name).includes("password") }
 }

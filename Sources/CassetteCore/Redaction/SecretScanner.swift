@@ -39,10 +39,10 @@ struct SecretScanner {
     }
 
     /// Searches the text, and what it decodes to, up to three layers of percent-encoding and JSON escapes deep.
-    /// - Parameter replace: Gives the splice for a hit, in the layer where it was found.
-    func splices(in text: Bytes, depth: Int = 3, replace: (Bytes, Hit) -> Splice) -> [Splice] {
+    /// - Parameter replace: Gives any splice for a hit, in the layer where it was found.
+    func splices(in text: Bytes, depth: Int = 3, replace: (Bytes, Hit) -> Splice?) -> [Splice] {
         guard !isEmpty, text.count >= Self.shortest else { return [] }
-        var found = hits(in: text).map { replace(text, $0) }
+        var found = hits(in: text).compactMap { replace(text, $0) }
         for marker in [UInt8.percent, .backslash] where depth > 0 {
             guard let layer = DecodedLayer(text, marker: marker) else { continue }
             found += splices(in: layer.text, depth: depth - 1, replace: replace).map(layer.outer)

@@ -29,10 +29,12 @@ enum SecretShapes {
             Shape(prefix: "shpat_", name: "SHOPIFY_TOKEN", length: 32...32),
         ]
 
+    private static let bearer: Bytes = "Bearer "
+
     /// For each pair of bytes, whether a shape or a JWT starts with it.
     private static let starts: [Bool] = {
         var starts = [Bool](repeating: false, count: 1 << 16)
-        for prefix in shapes.map(\.prefix) + ["eyJ"] { starts[Int(prefix[0]) << 8 | Int(prefix[1])] = true }
+        for prefix in shapes.map(\.prefix) + ["eyJ", bearer] { starts[Int(prefix[0]) << 8 | Int(prefix[1])] = true }
         return starts
     }()
 
@@ -50,6 +52,13 @@ enum SecretShapes {
                 } else if let (end, name) = keyEnd(in: text, from: at) {
                     found(text.slice(at..<end), name)
                     at = end
+                } else if text.hasPrefix(bearer, at: at), case let start = at + bearer.count {
+                    let token = text.slice(start..<text.skip(from: start) { $0.isWord || $0.isOne(of: ".~+/=") })
+                    let isToken =
+                        token.count >= 16 && SecretPlaces.looksGenerated(token) && !Placeholder.occurs(in: token)
+                    if isToken, !token.hasPrefix("eyJ"), keyEnd(in: text, from: start) == nil {
+                        found(token, "BEARER_TOKEN")
+                    }
                 }
             }
         }

@@ -1,6 +1,6 @@
 /// Which values a response may hand out for later requests to send back.
 enum CarriedValue {
-    /// A shorter value is carried only as an id, under a matching name.
+    /// A shorter value is carried only as an ETag, or as an id under a matching name.
     static let shortest: Int = 8
 
     /// Headers whose values are the client's or the server's own, however often they are equal.
@@ -9,6 +9,7 @@ enum CarriedValue {
         "content-language", "content-length", "date", "host", "origin", "pragma", "referer", "server", "user-agent",
         "vary", "access-control-allow-origin",
     ]
+    private static let validators: [String] = ["ETag", "If-None-Match", "If-Match"]
     private static let handleWords: [String] = [
         "cursor", "token", "next", "after", "slug", "key", "etag", "marker", "handle",
     ]
@@ -19,6 +20,7 @@ enum CarriedValue {
     }
 
     static func isIDName(_ name: String) -> Bool {
+        guard name.utf8.suffix(3).contains(where: { $0.lowercased == UInt8(ascii: "d") }) else { return false }
         let name = NamedSecrets.placeholderName(name)
         return name == "ID" || name == "IDS" || name.hasSuffix("_ID") || name.hasSuffix("_IDS")
     }
@@ -36,8 +38,10 @@ enum CarriedValue {
         if slot.field.part == .path {
             return Set([lastWord(of: text().slice(from: 0, to: slot.range.lowerBound))].compactMap { $0 })
         }
+        guard let name = slot.field.name else { return [] }
+        if slot.field.part == .header, validators.contains(where: name.equalsIgnoringCase) { return ["etag"] }
+        guard isIDName(name) else { return [] }
         let keys = slot.field.keys
-        guard let name = keys.last, isIDName(name) else { return [] }
         let words = NamedSecrets.placeholderName(name).lowercased().split(separator: "_").dropLast().joined()
         guard words.isEmpty else { return [singular(words)] }
         let parent = keys.dropLast().last.map { singular(SecretPlaces.folded($0)) }

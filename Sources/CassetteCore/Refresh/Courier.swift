@@ -45,7 +45,11 @@ struct Courier {
             return splices.isEmpty ? nil : slot.splice(slot.value.applying(splices))
         }
         if let setback { throw setback }
-        let ready = filled ?? carried ?? request
+        var ready = filled ?? carried ?? request
+        // People often put the scheme into the variable too.
+        if let (scheme, rest) = filled?.headers["Authorization"]?.cut(at: .space), rest.hasPrefix(scheme + " ") {
+            ready.headers["Authorization"] = rest
+        }
         if let name = ready.placeholderNames.min() {
             throw .unverified("REDACTED_\(name) stands where no value can be filled in")
         }

@@ -20,6 +20,7 @@ package struct RefreshResult: Sendable {
     package let path: String
     package var entries: [Entry] = []
     package var wasRewritten: Bool = false
+    var holdsSecret: Bool = false
     /// The `ignore` rules that `--learn` found.
     package var learnedRules: [FieldRule] = []
     /// Why the cassette could not be read or saved.
@@ -30,6 +31,7 @@ package struct RefreshResult: Sendable {
         self.error = error
     }
 
+    package var warning: String? { holdsSecret ? "it holds a secret; 'cassette lint --fix' redacts it" : nil }
     package var severity: Severity? { entries.compactMap(\.differences.severity).max() }
 
     package func count(_ verdict: Verdict) -> Int {
@@ -39,6 +41,7 @@ package struct RefreshResult: Sendable {
     /// The path, and under it each interaction that needs attention, breaking changes first.
     package var text: String {
         var lines = [path.printable + (wasRewritten ? " (updated)" : "")] + (error.map { ["  error: \($0)"] } ?? [])
+        if let warning { lines.append("  warning: \(warning)") }
         for entry in worstFirst where entry.verdict != .unchanged {
             lines.append("  " + entry.title)
             lines += entry.differences.map { "    \(Self.padded($0.severity.rawValue))\($0.field)  \($0.summary)" }

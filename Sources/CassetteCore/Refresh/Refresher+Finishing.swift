@@ -6,7 +6,7 @@ extension Refresher {
         let redactor = redactor(for: trips, flow: flow)
         func cleaned(_ live: Interaction, for index: Int) -> Interaction {
             let response = live.response.map {
-                flow.restoring(sending.unaimed($0), url: recorded[index].request.url, secrets: false)
+                flow.restoring(sending.unaimed($0), of: index)
             }
             return redactor.redact(Interaction(request: recorded[index].request, response: response))
         }
@@ -24,7 +24,9 @@ extension Refresher {
         cassette.rules = cassette.rules + learned
         var didChange = !result.learnedRules.isEmpty
         let shown = recorded.map(redactor.redact)
-        let polls = pollingAnswers(in: shown)
+        result.holdsSecret = shown.contains { $0.source == nil }
+        let sent = Set(trips.filter { (try? $0.value.outcome.get()) != nil }.map(\.key))
+        let (passing, links) = (PassingStates(shown, rules: rules, wasSent: sent.contains), FollowedLinks(recorded))
         for (index, trip) in trips {
             var entry = RefreshResult.Entry(old: shown[index], verdict: .unchanged)
             switch trip.outcome {
@@ -33,11 +35,13 @@ extension Refresher {
                     setback.isSkip ? .skipped : .unverified, redactor.redact(text: setback.reason).printable
                 )
             case .success(let live):
-                judge(
-                    &entry, live: cleaned(live, for: index), rules: rules + learned, poll: polls[index],
-                    didMove: trip.didMove)
-                if entry.reason == nil || trip.didMove, let new = entry.new, new.response != shown[index].response {
-                    (cassette.interactions[index].response, didChange) = (new.response, true)
+                let new = judge(
+                    &entry, live: cleaned(live, for: index), rules: rules + learned, passing: passing.byIndex[index]
+                ) {
+                    flow.survives(index, becoming: $0) && links.survive(recorded[index], at: index, becoming: $0)
+                }
+                if let new, new != shown[index].response {
+                    (cassette.interactions[index].response, didChange) = (new, true)
                 }
             }
             result.entries.append(entry)
@@ -66,49 +70,47 @@ extension Refresher {
         return redactor
     }
 
+    /// - Parameter replays: Whether the cassette would still replay its own flow with that response.
+    /// - Returns: The response to write, if any.
     private func judge(
-        _ entry: inout RefreshResult.Entry, live: Interaction, rules: Rules, poll: [Interaction]?, didMove: Bool
-    ) {
+        _ entry: inout RefreshResult.Entry, live: Interaction, rules: Rules, passing: PassingStates.State?,
+        replays: (HTTPResponse) -> Bool
+    ) -> HTTPResponse? {
         let comparison = Comparison(old: entry.old, new: live, rules: rules)
         (entry.differences, entry.new) = (comparison.differences, comparison.merged)
-        if let poll {
-            // The live answer need only have the shape of one of the recorded ones.
-            let shapes = poll.map {
+        if let passing {
+            let shapes = passing.answers.map {
                 Comparison(old: $0, new: live, rules: rules).differences.filter { $0.severity > .values }
             }
             entry.differences = shapes.min { $0.severity ?? .values < $1.severity ?? .values } ?? []
-            entry.reason = "it was recorded with differing answers, so only its shape is checked"
-        } else if options.keepsValues || didMove, !entry.differences.isEmpty {
-            var keeping = rules
-            keeping.ignore += [.body, .events].map { FieldRule(Field(.response, $0)) }
-            let kept = Comparison(old: entry.old, new: live, rules: keeping)
-            entry.new = kept.differences.severity ?? .values > .values ? kept.merged : entry.old
-            if didMove { entry.reason = "a value that later requests use has moved, so the recorded values stay" }
+            entry.reason = "\(passing.cause), so only its shape is checked; record it again to update it"
+            if passing.followsWrite, entry.differences.contains(where: { $0.field.part == .status }) {
+                (entry.verdict, entry.differences, entry.new, entry.reason) = (.skipped, [], nil, passing.cause)
+                return nil
+            }
         }
-        entry.verdict = entry.differences.isEmpty ? .unchanged : .changed
-    }
+        guard !entry.differences.isEmpty else { return nil }
+        entry.verdict = .changed
+        guard passing == nil else { return nil }
+        if !options.keepsValues, let whole = comparison.merged.response, replays(whole) { return whole }
 
-    /// For each request that is recorded several times with differing answers, those answers.
-    private func pollingAnswers(in interactions: [Interaction]) -> [Int: [Interaction]] {
-        struct Key: Hashable {
-            let terms: Bytes
-            let profile: HeaderProfile
+        var keeping = rules
+        keeping.ignore += [.body, .events].map { FieldRule(Field(.response, $0)) }
+        let kept = Comparison(old: entry.old, new: live, rules: keeping)
+        let hasMoved = kept.differences.severity ?? .values > .values
+        if hasMoved, let reshaped = kept.merged.response, replays(reshaped) {
+            entry.new = kept.merged
+            if !options.keepsValues {
+                entry.reason = "later requests depend on its values, so it takes only the new shape"
+            }
+            return reshaped
         }
-        let groups = Dictionary(grouping: interactions.indices) {
-            Key(
-                terms: RequestTerms(interactions[$0].request, rules: rules).key(),
-                profile: HeaderProfile(interactions[$0].request, rules: rules))
+        if hasMoved || !options.keepsValues {
+            entry.reason = "later requests would no longer follow from it; record it again to update it"
+        } else {
+            entry.new = entry.old
         }
-        var polls: [Int: [Interaction]] = [:]
-        for indices in groups.values where indices.count > 1 {
-            let answers = indices.map { interactions[$0] }
-            guard answers.contains(where: { !Comparison(old: answers[0], new: $0, rules: rules).differences.isEmpty })
-            else { continue }
-            // The ends of a long series hold its shapes.
-            let ends = answers.count > 8 ? Array(answers.prefix(4) + answers.suffix(4)) : answers
-            for index in indices { polls[index] = [interactions[index]] + ends }
-        }
-        return polls
+        return nil
     }
 
     /// Rules for the values that differ between two live answers, narrowed to the route if there are several.

@@ -24,8 +24,6 @@ package final class Refresher: Sendable {
         var outcome: Result<Interaction, Setback>
         /// The client's own request, whose secrets must be known even if it was not sent.
         var asked: HTTPRequest?
-        /// Whether a value that later requests use has moved to another place in the response.
-        var didMove: Bool = false
         /// The answer to a second asking, for `--learn`.
         var second: Interaction?
     }
@@ -77,7 +75,7 @@ package final class Refresher: Sendable {
 
     /// A client's request in the cassette's terms: with recorded values for the live ones that it was given.
     func restoring(_ request: HTTPRequest) -> HTTPRequest {
-        state.withLock { $0.flow.restoring(request, url: request.url, secrets: true) }
+        state.withLock { $0.flow.restoring(request) }
     }
 
     /// Verifies one interaction. If it is verified again, the first trip is the one that counts.
@@ -94,9 +92,9 @@ package final class Refresher: Sendable {
                 try sending.check(recorded, isFromClient: asked != nil, flow: state.flow)
                 let live = try send(prepared(recorded.request, asked: asked, state: state), recorded: recorded)
                 trip.outcome = .success(live)
-                trip.didMove =
-                    live.response.map { state.flow.answered(index, with: $0, from: live.request.url, title: title) }
-                    ?? false
+                if let response = live.response {
+                    state.flow.answered(index, with: response, from: live.request.url, title: title)
+                }
             } catch {
                 trip.outcome = .failure(error)
                 state.flow.failed(index, error.isSkip ? .skipped(by: title) : .unverified(by: title))
@@ -107,7 +105,12 @@ package final class Refresher: Sendable {
     }
 
     private func prepared(_ recorded: HTTPRequest, asked: HTTPRequest?, state: State) throws(Setback) -> HTTPRequest {
-        guard let asked else { return try state.courier.filling(sending.aimed(recorded.stored), flow: state.flow) }
+        guard let asked else {
+            var request = sending.aimed(recorded.stored)
+            // URLSession adds its own below the point where a test records, and some APIs insist on one.
+            if request.headers["User-Agent"] == nil { request.headers["User-Agent"] = "cassette" }
+            return try state.courier.filling(request, flow: state.flow)
+        }
 
         // A test that runs without credentials sends stand-ins, which give way to the secrets that the user named.
         var templates = SlotQueues(recorded) {
@@ -141,7 +144,9 @@ package final class Refresher: Sendable {
             throw .skipped(
                 "its validator gave \(response.status), not \(recorded.outcome), which tells nothing about the API")
         }
-        guard response.isRefusal, response.status != recordedStatus else { return live }
+        guard let refusal = recorded.response.flatMap({ response.refusal(replacing: $0, to: request) }) else {
+            return live
+        }
         if attempt < Self.retries, response.status == 429 || response.status == 503 && SendingRules.isSafe(request),
             let seconds = Self.retryDelay(of: response), seconds <= Self.longestRetrySeconds
         {
@@ -150,10 +155,11 @@ package final class Refresher: Sendable {
         }
         guard !options.acceptsErrors else { return live }
         let names =
-            response.status <= 403 ? recorded.request.placeholderNames.sorted().map(options.secrets.variable) : []
+            (300...403).contains(response.status)
+            ? recorded.request.placeholderNames.sorted().map(options.secrets.variable) : []
         let hint = names.isEmpty ? "" : " (check \(names.joined(separator: ", ")))"
         throw .unverified(
-            "the API answered \(response.status), and the recording is \(recorded.outcome)\(hint)\(options.voice.acceptErrors)"
+            "the API answered \(refusal), and the recording is \(recorded.outcome)\(hint)\(options.voice.acceptErrors)"
         )
     }
 

@@ -51,14 +51,15 @@ enum Content {
     }
 
     /// Visits each value. Text and bytes with no structure are one value.
-    func forEachSlot(in bytes: Bytes, side: Field.Side, _ visit: (Slot) -> Void) {
+    func forEachSlot(in bytes: Bytes, side: Field.Side, withLiterals: Bool = true, _ visit: (Slot) -> Void) {
         var field = Field(side, .body)
         switch self {
         case .empty: break
         case .text, .binary: visit(Slot(field, in: bytes, at: 0..<bytes.count))
         case .form: Self.forEachPair(in: bytes, at: 0..<bytes.count, under: field, visit)
         case .xml: XMLSlots.forEach(in: bytes, under: field, visit)
-        case .json(let json): Self.forEachLeaf(of: json, in: bytes, offset: 0, field: &field, visit)
+        case .json(let json):
+            Self.forEachLeaf(of: json, in: bytes, offset: 0, field: &field, withLiterals: withLiterals, visit)
         case .multipart(let parts):
             for part in parts {
                 Self.forEachValue(in: bytes, at: part.range, field: field.appending(.key(part.name)), visit)
@@ -86,15 +87,17 @@ enum Content {
     private static func forEachValue(in text: Bytes, at range: Range<Int>, field: Field, _ visit: (Slot) -> Void) {
         guard let json = JSONValue(container: text.slice(range)) else { return visit(Slot(field, in: text, at: range)) }
         var field = field
-        forEachLeaf(of: json, in: text, offset: range.lowerBound, field: &field, visit)
+        forEachLeaf(of: json, in: text, offset: range.lowerBound, field: &field, withLiterals: true, visit)
     }
 
     private static func forEachLeaf(
-        of value: JSONValue, in text: Bytes, offset: Int, field: inout Field, _ visit: (Slot) -> Void
+        of value: JSONValue, in text: Bytes, offset: Int, field: inout Field, withLiterals: Bool,
+        _ visit: (Slot) -> Void
     ) {
-        func descend(_ step: Field.Step, to child: JSONValue) {
-            field.steps.append(step)
-            forEachLeaf(of: child, in: text, offset: offset, field: &field, visit)
+        func descend(_ step: @autoclosure () -> Field.Step, to child: JSONValue) {
+            guard withLiterals || child.kind == .string || child.isContainer else { return }
+            field.steps.append(step())
+            forEachLeaf(of: child, in: text, offset: offset, field: &field, withLiterals: withLiterals, visit)
             field.steps.removeLast()
         }
         if value.kind == .object {

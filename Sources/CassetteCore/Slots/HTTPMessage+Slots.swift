@@ -1,19 +1,22 @@
 extension HTTPMessage {
-    func forEachSlot(_ visit: (Slot) -> Void) {
-        _ = rewritingSlots {
+    func forEachSlot(withLiterals: Bool = true, _ visit: (Slot) -> Void) {
+        _ = rewritingSlots(withLiterals: withLiterals) {
             visit($0)
             return nil
         }
     }
 
     /// The message with the splices that `change` asks for, or nil if it asked for none.
-    func rewritingSlots(_ change: (Slot) -> Splice?) -> Self? {
+    /// - Parameter withLiterals: Whether JSON's numbers, booleans and nulls are slots too.
+    func rewritingSlots(withLiterals: Bool = true, _ change: (Slot) -> Splice?) -> Self? {
         rewriting { place, text in
             collectSplices(change) { visit in
                 switch place {
                 case .url(let url): url.forEachSlot(visit)
                 case .header(let header): header.forEachSlot(in: text, side: Self.side, visit)
-                case .body: Content(text, headers: headers).forEachSlot(in: text, side: Self.side, visit)
+                case .body:
+                    Content(text, headers: headers).forEachSlot(
+                        in: text, side: Self.side, withLiterals: withLiterals, visit)
                 }
             }
         }
@@ -64,13 +67,18 @@ extension HTTPURL {
 }
 
 extension Header {
+    private static let schemeHeaders: [String] = ["authorization", "authentication"]
+
     /// The name of the cookie that a `Set-Cookie` header sets.
     var cookieName: String? { isNamed("Set-Cookie") ? value.cut(at: .equals)?.before.trimmed ?? "" : nil }
 
     /// Cookies are slots of their own, and the slot of `Authorization` is what follows its scheme.
     func forEachSlot(in text: Bytes, side: Field.Side, _ visit: (Slot) -> Void) {
         guard isNamed("Cookie") || isNamed("Set-Cookie") else {
-            let schemeEnd = name.lowercased().hasSuffix("authorization") ? text.skip(from: 0) { $0.isWord } : 0
+            let hasScheme =
+                name.utf8.last?.lowercased == UInt8(ascii: "n")
+                && Self.schemeHeaders.contains(where: name.lowercased().hasSuffix)
+            let schemeEnd = hasScheme ? text.skip(from: 0) { $0.isWord } : 0
             let start = schemeEnd <= 24 && text.hasPrefix(" ", at: schemeEnd) ? schemeEnd : 0
             return visit(Slot(Field(side, .header, [.key(name)]), in: text, at: text.trimming(start..<text.count)))
         }

@@ -5,8 +5,8 @@ extension Slot {
         return splices.isEmpty ? nil : value.applying(splices)
     }
 
-    /// Visits the named values inside this one, with ranges in `value`: the query and user info of URLs, and the
-    /// strings of JSON that sits in a string, a script or a body that does not parse.
+    /// Visits the named values inside this one, with ranges in `value`: the query and user info of URLs, the
+    /// fields of HTML forms, and the strings of JSON that sits in a string, a script or a body that does not parse.
     /// - Parameter paths: Also the path segments, if the value is a link.
     func forEachInner(paths: Bool = false, _ visit: (Slot) -> Void) {
         guard spelling != .jsonLiteral, raw.count > 3 else { return }
@@ -16,7 +16,7 @@ extension Slot {
         var at = 0
         while let sign = text.find(.equals, from: at) {
             at =
-                parameter(in: text, sign: sign).map {
+                (parameter(in: text, sign: sign) ?? markupField(in: text, sign: sign)).map {
                     visit($0)
                     return $0.range.upperBound
                 } ?? sign + 1
@@ -76,9 +76,27 @@ extension Slot {
         let end = text.skip(from: sign + 1) { !Self.endsURL($0) && !$0.isOne(of: "&{$();") }
         guard start < sign, end > sign + 1, text[sign + 1] != .equals,
             start == 0 || text[start - 1].isOne(of: "?&#") || text.hasPrefix("&amp;", at: start - 5)
+                || text.hasPrefix(";jsessionid", at: start - 1)
         else { return nil }
         let name = text.slice(start..<sign).percentDecoded().string
         return Slot(Field(field.side, .query, [.key(name)]), in: text, at: sign + 1..<end, spelling: .percent)
+    }
+
+    /// `<input name="…" value="…">` and `<meta name="…" content="…">`, from the sign after `name`.
+    private func markupField(in text: Bytes, sign: Int) -> Slot? {
+        guard text.hasPrefix(" name=\"", at: sign - 5), let nameEnd = text.find(.quote, from: sign + 2) else {
+            return nil
+        }
+        let tag = text.slice(
+            from: 0, to: text.skip(from: nameEnd) { $0 != UInt8(ascii: ">") && $0 != UInt8(ascii: "<") })
+        for lead: Bytes in [" value=\"", " content=\""] {
+            guard let start = tag.find(lead, from: nameEnd).map({ $0 + lead.count }),
+                let end = tag.find(.quote, from: start)
+            else { continue }
+            let name = text.slice(sign + 2..<nameEnd).string
+            return Slot(Field(field.side, .body, [.key(name)]), in: text, at: start..<end, spelling: .xml)
+        }
+        return nil
     }
 
     /// `"name": "value"`. In a request the name may be bare, as in the arguments of a GraphQL operation.

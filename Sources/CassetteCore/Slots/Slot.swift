@@ -40,6 +40,8 @@ struct Slot {
     func splice(_ value: Bytes) -> Splice {
         switch spelling {
         case .plain: Splice(range, with: value)
+        case .percent where field.part == .path:
+            Splice(range, with: value.percentEncoded { $0.isWord || $0.isOne(of: ".~;=,:@") })
         case .percent, .form: Splice(range, with: value.percentEncoded())
         case .xml: Splice(range, with: XMLSlots.escape(value))
         case .jsonLiteral where (try? JSONValue(parsing: value))?.kind == .number: Splice(range, with: value)

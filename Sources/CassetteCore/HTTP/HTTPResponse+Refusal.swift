@@ -1,0 +1,35 @@
+extension HTTPResponse {
+    private static let loginWords: [String] = ["login", "log-in", "signin", "sign-in", "sign_in", "/sso", "/authorize"]
+    private static let passingFaults: [String] = [
+        "rate_limit", "rate limit", "throttl", "unauthenticated", "unauthorized", "forbidden", "internal",
+        "unavailable",
+        "timeout", "timed out", "expired",
+    ]
+
+    /// What this live answer is, if it tells of an outage, a limit or bad credentials and `recorded` does not.
+    ///
+    /// Besides the statuses made for that, APIs say so with a redirect to their login, a 400, or GraphQL errors.
+    func refusal(replacing recorded: HTTPResponse, to request: HTTPRequest) -> String? {
+        func mentions(_ words: [String], in text: Bytes) -> Bool {
+            words.contains(where: text.slice(from: 0, to: min(text.count, 4096)).string.lowercased().includes)
+        }
+        if isRefusal { return status == recorded.status ? nil : String(status) }
+        guard recorded.status < 300 else { return nil }
+        if status == 400, mentions(["expired", "key not valid", "invalid api key", "invalid token"], in: body.bytes) {
+            return "400 about its credentials"
+        }
+        if let next = request.redirected(by: self), mentions(Self.loginWords, in: next.url.text),
+            !mentions(Self.loginWords, in: request.url.text)
+        {
+            return "\(status) to a login"
+        }
+        guard request.method == "POST", GraphQLOperation(request) != nil, let errors = errorsWithoutData,
+            recorded.errorsWithoutData == nil, mentions(Self.passingFaults, in: errors)
+        else { return nil }
+        return "\(status) with errors and no data"
+    }
+
+    private var errorsWithoutData: Bytes? {
+        JSONValue(container: body.bytes).flatMap { $0["data"]?.kind ?? .null == .null ? $0["errors"]?.raw : nil }
+    }
+}
