@@ -66,13 +66,14 @@ import Testing
         #expect(origin.requests.first?.headers["Upgrade"] == "websocket" && served.engine.misses.isEmpty)
     }
 
-    @Test func plainHTTPInsideConnectIsReplayed() throws {
-        let served = try Served([.of("GET http://a.test/a", .json("[1]"))]) {
+    @Test(arguments: [("a.test:80", "a.test"), ("[::1]:80", "[::1]"), ("::1:80", "[::1]")])
+    func plainHTTPInsideConnectIsReplayed(target: String, host: String) throws {
+        let served = try Served([.of("GET http://\(host)/a", .json("[1]"))]) {
             $0.tls = OpenSSLTerminator(home: "/dev/null/unused")
         }
-        let wire = try served.send("CONNECT a.test:80")
+        let wire = try served.send("CONNECT \(target)")
         #expect(wire.read(through: "\r\n\r\n") != nil)
-        wire.request("GET /a", ["Host: a.test"])
+        wire.request("GET /a", ["Host: \(host)"])
         #expect(wire.readMessage()?.body == "[1]")
     }
 

@@ -3,7 +3,7 @@ import CassetteCore
 extension Connection {
     /// Answers CONNECT. A host that is passed through is tunnelled; for any other, this server plays the host.
     func openTunnel(_ head: RequestHead, source: Server.Source) throws(Refusal) -> Outcome {
-        guard tunnelOrigin == nil, case let (host, port?)? = HTTPURL.hostAndPort(head.target),
+        guard tunnelOrigin == nil, case let (host, port?)? = Self.destination(head.target),
             let secure = HTTPURL("https://\(host):\(port)"), let plain = HTTPURL("http://\(host):\(port)")
         else { throw Refusal(400, "CONNECT takes host:port, once on a connection") }
         let isOwn = Server.isOwn(plain, listening: server.listener.address)
@@ -61,6 +61,14 @@ extension Connection {
         for header in request.headers.endToEnd.removing("Content-Length").all { opening.append(header) }
         opening.append(text: "Connection: Upgrade\r\nUpgrade: websocket\r\n\r\n")
         return far.write(Bytes(opening)) ? pump(far) : .drop
+    }
+
+    /// OpenSSL 3.0 leaves the brackets off an IPv6 address. CONNECT always has a port, so the last colon starts it.
+    private static func destination(_ target: Bytes) -> (host: String, port: Int?)? {
+        if let destination = HTTPURL.hostAndPort(target) { return destination }
+        let parts = target.string.split(separator: ":", omittingEmptySubsequences: false)
+        guard parts.count > 3, let port = parts.last else { return nil }
+        return HTTPURL.hostAndPort(Bytes("[\(parts.dropLast().joined(separator: ":"))]:\(port)"))
     }
 
     private func dial(_ origin: HTTPURL, speaksTLS: Bool, engine: Engine) throws(Refusal) -> any TunnelStream {
