@@ -13,7 +13,8 @@ extension Option {
     static let resend: Option = Option(
         name: "--resend", value: "PATTERN", help: "Also send the unsafe requests that match, such as 'POST /login'.")
     static let acceptErrors: Option = Option(
-        name: "--accept-errors", help: "Take a live 401, 403, 408, 429 or 5xx as the truth, in place of the recording.")
+        name: "--accept-errors",
+        help: "Take a live 401, 403, 407, 408, 429 or 5xx as the truth, in place of the recording.")
     static let secret: Option = Option(
         name: "--secret", value: "NAME[=VARIABLE][@HOST]",
         help:

@@ -57,9 +57,6 @@ struct FieldCursor {
         isCovered = wasCovered || isNamed
     }
 
-    /// Whether no rule covers this place or anything below it.
-    var isClear: Bool { tails.isEmpty && !isCovered }
-
     func advanced(by step: @autoclosure () -> Field.Step) -> FieldCursor {
         guard !tails.isEmpty else { return self }
         let step = step()
