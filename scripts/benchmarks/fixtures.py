@@ -42,7 +42,9 @@ def write_har(path: str, exchanges: Exchanges) -> None:
         {
             "startedDateTime": "2026-03-01T10:00:00Z", "time": 12,
             "request": message({"Host": HOST}, method="GET", url=f"http://{HOST}{target}"),
-            "response": message(HEADERS, status=200, content={"mimeType": "application/json", "text": body}),
+            "response": message(
+                HEADERS | {"Content-Length": str(len(body))}, status=200,
+                content={"mimeType": "application/json", "text": body}),
         } for target, body in exchanges]
     Path(path).write_text(json.dumps({"log": {"version": "1.2", "entries": entries}}))
 

@@ -35,15 +35,17 @@ def relay(start: Callable[[], Server], origin: Server, is_proxy: bool) -> Figure
 
 def check_cassette(rate: float) -> None:
     """Every answer of the 3 s of load is in the file, and the token is not."""
-    text = Path("c.json").read_text()
-    last = json.loads(text[text.rindex("\n    {"):text.rindex("\n  ]")])
-    expected = json.loads(body(7).replace(TOKEN, "REDACTED_ACCESS_TOKEN"))
-    if text.count('"request": {') < rate * 3 or TOKEN in text or last["response"]["json"] != expected:
+    answers = {
+        entry["request"]["url"].rpartition("/")[2]: entry["response"]["json"]
+        for entry in json.loads(Path("c.json").read_text())["interactions"]}
+    if len(answers) < rate * 3 or any(
+            answer != json.loads(body(number).replace(TOKEN, "REDACTED_ACCESS_TOKEN"))
+            for number, answer in answers.items()):
         raise SystemExit("the recording is not whole and redacted")
 
 
 def run(plan: Plan, report: Report) -> None:
-    answer = f"location ~ ^/items/(\\d+)$ {{ return 200 '{body('${1}')}'; }}"
+    answer = f"location ~ ^/items/(?<number>\\d+)$ {{ return 200 '{body('${number}')}'; }}"
     with nginx(answer) as origin:
         url = f"http://127.0.0.1:{origin.port}"
         proxies: dict[str, Callable[[], Server]] = {
