@@ -205,4 +205,16 @@ import Testing
         #expect(now.contains((HTTPDate.parse(String(expires ?? "")) ?? 0) - 60))
         #expect(HTTPDate.format(recorded) == "Sun, 13 Sep 2020 12:26:40 GMT")
     }
+
+    @Test func aCookieIsStillFreshAfterHoursOfReplay() throws {
+        func cookie(at time: Int) -> String { "a=1; Expires=\(HTTPDate.format(time + 60))" }
+        let headers: Headers = ["Date": HTTPDate.format(1000), "Set-Cookie": cookie(at: 1000)]
+        let studio = try Studio([Interaction(request: request("/"), response: .json("[]", headers: headers))])
+        let now = Locked(0)
+        let client = try studio.client { $0.clock = { now.withLock { $0 } } }
+        for (time, sentAt) in [(5000, 5000), (5001, 5000), (5009, 5000), (5010, 5010), (20_000, 20_000)] {
+            now.withLock { $0 = time }
+            #expect(try client.send("/").headers["Set-Cookie"] == cookie(at: sentAt))
+        }
+    }
 }

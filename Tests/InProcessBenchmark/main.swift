@@ -22,6 +22,7 @@ final class CannedProtocol: URLProtocol {
     static let content = body(of: 0)
     static let headers = [
         "Content-Type": "application/json", "Cache-Control": "no-cache", "Content-Length": String(content.count),
+        "Date": "Sun, 01 Mar 2026 10:00:00 GMT",
     ]
 
     override class func canInit(with request: URLRequest) -> Bool { true }

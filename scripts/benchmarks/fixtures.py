@@ -5,7 +5,8 @@ from typing import Any, Iterable
 
 HOST: str = "api.example.com"
 Exchanges = Iterable[tuple[str, str]]
-HEADERS: dict[str, str] = {"Content-Type": "application/json", "Cache-Control": "no-cache"}
+HEADERS: dict[str, str] = {
+    "Content-Type": "application/json", "Cache-Control": "no-cache", "Date": "Sun, 01 Mar 2026 10:00:00 GMT"}
 
 
 def item(number: int | str, extra: str = "") -> str:

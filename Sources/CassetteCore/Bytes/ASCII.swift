@@ -56,7 +56,10 @@ extension String {
         }
     }
 
-    package var trimmed: String { Bytes(self).trimmed.string }
+    package var trimmed: String {
+        utf8.first?.isSpace == true || utf8.last?.isSpace == true ? Bytes(self).trimmed.string : self
+    }
+
     package var isToken: Bool { !isEmpty && utf8.allSatisfy(\.isToken) }
 
     /// The text before and after the first `separator`.

@@ -42,6 +42,8 @@ extension Engine {
         /// How many of the latest requests `requests` keeps.
         package var requestLogLimit: Int = 0
         package var usageLogPath: String? = getenv(UsageLog.variable).map { String(cString: $0) }
+        /// Seconds since 1970, by which a replayed response's expiry times move.
+        package var clock: @Sendable () -> Int = { Int(time(nil)) }
         package var observer: (@Sendable (Event) -> Void)?
 
         package init() {}

@@ -65,7 +65,7 @@ package struct HTTPURL: Hashable, Sendable, CustomStringConvertible {
     package var description: String { text.string }
     package var scheme: String { isSecure ? "https" : "http" }
     /// The host, with the port unless that is the scheme's.
-    package var authority: String { port == (isSecure ? 443 : 80) ? host : "\(host):\(port)" }
+    package var authority: String { port == (isSecure ? 443 : 80) ? host : host + ":" + String(port) }
     package var origin: String { scheme + "://" + authority }
     package var userInfo: Bytes? { userInfoRange.map(text.slice) }
     /// Still percent-encoded, and never empty.

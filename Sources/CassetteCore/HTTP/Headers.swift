@@ -77,6 +77,14 @@ package struct Headers: Hashable, Sendable {
         }
     }
 
+    /// A plain loop, since the array's own is slow in a debug build.
+    package func contains(where test: (Header) -> Bool) -> Bool {
+        let count = all.count
+        var at = 0
+        while at < count, !test(all[at]) { at += 1 }
+        return at < count
+    }
+
     package func values(_ name: String) -> [String] {
         all.filter { $0.isNamed(name) }.map(\.value)
     }
@@ -89,7 +97,12 @@ package struct Headers: Hashable, Sendable {
 
     /// The members of a comma-separated header, in lower case.
     package func list(_ name: String) -> [String] {
-        values(name).flatMap { $0.split(separator: ",") }.map { String($0).trimmed.lowercased() }
+        var members: [String] = []
+        for header in all where header.isNamed(name) {
+            let parts = header.value.utf8.contains(.comma) ? header.value.split(separator: ",") : [header.value[...]]
+            for part in parts where !part.isEmpty { members.append(String(part).trimmed.lowercased()) }
+        }
+        return members
     }
 
     /// `Content-Type` without parameters, in lower case.
@@ -102,14 +115,15 @@ package struct Headers: Hashable, Sendable {
 
     /// Without the headers that concern one connection (RFC 9110, section 7.6.1).
     package var endToEnd: Headers {
-        guard all.contains(where: \.isHopByHop) else { return self }
+        guard contains(where: { $0.isHopByHop }) else { return self }
         let named = list("Connection")
         return Headers(all.filter { !$0.isHopByHop && !named.contains(where: $0.isNamed) })
     }
 
     package func removing(_ names: String...) -> Headers {
-        func isNamed(_ header: Header) -> Bool { names.contains(where: header.isNamed) }
-        return all.contains(where: isNamed) ? Headers(all.filter { !isNamed($0) }) : self
+        var rest = self
+        for name in names where self[name] != nil { rest.all.removeAll { $0.isNamed(name) } }
+        return rest
     }
 
     private static let streamTypes: Set<String> = [

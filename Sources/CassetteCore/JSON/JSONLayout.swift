@@ -105,10 +105,12 @@ package struct JSONLayout: Equatable, Sendable {
 
     /// The layout of most bodies, and so on the way of most replayed requests. It only ever drops bytes.
     private static func compacted(_ json: Bytes) -> Bytes {
-        json.withPointer { base, count in
+        // Trimmed, so that a token ends each run of spaces, and `strspn` needs no terminator.
+        json.trimmed.withPointer { base, count in
             let scratch = UnsafeMutablePointer<UInt8>.allocate(capacity: count)
             defer { scratch.deallocate() }
-            let deepIndent = JSONParser.deepIndent.utf8Start
+            let text = UnsafeRawPointer(base).assumingMemoryBound(to: CChar.self)
+            let space = UnsafeRawPointer((" " as StaticString).utf8Start).assumingMemoryBound(to: CChar.self)
             var (at, done) = (0, 0)
             while at < count {
                 let byte = base[at]
@@ -121,8 +123,8 @@ package struct JSONLayout: Equatable, Sendable {
                 } else if byte > 0x20 {
                     scratch[done] = byte
                     done &+= 1
-                } else if byte == 0x0A && at &+ 11 <= count && memcmp(base + at, deepIndent, 11) == 0 {
-                    at &+= 10
+                } else if byte == 0x0A {
+                    at &+= Int(strspn(text + at + 1, space))
                 }
                 at &+= 1
             }
@@ -132,6 +134,10 @@ package struct JSONLayout: Equatable, Sendable {
 
     private static func stringEnd(_ base: UnsafePointer<UInt8>, from start: Int, end: Int) -> Int {
         var at = start &+ 1
+        if let quote = memchr(base + at, 0x22, end &- at) {
+            let offset = UnsafeRawPointer(quote) - UnsafeRawPointer(base)
+            if base[offset &- 1] != 0x5C { return offset &+ 1 }
+        }
         while at < end && base[at] != 0x22 { at &+= base[at] == 0x5C ? 2 : 1 }
         return at &+ 1
     }

@@ -9,11 +9,11 @@ struct JSONParser {
     private let end: Int
     private var nodes: UnsafeMutablePointer<JSONTape.Node>
     private var nodeCount: Int = 0
-    private var capacity: Int = 64
+    private var capacity: Int
     private var sawEscape: Bool = false
 
     /// Half of a cassette is indentation. Each line of a body starts with these 11 bytes, which are skipped at once.
-    static let deepIndent: StaticString = "\n          "
+    private static let deepIndent: StaticString = "\n          "
 
     /// - Parameter unreadDepth: Containers under a key named `json` at this depth are checked but get no inner
     ///   nodes. That is how a cassette's bodies stay byte ranges.
@@ -34,7 +34,8 @@ struct JSONParser {
         self.text = text
         self.base = base
         self.end = end
-        nodes = malloc(64 * MemoryLayout<JSONTape.Node>.stride).assumingMemoryBound(to: JSONTape.Node.self)
+        capacity = min(16 + end / 6, 1024)
+        nodes = malloc(capacity * MemoryLayout<JSONTape.Node>.stride).assumingMemoryBound(to: JSONTape.Node.self)
     }
 
     private mutating func run(depthLimit: Int, unreadDepth: Int) throws(JSONError) {

@@ -56,13 +56,17 @@ package struct JSONValue: Sendable {
     /// An array's elements. Other kinds have none.
     package var elements: [JSONValue] {
         var elements: [JSONValue] = []
-        var at = index + 1
+        forEachElement { elements.append($1) }
+        return elements
+    }
+
+    func forEachElement(_ body: (_ position: Int, JSONValue) -> Void) {
+        var (position, at) = (0, index + 1)
         let end = kind == .array ? tape.nodes[index].next : at
         while at < end {
-            elements.append(JSONValue(tape: tape, index: at))
-            at = tape.nodes[at].next
+            body(position, JSONValue(tape: tape, index: at))
+            (position, at) = (position + 1, tape.nodes[at].next)
         }
-        return elements
     }
 
     /// An object's members in order, duplicates too. Other kinds have none.

@@ -131,8 +131,9 @@ final class Player: Sendable {
         }
         var found = search(Self.route(of: request))
         if hasOpenRoutes { found += search(Self.anyRoute) }
-        // Bounded, since a client can spell one request in endless ways.
-        if mayRemember, policy.repeats, state.remembered.count < 2 * interactions.count {
+        // Most requests come only once. Bounded, since a client can spell one request in endless ways.
+        let isRepeat = found.isEmpty || found.count > 1 || found[0].queue.askedCount > 0
+        if mayRemember, isRepeat, policy.repeats, state.remembered.count < 2 * interactions.count {
             state.remembered[request.url.text] = (request.method, found)
         }
         return found

@@ -2,7 +2,9 @@ extension HTTPResponse {
     /// The response as if it were sent `now`: cookie expiry and the time claims of redacted JWTs move forward by
     /// the age of its `Date`, so that a recording never expires.
     func withExpiryMoved(to now: Int) -> HTTPResponse {
-        guard let recorded = headers["Date"].flatMap(HTTPDate.parse), recorded < now else { return self }
+        guard headers["Set-Cookie"] != nil || containsText(where: Placeholder.occurs),
+            let recorded = headers["Date"].flatMap(HTTPDate.parse), recorded < now
+        else { return self }
         return rewriting { place, text in
             var splices = Placeholder.all(in: text).compactMap { Self.claims($0, in: text, movedBy: now - recorded) }
             if case .header(let header) = place, header.isNamed("Set-Cookie") {

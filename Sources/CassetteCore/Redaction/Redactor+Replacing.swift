@@ -32,7 +32,9 @@ extension Redactor {
         // Slots first, so that each value is written back in its own spelling. Then whatever lies between them.
         let bySlot = message.rewritingSlots(withLiterals: huntsNumber || !places.redact.isEmpty) { slot in
             let value = slot.value
-            guard let clean = redacted(slot, value: value, places: places), clean != value else { return nil }
+            guard needsPlaces || scanner.occurs(in: value), let clean = redacted(slot, value: value, places: places),
+                clean != value
+            else { return nil }
             return slot.splice(slot.spelling == .jsonLiteral ? "0" : clean)
         }
         return (bySlot ?? message).rewriting { _, text in splices(in: text, side: Message.side) } ?? bySlot

@@ -43,7 +43,8 @@ struct SecretScanner {
     func splices(in text: Bytes, depth: Int = 3, replace: (Bytes, Hit) -> Splice?) -> [Splice] {
         guard !isEmpty, text.count >= Self.shortest else { return [] }
         var found = hits(in: text).compactMap { replace(text, $0) }
-        for marker in [UInt8.percent, .backslash] where depth > 0 {
+        guard depth > 0, text.find(.percent) != nil || text.find(.backslash) != nil else { return found }
+        for marker in [UInt8.percent, .backslash] {
             guard let layer = DecodedLayer(text, marker: marker) else { continue }
             found += splices(in: layer.text, depth: depth - 1, replace: replace).map(layer.outer)
         }

@@ -103,7 +103,7 @@ enum Content {
         if value.kind == .object {
             value.forEachMember { descend(.key($0.name), to: $0.value) }
         } else if value.kind == .array {
-            for (index, element) in value.elements.enumerated() { descend(.index(index), to: element) }
+            value.forEachElement { descend(.index($0), to: $1) }
         } else {
             let spelling: Slot.Spelling = value.kind == .string ? .jsonString : .jsonLiteral
             visit(Slot(field, in: text, at: value.range.shifted(by: offset), spelling: spelling))

@@ -26,7 +26,8 @@ extension HTTPMessage {
     func rewriting(_ splices: (MessagePlace, Bytes) -> [Splice]) -> Self? {
         var copy = self
         var didChange = false
-        if var request = self as? HTTPRequest, case let found = splices(.url(request.url), request.url.text),
+        if Self.side == .request, var request = self as? HTTPRequest,
+            case let found = splices(.url(request.url), request.url.text),
             !found.isEmpty
         {
             // A splice that leaves no URL behind, such as one on a port, must still take its text away.
@@ -47,8 +48,8 @@ extension HTTPMessage {
 
     /// Whether the URL, a header value or the body passes the test.
     func containsText(where test: (Bytes) -> Bool) -> Bool {
-        (self as? HTTPRequest).map { test($0.url.text) } == true || headers.all.contains { test(Bytes($0.value)) }
-            || test(body.bytes)
+        if Self.side == .request, let request = self as? HTTPRequest, test(request.url.text) { return true }
+        return headers.contains { test(Bytes($0.value)) } || test(body.bytes)
     }
 }
 

@@ -6,7 +6,7 @@
     import CassetteCore
 
     /// Typed access to the private state of a task and its protocol. Use it only on the task's work queue.
-    struct FoundationInternals: Sendable {
+    final class FoundationInternals: Sendable {
         /// How a task reports to the app.
         struct Behaviour {
             let hasCompletionHandler: Bool

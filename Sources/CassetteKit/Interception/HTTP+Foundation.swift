@@ -37,13 +37,16 @@ extension HTTPRequest {
 extension Headers {
     /// One entry a name, with repeats joined as URLSession joins them.
     var folded: [String: String] {
-        var fields: [String: String] = [:]
-        for header in all {
+        let count = all.count
+        var (fields, at) = ([String: String](minimumCapacity: count), 0)
+        while at < count {
+            let header = all[at]
             var first = 0
-            while !all[first].isNamed(header.name) { first += 1 }
+            while first < at, !all[first].isNamed(header.name) { first += 1 }
             if let earlier = fields.updateValue(header.value, forKey: all[first].name) {
                 fields[all[first].name] = earlier + ", " + header.value
             }
+            at += 1
         }
         return fields
     }

@@ -154,7 +154,7 @@ final class Transfer: @unchecked Sendable {
     // MARK: Playing
 
     private func enqueue(_ more: [Step]) {
-        steps += more
+        if steps.isEmpty { steps = more[...] } else { steps += more }
         resume()
     }
 
