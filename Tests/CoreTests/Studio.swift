@@ -69,7 +69,7 @@ final class Client: ResponseSink {
     func send(_ line: String, _ headers: Headers = [:], _ body: Bytes = "") throws -> HTTPResponse {
         switch engine.decide(try request(line, headers, body)) {
         case .reply(let reply): return reply.response
-        case .fail(let error, _): throw Failure(description: error.rawValue)
+        case .fail(let error, _, _): throw Failure(description: error.rawValue)
         case .miss(let miss): throw Failure(description: miss.description)
         case .upstream(let errand):
             do { try errand.run(to: self) } catch { throw Failure(description: error.message) }

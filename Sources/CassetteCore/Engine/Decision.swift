@@ -1,8 +1,8 @@
 /// What the engine tells a front end to do with a request.
 package enum Decision: Sendable {
     case reply(Reply)
-    /// Fail with no response, after the delay.
-    case fail(TransportError, afterMilliseconds: Int)
+    /// Fail with no response, after the delay. A stub in a test may also name the exact `URLError` code.
+    case fail(TransportError, afterMilliseconds: Int, code: Int? = nil)
     /// Run the errand on a thread that may block, and relay what its sink receives.
     case upstream(Errand)
     case miss(Miss)

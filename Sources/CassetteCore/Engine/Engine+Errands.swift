@@ -66,7 +66,7 @@ extension Engine {
                 head: HTTPResponse(status: reply.response.status, headers: reply.wireHeaders(answering: method)))
             for piece in reply.pieces where reply.response.hasBody(answering: method) { sink.receive(piece.bytes) }
             return reply.breaksWith.map { UpstreamFailure($0, "the recorded response breaks off") }
-        case .fail(let error, _): return UpstreamFailure(error, "the request was recorded as a failure")
+        case .fail(let error, _, _): return UpstreamFailure(error, "the request was recorded as a failure")
         case .miss(let miss):
             var failure = UpstreamFailure(nil, miss.description)
             failure.miss = miss

@@ -107,8 +107,10 @@ final class Transfer: @unchecked Sendable {
     private func carryOut(_ decision: Decision, _ method: String) {
         switch decision {
         case .reply(let reply): enqueue(steps(of: reply, answering: method))
-        case .fail(let error, let delay):
-            enqueue([.wait(milliseconds: delay), .fail(URLError(error, url: request.url))])
+        case .fail(let error, let delay, let number):
+            let code: URLError.Code? = number.flatMap { URLError.Code(rawValue: $0) }
+            let exact = code.map { URLError($0, "A stub failed the request (\($0.rawValue)).", url: request.url) }
+            enqueue([.wait(milliseconds: delay), .fail(exact ?? URLError(error, url: request.url))])
         case .miss(let miss): enqueue([.fail(URLError(.resourceUnavailable, miss.description, url: request.url))])
         case .upstream(let errand):
             let relay = Relay(url: request.url) { [self] step in

@@ -12,6 +12,11 @@ extension StubReply {
     /// A 200 that claims to be JSON and does not parse.
     public static let malformedBody: StubReply = .json(#"{"items": [{"id": 1, "na"#)
 
+    /// Fails with any `URLError`, such as `.cannotFindHost`. A client of `serve(target:)` sees a lost connection.
+    public static func error(_ code: URLError.Code) -> StubReply {
+        StubReply { [number = code.rawValue] _ in .fail(.connectionLost, afterMilliseconds: 0, code: number) }
+    }
+
     /// This reply after a wait. A wait past the request's timeout ends in `URLError.timedOut`, as it would live.
     public func delayed(by delay: Duration) -> StubReply {
         changing { decision in
@@ -19,7 +24,8 @@ extension StubReply {
             case .reply(var reply):
                 reply.delayMilliseconds += delay.wholeMilliseconds
                 return .reply(reply)
-            case .fail(let error, let wait): return .fail(error, afterMilliseconds: wait + delay.wholeMilliseconds)
+            case .fail(let error, let wait, let code):
+                return .fail(error, afterMilliseconds: wait + delay.wholeMilliseconds, code: code)
             case .upstream, .miss: return decision
             }
         }

@@ -72,7 +72,7 @@ struct StubOrder {
                 reply.delayMilliseconds += delay
                 reply.bytesPerSecond = rate
                 return .reply(reply)
-            case .fail(let error, let wait): return .fail(error, afterMilliseconds: wait + delay)
+            case .fail(let error, let wait, let code): return .fail(error, afterMilliseconds: wait + delay, code: code)
             case let other: return other
             }
         }

@@ -85,7 +85,7 @@ extension Connection {
         case .reply(var reply):
             if let base, base.mayRewrite(reply.response.headers) { base.rewrite(&reply.response) }
             return delivery.play(reply)
-        case .fail(_, let delay):
+        case .fail(_, let delay, _):
             return delivery.fail(afterMilliseconds: delay)
         case .upstream(let errand):
             return Relay(delivery, base: base).run(errand) { failure in

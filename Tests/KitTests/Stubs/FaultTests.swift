@@ -16,6 +16,14 @@ import TestSupport
         #expect(await replay.urlSession.get(cart) == answer)
     }
 
+    @Test(arguments: [URLError.Code.cannotFindHost, .dataNotAllowed, .serverCertificateUntrusted, .cancelled])
+    func failsWithAnyCode(code: URLError.Code) async throws {
+        let replay = try ReplaySession.current
+        replay.stub(.any, with: .error(code).delayed(by: .milliseconds(1)))
+        let error = await #expect(throws: URLError.self) { try await replay.urlSession.data(from: url(cart)) }
+        #expect(error?.code == code)
+    }
+
     @Test func aMalformedBodyDoesNotParse() async throws {
         let replay = try ReplaySession.current
         replay.stub(.any, with: .malformedBody)
