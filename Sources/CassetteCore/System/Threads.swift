@@ -24,7 +24,9 @@ package func startThread(_ body: @escaping @Sendable () -> Void) throws {
     let box = Unmanaged.passRetained(ThreadBody(body))
     let code = pthread_create(
         &thread, &attributes,
-        { (pointer: UnsafeMutableRawPointer?) in
+        { argument in
+            // Optional on Linux but not on Darwin, where calling it optional crashes the compiler.
+            let pointer: UnsafeMutableRawPointer? = argument
             pointer.map { Unmanaged<ThreadBody>.fromOpaque($0).takeRetainedValue() }?.run()
             return nil
         }, box.toOpaque())
