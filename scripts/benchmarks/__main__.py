@@ -2,6 +2,8 @@
 import argparse
 import os
 import platform
+import resource
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -23,16 +25,24 @@ parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"some of {', '.j
 parser.add_argument("--rounds", type=int, default=5, help="how many runs each median is taken from")
 parser.add_argument("--hoverfly", type=os.path.abspath, metavar="BINARY", help="measure this Hoverfly too")
 for name in ["--cassette", "--release", "--debug", "--mitmdump"]:
-    parser.add_argument(name, type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument(name, type=Path, help=argparse.SUPPRESS)
 options = parser.parse_args()
 if options.rounds < 1 or not set(options.suites) <= SUITES.keys():
     parser.error(f"the suites are {', '.join(SUITES)}, and --rounds is 1 or more")
+if not options.cassette:
+    print("ready")
+    sys.exit()
 
 cores = sorted(os.sched_getaffinity(0))[:2]
 os.sched_setaffinity(0, cores)
 for variable in [name for name in os.environ if name.lower().endswith("_proxy") or name.startswith("CASSETTE_")]:
     del os.environ[variable]
 print(f"{platform.system()} on {platform.machine()}, {len(cores)} cores, medians of {options.rounds} runs")
+versions = [["nginx", "-v"], [options.mitmdump, "--version"], ["curl-config", "--version"], [sys.executable, "-V"]]
+for command in versions + ([[options.hoverfly, "-version"]] if options.hoverfly else []):
+    print(subprocess.check_output(command, stderr=subprocess.STDOUT, text=True).splitlines()[0])
+# nginx's cache holds a descriptor for each of its 10,000 files.
+resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
 
 plan = Plan(str(options.cassette), options.release, options.debug, options.mitmdump, options.hoverfly, options.rounds)
 report = Report()

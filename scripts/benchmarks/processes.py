@@ -10,6 +10,8 @@ from pathlib import Path
 
 from fixtures import HOST
 
+LOAD_SECONDS: int = 3
+
 
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -33,10 +35,11 @@ class Server:
     def __init__(self, command: list[str], port: int | None = None) -> None:
         self.port: int = port or free_port()
         self.name: str = Path(command[0]).name
+        self.seconds_to_stop: float = 0
         self.started: float = time.perf_counter()
         with open(f"{self.port}.log", "w") as log:
             self.process: subprocess.Popen[bytes] = subprocess.Popen(
-                [word.replace("PORT", str(self.port)) for word in command], stdout=log, stderr=log)
+                [str(self.port) if word == "PORT" else word for word in command], stdout=log, stderr=log)
         self.connection: http.client.HTTPConnection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=300)
 
     def __enter__(self) -> "Server":
@@ -52,8 +55,15 @@ class Server:
 
     def __exit__(self, *_: object) -> None:
         self.connection.close()
+        start = time.perf_counter()
         self.process.send_signal(signal.SIGINT)
-        self.process.wait()
+        try:
+            status = self.process.wait(300)
+        finally:
+            self.process.kill()
+        self.seconds_to_stop = time.perf_counter() - start
+        if self.name == "cassette" and status != 0:
+            raise SystemExit(f"cassette exited with {status}:\n{self.log[-2000:]}")
 
     @property
     def age(self) -> float:
@@ -87,7 +97,7 @@ class Server:
                 print(summary.requests / summary.duration * 1e6, latency:percentile(50),
                     e.connect + e.read + e.write + e.status + e.timeout)
             end""")
-        flags = ["-t1", f"-c{connections}", "-d3s", "--timeout", "60s", "-s", "load.lua"]
+        flags = ["-t1", f"-c{connections}", f"-d{LOAD_SECONDS}s", "--timeout", "60s", "-s", "load.lua"]
         output = subprocess.check_output(["wrk", *flags, f"http://127.0.0.1:{self.port}"], text=True)
         rate, latency, errors = map(float, output.splitlines()[-1].split())
         if errors:

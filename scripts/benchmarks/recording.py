@@ -6,7 +6,7 @@ from typing import Callable
 
 import fixtures
 from plan import Figures, Plan
-from processes import Server, hoverfly, mitmproxy, nginx
+from processes import LOAD_SECONDS, Server, hoverfly, mitmproxy, nginx
 from report import Report
 
 # More than any run can ask for, so that no URL comes twice.
@@ -27,18 +27,18 @@ def relay(start: Callable[[], Server], origin: Server, is_proxy: bool) -> Figure
         with start() as server:
             rate, latency = server.load(connections, DISTINCT, prefix, host)
             server.check(f"{prefix}/items/7", body(7), host)
-        figures |= {"latency": latency} if connections == 1 else {"rate": rate}
+        figures |= {"latency": latency} if connections == 1 else {"rate": rate, "stop": server.seconds_to_stop}
         if server.name == "cassette":
             check_cassette(rate)
-    return figures
+    return figures | {"rate to exit": figures["rate"] * LOAD_SECONDS / (LOAD_SECONDS + figures["stop"])}
 
 
 def check_cassette(rate: float) -> None:
-    """Every answer of the 3 s of load is in the file, and the token is not."""
+    """Every answer of the load is in the file, and the token is not."""
     answers = {
         entry["request"]["url"].rpartition("/")[2]: entry["response"]["json"]
         for entry in json.loads(Path("c.json").read_text())["interactions"]}
-    if len(answers) < rate * 3 or any(
+    if len(answers) < rate * LOAD_SECONDS or any(
             answer != json.loads(body(number).replace(TOKEN, "REDACTED_ACCESS_TOKEN"))
             for number, answer in answers.items()):
         raise SystemExit("the recording is not whole and redacted")
@@ -62,9 +62,13 @@ def run(plan: Plan, report: Report) -> None:
         results = plan.medians({**trials, "direct": lambda: {"latency": origin.load(1, DISTINCT)[1]}})
 
     added = {name: results[name]["latency"] - results["direct"]["latency"] for name in trials}
+    if min(added.values()) <= 0:
+        raise SystemExit(f"a proxy seems to add no latency, so the machine is too noisy: {added}")
     report.table(
-        ["Recording proxy", "Added latency, 1 connection", "Requests a second, 32 connections"],
-        [[name, f"{added[name]:,.0f} µs", f"{results[name]['rate']:,.0f}"] for name in trials])
+        ["Recording proxy", "Added latency, 1 connection", "Requests a second, 32 connections", "With the exit"],
+        [[
+            name, f"{added[name]:,.0f} µs", f"{results[name]['rate']:,.0f}", f"{results[name]['rate to exit']:,.0f}",
+        ] for name in trials])
     yardstick = list(trials)[-1]
     report.at_most("Latency added by recording to nginx's", added["cassette"] / added[yardstick], 4)
     report.at_least("Recording throughput to nginx's", results["cassette"]["rate"] / results[yardstick]["rate"], 0.2)

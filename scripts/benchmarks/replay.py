@@ -31,6 +31,7 @@ def run(plan: Plan, report: Report) -> None:
     servers: dict[str, Callable[[], Server]] = {
         "cassette": lambda: Server([plan.cassette, "replay", "c.json", "--port", "PORT"]),
         "nginx": lambda: nginx("root files;"),
+        "nginx with `open_file_cache`": lambda: nginx("root files; open_file_cache max=20000;"),
         "mitmproxy": lambda: mitmproxy(
             plan.mitmdump, "--mode", f"reverse:http://{fixtures.HOST}", "-S", "c.har", "--set", "server_replay_reuse",
             "--set", "server_replay_extra=404", "--set", "connection_strategy=lazy"),
