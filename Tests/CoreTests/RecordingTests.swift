@@ -212,9 +212,9 @@ import Testing
         let studio = try Studio([Interaction(request: request("/"), response: .json("[]", headers: headers))])
         let now = Locked(0)
         let client = try studio.client { $0.clock = { now.withLock { $0 } } }
-        for (time, sentAt) in [(5000, 5000), (5001, 5000), (5009, 5000), (5010, 5010), (20_000, 20_000)] {
+        for time in [1000, 1000, 1000, 1001, 5000, 20_000] {
             now.withLock { $0 = time }
-            #expect(try client.send("/").headers["Set-Cookie"] == cookie(at: sentAt))
+            #expect(try client.send("/").headers["Set-Cookie"] == cookie(at: time))
         }
     }
 }

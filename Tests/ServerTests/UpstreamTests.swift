@@ -64,6 +64,9 @@ import Testing
         let origin = try Origin(raw: { request, wire in
             if request.url.path == "/cut" { wire.write("HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nabc") }
             if request.url.path == "/large" { wire.write("HTTP/1.1 200 OK\r\nContent-Length: 2000\r\n\r\n") }
+            if request.url.path == "/head" {
+                wire.write("HTTP/1.1 200 OK\r\nA: \(String(repeating: "a", count: 120_000))\r\n\r\n")
+            }
             if request.url.path == "/slow" { wire.readToEnd() }
             return false
         })
@@ -73,6 +76,7 @@ import Testing
             (origin.url + "/nothing", .connectionLost, "was lost"), (origin.url + "/cut", .connectionLost, "was lost"),
             (origin.url + "/slow", .timeout, "silent for the limit of 300 ms; to wait longer, raise --timeout"),
             (origin.url + "/large", nil, "larger than the limit of 1 KiB; raise --max-body"),
+            (origin.url + "/head", nil, "larger than libcurl's limit of 100 KiB"),
         ]
         for (url, kind, words) in cases {
             let upstream = CurlUpstream.plain {
@@ -106,7 +110,7 @@ import Testing
         }
         #expect(try fetch(["http_proxy": proxy.url]) == "[\"\(origin.url)/a?b\"]")
         #expect(try fetch(["https_proxy": proxy.url]) == "[\"direct\"]")
-        #expect(try fetch(["http_proxy": proxy.url, "NO_PROXY": "127.0.0.1"]) == "[\"direct\"]")
+        #expect(try fetch(["http_proxy": proxy.url, "no_proxy": "", "NO_PROXY": "127.0.0.1"]) == "[\"direct\"]")
         #expect(try fetch(["ALL_PROXY": "localhost:\(proxy.port)"], own: proxy.port) == "[\"direct\"]")
         #expect(proxy.requests.count == 1)
     }

@@ -22,7 +22,7 @@ extension Option {
     )
 
     static let cacert: Option = Option(
-        name: "--cacert", value: "FILE", help: "Trust these certificates upstream, in place of the system's.")
+        name: "--cacert", value: "FILE", help: "Trust these certificates upstream, as curl's --cacert does.")
     static let insecure: Option = Option(name: "--insecure", short: "-k", help: "Do not verify upstream certificates.")
     static let timeout: Option = Option(
         name: "--timeout", value: "SECONDS",

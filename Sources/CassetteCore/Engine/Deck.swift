@@ -5,17 +5,8 @@ final class Deck: Sendable {
     /// Only in the modes that verify.
     let refresher: Refresher?
     private let clock: @Sendable () -> Int
-    private let recent: Locked<Recent> = Locked(Recent(start: 0))
-
-    /// What has been played in the last few seconds. A reply is good for no longer, as its expiry times must move on.
-    private struct Recent {
-        let start: Int
-        var played: Set<Int> = []
-        /// Decoded and ready to play again. Most are played only once, so one is kept only at its second play.
-        var replies: [Int: Reply] = [:]
-
-        static let seconds: Int = 10
-    }
+    /// Most replies are played only once, so one is kept, decoded and ready, only from its second play.
+    private let history: Locked<(played: Set<Int>, ready: [Int: Reply])> = Locked(([], [:]))
 
     init(_ file: CassetteFile, options: Engine.Options) {
         self.file = file
@@ -33,7 +24,7 @@ final class Deck: Sendable {
     }
 
     func decision(playing index: Int, isTimed: Bool) -> Decision {
-        guard var reply = reply(at: index, now: clock()) else {
+        guard var reply = history.withLock({ $0.ready[index] }) ?? prepare(index) else {
             let interaction = player.interactions[index]
             return .fail(interaction.error ?? .offline, afterMilliseconds: isTimed ? interaction.milliseconds ?? 0 : 0)
         }
@@ -42,24 +33,17 @@ final class Deck: Sendable {
     }
 
     /// Nil if the recording has no response.
-    private func reply(at index: Int, now: Int) -> Reply? {
-        var (start, isRepeat) = (now, false)
-        let ready: Reply? = recent.withLock { recent in
-            if now < recent.start || now >= recent.start + Recent.seconds { recent = Recent(start: now) }
-            if let ready = recent.replies[index] { return ready }
-            (start, isRepeat) = (recent.start, !recent.played.insert(index).inserted)
-            return nil
-        }
-        if let ready { return ready }
-
+    private func prepare(_ index: Int) -> Reply? {
         let interaction = player.interactions[index]
         guard var response = interaction.response else { return nil }
         response.body = response.body.loaded
-        var reply = Reply(response.withExpiryMoved(to: start))
+        let moved = response.movingExpiry(to: clock())
+        var reply = Reply(moved ?? response)
         reply.breaksWith = interaction.error
-        guard isRepeat else { return reply }
+        // One with expiry times is good only for now.
+        guard moved == nil, !history.withLock({ $0.played.insert(index).inserted }) else { return reply }
         reply.knownWireHeaders = reply.wireHeaders(answering: interaction.request.method)
-        recent.withLock { if $0.start == start { $0.replies[index] = reply } }
+        history.withLock { $0.ready[index] = reply }
         return reply
     }
 }

@@ -58,7 +58,7 @@ final class Recorder: Sendable {
                 "nothing \(options.onlyAppends ? "new " : "")was recorded, so \(file.path) was not written")
             if !all.isEmpty {
                 report.notes.append("a run of only failures is taken for an outage; to test one, use a stub")
-            } else if !options.onlyAppends, file.cassette.interactions.isEmpty {
+            } else if !options.onlyAppends, file.cassette.interactions.isEmpty, report.problems.isEmpty {
                 report.notes.append(voice.noRequest)
             }
             return

@@ -1,17 +1,20 @@
 extension HTTPResponse {
     /// The response as if it were sent `now`: cookie expiry and the time claims of redacted JWTs move forward by
     /// the age of its `Date`, so that a recording never expires.
-    func withExpiryMoved(to now: Int) -> HTTPResponse {
+    /// - Returns: Nil if it has no such times.
+    func movingExpiry(to now: Int) -> HTTPResponse? {
         guard headers["Set-Cookie"] != nil || containsText(where: Placeholder.occurs),
-            let recorded = headers["Date"].flatMap(HTTPDate.parse), recorded < now
-        else { return self }
-        return rewriting { place, text in
-            var splices = Placeholder.all(in: text).compactMap { Self.claims($0, in: text, movedBy: now - recorded) }
+            let recorded = headers["Date"].flatMap(HTTPDate.parse)
+        else { return nil }
+        let age = now - recorded
+        let moved = rewriting { place, text in
+            var splices = Placeholder.all(in: text).compactMap { Self.claims($0, in: text, movedBy: age) }
             if case .header(let header) = place, header.isNamed("Set-Cookie") {
-                splices += Self.expires(in: text, movedBy: now - recorded)
+                splices += Self.expires(in: text, movedBy: age)
             }
             return splices
-        } ?? self
+        }
+        return moved.map { age > 0 ? $0 : self }
     }
 
     private static func expires(in cookie: Bytes, movedBy age: Int) -> [Splice] {

@@ -123,6 +123,10 @@ final class CurlHandle: @unchecked Sendable {
         case CURLE_GOT_NOTHING, CURLE_PARTIAL_FILE, CURLE_RECV_ERROR, CURLE_SEND_ERROR, CURLE_HTTP2, CURLE_HTTP2_STREAM,
             CURLE_SEND_FAIL_REWIND:
             return UpstreamFailure(.connectionLost, "the connection to \(host) was lost: \(detail)")
+        // 100 is CURLE_TOO_LARGE, which libcurl has from 8.6 on.
+        case CURLE_OUT_OF_MEMORY, CURLcode(100):
+            return UpstreamFailure(
+                nil, "a header from \(host) is larger than libcurl's limit of 100 KiB, or memory ran out")
         default:
             // The detail of other errors may quote the URL or a proxy's password.
             return UpstreamFailure(nil, "the request to \(host) failed: \(String(cString: curl_easy_strerror(code)))")

@@ -5,7 +5,7 @@ import CassetteServer
 /// The command line's way to the live API: libcurl, from a pool of handles that keep their connections.
 package final class CurlUpstream: Upstream {
     package struct Options: Sendable {
-        /// `--cacert`: the certificates to trust in place of the system's.
+        /// `--cacert`: in place of the system's bundle. As in curl, a folder built into libcurl is still trusted.
         package var caFile: String?
         /// `--insecure`
         package var isInsecure: Bool = false

@@ -21,7 +21,7 @@ struct ProxySettings: Sendable {
         // Like curl, this ignores HTTP_PROXY, which a CGI request can set.
         plain = first("http_proxy", "all_proxy", "ALL_PROXY")
         secure = first("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY")
-        exceptions = environment["no_proxy"] ?? environment["NO_PROXY"] ?? ""
+        exceptions = ["no_proxy", "NO_PROXY"].compactMap { environment[$0] }.first { !$0.isEmpty } ?? ""
     }
 
     func proxy(for url: HTTPURL) -> Proxy? {

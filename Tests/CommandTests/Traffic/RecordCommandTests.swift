@@ -139,6 +139,11 @@ import Testing
     @Test func aRunThatCapturedNothingWritesNothing() throws {
         let result = try folder.cassette("record", "c.json", "--", "true")
         #expect(result.status == 0 && result.errors.includes("nothing was recorded") && !folder.has("c.json"))
+        #expect(result.errors.includes("ignored the proxy variables"))
+
+        let origin = try Origin { _ in .json("[" + String(repeating: " ", count: 2000) + "]") }
+        let refused = try folder.cassette("record", "c.json", "--max-body", "1000", origin.url)
+        #expect(refused.errors.includes("cannot record GET") && !refused.errors.includes("ignored the proxy variables"))
     }
 
     @Test func theUsersProxyIsUsedButNotWhenItIsThisOne() throws {
