@@ -1,7 +1,7 @@
 extension Engine {
     package var files: [CassetteFile] { decks.map(\.file) }
     /// The latest requests in order, as the client sent them: not redacted.
-    package var requests: [HTTPRequest] { state.withLock { Array($0.requests) } }
+    package var requests: [HTTPRequest] { state.withLock { Array($0.requests.suffix(options.requestLogLimit)) } }
     package var misses: [Miss] { state.withLock { $0.misses } }
 
     /// The titles of the interactions that have not been played. Recording plays none, and so has none.

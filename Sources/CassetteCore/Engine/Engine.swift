@@ -2,7 +2,8 @@
 package final class Engine: Sendable {
     struct State {
         var sequence: Int = 0
-        var requests: ArraySlice<HTTPRequest> = []
+        /// Up to twice the log's limit, since dropping half at once is cheaper than one at a time.
+        var requests: [HTTPRequest] = []
         var misses: [Miss] = []
         var missCount: Int = 0
         var problems: [String] = []
@@ -77,7 +78,9 @@ package final class Engine: Sendable {
             state.sequence += 1
             if state.clientOrigin == nil { state.clientOrigin = request.url.origin }
             if options.requestLogLimit > 0 {
-                if state.requests.count == options.requestLogLimit { state.requests.removeFirst() }
+                if state.requests.count / 2 == options.requestLogLimit {
+                    state.requests.removeFirst(options.requestLogLimit)
+                }
                 state.requests.append(request)
             }
             return state.sequence

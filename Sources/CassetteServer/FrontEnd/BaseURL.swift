@@ -4,7 +4,6 @@ import CassetteCore
 struct BaseURL {
     /// The way to paths of the target's origin that lie outside the target's own path.
     static let originPrefix: Bytes = "/_cassette/origin/"
-    private static let rewrittenHeaders: [String] = ["Location", "Content-Location", "Link", "Set-Cookie"]
 
     /// The server's host and port, as the client names them.
     let host: String
@@ -38,7 +37,11 @@ struct BaseURL {
 
     /// False for most responses, which can then go out as the engine prepared them.
     func mayRewrite(_ headers: Headers) -> Bool {
-        rewritesBodies || headers.all.contains { header in Self.rewrittenHeaders.contains(where: header.isNamed) }
+        rewritesBodies
+            || headers.contains {
+                $0.isNamed("Location") || $0.isNamed("Content-Location") || $0.isNamed("Link")
+                    || $0.isNamed("Set-Cookie")
+            }
     }
 
     func rewrite(_ response: inout HTTPResponse) {
