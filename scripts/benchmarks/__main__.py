@@ -39,8 +39,10 @@ for variable in [name for name in os.environ if name.lower().endswith("_proxy") 
     del os.environ[variable]
 print(f"{platform.system()} on {platform.machine()}, {len(cores)} cores, medians of {options.rounds} runs")
 versions = [["nginx", "-v"], [options.mitmdump, "--version"], ["curl-config", "--version"], [sys.executable, "-V"]]
-for command in versions + ([[options.hoverfly, "-version"]] if options.hoverfly else []):
+for command in versions:
     print(subprocess.check_output(command, stderr=subprocess.STDOUT, text=True).splitlines()[0])
+if options.hoverfly:
+    print("Hoverfly", subprocess.check_output([options.hoverfly, "-version"], text=True).strip())
 # nginx's cache holds a descriptor for each of its 10,000 files.
 resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
 

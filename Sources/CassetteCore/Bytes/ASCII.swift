@@ -67,6 +67,14 @@ extension String {
         utf8.firstIndex(of: separator).map { (String(self[..<$0]), String(self[utf8.index(after: $0)...])) }
     }
 
+    package func includes(byte: UInt8) -> Bool {
+        var text = self
+        return text.withUTF8 { bytes in
+            guard let base = bytes.baseAddress else { return false }
+            return memchr(base, Int32(byte), bytes.count) != nil
+        }
+    }
+
     package func includes(_ part: String) -> Bool {
         Bytes(self).find(Bytes(part)) != nil
     }

@@ -6,11 +6,12 @@ final class Deck: Sendable {
     let refresher: Refresher?
     private let clock: @Sendable () -> Int
     /// Most replies are played only once, so one is kept, decoded and ready, only from its second play.
-    private let history: Locked<(played: Set<Int>, ready: [Int: Reply])> = Locked(([], [:]))
+    private let history: Locked<(wasPlayed: [Bool], ready: [Int: Reply])>
 
     init(_ file: CassetteFile, options: Engine.Options) {
         self.file = file
         clock = options.clock
+        history = Locked(([Bool](repeating: false, count: file.cassette.interactions.count), [:]))
         player = Player(file.cassette.interactions, rules: file.rules + options.rules)
         var refresh = Refresher.Options()
         (refresh.rules, refresh.secrets, refresh.resend, refresh.target) = (
@@ -40,8 +41,12 @@ final class Deck: Sendable {
         let moved = response.movingExpiry(to: clock())
         var reply = Reply(moved ?? response)
         reply.breaksWith = interaction.error
+        let isRepeat = history.withLock { history in
+            defer { history.wasPlayed[index] = true }
+            return history.wasPlayed[index]
+        }
         // One with expiry times is good only for now.
-        guard moved == nil, !history.withLock({ $0.played.insert(index).inserted }) else { return reply }
+        guard isRepeat, moved == nil else { return reply }
         reply.knownWireHeaders = reply.wireHeaders(answering: interaction.request.method)
         history.withLock { $0.ready[index] = reply }
         return reply

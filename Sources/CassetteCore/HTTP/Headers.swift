@@ -99,7 +99,7 @@ package struct Headers: Hashable, Sendable {
     package func list(_ name: String) -> [String] {
         var members: [String] = []
         for header in all where header.isNamed(name) {
-            let parts = header.value.utf8.contains(.comma) ? header.value.split(separator: ",") : [header.value[...]]
+            let parts = header.value.includes(byte: .comma) ? header.value.split(separator: ",") : [header.value[...]]
             for part in parts where !part.isEmpty { members.append(String(part).trimmed.lowercased()) }
         }
         return members
@@ -107,7 +107,9 @@ package struct Headers: Hashable, Sendable {
 
     /// `Content-Type` without parameters, in lower case.
     package var mediaType: String? {
-        self["Content-Type"].map { ($0.cut(at: .semicolon)?.before ?? $0).trimmed.lowercased() }
+        guard let value = self["Content-Type"] else { return nil }
+        return (value.includes(byte: .semicolon) ? value.cut(at: .semicolon)?.before ?? value : value).trimmed
+            .lowercased()
     }
 
     /// Whether the body is a series of events: SSE or one JSON value a line.

@@ -3,7 +3,10 @@ extension HTTPResponse {
     /// the age of its `Date`, so that a recording never expires.
     /// - Returns: Nil if it has no such times.
     func movingExpiry(to now: Int) -> HTTPResponse? {
-        guard headers["Set-Cookie"] != nil || containsText(where: Placeholder.occurs),
+        // Every placeholder has an underscore, and that is quick to look for.
+        guard
+            headers.contains(where: { $0.isNamed("Set-Cookie") || $0.value.includes(byte: .underscore) })
+                || Placeholder.occurs(in: body.bytes),
             let recorded = headers["Date"].flatMap(HTTPDate.parse)
         else { return nil }
         let age = now - recorded

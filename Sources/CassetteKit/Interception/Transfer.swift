@@ -126,6 +126,7 @@ final class Transfer: @unchecked Sendable {
     private func steps(of reply: Reply, answering method: String) -> [Step] {
         let head = HTTPResponse(status: reply.response.status, headers: reply.wireHeaders(answering: method))
         var steps: [Step] = []
+        steps.reserveCapacity(3)
         func add(_ step: Step, after milliseconds: Int) {
             if milliseconds > 0 { steps.append(.wait(milliseconds: milliseconds)) }
             steps.append(step)

@@ -65,10 +65,14 @@ final class Transfer {
         if let offer = headers.joined("Accept-Encoding").flatMap(BodyDecoder.narrowing) {
             headers["Accept-Encoding"] = offer
         }
-        let lines = headers.all.filter { Header(line: Bytes($0.line)) != nil }.map {
-            $0.value.isEmpty ? $0.name + ";" : $0.line
+        var lines: [String] = []
+        lines.reserveCapacity(headers.all.count + 3)
+        for header in headers.all {
+            guard case let line = header.line, Header(line: Bytes(line)) != nil else { continue }
+            lines.append(header.value.isEmpty ? header.name + ";" : line)
         }
-        return lines + ["Accept", "Content-Type", "Expect"].filter { headers[$0] == nil }.map { $0 + ":" }
+        for name in ["Accept", "Content-Type", "Expect"] where headers[name] == nil { lines.append(name + ":") }
+        return lines
     }
 
     private func installCallbacks() {
