@@ -15,9 +15,6 @@ def serve(start: Callable[[], Server], count: int) -> Figures:
     with start() as server:
         server.check(f"/items/{count - 1}", fixtures.item(count - 1))
         seconds = server.age
-        # Each once, so that every server's cache is warm.
-        for number in range(count):
-            server.check(f"/items/{number}", fixtures.item(number))
         rate, _ = server.load(32, count)
         for number in range(0, count, max(1, count // 200)):
             server.check(f"/items/{number}", fixtures.item(number))
