@@ -89,7 +89,7 @@ package final class Child: Sendable {
     }
 
     /// Held while descriptors exist that are not yet close-on-exec, so that no child inherits them.
-    static let spawning = Locked(())
+    static let spawning = Locked(0)
 
     private static func spawn(_ command: [String], _ variables: [String], readers: inout [Int32]) throws -> pid_t {
         #if canImport(Darwin)

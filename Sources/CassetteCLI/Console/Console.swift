@@ -5,7 +5,7 @@ enum Console {
     static let environment: [String: String] = ProcessInfo.processInfo.environment
 
     /// Keeps the lines of two threads apart.
-    private static let turn: Locked<Void> = Locked(())
+    private static let turn: Locked<Int> = Locked(0)
 
     static func print(_ line: String) {
         write(Bytes(line + "\n"))

@@ -53,9 +53,14 @@ package struct Bytes: @unchecked Sendable {
 
     /// - Parameter fill: Writes at most `capacity` bytes, and returns how many.
     init(capacity: Int, fill: (UnsafeMutablePointer<UInt8>) -> Int) {
+        // An array of capacity 0 is the runtime's shared one, and setting its count would race with other threads.
+        guard capacity > 0 else {
+            self = Self.nothing
+            return
+        }
         var (base, count) = (Self.nothing.base, 0)
         let storage = [UInt8](unsafeUninitializedCapacity: capacity) { buffer, filled in
-            guard capacity > 0, let target = buffer.baseAddress else { return }
+            guard let target = buffer.baseAddress else { return }
             filled = fill(target)
             (base, count) = (UnsafePointer(target), filled)
         }

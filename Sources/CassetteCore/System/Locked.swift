@@ -1,4 +1,7 @@
 /// A value behind a mutex, with a condition that threads can wait on.
+///
+/// A lock that threads share must not hold `Void`: an empty field has the address of the object itself, so Thread
+/// Sanitizer takes each use for a race.
 package final class Locked<Value>: @unchecked Sendable {
     private var value: Value
     private let mutex: UnsafeMutablePointer<pthread_mutex_t> = .allocate(capacity: 1)
