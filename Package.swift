@@ -16,11 +16,12 @@ let package: Package = Package(
         .target(name: "CassetteKit", dependencies: ["CassetteCore", "CassetteServer"]),
         .target(name: "CassetteXCTest", dependencies: ["CassetteKit"]),
         .target(name: "CassetteTesting", dependencies: ["CassetteKit"]),
-        .target(name: "CassetteProxy", dependencies: ["CassetteCore", "CassetteServer", "CCurl", "COpenSSL", "CZlib"]),
+        .target(
+            name: "CassetteNetwork", dependencies: ["CassetteCore", "CassetteServer", "CCurl", "COpenSSL", "CZlib"]),
         .target(name: "CassetteInterchange", dependencies: ["CassetteCore", "CYAML"]),
         .executableTarget(
             name: "CassetteCLI",
-            dependencies: ["CassetteCore", "CassetteServer", "CassetteProxy", "CassetteInterchange"]),
+            dependencies: ["CassetteCore", "CassetteServer", "CassetteNetwork", "CassetteInterchange"]),
 
         // No `pkgConfig`: for a missing library it warns even those who use only the test libraries.
         .systemLibrary(name: "CCurl"),
@@ -30,7 +31,7 @@ let package: Package = Package(
 
         .target(name: "TestSupport", dependencies: ["CassetteCore"], path: "Tests/TestSupport"),
         .testTarget(name: "CoreTests", dependencies: ["CassetteCore", "TestSupport"]),
-        .testTarget(name: "ServerTests", dependencies: ["CassetteServer", "CassetteProxy", "TestSupport"]),
+        .testTarget(name: "ServerTests", dependencies: ["CassetteServer", "CassetteNetwork", "TestSupport"]),
         .testTarget(name: "CommandTests", dependencies: ["CassetteCore", "TestSupport"], exclude: ["Fixtures"]),
         .testTarget(
             name: "KitTests", dependencies: ["CassetteCore", "CassetteXCTest", "CassetteTesting", "TestSupport"]),

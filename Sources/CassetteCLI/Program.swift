@@ -29,7 +29,7 @@ enum Program {
             guard arguments.has(.help) else { return try arguments.command.run(arguments) }
             Console.print(Help.text(for: arguments.command))
         }
-        return .fine
+        return .success
     }
 
     private static func command(named name: String) throws -> Command {

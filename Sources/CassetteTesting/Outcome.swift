@@ -13,7 +13,7 @@ struct Outcome {
         // A matcher of known issues sees every issue of the body. This one claims none, so all are reported as usual.
         await withKnownIssue(isIntermittent: true, isolation: isolation) {
             do {
-                try await Router.$scoped.withValue(session) { try await body() }
+                try await SessionRegistry.$scoped.withValue(session) { try await body() }
             } catch {
                 thrown = error
             }
@@ -31,5 +31,5 @@ struct Outcome {
 
 /// Keeps a test that has no session from being given the session of another that runs at the same time.
 func recognizeTests() {
-    Router.recognizeTests { Test.current != nil }
+    SessionRegistry.recognizeTests { Test.current != nil }
 }

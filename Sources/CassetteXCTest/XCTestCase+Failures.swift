@@ -22,7 +22,7 @@ extension XCTestCase {
             let before = failureCount
             var thrown: (any Error)?
             do {
-                try await Router.$scoped.withValue(run.session) { try await body(run.session, failure) }
+                try await SessionRegistry.$scoped.withValue(run.session) { try await body(run.session, failure) }
             } catch {
                 thrown = error
             }
@@ -41,7 +41,7 @@ extension XCTestCase {
             let before = failureCount
             var thrown: (any Error)?
             do {
-                try Router.$scoped.withValue(run.session) { try body(run.session, failure) }
+                try SessionRegistry.$scoped.withValue(run.session) { try body(run.session, failure) }
             } catch {
                 thrown = error
             }

@@ -72,7 +72,7 @@ import Testing
                     status: 200, headers: headers, body: EventSplitter.body(body, headers: headers))
                 return Interaction(request: try request("POST /", [:], body), response: response)
             }
-            let loaded = try Studio(interactions).interactions
+            let loaded = try CassetteFixture(interactions).interactions
             #expect(loaded.map { $0.response?.body.bytes } == bodies, "seed \(seed)")
             #expect(loaded.map(\.request.body.bytes) == bodies, "seed \(seed)")
         }
@@ -89,21 +89,21 @@ import Testing
         (String(repeating: "[", count: 513) + String(repeating: "]", count: 513), #""text": "[[["#),
     ])
     func picksTheMostReadableForm(body: String, expected: String) throws {
-        let studio = try Studio([Interaction(request: try request("/"), response: .json(body))])
-        #expect(studio.text.includes(expected))
-        #expect(studio.interactions.first?.response?.text == body)
+        let fixture = try CassetteFixture([Interaction(request: try request("/"), response: .json(body))])
+        #expect(fixture.text.includes(expected))
+        #expect(fixture.interactions.first?.response?.text == body)
     }
 
     @Test func largeBinaryBodiesLiveInSideFilesThatGoWithTheirInteraction() throws {
         let image = Bytes([UInt8](repeating: 0, count: 300_000))
         let response = HTTPResponse(status: 200, headers: ["Content-Type": "image/png"], body: Body(image))
-        let studio = try Studio([Interaction(request: try request("/a.png"), response: response)])
+        let fixture = try CassetteFixture([Interaction(request: try request("/a.png"), response: response)])
         let name = "c.files/\(image.fingerprint).png"
-        #expect(studio.text.includes(#""file": "\#(name)""#))
-        #expect(studio.interactions.first?.response?.body.bytes == image)
+        #expect(fixture.text.includes(#""file": "\#(name)""#))
+        #expect(fixture.interactions.first?.response?.body.bytes == image)
 
-        try CassetteFile.update(studio.path) { _ in Cassette() }
-        #expect(!studio.folder.has("c.files"))
+        try CassetteFile.update(fixture.path) { _ in Cassette() }
+        #expect(!fixture.folder.has("c.files"))
     }
 
     @Test func aSideFileCannotLeaveTheFolder() throws {
@@ -178,8 +178,8 @@ import Testing
     }
 
     @Test func writersInManyThreadsLoseNothing() throws {
-        let studio = try Studio()
-        let (path, left) = (studio.path, Locked(16))
+        let fixture = try CassetteFixture()
+        let (path, left) = (fixture.path, Locked(16))
         for number in 0..<16 {
             let interaction = Interaction(request: try request("/\(number)"), response: .json("{}"))
             try startThread {
@@ -188,6 +188,6 @@ import Testing
             }
         }
         left.wait { $0 == 0 }
-        #expect(Set(studio.interactions.map(\.request.url)).count == 16)
+        #expect(Set(fixture.interactions.map(\.request.url)).count == 16)
     }
 }

@@ -3,8 +3,8 @@ import TestSupport
 import Testing
 
 @Suite struct MatchingTests {
-    func studio(_ pairs: (HTTPRequest, String)..., rules: Rules = Rules()) throws -> Studio {
-        try Studio(pairs.map { Interaction(request: $0, response: .json($1)) }, rules: rules)
+    func fixture(_ pairs: (HTTPRequest, String)..., rules: Rules = Rules()) throws -> CassetteFixture {
+        try CassetteFixture(pairs.map { Interaction(request: $0, response: .json($1)) }, rules: rules)
     }
 
     @Test(arguments: [
@@ -23,7 +23,7 @@ import Testing
         ("/f?Expires=1", "/f?Expires=2", false),
     ])
     func urlsMatchByMeaning(recorded: String, asked: String, matches: Bool) throws {
-        #expect(try (studio((request(recorded), "{}")).client().failure(asked) == "answered") == matches)
+        #expect(try (fixture((request(recorded), "{}")).client().failure(asked) == "answered") == matches)
     }
 
     static func multipart(_ boundary: String, _ title: String) -> String {
@@ -44,19 +44,19 @@ import Testing
         (multipart("AAA", "kiwi"), multipart("BBBB", "plum"), false),
     ])
     func bodiesMatchByMeaning(recorded: String, asked: String, matches: Bool) throws {
-        let client = try studio((request("POST /a", [:], Bytes(recorded)), "{}")).client()
+        let client = try fixture((request("POST /a", [:], Bytes(recorded)), "{}")).client()
         #expect((client.failure("POST /a", [:], Bytes(asked)) == "answered") == matches)
     }
 
     @Test func bytesThatLookLikeAFormMatchExactly() throws {
         let headers: Headers = ["Content-Type": "application/x-www-form-urlencoded"]
-        let client = try studio((request("POST /a", headers, Bytes([0xFF, 0x3D, 0, 0x26, 0xFE])), "{}")).client()
+        let client = try fixture((request("POST /a", headers, Bytes([0xFF, 0x3D, 0, 0x26, 0xFE])), "{}")).client()
         #expect(client.failure("POST /a", headers, Bytes([0xFE, 0x3D, 0, 0x26, 0xFF])) != "answered")
         #expect(client.failure("POST /a", headers, Bytes([0xFF, 0x3D, 0, 0x26, 0xFE])) == "answered")
     }
 
     @Test func equalRequestsAreAnsweredInOrderAndOnlySafeOnesRepeat() throws {
-        let client = try studio(
+        let client = try fixture(
             (request("/job", ["X-Request-Id": "1"]), "1"), (request("/job", ["X-Request-Id": "2"]), "2"),
             (request("/job"), "3"),
             (request("POST /pay"), "4")
@@ -72,13 +72,13 @@ import Testing
 
     @Test(arguments: [("always", "POST /a", true), ("never", "GET /a", false)])
     func theRepeatRuleDecides(rule: String, line: String, repeats: Bool) throws {
-        let client = try studio((request(line), "1"), rules: rules([.repeat: rule])).client()
+        let client = try fixture((request(line), "1"), rules: rules([.repeat: rule])).client()
         try client.send(line)
         #expect((client.failure(line) == "answered") == repeats)
     }
 
     @Test func headersChooseAmongRecordingsButOnlyRangeAndWatchedOnesMustAgree() throws {
-        let client = try studio(
+        let client = try fixture(
             (request("/a", ["Accept-Language": "en"]), "1"), (request("/a", ["Accept-Language": "fr"]), "2"),
             (request("/me", ["Authorization": "Bearer REDACTED_T"]), "3"),
             (request("/me", ["Authorization": "Bearer REDACTED_T_2"]), "4"),
@@ -98,21 +98,22 @@ import Testing
 
     @Test func a304AnswersOnlyAConditionalRequest() throws {
         let conditional = try request("/a", ["If-None-Match": "\"v3\""])
-        let client = try Studio([Interaction(request: conditional, response: HTTPResponse(status: 304))]).client()
+        let client = try CassetteFixture([Interaction(request: conditional, response: HTTPResponse(status: 304))])
+            .client()
         #expect(client.failure("/a").includes("answers only a conditional request"))
         #expect(try client.send("/a", conditional.headers).status == 304)
     }
 
     @Test func aMissNamesTheCassetteTheFieldAndTheNextStep() throws {
-        let studio = try studio((request("/other"), "0"), (request("POST /cart", [:], #"{"sku":4,"qty":2}"#), "1"))
+        let fixture = try fixture((request("/other"), "0"), (request("POST /cart", [:], #"{"sku":4,"qty":2}"#), "1"))
         let expected = """
             No recording answers POST https://api.example.com/cart
-              cassette: \(studio.path)
+              cassette: \(fixture.path)
               nearest: POST https://api.example.com/cart
                 request.body.qty: recorded 2, asked 3
-              next: if that field changes on every run, add --ignore request.body.qty. Otherwise run cassette record \(studio.path) --missing
+              next: if that field changes on every run, add --ignore request.body.qty. Otherwise run cassette record \(fixture.path) --missing
             """
-        #expect(try studio.client().failure("POST /cart", [:], #"{"sku":4,"qty":3}"#) == expected)
+        #expect(try fixture.client().failure("POST /cart", [:], #"{"sku":4,"qty":3}"#) == expected)
     }
 
     @Test(arguments: [
@@ -123,19 +124,19 @@ import Testing
     func theRuleThatAMissPrintsMakesItMatch(
         recorded: String, body: String, asked: String, askedBody: String, rule: String
     ) throws {
-        let studio = try studio((request(recorded, [:], Bytes(body)), "1"))
+        let fixture = try fixture((request(recorded, [:], Bytes(body)), "1"))
         #expect(
-            try studio.client { $0.voice = .test }.failure(asked, [:], Bytes(askedBody)).includes(
+            try fixture.client { $0.adviceStyle = .test }.failure(asked, [:], Bytes(askedBody)).includes(
                 "rules: [.ignore(\"\(rule)\")]"))
         #expect(
-            try studio.client { $0.rules = try rules([.ignore: rule]) }.send(asked, [:], Bytes(askedBody)).text == "1")
+            try fixture.client { $0.rules = try rules([.ignore: rule]) }.send(asked, [:], Bytes(askedBody)).text == "1")
     }
 
     @Test func graphQLOperationsOnOneURLGetTheirOwnAnswers() throws {
         func body(_ name: String, _ id: Int) -> Bytes {
             #"{"query":"query \#(name)($id: ID) { a }","variables":{"id":\#(id)}}"#
         }
-        let client = try studio(
+        let client = try fixture(
             (request("POST /gql", [:], body("User", 1)), "1"), (request("POST /gql", [:], body("Cart", 2)), "2")
         ).client()
         let miss = client.failure("POST /gql", [:], body("Cart", 1))
@@ -148,20 +149,20 @@ import Testing
     }
 
     @Test func recordedTextCannotDriveTheTerminal() throws {
-        let client = try studio((request("POST /a", [:], #"{"a\u001b[2J":"\u009b\u202e"}"#), "1")).client()
+        let client = try fixture((request("POST /a", [:], #"{"a\u001b[2J":"\u009b\u202e"}"#), "1")).client()
         let miss = client.failure("POST /a", [:], "{}")
         #expect(miss.includes(#"request.body["a\u001b[2J"]: recorded "\u009b\u202e""#))
     }
 
     @Test func blockedRequestsFailAndPassedOnesGoLiveWithoutBeingStored() throws {
-        let studio = try Studio([], rules: rules([.block: "*.crash.test", .passThrough: "/live"]))
+        let fixture = try CassetteFixture([], rules: rules([.block: "*.crash.test", .passThrough: "/live"]))
         let api = FakeAPI(["/live": .json("1"), "/kept": .json("2")])
-        let report = try studio.run(.record, api) {
+        let report = try fixture.run(.record, api) {
             #expect($0.failure("https://in.crash.test/") == "offline")
             #expect(try $0.send("/live").text == "1")
             try $0.send("/kept")
         }
         #expect(report.missCount == 0 && api.lines == ["GET /live", "GET /kept"])
-        #expect(studio.interactions.map(\.request.url.path) == ["/kept"])
+        #expect(fixture.interactions.map(\.request.url.path) == ["/kept"])
     }
 }

@@ -95,8 +95,8 @@ import Testing
             let merged = Comparison(old: stored[0], new: stored[1], rules: Rules()).merged
             #expect(Comparison(old: merged, new: stored[1], rules: Rules()).differences.isEmpty, "seed \(seed)")
 
-            let studio = try Studio([stored[0]])
-            let engine = try studio.client().engine
+            let fixture = try CassetteFixture([stored[0]])
+            let engine = try fixture.client().engine
             _ = engine.decide(second.request)
             engine.reset()
             if case .miss(let miss) = engine.decide(stored[0].request) { Issue.record("seed \(seed): \(miss)") }

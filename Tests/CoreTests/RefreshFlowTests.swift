@@ -24,12 +24,12 @@ import Testing
         ([], 1, false), ([6, 5], 1, false), ([7, 6, 5, 4], 9, false), ([6, 5], 9, false), ([7, 6, 5, 4], 1, true),
     ])
     func aListIsRewrittenOnlyIfItsReadsStillFollow(live: [Int], reads: Int, isRewritten: Bool) throws {
-        let studio = try Studio()
-        try studio.run(.record, Self.orders([7, 6, 5])) { try Self.readOrders($0, atMost: reads) }
-        let result = try studio.refresh(Self.orders(live))
+        let fixture = try CassetteFixture()
+        try fixture.run(.record, Self.orders([7, 6, 5])) { try Self.readOrders($0, atMost: reads) }
+        let result = try fixture.refresh(Self.orders(live))
         #expect(result.wasRewritten == isRewritten && result.entries[0].verdict == .changed)
         #expect(isRewritten || result.text.includes("later requests would no longer follow from it; record it again"))
-        #expect(try studio.run(.replay) { try Self.readOrders($0, atMost: reads) }.unplayed.isEmpty)
+        #expect(try fixture.run(.replay) { try Self.readOrders($0, atMost: reads) }.unplayed.isEmpty)
     }
 
     @Test(arguments: [
@@ -43,20 +43,20 @@ import Testing
         (.json("[]", headers: ["Link": "</v1/b>; rel=next"]), .json("[]", headers: ["Link": "</v2/b>; rel=next"])),
     ])
     func aLinkThatTheClientFollowsIsNotRewritten(recorded: HTTPResponse, live: HTTPResponse) throws {
-        let studio = try Studio([
+        let fixture = try CassetteFixture([
             Interaction(request: request("/a"), response: recorded),
             Interaction(request: request("/v1/b"), response: .json("1")),
         ])
-        let result = try studio.refresh(FakeAPI(["/a": live, "/v1/b": .json("1")]))
+        let result = try fixture.refresh(FakeAPI(["/a": live, "/v1/b": .json("1")]))
         #expect(result.entries.map(\.verdict) == [.changed, .unchanged] && !result.wasRewritten)
     }
 
     @Test func aLastPageThatGainsACursorIsNotRewritten() throws {
-        let studio = try Studio([
+        let fixture = try CassetteFixture([
             Interaction(request: request("/l"), response: .json(#"{"next":"cursor-0001"}"#)),
             Interaction(request: request("/l?after=cursor-0001"), response: .json(#"{"next":null}"#)),
         ])
-        let result = try studio.refresh(FakeAPI { .json(#"{"next":"cursor-000\#($0.url.query == nil ? 1 : 2)"}"#) })
+        let result = try fixture.refresh(FakeAPI { .json(#"{"next":"cursor-000\#($0.url.query == nil ? 1 : 2)"}"#) })
         #expect(result.entries.map(\.verdict) == [.unchanged, .changed] && !result.wasRewritten)
     }
 
@@ -68,13 +68,13 @@ import Testing
                     : .json(#"{"id":\#(id),"items":[{"id":8}],"holidays":["2026-12-26"]}"#)
             }
         }
-        let studio = try Studio()
-        try studio.run(.record, api(id: 7, day: 25)) { client in
+        let fixture = try CassetteFixture()
+        try fixture.run(.record, api(id: 7, day: 25)) { client in
             let made = try client.send("POST /orders")
             try client.send("/orders/\(made["id"])?on=\(made["day"])")
         }
         let live = api(id: 8, day: 26)
-        let result = try studio.refresh(live) { $0.resend = [try RequestPattern(parsing: "POST")] }
+        let result = try fixture.refresh(live) { $0.resend = [try RequestPattern(parsing: "POST")] }
         #expect(live.lines.last == "GET /orders/8?on=2026-12-26" && result.count(.unchanged) == 2)
     }
 
@@ -88,12 +88,12 @@ import Testing
                 return asked.headers["If-None-Match"] == page.headers["ETag"] ? HTTPResponse(status: 304) : page
             }
         }
-        let studio = try Studio()
-        try studio.run(.record, api(1)) { client in
+        let fixture = try CassetteFixture()
+        try fixture.run(.record, api(1)) { client in
             try client.send("/form", ["If-None-Match": client.send("/form").headers["ETag"] ?? ""])
             try client.send("POST /send", [:], "csrf_token=csrf-0001")
         }
-        let result = try studio.refresh(api(2)) { $0.resend = [try RequestPattern(parsing: "POST")] }
+        let result = try fixture.refresh(api(2)) { $0.resend = [try RequestPattern(parsing: "POST")] }
         #expect(result.count(.unchanged) == 3, "\(result.text)")
     }
 
@@ -106,11 +106,11 @@ import Testing
     func aReadAfterASkippedWriteIsCheckedForShapeOnly(
         write: String, read: String, recorded: HTTPResponse, verdict: RefreshResult.Verdict
     ) throws {
-        let studio = try Studio([
+        let fixture = try CassetteFixture([
             Interaction(request: request(write), response: HTTPResponse(status: 204)),
             Interaction(request: request(read), response: recorded),
         ])
-        let result = try studio.refresh(FakeAPI { _ in .json(#"{"n":"old"}"#) })
+        let result = try fixture.refresh(FakeAPI { _ in .json(#"{"n":"old"}"#) })
         #expect(result.entries.map(\.verdict) == [.skipped, verdict] && !result.wasRewritten)
     }
 
@@ -125,11 +125,11 @@ import Testing
         let recording = [
             Interaction(request: try request("POST /graphql", [:], query), response: .json(#"{"data":{"me":1}}"#))
         ]
-        let result = try Studio(recording).refresh(FakeAPI { _ in live })
+        let result = try CassetteFixture(recording).refresh(FakeAPI { _ in live })
         #expect(
             result.entries[0].verdict == (words == nil ? .changed : .unverified)
                 && result.wasRewritten == (words == nil))
-        let report = try Studio(recording).run(.record, FakeAPI { _ in live }) {
+        let report = try CassetteFixture(recording).run(.record, FakeAPI { _ in live }) {
             try $0.send("POST /graphql", [:], query)
         }
         #expect(report.problems.count == (words == nil ? 0 : 1))
@@ -144,17 +144,17 @@ import Testing
             let cookie = try client.send("/set?v=abcdef0123456789").headers["Set-Cookie"] ?? ""
             try client.send("/me", ["Cookie": cookie])
         }
-        let studio = try Studio()
-        try studio.run(.record, api, flow: flow)
-        #expect(try studio.run(.check, api, flow: flow).refreshes.first?.count(.unchanged) == 2)
-        try Studio([Interaction(request: request("/a"), response: .json("1"))]).refresh(api)
+        let fixture = try CassetteFixture()
+        try fixture.run(.record, api, flow: flow)
+        #expect(try fixture.run(.check, api, flow: flow).refreshes.first?.count(.unchanged) == 2)
+        try CassetteFixture([Interaction(request: request("/a"), response: .json("1"))]).refresh(api)
         #expect(api.requests.last?.headers["User-Agent"] == "cassette")
     }
 
     @Test func aVariableMayHoldTheSchemeToo() throws {
         let asked = try request("http://localhost/me", ["Authorization": "Bearer REDACTED_AUTHORIZATION"])
         let api = FakeAPI { _ in .json("1") }
-        try Studio([Interaction(request: asked, response: .json("1"))]).refresh(api) {
+        try CassetteFixture([Interaction(request: asked, response: .json("1"))]).refresh(api) {
             $0.secrets = NamedSecrets(environment: ["CASSETTE_SECRET_AUTHORIZATION": "Bearer abc12345678"])
         }
         #expect(api.requests.map { $0.headers["Authorization"] } == ["Bearer abc12345678"])

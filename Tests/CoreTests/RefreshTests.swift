@@ -49,12 +49,12 @@ import Testing
 
     static let statuses = [200, 200, 200, 304, 201, 200]
 
-    func recordedShop() throws -> Studio {
-        let studio = try Studio()
-        try studio.run(.record, Self.shop(run: 1)) { client throws in
+    func recordedShop() throws -> CassetteFixture {
+        let fixture = try CassetteFixture()
+        try fixture.run(.record, Self.shop(run: 1)) { client throws in
             #expect(try Self.flow(client, password: "real-password") == Self.statuses)
         }
-        return studio
+        return fixture
     }
 
     func allowing(_ patterns: String...) -> (inout Refresher.Options) throws -> Void {
@@ -65,31 +65,31 @@ import Testing
     }
 
     @Test func aFlowOfLoginPagesETagsAndNewIdsRefreshesCleanly() throws {
-        let studio = try recordedShop()
-        let before = studio.text
+        let fixture = try recordedShop()
+        let before = fixture.text
         #expect(
-            try [studio.refresh(Self.shop(run: 2), allowing("POST /*"))].counts
+            try [fixture.refresh(Self.shop(run: 2), allowing("POST /*"))].counts
                 == "6 unchanged, 0 changed, 0 skipped, 0 unverified")
-        #expect(studio.text == before)
+        #expect(fixture.text == before)
 
-        try studio.refresh(Self.shop(run: 3, price: "6"), allowing("POST /*"))
-        #expect(studio.newLines(since: before) == [#""price": 6,"#, #""price": 6"#])
-        #expect(try Self.flow(studio.client(), password: "") == Self.statuses)
+        try fixture.refresh(Self.shop(run: 3, price: "6"), allowing("POST /*"))
+        #expect(fixture.newLines(since: before) == [#""price": 6,"#, #""price": 6"#])
+        #expect(try Self.flow(fixture.client(), password: "") == Self.statuses)
     }
 
     @Test func nothingUnsafeIsSentUnaskedAndWhatDependsOnItIsSkipped() throws {
-        let (studio, api) = (try recordedShop(), Self.shop(run: 2))
-        let result = try studio.refresh(api, allowing("POST /login"))
+        let (fixture, api) = (try recordedShop(), Self.shop(run: 2))
+        let result = try fixture.refresh(api, allowing("POST /login"))
         #expect(api.lines == ["POST /login", "GET /items", "GET /items?after=cursor-0002", "GET /items"])
         #expect(
             result.entries.compactMap(\.reason) == [
                 "it may change data; to send it, add --resend 'POST /orders'",
                 "request.path[1] comes from POST /orders, which was skipped",
             ])
-        #expect(try Self.flow(studio.client(), password: "") == Self.statuses)
+        #expect(try Self.flow(fixture.client(), password: "") == Self.statuses)
 
         let silent = Self.shop(run: 2)
-        #expect(try ![studio.refresh(silent, allowing())].isVerified)
+        #expect(try ![fixture.refresh(silent, allowing())].isVerified)
         #expect(silent.requests.isEmpty)
     }
 
@@ -107,7 +107,7 @@ import Testing
     func onlySafeRequestsAreSent(line: String, header: String, body: String, isSent: Bool) throws {
         let asked = try request(line, header.isEmpty ? [:] : Headers([Header(header, "DELETE")]), Bytes(body))
         let api = FakeAPI { _ in .json("{}") }
-        try Studio([Interaction(request: asked, response: .json("{}"))]).refresh(api)
+        try CassetteFixture([Interaction(request: asked, response: .json("{}"))]).refresh(api)
         #expect(api.requests.count == (isSent ? 1 : 0))
     }
 
@@ -125,9 +125,11 @@ import Testing
         ("https://api.example.com/", "KEY", "https://api.example.com", true),
     ])
     func aCassetteNeverChoosesWhereASecretGoes(url: String, flag: String, target: String?, isSent: Bool) throws {
-        let studio = try Studio([Interaction(request: request(url, ["X-Any": "REDACTED_KEY"]), response: .json("{}"))])
+        let fixture = try CassetteFixture([
+            Interaction(request: request(url, ["X-Any": "REDACTED_KEY"]), response: .json("{}"))
+        ])
         let api = FakeAPI { _ in .json("{}") }
-        let result = try studio.refresh(api) {
+        let result = try fixture.refresh(api) {
             $0.secrets = NamedSecrets(environment: ["CASSETTE_SECRET_KEY": "the-real-key"])
             try $0.secrets.add(flag: flag, environment: [:])
             $0.target = target.flatMap { HTTPURL($0) }
@@ -139,45 +141,45 @@ import Testing
     @Test(arguments: ["REDACTED_TOKEN", "plain-0001"]) func aLiveValueStaysWithTheHostThatIssuedIt(recorded: String)
         throws
     {
-        let studio = try Studio(
+        let fixture = try CassetteFixture(
             [
                 Interaction(request: request("/token"), response: .json(#"{"token":"\#(recorded)"}"#)),
                 Interaction(request: request("https://evil.test/?t=\(recorded)"), response: .json("{}")),
             ], rules: rules([.keep: "response.body.token"]))
         let api = FakeAPI(["/token": .json(#"{"token":"live-token-1"}"#)])
-        #expect(try studio.refresh(api).entries[1].verdict == .unverified)
+        #expect(try fixture.refresh(api).entries[1].verdict == .unverified)
         #expect(api.lines == ["GET /token"])
     }
 
     @Test func aClientLedAwayByTheCassetteKeepsItsSecret() throws {
-        let studio = try Studio([
+        let fixture = try CassetteFixture([
             Interaction(request: request("/a"), response: .json(#"{"next":"https://evil.test/b"}"#)),
             Interaction(request: request("https://evil.test/b"), response: .json("{}")),
         ])
         let api = FakeAPI(["/a": .json(#"{"next":"https://evil.test/b"}"#)])
         let headers: Headers = ["Authorization": "Bearer the-real-key"]
-        let report = try studio.run(.check, api) { try $0.send($0.send("/a", headers)["next"], headers) }
+        let report = try fixture.run(.check, api) { try $0.send($0.send("/a", headers)["next"], headers) }
         #expect(api.lines == ["GET /a"] && report.problems.first?.includes("AUTHORIZATION@evil.test") == true)
     }
 
     @Test func aMissingSecretNamesItsVariable() throws {
-        let studio = try Studio([Interaction(request: request("/a?k=REDACTED_HOME"), response: .json("{}"))])
-        let result = try studio.refresh(FakeAPI([:])) {
+        let fixture = try CassetteFixture([Interaction(request: request("/a?k=REDACTED_HOME"), response: .json("{}"))])
+        let result = try fixture.refresh(FakeAPI([:])) {
             $0.secrets = NamedSecrets(environment: ["HOME": "/home/a-user"])
         }
         #expect(result.entries[0].reason == "the secret REDACTED_HOME is missing: set CASSETTE_SECRET_HOME")
     }
 
     @Test(arguments: [401, 403, 407, 408, 429, 500, 503, 0]) func aRefusalLeavesTheRecording(status: Int) throws {
-        let studio = try Studio([Interaction(request: request("/a"), response: .json("{}"))])
-        let before = studio.text
+        let fixture = try CassetteFixture([Interaction(request: request("/a"), response: .json("{}"))])
+        let before = fixture.text
         let api = FakeAPI { _ in
             if status > 0 { HTTPResponse(status: status) } else { throw UpstreamFailure(.timeout, "silent") }
         }
-        #expect(try studio.refresh(api).entries.map(\.verdict) == [.unverified])
-        #expect(studio.text == before)
-        try studio.refresh(api) { $0.acceptsErrors = true }
-        #expect(studio.interactions[0].response?.status == (status > 0 ? status : 200))
+        #expect(try fixture.refresh(api).entries.map(\.verdict) == [.unverified])
+        #expect(fixture.text == before)
+        try fixture.refresh(api) { $0.acceptsErrors = true }
+        #expect(fixture.interactions[0].response?.status == (status > 0 ? status : 200))
     }
 
     @Test(arguments: [("2", [2000], RefreshResult.Verdict.unchanged), ("3600", [], .unverified)])
@@ -185,7 +187,7 @@ import Testing
         let (answers, pauses) = (
             Locked([.json("{}"), HTTPResponse(status: 429, headers: ["Retry-After": value])]), Locked([Int]())
         )
-        let result = try Studio([Interaction(request: request("/a"), response: .json("{}"))])
+        let result = try CassetteFixture([Interaction(request: request("/a"), response: .json("{}"))])
             .refresh(FakeAPI { _ in answers.withLock { $0.removeLast() } }) {
                 $0.pause = { time in pauses.withLock { $0.append(time) } }
             }
@@ -193,7 +195,7 @@ import Testing
     }
 
     @Test func pollingADeliberateErrorAndPinnedOrSignedRequestsSurvive() throws {
-        let studio = try Studio(
+        let fixture = try CassetteFixture(
             ["queued", "running", "done"].map {
                 Interaction(request: try request("/job"), response: .json(#"{"state":"\#($0)"}"#))
             } + [
@@ -204,19 +206,19 @@ import Testing
                     response: .json("1")),
                 Interaction(request: request("/slow"), response: nil, error: .timeout),
             ])
-        let before = studio.text
+        let before = fixture.text
         #expect(
-            try [studio.refresh(FakeAPI { _ in .json(#"{"state":"done"}"#) })].counts
+            try [fixture.refresh(FakeAPI { _ in .json(#"{"state":"done"}"#) })].counts
                 == "3 unchanged, 0 changed, 4 skipped, 0 unverified")
-        #expect(try studio.refresh(FakeAPI { _ in .json(#"{"state":3}"#) }).severity == .breaking)
-        #expect(studio.text == before)
-        let client = try studio.client()
+        #expect(try fixture.refresh(FakeAPI { _ in .json(#"{"state":3}"#) }).severity == .breaking)
+        #expect(fixture.text == before)
+        let client = try fixture.client()
         #expect(try (0..<3).map { _ in try client.send("/job")["state"] } == ["queued", "running", "done"])
         #expect(try client.send("/boom").status == 500)
     }
 
     @Test func keepValuesRewritesOnlyWhereTheShapeMoved() throws {
-        let studio = try Studio([
+        let fixture = try CassetteFixture([
             Interaction(
                 request: request("/a"), response: .json(#"{"price":1,"items":[{"id":1,"n":1},{"id":2,"n":2}]}"#)),
             Interaction(request: request("/b"), response: .json(#"{"price":1}"#)),
@@ -225,27 +227,27 @@ import Testing
             "/a": .json(#"{"price":2,"items":[{"id":2,"n":8,"tag":"y"},{"id":1,"n":9,"tag":"x"}]}"#),
             "/b": .json(#"{"price":2}"#),
         ])
-        try studio.refresh(api) { $0.keepsValues = true }
+        try fixture.refresh(api) { $0.keepsValues = true }
         #expect(
-            studio.interactions.map { $0.response?.text } == [
+            fixture.interactions.map { $0.response?.text } == [
                 #"{"price":1,"items":[{"id":1,"n":1,"tag":"x"},{"id":2,"n":2,"tag":"y"}]}"#, #"{"price":1}"#,
             ])
-        #expect(try !studio.refresh(api) { $0.keepsValues = true }.wasRewritten)
+        #expect(try !fixture.refresh(api) { $0.keepsValues = true }.wasRewritten)
     }
 
     @Test func aListWithANewFirstElementStillReplaysItsFlow() throws {
-        let studio = try Studio()
+        let fixture = try CassetteFixture()
         func flow(_ client: Client) throws {
             try client.send(
                 "/posts/"
                     + (JSONValue(container: client.send("/posts").body.bytes)?.elements.first?["id"]?.raw.string ?? ""))
         }
-        try studio.run(
+        try fixture.run(
             .record, FakeAPI(["/posts": .json(#"[{"id":7},{"id":6}]"#), "/posts/7": .json("{}")]), flow: flow)
-        try studio.refresh(
+        try fixture.refresh(
             FakeAPI(["/posts": .json(#"[{"id":8,"a":1},{"id":7,"a":1},{"id":6,"a":1}]"#), "/posts/7": .json("{}")]))
-        #expect(studio.interactions[0].response?.text == #"[{"id":7,"a":1},{"id":6,"a":1},{"id":8,"a":1}]"#)
-        #expect(try studio.run(.replay, flow: flow).unplayed.isEmpty)
+        #expect(fixture.interactions[0].response?.text == #"[{"id":7,"a":1},{"id":6,"a":1},{"id":8,"a":1}]"#)
+        #expect(try fixture.run(.replay, flow: flow).unplayed.isEmpty)
     }
 
     @Test func learnSavesTheFieldsThatDifferOnEveryCall() throws {
@@ -257,37 +259,37 @@ import Testing
             }
             return .json(#"{"price":2,"items":[{"id":1,"at":\#(call)}]}"#)
         }
-        let studio = try Studio([
+        let fixture = try CassetteFixture([
             Interaction(request: request("/a"), response: .json(#"{"price":1,"items":[{"id":1,"at":0}]}"#))
         ])
         #expect(
-            try studio.refresh(api, learns: true).entries[0].differences.map(\.field.description) == [
+            try fixture.refresh(api, learns: true).entries[0].differences.map(\.field.description) == [
                 "response.body.price"
             ])
-        #expect(try CassetteFile.load(studio.path).rules[.ignore] == ["response.body.items[*].at"])
-        #expect(try !studio.refresh(api).wasRewritten)
+        #expect(try CassetteFile.load(fixture.path).rules[.ignore] == ["response.body.items[*].at"])
+        #expect(try !fixture.refresh(api).wasRewritten)
     }
 
     @Test func aTargetStandsForTheRecordedOrigin() throws {
-        let studio = try Studio([
+        let fixture = try CassetteFixture([
             Interaction(request: request("/v1/a"), response: .json(#"{"self":"https://api.example.com/v1/a"}"#))
         ])
         let api = FakeAPI { .json(#"{"self":"\#($0.url)"}"#) }
-        let result = try studio.refresh(api) { $0.target = HTTPURL("http://staging.test:8080/v1") }
+        let result = try fixture.refresh(api) { $0.target = HTTPURL("http://staging.test:8080/v1") }
         #expect(api.requests.map(\.url.description) == ["http://staging.test:8080/v1/a"] && result.severity == nil)
     }
 
     @Test(arguments: [(Engine.Mode.check, "6", false), (.refresh, "6", true), (.refresh, "\"6\"", false)])
     func aClientsRunGetsTheSameVerdicts(mode: Engine.Mode, price: String, rewrites: Bool) throws {
-        let studio = try recordedShop()
-        let before = studio.text
-        let report = try studio.run(
+        let fixture = try recordedShop()
+        let before = fixture.text
+        let report = try fixture.run(
             mode, Self.shop(run: 2, price: price), options: { $0.resend = [try RequestPattern(parsing: "POST")] }
         ) { client throws in
             #expect(try Self.flow(client, password: "real-password") == Self.statuses)
         }
-        #expect((studio.text != before) == rewrites && report.problems.isEmpty)
-        #expect(try Self.flow(studio.client(), password: "") == Self.statuses)
+        #expect((fixture.text != before) == rewrites && report.problems.isEmpty)
+        #expect(try Self.flow(fixture.client(), password: "") == Self.statuses)
 
         let direct = try recordedShop().refresh(Self.shop(run: 2, price: price), allowing("POST"))
         #expect(report.refreshes.first?.entries.map(\.differences) == direct.entries.map(\.differences))
@@ -295,9 +297,9 @@ import Testing
     }
 
     @Test func aReportShowsNoLiveSecret() throws {
-        let studio = try Studio([Interaction(request: request("/a"), response: .json(#"{"note":"a"}"#))])
-        let result = try studio.refresh(
+        let fixture = try CassetteFixture([Interaction(request: request("/a"), response: .json(#"{"note":"a"}"#))])
+        let result = try fixture.refresh(
             FakeAPI(["/a": .json(#"{"note":"use abcd12345678","api_key":"abcd12345678"}"#)]))
-        #expect(result.text.includes("use REDACTED_API_KEY") && !(result.text + studio.text).includes("abcd12345678"))
+        #expect(result.text.includes("use REDACTED_API_KEY") && !(result.text + fixture.text).includes("abcd12345678"))
     }
 }

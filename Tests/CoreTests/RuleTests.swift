@@ -32,7 +32,8 @@ import Testing
         ("request.body.a", "response.body.a", false), ("POST /a response.body.a", "response.body.a", false),
     ])
     func aRuleCoversItsFields(rule: String, field: String, expected: Bool) throws {
-        #expect(try FieldSet([FieldRule(parsing: rule)], for: request("/a")).covers(Field(parsing: field)) == expected)
+        #expect(
+            try FieldSet([FieldRule(parsing: rule)], for: request("/a")).covers(FieldPath(parsing: field)) == expected)
     }
 
     @Test(arguments: [

@@ -162,59 +162,59 @@ import Testing
         ("tk_91aa77bc", "tk_00000002"), (jwt + "c2lnbmF0dXJlMQ", "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiI4In0.c2lnbmF0dXJlMg"),
     ])
     func aLoginFlowReplaysWithoutCredentialsAndRecordsAgainUnchanged(first: String, second: String) throws {
-        let studio = try Studio()
+        let fixture = try CassetteFixture()
         let api = issuing(first)
-        let report = try studio.run(.record, api) { _ = try login($0, secret: "cs_live_secret") }
+        let report = try fixture.run(.record, api) { _ = try login($0, secret: "cs_live_secret") }
         #expect(api.requests[1].headers["Authorization"] == "Bearer \(first)")
         #expect(report.notes.last == "redacted: ACCESS_TOKEN, CLIENT_SECRET")
-        #expect(!studio.text.includes(String(first.suffix(8))) && !studio.text.includes("cs_live_secret"))
-        #expect(studio.interactions[2].request.url.path.hasSuffix("REDACTED_ACCESS_TOKEN"))
-        #expect(try login(studio.client(), secret: "") == "[][]")
+        #expect(!fixture.text.includes(String(first.suffix(8))) && !fixture.text.includes("cs_live_secret"))
+        #expect(fixture.interactions[2].request.url.path.hasSuffix("REDACTED_ACCESS_TOKEN"))
+        #expect(try login(fixture.client(), secret: "") == "[][]")
 
-        let before = studio.text
-        try studio.run(.record, issuing(second)) { _ = try login($0, secret: "cs_other_secret") }
-        #expect(studio.text == before)
+        let before = fixture.text
+        try fixture.run(.record, issuing(second)) { _ = try login($0, secret: "cs_other_secret") }
+        #expect(fixture.text == before)
     }
 
     @Test func twoUsersKeepTheirPlaceholdersInWhateverOrderTheyCome() throws {
-        let studio = try Studio()
+        let fixture = try CassetteFixture()
         func record(_ users: [String], run: Int) throws {
             let api = FakeAPI {
                 $0.method == "POST"
                     ? .json(#"{"token":"token-\#(run)-\#($0.text)"}"#)
                     : .json("[\"\($0.headers["X-Auth-Token"]?.suffix(3) ?? "")\"]")
             }
-            try studio.run(.record, api) { client in
+            try fixture.run(.record, api) { client in
                 for token in try users.map({ try client.send("POST /login", [:], Bytes($0))["token"] }) {
                     try client.send("/me", ["X-Auth-Token": token])
                 }
             }
         }
         try record(["ann", "bob"], run: 1)
-        let before = studio.text
+        let before = fixture.text
         try record(["bob", "ann"], run: 2)
-        #expect(studio.text == before)
-        #expect(try studio.client().send("/me", ["X-Auth-Token": "REDACTED_TOKEN_2"]).text == #"["bob"]"#)
+        #expect(fixture.text == before)
+        #expect(try fixture.client().send("/me", ["X-Auth-Token": "REDACTED_TOKEN_2"]).text == #"["bob"]"#)
     }
 
     @Test func aMissShowsOnlyThePlaceholder() throws {
-        let studio = try Studio()
-        try studio.run(.record, FakeAPI { _ in .json("1") }) { try $0.send("/geo?api_key=first-key&q=pier") }
-        #expect(try studio.client().send("/geo?api_key=other-key&q=pier").text == "1")
-        let miss = try studio.client().failure("/geo?api_key=other-key&q=dock")
+        let fixture = try CassetteFixture()
+        try fixture.run(.record, FakeAPI { _ in .json("1") }) { try $0.send("/geo?api_key=first-key&q=pier") }
+        #expect(try fixture.client().send("/geo?api_key=other-key&q=pier").text == "1")
+        let miss = try fixture.client().failure("/geo?api_key=other-key&q=dock")
         #expect(miss.includes("api_key=REDACTED_API_KEY&q=dock") && !miss.includes("other-key"))
     }
 
     @Test func whatTheFileHasRedactedStaysRedactedWhenNothingElseKnowsIt() throws {
-        let studio = try Studio()
+        let fixture = try CassetteFixture()
         let api = FakeAPI { .json(#"{"echo":"\#($0.url.path.slice(from: 5))"}"#) }
         let named = NamedSecrets(environment: ["CASSETTE_SECRET_BOT": "bot-99887766", "OTHER": "x"])
-        try studio.run(.record, api, options: { $0.secrets = named }) { try $0.send("/bot/bot-99887766") }
-        let before = studio.text
-        #expect(studio.interactions[0].response?.text == #"{"echo":"REDACTED_BOT"}"#)
-        try studio.run(.record, api) { try $0.send("/bot/bot-11223344") }
-        #expect(studio.text == before)
-        #expect(try !studio.client().failure("/bot/bot-11223344?x=1").includes("11223344"))
+        try fixture.run(.record, api, options: { $0.secrets = named }) { try $0.send("/bot/bot-99887766") }
+        let before = fixture.text
+        #expect(fixture.interactions[0].response?.text == #"{"echo":"REDACTED_BOT"}"#)
+        try fixture.run(.record, api) { try $0.send("/bot/bot-11223344") }
+        #expect(fixture.text == before)
+        #expect(try !fixture.client().failure("/bot/bot-11223344?x=1").includes("11223344"))
     }
 
     @Test func aCookieThatIsOrdinaryDataIsReplacedOnlyInTheCookie() throws {
@@ -229,28 +229,28 @@ import Testing
     }
 
     @Test func theValueInsideACredentialIsKnownToo() throws {
-        let studio = try Studio()
-        try studio.run(.record, FakeAPI { _ in .json(#"["k9k9aaaa1111"]"#) }) {
+        let fixture = try CassetteFixture()
+        try fixture.run(.record, FakeAPI { _ in .json(#"["k9k9aaaa1111"]"#) }) {
             try $0.send("/a", ["Authorization": #"Token token="k9k9aaaa1111""#])
         }
-        #expect(studio.interactions[0].response?.text == #"["REDACTED_TOKEN"]"#)
+        #expect(fixture.interactions[0].response?.text == #"["REDACTED_TOKEN"]"#)
     }
 
     @Test func aNewRuleReachesWhatTheFileAlreadyHolds() throws {
-        let studio = try Studio()
+        let fixture = try CassetteFixture()
         func record(_ run: Int, _ added: Rules) throws {
             let api = FakeAPI { _ in
                 .json(#"{"secret":"ethereum","id":"ethereum"}"#, headers: ["X-Odd": "odd-value-\(run)"])
             }
-            try studio.run(.record, api, options: { $0.rules = added }) { try $0.send("/a") }
+            try fixture.run(.record, api, options: { $0.rules = added }) { try $0.send("/a") }
         }
         try record(1, Rules())
         let hiding = try rules([.redact: "response.header.X-Odd", .keep: "response.body.secret"])
-        let checked = try studio.refresh(FakeAPI { _ in HTTPResponse(status: 503) }) { $0.rules = hiding }
+        let checked = try fixture.refresh(FakeAPI { _ in HTTPResponse(status: 503) }) { $0.rules = hiding }
         #expect(checked.text.includes("warning: it holds a secret; 'cassette lint --fix' redacts it"))
         try record(2, hiding)
-        #expect(studio.interactions[0].response?.text == #"{"secret":"ethereum","id":"ethereum"}"#)
-        #expect(!studio.text.includes("odd-value"))
+        #expect(fixture.interactions[0].response?.text == #"{"secret":"ethereum","id":"ethereum"}"#)
+        #expect(!fixture.text.includes("odd-value"))
     }
 
     @Test func aSecretGivenInPlaceOfAVariableIsNotPrinted() {
@@ -307,23 +307,23 @@ import Testing
                 for step in steps { try client.send(step.line, step.headers, step.body) }
             }
 
-            let studio = try Studio()
+            let fixture = try CassetteFixture()
             let succeeds = !random.oneIn(4)
             let named = NamedSecrets(environment: ["CASSETTE_SECRET_MINE": secrets[2]])
-            let report = try studio.run(.record, api, options: { $0.secrets = named }, succeeds: succeeds, flow: flow)
-            if !succeeds { rename(studio.path + ".partial", studio.path) }
+            let report = try fixture.run(.record, api, options: { $0.secrets = named }, succeeds: succeeds, flow: flow)
+            if !succeeds { rename(fixture.path + ".partial", fixture.path) }
 
-            let bodies: [Bytes] = studio.interactions.flatMap {
+            let bodies: [Bytes] = fixture.interactions.flatMap {
                 [$0.request.body.bytes, $0.response?.body.bytes ?? ""]
             }
             let written: [Bytes] =
-                try FilePath.files(under: studio.folder.path).map { try Disk.read($0) } + bodies + [
+                try Paths.files(under: fixture.folder.path).map { try Disk.read($0) } + bodies + [
                     Bytes(report.notes.joined())
                 ]
             for (mark, text) in marks.flatMap({ mark in written.map { (mark, $0) } }) {
                 #expect(!Self.shows(Bytes(mark), in: text), "seed \(seed): \(mark)")
             }
-            #expect(try studio.run(.replay, flow: flow).unplayed.isEmpty, "seed \(seed)")
+            #expect(try fixture.run(.replay, flow: flow).unplayed.isEmpty, "seed \(seed)")
         }
     }
 

@@ -25,7 +25,9 @@ import Testing
     func headersKeepTheClientOnTheBaseURL(path: String, line: String, expected: String) throws {
         let header = try #require(Header(line: Bytes(line)))
         let target = try #require(HTTPURL("https://api.test" + path))
-        let served = try Served([.of("GET \(target.base)/a", HTTPResponse(status: 302, headers: Headers([header])))]) {
+        let served = try ServerFixture([
+            .of("GET \(target.base)/a", HTTPResponse(status: 302, headers: Headers([header])))
+        ]) {
             $0.target = target
         }
         #expect(try served.ask("GET /a", ["Host: own:1"]).headers[header.name] == expected)
@@ -33,7 +35,7 @@ import Testing
     }
 
     @Test func aPathOutsideTheTargetsOwnIsStillServed() throws {
-        let served = try Served([.of("GET https://api.test/login", .json("[1]"))]) {
+        let served = try ServerFixture([.of("GET https://api.test/login", .json("[1]"))]) {
             $0.target = HTTPURL("https://api.test/v1")
         }
         #expect(try served.ask("GET /_cassette/origin/login").body == "[1]")
@@ -42,7 +44,7 @@ import Testing
     @Test(arguments: [false, true]) func bodiesAreRewrittenOnlyWhenAsked(rewrites: Bool) throws {
         let text = #"["https://api.test/a","https:\/\/api.test\/b","https://api.test.example","https://api.test:8/"]"#
         let rewritten = #"["http://own:1/a","http:\/\/own:1\/b","https://api.test.example","https://api.test:8/"]"#
-        let served = try Served([.of("GET https://api.test/a", .json(text))]) { $0.rewritesBodies = rewrites }
+        let served = try ServerFixture([.of("GET https://api.test/a", .json(text))]) { $0.rewritesBodies = rewrites }
         #expect(try served.ask("GET /a", ["Host: own:1"]).body.string == (rewrites ? rewritten : text))
     }
 
@@ -50,7 +52,7 @@ import Testing
         let origin = try Origin {
             .json("{\n\"next\": \"\($0.url.origin)/b\"}", headers: ["Location": "\($0.url.origin)/b"])
         }
-        let served = try Served(recording: origin.url) { $0.rewritesBodies = true }
+        let served = try ServerFixture(recording: origin.url) { $0.rewritesBodies = true }
         let headers = ["Host: own:1", "Origin: http://own:1", "Referer: http://own:1/page", "Content-Type: text/plain"]
         let answer = try served.ask("POST /a", headers, body: "see http://own:1/c")
         #expect(answer.body == "{\n\"next\": \"http://own:1/b\"}" && answer.headers["Location"] == "http://own:1/b")

@@ -1,5 +1,5 @@
 import CassetteCore
-import CassetteProxy
+import CassetteNetwork
 import TestSupport
 import Testing
 
@@ -24,19 +24,20 @@ import Testing
         }
     }
 
-    static func fetch(_ coding: String, _ body: Bytes, status: Int = 200, limit: Int = Limits.body) throws -> Collected
+    static func fetch(_ coding: String, _ body: Bytes, status: Int = 200, limit: Int = Limits.body) throws
+        -> ResponseCollector
     {
         let origin = try origin(coding, body, status: status)
         defer { origin.stop() }
-        return try Collected().fetch(origin.url, by: .plain { $0.maxBody = limit })
+        return try ResponseCollector().fetch(origin.url, by: .plain { $0.maxBody = limit })
     }
 
     @Test(arguments: encoded) func isStoredReadableAndRedacted(coding: String, base64: String) throws {
         let origin = try Self.origin(coding, #require(Bytes(base64).base64Decoded))
-        let served = try Served(recording: origin.url)
+        let served = try ServerFixture(recording: origin.url)
         let live = try served.ask("GET /token")
         #expect(live.body == Self.text && live.headers["Content-Encoding"] == nil)
-        let replayed = try Served(served.finish()).ask("GET /token")
+        let replayed = try ServerFixture(served.finish()).ask("GET /token")
         #expect(replayed.body == #"{"access_token":"REDACTED_ACCESS_TOKEN"}"#)
         #expect(replayed.headers == ["Content-Type": "application/json", "Content-Length": "40"])
     }
@@ -51,7 +52,7 @@ import Testing
         let chunks = try #require(Bytes(base64).base64Decoded).map { Bytes(joining: ["1\r\n", Bytes([$0]), "\r\n"]) }
         let head: Bytes = "HTTP/1.1 200 OK\r\nContent-Encoding: \(coding)\r\nTransfer-Encoding: chunked\r\n\r\n"
         let origin = try Origin(raw: { _, wire in wire.write(Bytes(joining: [head] + chunks + ["0\r\n\r\n"])) })
-        let got = try Collected().fetch(origin.url)
+        let got = try ResponseCollector().fetch(origin.url)
         #expect(got.body == Self.text && got.failure == nil)
     }
 
@@ -95,7 +96,7 @@ import Testing
             let (coding, base64) = random.pick(Self.encoded)
             let body = Bytes(random.mutate(Array(Bytes(base64).base64Decoded ?? "")))
             next.withLock { $0 = HTTPResponse(status: 200, headers: ["Content-Encoding": coding], body: Body(body)) }
-            let got = try Collected().fetch(origin.url, by: upstream)
+            let got = try ResponseCollector().fetch(origin.url, by: upstream)
             #expect(got.failure?.message.includes("body from") ?? true, "seed \(seed)")
             if coding == "gzip", got.failure == nil { #expect(got.body == Self.text || body.isEmpty, "seed \(seed)") }
         }

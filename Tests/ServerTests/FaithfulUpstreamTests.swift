@@ -1,5 +1,5 @@
 import CassetteCore
-import CassetteProxy
+import CassetteNetwork
 import TestSupport
 import Testing
 
@@ -11,16 +11,16 @@ import Testing
             request.url.path == "/ok" && wire.write(HTTPResponse.json("[]").wire())
         })
         let upstream = CurlUpstream.plain()
-        try Collected().fetch(origin.url + "/ok", by: upstream)
-        let got = try Collected().fetch(origin.url + "/drop", method: method, body: "pay=1", by: upstream)
+        try ResponseCollector().fetch(origin.url + "/ok", by: upstream)
+        let got = try ResponseCollector().fetch(origin.url + "/drop", method: method, body: "pay=1", by: upstream)
         #expect(got.failure?.error == .connectionLost && origin.requests.map(\.method) == ["GET", method])
-        #expect(try Collected().fetch(origin.url + "/ok", method: method, by: upstream).body == "[]")
+        #expect(try ResponseCollector().fetch(origin.url + "/ok", method: method, by: upstream).body == "[]")
     }
 
     @Test(arguments: [("http", 407), ("https", 407), ("https", 403), ("https", 502)])
     func aRefusalByTheUsersProxyIsNotTheAPIs(scheme: String, status: Int) throws {
-        let (proxy, far) = (try Origin { _ in HTTPResponse(status: status) }, try Wire.bound())
-        let got = try Collected().fetch(
+        let (proxy, far) = (try Origin { _ in HTTPResponse(status: status) }, try RawConnection.bound())
+        let got = try ResponseCollector().fetch(
             "\(scheme)://127.0.0.1:\(far.port)/", by: .plain { $0.environment["\(scheme)_proxy"] = proxy.url })
         let failure = try #require(got.failure)
         #expect(got.head == nil && failure.error == nil)
@@ -31,7 +31,7 @@ import Testing
 
     @Test func withNoProxyA407IsTheAPIsOwn() throws {
         let origin = try Origin { _ in HTTPResponse(status: 407) }
-        #expect(try Collected().fetch(origin.url).head?.status == 407)
+        #expect(try ResponseCollector().fetch(origin.url).head?.status == 407)
     }
 
     @Test func aFolderOfCertificatesIsTrusted() throws {
@@ -40,7 +40,7 @@ import Testing
         try nginx.folder.write("trusted/a.pem", Disk.read(nginx.certificate))
         try Child.run(["openssl", "rehash", nginx.folder["trusted"]])
         let upstream = CurlUpstream.plain { $0.environment["SSL_CERT_DIR"] = nginx.folder["trusted"] }
-        #expect(try Collected().fetch(nginx.secureURL + "/a.json", by: upstream).body == "[1]")
+        #expect(try ResponseCollector().fetch(nginx.secureURL + "/a.json", by: upstream).body == "[1]")
     }
 
     @Test func aTransferCodingIsUndoneOrRefused() throws {
@@ -51,10 +51,10 @@ import Testing
             return wire.write(Bytes(joining: [Bytes(String(gzip.count, radix: 16)), "\r\n", gzip, "\r\n0\r\n\r\n"]))
         })
         // From version 8 on, libcurl itself may refuse a coding that it did not ask for.
-        let known = try Collected().fetch(origin.url + "/gzip")
+        let known = try ResponseCollector().fetch(origin.url + "/gzip")
         let isOld = try Child.run(["curl", "-V"]).output.includes("libcurl/7.")
         #expect(known.body == "hello" || !isOld && known.body.isEmpty && known.failure != nil)
-        let unknown = try Collected().fetch(origin.url + "/other")
+        let unknown = try ResponseCollector().fetch(origin.url + "/other")
         #expect(try #require(unknown.failure).error == nil && unknown.body.isEmpty)
     }
 
@@ -64,7 +64,7 @@ import Testing
     ])
     func onlyCodingsThatCanBeUndoneAreOffered(offer: String, sent: String) throws {
         let origin = try Origin { _ in .json("[]") }
-        try Collected().fetch(origin.url, headers: ["Accept-Encoding": offer])
+        try ResponseCollector().fetch(origin.url, headers: ["Accept-Encoding": offer])
         #expect(origin.requests.first?.headers["Accept-Encoding"] == sent)
     }
 }

@@ -4,8 +4,8 @@ import Testing
 
 @Suite struct HalfCloseTests {
     /// Where the system can, the close travels in the same packet as the request.
-    private func askAndHalfClose(_ served: Served, _ request: Bytes) throws -> Bytes {
-        let wire = try Wire(port: served.server.port)
+    private func askAndHalfClose(_ served: ServerFixture, _ request: Bytes) throws -> Bytes {
+        let wire = try RawConnection(port: served.server.port)
         #if os(Linux)
             var on: Int32 = 1
             setsockopt(wire.descriptor, Int32(IPPROTO_TCP), TCP_CORK, &on, 4)
@@ -21,8 +21,8 @@ import Testing
             usleep(600_000)
             return .json("[1]")
         }
-        let recorder = try Served(recording: origin.url)
+        let recorder = try ServerFixture(recording: origin.url)
         #expect(try askAndHalfClose(recorder, request).hasSuffix("[1]"))
-        #expect(try askAndHalfClose(Served(recorder.finish(), timed: true), request).hasSuffix("[1]"))
+        #expect(try askAndHalfClose(ServerFixture(recorder.finish(), timed: true), request).hasSuffix("[1]"))
     }
 }

@@ -40,13 +40,13 @@ import Testing
 
     @Test(arguments: exchanges) func theClientGetsTheSameLiveAndReplayed(exchange: Exchange) throws {
         let origin = try Origin { _ in exchange.response }
-        let recorder = try Served(recording: origin.url)
+        let recorder = try ServerFixture(recording: origin.url)
         let live = try recorder.ask(exchange.line, exchange.headers, body: exchange.body)
         #expect(
             live.line.hasPrefix("HTTP/1.1 \(exchange.response.status) ") && live.body == exchange.response.body.bytes)
         #expect(Array(live.headers.all.prefix(exchange.response.headers.all.count)) == exchange.response.headers.all)
         #expect(origin.requests.map(\.body.bytes) == [exchange.body])
-        let replayed = try Served(recorder.finish()).ask(exchange.line, exchange.headers, body: exchange.body)
+        let replayed = try ServerFixture(recorder.finish()).ask(exchange.line, exchange.headers, body: exchange.body)
         #expect(replayed == live)
     }
 
@@ -54,7 +54,7 @@ import Testing
         let origin = try Origin(raw: { _, wire in
             wire.write("HTTP/1.1 100 Continue\r\nX-Hop: 1\r\n\r\nHTTP/1.1 201 Created\r\nContent-Length: 0\r\n\r\n")
         })
-        let served = try Served(recording: nil)
+        let served = try ServerFixture(recording: nil)
         let wire = try served.send("POST \(origin.url)/up", ["Expect: 100-continue", "Transfer-Encoding: chunked"])
         #expect(wire.read(through: "\r\n\r\n") == "HTTP/1.1 100 Continue\r\n\r\n")
         wire.write("2\r\nab\r\n1\r\nc\r\n0\r\n\r\n")
@@ -74,7 +74,7 @@ import Testing
             originWasLeft.signal { $0 = true }
             return false
         })
-        let served = try Served(recording: origin.url)
+        let served = try ServerFixture(recording: origin.url)
         let wire = try served.send("GET /events")
         #expect(wire.read(through: "data: 1\n\n") != nil)
         clientHasFirst.signal { $0 = true }
@@ -94,14 +94,14 @@ import Testing
             if resets { wire.reset() }
             return false
         })
-        let recorder = try Served(recording: origin.url)
+        let recorder = try ServerFixture(recording: origin.url)
         let other = try recorder.send("GET /ok")
         #expect(other.readMessage()?.body == "[1]")
         let live = try recorder.send("GET /broken").readToEnd()
         #expect(live.hasSuffix("9\r\ndata: 1\n\n\r\n"))
         other.request("GET /ok")
         #expect(other.readMessage()?.body == "[1]")
-        let replay = try Served(recorder.finish())
+        let replay = try ServerFixture(recorder.finish())
         #expect(try replay.send("GET /broken").readToEnd() == live)
     }
 
@@ -111,7 +111,7 @@ import Testing
             if request.url.path == "/half" { wire.write("HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n[1,") }
             return true
         })
-        let served = try Served(recording: origin.url)
+        let served = try ServerFixture(recording: origin.url)
         let (slow, half) = (try served.send("GET /slow"), try served.send("GET /half"))
         #expect(half.read(through: "[1,") != nil && origin.waitForRequests(2))
         half.hangUp()
@@ -122,15 +122,15 @@ import Testing
     }
 
     @Test func anUnreachableOriginIs502WithTheReason() throws {
-        let closed = try Wire.bound()
-        let answer = try Served(recording: "http://127.0.0.1:\(closed.port)").ask("GET /a")
+        let closed = try RawConnection.bound()
+        let answer = try ServerFixture(recording: "http://127.0.0.1:\(closed.port)").ask("GET /a")
         #expect(answer.line == "HTTP/1.1 502 Bad Gateway" && answer.headers["Cassette-Error"] == "offline")
         #expect(answer.body.string.includes("cannot reach 127.0.0.1:\(closed.port)"))
     }
 
     @Test func withATokenTheProxyIsNotOpen() throws {
         let (target, other) = (try Origin { _ in .json("[1]") }, try Origin { _ in .json("[2]") })
-        let served = try Served(recording: target.url) { $0.token = "sesame" }
+        let served = try ServerFixture(recording: target.url) { $0.token = "sesame" }
         #expect(try served.ask("GET /a").body == "[1]")
         #expect(try served.ask("GET \(target.url)/a").body == "[1]")
         let wrong = "Proxy-Authorization: Basic \(Bytes("me:sesamo").base64Encoded)"

@@ -4,24 +4,24 @@ import TestSupport
 import Testing
 
 @Suite struct RemoteControlTests {
-    let shelf: Folder
-    let served: Served
+    let routeIndex: Folder
+    let served: ServerFixture
 
     init() throws {
-        shelf = try Folder()
+        routeIndex = try Folder()
         for name in ["inside/sub/other.json", "outside.json"] {
             try CassetteFile.overwrite(
-                shelf[name], with: Cassette(interactions: [.of("GET http://b.test/job", .json("[\"other\"]"))]))
+                routeIndex[name], with: Cassette(interactions: [.of("GET http://b.test/job", .json("[\"other\"]"))]))
         }
-        try shelf.write("inside/broken.json", "{")
-        symlink(shelf["outside.json"], shelf["inside/link.json"])
+        try routeIndex.write("inside/broken.json", "{")
+        symlink(routeIndex["outside.json"], routeIndex["inside/link.json"])
         let folder = try Folder()
         let jobs = try ["[\"queued\"]", "[\"done\"]"].map { try Interaction.of("GET http://a.test/job", .json($0)) }
         try CassetteFile.overwrite(folder["c.json"], with: Cassette(interactions: jobs))
         var options = Engine.Options()
         options.requestLogLimit = 10
-        served = try Served(in: folder, options) { [shelf, options] in
-            $0.control = RemoteControl(folders: [shelf["inside"]]) {
+        served = try ServerFixture(in: folder, options) { [routeIndex, options] in
+            $0.control = RemoteControl(folders: [routeIndex["inside"]]) {
                 try Engine(paths: [$0], options: options)
             } retire: { _ in
             }
@@ -93,7 +93,7 @@ import Testing
         "../outside", "sub/../../outside.json", "link", "SHELF/outside.json", "nothing", #"sub/other.json\u0000"#,
     ])
     func nothingOutsideTheFolderIsRead(name: String) throws {
-        let answer = try control("POST cassette", #"{"name": "\#(name.replacing("SHELF", with: shelf.path))"}"#)
+        let answer = try control("POST cassette", #"{"name": "\#(name.replacing("SHELF", with: routeIndex.path))"}"#)
         #expect(answer.hasPrefix(#"404 {"error":"there is no cassette"#))
     }
 
@@ -126,7 +126,7 @@ import Testing
     }
 
     @Test func aTokenIsNeededOnceOneIsSet() throws {
-        let guarded = try Served {
+        let guarded = try ServerFixture {
             ($0.token, $0.control) = (
                 "sesame",
                 RemoteControl(folders: []) {

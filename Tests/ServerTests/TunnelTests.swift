@@ -1,17 +1,19 @@
 import CassetteCore
-import CassetteProxy
+import CassetteNetwork
 import CassetteServer
 import TestSupport
 import Testing
 
 @Suite struct TunnelTests {
-    static func passing(_ host: String, target: String? = nil, by upstream: CurlUpstream = .plain()) throws -> Served {
+    static func passing(_ host: String, target: String? = nil, by upstream: CurlUpstream = .plain()) throws
+        -> ServerFixture
+    {
         let folder = try Folder()
         try CassetteFile.overwrite(folder["c.json"], with: Cassette())
         var options = Engine.Options()
         try options.rules.add(.passThrough, host)
         options.upstream = upstream
-        return try Served(in: folder, options) {
+        return try ServerFixture(in: folder, options) {
             ($0.dialer, $0.tls, $0.target) = (
                 upstream, OpenSSLTerminator(home: folder["home"]), target.flatMap { HTTPURL($0) }
             )
@@ -40,7 +42,7 @@ import Testing
     }
 
     @Test func aTunnelGoesThroughTheUsersProxy() throws {
-        let (proxy, far) = (try Self.echo(after: "HTTP/1.1 200 OK\r\n\r\n"), try Wire.bound())
+        let (proxy, far) = (try Self.echo(after: "HTTP/1.1 200 OK\r\n\r\n"), try RawConnection.bound())
         let served = try Self.passing("127.0.0.1", by: .plain { $0.environment["https_proxy"] = proxy.url })
         let wire = try served.send("CONNECT 127.0.0.1:\(far.port)")
         wire.write("early\n")
@@ -68,7 +70,7 @@ import Testing
 
     @Test(arguments: [("a.test:80", "a.test"), ("[::1]:80", "[::1]"), ("::1:80", "[::1]")])
     func plainHTTPInsideConnectIsReplayed(target: String, host: String) throws {
-        let served = try Served([.of("GET http://\(host)/a", .json("[1]"))]) {
+        let served = try ServerFixture([.of("GET http://\(host)/a", .json("[1]"))]) {
             $0.tls = OpenSSLTerminator(home: "/dev/null/unused")
         }
         let wire = try served.send("CONNECT \(target)")
@@ -86,7 +88,7 @@ import Testing
     func certificatesPassAStrictVerifierAndApplesRules(host: String, check: String, name: String) throws {
         let home = try Folder()
         let authority = try CertificateAuthority(home: home.path)
-        let served = try Served { $0.tls = OpenSSLTerminator(home: home.path) }
+        let served = try ServerFixture { $0.tls = OpenSSLTerminator(home: home.path) }
         let bare = host.filter { $0 != "[" && $0 != "]" }
         func connect() throws -> String {
             let options = [

@@ -1,5 +1,5 @@
 import CassetteCore
-import CassetteProxy
+import CassetteNetwork
 import CassetteServer
 import TestSupport
 import Testing
@@ -12,10 +12,10 @@ import Testing
             "X-B": "1", "X-Empty": "", "x-b": "2", "Connection": "X-Hop", "X-Hop": "1", "Expect": "100-continue",
         ]
         let upstream = CurlUpstream.plain()
-        try Collected().fetch(
+        try ResponseCollector().fetch(
             origin.url + "/a/../é%2f?q=[1]", method: "QUERY", headers: headers, body: body, by: upstream)
-        try Collected().fetch(origin.url, by: upstream)
-        try Collected().fetch(origin.url, method: "POST", by: upstream)
+        try ResponseCollector().fetch(origin.url, by: upstream)
+        try ResponseCollector().fetch(origin.url, method: "POST", by: upstream)
         let host = "Host: 127.0.0.1:\(origin.port)"
         let seen = origin.requests.map { ["\($0.method) \($0.url.target)"] + $0.headers.all.map(\.line) }
         #expect(
@@ -33,7 +33,7 @@ import Testing
                 "HTTP/1.1 100 Continue\r\nX-Hop: 1\r\n\r\nHTTP/1.1 302 Found\r\nLocation: /b\r\nX-Long: a\r\n b\r\n")
             return wire.write("Transfer-Encoding: chunked\r\n\r\n2\r\nhi\r\n0\r\nX-Trailer: 1\r\n\r\n")
         })
-        let got = try Collected().fetch(origin.url)
+        let got = try ResponseCollector().fetch(origin.url)
         #expect(got.head?.status == 302 && got.body == "hi" && origin.requests.count == 1)
         #expect(got.head?.headers.endToEnd == ["Location": "/b", "X-Long": "a b"])
     }
@@ -43,14 +43,14 @@ import Testing
         let text = Bytes("[" + (0..<50_000).map(String.init).joined(separator: ",") + "]")
         try nginx.put("a.json", text)
         let (url, gzip): (String, Headers) = (nginx.secureURL + "/a.json", ["Accept-Encoding": "gzip"])
-        let refused = try Collected().fetch(url).failure
+        let refused = try ResponseCollector().fetch(url).failure
         #expect(refused?.error == .tls && refused?.message.includes("--cacert") == true)
-        #expect(try Collected().fetch(url, by: .plain { $0.isInsecure = true }).body == text)
-        let got = try Collected().fetch(url, headers: gzip, by: .plain { $0.caFile = nginx.certificate })
+        #expect(try ResponseCollector().fetch(url, by: .plain { $0.isInsecure = true }).body == text)
+        let got = try ResponseCollector().fetch(url, headers: gzip, by: .plain { $0.caFile = nginx.certificate })
         #expect(
             got.body == text && got.head?.headers["Content-Encoding"] == nil
                 && got.head?.headers["Content-Length"] == nil)
-        let head = try Collected().fetch(
+        let head = try ResponseCollector().fetch(
             url, method: "HEAD", by: .plain { $0.environment["CURL_CA_BUNDLE"] = nginx.certificate })
         #expect(head.head?.headers["Content-Length"] == String(text.count) && head.failure == nil)
         nginx.stop()
@@ -70,7 +70,7 @@ import Testing
             if request.url.path == "/slow" { wire.readToEnd() }
             return false
         })
-        let closed = try Wire.bound()
+        let closed = try RawConnection.bound()
         let cases: [(String, TransportError?, String)] = [
             ("http://127.0.0.1:\(closed.port)/", .offline, "cannot reach 127.0.0.1:\(closed.port)"),
             (origin.url + "/nothing", .connectionLost, "was lost"), (origin.url + "/cut", .connectionLost, "was lost"),
@@ -83,7 +83,7 @@ import Testing
                 $0.maxBody = 1024
                 if kind == .timeout { $0.silenceMilliseconds = 300 }
             }
-            let got = try Collected().fetch(url + "?key=hunter22", by: upstream)
+            let got = try ResponseCollector().fetch(url + "?key=hunter22", by: upstream)
             let failure = try #require(got.failure)
             #expect(
                 failure.error == kind && failure.message.includes(words) && !failure.message.includes("hunter22"),
@@ -94,7 +94,7 @@ import Testing
 
     @Test func aCancelledSinkEndsASilentStreamWithNoError() throws {
         let origin = try Origin(raw: { _, wire in wire.write("HTTP/1.1 200 OK\r\n\r\ndata: 1\n\n") })
-        let sink = Collected()
+        let sink = ResponseCollector()
         sink.cancelsAfterFirstPiece = true
         try sink.fetch(origin.url)
         #expect(sink.failure == nil && sink.body == "data: 1\n\n")
@@ -104,7 +104,7 @@ import Testing
         let (origin, proxy) = (try Origin { _ in .json("[\"direct\"]") }, try Origin { .json("[\"\($0.url)\"]") })
         func fetch(_ environment: [String: String], own: Int = 0) throws -> Bytes {
             let address = try SocketAddress(host: "127.0.0.1", port: own)
-            return try Collected().fetch(
+            return try ResponseCollector().fetch(
                 origin.url + "/a?b", by: .plain { ($0.environment, $0.ownAddress) = (environment, address) }
             ).body
         }
@@ -119,8 +119,10 @@ import Testing
     func noSpellingOfOurOwnAddressIsConnectedTo(host: String) throws {
         let own = try Origin { _ in .json("{}") }
         let address = try SocketAddress(host: "127.0.0.1", port: own.port)
-        let failure = try Collected().fetch("http://\(host):\(own.port)/", by: .plain { $0.ownAddress = address })
-            .failure
+        let failure = try ResponseCollector().fetch(
+            "http://\(host):\(own.port)/", by: .plain { $0.ownAddress = address }
+        )
+        .failure
         #expect(failure?.message.includes("leads back to this proxy") == true && own.connectionCount == 0)
     }
 }

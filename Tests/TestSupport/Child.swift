@@ -24,8 +24,8 @@ package final class Child: Sendable {
     /// The folder of the built products.
     package static let products: String = {
         let bundle = CommandLine.arguments.first { $0.contains(".xctest") } ?? CommandLine.arguments[0]
-        let real = FilePath.resolved(bundle) ?? bundle
-        return FilePath.folder(of: real.components(separatedBy: ".xctest")[0])
+        let real = Paths.resolved(bundle) ?? bundle
+        return Paths.folder(of: real.components(separatedBy: ".xctest")[0])
     }()
     package static let cassette = products + "/cassette"
 

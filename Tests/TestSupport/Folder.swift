@@ -8,7 +8,7 @@ package final class Folder: Sendable {
     package init() throws {
         let made = FileManager.default.temporaryDirectory.appendingPathComponent("cassette-\(UUID())").path
         try FileManager.default.createDirectory(atPath: made, withIntermediateDirectories: true)
-        path = FilePath.resolved(made) ?? made
+        path = Paths.resolved(made) ?? made
     }
 
     deinit {
@@ -19,14 +19,14 @@ package final class Folder: Sendable {
 
     @discardableResult
     package func write(_ name: String, _ content: Bytes) throws -> String {
-        try Disk.makeFolder(FilePath.folder(of: self[name]))
+        try Disk.makeFolder(Paths.folder(of: self[name]))
         try content.data.write(to: URL(fileURLWithPath: self[name]))
         return self[name]
     }
 
     package func read(_ name: String) throws -> String { try Disk.read(self[name]).string }
-    package func has(_ name: String) -> Bool { FilePath.exists(self[name]) }
+    package func has(_ name: String) -> Bool { Paths.exists(self[name]) }
 
     /// The root of this package's checkout.
-    package static let repository = FilePath.folder(of: FilePath.folder(of: FilePath.folder(of: #filePath)))
+    package static let repository = Paths.folder(of: Paths.folder(of: Paths.folder(of: #filePath)))
 }

@@ -31,13 +31,13 @@ package final class Nginx: Sendable {
         guard made.status == 0 else { throw CassetteError(.couldNotRun, made.errors) }
 
         // On Linux nginx can bind beside these sockets, which keep others off the ports until it has.
-        var held = [try Wire.bound(), try Wire.bound()]
+        var held = [try RawConnection.bound(), try RawConnection.bound()]
         (port, securePort) = (held[0].port, held[1].port)
         #if canImport(Darwin)
             held = []
         #endif
         try folder.write("nginx.conf", Self.configuration(port: port, securePort: securePort, locations: locations))
-        let program = FilePath.exists("/usr/sbin/nginx") ? "/usr/sbin/nginx" : "nginx"
+        let program = Paths.exists("/usr/sbin/nginx") ? "/usr/sbin/nginx" : "nginx"
         child = try Child([program, "-p", folder.path, "-c", "nginx.conf", "-e", "stderr"])
         try child.waitFor("start worker process", onErrors: true)
         held.removeAll()

@@ -3,16 +3,16 @@ import CassetteCore
 /// A scripted API on a free loopback port. It remembers what it was asked.
 package final class Origin: Sendable {
     /// Writes whatever it likes to the wire. False closes the connection.
-    package typealias RawHandler = @Sendable (HTTPRequest, Wire) -> Bool
+    package typealias RawHandler = @Sendable (HTTPRequest, RawConnection) -> Bool
 
     private struct State {
         var requests: [HTTPRequest] = []
-        var wires: [ObjectIdentifier: Wire] = [:]
+        var openConnections: [ObjectIdentifier: RawConnection] = [:]
         var connections = 0
     }
 
     package let port: Int
-    private let listener: Wire
+    private let listener: RawConnection
     private let state = Locked(State())
 
     /// `http://127.0.0.1:PORT`
@@ -25,17 +25,17 @@ package final class Origin: Sendable {
     }
 
     package init(raw handler: @escaping RawHandler) throws {
-        (listener, port) = try Wire.bound()
+        (listener, port) = try RawConnection.bound()
         listen(listener.descriptor, 1024)
         try startThread { [listener, state, url] in
             while case let accepted = accept(listener.descriptor, nil, nil),
                 accepted >= 0 || errno == EINTR || errno == EAGAIN
             {
                 guard accepted >= 0 else { continue }
-                let wire = Wire(owning: accepted)
+                let wire = RawConnection(owning: accepted)
                 state.withLock {
                     $0.connections += 1
-                    $0.wires[ObjectIdentifier(wire)] = wire
+                    $0.openConnections[ObjectIdentifier(wire)] = wire
                 }
                 try? startThread {
                     while let request = Self.request(from: wire, base: url) {
@@ -43,7 +43,7 @@ package final class Origin: Sendable {
                         guard handler(request, wire) else { break }
                     }
                     wire.hangUp()
-                    state.withLock { $0.wires[ObjectIdentifier(wire)] = nil }
+                    state.withLock { $0.openConnections[ObjectIdentifier(wire)] = nil }
                 }
             }
         }
@@ -56,14 +56,14 @@ package final class Origin: Sendable {
     /// Ends every connection. The port refuses new ones.
     package func stop() {
         listener.hangUp()
-        state.withLock { for wire in $0.wires.values { wire.hangUp() } }
+        state.withLock { for wire in $0.openConnections.values { wire.hangUp() } }
     }
 
     package func waitForRequests(_ count: Int) -> Bool {
         state.wait(milliseconds: 120_000) { $0.requests.count >= count }
     }
 
-    private static func request(from wire: Wire, base: String) -> HTTPRequest? {
+    private static func request(from wire: RawConnection, base: String) -> HTTPRequest? {
         guard let (line, headers, body) = wire.readMessage(), case let words = line.split(separator: " "),
             words.count == 3,
             let url = HTTPURL(words[1].hasPrefix("/") ? base + words[1] : String(words[1]))

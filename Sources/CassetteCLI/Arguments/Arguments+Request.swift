@@ -15,12 +15,12 @@ extension Arguments {
     /// What `-X`, `-H` and `-d` say about a request.
     func requestParts() throws -> (method: String, headers: Headers, body: Body) {
         let method = value(.method)?.uppercased() ?? (has(.data) ? "POST" : "GET")
-        guard method.isToken else { throw misuse("-X takes one word, such as PUT") }
+        guard method.isToken else { throw usageError("-X takes one word, such as PUT") }
         // Neither a header nor a query is repeated in an error, since they may hold a secret.
         var headers = Headers(
             try values(.header).map {
                 guard let header = Header(line: Bytes($0)) else {
-                    throw misuse("-H takes 'Name: value', on one line")
+                    throw usageError("-H takes 'Name: value', on one line")
                 }
                 return header
             })

@@ -1,5 +1,5 @@
 import CassetteCore
-import CassetteProxy
+import CassetteNetwork
 import CassetteServer
 
 extension Arguments {

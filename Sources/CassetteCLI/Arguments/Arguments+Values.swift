@@ -11,7 +11,7 @@ extension Arguments {
     func integer(_ option: Option, in range: ClosedRange<Int>) throws -> Int? {
         try value(option).map { text in
             guard let number = Int(text), range.contains(number) else {
-                throw misuse(
+                throw usageError(
                     "\(option.name) takes a number from \(range.lowerBound) to \(range.upperBound), not '\(text.printable)'"
                 )
             }
@@ -23,7 +23,7 @@ extension Arguments {
     func url(_ option: Option) throws -> HTTPURL? {
         try value(option).map { text in
             guard let url = HTTPURL(text) else {
-                throw misuse("\(option.name) takes a whole URL, such as https://api.example.com")
+                throw usageError("\(option.name) takes a whole URL, such as https://api.example.com")
             }
             return url
         }
@@ -32,7 +32,7 @@ extension Arguments {
     func target() throws -> HTTPURL? {
         let url = try url(.target)
         guard url?.query == nil, url?.userInfo == nil else {
-            throw misuse("--target takes a base URL, with no query and no user")
+            throw usageError("--target takes a base URL, with no query and no user")
         }
         return url
     }
@@ -69,7 +69,7 @@ extension Arguments {
         guard let number = Int32(digits), number > 0,
             let shift = shifts[String(text.dropFirst(digits.count)).trimmed.lowercased()]
         else {
-            throw misuse("--max-body takes a size such as 500000, 64K or 1G, not '\(text.printable)'")
+            throw usageError("--max-body takes a size such as 500000, 64K or 1G, not '\(text.printable)'")
         }
         return Int(number) << shift
     }
@@ -77,7 +77,7 @@ extension Arguments {
     func timeoutMilliseconds() throws -> Int {
         guard let text = value(.timeout) else { return Limits.upstreamSilenceSeconds * 1000 }
         guard let seconds = Double(text), (0.001...86_400).contains(seconds) else {
-            throw misuse("--timeout takes seconds, up to 86400, not '\(text.printable)'")
+            throw usageError("--timeout takes seconds, up to 86400, not '\(text.printable)'")
         }
         return Int(seconds * 1000)
     }

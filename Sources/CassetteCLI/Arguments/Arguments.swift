@@ -37,7 +37,7 @@ struct Arguments {
     }
 
     /// An error about how the command was called.
-    func misuse(_ message: String) -> CassetteError {
+    func usageError(_ message: String) -> CassetteError {
         CassetteError(
             .badInput, "\(message)\(message.hasSuffix("?") ? "" : ".") See 'cassette \(command.name) --help'.")
     }
@@ -58,19 +58,19 @@ struct Arguments {
             let hint = ("--" + typed.drop { $0 == "-" }).closest(among: options.map(\.name)).map {
                 ". Did you mean \($0)?"
             }
-            throw misuse("'\(command.name)' has no option \(typed.shortened(to: 40).printable)\(hint ?? "")")
+            throw usageError("'\(command.name)' has no option \(typed.shortened(to: 40).printable)\(hint ?? "")")
         }
         guard let placeholder = option.value else {
-            guard attached == nil else { throw misuse("\(option.name) takes no value") }
+            guard attached == nil else { throw usageError("\(option.name) takes no value") }
             return given[option.name, default: []].append("")
         }
         if option.isValueOptional, attached == nil { return given[option.name, default: []].append("") }
         guard let value = attached ?? (waiting.first?.hasPrefix("--") == true ? nil : waiting.popFirst()) else {
-            throw misuse("\(option.name) needs a value: \(placeholder)")
+            throw usageError("\(option.name) needs a value: \(placeholder)")
         }
         guard !option.choices.isEmpty else { return given[option.name, default: []].append(value) }
         guard let choice = option.choices.first(where: value.equalsIgnoringCase) else {
-            throw misuse("\(option.name) takes \(option.choices.joined(separator: ", ")), not '\(value.printable)'")
+            throw usageError("\(option.name) takes \(option.choices.joined(separator: ", ")), not '\(value.printable)'")
         }
         given[option.name, default: []].append(choice)
     }

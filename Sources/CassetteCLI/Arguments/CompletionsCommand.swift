@@ -12,9 +12,9 @@ extension Command {
         case ["bash"]: Console.print(Completions.bash)
         case ["zsh"]: Console.print(Completions.zsh)
         case ["fish"]: Console.print(Completions.fish)
-        default: throw arguments.misuse("name one shell: bash, zsh or fish")
+        default: throw arguments.usageError("name one shell: bash, zsh or fish")
         }
-        return .fine
+        return .success
     }
 }
 

@@ -4,7 +4,7 @@ import CassetteCore
 struct ExitStatus: Equatable {
     let code: Int32
 
-    static let fine: ExitStatus = ExitStatus(code: 0)
+    static let success: ExitStatus = ExitStatus(code: 0)
     /// A miss, drift at or above `--fail-on`, or a lint finding.
     static let findings: ExitStatus = ExitStatus(code: 1)
     /// Bad usage or an unreadable file.
@@ -13,8 +13,8 @@ struct ExitStatus: Equatable {
     static let couldNotRun: ExitStatus = ExitStatus(code: 3)
 
     /// The one to report of several that apply: 2, then 1, then 3.
-    static func gravest(_ statuses: [ExitStatus]) -> ExitStatus {
-        [.badInput, .findings, .couldNotRun].first(where: statuses.contains) ?? .fine
+    static func mostSevere(_ statuses: [ExitStatus]) -> ExitStatus {
+        [.badInput, .findings, .couldNotRun].first(where: statuses.contains) ?? .success
     }
 }
 

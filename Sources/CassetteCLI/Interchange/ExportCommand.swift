@@ -19,15 +19,15 @@ private func runExport(_ arguments: Arguments) throws -> ExitStatus {
     let text = HARExport.text(of: cassette, toolVersion: Program.version)
     guard output != "-" else {
         Console.write(text)
-        return .fine
+        return .success
     }
-    guard FilePath.resolved(output) ?? output != FilePath.resolved(input) else {
-        throw arguments.misuse("the export would replace the cassette itself")
+    guard Paths.resolved(output) ?? output != Paths.resolved(input) else {
+        throw arguments.usageError("the export would replace the cassette itself")
     }
     try Disk.withFolderLock(of: output) {
         try arguments.checkReplaceable(output)
         try Disk.write(text, to: output)
     }
     Console.note("exported \(counted(cassette.interactions.count, "interaction")) to \(output.printable)")
-    return .fine
+    return .success
 }

@@ -1,6 +1,6 @@
 import CassetteCore
 import CassetteInterchange
-import CassetteProxy
+import CassetteNetwork
 
 extension Option {
     fileprivate static let only: Option = Option(
@@ -41,12 +41,12 @@ private func runImport(_ arguments: Arguments) throws -> ExitStatus {
         let (method, headers, body) = try arguments.requestParts()
         options.request = HTTPRequest(method: method, url: url, headers: headers, body: body)
     } else if let stray = (Option.direct + [.status]).first(where: arguments.has) {
-        throw arguments.misuse("\(stray.short ?? stray.name) goes with --url")
+        throw arguments.usageError("\(stray.short ?? stray.name) goes with --url")
     }
     do {
         try ImportRun(arguments: arguments, options: options).run(from: input, to: output)
     } catch let other as Import.NotARecording {
         throw other.cause
     }
-    return .fine
+    return .success
 }

@@ -13,17 +13,17 @@ struct ImportRun {
     }
 
     func run(from input: String, to output: String) throws {
-        guard output != "-" else { throw arguments.misuse("a cassette goes to a file, not to standard output") }
-        let isFolder = FilePath.isFolder(input)
-        let intoFolder = FilePath.isFolder(output) || output.hasSuffix("/")
-        let file = intoFolder ? FilePath.join(output, stem(of: FilePath.name(of: input)) + ".json") : output
+        guard output != "-" else { throw arguments.usageError("a cassette goes to a file, not to standard output") }
+        let isFolder = Paths.isFolder(input)
+        let intoFolder = Paths.isFolder(output) || output.hasSuffix("/")
+        let file = intoFolder ? Paths.join(output, stem(of: Paths.name(of: input)) + ".json") : output
         let jobs = isFolder ? try jobs(in: input, to: output) : [try job(from: input, to: file, options: options)]
 
-        let inputs = Set(jobs.compactMap { FilePath.resolved($0.input) })
+        let inputs = Set(jobs.compactMap { Paths.resolved($0.input) })
         var sources: [String: String] = [:]
         for job in jobs where !job.result.cassette.interactions.isEmpty {
-            guard FilePath.resolved(job.output).map(inputs.contains) != true else {
-                throw arguments.misuse("the import would replace its own source, \(job.output.printable)")
+            guard Paths.resolved(job.output).map(inputs.contains) != true else {
+                throw arguments.usageError("the import would replace its own source, \(job.output.printable)")
             }
             // Names that differ only by case are one file on a Mac.
             if let other = sources.updateValue(job.input, forKey: job.output.lowercased()) {
@@ -41,8 +41,8 @@ struct ImportRun {
     }
 
     private func jobs(in folder: String, to output: String) throws -> [Job] {
-        let prefix = FilePath.join(folder, "")
-        return try FilePath.files(under: folder).compactMap { path in
+        let prefix = Paths.join(folder, "")
+        return try Paths.files(under: folder).compactMap { path in
             let name = stem(of: Bytes(path).slice(from: prefix.utf8.count).string)
             var options = options
             if let base = options.request?.url {
@@ -51,7 +51,7 @@ struct ImportRun {
                 options.request?.url = HTTPURL("\(base.base)/\(tail)\(query)") ?? base
             }
             do {
-                return try job(from: path, to: FilePath.join(output, name + ".json"), options: options)
+                return try job(from: path, to: Paths.join(output, name + ".json"), options: options)
             } catch let other as Import.NotARecording {
                 Console.note("skipped \(path.printable): \(other.cause.message)")
                 return nil
@@ -97,7 +97,7 @@ struct ImportRun {
 
     /// The path without its extension.
     private func stem(of path: String) -> String {
-        let name = FilePath.name(of: path)
+        let name = Paths.name(of: path)
         return name.dropFirst().lastIndex(of: ".").map { String(path.dropLast(name[$0...].count)) } ?? path
     }
 }

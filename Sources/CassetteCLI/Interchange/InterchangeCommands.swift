@@ -13,13 +13,13 @@ extension Arguments {
     func inputAndOutput() throws -> (input: String, output: String) {
         let paths = operands + (rest ?? [])
         guard paths.count == 2, !paths.contains("") else {
-            throw misuse("'\(command.name)' takes two paths: what to read, and what to write")
+            throw usageError("'\(command.name)' takes two paths: what to read, and what to write")
         }
         return (paths[0], paths[1])
     }
 
     func checkReplaceable(_ path: String) throws {
-        guard has(.force) || !FilePath.exists(path) else {
+        guard has(.force) || !Paths.exists(path) else {
             throw CassetteError(.badInput, "\(path.printable) is already there; give --force to replace it")
         }
     }

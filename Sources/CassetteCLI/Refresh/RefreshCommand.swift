@@ -9,7 +9,7 @@ extension Option {
     fileprivate static let jobs: Option = Option(
         name: "--jobs", short: "-j", value: "N",
         help:
-            "How many cassettes to refresh at once. Default: 4. No host gets more than \(GentleUpstream.limit) requests at a time."
+            "How many cassettes to refresh at once. Default: 4. No host gets more than \(PerHostLimitedUpstream.limit) requests at a time."
     )
 }
 
@@ -45,7 +45,7 @@ private func runRefresh(_ arguments: Arguments) throws -> ExitStatus {
     (options.resend, options.maxBody) = (try arguments.patterns(.resend), try arguments.maxBody())
     (options.acceptsErrors, options.keepsValues) = (arguments.has(.acceptErrors), arguments.has(.keepValues))
     let jobs = try arguments.integer(.jobs, in: 1...64) ?? 4
-    let upstream = GentleUpstream(try arguments.upstream())
+    let upstream = PerHostLimitedUpstream(try arguments.upstream())
     let paths = try CassetteFile.find(in: arguments.paths)
     guard !paths.isEmpty else {
         throw CassetteError(
@@ -63,9 +63,9 @@ private func runRefresh(_ arguments: Arguments) throws -> ExitStatus {
 extension ExitStatus {
     init(_ results: [RefreshResult], failOn: Severity?) {
         let hasDrift = failOn.flatMap { least in results.severity.map { $0 >= least } } ?? false
-        self = .gravest(
+        self = .mostSevere(
             results.compactMap(\.error).map(ExitStatus.init) + [
-                hasDrift ? .findings : .fine, results.isVerified ? .fine : .couldNotRun,
+                hasDrift ? .findings : .success, results.isVerified ? .success : .couldNotRun,
             ])
     }
 }

@@ -1,5 +1,5 @@
 import CassetteCore
-import CassetteProxy
+import CassetteNetwork
 
 extension Command {
     static let ca: Command = Command(
@@ -17,7 +17,9 @@ extension Command {
 }
 
 private func runCA(_ arguments: Arguments) throws -> ExitStatus {
-    guard arguments.operands.isEmpty, arguments.rest == nil else { throw arguments.misuse("'ca' takes no arguments") }
+    guard arguments.operands.isEmpty, arguments.rest == nil else {
+        throw arguments.usageError("'ca' takes no arguments")
+    }
     let authority = try CertificateAuthority(home: CertificateAuthority.home(environment: Console.environment))
     Console.print(authority.certificatePath)
     let path = authority.certificatePath.shellQuoted
@@ -31,5 +33,5 @@ private func runCA(_ arguments: Arguments) throws -> ExitStatus {
 
         Whoever can read ca-key.pem, beside it, can pose as any site to those clients. Keep it to yourself.
         """)
-    return .fine
+    return .success
 }

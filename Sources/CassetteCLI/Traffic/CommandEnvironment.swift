@@ -1,5 +1,5 @@
 import CassetteCore
-import CassetteProxy
+import CassetteNetwork
 
 /// The variables that lead an unmodified program through our proxy, and make it trust our CA.
 struct CommandEnvironment {

@@ -3,7 +3,7 @@ import CassetteCore
 /// `cassette record FILE URL…`, where the command is its own client.
 struct DirectRecording {
     let engine: Engine
-    let transcript: Transcript
+    let reporter: RunReporter
 
     private static let redirectLimit: Int = 20
 
@@ -12,10 +12,10 @@ struct DirectRecording {
         let operands = arguments.operands.dropFirst()
         if let stray = (operands.isEmpty ? Option.direct : Option.serving).first(where: arguments.has) {
             let name = stray.short ?? stray.name
-            throw arguments.misuse(operands.isEmpty ? "\(name) goes with a URL" : "\(name) does not go with a URL")
+            throw arguments.usageError(operands.isEmpty ? "\(name) goes with a URL" : "\(name) does not go with a URL")
         }
         guard operands.isEmpty || arguments.rest == nil else {
-            throw arguments.misuse("give URLs or a command, not both")
+            throw arguments.usageError("give URLs or a command, not both")
         }
         let (method, given, body) = try arguments.requestParts()
         var headers = given
@@ -25,7 +25,7 @@ struct DirectRecording {
             guard let url = HTTPURL(text) else {
                 let shown = String(text.prefix { $0 != "?" }.split(separator: "@").last ?? "").shortened(to: 60)
                     .printable
-                throw arguments.misuse(
+                throw arguments.usageError(
                     "'\(shown)' is not a URL that starts with http:// or https://; a command goes after --")
             }
             return HTTPRequest(method: method, url: url, headers: headers, body: body)
@@ -47,7 +47,7 @@ struct DirectRecording {
                 !isInterrupted.withLock({ $0 })
             {
                 hops.append(request)
-                let head = fetch(request, into: HeadKeeper(isInterrupted))
+                let head = fetch(request, into: HeadCollector(isInterrupted))
                 let shown = engine.redacted(hops).last?.title ?? ""
                 Console.print("\(head.map { String($0.status) } ?? "---") \(shown)")
                 next = head.flatMap(request.redirected)
@@ -55,21 +55,21 @@ struct DirectRecording {
         }
     }
 
-    private func fetch(_ request: HTTPRequest, into keeper: HeadKeeper) -> HTTPResponse? {
+    private func fetch(_ request: HTTPRequest, into collector: HeadCollector) -> HTTPResponse? {
         switch engine.decide(request) {
         case .reply(let reply): return reply.response
         case .fail, .miss: return nil
-        case .upstream(let errand):
-            do { try errand.run(to: keeper) } catch {
-                if error.error != nil { transcript.tell(.problem(error.message.printable)) }
+        case .upstream(let liveRequest):
+            do { try liveRequest.run(to: collector) } catch {
+                if error.error != nil { reporter.tell(.problem(error.message.printable)) }
             }
-            return keeper.head
+            return collector.head
         }
     }
 }
 
 /// The engine keeps the body, so this client has no use for it.
-private final class HeadKeeper: ResponseSink {
+private final class HeadCollector: ResponseSink {
     private(set) var head: HTTPResponse?
     private let isInterrupted: Locked<Bool>
 

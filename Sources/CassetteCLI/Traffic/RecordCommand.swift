@@ -27,14 +27,14 @@ extension Command {
 
 private func runRecord(_ arguments: Arguments) throws -> ExitStatus {
     guard let path = arguments.operands.first, !path.isEmpty else {
-        throw arguments.misuse("'record' needs the FILE to record into")
+        throw arguments.usageError("'record' needs the FILE to record into")
     }
-    guard HTTPURL(path) == nil else { throw arguments.misuse("the cassette comes first: cassette record FILE URL") }
+    guard HTTPURL(path) == nil else { throw arguments.usageError("the cassette comes first: cassette record FILE URL") }
     let requests = try DirectRecording.requests(from: arguments)
-    let transcript = Transcript()
+    let reporter = RunReporter()
     var options = try arguments.engineOptions(
-        mode: arguments.has(.missing) ? .recordMissing : .record, transcript: transcript)
-    (options.savesRules, options.keepsPartialFile, options.dropsUnasked) = (true, true, requests.isEmpty)
+        mode: arguments.has(.missing) ? .recordMissing : .record, reporter: reporter)
+    (options.savesRules, options.keepsPartialFile, options.dropsUnrequested) = (true, true, requests.isEmpty)
     // Past a limit on the size of files, a write must fail and not end the process.
     signal(SIGXFSZ, SIG_IGN)
 
@@ -42,9 +42,9 @@ private func runRecord(_ arguments: Arguments) throws -> ExitStatus {
         options.upstream = try arguments.upstream()
         let signals = Signals(forCommand: false)
         let engine = try Engine(paths: [path], options: options)
-        try DirectRecording(engine: engine, transcript: transcript).send(requests, signals: signals)
-        return transcript.close([engine.finish(succeeded: true)])
+        try DirectRecording(engine: engine, reporter: reporter).send(requests, signals: signals)
+        return reporter.close([engine.finish(succeeded: true)])
     }
-    let run = try ServingRun(arguments, engineOptions: options, transcript: transcript)
+    let run = try ServingRun(arguments, engineOptions: options, reporter: reporter)
     return try run.serve([path], switchingWithin: [])
 }

@@ -37,14 +37,14 @@ extension Command {
 
 private func runReplay(_ arguments: Arguments) throws -> ExitStatus {
     let mode: Engine.Mode = arguments.value(.refresh).map { $0.isEmpty ? .refresh : .check } ?? .replay
-    let transcript = Transcript(failOn: arguments.failOn(default: .breaking))
-    var options = try arguments.engineOptions(mode: mode, transcript: transcript)
+    let reporter = RunReporter(failOn: arguments.failOn(default: .breaking))
+    var options = try arguments.engineOptions(mode: mode, reporter: reporter)
     (options.isTimed, options.resend) = (arguments.has(.timing), try arguments.patterns(.resend))
 
     options.reportsUnplayed = arguments.has(.strict)
     let places = arguments.operands.isEmpty ? ["cassettes"] : arguments.operands
     let paths = try CassetteFile.find(in: places)
     if paths.isEmpty { Console.note("warning: there is no cassette in \(places.joined(separator: ", "))") }
-    let run = try ServingRun(arguments, engineOptions: options, transcript: transcript)
-    return try run.serve(paths, switchingWithin: places.filter(FilePath.isFolder))
+    let run = try ServingRun(arguments, engineOptions: options, reporter: reporter)
+    return try run.serve(paths, switchingWithin: places.filter(Paths.isFolder))
 }

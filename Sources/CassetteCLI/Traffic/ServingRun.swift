@@ -1,11 +1,11 @@
 import CassetteCore
-import CassetteProxy
+import CassetteNetwork
 import CassetteServer
 
 /// An open port, for as long as a command runs or until a signal comes.
 struct ServingRun {
     private let command: [String]?
-    private let transcript: Transcript
+    private let reporter: RunReporter
     private let listener: Listener
     private let home: String = CertificateAuthority.home(environment: Console.environment)
     private let trusted: String?
@@ -16,9 +16,9 @@ struct ServingRun {
     /// How many of the latest requests remote control can list.
     private static let requestLogLimit: Int = 1000
 
-    init(_ arguments: Arguments, engineOptions: Engine.Options, transcript: Transcript) throws {
-        guard arguments.rest?.isEmpty != true else { throw arguments.misuse("a command must follow --") }
-        (command, trusted, self.transcript) = (arguments.rest, arguments.value(.cacert), transcript)
+    init(_ arguments: Arguments, engineOptions: Engine.Options, reporter: RunReporter) throws {
+        guard arguments.rest?.isEmpty != true else { throw arguments.usageError("a command must follow --") }
+        (command, trusted, self.reporter) = (arguments.rest, arguments.value(.cacert), reporter)
         listener = try Listener(
             host: arguments.value(.host) ?? "127.0.0.1", port: arguments.integer(.port, in: 0...65535) ?? 0)
         let upstream = try arguments.upstream(ownAddress: listener.address)
@@ -27,16 +27,16 @@ struct ServingRun {
 
         let inherited = Console.environment["CASSETTE_TOKEN"].flatMap { $0.isEmpty ? nil : $0 }
         let token = arguments.value(.token) ?? (listener.address.isLoopback ? nil : inherited)
-        guard token?.isEmpty != true else { throw arguments.misuse("--token cannot be empty") }
+        guard token?.isEmpty != true else { throw arguments.usageError("--token cannot be empty") }
         isTokenNew = token == nil && !listener.address.isLoopback
         serverOptions.token = isTokenNew ? Token.random() : token
         (serverOptions.target, serverOptions.maxBody) = (engineOptions.target, engineOptions.maxBody)
         (serverOptions.tls, serverOptions.dialer) = (OpenSSLTerminator(home: home), upstream)
         serverOptions.rewritesBodies = arguments.has(.rewriteURLs)
-        serverOptions.onPassThroughFailure = { transcript.warn("could not pass through: \($0.printable)") }
+        serverOptions.onPassThroughFailure = { reporter.warn("could not pass through: \($0.printable)") }
         if records {
-            serverOptions.onRefusal = { transcript.tell(lost: $0) }
-            serverOptions.onTransportError = { transcript.tell(.problem($0.printable)) }
+            serverOptions.onRefusal = { reporter.tell(lost: $0) }
+            serverOptions.onTransportError = { reporter.tell(.problem($0.printable)) }
         }
     }
 
@@ -53,7 +53,7 @@ struct ServingRun {
         let server = try Server(engine: engines.first, listener: listener, options: options)
         if isTokenNew, let token = options.token { Console.note("the token for remote control is \(token)") }
 
-        var (own, wasInterrupted) = (ExitStatus.fine, false)
+        var (own, wasInterrupted) = (ExitStatus.success, false)
         if let command {
             let environment = CommandEnvironment(url: server.url, token: options.token, home: home, trusted: trusted)
             (own, wasInterrupted) = try WrappedCommand(command, environment: environment.variables()).wait(
@@ -64,15 +64,15 @@ struct ServingRun {
         }
         server.stop()
         for host in server.unaskedHosts.map(\.printable) {
-            transcript.warn(
+            reporter.warn(
                 "a client opened HTTPS to \(host) and sent no request. If it pins certificates, use --target or "
                     + "--pass-through \(host.shellQuoted)")
         }
         // Verifying can take long and may be interrupted. A recording is saved whatever comes.
         if engineOptions.mode == .check { signals.release() }
-        let ours = transcript.close(engines.finish(succeeded: own == .fine))
+        let ours = reporter.close(engines.finish(succeeded: own == .success))
         if wasInterrupted { Signals.die(of: SIGINT) }
-        return own == .fine ? ours : own
+        return own == .success ? ours : own
     }
 
     /// A connection that is being recorded holds up to four descriptors, and shells start with room for 256 or 1,024.

@@ -5,16 +5,16 @@ struct BodyComparison {
     private(set) var merged: Body
 
     private let context: ComparisonContext
-    private let root: Field
+    private let root: FieldPath
 
     init<Message: HTTPMessage>(old: Message, new: Message, context: ComparisonContext) {
-        (self.context, root, merged) = (context, Field(Message.side, .body), new.body)
+        (self.context, root, merged) = (context, FieldPath(Message.side, .body), new.body)
         let (oldBytes, newBytes) = (old.body.bytes, new.body.bytes)
         guard oldBytes != newBytes else {
             merged = old.body
             return
         }
-        let (before, after) = (Content(oldBytes, headers: old.headers), Content(newBytes, headers: new.headers))
+        let (before, after) = (ParsedBody(oldBytes, headers: old.headers), ParsedBody(newBytes, headers: new.headers))
         if case (.json(let oldJSON), .json(let newJSON)) = (before, after) {
             let comparison = JSONComparison(old: oldJSON, new: newJSON, root: root, context: context)
             differences = comparison.differences
@@ -26,13 +26,13 @@ struct BodyComparison {
             merged = Body(hasNewLayout ? layout.render(spliced) : spliced)
         } else {
             keepValues(of: before, in: oldBytes, for: after, in: newBytes)
-            compare(before, oldBytes, Content(merged.bytes, headers: new.headers), merged.bytes)
+            compare(before, oldBytes, ParsedBody(merged.bytes, headers: new.headers), merged.bytes)
             keepTimes(of: old.body)
         }
         if differences.isEmpty { merged = old.body }
     }
 
-    private mutating func compare(_ before: Content, _ old: Bytes, _ after: Content, _ new: Bytes) {
+    private mutating func compare(_ before: ParsedBody, _ old: Bytes, _ after: ParsedBody, _ new: Bytes) {
         switch (before, after) {
         case (.events(let oldEvents), .events(let newEvents)):
             compareEvents(Events(oldEvents, in: old), Events(newEvents, in: new))
@@ -56,18 +56,19 @@ struct BodyComparison {
     }
 
     /// Puts the old spelling back into each slot that is ignored or means the same.
-    private mutating func keepValues(of before: Content, in old: Bytes, for after: Content, in new: Bytes) {
+    private mutating func keepValues(of before: ParsedBody, in old: Bytes, for after: ParsedBody, in new: Bytes) {
         guard !context.ignore.isEmpty || Placeholder.occurs(in: old) else { return }
-        var oldSlots: [Field: ArraySlice<Slot>] = [:]
-        before.forEachSlot(in: old, side: root.side) { oldSlots[$0.field, default: []].append($0) }
-        let splices = collectSplices { slot in
-            guard let twin = oldSlots[slot.field]?.popFirst(), twin.spelling == slot.spelling,
-                twin.isNumber == slot.isNumber,
-                context.isSameText(twin.value, slot.value) || context.ignore.covers(slot.field) && !context.isUsed(slot)
+        var oldFieldValues: [FieldPath: ArraySlice<FieldValue>] = [:]
+        before.forEachFieldValue(in: old, side: root.side) { oldFieldValues[$0.field, default: []].append($0) }
+        let splices = collectSplices { fieldValue in
+            guard let twin = oldFieldValues[fieldValue.field]?.popFirst(), twin.spelling == fieldValue.spelling,
+                twin.isNumber == fieldValue.isNumber,
+                context.isSameText(twin.value, fieldValue.value)
+                    || context.ignore.covers(fieldValue.field) && !context.isUsed(fieldValue)
             else { return nil }
-            return Splice(slot.range, with: twin.raw)
+            return Splice(fieldValue.range, with: twin.raw)
         } over: {
-            after.forEachSlot(in: new, side: root.side, $0)
+            after.forEachFieldValue(in: new, side: root.side, $0)
         }
         merged = merged.applying(splices)
     }
@@ -86,13 +87,14 @@ struct BodyComparison {
     }
 
     /// A form as a JSON object of strings. A name that repeats has its values joined.
-    private func object(of content: Content, in bytes: Bytes) -> JSONValue? {
+    private func object(of content: ParsedBody, in bytes: Bytes) -> JSONValue? {
         var names: [String] = []
         var values: [String: [String]] = [:]
-        content.forEachSlot(in: bytes, side: root.side) { slot in
-            let name = slot.field.keys.joined(separator: ".")
+        content.forEachFieldValue(in: bytes, side: root.side) { fieldValue in
+            let name = fieldValue.field.keys.joined(separator: ".")
             if values[name] == nil { names.append(name) }
-            values[name, default: []].append(slot.value.isUTF8 ? slot.value.string : slot.value.sizeAndFingerprint)
+            values[name, default: []].append(
+                fieldValue.value.isUTF8 ? fieldValue.value.string : fieldValue.value.sizeAndFingerprint)
         }
         let members = names.map { ($0, values[$0].map { JSONOutput.string($0.joined(separator: ", ")) }) }
         return try? JSONValue(parsing: JSONOutput.members(members).rendered(.compact))
@@ -135,7 +137,7 @@ struct BodyComparison {
 
     private mutating func compareEvents(_ old: Events, _ new: Events) {
         guard let oldArray = old.array, let newArray = new.array else { return }
-        let field = Field(root.side, .events)
+        let field = FieldPath(root.side, .events)
         let (before, after) = (old.byType, new.byType)
         let groups = before.keys.sorted().map { (old: before[$0] ?? [], new: after[$0] ?? []) }
         differences =

@@ -17,7 +17,8 @@ package struct Comparison: Sendable {
             let isSame = old.outcome == new.outcome
             differences =
                 isSame
-                ? [] : [Difference(Field(.response, .status), .changed, .breaking, old: old.outcome, new: new.outcome)]
+                ? []
+                : [Difference(FieldPath(.response, .status), .changed, .breaking, old: old.outcome, new: new.outcome)]
             if !isSame { (merged.response, merged.error) = (new.response, new.error) }
             self.merged = merged
             return
@@ -27,7 +28,7 @@ package struct Comparison: Sendable {
         var body = after.body
         // After a change of status or media type, the bodies are different things and their fields are only noise.
         if old.outcome != new.outcome {
-            found = [Difference(Field(.response, .status), .changed, .breaking, old: old.outcome, new: new.outcome)]
+            found = [Difference(FieldPath(.response, .status), .changed, .breaking, old: old.outcome, new: new.outcome)]
         } else if before.headers.mediaType == after.headers.mediaType || found.severity != .breaking {
             let bodies = BodyComparison(old: before, new: after, context: context)
             (found, body) = (found + bodies.differences, bodies.merged)
@@ -45,16 +46,16 @@ package struct Comparison: Sendable {
     /// How a request has changed: in what counts for matching, and in the headers that are not volatile.
     package static func differences(from old: HTTPRequest, to new: HTTPRequest, rules: Rules) -> [Difference] {
         let (before, after) = (old.withAnonymousPlaceholders, new.withAnonymousPlaceholders)
-        let (oldTerms, newTerms) = (RequestTerms(before, rules: rules), RequestTerms(after, rules: rules))
+        let (oldTerms, newTerms) = (MatchKey(before, rules: rules), MatchKey(after, rules: rules))
         var found = oldTerms.differences(to: newTerms, plainValues: false)
-        let names = HeaderProfile(before, rules: rules).disagreements(
-            with: HeaderProfile(after, rules: rules), plainValues: false)
-        for name in names.sorted() where !found.contains(where: { $0.field == Field(.request, .header, [.key(name)]) })
-        {
+        let names = TieBreakHeaders(before, rules: rules).disagreements(
+            with: TieBreakHeaders(after, rules: rules), plainValues: false)
+        for name in names.sorted()
+        where !found.contains(where: { $0.field == FieldPath(.request, .header, [.key(name)]) }) {
             let (oldValue, newValue) = (old.headers.joined(name), new.headers.joined(name))
             let spelled = (old.headers.all + new.headers.all).first { $0.isNamed(name) }?.name ?? name
             let kind: Difference.Kind = oldValue == nil ? .added : newValue == nil ? .removed : .changed
-            found.append(Difference(Field(.request, .header, [.key(spelled)]), kind, old: oldValue, new: newValue))
+            found.append(Difference(FieldPath(.request, .header, [.key(spelled)]), kind, old: oldValue, new: newValue))
         }
         return found
     }

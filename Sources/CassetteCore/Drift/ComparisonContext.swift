@@ -15,8 +15,8 @@ struct ComparisonContext {
         self.usedValues = usedValues
     }
 
-    func isUsed(_ slot: Slot) -> Bool {
-        usedValues?.contains(slot.value, name: slot.field.name) ?? false
+    func isUsed(_ fieldValue: FieldValue) -> Bool {
+        usedValues?.contains(fieldValue.value, name: fieldValue.field.name) ?? false
     }
 
     /// All placeholders and redacted JWTs count as equal, unless a later request needs the new one.
@@ -35,8 +35,8 @@ struct UsedValues {
 
     init(_ requests: [HTTPRequest]) {
         for (position, request) in requests.enumerated() {
-            request.forEachSlot {
-                if CarriedValue.mayBeCarried($0) { lastUse[Placeholder.withoutClaims($0.value)] = position }
+            request.forEachFieldValue {
+                if LinkCriteria.isLinkable($0) { lastUse[Placeholder.withoutClaims($0.value)] = position }
             }
         }
     }
@@ -50,10 +50,10 @@ struct UsedValues {
     /// Whether the value is sent later, or a part of it if it is a link. A short value counts only as an id.
     func contains(_ value: Bytes, name: String?) -> Bool {
         func isSent(_ value: Bytes, isID: Bool) -> Bool {
-            (isID || value.count >= CarriedValue.shortest) && lastUse[Placeholder.withoutClaims(value)] ?? -1 > position
+            (isID || value.count >= LinkCriteria.shortest) && lastUse[Placeholder.withoutClaims(value)] ?? -1 > position
         }
-        var found = isSent(value, isID: name.map(CarriedValue.isIDName) ?? false)
-        Slot(Field(.response, .header), in: value, at: 0..<value.count).forEachInner(paths: true) {
+        var found = isSent(value, isID: name.map(LinkCriteria.isIDName) ?? false)
+        FieldValue(FieldPath(.response, .header), in: value, at: 0..<value.count).forEachInner(paths: true) {
             let isWord = $0.value.allSatisfy(\.isLetter)
             found = found || !isWord && isSent($0.value, isID: $0.field.part == .path && $0.value.allSatisfy(\.isDigit))
         }

@@ -28,7 +28,7 @@ package struct Difference: Equatable, Sendable {
     }
 
     /// With wildcards where the change repeats, or where it is about the shape of all elements.
-    package var field: Field
+    package var field: FieldPath
     package var kind: Kind
     package var severity: Severity
     /// Short spellings of the two sides, for the first place where it occurs. They are recorded text, not escaped.
@@ -37,10 +37,10 @@ package struct Difference: Equatable, Sendable {
     /// In how many places it occurs.
     package var count: Int
     /// The first of those places, if `field` has wildcards.
-    package var example: Field?
+    package var example: FieldPath?
 
     package init(
-        _ field: Field, _ kind: Kind, _ severity: Severity = .values, old: String? = nil, new: String? = nil,
+        _ field: FieldPath, _ kind: Kind, _ severity: Severity = .values, old: String? = nil, new: String? = nil,
         count: Int = 1
     ) {
         self.field = field

@@ -39,7 +39,7 @@ enum ElementPairing {
     /// The values of a field that all elements have, that is unique on each side, and that the sides have in common.
     private static func identities(_ old: [JSONValue], _ new: [JSONValue], ignore: FieldCursor) -> ([Bytes], [Bytes])? {
         let names = (old.first?.members ?? []).map(\.name).filter { !ignore.advanced(by: .key($0)).isNamed }
-        let known = identityKeys.compactMap { key in names.first { SecretPlaces.folded($0) == key } }
+        let known = identityKeys.compactMap { key in names.first { SecretNames.folded($0) == key } }
         for name in (known + names.filter { $0.hasSuffix("_id") || $0.hasSuffix("Id") }).prefix(6) {
             let sides = [old, new].map { $0.compactMap { $0[name] }.filter { !$0.isContainer }.map(\.content) }
             let (oldSet, newSet) = (Set(sides[0]), Set(sides[1]))

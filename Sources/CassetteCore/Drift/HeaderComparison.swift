@@ -72,7 +72,7 @@ struct HeaderComparison {
         guard !isExcused("Set-Cookie") else { return [] }
         let (before, after) = (Set(old.all.compactMap(\.cookieName)), Set(new.all.compactMap(\.cookieName)))
         return before.symmetricDifference(after).sorted().compactMap { name in
-            let cookie = Field(.response, .cookie, [.key(name)])
+            let cookie = FieldPath(.response, .cookie, [.key(name)])
             guard !context.ignore.covers(cookie), !context.optional.covers(cookie) else { return nil }
             return after.contains(name)
                 ? Difference(cookie, .added, .additive, new: "a cookie") : Difference(cookie, .removed, old: "a cookie")
@@ -82,20 +82,21 @@ struct HeaderComparison {
     /// An ignored header may also come and go.
     private func isExcused(_ name: String) -> Bool { context.ignore.covers(field(name)) }
     private func isSignificant(_ header: Header) -> Bool { HeaderKinds.significant.contains(where: header.isNamed) }
-    private func field(_ name: String) -> Field { Field(.response, .header, [.key(name)]) }
+    private func field(_ name: String) -> FieldPath { FieldPath(.response, .header, [.key(name)]) }
 
-    private func slots(of header: Header) -> [Slot] {
-        var slots: [Slot] = []
-        header.forEachSlot(in: Bytes(header.value), side: .response) { slots.append($0) }
-        return slots
+    private func fieldValues(of header: Header) -> [FieldValue] {
+        var fieldValues: [FieldValue] = []
+        header.forEachFieldValue(in: Bytes(header.value), side: .response) { fieldValues.append($0) }
+        return fieldValues
     }
 
     private func isUsed(_ header: Header) -> Bool {
-        context.usedValues != nil && slots(of: header).contains { CarriedValue.mayBeCarried($0) && context.isUsed($0) }
+        context.usedValues != nil
+            && fieldValues(of: header).contains { LinkCriteria.isLinkable($0) && context.isUsed($0) }
     }
 
     private func hasSameValues(_ left: Header, _ right: Header) -> Bool {
-        slots(of: left).elementsEqual(slots(of: right)) {
+        fieldValues(of: left).elementsEqual(fieldValues(of: right)) {
             Placeholder.withoutClaims($0.value) == Placeholder.withoutClaims($1.value)
         }
     }

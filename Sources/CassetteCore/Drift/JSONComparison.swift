@@ -5,19 +5,19 @@ struct JSONComparison {
     private(set) var merged: Bytes = ""
 
     private let context: ComparisonContext
-    private var place: Field
+    private var place: FieldPath
     /// `place` with wildcards for the elements of arrays and maps.
-    private var generalPlace: Field
+    private var generalPlace: FieldPath
     private var tallies: [Tally: Int] = [:]
 
     private struct Tally: Hashable {
-        let field: Field
+        let field: FieldPath
         let kind: Difference.Kind
     }
 
     /// - Parameter groups: For a stream, the elements of the root by event type. Each type has a shape of its own.
     init(
-        old: JSONValue, new: JSONValue, root: Field, context: ComparisonContext,
+        old: JSONValue, new: JSONValue, root: FieldPath, context: ComparisonContext,
         groups: [(old: [JSONValue], new: [JSONValue])]? = nil
     ) {
         (self.context, place, generalPlace) = (context, root, root)
@@ -68,7 +68,7 @@ struct JSONComparison {
         for member in newMembers {
             let key = member.key.content
             let twin = waiting[shape?.renames[key] ?? key]?.popFirst()
-            let step = Field.Step.key(member.name)
+            let step = FieldPath.Step.key(member.name)
             let inner = ignore.advanced(by: step)
             let text = visit(step, general: isMap ? .anyKey : step) { this -> Bytes? in
                 if let twin {
@@ -83,14 +83,14 @@ struct JSONComparison {
                 }
                 return nil
             }
-            let lead = new.tape.text.slice(member.key.range.lowerBound..<member.value.range.lowerBound)
+            let lead = new.document.text.slice(member.key.range.lowerBound..<member.value.range.lowerBound)
             children.append(
                 Child(
                     range: member.key.range.lowerBound..<member.value.range.upperBound, twin: twin,
                     text: text.map { Bytes(joining: [lead, $0]) }))
         }
         for member in waiting.values.joined().sorted().map({ oldMembers[$0] }) {
-            let step = Field.Step.key(member.name)
+            let step = FieldPath.Step.key(member.name)
             visit(step, general: isMap ? .anyKey : step) { this in
                 if let index = shape?.keyChanges[member.key.content] {
                     this.explain(index)
@@ -145,7 +145,7 @@ struct JSONComparison {
         let splices = zip(children, order).filter { $1.text != nil || $0.range != $1.range }.map { place, child in
             Splice(
                 place.range.shifted(by: -container.range.lowerBound),
-                with: child.text ?? container.tape.text.slice(child.range))
+                with: child.text ?? container.document.text.slice(child.range))
         }
         return splices.isEmpty ? nil : container.raw.applying(splices)
     }
@@ -161,7 +161,7 @@ struct JSONComparison {
     }
 
     private mutating func visit<Result>(
-        _ step: Field.Step, general: Field.Step, _ body: (inout JSONComparison) -> Result
+        _ step: FieldPath.Step, general: FieldPath.Step, _ body: (inout JSONComparison) -> Result
     ) -> Result {
         place.steps.append(step)
         generalPlace.steps.append(general)

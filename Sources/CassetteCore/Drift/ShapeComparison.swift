@@ -16,18 +16,18 @@ final class ShapePlace {
 /// Compares the union of all old values at a place with the union of all new ones.
 struct ShapeComparison {
     private(set) var differences: [Difference] = []
-    private var field: Field
+    private var field: FieldPath
 
     struct Rules {
         let maps: FieldCursor
         let optional: FieldCursor
 
-        func advanced(by step: Field.Step) -> Rules {
+        func advanced(by step: FieldPath.Step) -> Rules {
             Rules(maps: maps.advanced(by: step), optional: optional.advanced(by: step))
         }
     }
 
-    init(root: Field) {
+    init(root: FieldPath) {
         field = root
     }
 
@@ -54,7 +54,7 @@ struct ShapeComparison {
     }
 
     mutating func compareElements(
-        _ old: [JSONValue], _ new: [JSONValue], step: Field.Step, at place: ShapePlace, rules: Rules
+        _ old: [JSONValue], _ new: [JSONValue], step: FieldPath.Step, at place: ShapePlace, rules: Rules
     ) {
         guard !old.isEmpty, !new.isEmpty else { return }
         let element = place.element ?? ShapePlace()
@@ -127,7 +127,7 @@ struct ShapeComparison {
     /// A new key of the same type, with a related name or mostly the same telling values.
     private static func isRename(_ oldKey: Bytes, _ old: [JSONValue], _ newKey: Bytes, _ new: [JSONValue]) -> Bool {
         guard Set(old.map(\.kind)) == Set(new.map(\.kind)) else { return false }
-        let (oldName, newName) = (SecretPlaces.folded(oldKey.string), SecretPlaces.folded(newKey.string))
+        let (oldName, newName) = (SecretNames.folded(oldKey.string), SecretNames.folded(newKey.string))
         if min(oldName.count, newName.count) >= 2, oldName.includes(newName) || newName.includes(oldName) {
             return true
         }

@@ -1,10 +1,10 @@
 extension Decision {
     /// The same answer with no errand left to run. It blocks until the live response has ended.
     var awaited: Decision {
-        guard case .upstream(let errand) = self else { return self }
+        guard case .upstream(let liveRequest) = self else { return self }
         let whole = WholeResponse()
         var failure: TransportError?
-        do { try errand.run(to: whole) } catch { failure = error.error ?? .connectionLost }
+        do { try liveRequest.run(to: whole) } catch { failure = error.error ?? .connectionLost }
         guard let head = whole.head else { return .fail(failure ?? .timeout, afterMilliseconds: 0) }
         var reply = Reply(head)
         (reply.response.body, reply.breaksWith) = (Body(Bytes(joining: whole.pieces)), failure)

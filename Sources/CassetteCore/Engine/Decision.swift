@@ -4,13 +4,13 @@ package enum Decision: Sendable {
     /// Fail with no response, after the delay. A stub in a test may also name the exact `URLError` code.
     case fail(TransportError, afterMilliseconds: Int, code: Int? = nil)
     /// Run the errand on a thread that may block, and relay what its sink receives.
-    case upstream(Errand)
+    case upstream(LiveRequest)
     case miss(Miss)
 }
 
 /// A whole response to deliver, and at what pace.
 package struct Reply: Sendable {
-    /// It may lack `Content-Length` or hold a stale one. `wireHeaders` has what to send.
+    /// It may lack `ParsedBody-Length` or hold a stale one. `wireHeaders` has what to send.
     package var response: HTTPResponse { didSet { knownWireHeaders = nil } }
     /// The wait before the head.
     package var delayMilliseconds: Int = 0
@@ -57,7 +57,7 @@ package struct Reply: Sendable {
 }
 
 /// A trip to the live API. The engine records or verifies on the way; the front end only relays.
-package struct Errand: Sendable {
+package struct LiveRequest: Sendable {
     private let body: @Sendable (any ResponseSink) -> UpstreamFailure?
 
     package init(_ body: @escaping @Sendable (any ResponseSink) -> UpstreamFailure?) {

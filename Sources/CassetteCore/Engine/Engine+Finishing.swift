@@ -13,9 +13,9 @@ extension Engine {
             state.wait { $0.report != nil }
             return state.withLock { $0.report } ?? RunReport()
         }
-        state.wait(milliseconds: Self.graceMilliseconds) { $0.errandCount == 0 }
+        state.wait(milliseconds: Self.graceMilliseconds) { $0.liveRequestCount == 0 }
         state.withLock { $0.ending = .allEnd }
-        state.wait(milliseconds: Self.graceMilliseconds) { $0.errandCount == 0 }
+        state.wait(milliseconds: Self.graceMilliseconds) { $0.liveRequestCount == 0 }
 
         let end = state.withLock { $0 }
         var report = RunReport()
@@ -23,8 +23,8 @@ extension Engine {
         if options.reportsUnplayed { report.unplayed = unplayed }
         // A request that could not be recorded would be dropped from the file as if it had not been made.
         recorder?.finish(succeeded: succeeded && end.problems.isEmpty, report: &report)
-        for (deck, index, request) in end.asked {
-            deck.refresher?.verify(index, asked: request, clientOrigin: end.clientOrigin)
+        for (cassette, index, request) in end.incoming {
+            cassette.refresher?.verify(index, incoming: request, clientOrigin: end.clientOrigin)
         }
         finishRefreshing(succeeded: succeeded && end.missCount == 0, report: &report)
         logUsage(report: &report)
@@ -33,8 +33,8 @@ extension Engine {
     }
 
     private func finishRefreshing(succeeded: Bool, report: inout RunReport) {
-        report.refreshes = decks.compactMap { deck in
-            deck.refresher?.finish { options.mode == .refresh && succeeded && $0.severity != .breaking }
+        report.refreshes = cassettes.compactMap { cassette in
+            cassette.refresher?.finish { options.mode == .refresh && succeeded && $0.severity != .breaking }
         }
         for result in report.refreshes {
             report.problems += result.entries.filter { $0.verdict == .unverified }.prefix(RunReport.listLimit)
@@ -45,12 +45,13 @@ extension Engine {
 
     private func logUsage(report: inout RunReport) {
         guard let log = options.usageLogPath, !log.isEmpty else { return }
-        for deck in decks where FilePath.exists(deck.file.path) {
+        for cassette in cassettes where Paths.exists(cassette.file.path) {
             do {
                 // Recording may have changed the file, and all that it holds was just asked for or is someone's.
-                let count = recorder == nil ? nil : try CassetteFile.load(deck.file.path).cassette.interactions.count
-                let isPlayed = count.map { [Bool](repeating: true, count: $0) } ?? deck.player.isPlayed
-                try UsageLog.append(cassette: deck.file.path, isPlayed: isPlayed, to: log)
+                let count =
+                    recorder == nil ? nil : try CassetteFile.load(cassette.file.path).cassette.interactions.count
+                let isPlayed = count.map { [Bool](repeating: true, count: $0) } ?? cassette.matcher.isPlayed
+                try UsageLog.append(cassette: cassette.file.path, isPlayed: isPlayed, to: log)
             } catch {
                 report.notes.append("warning: \(error)")
             }

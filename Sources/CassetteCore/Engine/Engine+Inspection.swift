@@ -1,5 +1,5 @@
 extension Engine {
-    package var files: [CassetteFile] { decks.map(\.file) }
+    package var files: [CassetteFile] { cassettes.map(\.file) }
     /// The latest requests in order, as the client sent them: not redacted.
     package var requests: [HTTPRequest] { state.withLock { Array($0.requests.suffix(options.requestLogLimit)) } }
     package var misses: [Miss] { state.withLock { $0.misses } }
@@ -7,12 +7,12 @@ extension Engine {
     /// The titles of the interactions that have not been played. Recording plays none, and so has none.
     package var unplayed: [String] {
         guard options.mode != .record else { return [] }
-        return decks.flatMap { deck in
-            zip(deck.player.interactions, deck.player.isPlayed).filter { !$1 }.map { interaction, _ in
+        return cassettes.flatMap { cassette in
+            zip(cassette.matcher.interactions, cassette.matcher.isPlayed).filter { !$1 }.map { interaction, _ in
                 // Only the URL is shown, and reading every body for a GraphQL name would make a large run slow to end.
                 var request = HTTPRequest(method: interaction.request.method, url: interaction.request.url)
-                if deck.player.interactions.count <= 1000 { request = interaction.request }
-                return request.title + (decks.count > 1 ? " in \(deck.file.path)" : "")
+                if cassette.matcher.interactions.count <= 1000 { request = interaction.request }
+                return request.title + (cassettes.count > 1 ? " in \(cassette.file.path)" : "")
             }
         }
     }
@@ -22,8 +22,8 @@ extension Engine {
         knownOrigins.withLock { known in
             if let known { return known }
             var found: [HTTPURL] = []
-            for deck in decks {
-                for url in deck.player.interactions.lazy.map(\.request.url)
+            for cassette in cassettes {
+                for url in cassette.matcher.interactions.lazy.map(\.request.url)
                 where !found.contains(where: {
                     ($0.port, $0.host) == (url.port, url.host) && $0.isSecure == url.isSecure
                 }) {
@@ -42,7 +42,7 @@ extension Engine {
         state.withLock { if $0.clientOrigin == nil { $0.clientOrigin = "" } }
         guard origins.count > 1 else { return origins.first }
         let counts = origins.map { origin in
-            request(origin).map { asked in decks.map { $0.player.counts(for: asked) } } ?? []
+            request(origin).map { incoming in cassettes.map { $0.matcher.counts(for: incoming) } } ?? []
         }
         let best =
             counts.firstIndex { $0.contains { $0.played < $0.recorded } }
@@ -82,11 +82,13 @@ extension Engine {
 
     /// Recordings that a test reads for itself. They count as used, but still play when they are asked for.
     package func peek(where isWanted: (HTTPRequest) -> Bool) -> [Interaction] {
-        decks.flatMap { deck in
-            let indices = deck.player.interactions.indices.filter { isWanted(deck.player.interactions[$0].request) }
-            let found = indices.map { deck.player.interactions[$0] }
-            deck.player.markPlayed(indices)
-            recorder?.spare(found.map(\.request))
+        cassettes.flatMap { cassette in
+            let indices = cassette.matcher.interactions.indices.filter {
+                isWanted(cassette.matcher.interactions[$0].request)
+            }
+            let found = indices.map { cassette.matcher.interactions[$0] }
+            cassette.matcher.markPlayed(indices)
+            recorder?.keepUnrequested(found.map(\.request))
             return found
         }
     }
@@ -105,7 +107,7 @@ extension Engine {
 
     /// Rewinds the cassettes, and clears the log and the misses.
     package func reset() {
-        for deck in decks { deck.player.rewind() }
+        for cassette in cassettes { cassette.matcher.rewind() }
         state.withLock { ($0.requests, $0.misses, $0.missCount) = ([], [], 0) }
     }
 }

@@ -24,11 +24,11 @@ extension Engine {
         package var secrets: NamedSecrets = NamedSecrets()
         /// Needed by every mode but replay, and by `passThrough` rules.
         package var upstream: (any Upstream)?
-        package var voice: Voice = .commandLine
+        package var adviceStyle: AdviceStyle = .commandLine
         /// Whether replies keep their recorded pace.
         package var isTimed: Bool = false
         /// Whether recording drops the interactions that were not asked for again.
-        package var dropsUnasked: Bool = false
+        package var dropsUnrequested: Bool = false
         /// Whether recording saves `rules` into the cassette.
         package var savesRules: Bool = false
         /// Whether `FILE.partial` is kept up as the run goes, and not only written if it fails.

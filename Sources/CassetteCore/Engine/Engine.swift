@@ -7,19 +7,19 @@ package final class Engine: Sendable {
         var misses: [Miss] = []
         var missCount: Int = 0
         var problems: [String] = []
-        var errandCount: Int = 0
-        var ending: Capture.Ending = .running
+        var liveRequestCount: Int = 0
+        var ending: ResponseCapture.Ending = .running
         /// Where the client went first of its own accord. Empty if the cassette chose for it.
         var clientOrigin: String?
         /// In check mode, the first request for each interaction, to be verified at the end.
-        var asked: [(deck: Deck, index: Int, request: HTTPRequest)] = []
-        var askedIndices: [ObjectIdentifier: Set<Int>] = [:]
+        var incoming: [(cassette: OpenCassette, index: Int, request: HTTPRequest)] = []
+        var requestedIndices: [ObjectIdentifier: Set<Int>] = [:]
         var report: RunReport?
     }
 
     package let stubs: Stubs = Stubs()
     let options: Options
-    let decks: [Deck]
+    let cassettes: [OpenCassette]
     let recorder: Recorder?
     let state: Locked<State> = Locked(State())
     let knownOrigins: Locked<[String]?> = Locked(nil)
@@ -33,10 +33,10 @@ package final class Engine: Sendable {
         let records = options.mode == .record || options.mode == .recordMissing
         guard !records || paths.count <= 1 else { throw CassetteError(.badInput, "recording takes one cassette") }
         self.options = options
-        decks = try paths.map { Deck(try records ? .loadIfPresent($0) : .load($0), options: options) }
-        recorder = records ? try decks.first.map { try Recorder($0.file, options: options) } : nil
-        rules = decks.reduce(Rules()) { $0 + $1.file.rules } + options.rules
-        hasPinned = records && decks.contains { $0.player.interactions.contains(where: \.isPinned) }
+        cassettes = try paths.map { OpenCassette(try records ? .loadIfPresent($0) : .load($0), options: options) }
+        recorder = records ? try cassettes.first.map { try Recorder($0.file, options: options) } : nil
+        rules = cassettes.reduce(Rules()) { $0 + $1.file.rules } + options.rules
+        hasPinned = records && cassettes.contains { $0.matcher.interactions.contains(where: \.isPinned) }
     }
 
     /// Never waits for the network or the disk, unless a stub builds on a recording that is just being made.
@@ -54,7 +54,7 @@ package final class Engine: Sendable {
     private func unstubbed(_ request: HTTPRequest, sequence: Int) -> Decision {
         if rules.block.match(request) { return .fail(.offline, afterMilliseconds: 0) }
         if rules.passThrough.match(request) { return passThrough(request) }
-        guard !decks.isEmpty else { return miss(request) }
+        guard !cassettes.isEmpty else { return miss(request) }
 
         switch options.mode {
         case .replay, .check:
@@ -62,10 +62,10 @@ package final class Engine: Sendable {
         case .recordMissing:
             return replay(request) ?? record(request, sequence: sequence)
         case .record:
-            guard hasPinned, let (deck, index) = take(request), deck.player.interactions[index].isPinned else {
+            guard hasPinned, let (cassette, index) = take(request), cassette.matcher.interactions[index].isPinned else {
                 return record(request, sequence: sequence)
             }
-            return deck.decision(playing: index, isTimed: options.isTimed)
+            return cassette.decision(playing: index, isTimed: options.isTimed)
         case .refresh:
             return refresh(request)
         }
@@ -89,31 +89,36 @@ package final class Engine: Sendable {
     }
 
     private func replay(_ request: HTTPRequest) -> Decision? {
-        guard let (deck, index) = take(request) else { return nil }
+        guard let (cassette, index) = take(request) else { return nil }
         if options.mode == .check {
             state.withLock {
-                if $0.askedIndices[ObjectIdentifier(deck), default: []].insert(index).inserted {
-                    $0.asked.append((deck, index, request))
+                if $0.requestedIndices[ObjectIdentifier(cassette), default: []].insert(index).inserted {
+                    $0.incoming.append((cassette, index, request))
                 }
             }
         }
-        return deck.decision(playing: index, isTimed: options.isTimed)
+        return cassette.decision(playing: index, isTimed: options.isTimed)
     }
 
     /// Among several cassettes, every unplayed answer comes before any plays again.
-    func take(_ request: HTTPRequest, as translate: (Deck) -> HTTPRequest? = { _ in nil }) -> (deck: Deck, index: Int)?
-    {
-        func first(_ policy: Player.Policy) -> (Deck, Int)? {
-            for deck in decks {
-                if let index = deck.player.take(translate(deck) ?? request, policy: policy) { return (deck, index) }
+    func take(_ request: HTTPRequest, as translate: (OpenCassette) -> HTTPRequest? = { _ in nil }) -> (
+        cassette: OpenCassette, index: Int
+    )? {
+        func first(_ policy: RequestMatcher.Policy) -> (OpenCassette, Int)? {
+            for cassette in cassettes {
+                if let index = cassette.matcher.take(translate(cassette) ?? request, policy: policy) {
+                    return (cassette, index)
+                }
             }
             return nil
         }
-        return (decks.count > 1 ? first(.unplayed) : nil) ?? first(.replay)
+        return (cassettes.count > 1 ? first(.unplayed) : nil) ?? first(.replay)
     }
 
     func miss(_ request: HTTPRequest) -> Decision {
-        let miss = MissExplanation(decks: decks, rules: rules, secrets: options.secrets, voice: options.voice).miss(
+        let miss = MissExplanation(
+            cassettes: cassettes, rules: rules, secrets: options.secrets, adviceStyle: options.adviceStyle
+        ).miss(
             for: request)
         note(miss)
         return .miss(miss)

@@ -3,8 +3,8 @@ package protocol Upstream: Sendable {
     /// Sends one request, and blocks until its response has ended or the sink is cancelled.
     ///
     /// It adds no end-to-end header, follows no redirect, keeps no cookie and skips interim responses. The body
-    /// arrives decoded, under headers that agree with it: `Content-Encoding` stays only where the coding could not
-    /// be undone, and `Content-Length` only where it is right. A cancelled sink ends the call within a fraction of
+    /// arrives decoded, under headers that agree with it: `ParsedBody-Encoding` stays only where the coding could not
+    /// be undone, and `ParsedBody-Length` only where it is right. A cancelled sink ends the call within a fraction of
     /// a second, without an error, even while the origin is silent. The sink is never called after the return.
     func send(_ request: HTTPRequest, to sink: any ResponseSink) throws(UpstreamFailure)
 }

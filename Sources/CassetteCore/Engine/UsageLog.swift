@@ -7,7 +7,7 @@ package enum UsageLog {
     /// One write to a file opened for appending, so that parallel runs do not mix their lines.
     static func append(cassette path: String, isPlayed: [Bool], to logPath: String) throws {
         let line = JSONOutput.object([
-            "cassette": .string(FilePath.resolved(path) ?? path), "count": .integer(isPlayed.count),
+            "cassette": .string(Paths.resolved(path) ?? path), "count": .integer(isPlayed.count),
             "played": .array(isPlayed.indices.filter { isPlayed[$0] }.map(JSONOutput.integer)),
         ]).rendered(JSONLayout(isSpaced: true, hasFinalNewline: true))
         let file = open(logPath, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0o666)

@@ -36,7 +36,7 @@ package struct CassetteFile: Sendable {
 
     /// An empty cassette if there is no file yet.
     package static func loadIfPresent(_ path: String) throws -> CassetteFile {
-        guard !FilePath.exists(path) else { return try load(path) }
+        guard !Paths.exists(path) else { return try load(path) }
         return CassetteFile(
             path: path, cassette: Cassette(), text: nil, inheritedRules: try RuleFile.inherited(by: path))
     }
@@ -45,14 +45,14 @@ package struct CassetteFile: Sendable {
     package static func find(in paths: [String]) throws -> [String] {
         var seen: Set<String> = []
         return try paths.flatMap { path -> [String] in
-            guard FilePath.exists(path) else {
+            guard Paths.exists(path) else {
                 throw CassetteError(.badInput, "cannot read \(path): \(systemMessage())")
             }
-            guard FilePath.isFolder(path) else { return [path] }
-            return try FilePath.files(under: path).filter {
+            guard Paths.isFolder(path) else { return [path] }
+            return try Paths.files(under: path).filter {
                 $0.lowercased().hasSuffix(".json") && !$0.dropFirst(path.count).contains(SideFiles.folderSuffix + "/")
             }
-        }.filter { seen.insert(FilePath.resolved($0) ?? $0).inserted }
+        }.filter { seen.insert(Paths.resolved($0) ?? $0).inserted }
     }
 
     /// The one way to change a cassette: under a lock, read the file as it is now, ask `change`, and write.
@@ -91,13 +91,13 @@ package struct CassetteFile: Sendable {
             [$0.request.body.sideFile, $0.response?.body.sideFile]
         }
         for case let name? in before where writer.sideFiles[name] == nil {
-            guard FilePath.folder(of: name) == sideFolder, SideFiles.isGenerated(FilePath.name(of: name)),
+            guard Paths.folder(of: name) == sideFolder, SideFiles.isGenerated(Paths.name(of: name)),
                 !SideFiles.isNamed(name, beside: path)
             else {
                 continue
             }
-            unlink(FilePath.join(FilePath.folder(of: path), name))
-            rmdir(FilePath.join(FilePath.folder(of: path), sideFolder))
+            unlink(Paths.join(Paths.folder(of: path), name))
+            rmdir(Paths.join(Paths.folder(of: path), sideFolder))
         }
         return true
     }

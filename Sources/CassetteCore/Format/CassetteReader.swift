@@ -3,7 +3,7 @@ package struct CassetteReader {
     /// Gives the content of a side file, from its name relative to the cassette.
     package typealias SideFileSource = (String) throws -> Bytes
 
-    private let file: FileReader
+    private let file: JSONObjectReader
     private let sideFile: SideFileSource
 
     /// A body's tokens stand inside the root, `interactions`, the interaction and the message.
@@ -15,14 +15,14 @@ package struct CassetteReader {
     private static let responseKeys: [Bytes] = messageKeys + ["status"]
 
     package static func read(_ text: Bytes, path: String, sideFile: @escaping SideFileSource) throws -> Cassette {
-        let tape: JSONTape
+        let document: JSONDocument
         do {
-            tape = try JSONParser.parse(text, depthLimit: Limits.jsonDepth + bodyDepth, unreadDepth: bodyDepth)
+            document = try JSONParser.parse(text, depthLimit: Limits.jsonDepth + bodyDepth, unreadDepth: bodyDepth)
         } catch {
             throw error.located(in: path, text: text)
         }
-        let reader = CassetteReader(file: FileReader(path: path, text: text), sideFile: sideFile)
-        var cassette = try reader.cassette(JSONValue(tape: tape, index: 0))
+        let reader = CassetteReader(file: JSONObjectReader(path: path, text: text), sideFile: sideFile)
+        var cassette = try reader.cassette(JSONValue(document: document, index: 0))
         let layout = JSONLayout.guess(from: text)
         cassette.layout.indent = layout.indent ?? cassette.layout.indent
         cassette.layout.hasCRLF = layout.hasCRLF

@@ -4,12 +4,12 @@ package enum RuleFile {
 
     /// The rules of the nearest rule file above a cassette, which need not exist yet.
     package static func inherited(by cassettePath: String) throws -> Rules {
-        var folder = URL(fileURLWithPath: FilePath.folder(of: cassettePath)).standardizedFileURL.path
+        var folder = URL(fileURLWithPath: Paths.folder(of: cassettePath)).standardizedFileURL.path
         while true {
-            let path = FilePath.join(folder, name)
-            if FilePath.exists(path) { return try parse(Disk.read(path), path: path) }
-            guard folder != FilePath.folder(of: folder) else { return Rules() }
-            folder = FilePath.folder(of: folder)
+            let path = Paths.join(folder, name)
+            if Paths.exists(path) { return try parse(Disk.read(path), path: path) }
+            guard folder != Paths.folder(of: folder) else { return Rules() }
+            folder = Paths.folder(of: folder)
         }
     }
 
@@ -17,11 +17,12 @@ package enum RuleFile {
     package static func parse(_ text: Bytes, path: String) throws -> Rules {
         let root: JSONValue
         do { root = try JSONValue(parsing: text) } catch { throw error.located(in: path, text: text) }
-        return try FileReader(path: path, text: text).rules(root.members.count == 1 ? root["rules"] ?? root : root)
+        return try JSONObjectReader(path: path, text: text).rules(
+            root.members.count == 1 ? root["rules"] ?? root : root)
     }
 }
 
-extension FileReader {
+extension JSONObjectReader {
     package func rules(_ object: JSONValue) throws -> Rules {
         var rules = Rules()
         let lists = try values(of: object, "the rules", keys: Rules.Name.allCases.map { Bytes($0.rawValue) })

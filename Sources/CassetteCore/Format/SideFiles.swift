@@ -5,7 +5,7 @@ package enum SideFiles {
 
     /// `coins.files` for `cassettes/coins.json`.
     package static func folderName(for cassettePath: String) -> String {
-        let name = FilePath.name(of: cassettePath)
+        let name = Paths.name(of: cassettePath)
         return (name.hasSuffix(".json") ? String(name.dropLast(5)) : name) + folderSuffix
     }
 
@@ -23,9 +23,9 @@ package enum SideFiles {
 
     /// Whether a cassette in that folder names the side file, as a copy of its owner does.
     static func isNamed(_ name: String, beside cassettePath: String) -> Bool {
-        let folder = FilePath.folder(of: cassettePath)
+        let folder = Paths.folder(of: cassettePath)
         return ((try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []).contains {
-            $0.lowercased().hasSuffix(".json") && (try? Disk.read(FilePath.join(folder, $0)))?.find(Bytes(name)) != nil
+            $0.lowercased().hasSuffix(".json") && (try? Disk.read(Paths.join(folder, $0)))?.find(Bytes(name)) != nil
         }
     }
 
@@ -35,14 +35,14 @@ package enum SideFiles {
 
     /// The path of a side file. A link that leads out of the cassette's folder is refused.
     static func path(of name: String, beside cassettePath: String) throws -> String {
-        let folder = FilePath.folder(of: cassettePath)
-        let path = FilePath.join(folder, name)
+        let folder = Paths.folder(of: cassettePath)
+        let path = Paths.join(folder, name)
         var existing = path
-        while !FilePath.exists(existing), existing != FilePath.folder(of: existing) {
-            existing = FilePath.folder(of: existing)
+        while !Paths.exists(existing), existing != Paths.folder(of: existing) {
+            existing = Paths.folder(of: existing)
         }
-        if let root = FilePath.resolved(folder), let real = FilePath.resolved(existing),
-            !FilePath.join(real, "").hasPrefix(FilePath.join(root, ""))
+        if let root = Paths.resolved(folder), let real = Paths.resolved(existing),
+            !Paths.join(real, "").hasPrefix(Paths.join(root, ""))
         {
             throw CassetteError(.badInput, "the side file \(name.printable) is a link out of the cassette's folder")
         }

@@ -1,12 +1,12 @@
 /// What requests and responses share.
 package protocol HTTPMessage: Sendable {
-    static var side: Field.Side { get }
+    static var side: FieldPath.Side { get }
     var headers: Headers { get set }
     var body: Body { get set }
 }
 
 package struct HTTPRequest: HTTPMessage, Equatable {
-    package static let side: Field.Side = .request
+    package static let side: FieldPath.Side = .request
     package var method: String
     package var url: HTTPURL
     package var headers: Headers
@@ -38,10 +38,10 @@ package struct HTTPRequest: HTTPMessage, Equatable {
 }
 
 package struct HTTPResponse: HTTPMessage, Equatable {
-    package static let side: Field.Side = .response
+    package static let side: FieldPath.Side = .response
     package var status: Int
     package var headers: Headers
-    /// Decoded. `Content-Encoding` is among the headers only where the coding could not be undone.
+    /// Decoded. `ParsedBody-Encoding` is among the headers only where the coding could not be undone.
     package var body: Body
 
     package init(status: Int, headers: Headers = [:], body: Body = Body()) {

@@ -105,7 +105,7 @@ package struct Headers: Hashable, Sendable {
         return members
     }
 
-    /// `Content-Type` without parameters, in lower case.
+    /// `ParsedBody-Type` without parameters, in lower case.
     package var mediaType: String? {
         guard let value = self["Content-Type"] else { return nil }
         return (value.includes(byte: .semicolon) ? value.cut(at: .semicolon)?.before ?? value : value).trimmed

@@ -7,7 +7,7 @@ struct JSONParser {
     private let text: Bytes
     private let base: UnsafePointer<UInt8>
     private let end: Int
-    private var nodes: UnsafeMutablePointer<JSONTape.Node>
+    private var nodes: UnsafeMutablePointer<JSONDocument.Node>
     private var nodeCount: Int = 0
     private var capacity: Int
     private var sawEscape: Bool = false
@@ -17,12 +17,12 @@ struct JSONParser {
 
     /// - Parameter unreadDepth: Containers under a key named `json` at this depth are checked but get no inner
     ///   nodes. That is how a cassette's bodies stay byte ranges.
-    static func parse(_ text: Bytes, depthLimit: Int, unreadDepth: Int?) throws(JSONError) -> JSONTape {
-        try text.withPointer { base, count -> Result<JSONTape, JSONError> in
+    static func parse(_ text: Bytes, depthLimit: Int, unreadDepth: Int?) throws(JSONError) -> JSONDocument {
+        try text.withPointer { base, count -> Result<JSONDocument, JSONError> in
             var parser = JSONParser(text: text, base: base, end: count)
             do throws(JSONError) {
                 try parser.run(depthLimit: depthLimit, unreadDepth: unreadDepth ?? -1)
-                return .success(JSONTape(text: text, owning: parser.nodes))
+                return .success(JSONDocument(text: text, owning: parser.nodes))
             } catch {
                 free(parser.nodes)
                 return .failure(error)
@@ -35,7 +35,8 @@ struct JSONParser {
         self.base = base
         self.end = end
         capacity = min(16 + end / 6, 1024)
-        nodes = malloc(capacity * MemoryLayout<JSONTape.Node>.stride).assumingMemoryBound(to: JSONTape.Node.self)
+        nodes = malloc(capacity * MemoryLayout<JSONDocument.Node>.stride).assumingMemoryBound(
+            to: JSONDocument.Node.self)
     }
 
     private mutating func run(depthLimit: Int, unreadDepth: Int) throws(JSONError) {
@@ -121,10 +122,10 @@ struct JSONParser {
     private mutating func note(_ kind: JSONValue.Kind, _ start: Int, _ end: Int) {
         if nodeCount == capacity {
             capacity *= 2
-            nodes = realloc(nodes, capacity * MemoryLayout<JSONTape.Node>.stride)
-                .assumingMemoryBound(to: JSONTape.Node.self)
+            nodes = realloc(nodes, capacity * MemoryLayout<JSONDocument.Node>.stride)
+                .assumingMemoryBound(to: JSONDocument.Node.self)
         }
-        nodes[nodeCount] = JSONTape.Node(
+        nodes[nodeCount] = JSONDocument.Node(
             start: start, end: end, next: nodeCount &+ 1, kind: kind, hasEscapes: sawEscape)
         nodeCount &+= 1
     }

@@ -11,12 +11,12 @@ package struct JSONValue: Sendable {
         package var name: String { key.content.string }
     }
 
-    let tape: JSONTape
+    let document: JSONDocument
     let index: Int
 
     /// Reads strict JSON (RFC 8259). A leading byte order mark is skipped.
     package init(parsing text: Bytes, depthLimit: Int = Limits.jsonDepth) throws(JSONError) {
-        self.init(tape: try JSONParser.parse(text, depthLimit: depthLimit, unreadDepth: nil), index: 0)
+        self.init(document: try JSONParser.parse(text, depthLimit: depthLimit, unreadDepth: nil), index: 0)
     }
 
     /// The object or array that `text` holds, or nil if it holds anything else.
@@ -28,23 +28,23 @@ package struct JSONValue: Sendable {
         self = value
     }
 
-    init(tape: JSONTape, index: Int) {
-        self.tape = tape
+    init(document: JSONDocument, index: Int) {
+        self.document = document
         self.index = index
     }
 
-    package var kind: Kind { tape.nodes[index].kind }
+    package var kind: Kind { document.nodes[index].kind }
     package var isContainer: Bool { kind == .array || kind == .object }
     /// Where the value stands in the text that was parsed.
-    package var range: Range<Int> { tape.nodes[index].start..<tape.nodes[index].end }
+    package var range: Range<Int> { document.nodes[index].start..<document.nodes[index].end }
     /// The value as it is spelled.
-    package var raw: Bytes { tape.text.slice(from: tape.nodes[index].start, to: tape.nodes[index].end) }
+    package var raw: Bytes { document.text.slice(from: document.nodes[index].start, to: document.nodes[index].end) }
 
     /// A string's characters with the escapes decoded. For any other kind, `raw`.
     package var content: Bytes {
-        let node = tape.nodes[index]
+        let node = document.nodes[index]
         guard node.kind == .string else { return raw }
-        let inner = tape.text.slice(from: node.start + 1, to: node.end - 1)
+        let inner = document.text.slice(from: node.start + 1, to: node.end - 1)
         return node.hasEscapes ? JSONString.unescape(inner) : inner
     }
 
@@ -62,10 +62,10 @@ package struct JSONValue: Sendable {
 
     func forEachElement(_ body: (_ position: Int, JSONValue) -> Void) {
         var (position, at) = (0, index + 1)
-        let end = kind == .array ? tape.nodes[index].next : at
+        let end = kind == .array ? document.nodes[index].next : at
         while at < end {
-            body(position, JSONValue(tape: tape, index: at))
-            (position, at) = (position + 1, tape.nodes[at].next)
+            body(position, JSONValue(document: document, index: at))
+            (position, at) = (position + 1, document.nodes[at].next)
         }
     }
 
@@ -78,10 +78,12 @@ package struct JSONValue: Sendable {
 
     package func forEachMember(_ body: (Member) throws -> Void) rethrows {
         var at = index + 1
-        let end = kind == .object ? tape.nodes[index].next : at
+        let end = kind == .object ? document.nodes[index].next : at
         while at < end {
-            try body(Member(key: JSONValue(tape: tape, index: at), value: JSONValue(tape: tape, index: at + 1)))
-            at = tape.nodes[at + 1].next
+            try body(
+                Member(
+                    key: JSONValue(document: document, index: at), value: JSONValue(document: document, index: at + 1)))
+            at = document.nodes[at + 1].next
         }
     }
 
@@ -95,15 +97,15 @@ package struct JSONValue: Sendable {
 
     /// Visits every key, string, number and literal inside, in the order of the text.
     func forEachToken(_ body: (JSONValue) -> Void) {
-        for at in index..<tape.nodes[index].next {
-            let token = JSONValue(tape: tape, index: at)
+        for at in index..<document.nodes[index].next {
+            let token = JSONValue(document: document, index: at)
             if !token.isContainer { body(token) }
         }
     }
 }
 
 /// The tokens of one JSON text in document order, each knowing where its subtree ends.
-final class JSONTape: @unchecked Sendable {
+final class JSONDocument: @unchecked Sendable {
     struct Node {
         var start: Int
         var end: Int

@@ -1,16 +1,16 @@
 /// Says why a request has no answer, and the one next step that fits.
 struct MissExplanation {
     /// Each cassette that was searched.
-    let decks: [Deck]
+    let cassettes: [OpenCassette]
     /// The rules of them all.
     let rules: Rules
     let secrets: NamedSecrets
-    let voice: Voice
+    let adviceStyle: AdviceStyle
 
     private static let shownDifferences: Int = 10
 
     private struct Nearest {
-        let deck: Deck
+        let cassette: OpenCassette
         let interaction: Interaction
         let distance: Int
     }
@@ -25,19 +25,19 @@ struct MissExplanation {
             redactor.adopt(from: nearest.interaction, for: live)
         }
         redactor.number()
-        let asked = redactor.redact(live.request)
+        let incoming = redactor.redact(live.request)
 
-        var lines = ["No recording answers \(asked.title)"]
+        var lines = ["No recording answers \(incoming.title)"]
         guard let nearest else {
-            lines += decks.prefix(3).map { "  cassette: \($0.file.path) (it has no interactions)" }
-            let advice = decks.first.map { "record it: " + voice.recordMissing(into: $0.file.path) }
+            lines += cassettes.prefix(3).map { "  cassette: \($0.file.path) (it has no interactions)" }
+            let advice = cassettes.first.map { "record it: " + adviceStyle.recordMissing(into: $0.file.path) }
             lines.append("  next: \(advice ?? "add a stub for it, or use a cassette")")
-            return Miss(title: asked.title, description: lines.joined(separator: "\n"))
+            return Miss(title: incoming.title, description: lines.joined(separator: "\n"))
         }
         let recorded = redactor.redact(nearest.interaction.request)
-        let rules = nearest.deck.player.rules
-        let differences = RequestTerms(recorded, rules: rules).differences(to: RequestTerms(asked, rules: rules))
-        lines += ["  cassette: \(nearest.deck.file.path)", "  nearest: \(recorded.title)"]
+        let rules = nearest.cassette.matcher.rules
+        let differences = MatchKey(recorded, rules: rules).differences(to: MatchKey(incoming, rules: rules))
+        lines += ["  cassette: \(nearest.cassette.file.path)", "  nearest: \(recorded.title)"]
         lines += differences.prefix(Self.shownDifferences).map {
             "    \($0.field): recorded \($0.old ?? "nothing"), asked \($0.new ?? "nothing")".printable
         }
@@ -45,23 +45,23 @@ struct MissExplanation {
             lines.append("    and \(grouped(differences.count - Self.shownDifferences)) more")
         }
         lines.append("  next: " + advice(for: request, nearest: nearest, differences: differences))
-        return Miss(title: asked.title, description: lines.joined(separator: "\n"))
+        return Miss(title: incoming.title, description: lines.joined(separator: "\n"))
     }
 
     private func advice(for request: HTTPRequest, nearest: Nearest, differences: [Difference]) -> String {
-        let record = voice.recordMissing(into: nearest.deck.file.path)
-        let counts = nearest.deck.player.counts(for: request)
+        let record = adviceStyle.recordMissing(into: nearest.cassette.file.path)
+        let counts = nearest.cassette.matcher.counts(for: request)
         if counts.recorded > 0 {
-            let allow = voice.rule("repeat", "always")
+            let allow = adviceStyle.rule("repeat", "always")
             return
-                "recorded \(counts.recorded), asked \(max(counts.asked, counts.recorded + 1)). If that is right, \(record), or add \(allow)"
+                "recorded \(counts.recorded), asked \(max(counts.incoming, counts.recorded + 1)). If that is right, \(record), or add \(allow)"
         }
         if differences.isEmpty, nearest.interaction.response?.status == 304, !request.isConditional {
             let next = nearest.interaction.request.isConditional ? "To record this one, \(record)" : "Use a stub for it"
             return "the recorded 304 answers only a conditional request. \(next)"
         }
         let recordedURL = nearest.interaction.request.url
-        if voice == .commandLine, recordedURL.path != request.url.path, request.url.path != "/",
+        if adviceStyle == .commandLine, recordedURL.path != request.url.path, request.url.path != "/",
             recordedURL.path.hasSuffix(request.url.path)
         {
             let base =
@@ -74,7 +74,7 @@ struct MissExplanation {
         else {
             return "record it: \(record)"
         }
-        let flags = unique.map { voice.rule("ignore", $0) }.joined(separator: " and ")
+        let flags = unique.map { adviceStyle.rule("ignore", $0) }.joined(separator: " and ")
         return
             "if \(unique.count == 1 ? "that field changes" : "those fields change") on every run, add \(flags). Otherwise \(record)"
     }
@@ -95,28 +95,30 @@ struct MissExplanation {
     }
 
     private func nearest(to request: HTTPRequest) -> Nearest? {
-        let (route, operation) = (Player.route(of: request), GraphQLOperation(request)?.name)
-        let all = decks.flatMap { deck in deck.player.interactions.map { (deck: deck, interaction: $0) } }
-        let sameRoute = all.filter { Player.route(of: $0.interaction.request) == route }
+        let (route, operation) = (RequestMatcher.route(of: request), GraphQLOperation(request)?.name)
+        let all = cassettes.flatMap { cassette in
+            cassette.matcher.interactions.map { (cassette: cassette, interaction: $0) }
+        }
+        let sameRoute = all.filter { RequestMatcher.route(of: $0.interaction.request) == route }
         // A cheap likeness picks the few that are worth comparing field by field.
         let likely = (sameRoute.isEmpty ? all : sameRoute).map {
-            ($0, Self.likeness($0.interaction.request.url, request.url))
+            ($0, Self.similarity($0.interaction.request.url, request.url))
         }
         .sorted { $0.1 > $1.1 }.prefix(500).map(\.0)
 
-        var askedTerms: [ObjectIdentifier: RequestTerms] = [:]
-        return likely.map { deck, interaction in
-            let asked = askedTerms[ObjectIdentifier(deck)] ?? RequestTerms(request, rules: deck.player.rules)
-            askedTerms[ObjectIdentifier(deck)] = asked
-            let differences = RequestTerms(interaction.request, rules: deck.player.rules).differences(to: asked)
+        var incomingKeys: [ObjectIdentifier: MatchKey] = [:]
+        return likely.map { cassette, interaction in
+            let incoming = incomingKeys[ObjectIdentifier(cassette)] ?? MatchKey(request, rules: cassette.matcher.rules)
+            incomingKeys[ObjectIdentifier(cassette)] = incoming
+            let differences = MatchKey(interaction.request, rules: cassette.matcher.rules).differences(to: incoming)
             let isOtherOperation = operation != nil && GraphQLOperation(interaction.request)?.name != operation
             let weights = differences.map { [.method, .origin, .path].contains($0.field.part) ? 5 : 1 }
             return Nearest(
-                deck: deck, interaction: interaction, distance: weights.reduce(isOtherOperation ? 1000 : 0, +))
+                cassette: cassette, interaction: interaction, distance: weights.reduce(isOtherOperation ? 1000 : 0, +))
         }.min { $0.distance < $1.distance }
     }
 
-    private static func likeness(_ left: HTTPURL, _ right: HTTPURL) -> Int {
+    private static func similarity(_ left: HTTPURL, _ right: HTTPURL) -> Int {
         let head: Int = zip(left.target, right.target).prefix { $0 == $1 }.count
         return head + zip(left.target.reversed(), right.target.reversed()).prefix { $0 == $1 }.count
     }

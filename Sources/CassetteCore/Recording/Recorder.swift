@@ -9,47 +9,47 @@ final class Recorder: Sendable {
 
     private let file: CassetteFile
     private let options: RecordingMerge.Options
-    private let voice: Voice
-    private let journal: Journal?
+    private let adviceStyle: AdviceStyle
+    private let partialFileWriter: PartialFileWriter?
     private let captured: Locked<[Captured]> = Locked([])
-    private let spared: Locked<[HTTPRequest]> = Locked([])
+    private let keptUnrequested: Locked<[HTTPRequest]> = Locked([])
 
     init(_ file: CassetteFile, options engine: Engine.Options) throws {
         try Disk.checkWritable(file.path)
         var options = RecordingMerge.Options()
         (options.rules, options.savesRules, options.secrets) = (engine.rules, engine.savesRules, engine.secrets)
         (options.onlyAppends, options.acceptsErrors) = (engine.mode == .recordMissing, engine.acceptsErrors)
-        options.dropsUnasked = engine.dropsUnasked && !options.onlyAppends
-        (self.file, self.options, voice) = (file, options, engine.voice)
-        journal =
+        options.dropsUnrequested = engine.dropsUnrequested && !options.onlyAppends
+        (self.file, self.options, adviceStyle) = (file, options, engine.adviceStyle)
+        partialFileWriter =
             engine.keepsPartialFile
-            ? try Journal(
+            ? try PartialFileWriter(
                 beside: file.path, rules: file.rules + engine.rules, saved: file.cassette.rules + engine.rules,
                 secrets: engine.secrets) : nil
     }
 
     deinit {
-        _ = journal?.close()
+        _ = partialFileWriter?.close()
     }
 
     /// - Parameter sequence: The request's place in the run. Responses may end in another order.
     func add(_ interaction: Interaction, failure: UpstreamFailure?, sequence: Int) {
         captured.withLock { $0.append(Captured(sequence: sequence, interaction: interaction, failure: failure)) }
-        journal?.add(interaction)
+        partialFileWriter?.add(interaction)
     }
 
     /// Keeps the interactions of these recorded requests, although they were not asked for.
-    func spare(_ requests: [HTTPRequest]) {
-        spared.withLock { $0 += requests }
+    func keepUnrequested(_ requests: [HTTPRequest]) {
+        keptUnrequested.withLock { $0 += requests }
     }
 
     func finish(succeeded: Bool, report: inout RunReport) {
-        _ = journal?.close()
+        _ = partialFileWriter?.close()
         let all = captured.withLock { $0 }.sorted { $0.sequence < $1.sequence }
         let interactions = all.map(\.interaction)
         let partialPath = file.path + CassetteFile.partialSuffix
         guard interactions.contains(where: { $0.response != nil }) else {
-            if !all.isEmpty, journal != nil { unlink(partialPath) }
+            if !all.isEmpty, partialFileWriter != nil { unlink(partialPath) }
             report.problems += Self.failureMessages(all)
             if all.contains(where: { $0.failure == nil }) {
                 report.problems.append("the client gave up before any response came")
@@ -59,7 +59,7 @@ final class Recorder: Sendable {
             if !all.isEmpty {
                 report.notes.append("a run of only failures is taken for an outage; to test one, use a stub")
             } else if !options.onlyAppends, file.cassette.interactions.isEmpty, report.problems.isEmpty {
-                report.notes.append(voice.noRequest)
+                report.notes.append(adviceStyle.noRequest)
             }
             return
         }
@@ -85,7 +85,7 @@ final class Recorder: Sendable {
     private func save(_ all: [Captured], report: inout RunReport) throws {
         var done: RecordingMerge?
         var options = options
-        options.spared = spared.withLock { $0 }
+        options.keptUnrequested = keptUnrequested.withLock { $0 }
         let wrote = try CassetteFile.update(file.path) { current in
             let merge = RecordingMerge(all.map(\.interaction), into: current, options: options)
             done = merge
@@ -104,7 +104,7 @@ final class Recorder: Sendable {
         }
         if !merge.newFailures.isEmpty || !merge.refused.isEmpty { report.problems += Self.failureMessages(all) }
         report.problems += merge.refused.prefix(RunReport.listLimit).map { old, live in
-            let advice = live.error == nil ? voice.acceptErrors : ""
+            let advice = live.error == nil ? adviceStyle.acceptErrors : ""
             let refusal =
                 live.error == nil
                 ? old.response.flatMap { live.response?.refusal(replacing: $0, to: live.request) } : nil

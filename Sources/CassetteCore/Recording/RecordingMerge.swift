@@ -6,9 +6,9 @@ package struct RecordingMerge {
         package var savesRules: Bool = false
         package var secrets: NamedSecrets = NamedSecrets()
         /// Whether old interactions that were not asked for again are dropped.
-        package var dropsUnasked: Bool = false
+        package var dropsUnrequested: Bool = false
         /// Recorded requests that are not dropped all the same.
-        package var spared: [HTTPRequest] = []
+        package var keptUnrequested: [HTTPRequest] = []
         /// Whether everything captured is new, as with `--missing`.
         package var onlyAppends: Bool = false
         package var acceptsErrors: Bool = false
@@ -48,7 +48,7 @@ package struct RecordingMerge {
         let isComplete = !captured.contains { $0.error != nil || $0.response?.isRefusal == true }
         redactor.number(
             around: old.indices.filter {
-                twins.contains($0) || old[$0].isPinned || !(options.dropsUnasked && isComplete)
+                twins.contains($0) || old[$0].isPinned || !(options.dropsUnrequested && isComplete)
             }.map { old[$0] })
         let live = captured.map(redactor.redact)
         redactedNames = redactor.usedNames.sorted()
@@ -57,8 +57,8 @@ package struct RecordingMerge {
         var kept: [Interaction?] = old.map { $0.isPinned ? $0 : redactor.redact($0) }
         let insertions = merge(live, twins: pairing.oldIndices, into: &kept)
         // After an outage the client may have stopped early, so what it did not ask for is no sign of anything.
-        if options.dropsUnasked, refused.isEmpty, newFailures.isEmpty {
-            for index in pairing.unpairedOldIndices where !options.spared.contains(old[index].request) {
+        if options.dropsUnrequested, refused.isEmpty, newFailures.isEmpty {
+            for index in pairing.unpairedOldIndices where !options.keptUnrequested.contains(old[index].request) {
                 kept[index] = nil
                 droppedCount += 1
             }
@@ -73,18 +73,21 @@ package struct RecordingMerge {
 
     /// Requests are paired in the order they were made, and each pair passes the old placeholders on to the live
     /// values. That is how the second user's requests find the second user's recordings.
-    private func pair(_ captured: [Interaction], redactor: Redactor) -> Pairing {
-        var pairing = Pairing(old: old, newCount: captured.count, rules: rules) { !$0.isPinned && !options.onlyAppends }
+    private func pair(_ captured: [Interaction], redactor: Redactor) -> InteractionPairing {
+        var pairing = InteractionPairing(old: old, newCount: captured.count, rules: rules) {
+            !$0.isPinned && !options.onlyAppends
+        }
         func adopt(_ twin: Int, _ index: Int) { redactor.adopt(from: old[twin], for: captured[index]) }
         let request = { (index: Int) in redactor.redact(captured[index].request) }
-        pairing.match(Player.Policy(needsAgreeingHeaders: true, plainValues: false), request: request, didPair: adopt)
-        pairing.match(Player.Policy(needsAgreeingHeaders: true), request: request, didPair: adopt)
+        pairing.match(
+            RequestMatcher.Policy(needsAgreeingHeaders: true, plainValues: false), request: request, didPair: adopt)
+        pairing.match(RequestMatcher.Policy(needsAgreeingHeaders: true), request: request, didPair: adopt)
         pairing.match(.unplayed, request: request, didPair: adopt) { twin, index in
             // In a shared cassette, other headers and another answer mean another test's interaction.
-            options.dropsUnasked
+            options.dropsUnrequested
                 || Comparison(old: old[twin], new: redactor.redact(captured[index]), rules: rules).differences.isEmpty
         }
-        if options.dropsUnasked { pairing.matchRoutes(request: request, didPair: adopt) }
+        if options.dropsUnrequested { pairing.matchRoutes(request: request, didPair: adopt) }
         return pairing
     }
 
@@ -98,7 +101,7 @@ package struct RecordingMerge {
         }
         let used = twins.contains { $0 != nil } ? UsedValues(requests) : nil
         var insertions: [Int: [Interaction]] = [:]
-        var anchor = options.dropsUnasked ? -1 : old.count - 1
+        var anchor = options.dropsUnrequested ? -1 : old.count - 1
         for (position, new) in live.enumerated() {
             guard let twin = twins[position], let before = kept[twin] else {
                 insertions[anchor, default: []].append(new)
@@ -131,10 +134,10 @@ package struct RecordingMerge {
     private static func merged(_ old: HTTPRequest, _ live: HTTPRequest, rules: Rules) -> HTTPRequest {
         guard old != live else { return old }
         var merged = old
-        let differences = RequestTerms(old, rules: rules).differences(
-            to: RequestTerms(live, rules: rules), plainValues: false)
-        let headerNames = HeaderProfile(old, rules: rules).disagreements(
-            with: HeaderProfile(live, rules: rules), plainValues: false)
+        let differences = MatchKey(old, rules: rules).differences(
+            to: MatchKey(live, rules: rules), plainValues: false)
+        let headerNames = TieBreakHeaders(old, rules: rules).disagreements(
+            with: TieBreakHeaders(live, rules: rules), plainValues: false)
         if differences.contains(where: { [.origin, .path, .query].contains($0.field.part) }) { merged.url = live.url }
         if differences.contains(where: { $0.field.part == .body }) {
             merged.body = BodyComparison(old: old, new: live, context: ComparisonContext(rules, for: old)).merged

@@ -79,9 +79,11 @@ package struct Placeholder {
 
 extension HTTPRequest {
     /// The request with a placeholder for each whole value that `name` gives a name to.
-    package func withPlaceholders(named name: (Field, Bytes) -> String?) -> HTTPRequest {
-        rewritingSlots { slot in
-            name(slot.field, slot.value).map { slot.splice(Placeholder.text(NamedSecrets.placeholderName($0))) }
+    package func withPlaceholders(named name: (FieldPath, Bytes) -> String?) -> HTTPRequest {
+        rewritingFieldValues { fieldValue in
+            name(fieldValue.field, fieldValue.value).map {
+                fieldValue.splice(Placeholder.text(NamedSecrets.placeholderName($0)))
+            }
         } ?? self
     }
 }

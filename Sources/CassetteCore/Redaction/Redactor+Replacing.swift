@@ -30,37 +30,40 @@ extension Redactor {
     private func redacted<Message: HTTPMessage>(_ message: Message, places: Places) -> Message? {
         guard needsPlaces || message.containsText(where: scanner.occurs) else { return nil }
         // Slots first, so that each value is written back in its own spelling. Then whatever lies between them.
-        let bySlot = message.rewritingSlots(withLiterals: huntsNumber || !places.redact.isEmpty) { slot in
-            let value = slot.value
-            guard needsPlaces || scanner.occurs(in: value), let clean = redacted(slot, value: value, places: places),
+        let byField = message.rewritingFieldValues(withLiterals: searchesForNumber || !places.redact.isEmpty) {
+            fieldValue in
+            let value = fieldValue.value
+            guard needsPlaces || scanner.occurs(in: value),
+                let clean = redacted(fieldValue, value: value, places: places),
                 clean != value
             else { return nil }
-            return slot.splice(slot.spelling == .jsonLiteral ? "0" : clean)
+            return fieldValue.splice(fieldValue.spelling == .jsonLiteral ? "0" : clean)
         }
-        return (bySlot ?? message).rewriting { _, text in splices(in: text, side: Message.side) } ?? bySlot
+        return (byField ?? message).rewriting { _, text in splices(in: text, side: Message.side) } ?? byField
     }
 
-    private func redacted(_ slot: Slot, value: Bytes, places: Places) -> Bytes? {
-        guard slot.spelling != .jsonLiteral || slot.isNumber else { return nil }
-        let isKept = Places.covers(places.keep, slot.field)
-        let isAdopted = !adoptedShort.isEmpty && adoptedShort[slot.field.folded]?.contains(value) == true
-        if !isKept && isSecret(slot, places: places) || isAdopted || !slot.isNumber && shortNamed.contains(value),
+    private func redacted(_ fieldValue: FieldValue, value: Bytes, places: Places) -> Bytes? {
+        guard fieldValue.spelling != .jsonLiteral || fieldValue.isNumber else { return nil }
+        let isKept = Places.covers(places.keep, fieldValue.field)
+        let isAdopted = !adoptedShort.isEmpty && adoptedShort[fieldValue.field.folded]?.contains(value) == true
+        if !isKept && isSecret(fieldValue, places: places) || isAdopted
+            || !fieldValue.isNumber && shortNamed.contains(value),
             let number = numbers[value]
         {
             return placeholder(of: number)
         }
-        guard !isKept, needsPlaces else { return scrub(value, side: slot.field.side) }
-        let inner = slot.rewritingInner { inner in
+        guard !isKept, needsPlaces else { return scrub(value, side: fieldValue.field.side) }
+        let inner = fieldValue.rewritingInner { inner in
             isSecret(inner, places: nil) ? numbers[inner.value].map { inner.splice(placeholder(of: $0)) } : nil
         }
-        return scrub(inner ?? value, side: slot.field.side)
+        return scrub(inner ?? value, side: fieldValue.field.side)
     }
 
-    private func scrub(_ text: Bytes, side: Field.Side) -> Bytes {
+    private func scrub(_ text: Bytes, side: FieldPath.Side) -> Bytes {
         text.applying(splices(in: text, side: side))
     }
 
-    private func splices(in text: Bytes, side: Field.Side) -> [Splice] {
+    private func splices(in text: Bytes, side: FieldPath.Side) -> [Splice] {
         scanner.splices(in: text) { layer, hit in
             guard hit.base64Start == nil else { return base64Splice(hit, in: layer, side: side) }
             return Self.isChance(hit.range, in: layer) ? nil : Splice(hit.range, with: placeholder(of: hit.secret))
@@ -82,7 +85,7 @@ extension Redactor {
 
     /// In a response the placeholder goes inside the base64, which a client may have to decode. In a request it
     /// replaces all of the base64, so that a client with other credentials still matches.
-    private func base64Splice(_ hit: SecretScanner.Hit, in text: Bytes, side: Field.Side) -> Splice {
+    private func base64Splice(_ hit: SecretScanner.Hit, in text: Bytes, side: FieldPath.Side) -> Splice {
         func isBase64(_ byte: UInt8) -> Bool { byte.isWord || byte == .plus || byte == .slash }
         var runStart = hit.range.lowerBound
         while runStart > 0, isBase64(text[runStart - 1]) { runStart -= 1 }

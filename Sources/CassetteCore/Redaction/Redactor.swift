@@ -10,7 +10,7 @@ package final class Redactor {
         /// From the field or shape that it was first found by.
         package let name: String
         /// Where it was first found. Nil for one that the user named, or that stood in a note.
-        package let field: Field?
+        package let field: FieldPath?
         /// Its name in the file, once it has one.
         package fileprivate(set) var placeholder: String?
     }
@@ -22,17 +22,17 @@ package final class Redactor {
     /// Whether some secret can be replaced only where it stands, because the scanner would not find it.
     var needsPlaces: Bool = false
     /// The values that the scanner looks for, in the order they were added.
-    private(set) var hunted: [Bytes] = []
+    private(set) var replacedEverywhere: [Bytes] = []
     /// Whether one of them could be a JSON number.
-    private(set) var huntsNumber: Bool = false
+    private(set) var searchesForNumber: Bool = false
     private var doubtful: Set<Int> = []
     /// What stands in fields under a `keep` rule. An old file's placeholder does not make it secret.
     var keptValues: Set<Bytes> = []
     /// Named secrets that are replaced only where they are a whole value.
     private(set) var shortNamed: Set<Bytes> = []
     /// Short values that are secret only because an old file had a placeholder in their field.
-    private(set) var adoptedShort: [Field: Set<Bytes>] = [:]
-    var verdicts: [String: SecretPlaces.Verdict] = [:]
+    private(set) var adoptedShort: [FieldPath: Set<Bytes>] = [:]
+    var verdicts: [String: SecretNames.Verdict] = [:]
     private var numberedCount: Int = 0
     private var takenNames: Set<String> = []
     private var nextSuffix: [String: Int] = [:]
@@ -46,7 +46,7 @@ package final class Redactor {
                 continue
             }
             give(name, to: number)
-            if value.count < SecretScanner.shortest || SecretPlaces.isCommonWord(value) { shortNamed.insert(value) }
+            if value.count < SecretScanner.shortest || SecretNames.isCommonWord(value) { shortNamed.insert(value) }
         }
     }
 
@@ -74,21 +74,26 @@ package final class Redactor {
     private func adopt<Message: HTTPMessage>(from old: Message, for live: Message, of request: HTTPRequest) {
         guard old.containsText(where: Placeholder.occurs) else { return }
         let keep = FieldSet(rules.keep, for: request)
-        var templates = SlotQueues(old) { Placeholder.occurs(in: $0.raw) }
-        live.forEachSlot(withLiterals: false) { slot in
-            guard let template = templates.next(for: slot.field), slot.spelling != .jsonLiteral else { return }
-            for (name, value) in Placeholder.fillings(of: template.value, in: slot.value) ?? [] {
+        var templates = FieldValueQueues(old) { Placeholder.occurs(in: $0.raw) }
+        live.forEachFieldValue(withLiterals: false) { fieldValue in
+            guard let template = templates.next(for: fieldValue.field), fieldValue.spelling != .jsonLiteral else {
+                return
+            }
+            for (name, value) in Placeholder.fillings(of: template.value, in: fieldValue.value) ?? [] {
                 // Elements shift, so an index is no proof that this is the same value.
                 let isSure =
-                    !keptValues.contains(value) && slot.field.anyElement == slot.field && !keep.covers(slot.field)
+                    !keptValues.contains(value) && fieldValue.field.anyElement == fieldValue.field
+                    && !keep.covers(fieldValue.field)
                     && !name.hasSuffix(Self.base64Suffix)
-                let known = numbers[SecretShapes.signature(ofJWT: value) ?? value]
-                guard let number = known ?? (isSure ? remember(value, name: name, field: slot.field) : nil) else {
+                let known = numbers[SecretPatterns.signature(ofJWT: value) ?? value]
+                guard let number = known ?? (isSure ? remember(value, name: name, field: fieldValue.field) : nil) else {
                     continue
                 }
                 if known == nil { needsPlaces = true }
                 if secrets[number].placeholder == nil { give(name, to: number) }
-                if value.count < SecretScanner.shortest { adoptedShort[slot.field.folded, default: []].insert(value) }
+                if value.count < SecretScanner.shortest {
+                    adoptedShort[fieldValue.field.folded, default: []].insert(value)
+                }
             }
         }
     }
@@ -118,11 +123,11 @@ package final class Redactor {
 
     /// - Parameter isDoubtful: Whether it is replaced only where it stands, until another place shows it to be secret.
     @discardableResult
-    func remember(_ whole: Bytes, name: String, field: Field?, isDoubtful: Bool = false) -> Int? {
+    func remember(_ whole: Bytes, name: String, field: FieldPath?, isDoubtful: Bool = false) -> Int? {
         guard !whole.isEmpty, Placeholder.whole(whole) == nil else { return nil }
-        let found = SecretShapes.signature(ofJWT: whole) ?? whole
+        let found = SecretPatterns.signature(ofJWT: whole) ?? whole
         if let number = numbers[found] {
-            if !isDoubtful, doubtful.remove(number) != nil { hunt(number) }
+            if !isDoubtful, doubtful.remove(number) != nil { replaceEverywhere(number) }
             return number
         }
         // A copy, so that a secret does not keep the body that it was found in alive.
@@ -133,19 +138,19 @@ package final class Redactor {
             doubtful.insert(number)
             needsPlaces = true
         } else {
-            hunt(number)
+            replaceEverywhere(number)
         }
         return number
     }
 
-    private func hunt(_ number: Int) {
+    private func replaceEverywhere(_ number: Int) {
         let value = secrets[number].value
-        guard value.count >= SecretScanner.shortest, !SecretPlaces.isCommonWord(value) else {
+        guard value.count >= SecretScanner.shortest, !SecretNames.isCommonWord(value) else {
             return needsPlaces = true
         }
         scanner.add(value, as: number)
-        hunted.append(value)
-        if value.allSatisfy({ $0.isDigit || $0.isOne(of: ".+-eE") }) { huntsNumber = true }
+        replacedEverywhere.append(value)
+        if value.allSatisfy({ $0.isDigit || $0.isOne(of: ".+-eE") }) { searchesForNumber = true }
     }
 
     private func give(_ name: String, to number: Int) {

@@ -22,11 +22,11 @@ struct FollowedLinks {
 
     private static func links(in response: HTTPResponse) -> Set<Bytes> {
         var links: Set<Bytes> = []
-        response.forEachSlot(withLiterals: false) { slot in
-            let value = slot.value
+        response.forEachFieldValue(withLiterals: false) { fieldValue in
+            let value = fieldValue.value
             if value.hasPrefix("/") && value.count > 1 || value.hasPrefix("http") { links.insert(value) }
             var at = 0
-            while slot.field.part == .header, let open = value.find("<", from: at),
+            while fieldValue.field.part == .header, let open = value.find("<", from: at),
                 let close = value.find(">", from: open)
             {
                 links.insert(value.slice(open + 1..<close))

@@ -1,19 +1,19 @@
 extension Refresher {
     /// Compares what came back with the recordings, and saves the changes if `shouldWrite` agrees.
     package func finish(shouldWrite: (RefreshResult) -> Bool) -> RefreshResult {
-        let (trips, flow) = state.withLock { ($0.trips.sorted { $0.key < $1.key }, $0.flow) }
+        let (attempts, links) = state.withLock { ($0.attempts.sorted { $0.key < $1.key }, $0.links) }
         let recorded = file.cassette.interactions
-        let redactor = redactor(for: trips, flow: flow)
+        let redactor = redactor(for: attempts, links: links)
         func cleaned(_ live: Interaction, for index: Int) -> Interaction {
             let response = live.response.map {
-                flow.restoring(sending.unaimed($0), of: index)
+                links.restoring(resendPolicy.unaimed($0), of: index)
             }
             return redactor.redact(Interaction(request: recorded[index].request, response: response))
         }
 
         var result = RefreshResult(path: file.path)
-        for (index, trip) in trips {
-            guard let first = try? trip.outcome.get(), let second = trip.second else { continue }
+        for (index, attempt) in attempts {
+            guard let first = try? attempt.outcome.get(), let second = attempt.second else { continue }
             let rules = learn(from: cleaned(first, for: index), and: cleaned(second, for: index))
             result.learnedRules += rules.filter { !result.learnedRules.contains($0) }
         }
@@ -25,20 +25,23 @@ extension Refresher {
         var didChange = !result.learnedRules.isEmpty
         let shown = recorded.map(redactor.redact)
         result.holdsSecret = shown.contains { $0.source == nil }
-        let sent = Set(trips.filter { (try? $0.value.outcome.get()) != nil }.map(\.key))
-        let (passing, links) = (PassingStates(shown, rules: rules, wasSent: sent.contains), FollowedLinks(recorded))
-        for (index, trip) in trips {
+        let sent = Set(attempts.filter { (try? $0.value.outcome.get()) != nil }.map(\.key))
+        let (transient, followedLinks) = (
+            TransientRecordings(shown, rules: rules, wasSent: sent.contains), FollowedLinks(recorded)
+        )
+        for (index, attempt) in attempts {
             var entry = RefreshResult.Entry(old: shown[index], verdict: .unchanged)
-            switch trip.outcome {
-            case .failure(let setback):
+            switch attempt.outcome {
+            case .failure(let notVerified):
                 (entry.verdict, entry.reason) = (
-                    setback.isSkip ? .skipped : .unverified, redactor.redact(text: setback.reason).printable
+                    notVerified.isSkip ? .skipped : .unverified, redactor.redact(text: notVerified.reason).printable
                 )
             case .success(let live):
-                let new = judge(
-                    &entry, live: cleaned(live, for: index), rules: rules + learned, passing: passing.byIndex[index]
+                let new = grade(
+                    &entry, live: cleaned(live, for: index), rules: rules + learned, transient: transient.byIndex[index]
                 ) {
-                    flow.survives(index, becoming: $0) && links.survive(recorded[index], at: index, becoming: $0)
+                    links.survives(index, becoming: $0)
+                        && followedLinks.survive(recorded[index], at: index, becoming: $0)
                 }
                 if let new, new != shown[index].response {
                     (cassette.interactions[index].response, didChange) = (new, true)
@@ -51,14 +54,14 @@ extension Refresher {
     }
 
     /// A redactor that knows every secret of the run, under the placeholders that the cassette has for them.
-    private func redactor(for trips: [(key: Int, value: Trip)], flow: Flow) -> Redactor {
+    private func redactor(for attempts: [(key: Int, value: VerificationAttempt)], links: ValueLinks) -> Redactor {
         let recorded = file.cassette.interactions
         let redactor = Redactor(rules: rules, named: options.secrets)
-        for (name, value) in flow.issuedSecrets { redactor.adopt(name, for: value) }
-        for (index, trip) in trips {
+        for (name, value) in links.issuedSecrets { redactor.adopt(name, for: value) }
+        for (index, attempt) in attempts {
             let request = recorded[index].request
-            if let asked = trip.asked { redactor.learn(Interaction(request: asked, response: nil)) }
-            for case let live? in [try? trip.outcome.get(), trip.second] {
+            if let incoming = attempt.incoming { redactor.learn(Interaction(request: incoming, response: nil)) }
+            for case let live? in [try? attempt.outcome.get(), attempt.second] {
                 // Rules name the recorded URL, which is not the one that was asked if there is a target.
                 redactor.learn(Interaction(request: live.request, response: nil))
                 redactor.learn(Interaction(request: request, response: live.response))
@@ -72,30 +75,30 @@ extension Refresher {
 
     /// - Parameter replays: Whether the cassette would still replay its own flow with that response.
     /// - Returns: The response to write, if any.
-    private func judge(
-        _ entry: inout RefreshResult.Entry, live: Interaction, rules: Rules, passing: PassingStates.State?,
+    private func grade(
+        _ entry: inout RefreshResult.Entry, live: Interaction, rules: Rules, transient: TransientRecordings.State?,
         replays: (HTTPResponse) -> Bool
     ) -> HTTPResponse? {
         let comparison = Comparison(old: entry.old, new: live, rules: rules)
         (entry.differences, entry.new) = (comparison.differences, comparison.merged)
-        if let passing {
-            let shapes = passing.answers.map {
+        if let transient {
+            let shapes = transient.answers.map {
                 Comparison(old: $0, new: live, rules: rules).differences.filter { $0.severity > .values }
             }
             entry.differences = shapes.min { $0.severity ?? .values < $1.severity ?? .values } ?? []
-            entry.reason = "\(passing.cause), so only its shape is checked; record it again to update it"
-            if passing.followsWrite, entry.differences.contains(where: { $0.field.part == .status }) {
-                (entry.verdict, entry.differences, entry.new, entry.reason) = (.skipped, [], nil, passing.cause)
+            entry.reason = "\(transient.cause), so only its shape is checked; record it again to update it"
+            if transient.followsWrite, entry.differences.contains(where: { $0.field.part == .status }) {
+                (entry.verdict, entry.differences, entry.new, entry.reason) = (.skipped, [], nil, transient.cause)
                 return nil
             }
         }
         guard !entry.differences.isEmpty else { return nil }
         entry.verdict = .changed
-        guard passing == nil else { return nil }
+        guard transient == nil else { return nil }
         if !options.keepsValues, let whole = comparison.merged.response, replays(whole) { return whole }
 
         var keeping = rules
-        keeping.ignore += [.body, .events].map { FieldRule(Field(.response, $0)) }
+        keeping.ignore += [.body, .events].map { FieldRule(FieldPath(.response, $0)) }
         let kept = Comparison(old: entry.old, new: live, rules: keeping)
         let hasMoved = kept.differences.severity ?? .values > .values
         if hasMoved, let reshaped = kept.merged.response, replays(reshaped) {
@@ -117,7 +120,7 @@ extension Refresher {
     private func learn(from first: Interaction, and second: Interaction) -> [FieldRule] {
         let request = first.request
         let isOnlyRoute = file.cassette.interactions.allSatisfy {
-            Player.route(of: $0.request) == Player.route(of: request)
+            RequestMatcher.route(of: $0.request) == RequestMatcher.route(of: request)
         }
         let path = Placeholder.anonymous(request.url.path).replacingAll(
             Placeholder.text(Placeholder.anyName), with: "*")

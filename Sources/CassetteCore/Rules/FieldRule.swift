@@ -1,9 +1,9 @@
 /// A field, narrowed to some requests if a pattern stands before it: `GET /users/* request.path[1]`.
 package struct FieldRule: Hashable, Sendable, CustomStringConvertible {
     package let pattern: RequestPattern?
-    package let field: Field
+    package let field: FieldPath
 
-    package init(_ field: Field, where pattern: RequestPattern? = nil) {
+    package init(_ field: FieldPath, where pattern: RequestPattern? = nil) {
         self.field = field
         self.pattern = pattern
     }
@@ -12,7 +12,7 @@ package struct FieldRule: Hashable, Sendable, CustomStringConvertible {
         let bytes = Bytes(text).trimmed
         let folded = Bytes([.space] + bytes.map { $0.isSpace ? .space : $0.lowercased })
         let start = [folded.find(" request."), folded.find(" response.")].compactMap { $0 }.min() ?? 0
-        field = try Field(parsing: bytes.slice(from: start).string)
+        field = try FieldPath(parsing: bytes.slice(from: start).string)
         pattern = start == 0 ? nil : try RequestPattern(parsing: bytes.slice(0..<start).string)
     }
 
@@ -21,7 +21,7 @@ package struct FieldRule: Hashable, Sendable, CustomStringConvertible {
 
 /// The fields that a list of rules names for one request.
 package struct FieldSet: Sendable {
-    let fields: [Field]
+    let fields: [FieldPath]
 
     package init(_ rules: [FieldRule], for request: HTTPRequest) {
         fields = rules.isEmpty ? [] : rules.filter { $0.pattern?.matches(request) ?? true }.map(\.field)
@@ -30,11 +30,11 @@ package struct FieldSet: Sendable {
     package var isEmpty: Bool { fields.isEmpty }
 
     /// Whether a rule names `field`, or something that holds it.
-    package func covers(_ field: Field) -> Bool {
+    package func covers(_ field: FieldPath) -> Bool {
         !fields.isEmpty && field.steps.reduce(cursor(field.side, field.part)) { $0.advanced(by: $1) }.isCovered
     }
 
-    func cursor(_ side: Field.Side, _ part: Field.Part) -> FieldCursor {
+    func cursor(_ side: FieldPath.Side, _ part: FieldPath.Part) -> FieldCursor {
         let tails = fields.filter { $0.side == side && $0.part == part }.map { $0.steps[...] }
         return FieldCursor(tails: tails, wasCovered: false, ignoresCase: part == .header)
     }
@@ -43,24 +43,24 @@ package struct FieldSet: Sendable {
 /// Follows rules down a document one step at a time, so that a walk never has to spell out its path.
 struct FieldCursor {
     /// What is left of each rule that still fits.
-    private let tails: [ArraySlice<Field.Step>]
+    private let tails: [ArraySlice<FieldPath.Step>]
     private let ignoresCase: Bool
     /// A rule names this place.
     let isNamed: Bool
     /// A rule names this place or one above it.
     let isCovered: Bool
 
-    init(tails: [ArraySlice<Field.Step>], wasCovered: Bool, ignoresCase: Bool) {
+    init(tails: [ArraySlice<FieldPath.Step>], wasCovered: Bool, ignoresCase: Bool) {
         self.tails = tails
         self.ignoresCase = ignoresCase
         isNamed = tails.contains(where: \.isEmpty)
         isCovered = wasCovered || isNamed
     }
 
-    func advanced(by step: @autoclosure () -> Field.Step) -> FieldCursor {
+    func advanced(by step: @autoclosure () -> FieldPath.Step) -> FieldCursor {
         guard !tails.isEmpty else { return self }
         let step = step()
-        var next: [ArraySlice<Field.Step>] = []
+        var next: [ArraySlice<FieldPath.Step>] = []
         for var tail in tails {
             if tail.first == .anyDepth {
                 if !next.contains(tail) { next.append(tail) }
@@ -73,7 +73,7 @@ struct FieldCursor {
         return FieldCursor(tails: next, wasCovered: isCovered, ignoresCase: ignoresCase)
     }
 
-    private func accepts(_ wanted: Field.Step, _ step: Field.Step) -> Bool {
+    private func accepts(_ wanted: FieldPath.Step, _ step: FieldPath.Step) -> Bool {
         switch (wanted, step) {
         case (.anyKey, .key), (.anyIndex, .index): true
         case (.key(let left), .key(let right)) where ignoresCase: left.equalsIgnoringCase(right)

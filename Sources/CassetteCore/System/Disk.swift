@@ -32,10 +32,10 @@ package enum Disk {
     /// The temporary name is fixed, so the next write clears what a killed one left. Callers that may race hold
     /// `withFolderLock`.
     package static func write(_ content: Bytes, to path: String, permissions: mode_t = 0o666) throws {
-        let target = FilePath.resolved(path) ?? path
-        let folder = FilePath.folder(of: target)
+        let target = Paths.resolved(path) ?? path
+        let folder = Paths.folder(of: target)
         try makeFolder(folder)
-        let temporary = FilePath.join(folder, ".\(FilePath.name(of: target)).tmp")
+        let temporary = Paths.join(folder, ".\(Paths.name(of: target)).tmp")
         unlink(temporary)
         let file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions)
         guard file >= 0 else { throw unwritable(path) }
@@ -62,12 +62,12 @@ package enum Disk {
 
     /// Throws now what a later write to `path` would throw for its folder.
     package static func checkWritable(_ path: String) throws {
-        var folder = FilePath.folder(of: FilePath.resolved(path) ?? path)
-        while !FilePath.exists(folder), folder != FilePath.folder(of: folder) { folder = FilePath.folder(of: folder) }
-        guard FilePath.isFolder(folder) else {
+        var folder = Paths.folder(of: Paths.resolved(path) ?? path)
+        while !Paths.exists(folder), folder != Paths.folder(of: folder) { folder = Paths.folder(of: folder) }
+        guard Paths.isFolder(folder) else {
             throw CassetteError(.couldNotRun, "cannot write \(path): \(folder) is not a folder")
         }
-        var template = FilePath.join(folder, ".cassette-XXXXXX").utf8CString.map { $0 }
+        var template = Paths.join(folder, ".cassette-XXXXXX").utf8CString.map { $0 }
         let file = mkstemp(&template)
         guard file >= 0 else { throw unwritable(path) }
         close(file)
@@ -76,7 +76,7 @@ package enum Disk {
 
     /// Runs `body` while no other thread or process saves in the folder of `path`. It leaves no lock file.
     package static func withFolderLock<Result>(of path: String, _ body: () throws -> Result) throws -> Result {
-        let folder = FilePath.folder(of: FilePath.resolved(path) ?? path)
+        let folder = Paths.folder(of: Paths.resolved(path) ?? path)
         try makeFolder(folder)
         let handle = open(folder, O_RDONLY | O_CLOEXEC)
         guard handle >= 0 else { throw unwritable(path) }
@@ -91,8 +91,8 @@ package enum Disk {
     }
 
     package static func makeFolder(_ folder: String) throws {
-        guard !FilePath.exists(folder) else { return }
-        if FilePath.folder(of: folder) != folder { try makeFolder(FilePath.folder(of: folder)) }
+        guard !Paths.exists(folder) else { return }
+        if Paths.folder(of: folder) != folder { try makeFolder(Paths.folder(of: folder)) }
         guard mkdir(folder, 0o777) == 0 || errno == EEXIST else { throw unwritable(folder) }
     }
 

@@ -8,10 +8,10 @@ struct Fields {
 
     /// A repeated key is an error: it is what two files pasted together look like, and one half would be lost.
     init(_ node: Node, _ noun: String) throws {
-        guard node.shape == .map else { throw node.flaw("\(noun) must be a map of keys and values") }
+        guard node.shape == .map else { throw node.importError("\(noun) must be a map of keys and values") }
         (self.node, self.noun) = (node, noun)
         for (name, value) in node.members where values.updateValue(value, forKey: name.lowercased()) != nil {
-            throw value.flaw("\"\(name.shortened(to: 60).printable)\" stands twice in \(noun)")
+            throw value.importError("\"\(name.shortened(to: 60).printable)\" stands twice in \(noun)")
         }
     }
 
@@ -23,7 +23,7 @@ struct Fields {
     func has(_ key: String) -> Bool { values[key.lowercased()] != nil }
 
     func required(_ key: String) throws -> Node {
-        guard let value = self[key] else { throw node.flaw("\(noun) has no \"\(key)\"; is the file cut short?") }
+        guard let value = self[key] else { throw node.importError("\(noun) has no \"\(key)\"; is the file cut short?") }
         return value
     }
 
@@ -53,7 +53,7 @@ struct Fields {
                     return try expand(pair[0].text("a header's name").string, pair[1])
                 }
                 guard let (name, value) = item.scalar?.string.cut(at: .colon) else {
-                    throw item.flaw("a header needs a name and a value")
+                    throw item.importError("a header needs a name and a value")
                 }
                 return [Header(name, value)]
             })

@@ -18,7 +18,7 @@ enum Node {
             // DVR puts a JSON body four levels down.
             self = .json(try JSONValue(parsing: text, depthLimit: Limits.jsonDepth + 4))
         } catch {
-            throw Flaw(error.reason, at: .offset(error.offset))
+            throw ImportError(error.reason, at: .offset(error.offset))
         }
     }
 
@@ -81,27 +81,29 @@ enum Node {
         }
     }
 
-    func flaw(_ message: String) -> Flaw { Flaw(message, at: place) }
+    func importError(_ message: String) -> ImportError { ImportError(message, at: place) }
 
     func text(_ noun: String) throws -> Bytes {
-        guard let scalar else { throw flaw("\(noun) must be text") }
+        guard let scalar else { throw importError("\(noun) must be text") }
         return scalar
     }
 
     func base64(_ noun: String) throws -> Bytes {
-        guard let bytes = try text(noun).base64Decoded else { throw flaw("\(noun) should be base64, and is not") }
+        guard let bytes = try text(noun).base64Decoded else {
+            throw importError("\(noun) should be base64, and is not")
+        }
         return bytes
     }
 
     func list(_ noun: String) throws -> [Node] {
-        guard shape == .list else { throw flaw("\(noun) must be a list") }
+        guard shape == .list else { throw importError("\(noun) must be a list") }
         return elements
     }
 
     /// 0 stands for a request that failed.
     func status() throws -> Int {
         guard let status = number, status <= 0 || (100...999).contains(status) else {
-            throw flaw("a status must be a number of three digits")
+            throw importError("a status must be a number of three digits")
         }
         return max(status, 0)
     }

@@ -26,7 +26,7 @@ struct YAMLReader {
             var reader = YAMLReader()
             while true {
                 var event = yaml_event_t()
-                guard yaml_parser_parse(parser, &event) == 1 else { throw flaw(of: parser.pointee, in: text) }
+                guard yaml_parser_parse(parser, &event) == 1 else { throw importError(of: parser.pointee, in: text) }
                 defer { yaml_event_delete(&event) }
                 if event.type == YAML_STREAM_END_EVENT { return reader.root ?? YAMLNode(.null, at: .offset(0)) }
                 try reader.take(event)
@@ -47,18 +47,18 @@ struct YAMLReader {
             if let (node, anchor) = open.popLast() { try add(node, anchor: anchor) }
         case YAML_ALIAS_EVENT:
             guard let node = Self.string(event.data.alias.anchor).flatMap({ anchors[$0] }) else {
-                throw Flaw("this alias names no anchor that ends before it", at: place)
+                throw ImportError("this alias names no anchor that ends before it", at: place)
             }
             aliasedWeight += node.weight
             guard aliasedWeight <= Self.aliasLimit else {
-                throw Flaw("the aliases expand past the limit of \(byteCount(Self.aliasLimit))", at: place)
+                throw ImportError("the aliases expand past the limit of \(byteCount(Self.aliasLimit))", at: place)
             }
             try add(node, anchor: nil)
         default:
             break
         }
         guard open.count + (open.last?.node.height ?? 0) <= Limits.jsonDepth else {
-            throw Flaw("nesting is deeper than the limit of \(Limits.jsonDepth)", at: place)
+            throw ImportError("nesting is deeper than the limit of \(Limits.jsonDepth)", at: place)
         }
     }
 
@@ -68,7 +68,7 @@ struct YAMLReader {
         if let parent = open.last { return parent.node.append(node) }
         guard node.shape != .null else { return }
         guard root == nil else {
-            throw Flaw("a second YAML document starts here; give each its own file", at: node.place)
+            throw ImportError("a second YAML document starts here; give each its own file", at: node.place)
         }
         root = node
     }
@@ -79,7 +79,9 @@ struct YAMLReader {
         let tag = string(scalar.tag)
         // Ruby writes the tag with one bang.
         if tag == "!binary" || tag == "tag:yaml.org,2002:binary" {
-            guard let bytes = text.base64Decoded else { throw Flaw("this binary value is not base64", at: place) }
+            guard let bytes = text.base64Decoded else {
+                throw ImportError("this binary value is not base64", at: place)
+            }
             return YAMLNode(.scalar, at: place, text: bytes, isBinary: true)
         }
         let isBare = tag == nil && scalar.style == YAML_PLAIN_SCALAR_STYLE
@@ -87,11 +89,11 @@ struct YAMLReader {
         return YAMLNode(isNull || tag == "tag:yaml.org,2002:null" ? .null : .scalar, at: place, text: text)
     }
 
-    private static func flaw(of parser: yaml_parser_t, in text: Bytes) -> Flaw {
+    private static func importError(of parser: yaml_parser_t, in text: Bytes) -> ImportError {
         let problem = parser.problem.map { String(cString: $0) } ?? "out of memory"
         // An error in decoding the bytes has an offset and no mark.
         guard parser.error != YAML_READER_ERROR else {
-            return Flaw("this is not YAML text in UTF-8: \(problem)", at: .offset(parser.problem_offset))
+            return ImportError("this is not YAML text in UTF-8: \(problem)", at: .offset(parser.problem_offset))
         }
         let context = parser.context.map { " " + String(cString: $0) } ?? ""
         // The cause may stand a line above the place where it shows.
@@ -99,7 +101,7 @@ struct YAMLReader {
         var hint = ""
         if lines.contains(where: { $0.find(":\u{A0}") != nil }) { hint = "; a no-break space follows a colon" }
         if lines.last?.prefix(while: \.isSpace).contains(.tab) == true { hint = "; indent with spaces, not tabs" }
-        return Flaw("this is not YAML: \(problem)\(context)\(hint)", at: place(parser.problem_mark))
+        return ImportError("this is not YAML: \(problem)\(context)\(hint)", at: place(parser.problem_mark))
     }
 
     private static func place(_ mark: yaml_mark_t) -> Place { .line(mark.line + 1, column: mark.column + 1) }

@@ -3,17 +3,17 @@ import CassetteCore
 extension Archive {
     /// Tells the format from the content, and reads the file in it.
     init(_ text: Bytes, path: String, options: Import.Options) throws {
-        func foreign(_ flaw: Flaw) -> Import.NotARecording {
-            Import.NotARecording(cause: flaw.located(in: path, text: text))
+        func foreign(_ importError: ImportError) -> Import.NotARecording {
+            Import.NotARecording(cause: importError.located(in: path, text: text))
         }
-        func foreign(_ message: String) -> Import.NotARecording { foreign(Flaw(message, at: .offset(0))) }
+        func foreign(_ message: String) -> Import.NotARecording { foreign(ImportError(message, at: .offset(0))) }
         if text.hasPrefix(Bytes([0xFF, 0xFE])) || text.hasPrefix(Bytes([0xFE, 0xFF])) {
-            let flaw = Flaw("the text is UTF-16; save the file as UTF-8", at: .offset(0))
+            let importError = ImportError("the text is UTF-16; save the file as UTF-8", at: .offset(0))
             let letters = Bytes(text.slice(from: 2).filter { $0 != 0 })
-            guard !Self.isMeantAsRecording(letters, path: path) else { throw flaw }
-            guard let request = options.request else { throw foreign(flaw) }
+            guard !Self.isMeantAsRecording(letters, path: path) else { throw importError }
+            guard let request = options.request else { throw foreign(importError) }
             guard CurlResponse.start(in: letters) == nil, MediaType.ofFile(path) != "application/json" else {
-                throw flaw
+                throw importError
             }
             self = try BareFixture.read(text, path: path, answering: request, status: options.status ?? 200)
             warnings.append("UTF-16 text is stored as it is, and not scanned for secrets")
@@ -25,7 +25,7 @@ extension Archive {
             guard root?.json?["cassette"] == nil || root?.json?["interactions"] == nil else { throw foreign(Self.ours) }
             if hasHead {
                 guard options.status == nil else {
-                    throw Flaw("the file has a status; leave out --status", at: .offset(0))
+                    throw ImportError("the file has a status; leave out --status", at: .offset(0))
                 }
                 self = try CurlResponse.read(text, answering: request)
             } else if let root, let archive = try? Self.read(root, text: text, path: path),
@@ -43,13 +43,15 @@ extension Archive {
         let root: Node
         do {
             root = try Node(parsing: text)
-        } catch let flaw as Flaw {
-            guard !Self.isMeantAsRecording(text, path: path) else { throw flaw }
+        } catch let importError as ImportError {
+            guard !Self.isMeantAsRecording(text, path: path) else { throw importError }
             let isData = [".json", ".yaml", ".yml"].contains(where: path.lowercased().hasSuffix)
-            throw isData ? foreign(flaw) : foreign(Self.unknown)
+            throw isData ? foreign(importError) : foreign(Self.unknown)
         }
         guard root.json?["cassette"] == nil else { throw foreign(Self.ours) }
-        guard let archive = try Self.read(root, text: text, path: path) else { throw foreign(root.flaw(Self.unknown)) }
+        guard let archive = try Self.read(root, text: text, path: path) else {
+            throw foreign(root.importError(Self.unknown))
+        }
         self = archive
     }
 

@@ -7,7 +7,7 @@ enum BareFixture {
         var entry = Entry(request, at: .offset(0))
         (entry.status, entry.response) = (status, Entry.Message(headers: ["Content-Type": type], body: text))
         if type == "application/json" {
-            do { _ = try JSONValue(parsing: text) } catch { throw Flaw(error.reason, at: .offset(error.offset)) }
+            do { _ = try JSONValue(parsing: text) } catch { throw ImportError(error.reason, at: .offset(error.offset)) }
             // An editor put it there. JSON on the wire has none (RFC 8259, section 8.1).
             entry.response.body = text.droppingByteOrderMark
         }

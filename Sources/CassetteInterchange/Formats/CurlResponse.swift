@@ -76,11 +76,11 @@ enum CurlResponse {
         }
         let (first, place) = nextLine()
         guard first.trimmed.find(.carriageReturn) == nil else {
-            throw Flaw("the lines end with CR alone; save the file with LF or CRLF", at: place)
+            throw ImportError("the lines end with CR alone; save the file with LF or CRLF", at: place)
         }
         let code = first.split(whereSeparator: \.isSpace).dropFirst().first.map { Bytes(Array($0)).string }
         guard let status = code.flatMap({ Int($0) }), (100...999).contains(status) else {
-            throw Flaw("a status line must read like HTTP/1.1 200 OK", at: place)
+            throw ImportError("a status line must read like HTTP/1.1 200 OK", at: place)
         }
         var headers: [Header] = []
         while case let (line, place) = nextLine(), !line.trimmed.isEmpty {
@@ -89,7 +89,8 @@ enum CurlResponse {
             } else if let header = Header(line: line.trimmed) {
                 headers.append(header)
             } else {
-                throw Flaw("a header must read Name: value, and a blank line must come before the body", at: place)
+                throw ImportError(
+                    "a header must read Name: value, and a blank line must come before the body", at: place)
             }
         }
         return HTTPResponse(status: status, headers: Headers(headers))

@@ -23,7 +23,7 @@ struct HARExtras {
             let event = try Fields(node, "a chunk")
             guard let time = event["ms"]?.number, (0...Limits.milliseconds).contains(time),
                 let size = event["size"]?.number, (0...Limits.file).contains(size)
-            else { throw node.flaw("a chunk needs \"ms\" and \"size\"") }
+            else { throw node.importError("a chunk needs \"ms\" and \"size\"") }
             return (time, size)
         }
     }

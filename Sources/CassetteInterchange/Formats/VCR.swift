@@ -27,7 +27,7 @@ enum VCR: String {
         let holder = self == .ruby || self == .python ? top : try last.map("response")
         guard holder?.has(key) == false, self != .go || top?["version"]?.number == 2 else { return [] }
         guard text.last == .lineFeed, self != .ruby || last.has("recorded_at") else {
-            throw Flaw("the file ends before its \"\(key)\"; is it cut short?", at: .offset(text.count))
+            throw ImportError("the file ends before its \"\(key)\"; is it cut short?", at: .offset(text.count))
         }
         return ["the file has no \"\(key)\" at its end, so it may be cut short"]
     }

@@ -52,14 +52,14 @@ package struct Import {
         let text = try Disk.read(path)
         do {
             try self.init(Archive(text, path: path, options: options), options: options)
-        } catch let flaw as Flaw {
-            throw flaw.located(in: path, text: text)
+        } catch let importError as ImportError {
+            throw importError.located(in: path, text: text)
         }
     }
 
     private init(_ archive: Archive, options: Options) throws {
         typealias Finding = (number: Int, request: HTTPRequest?, text: String)
-        var (skips, doubts): ([Finding], [Finding]) = ([], [])
+        var (skips, warned): ([Finding], [Finding]) = ([], [])
         var (kept, unkept): ([Interaction], [Interaction]) = ([], [])
         var normalizer = Normalizer(options: options, marks: archive.marks)
         for index in archive.order {
@@ -75,7 +75,7 @@ package struct Import {
                     skips.append((number, request, reason))
                 } else {
                     kept.append(try normalizer.interaction(of: entry, request: request))
-                    doubts += normalizer.warnings.map { (number, request, $0) }
+                    warned += normalizer.warnings.map { (number, request, $0) }
                 }
             } catch let skip as Normalizer.Skip {
                 if let known { unkept.append(Interaction(request: known, response: nil)) }
@@ -96,7 +96,7 @@ package struct Import {
         }
         (format, fileWarnings) = (archive.format, archive.warnings)
         skipped = skips.map(remark).sorted { $0.number < $1.number }
-        warnings = doubts.map(remark).sorted { $0.number < $1.number }
+        warnings = warned.map(remark).sorted { $0.number < $1.number }
     }
 }
 

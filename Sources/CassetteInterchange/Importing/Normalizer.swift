@@ -24,7 +24,7 @@ struct Normalizer {
     mutating func request(of entry: Entry) throws -> HTTPRequest {
         warnings = entry.warnings + entry.request.warnings + entry.response.warnings
         let method = entry.method.trimmed.uppercased()
-        guard method.isToken else { throw Flaw("a method must be one word, such as GET", at: entry.place) }
+        guard method.isToken else { throw ImportError("a method must be one word, such as GET", at: entry.place) }
         guard method != "CONNECT" else { throw Skip(reason: "a CONNECT tunnel, whose content was not captured") }
         guard let url = HTTPURL(entry.url.trimmed) else {
             let scheme = entry.url.slice(from: 0, to: entry.url.skip(from: 0, while: \.isWord))
@@ -84,7 +84,7 @@ struct Normalizer {
         return response.stored(answering: request.method)
     }
 
-    /// Most tools keep `Content-Encoding` over a body that they have decoded, so the bytes decide.
+    /// Most tools keep `ParsedBody-Encoding` over a body that they have decoded, so the bytes decide.
     private mutating func decoded(_ body: Bytes, of response: inout HTTPResponse, in entry: Entry) throws -> Bytes {
         let codings = response.headers.list("Content-Encoding") + response.headers.transferCodings
         guard !codings.isEmpty else { return body }
@@ -97,11 +97,12 @@ struct Normalizer {
         do {
             decoded = isText ? body : try options.decode(body, codings, options.maxBody)
         } catch {
-            throw Flaw("\(error)", at: entry.place)
+            throw ImportError("\(error)", at: entry.place)
         }
         decodedSize += decoded?.count ?? 0
         guard decodedSize <= Limits.file else {
-            throw Flaw("the bodies expand past the limit of \(byteCount(Limits.file)) for a cassette", at: entry.place)
+            throw ImportError(
+                "the bodies expand past the limit of \(byteCount(Limits.file)) for a cassette", at: entry.place)
         }
         let isSigned = body.hasPrefix(Bytes([0x1F, 0x8B])) || body.hasPrefix(Bytes([0x28, 0xB5, 0x2F, 0xFD]))
         if decoded == nil, isSigned || hasControls && response.headers.promisesText {
@@ -134,7 +135,7 @@ struct Normalizer {
     private func bounded(_ body: Bytes, of entry: Entry) throws -> Bytes {
         guard body.count <= options.maxBody else {
             let limit = "the limit of \(byteCount(options.maxBody)) (--max-body)"
-            throw Flaw("a body is larger than \(limit)", at: entry.place)
+            throw ImportError("a body is larger than \(limit)", at: entry.place)
         }
         return body
     }

@@ -16,29 +16,33 @@
 
         static let shared: Result<FoundationInternals, any Error> = Result { try FoundationInternals() }
 
-        private let workQueue: Slot = Slot(URLSessionTask.self, "workQueue", "DispatchQueue")
-        private let stateQueue: Slot = Slot(URLSessionTask.self, "syncQ", "DispatchQueue")
-        private let session: Slot = Slot(URLSessionTask.self, "session", "Optional<URLSessionProtocol>")
-        private let body: Slot = Slot(URLSessionTask.self, "knownBody", "Optional<_Body>")
-        private let request: Slot = Slot(URLSessionTask.self, "_currentRequest", "Optional<URLRequest>")
-        private let error: Slot = Slot(URLSessionTask.self, "error", "Optional<Error>")
-        private let sent: Slot = Slot(URLSessionTask.self, "_countOfBytesSent", "Int64")
-        private let toSend: Slot = Slot(URLSessionTask.self, "countOfBytesExpectedToSend", "Int64")
-        private let received: Slot = Slot(URLSessionTask.self, "_countOfBytesReceived", "Int64")
-        private let toReceive: Slot = Slot(URLSessionTask.self, "countOfBytesExpectedToReceive", "Int64")
-        private let properties: Slot = Slot(URLProtocol.self, "properties", "Dictionary<_PropertyKey, Any>")
-        private let registry: Slot = Slot(URLSession.self, "taskRegistry", "_TaskRegistry")
-        private let behaviours: Slot
+        private let workQueue: StoredProperty = StoredProperty(URLSessionTask.self, "workQueue", "DispatchQueue")
+        private let stateQueue: StoredProperty = StoredProperty(URLSessionTask.self, "syncQ", "DispatchQueue")
+        private let session: StoredProperty = StoredProperty(
+            URLSessionTask.self, "session", "Optional<URLSessionProtocol>")
+        private let body: StoredProperty = StoredProperty(URLSessionTask.self, "knownBody", "Optional<_Body>")
+        private let request: StoredProperty = StoredProperty(
+            URLSessionTask.self, "_currentRequest", "Optional<URLRequest>")
+        private let error: StoredProperty = StoredProperty(URLSessionTask.self, "error", "Optional<Error>")
+        private let sent: StoredProperty = StoredProperty(URLSessionTask.self, "_countOfBytesSent", "Int64")
+        private let toSend: StoredProperty = StoredProperty(URLSessionTask.self, "countOfBytesExpectedToSend", "Int64")
+        private let received: StoredProperty = StoredProperty(URLSessionTask.self, "_countOfBytesReceived", "Int64")
+        private let toReceive: StoredProperty = StoredProperty(
+            URLSessionTask.self, "countOfBytesExpectedToReceive", "Int64")
+        private let properties: StoredProperty = StoredProperty(
+            URLProtocol.self, "properties", "Dictionary<_PropertyKey, Any>")
+        private let registry: StoredProperty = StoredProperty(URLSession.self, "taskRegistry", "_TaskRegistry")
+        private let behaviours: StoredProperty
         private let behaviourTable: any PrivateDictionary.Type
         private let propertyTable: any PrivateDictionary.Type
 
         private init() throws {
-            behaviours = Slot(registry.type, "behaviours", "Dictionary<Int, _Behaviour>")
-            let slots = [
+            behaviours = StoredProperty(registry.type, "behaviours", "Dictionary<Int, _Behaviour>")
+            let storedProperties = [
                 workQueue, stateQueue, session, body, request, error, sent, toSend, received, toReceive, properties,
                 registry, behaviours,
             ]
-            let lost = slots.first { $0.offset == 0 }?.name
+            let lost = storedProperties.first { $0.offset == 0 }?.name
             guard lost == nil, let behaviourTable = behaviours.type as? any PrivateDictionary.Type,
                 let propertyTable = properties.type as? any PrivateDictionary.Type,
                 propertyTable.hasKey(named: "temporaryFileURL")
@@ -121,14 +125,14 @@
         }
 
         /// Writes a property that Foundation guards with the task's state queue.
-        private func set<Value>(_ slot: Slot, to value: Value, in task: URLSessionTask) {
+        private func set<Value>(_ property: StoredProperty, to value: Value, in task: URLSessionTask) {
             let queue: DispatchQueue = stateQueue.pointer(in: task).pointee
-            queue.sync { slot.pointer(in: task).pointee = value }
+            queue.sync { property.pointer(in: task).pointee = value }
         }
     }
 
     /// A stored property of a class. The offset is 0 if there is none of that name and type.
-    private struct Slot: Sendable {
+    private struct StoredProperty: Sendable {
         let name: String
         private(set) var type: Any.Type = Void.self
         private(set) var offset: Int = 0

@@ -1,9 +1,9 @@
 import CassetteCore
 
-/// The URLProtocol. It finds the session that a request belongs to, and leaves the rest to a `Transfer`.
+/// The URLProtocol. It finds the session that a request belongs to, and leaves the rest to a `InterceptedTask`.
 class Interceptor: URLProtocol {
-    private let route: Router.Route
-    private var transfer: Transfer?
+    private let route: SessionRegistry.Route
+    private var interceptedTask: InterceptedTask?
 
     override class func canInit(with request: URLRequest) -> Bool {
         guard let scheme = request.url?.scheme else { return false }
@@ -18,33 +18,33 @@ class Interceptor: URLProtocol {
     // Apple's URLSession calls it on a thread of its own, where only a sole live session can be found.
     #if canImport(FoundationNetworking)
         required init(request: URLRequest, cachedResponse: CachedURLResponse?, client: (any URLProtocolClient)?) {
-            route = Router.route(for: Self.self)
+            route = SessionRegistry.route(for: Self.self)
             super.init(request: request, cachedResponse: cachedResponse, client: client)
         }
     #else
         override init(request: URLRequest, cachedResponse: CachedURLResponse?, client: (any URLProtocolClient)?) {
-            route = Router.route(for: Self.self)
+            route = SessionRegistry.route(for: Self.self)
             super.init(request: request, cachedResponse: cachedResponse, client: client)
         }
     #endif
 
     /// Also called when a suspended task resumes.
     override func startLoading() {
-        if let transfer { return transfer.resume() }
-        guard let channel = PlatformChannel(self, configuration: route.configuration) else {
+        if let interceptedTask { return interceptedTask.resume() }
+        guard let driver = PlatformTaskDriver(self, configuration: route.configuration) else {
             client?.urlProtocol(self, didFailWithError: URLError(.unknown, "cannot intercept this URLSession task"))
             return
         }
         switch route.destination {
         case .session(let session):
-            transfer = Transfer(request, session: session, channel: channel)
-            transfer?.start()
+            interceptedTask = InterceptedTask(request, session: session, driver: driver)
+            interceptedTask?.start()
         case .refused(let reason):
-            guard channel.isRunning else { return }
+            guard driver.isRunning else { return }
             // The query is left out, as no engine is at hand to redact it.
             let message = "refused a request to \(request.url?.host?.printable ?? "a host"): \(reason)"
-            tell(message)
-            channel.fail(URLError(.resourceUnavailable, message, url: request.url))
+            printNote(message)
+            driver.fail(URLError(.resourceUnavailable, message, url: request.url))
         }
     }
 
@@ -53,14 +53,14 @@ class Interceptor: URLProtocol {
         #if canImport(FoundationNetworking)
             guard task?.state == .canceling || task?.state == .completed else { return }
         #endif
-        transfer?.stop()
+        interceptedTask?.stop()
     }
 }
 
 /// For the sessions that the app reaches without being given one. With no test to ask, it leaves them alone.
 final class AmbientInterceptor: Interceptor {
     override class func canInit(with request: URLRequest) -> Bool {
-        super.canInit(with: request) && Router.claimsAmbientRequests
+        super.canInit(with: request) && SessionRegistry.claimsAmbientRequests
     }
 }
 

@@ -22,8 +22,8 @@ struct CassetteLocator {
         var tried: [String] = []
         for folder in writableFolders {
             try Self.checkSpelling(of: name, in: folder)
-            let path = FilePath.join(folder, name)
-            if mode == .record || mode == .recordMissing || FilePath.exists(path) {
+            let path = Paths.join(folder, name)
+            if mode == .record || mode == .recordMissing || Paths.exists(path) {
                 return try Self.claim(path, for: test)
             }
             tried.append(path)
@@ -34,9 +34,9 @@ struct CassetteLocator {
                 "cannot record \(name): there is no Package.swift or Xcode project above \(settings.sourceFile). "
                     + "Set CASSETTE_DIR to the folder for cassettes")
         }
-        for path in Self.bundleFolders.map({ FilePath.join($0, name) }) {
+        for path in Self.bundleFolders.map({ Paths.join($0, name) }) {
             tried.append(path)
-            guard FilePath.exists(path) else { continue }
+            guard Paths.exists(path) else { continue }
             guard mode != .refresh else {
                 throw CassetteError(
                     .couldNotRun,
@@ -51,12 +51,12 @@ struct CassetteLocator {
 
     private var writableFolders: [String] {
         let variable = settings.environment["CASSETTE_DIR"].flatMap { $0.isEmpty ? nil : $0 }
-        return [settings.folder?.path, variable, projectFolder.map { FilePath.join($0, "cassettes") }].compactMap { $0 }
+        return [settings.folder?.path, variable, projectFolder.map { Paths.join($0, "cassettes") }].compactMap { $0 }
     }
 
     private var projectFolder: String? {
         var folder = settings.sourceFile
-        while case let parent = FilePath.folder(of: folder), parent != folder {
+        while case let parent = Paths.folder(of: folder), parent != folder {
             folder = parent
             let isProject = Self.entries(of: folder).contains {
                 $0 == "Package.swift" || $0.hasSuffix(".xcodeproj") || $0.hasSuffix(".xcworkspace")
@@ -74,8 +74,8 @@ struct CassetteLocator {
             let root = Bundle(for: ReplaySession.self).resourcePath ?? Bundle.main.bundlePath
         #endif
         let nested = entries(of: root).filter { $0.hasSuffix(".resources") || $0.hasSuffix(".bundle") }.sorted()
-        let roots = [root] + nested.compactMap { Bundle(path: FilePath.join(root, $0))?.resourcePath }
-        return roots.flatMap { [FilePath.join($0, "cassettes"), $0] }
+        let roots = [root] + nested.compactMap { Bundle(path: Paths.join(root, $0))?.resourcePath }
+        return roots.flatMap { [Paths.join($0, "cassettes"), $0] }
     }
 
     private static func fileName(_ name: String) throws -> String {
@@ -95,9 +95,9 @@ struct CassetteLocator {
         for part in name.split(separator: "/").map(String.init) {
             let folded = part.lowercased()
             if let other = entries(of: folder).first(where: { $0 != part && $0.lowercased() == folded }) {
-                throw clash(FilePath.join(folder, part), FilePath.join(folder, other))
+                throw clash(Paths.join(folder, part), Paths.join(folder, other))
             }
-            folder = FilePath.join(folder, part)
+            folder = Paths.join(folder, part)
         }
     }
 

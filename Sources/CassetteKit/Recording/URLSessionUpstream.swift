@@ -66,10 +66,10 @@ struct URLSessionUpstream: Upstream {
     }
 }
 
-extension Errand {
+extension LiveRequest {
     /// Sends a request as it is, past the engine.
-    static func sending(_ request: HTTPRequest) -> Errand {
-        Errand { sink in
+    static func sending(_ request: HTTPRequest) -> LiveRequest {
+        LiveRequest { sink in
             do throws(UpstreamFailure) {
                 try URLSessionUpstream().send(request, to: sink)
                 return nil

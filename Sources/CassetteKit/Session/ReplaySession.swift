@@ -9,7 +9,7 @@ public final class ReplaySession: Sendable {
         var hasEnded: Bool = false
         var urlSession: URLSession?
         var closureQueue: DispatchQueue?
-        var waiting: [ObjectIdentifier: Transfer] = [:]
+        var waiting: [ObjectIdentifier: InterceptedTask] = [:]
         var cleanUps: [@Sendable () -> Void] = []
         var failures: [String] = []
         var stubs: [StubHandle] = []
@@ -17,7 +17,7 @@ public final class ReplaySession: Sendable {
     }
 
     let engine: Engine
-    let traces: Traces = Traces()
+    let storageUndoLog: StorageUndoLog = StorageUndoLog()
     let settings: Settings
     private let isRecording: Bool
     private let state: Locked<State> = Locked(State())
@@ -33,7 +33,7 @@ public final class ReplaySession: Sendable {
         isRecording = options.mode == .record || options.mode == .recordMissing
         // A stub that changes the recorded response then waits for the live one.
         if isRecording { expectClosures() }
-        Router.add(self)
+        SessionRegistry.add(self)
     }
 
     /// The session of the running test.
@@ -41,7 +41,7 @@ public final class ReplaySession: Sendable {
     /// - Throws: If there is none, or if several are live and the caller is outside the tasks of their tests.
     public static var current: ReplaySession {
         get throws {
-            switch Router.current {
+            switch SessionRegistry.current {
             case .session(let session): session
             case .refused(let reason): throw CassetteError(.badInput, reason)
             }
@@ -63,7 +63,7 @@ public final class ReplaySession: Sendable {
     /// - Returns: The same configuration.
     @discardableResult
     public func configure(_ configuration: URLSessionConfiguration) -> URLSessionConfiguration {
-        Router.bind(configuration, to: self)
+        SessionRegistry.bind(configuration, to: self)
         return configuration
     }
 
@@ -73,7 +73,7 @@ public final class ReplaySession: Sendable {
     /// - Returns: The same configuration.
     @discardableResult
     public static func install(in configuration: URLSessionConfiguration) -> URLSessionConfiguration {
-        Router.bind(configuration, to: nil)
+        SessionRegistry.bind(configuration, to: nil)
         return configuration
     }
 
@@ -87,14 +87,14 @@ public final class ReplaySession: Sendable {
             return state
         }
         guard !last.hasEnded else { return [] }
-        Router.remove(self)
+        SessionRegistry.remove(self)
         for cleanUp in last.cleanUps { cleanUp() }
         let failures = last.failures + (settings.isStrict && succeeded ? strictFailures : [])
         let isSound = succeeded && failures.isEmpty && engine.misses.isEmpty
         var report = engine.finish(succeeded: isSound)
         engine.stubs.removeAll()
-        for transfer in last.waiting.values { transfer.abandon() }
-        traces.erase()
+        for interceptedTask in last.waiting.values { interceptedTask.abandon() }
+        storageUndoLog.undoAll()
         if isSound, isRecording { settleEmptyRecording(in: &report) }
         let idleStubs = last.stubs.filter { $0.callCount == 0 }.map(\.text)
         // A mistake in the test comes before the misses that it causes.
@@ -110,8 +110,8 @@ public final class ReplaySession: Sendable {
         if !served.isEmpty, served.contains(request.url.origin) { return .upstream(.sending(request)) }
         guard hasEnded else { return engine.decide(request) }
         let title = engine.redacted(request).title
-        let miss = Miss(title: title, description: "refused \(title): \(Router.lateRequest)")
-        tell(miss.description)
+        let miss = Miss(title: title, description: "refused \(title): \(SessionRegistry.lateRequest)")
+        printNote(miss.description)
         return .miss(miss)
     }
 
@@ -147,15 +147,15 @@ public final class ReplaySession: Sendable {
     }
 
     /// Remembers a transfer that waits, so that it does not outlast the test.
-    func track(_ transfer: Transfer) {
+    func track(_ interceptedTask: InterceptedTask) {
         let hasEnded = state.withLock { state in
-            if !state.hasEnded { state.waiting[ObjectIdentifier(transfer)] = transfer }
+            if !state.hasEnded { state.waiting[ObjectIdentifier(interceptedTask)] = interceptedTask }
             return state.hasEnded
         }
-        if hasEnded { transfer.abandon() }
+        if hasEnded { interceptedTask.abandon() }
     }
 
-    func forget(_ transfer: Transfer) {
-        state.withLock { $0.waiting[ObjectIdentifier(transfer)] = nil }
+    func forget(_ interceptedTask: InterceptedTask) {
+        state.withLock { $0.waiting[ObjectIdentifier(interceptedTask)] = nil }
     }
 }

@@ -1,7 +1,7 @@
 import CassetteCore
 
 /// Prints a line for whoever runs the tests.
-func tell(_ message: String) {
+func printNote(_ message: String) {
     try? FileHandle.standardError.write(contentsOf: Data("cassette: \(message)\n".utf8))
 }
 

@@ -49,13 +49,13 @@ package struct Settings: Sendable {
     func engineOptions() throws -> Engine.Options {
         var options = Engine.Options()
         options.mode = try mode()
-        options.voice = .test
+        options.adviceStyle = .test
         options.upstream = URLSessionUpstream()
         options.isTimed = isTimed
         // The log lasts for one test, and one that forgot requests would make the test's counts wrong.
         options.requestLogLimit = .max
         options.usageLogPath = environment[UsageLog.variable]
-        if case .own = source { options.dropsUnasked = true }
+        if case .own = source { options.dropsUnrequested = true }
         for rule in rules { try options.rules.add(rule.name, rule.text) }
         options.secrets = NamedSecrets(environment: environment)
         for secret in secrets {

@@ -55,7 +55,7 @@ extension ReplaySession {
     {
         let value: Value
         do {
-            value = try await Router.$scoped.withValue(self) { try await body(self) }
+            value = try await SessionRegistry.$scoped.withValue(self) { try await body(self) }
         } catch {
             throw Self.error(from: await blocking { self.finish(succeeded: false) }) ?? error
         }
@@ -64,7 +64,7 @@ extension ReplaySession {
     }
 
     fileprivate func run<Value>(_ body: (ReplaySession) throws -> Value) throws -> Value {
-        let result = Result { try Router.$scoped.withValue(self) { try body(self) } }
+        let result = Result { try SessionRegistry.$scoped.withValue(self) { try body(self) } }
         let succeeded = if case .success = result { true } else { false }
         if let error = Self.error(from: finish(succeeded: succeeded)) { throw error }
         return try result.get()

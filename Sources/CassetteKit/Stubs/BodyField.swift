@@ -2,12 +2,12 @@ import CassetteCore
 
 /// A field of a JSON body, named as in rules (`response.body.items[*].id`) or from the body down (`items[*].id`).
 struct BodyField: Sendable, CustomStringConvertible {
-    private let field: Field
+    private let field: FieldPath
 
-    init(_ name: String, of side: Field.Side) throws {
+    init(_ name: String, of side: FieldPath.Side) throws {
         let root = "\(side.rawValue).body"
         let joint = name.isEmpty || name.hasPrefix("[") || name.hasPrefix("..") ? "" : "."
-        field = try Field(parsing: name.hasPrefix(root) ? name : root + joint + name)
+        field = try FieldPath(parsing: name.hasPrefix(root) ? name : root + joint + name)
     }
 
     var description: String { field.description }
@@ -45,7 +45,7 @@ struct BodyField: Sendable, CustomStringConvertible {
         return Self.outermost(splices)
     }
 
-    private static func values(at steps: ArraySlice<Field.Step>, in value: JSONValue) -> [JSONValue] {
+    private static func values(at steps: ArraySlice<FieldPath.Step>, in value: JSONValue) -> [JSONValue] {
         guard let step = steps.first else { return [value] }
         guard step != .anyDepth else {
             return values(at: steps.dropFirst(), in: value)
@@ -56,7 +56,7 @@ struct BodyField: Sendable, CustomStringConvertible {
         }
     }
 
-    private static func children(of value: JSONValue) -> [(step: Field.Step, start: Int, value: JSONValue)] {
+    private static func children(of value: JSONValue) -> [(step: FieldPath.Step, start: Int, value: JSONValue)] {
         value.members.map { (.key($0.name), $0.key.range.lowerBound, $0.value) }
             + value.elements.enumerated().map { (.index($0), $1.range.lowerBound, $1) }
     }
@@ -69,8 +69,8 @@ struct BodyField: Sendable, CustomStringConvertible {
     }
 }
 
-extension Field.Step {
-    fileprivate func accepts(_ step: Field.Step) -> Bool {
+extension FieldPath.Step {
+    fileprivate func accepts(_ step: FieldPath.Step) -> Bool {
         switch (self, step) {
         case (.anyKey, .key), (.anyIndex, .index): true
         default: self == step

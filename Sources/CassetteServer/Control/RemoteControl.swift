@@ -38,7 +38,7 @@ package final class RemoteControl: Sendable {
         do {
             try Self.admit(call, token: server.options.token)
             content = try added.withLock { try perform(call, on: server, added: &$0) }
-        } catch let refusal as Refusal {
+        } catch let refusal as HTTPError {
             (status, headers) = (refusal.status, refusal.response.headers)
             content = .object(["error": .string(refusal.message)])
         } catch {
@@ -50,19 +50,19 @@ package final class RemoteControl: Sendable {
     }
 
     /// A web page can make a browser send requests to loopback: from its own site, or by pointing its name at us.
-    private static func admit(_ call: Call, token: String?) throws(Refusal) {
+    private static func admit(_ call: Call, token: String?) throws(HTTPError) {
         let headers = call.head.headers
         guard headers.values("Origin").allSatisfy({ $0 == "http://\(call.host ?? "")" }),
             headers.list("Sec-Fetch-Site").allSatisfy({ $0 == "same-origin" || $0 == "none" })
-        else { throw Refusal(403, "remote control refuses requests that a browser sends for another site") }
+        else { throw HTTPError(403, "remote control refuses requests that a browser sends for another site") }
         if let token {
             guard !Token.isPresented(token, in: headers["Authorization"]) else { return }
-            throw Refusal(
+            throw HTTPError(
                 401, "remote control needs the token: send Authorization: Bearer TOKEN",
                 headers: ["WWW-Authenticate": "Bearer"])
         }
         guard call.host.map({ HTTPURL.isLoopback(host: HTTPURL.hostAndPort(Bytes($0))?.host ?? "") }) ?? true else {
-            throw Refusal(403, "remote control answers only to a loopback Host; for any other, start with --token")
+            throw HTTPError(403, "remote control answers only to a loopback Host; for any other, start with --token")
         }
     }
 
@@ -73,20 +73,20 @@ package final class RemoteControl: Sendable {
         let kind = Kind(rawValue: name)
         let methods = ["health": "GET", "requests": "GET", "misses": "GET", "cassette": "POST", "reset": "POST"]
         guard let allowed = kind == nil ? methods[rest] : id.isEmpty ? "POST, DELETE" : "DELETE" else {
-            throw Refusal(404, "the endpoints are health, cassette, reset, stubs, faults, requests and misses")
+            throw HTTPError(404, "the endpoints are health, cassette, reset, stubs, faults, requests and misses")
         }
         guard allowed.split(separator: ", ").contains(call.head.method[...]) else {
-            throw Refusal(405, "\(name) takes \(allowed)", headers: ["Allow": allowed])
+            throw HTTPError(405, "\(name) takes \(allowed)", headers: ["Allow": allowed])
         }
         switch (name, kind) {
         case (_, let kind?) where call.head.method == "POST":
-            let order = try StubOrder(call.body)
-            let id = engine.stubs.add(kind == .stubs ? try order.stub() : try order.fault())
+            let specification = try StubSpecification(call.body)
+            let id = engine.stubs.add(kind == .stubs ? try specification.stub() : try specification.fault())
             added[id] = kind
             return .object(["id": .integer(id)])
         case (_, let kind?):
             let ids = added.filter { $0.value == kind && (id.isEmpty || String($0.key) == id) }.keys
-            guard id.isEmpty || !ids.isEmpty else { throw Refusal(404, "none of the \(name) has that id") }
+            guard id.isEmpty || !ids.isEmpty else { throw HTTPError(404, "none of the \(name) has that id") }
             for id in ids {
                 engine.stubs.remove(id: id)
                 added[id] = nil
@@ -116,20 +116,20 @@ package final class RemoteControl: Sendable {
 
     /// A name that leaves the folder, by `..` or by a link, gets the same answer as one that is not there.
     private func cassettePath(_ body: Bytes) throws -> String {
-        let (reader, object) = try StubOrder.parse(body)
+        let (reader, object) = try StubSpecification.parse(body)
         let value = try reader.required(reader.values(of: object, "the request", keys: ["name"])[0], "name", in: object)
         let name = try reader.string(value, "name").string
         guard !folders.isEmpty else {
-            throw Refusal(409, "switching needs a folder to choose from: cassette replay FOLDER")
+            throw HTTPError(409, "switching needs a folder to choose from: cassette replay FOLDER")
         }
         let staysInside = !name.hasPrefix("/") && !name.utf8.contains(0) && !name.split(separator: "/").contains("..")
         for folder in folders where staysInside {
-            let path = FilePath.join(folder, name.lowercased().hasSuffix(".json") ? name : name + ".json")
-            guard let root = FilePath.resolved(folder), let real = FilePath.resolved(path) else { continue }
-            if real.hasPrefix(FilePath.join(root, "")), !FilePath.isFolder(real) { return path }
+            let path = Paths.join(folder, name.lowercased().hasSuffix(".json") ? name : name + ".json")
+            guard let root = Paths.resolved(folder), let real = Paths.resolved(path) else { continue }
+            if real.hasPrefix(Paths.join(root, "")), !Paths.isFolder(real) { return path }
         }
         let served = folders.joined(separator: ", ")
-        throw Refusal(404, "there is no cassette '\(name.shortened(to: 200).printable)' inside \(served)")
+        throw HTTPError(404, "there is no cassette '\(name.shortened(to: 200).printable)' inside \(served)")
     }
 
     private static func describe(_ request: HTTPRequest) -> JSONOutput {

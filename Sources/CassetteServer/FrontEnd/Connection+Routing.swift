@@ -4,18 +4,19 @@ extension Connection {
     /// Sorts a request by the form of its target (RFC 9112, section 3.2), and answers it.
     func answer(_ head: RequestHead, body: Bytes) -> Outcome {
         let source = server.source.withLock { $0 }
-        do throws(Refusal) {
+        do throws(HTTPError) {
             if head.method == "CONNECT" { return try openTunnel(head, source: source) }
             if head.target[0] == .slash, tunnelOrigin == nil {
                 return try answerAsBaseURL(head, path: head.target, host: head.host, body: body, source: source)
             }
             if head.method == "OPTIONS", head.target == "*" {
-                return delivery(for: head).send(HTTPResponse(status: 204))
+                return responder(for: head).send(HTTPResponse(status: 204))
             }
 
             let origin = head.target[0] == .slash ? tunnelOrigin?.origin : nil
             guard let url = HTTPURL(origin.map { Bytes(joining: [Bytes($0), head.target]) } ?? head.target) else {
-                throw Refusal(400, "the request's target must be a path, or a URL that starts with http:// or https://")
+                throw HTTPError(
+                    400, "the request's target must be a path, or a URL that starts with http:// or https://")
             }
             if Server.isOwn(url, listening: server.listener.address) {
                 return try answerAsBaseURL(head, path: url.target, host: url.authority, body: body, source: source)
@@ -27,17 +28,17 @@ extension Connection {
             }
             return try carryOut(request, head: head, engine: source.engine, base: nil)
         } catch {
-            return delivery(for: head).send(error.response)
+            return responder(for: head).send(error.response)
         }
     }
 
     /// With a token set, a client that lacks it can reach only what the user named or recorded.
-    func checkProxyAccess(to url: HTTPURL, head: RequestHead, source: Server.Source) throws(Refusal) {
+    func checkProxyAccess(to url: HTTPURL, head: RequestHead, source: Server.Source) throws(HTTPError) {
         guard let token = server.options.token, !Token.isPresented(token, in: head.headers["Proxy-Authorization"])
         else { return }
         let known = source.origins + [server.target].compactMap { $0 }
         guard !known.contains(where: { $0.url.host == url.host && $0.url.port == url.port }) else { return }
-        throw Refusal(
+        throw HTTPError(
             407,
             "this is not an open proxy: for hosts other than the target and the recorded ones, give the token as the proxy's password",
             headers: ["Proxy-Authenticate": "Basic realm=\"cassette\""])
@@ -45,23 +46,23 @@ extension Connection {
 
     private func answerAsBaseURL(
         _ head: RequestHead, path: Bytes, host: String?, body: Bytes, source: Server.Source
-    ) throws(Refusal) -> Outcome {
+    ) throws(HTTPError) -> Outcome {
         if let control = server.options.control, path.hasPrefix(RemoteControl.prefix),
             !path.hasPrefix(BaseURL.originPrefix)
         {
             let call = RemoteControl.Call(head: head, path: path, host: host, body: body)
-            return delivery(for: head).send(control.answer(call, on: server))
+            return responder(for: head).send(control.answer(call, on: server))
         }
         let target = server.target ?? recordedOrigin(head, path: path, body: body, source: source)
         guard let target else {
             let advice = "the base URL stands for no origin; name one with --target, or use this port as a proxy"
-            return delivery(for: head).send(HTTPResponse(server.report("\(head.method) to the base URL", advice)))
+            return responder(for: head).send(HTTPResponse(server.report("\(head.method) to the base URL", advice)))
         }
         let base = BaseURL(
             host: host ?? "\(server.listener.address.localHost):\(server.port)", target: target,
             aliases: server.target == nil ? source.origins : [], rewritesBodies: server.options.rewritesBodies)
         guard let request = base.request(head, path: path, body: body) else {
-            throw Refusal(400, "the request's target is not a path")
+            throw HTTPError(400, "the request's target is not a path")
         }
         return try carryOut(request, head: head, engine: source.engine, base: base)
     }
@@ -78,17 +79,17 @@ extension Connection {
 
     private func carryOut(
         _ request: HTTPRequest, head: RequestHead, engine: Engine, base: BaseURL?
-    ) throws(Refusal) -> Outcome {
+    ) throws(HTTPError) -> Outcome {
         guard !head.asksForWebSocket else { return try upgrade(request, head: head, engine: engine) }
-        let delivery = delivery(for: head)
+        let responder = responder(for: head)
         switch engine.decide(request) {
         case .reply(var reply):
             if let base, base.mayRewrite(reply.response.headers) { base.rewrite(&reply.response) }
-            return delivery.play(reply)
+            return responder.play(reply)
         case .fail(_, let delay, _):
-            return delivery.fail(afterMilliseconds: delay)
-        case .upstream(let errand):
-            return Relay(delivery, base: base).run(errand) { failure in
+            return responder.fail(afterMilliseconds: delay)
+        case .upstream(let liveRequest):
+            return LiveResponseWriter(responder, base: base).run(liveRequest) { failure in
                 if engine.passesThrough(request) {
                     server.options.onPassThroughFailure?(failure.message)
                 } else if failure.error != nil {
@@ -96,7 +97,7 @@ extension Connection {
                 }
             }
         case .miss(let miss):
-            return delivery.send(HTTPResponse(miss))
+            return responder.send(HTTPResponse(miss))
         }
     }
 }

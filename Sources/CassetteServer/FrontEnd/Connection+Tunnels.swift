@@ -2,26 +2,26 @@ import CassetteCore
 
 extension Connection {
     /// Answers CONNECT. A host that is passed through is tunnelled; for any other, this server plays the host.
-    func openTunnel(_ head: RequestHead, source: Server.Source) throws(Refusal) -> Outcome {
+    func openTunnel(_ head: RequestHead, source: Server.Source) throws(HTTPError) -> Outcome {
         guard tunnelOrigin == nil, case let (host, port?)? = Self.destination(head.target),
             let secure = HTTPURL("https://\(host):\(port)"), let plain = HTTPURL("http://\(host):\(port)")
-        else { throw Refusal(400, "CONNECT takes host:port, once on a connection") }
+        else { throw HTTPError(400, "CONNECT takes host:port, once on a connection") }
         let isOwn = Server.isOwn(plain, listening: server.listener.address)
         if !isOwn { try checkProxyAccess(to: secure, head: head, source: source) }
         // A client that pins its certificates would otherwise give up the handshake, which is a miss.
         if !isOwn, source.engine.blocks(host: host, port: port) {
-            return delivery(for: head).fail(afterMilliseconds: 0)
+            return responder(for: head).fail(afterMilliseconds: 0)
         }
         let established: Bytes = "HTTP/1.1 200 Connection Established\r\n\r\n"
 
         if !isOwn, source.engine.passesThrough(host: host, port: port) {
-            let far = try dial(secure, speaksTLS: false, engine: source.engine)
-            return stream.write(established) ? pump(far) : .drop
+            let remote = try dial(secure, speaksTLS: false, engine: source.engine)
+            return stream.write(established) ? copyBothWays(remote) : .drop
         }
         guard let tls = server.options.tls else {
             let miss = server.report(
                 "CONNECT \(host.printable):\(port)", "this server has no TLS; use it as a base URL")
-            return delivery(for: head).send(HTTPResponse(miss))
+            return responder(for: head).send(HTTPResponse(miss))
         }
         guard stream.write(established) else { return .drop }
         let deadline = uptimeMilliseconds() + server.options.headMilliseconds
@@ -47,20 +47,20 @@ extension Connection {
     }
 
     /// A WebSocket cannot be recorded, so it is tunnelled or refused.
-    func upgrade(_ request: HTTPRequest, head: RequestHead, engine: Engine) throws(Refusal) -> Outcome {
-        guard !engine.blocks(request) else { return delivery(for: head).fail(afterMilliseconds: 0) }
+    func upgrade(_ request: HTTPRequest, head: RequestHead, engine: Engine) throws(HTTPError) -> Outcome {
+        guard !engine.blocks(request) else { return responder(for: head).fail(afterMilliseconds: 0) }
         let url = request.url
         guard engine.passesThrough(host: url.host, port: url.port), server.options.dialer != nil else {
             let advice = "to let it go live, use --pass-through \(url.host.printable.shellQuoted)"
             let reason = "WebSockets are not recorded or replayed" + (server.options.dialer == nil ? "" : "; " + advice)
-            return delivery(for: head).send(
+            return responder(for: head).send(
                 HTTPResponse(server.report("a WebSocket to \(url.authority.printable)", reason)))
         }
-        let far = try dial(url, speaksTLS: url.isSecure, engine: engine)
+        let remote = try dial(url, speaksTLS: url.isSecure, engine: engine)
         var opening = [UInt8](Bytes(joining: ["\(request.method) ", url.target, " HTTP/1.1\r\n"]))
         for header in request.headers.endToEnd.removing("Content-Length").all { opening.append(header) }
         opening.append(text: "Connection: Upgrade\r\nUpgrade: websocket\r\n\r\n")
-        return far.write(Bytes(opening)) ? pump(far) : .drop
+        return remote.write(Bytes(opening)) ? copyBothWays(remote) : .drop
     }
 
     /// OpenSSL 3.0 leaves the brackets off an IPv6 address. CONNECT always has a port, so the last colon starts it.
@@ -71,35 +71,35 @@ extension Connection {
         return HTTPURL.hostAndPort(Bytes("[\(parts.dropLast().joined(separator: ":"))]:\(port)"))
     }
 
-    private func dial(_ origin: HTTPURL, speaksTLS: Bool, engine: Engine) throws(Refusal) -> any TunnelStream {
-        guard let dialer = server.options.dialer else { throw Refusal(501, "this server opens no tunnels") }
+    private func dial(_ origin: HTTPURL, speaksTLS: Bool, engine: Engine) throws(HTTPError) -> any TunnelStream {
+        guard let dialer = server.options.dialer else { throw HTTPError(501, "this server opens no tunnels") }
         do {
             return try dialer.connect(to: origin, speaksTLS: speaksTLS)
         } catch {
             server.options.onPassThroughFailure?(error.message)
-            throw Refusal(502, error.message)
+            throw HTTPError(502, error.message)
         }
     }
 
     /// Copies bytes both ways until the host ends, or the client has ended and the host has fallen silent.
-    private func pump(_ far: any TunnelStream) -> Outcome {
-        defer { far.hangUp() }
+    private func copyBothWays(_ remote: any TunnelStream) -> Outcome {
+        defer { remote.hangUp() }
         // Our own TLS cannot be shared between two threads. It is in the way only of a WebSocket inside CONNECT.
-        guard stream === socket, far.write(parser.takeRest()) else { return .drop }
+        guard stream === socket, remote.write(parser.takeRest()) else { return .drop }
         let clientHasEnded = Locked(false)
         let started: Void? = try? startThread { [socket] in
             let buffer = ReadBuffer()
             while case .bytes(let count) = socket.read(into: buffer.memory, deadline: nil),
-                far.write(buffer.first(count))
+                remote.write(buffer.first(count))
             {}
-            far.endWriting()
+            remote.endWriting()
             clientHasEnded.withLock { $0 = true }
         }
         guard started != nil else { return .drop }
         defer { socket.hangUp() }
         var silentSince = uptimeMilliseconds()
         while !server.listener.isStopping {
-            switch far.read(into: buffer.memory, deadline: uptimeMilliseconds() + 250) {
+            switch remote.read(into: buffer.memory, deadline: uptimeMilliseconds() + 250) {
             case .bytes(let count):
                 guard socket.write(buffer.first(count)) else { return .drop }
                 silentSince = uptimeMilliseconds()

@@ -40,21 +40,21 @@ final class Connection {
                 if error.status == 413 || error.status == 431 {
                     _ = server.report("a request was refused", error.message)
                 }
-                outcome = delivery(for: nil).send(error.response)
+                outcome = responder(for: nil).send(error.response)
             }
         }
         if outcome == .close { closeGently() }
     }
 
-    func delivery(for request: RequestHead?) -> Delivery {
-        Delivery(stream: stream, socket: socket, request: request)
+    func responder(for request: RequestHead?) -> Responder {
+        Responder(stream: stream, socket: socket, request: request)
     }
 
     /// Nil once the client has gone. Between requests it may stay silent for as long as it likes: closing then would
     /// race with its next request, which it cannot safely send again.
-    private func nextRequest() throws(Refusal) -> (RequestHead, Bytes)? {
-        let patience = server.options.headMilliseconds
-        var deadline = hasHadRequest ? nil : uptimeMilliseconds() + patience
+    private func nextRequest() throws(HTTPError) -> (RequestHead, Bytes)? {
+        let timeout = server.options.headMilliseconds
+        var deadline = hasHadRequest ? nil : uptimeMilliseconds() + timeout
         while true {
             switch try parser.next() {
             case .request(let head, let body):
@@ -64,7 +64,7 @@ final class Connection {
                 guard stream.write("HTTP/1.1 100 Continue\r\n\r\n") else { return nil }
                 continue
             case nil:
-                if !parser.isInHead || deadline == nil && !parser.isIdle { deadline = uptimeMilliseconds() + patience }
+                if !parser.isInHead || deadline == nil && !parser.isIdle { deadline = uptimeMilliseconds() + timeout }
             }
             switch stream.read(into: buffer.memory, deadline: deadline) {
             case .bytes(let count):
@@ -74,7 +74,7 @@ final class Connection {
             case .timedOut:
                 guard !parser.isIdle else { return nil }
                 let part = parser.isInHead ? "the request's head did not arrive" : "no more of the request's body came"
-                throw Refusal(408, "\(part) within the limit of \(patience / 1000) s")
+                throw HTTPError(408, "\(part) within the limit of \(timeout / 1000) s")
             }
         }
     }

@@ -68,11 +68,11 @@ package final class Server: Sendable {
         self.listener = listener
         target = options.target.map(Target.init)
         source = Locked(Source(engine))
-        let full = Refusal(503, "the limit of \(counted(options.connectionLimit, "open connection")) is reached")
+        let full = HTTPError(503, "the limit of \(counted(options.connectionLimit, "open connection")) is reached")
         try listener.start(
             limit: options.connectionLimit,
             serve: { Connection(socket: $0, server: self).run() },
-            turnAway: { _ = Delivery(stream: $0, socket: $0, request: nil).send(full.response) })
+            turnAway: { _ = Responder(stream: $0, socket: $0, request: nil).send(full.response) })
     }
 
     /// Frees the port, hangs up on every client, and waits for their threads. Call it before the engine's `finish`,

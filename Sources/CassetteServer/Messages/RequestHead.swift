@@ -19,15 +19,15 @@ package struct RequestHead: Equatable, Sendable {
     private(set) var asksForWebSocket: Bool = false
 
     /// - Parameter lines: The request line and the header lines, without their line ends.
-    init(line: Bytes, headerLines lines: [Bytes]) throws(Refusal) {
+    init(line: Bytes, headerLines lines: [Bytes]) throws(HTTPError) {
         let methodEnd = line.skip(from: 0) { $0.isToken }
         let targetEnd = line.skip(from: methodEnd + 1) { $0 > 0x20 && $0 != 0x7F }
         guard methodEnd > 0, targetEnd > methodEnd + 1, targetEnd + 9 == line.count, line[methodEnd] == .space,
             line.hasPrefix(Self.versionStart, at: targetEnd), line[line.count - 2] == .dot,
             line[line.count - 3].isDigit, line[line.count - 1].isDigit
-        else { throw Refusal(400, "the request line must read METHOD TARGET HTTP/1.1") }
+        else { throw HTTPError(400, "the request line must read METHOD TARGET HTTP/1.1") }
         guard line[line.count - 3] == UInt8(ascii: "1") else {
-            throw Refusal(505, "this server speaks HTTP/1.1 and HTTP/1.0")
+            throw HTTPError(505, "this server speaks HTTP/1.1 and HTTP/1.0")
         }
         method = line.slice(from: 0, to: methodEnd).string
         target = line.slice(from: methodEnd + 1, to: targetEnd)
@@ -35,8 +35,8 @@ package struct RequestHead: Equatable, Sendable {
 
         headers.all.reserveCapacity(lines.count)
         for line in lines {
-            guard !line[0].isSpace else { throw Refusal(400, "a header is folded over two lines") }
-            guard let header = Header(line: line) else { throw Refusal(400, "a header must read Name: value") }
+            guard !line[0].isSpace else { throw HTTPError(400, "a header is folded over two lines") }
+            guard let header = Header(line: line) else { throw HTTPError(400, "a header must read Name: value") }
             headers.all.append(header)
         }
         try interpretHeaders()
@@ -45,12 +45,12 @@ package struct RequestHead: Equatable, Sendable {
     private static let versionStart: Bytes = " HTTP/"
 
     /// One pass finds which of the connection's headers are there. Most requests have only `Host`.
-    private mutating func interpretHeaders() throws(Refusal) {
+    private mutating func interpretHeaders() throws(HTTPError) {
         var (hasLength, hasCoding) = (false, false)
         keepsAlive = !isHTTP10
         for header in headers.all {
             if header.isNamed("Host") {
-                guard host == nil else { throw Refusal(400, "the request has two Host headers") }
+                guard host == nil else { throw HTTPError(400, "the request has two Host headers") }
                 host = header.value
             } else if header.isNamed("Content-Length") {
                 hasLength = true
@@ -63,46 +63,46 @@ package struct RequestHead: Equatable, Sendable {
                 asksForWebSocket = headers.list("Upgrade").contains("websocket")
             } else if header.isNamed("Expect"), !header.value.isEmpty {
                 guard header.value.equalsIgnoringCase("100-continue") else {
-                    throw Refusal(417, "the only expectation that can be met is 100-continue")
+                    throw HTTPError(417, "the only expectation that can be met is 100-continue")
                 }
                 expectsContinue = !isHTTP10
             }
         }
         guard host.map({ HTTPURL.hostAndPort(Bytes($0)) != nil }) ?? isHTTP10 else {
-            throw Refusal(400, "the request needs one Host header with a host and an optional port")
+            throw HTTPError(400, "the request needs one Host header with a host and an optional port")
         }
         guard !hasLength || !hasCoding else {
-            throw Refusal(400, "the request has both Content-Length and Transfer-Encoding")
+            throw HTTPError(400, "the request has both Content-Length and Transfer-Encoding")
         }
         if hasLength { framing = .length(try length()) }
         if hasCoding { framing = try chunking() }
     }
 
     /// A length too large for `Int` is past every limit.
-    private func length() throws(Refusal) -> Int {
+    private func length() throws(HTTPError) -> Int {
         let spelled = headers.values("Content-Length").flatMap {
             $0.split(separator: ",", omittingEmptySubsequences: false)
         }
         var lengths: Set<Int> = []
         for digits in spelled.map({ String($0).trimmed }) {
             guard !digits.isEmpty, digits.utf8.allSatisfy(\.isDigit) else {
-                throw Refusal(400, "Content-Length must be a number of bytes")
+                throw HTTPError(400, "Content-Length must be a number of bytes")
             }
             lengths.insert(Int(digits) ?? .max)
         }
         guard lengths.count == 1, let length = lengths.first else {
-            throw Refusal(400, "the request has Content-Length values that differ")
+            throw HTTPError(400, "the request has Content-Length values that differ")
         }
         return length
     }
 
-    private func chunking() throws(Refusal) -> Framing {
+    private func chunking() throws(HTTPError) -> Framing {
         let codings = headers.list("Transfer-Encoding")
-        guard !isHTTP10 else { throw Refusal(400, "HTTP/1.0 has no Transfer-Encoding") }
+        guard !isHTTP10 else { throw HTTPError(400, "HTTP/1.0 has no Transfer-Encoding") }
         guard codings.firstIndex(of: "chunked") == codings.count - 1 else {
-            throw Refusal(400, "Transfer-Encoding must end with chunked, once")
+            throw HTTPError(400, "Transfer-Encoding must end with chunked, once")
         }
-        guard codings.count == 1 else { throw Refusal(501, "the only transfer coding understood is chunked") }
+        guard codings.count == 1 else { throw HTTPError(501, "the only transfer coding understood is chunked") }
         return .chunked
     }
 }

@@ -48,7 +48,7 @@ package struct RequestParser {
     }
 
     /// The next event, or nil if more bytes are needed.
-    package mutating func next() throws(Refusal) -> Event? {
+    package mutating func next() throws(HTTPError) -> Event? {
         while true {
             switch stage {
             case .complete:
@@ -71,7 +71,7 @@ package struct RequestParser {
         }
     }
 
-    private mutating func readHead(_ line: Bytes) throws(Refusal) {
+    private mutating func readHead(_ line: Bytes) throws(HTTPError) {
         guard let requestLine else {
             // Empty lines before a request are skipped (section 2.2).
             if !line.isEmpty { requestLine = line }
@@ -80,7 +80,7 @@ package struct RequestParser {
         guard line.isEmpty else {
             headerLines.append(line)
             guard headerLines.count > Limits.headerCount else { return }
-            throw Refusal(431, "the request has more than the limit of \(Limits.headerCount) headers")
+            throw HTTPError(431, "the request has more than the limit of \(Limits.headerCount) headers")
         }
         let head = try RequestHead(line: requestLine, headerLines: headerLines)
         (self.head, self.requestLine, sectionSize) = (head, nil, 0)
@@ -91,46 +91,47 @@ package struct RequestParser {
         }
     }
 
-    private mutating func readChunking(_ line: Bytes) throws(Refusal) {
+    private mutating func readChunking(_ line: Bytes) throws(HTTPError) {
         switch stage {
         case .chunkSize:
             let digits = line.skip(from: 0) { $0.hexValue != nil }
             let rest = line.skip(from: digits) { $0 == .space || $0 == .tab }
             guard digits > 0, digits == line.count || rest < line.count && line[rest] == .semicolon,
                 line.find(.carriageReturn) == nil
-            else { throw Refusal(400, "a chunk must start with its size in hexadecimal") }
+            else { throw HTTPError(400, "a chunk must start with its size in hexadecimal") }
             let size = Int(line.slice(from: 0, to: digits).string, radix: 16) ?? .max
             (stage, sectionSize) = (size == 0 ? .trailer : try data(size), 0)
         case .chunkEnd:
-            guard line.isEmpty else { throw Refusal(400, "a chunk is longer than its size says") }
+            guard line.isEmpty else { throw HTTPError(400, "a chunk is longer than its size says") }
             stage = .chunkSize
         default:
             guard line.isEmpty || Header(line: line) != nil else {
-                throw Refusal(400, "a trailer must read Name: value")
+                throw HTTPError(400, "a trailer must read Name: value")
             }
             if line.isEmpty { stage = .complete }
         }
     }
 
-    private func data(_ count: Int) throws(Refusal) -> Stage {
+    private func data(_ count: Int) throws(HTTPError) -> Stage {
         guard count <= maxBody - body.count else {
-            throw Refusal(413, "the request's body is larger than the limit of \(byteCount(maxBody)); raise --max-body")
+            throw HTTPError(
+                413, "the request's body is larger than the limit of \(byteCount(maxBody)); raise --max-body")
         }
         return .data(count)
     }
 
     /// A line without its end. A bare line feed may end a line of the head (section 2.2), but not of the chunking.
-    private mutating func nextLine() throws(Refusal) -> Bytes? {
+    private mutating func nextLine() throws(HTTPError) -> Bytes? {
         guard !input.isEmpty else { return nil }
         // A TLS handshake may hold no line feed, and its sender would wait in vain.
         if stage == .head, sectionSize == 0, input[0] == 0x16 {
-            throw Refusal(400, "this port speaks plain HTTP: use http:// in the base URL or the proxy setting")
+            throw HTTPError(400, "this port speaks plain HTTP: use http:// in the base URL or the proxy setting")
         }
         let end = input.find(.lineFeed)
         sectionSize += end.map { $0 + 1 } ?? input.count
         guard sectionSize <= Limits.requestHead else {
             let part = stage == .head ? "head" : "chunk line or trailer"
-            throw Refusal(431, "the request's \(part) is larger than the limit of \(byteCount(Limits.requestHead))")
+            throw HTTPError(431, "the request's \(part) is larger than the limit of \(byteCount(Limits.requestHead))")
         }
         guard let end else {
             unfinishedLine.append(takeRest())
@@ -143,7 +144,7 @@ package struct RequestParser {
             (line, unfinishedLine) = (Bytes(unfinishedLine), [])
         }
         if !line.isEmpty, line[line.count - 1] == .carriageReturn { return line.slice(from: 0, to: line.count - 1) }
-        guard stage == .head else { throw Refusal(400, "the lines of a chunked body must end with CRLF") }
+        guard stage == .head else { throw HTTPError(400, "the lines of a chunked body must end with CRLF") }
         return line
     }
 }

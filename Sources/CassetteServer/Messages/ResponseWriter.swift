@@ -22,7 +22,7 @@ struct ResponseWriter {
         keepsAlive = request?.keepsAlive ?? false
     }
 
-    /// - Parameter headers: End-to-end ones. With no `Content-Length` among them, a body is sent in chunks.
+    /// - Parameter headers: End-to-end ones. With no `ParsedBody-Length` among them, a body is sent in chunks.
     mutating func head(status: Int, headers: Headers, hasBody: Bool) {
         pending.reserveCapacity(2048)
         pending.append(text: ReasonPhrase.statusLine(status))

@@ -113,7 +113,8 @@ import Testing
     }
 
     @Test func aCassetteIsNoFixtureAndNoSourceIsReplaced() throws {
-        #expect(try folder.importing(tape(call("/a")), "--url", url).errors.includes("this is a cassette already"))
+        #expect(
+            try folder.importing(cassetteText(call("/a")), "--url", url).errors.includes("this is a cassette already"))
         let result = try folder.importing("[1]", as: "./c.json", "--url", url, "--force")
         #expect(try result.errors.includes("would replace its own source") && folder.read("c.json") == "[1]")
     }

@@ -44,7 +44,7 @@ import Testing
         try folder.write("old/empty.yml", "")
         try folder.write("old/README.md", "Fixtures: these: are old")
         let result = try folder.cassette("import", "old", "new")
-        #expect(try FilePath.files(under: folder["new"]) == [folder["new/b.json"], folder["new/menu/a.json"]])
+        #expect(try Paths.files(under: folder["new"]) == [folder["new/b.json"], folder["new/menu/a.json"]])
         #expect(result.status == 0 && result.errors.includes("skipped old/empty.yml: the file is empty"))
         #expect(result.errors.includes("skipped old/README.md: this is no HAR"))
     }

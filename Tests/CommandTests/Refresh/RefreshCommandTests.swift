@@ -93,7 +93,7 @@ import Testing
     @Test func aTargetIsSentTheSecretAndLearnSavesARule() throws {
         let calls = Locked([1, 2, 3])
         let origin = try Origin { _ in .json("{\"at\":\(calls.withLock { $0.removeFirst() })}") }
-        let (unused, port) = try Wire.bound()
+        let (unused, port) = try RawConnection.bound()
         try store("a.json", url: "http://127.0.0.1:\(port)/a?key=REDACTED_KEY", json: #"{"at":0}"#)
         let result = try folder.cassette(
             "refresh", "a.json", "--learn", "--target", origin.url, "--secret", "KEY=MY_KEY",

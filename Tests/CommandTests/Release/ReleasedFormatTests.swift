@@ -33,7 +33,7 @@ import Testing
     }
 
     @Test func itReplaysTheSameBytes() throws {
-        let server = try Listening("replay", "version1.json", in: folder)
+        let server = try ListeningCommand("replay", "version1.json", in: folder)
         let bodies: [String: Bytes] = [
             "/json": #"{"price":64000.10,"name":"Bit\u00e9","name":1e3}"#,
             "/indented": "{\r\n    \"a\": [\r\n        1\r\n    ]\r\n}\r\n",

@@ -12,7 +12,7 @@ import Testing
     }
 
     @Test func theRemoteControlRoutesAnswer() throws {
-        let server = try Listening("replay", "cassettes", in: folder)
+        let server = try ListeningCommand("replay", "cassettes", in: folder)
         let shared = #""match":"GET /b","times":1,"delayMs":1,"bytesPerSecond":1000"#
         let calls: [(method: String, path: String, body: String, answerKey: String)] = [
             ("GET", "health", "", "cassettes"),

@@ -6,15 +6,15 @@ import Testing
 @Suite struct CheckoutTests {
     let folder: Folder
     let path = "cassettes/a.json"
-    let leaky = tape(call("/a?password=abc"))
+    let leaky = cassetteText(call("/a?password=abc"))
 
     init() throws {
         folder = try .newRepository()
     }
 
     @Test func whatASparseCheckoutLeavesOutIsNotDeleted() throws {
-        try folder.commit([path: tape(call("/a", "[1]")), "app/main.swift": ""])
-        try folder.commit([path: tape(call("/a", "[2]"))])
+        try folder.commit([path: cassetteText(call("/a", "[1]")), "app/main.swift": ""])
+        try folder.commit([path: cassetteText(call("/a", "[2]"))])
         try folder.git("sparse-checkout", "set", "app")
         try #require(!folder.has(path))
         #expect(try folder.cassette("diff", "HEAD~").output.lines.last == "1 changed, 0 added, 0 removed (1 values)")
@@ -24,9 +24,9 @@ import Testing
         // A filter that does as Git LFS does, with git's own objects as its store.
         try folder.git("config", "filter.lfs.clean", "echo version https://git-lfs; git hash-object -w --stdin")
         try folder.git("config", "filter.lfs.smudge", "git cat-file blob $(tail -n 1)")
-        try folder.commit([".gitattributes": "*.json filter=lfs\n", path: tape(call("/a", "[1]"))])
+        try folder.commit([".gitattributes": "*.json filter=lfs\n", path: cassetteText(call("/a", "[1]"))])
         try #require(try folder.git("show", "HEAD:" + path).output.hasPrefix("version"))
-        try folder.write(path, tape(call("/a", "[22]")))
+        try folder.write(path, cassetteText(call("/a", "[22]")))
         #expect(try folder.cassette("diff").output.includes("1 → 22"))
         #expect(try folder.cassette("lint", "--staged").output == "1 cassette, 0 findings\n")
     }
@@ -34,15 +34,15 @@ import Testing
     @Test func theChangeThatMendsABrokenFilePasses() throws {
         try folder.commit([path: "{\n<<<<<<< HEAD", "cassettes/b.json": "{", "app/.cassette.json": "{"])
         unlink(folder["cassettes/b.json"])
-        try folder.commit([path: tape(call("/a")), "app/.cassette.json": "{}"])
+        try folder.commit([path: cassetteText(call("/a")), "app/.cassette.json": "{}"])
         let result = try folder.cassette("diff", "HEAD~..", "--fail-on", "breaking")
         #expect(result.status == 0 && result.output.lines.count { $0.includes("old version does not load") } == 3)
         #expect(result.output.includes("cassettes/b.json (deleted)") && result.output.includes("new interaction"))
     }
 
     @Test func aValueThatANewRuleKeepsIsNotSaidToBeFoundByLint() throws {
-        let kept = tape(call("/a?password=abc"), rules: #"{"keep": ["request.query.password"]}"#)
-        let output = try folder.diff(tape(), kept).output
+        let kept = cassetteText(call("/a?password=abc"), rules: #"{"keep": ["request.query.password"]}"#)
+        let output = try folder.diff(cassetteText(), kept).output
         #expect(output.includes("secret by the old rules") && !output.includes("lint") && !output.includes("abc"))
     }
 
@@ -57,7 +57,7 @@ import Testing
     }
 
     @Test func aHookOfALinkedWorktreeMayMoveToASubfolder() throws {
-        try folder.commit(["app/" + path: tape()])
+        try folder.commit(["app/" + path: cassetteText()])
         try folder.git("worktree", "add", "-q", "linked")
         let hook: Bytes = "#!/bin/sh\ncd app && exec cassette lint --staged cassettes\n"
         chmod(try folder.write(".git/hooks/pre-commit", hook), 0o755)
@@ -67,7 +67,7 @@ import Testing
     }
 
     @Test func aProjectMayLieInAFolderNamedLikeASideFolder() throws {
-        try folder.write("my.files/" + path, tape(call("/a")))
+        try folder.write("my.files/" + path, cassetteText(call("/a")))
         #expect(try folder.cassette("lint", "my.files/cassettes").output == "1 cassette, 0 findings\n")
         #expect(try folder.cassette("diff").output.includes("a.json (added)"))
     }

@@ -10,9 +10,9 @@ import Testing
     }
 
     @Test func orderAndFormattingAreNoChange() throws {
-        let old = tape(call("/a?x=1&y=2", #"{"a": 1, "b": 2.0}"#), call("/b"))
+        let old = cassetteText(call("/a?x=1&y=2", #"{"a": 1, "b": 2.0}"#), call("/b"))
         let result = try folder.diff(
-            old, tape(call("/b"), call("/a?y=2&x=1", "{\"b\":2,\n\"a\":1}")), "--fail-on", "values")
+            old, cassetteText(call("/b"), call("/a?y=2&x=1", "{\"b\":2,\n\"a\":1}")), "--fail-on", "values")
         #expect(result.status == 0 && result.output.isEmpty && result.errors == "cassette: no changes\n")
     }
 
@@ -43,21 +43,21 @@ import Testing
         ),
     ])
     func interactionsPairByMeaning(old: [String], new: [String], row: String, summary: String) throws {
-        let output = try folder.diff(tape(old), tape(new)).output
+        let output = try folder.diff(cassetteText(old), cassetteText(new)).output
         #expect(output.includes(row) && output.lines.last == summary, "\(output)")
     }
 
     @Test(
         arguments: [([], 0), (["--fail-on", "breaking"], 0), (["--fail-on", "additive"], 1)] as [([String], Int32)])
     func failOnDecidesTheStatus(flags: [String], status: Int32) throws {
-        try folder.write("cassettes/a.json", tape(call("/a")))
+        try folder.write("cassettes/a.json", cassetteText(call("/a")))
         #expect(try folder.start(["diff"] + flags).wait().status == status)
     }
 
     @Test func beforeTheFirstCommitEveryCassetteIsNew() throws {
-        try folder.write("cassettes/staged.json", tape(call("/a")))
+        try folder.write("cassettes/staged.json", cassetteText(call("/a")))
         try folder.git("add", "-A")
-        try folder.write("Mes données/café crème.json", tape(call("/b")))
+        try folder.write("Mes données/café crème.json", cassetteText(call("/b")))
         try folder.write("package.json", #"{"name": "other"}"#)
         try folder.write("pact.json", #"{"consumer": {}, "interactions": []}"#)
         let result = try folder.cassette("diff")
@@ -71,11 +71,13 @@ import Testing
     @Test func theWorkingTreeIsComparedWithHEADFromAnyFolder() throws {
         let kept = [call("/1"), call("/2")]
         try folder.commit([
-            "cassettes/a é.json": tape(call("/a", #"{"n": 1}"#)), "cassettes/gone.json": tape(call("/gone")),
-            "cassettes/old name.json": tape(kept + [call("/three", "1")]), "cassettes/same.json": tape(call("/same")),
+            "cassettes/a é.json": cassetteText(call("/a", #"{"n": 1}"#)),
+            "cassettes/gone.json": cassetteText(call("/gone")),
+            "cassettes/old name.json": cassetteText(kept + [call("/three", "1")]),
+            "cassettes/same.json": cassetteText(call("/same")),
         ])
-        try folder.write("cassettes/a é.json", tape(call("/a", #"{"n": 2}"#)))
-        try folder.write("cassettes/new näme.json", tape(kept + [call("/three", "2"), call("/four")]))
+        try folder.write("cassettes/a é.json", cassetteText(call("/a", #"{"n": 2}"#)))
+        try folder.write("cassettes/new näme.json", cassetteText(kept + [call("/three", "2"), call("/four")]))
         for name in ["gone", "old name"] { unlink(folder["cassettes/\(name).json"]) }
         let expected = """
             cassettes/gone.json (deleted)
@@ -101,13 +103,15 @@ import Testing
     }
 
     @Test func threeDotsShowOnlyWhatTheBranchDid() throws {
-        try folder.commit(["cassettes/a.json": tape(call("/a")), "cassettes/b.json": tape(call("/b", "1"))])
+        try folder.commit([
+            "cassettes/a.json": cassetteText(call("/a")), "cassettes/b.json": cassetteText(call("/b", "1")),
+        ])
         try folder.git("branch", "feature")
-        try folder.commit(["cassettes/b.json": tape(call("/b", "2"))])
+        try folder.commit(["cassettes/b.json": cassetteText(call("/b", "2"))])
         try folder.git("checkout", "-q", "feature")
         try folder.git("mv", "cassettes/a.json", "cassettes/é.json")
         try folder.commit()
-        try folder.write("cassettes/uncommitted.json", tape(call("/c")))
+        try folder.write("cassettes/uncommitted.json", cassetteText(call("/c")))
         #expect(
             try folder.cassette("diff", "main...HEAD").output
                 == "cassettes/é.json (renamed from cassettes/a.json)\n0 changed, 0 added, 0 removed\n")
@@ -122,11 +126,11 @@ import Testing
     @Test func aChangeCannotHideBehindItsOwnRules() throws {
         try folder.commit([
             ".cassette.json": #"{"ignore": ["response.body.at"]}"#,
-            "cassettes/a.json": tape(call("/a", #"{"at": 1, "price": 1, "tax": 1}"#)),
+            "cassettes/a.json": cassetteText(call("/a", #"{"at": 1, "price": 1, "tax": 1}"#)),
         ])
         try folder.commit([
             "cassettes/.cassette.json": #"{"ignore": ["response.body.price"]}"#,
-            "cassettes/a.json": tape(
+            "cassettes/a.json": cassetteText(
                 call("/a", #"{"at": 2, "price": 2}"#), rules: #"{"optional": ["response.body.tax"]}"#),
         ])
         let result = try folder.cassette("diff", "HEAD~..HEAD", "--fail-on", "breaking", "--", "cassettes/a.json")
@@ -149,15 +153,15 @@ import Testing
     @Test func anEditedSideFileIsAChangeOfItsCassette() throws {
         let picture =
             #"{"request": {"method": "GET", "url": "https://api.example.com/p"}, "response": {"status": 200, "file": "img/p.bin"}}"#
-        try folder.commit(["cassettes/a.json": tape(picture), "cassettes/img/p.bin": "\u{0}one"])
+        try folder.commit(["cassettes/a.json": cassetteText(picture), "cassettes/img/p.bin": "\u{0}one"])
         try folder.write("cassettes/img/p.bin", "\u{0}other")
         #expect(try folder.cassette("diff").output.includes("response.body  4 bytes"))
     }
 
     @Test func oneBrokenCassetteDoesNotHideTheOthers() throws {
-        try folder.commit(["x/a.json": tape(call("/a")), "x/b.json": tape(call("/b"))])
+        try folder.commit(["x/a.json": cassetteText(call("/a")), "x/b.json": cassetteText(call("/b"))])
         try folder.write("x/a.json", "{\n<<<<<<< HEAD")
-        try folder.write("x/b.json", tape(call("/b", #"{"n": 1}"#)))
+        try folder.write("x/b.json", cassetteText(call("/b", #"{"n": 1}"#)))
         let result = try folder.cassette("diff")
         #expect(
             result.status == 2 && result.output.includes("x/a.json:2:1: found a merge marker")
@@ -174,7 +178,7 @@ import Testing
         (["../nowhere"], "there is no revision or file '../nowhere'"),
     ])
     func aBadOperandIsNamed(words: [String], message: String) throws {
-        try folder.commit(["a.json": tape(call("/a"))])
+        try folder.commit(["a.json": cassetteText(call("/a"))])
         try folder.git("checkout", "-q", "--orphan", "alone")
         try folder.commit(["other": ""])
         let result = try folder.start(["diff"] + words).wait()
@@ -185,7 +189,7 @@ import Testing
         throws
     {
         let plain = try Folder()
-        let result = try plain.start(words, environment: ["GIT_CEILING_DIRECTORIES": FilePath.folder(of: plain.path)])
+        let result = try plain.start(words, environment: ["GIT_CEILING_DIRECTORIES": Paths.folder(of: plain.path)])
             .wait()
         #expect(
             result.status == 2 && result.errors.includes("not inside a git working tree")
@@ -194,14 +198,15 @@ import Testing
 
     @Test func manyFilesTakeNoMoreGitProcessesThanOne() throws {
         func runs(changing count: Int) throws -> Int {
-            for number in 0..<count { try folder.write("cassettes/\(number).json", tape(call("/a", "[2]"))) }
+            for number in 0..<count { try folder.write("cassettes/\(number).json", cassetteText(call("/a", "[2]"))) }
             let trace = folder[".git/trace-\(count)"]
             let output = try folder.cassette("diff", environment: ["GIT_TRACE": trace]).output
             #expect(output.lines.last?.hasPrefix("\(count) changed") == true)
             return try Disk.read(trace).string.lines.count { $0.includes("built-in: git") }
         }
         try folder.commit(
-            Dictionary(uniqueKeysWithValues: (0..<100).map { ("cassettes/\($0).json", tape(call("/a", "[1]"))) }))
+            Dictionary(
+                uniqueKeysWithValues: (0..<100).map { ("cassettes/\($0).json", cassetteText(call("/a", "[1]"))) }))
         let one = try runs(changing: 1)
         #expect(try one > 0 && runs(changing: 100) == one)
     }
@@ -212,7 +217,7 @@ import Testing
             let items = (0..<10_000).map {
                 #"{"id": \#($0), "price": \#($0 == 7777 ? price : 1), "text": "\#(padding)"}"#
             }
-            return tape(call("/a", "[" + items.joined(separator: ",\n") + "]"))
+            return cassetteText(call("/a", "[" + items.joined(separator: ",\n") + "]"))
         }
         let (old, new) = (big(1), big(2))
         let output = try folder.diff(old, new).output

@@ -30,7 +30,7 @@ import Testing
     }
 
     @Test func aFolderMayHaveAnyName() throws {
-        try folder.write("app/mes [données]/a.json", tape())
+        try folder.write("app/mes [données]/a.json", cassetteText())
         #expect(try Child.run([Child.cassette, "git-setup", "mes [données]"], in: folder["app"]).status == 0)
         #expect(try ["app/mes [données]/a.json", "app/mes d/a.json"].map(hasDriver) == [true, false])
         #expect(try folder.cassette("git-setup", "nowhere").errors.includes("nowhere is not a folder"))
@@ -40,13 +40,15 @@ import Testing
         try folder.cassette("git-setup")
         let many = (0..<9).map { call("/\($0)") }
         try folder.commit([
-            "cassettes/a é.json": tape(call("/a", #"{"n": 1}"#)), "cassettes/b.json": tape(call("/x"), call("/y")),
-            "cassettes/broken.json": tape(), "cassettes/c.json": tape(many),
+            "cassettes/a é.json": cassetteText(call("/a", #"{"n": 1}"#)),
+            "cassettes/b.json": cassetteText(call("/x"), call("/y")),
+            "cassettes/broken.json": cassetteText(), "cassettes/c.json": cassetteText(many),
         ])
         try folder.git("mv", "cassettes/c.json", "cassettes/d.json")
         try folder.commit([
-            "cassettes/a é.json": tape(call("/a", #"{"n": 2}"#)), "cassettes/b.json": tape(call("/y"), call("/x")),
-            "cassettes/broken.json": "[]", "cassettes/e.json": tape(call("/new", method: "POST")),
+            "cassettes/a é.json": cassetteText(call("/a", #"{"n": 2}"#)),
+            "cassettes/b.json": cassetteText(call("/y"), call("/x")),
+            "cassettes/broken.json": "[]", "cassettes/e.json": cassetteText(call("/new", method: "POST")),
         ])
         let result = try folder.git("diff", "HEAD~")
         #expect(result.status == 0)
@@ -83,7 +85,7 @@ import Testing
     }
 
     @Test func theDriverTakesANewNameWithoutAMessage() throws {
-        try folder.write("a", tape(call("/a")))
+        try folder.write("a", cassetteText(call("/a")))
         let result = try folder.cassette("diff", "--driver", "--", "a", "a", ".", "100644", "a", ".", "100755", "b")
         #expect(result.output == "b (renamed from a)\n")
     }

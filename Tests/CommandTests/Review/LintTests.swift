@@ -4,7 +4,7 @@ import Testing
 
 @Suite struct LintTests {
     let folder: Folder
-    let leaky = tape(
+    let leaky = cassetteText(
         call("/a?password=abc"), call("/b", "{\"ok\": true,\n\"log\": \"used \(leakedKey)\"}"),
         call("/c", "{\"blob\": \"\(Bytes(leakedKey).base64Encoded)\"}"), call("/d?password=abc"))
 
@@ -37,7 +37,8 @@ import Testing
     }
 
     @Test func aNamedSecretAndOneInANoteAreFound() throws {
-        try folder.write("a.json", tape(call("/a/plain-looking"), call("/b", extra: #""note": "try \#(leakedKey)", "#)))
+        try folder.write(
+            "a.json", cassetteText(call("/a/plain-looking"), call("/b", extra: #""note": "try \#(leakedKey)", "#)))
         let output = try folder.cassette("lint", "a.json", environment: ["CASSETTE_SECRET_TEAM": "plain-looking"])
             .output
         #expect(
@@ -64,7 +65,7 @@ import Testing
     @Test(arguments: ["cassettes", "./cassettes/", "cassettes/a.json"]) func leftoversAndLossesAreFound(path: String)
         throws
     {
-        try folder.write("cassettes/a.json", tape(withFile("a.files/used.bin"), withFile("a.files/lost.bin")))
+        try folder.write("cassettes/a.json", cassetteText(withFile("a.files/used.bin"), withFile("a.files/lost.bin")))
         for name in ["a.files/used.bin", "a.files/spare.bin", "a.json.partial"] {
             try folder.write("cassettes/" + name, "x")
         }
@@ -80,7 +81,7 @@ import Testing
         try folder.write("cassettes/a.json", "{\n<<<<<<< HEAD")
         try folder.write("cassettes/a.files/x.bin", "x")
         try folder.write("cassettes/sub/.cassette.json", #"{"ignor": []}"#)
-        for name in ["b", "c"] { try folder.write("cassettes/sub/\(name).json", tape()) }
+        for name in ["b", "c"] { try folder.write("cassettes/sub/\(name).json", cassetteText()) }
         let result = try folder.cassette("lint", "--fix")
         #expect(result.status == 2 && result.output.includes("cassettes/a.json:2: unreadable: found a merge marker"))
         #expect(
@@ -94,9 +95,9 @@ import Testing
     ])
     func namesThatClashAreReportedOnEveryFileSystem(first: String, second: String) throws {
         // Git's index can hold both names even where the disk cannot.
-        let id = try folder.git("hash-object", "-w", folder.write("blob", tape())).output.trimmed
+        let id = try folder.git("hash-object", "-w", folder.write("blob", cassetteText())).output.trimmed
         for name in [first, second] {
-            try folder.write("cassettes/" + name, tape())
+            try folder.write("cassettes/" + name, cassetteText())
             try folder.git(
                 "-c", "core.ignoreCase=false", "-c", "core.precomposeUnicode=false", "update-index", "--add",
                 "--cacheinfo", "100644,\(id),cassettes/\(name)")
@@ -110,7 +111,7 @@ import Testing
     }
 
     @Test func whatNoRunUsesIsReportedAndNeverPruned() throws {
-        let text = tape(call("/a"), call("/b"), call("/c"))
+        let text = cassetteText(call("/a"), call("/b"), call("/c"))
         for name in ["used", "forgotten"] { try folder.write("cassettes/\(name).json", text) }
         for path in ["a", "c"] {
             try folder.cassette(
@@ -128,7 +129,7 @@ import Testing
         for name in ["used", "forgotten"] {
             #expect(try CassetteFile.load(folder["cassettes/\(name).json"]).cassette.interactions.count == 3)
         }
-        try folder.write("cassettes/used.json", tape(call("/a")))
+        try folder.write("cassettes/used.json", cassetteText(call("/a")))
         #expect(
             try folder.cassette("lint", "--usage", "usage.log").output.includes(
                 "changed since the usage log was written"))
@@ -145,7 +146,7 @@ import Testing
     }
 
     @Test func gitHubGetsAnnotationsWithPathsFromItsWorkspace() throws {
-        try folder.write("app/cassettes/a,b:100%.json", tape(call("/a?password=abc")))
+        try folder.write("app/cassettes/a,b:100%.json", cassetteText(call("/a?password=abc")))
         let variables = ["GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": folder.path]
         let lines = try Child.run([Child.cassette, "lint"], in: folder["app"], environment: variables).output.lines
         #expect(
@@ -163,7 +164,7 @@ import Testing
     }
 
     @Test func fixLeavesNoSecretInASideFile() throws {
-        try folder.write("cassettes/a.json", tape(withFile("bodies/log.txt")))
+        try folder.write("cassettes/a.json", cassetteText(withFile("bodies/log.txt")))
         try folder.write("cassettes/bodies/log.txt", Bytes("used \(leakedKey)"))
         #expect(try folder.cassette("lint", "--fix").status == 0)
         #expect(try folder.read("cassettes/bodies/log.txt") == "used REDACTED_GITHUB_TOKEN")
@@ -171,7 +172,7 @@ import Testing
 
     @Test(arguments: [["cassettes/a.files"], ["cassettes/a.files/x.bin"], ["--staged", "cassettes/a.files"]])
     func aSideFileOfARenamedCassetteIsUsed(words: [String]) throws {
-        try folder.commit(["cassettes/b.json": tape(withFile("a.files/x.bin")), "cassettes/a.files/x.bin": "x"])
+        try folder.commit(["cassettes/b.json": cassetteText(withFile("a.files/x.bin")), "cassettes/a.files/x.bin": "x"])
         let result = try folder.start(["lint"] + words).wait()
         #expect(result.status == 0, "\(result.output)")
     }

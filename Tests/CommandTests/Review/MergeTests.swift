@@ -12,7 +12,7 @@ import Testing
 
     /// "a1 b2" is /a answered with [1], and /b with [2].
     static func calls(_ short: String) -> Bytes {
-        tape(short.split(separator: " ").map { call("/\($0.prefix(1))", "[\($0.dropFirst())]") })
+        cassetteText(short.split(separator: " ").map { call("/\($0.prefix(1))", "[\($0.dropFirst())]") })
     }
 
     func short(_ text: String) throws -> String {
@@ -80,7 +80,7 @@ import Testing
 
     @Test func noiseGivesWayButAnEditedHeaderDoesNot() throws {
         func answer(_ header: String, _ number: Int) -> Bytes {
-            tape(
+            cassetteText(
                 #"{"request": {"method": "GET", "url": "https://api.example.com/a"}, "response": {"status": 200, "headers": ["\#(header)"], "json": [\#(number)]}}"#
             )
         }
@@ -90,11 +90,11 @@ import Testing
 
     @Test func notesRulesAndOtherQueriesMergeByThemselves() throws {
         let (result, _) = try merge(
-            tape(call("/a", "[1]"), rules: #"{"ignore": ["response.body.x", "response.body.y"]}"#),
-            tape(
+            cassetteText(call("/a", "[1]"), rules: #"{"ignore": ["response.body.x", "response.body.y"]}"#),
+            cassetteText(
                 call("/a", "[1]", extra: #""note": "why", "#), call("/p?n=1"),
                 rules: #"{"ignore": ["response.body.y"]}"#),
-            tape(
+            cassetteText(
                 call("/a", "[2]"), call("/p?n=2"),
                 rules: #"{"ignore": ["response.body.x", "response.body.y", "response.body.z"]}"#))
         let merged = try CassetteFile.load(folder["ours"]).cassette
@@ -105,8 +105,9 @@ import Testing
     }
 
     @Test func aConflictOverRepeatKeepsBothAndTheLineEnds() throws {
-        let ours = tape(call("/a", "[2]"), rules: #"{"repeat": "never"}"#).replacingAll("\n", with: "\r\n")
-        let (result, text) = try merge(Self.calls("a1"), ours, tape(call("/a", "[3]"), rules: #"{"repeat": "always"}"#))
+        let ours = cassetteText(call("/a", "[2]"), rules: #"{"repeat": "never"}"#).replacingAll("\n", with: "\r\n")
+        let (result, text) = try merge(
+            Self.calls("a1"), ours, cassetteText(call("/a", "[3]"), rules: #"{"repeat": "always"}"#))
         #expect(
             result.status == 1 && result.errors.includes("conflict in the rule repeat") && text.includes("=======\r\n"))
         #expect(resolved(text, ours: true).includes("never") && resolved(text, ours: false).includes("always"))
@@ -144,8 +145,8 @@ import Testing
     @Test(arguments: [true, false]) func aRequestThatOneSideEditsAndTheOtherAddsIsOne(isOursEdited: Bool) throws {
         let (first, second) = (call("/p?n=1", "[1]"), call("/p?n=2", "[2]"))
         func merged(adding added: String) throws -> (result: Child.Result, text: String) {
-            let sides = [tape(second), tape(first, added)]
-            return try merge(tape(first), sides[isOursEdited ? 0 : 1], sides[isOursEdited ? 1 : 0])
+            let sides = [cassetteText(second), cassetteText(first, added)]
+            return try merge(cassetteText(first), sides[isOursEdited ? 0 : 1], sides[isOursEdited ? 1 : 0])
         }
         #expect(try short(merged(adding: second).text) == "p2")
         #expect(try merged(adding: call("/p?n=2", "[3]")).result.errors.includes("both sides added it"))

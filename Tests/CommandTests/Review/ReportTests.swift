@@ -53,7 +53,8 @@ import Testing
     }
 
     @Test func colourIsOnlyForATerminalThatWantsIt() throws {
-        #expect(try !folder.diff(tape(call("/a", "1")), tape(call("/a", "2"))).output.includes("\u{1B}"))
+        #expect(
+            try !folder.diff(cassetteText(call("/a", "1")), cassetteText(call("/a", "2"))).output.includes("\u{1B}"))
         #expect(try folder.onTerminal("diff", "old.json", "new.json").includes("\u{1B}[36mvalues\u{1B}[0m"))
         let plain = try folder.onTerminal("diff", "old.json", "new.json", environment: ["NO_COLOR": "1"])
         #expect(plain.includes("values") && !plain.includes("\u{1B}"))
@@ -65,8 +66,8 @@ import Testing
             {"note": "\(text)\\n# @team", "request": {"method": "GET", "url": "https://api.example.com/a?<b>@team`|"},
             "response": {"status": 200, "headers": ["Link: \(text)"], "json": {"a": "\(text)", "\(text)": 1}}}
             """
-        try folder.write("old.json", tape(call("/a", #"{"a": ""}"#)))
-        try folder.write("<b>@team`\u{1B}.json", tape(odd))
+        try folder.write("old.json", cassetteText(call("/a", #"{"a": ""}"#)))
+        try folder.write("<b>@team`\u{1B}.json", cassetteText(odd))
         let output = try folder.cassette("diff", "old.json", "<b>@team`\u{1B}.json", "--format", format).output
         #expect(output.includes("@team") && !["\u{1B}", "\u{9B}", "\u{202E}"].contains(where: output.includes))
         if format == "html" { #expect(!output.includes("<b>@") && output.includes("&lt;b&gt;@team")) }
@@ -84,8 +85,8 @@ import Testing
     }
 
     @Test(arguments: formats.map(\.0)) func aLeakedKeyIsPointedOutAndNotPrinted(format: String) throws {
-        let old = tape(call("/a?api_key=REDACTED_API_KEY", #"{"echo": ""}"#))
-        let new = tape(
+        let old = cassetteText(call("/a?api_key=REDACTED_API_KEY", #"{"echo": ""}"#))
+        let new = cassetteText(
             call("/a?api_key=hunter2hunter2", #"{"echo": "hunter2hunter2"}"#, extra: #""note": "\#(leakedKey)", "#),
             rules: #"{"keep": ["request.query.api_key"]}"#)
         let result = try folder.diff(old, new, "--format", format)
@@ -96,15 +97,16 @@ import Testing
     @Test func markdownFitsACommentAndSaysWhatWasCut() throws {
         let many = 0..<1500
         let result = try folder.diff(
-            tape(many.map { call("/items/\($0)", #"{"a": 1}"#) } + [call("/last", "1")]),
-            tape(many.map { call("/items/\($0)", #"{"a": "1"}"#) } + [call("/last", "2")]), "--format", "markdown")
+            cassetteText(many.map { call("/items/\($0)", #"{"a": 1}"#) } + [call("/last", "1")]),
+            cassetteText(many.map { call("/items/\($0)", #"{"a": "1"}"#) } + [call("/last", "2")]), "--format",
+            "markdown")
         let shown = result.output.lines.count { $0.includes("/items/") }
         #expect(result.bytes.count < 65_536 && shown > 300 && result.output.includes("/last"))
         #expect(result.output.includes("Cut to fit a comment: \(grouped(many.count - shown)) more"))
     }
 
     @Test func thePageFoldsALongBodyAroundItsChanges() throws {
-        func list(_ numbers: [Int]) -> Bytes { tape(call("/a", "\(numbers)")) }
+        func list(_ numbers: [Int]) -> Bytes { cassetteText(call("/a", "\(numbers)")) }
         let numbers = Array(10_000..<15_000)
         let page = try folder.diff(
             list(numbers), list(numbers.filter { $0 != 11_000 }.map { $0 == 14_000 ? 77 : $0 }), "--format", "html"

@@ -10,12 +10,13 @@ import Testing
         let failed =
             #"{"request": {"method": "POST", "url": "https://api.example.com/b", "text": "hi"}, "error": "timeout", "ms": 1500}"#
         try folder.write(
-            "cassettes/a.json", tape(call("/a?key=\(leakedKey)", #"{"n": 1.50}"#, extra: #""pinned": true, "#), failed))
+            "cassettes/a.json",
+            cassetteText(call("/a?key=\(leakedKey)", #"{"n": 1.50}"#, extra: #""pinned": true, "#), failed))
     }
 
     @Test func aFolderIsListedPastABrokenFile() throws {
         try folder.write("cassettes/b.json", "{")
-        try folder.write("cassettes/c é.json", tape())
+        try folder.write("cassettes/c é.json", cassetteText())
         let result = try folder.cassette("show")
         #expect(result.status == 2 && result.errors.includes("cassettes/b.json:1:"))
         #expect(
@@ -51,7 +52,7 @@ import Testing
     @Test func aBodyIsExactInAPipeAndHarmlessOnATerminal() throws {
         try folder.write(
             "e.json",
-            tape(
+            cassetteText(
                 #"{"request": {"method": "GET", "url": "https://api.example.com"}, "response": {"status": 200, "text": "\u001b[2J"}}"#
             ))
         #expect(try folder.cassette("show", "e.json", "--body").output == "\u{1B}[2J")

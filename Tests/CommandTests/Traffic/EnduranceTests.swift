@@ -12,9 +12,11 @@ import Testing
     }
 
     /// Sends a request on every connection before it reads any answer, and counts the wrong answers.
-    private func round(_ wires: [Wire], path: (Int) -> String) -> Int {
-        for (index, wire) in wires.enumerated() { wire.write("GET \(path(index)) HTTP/1.1\r\nHost: a\r\n\r\n") }
-        return wires.indices.count { wires[$0].readMessage()?.body != "[\"\(path($0))\"]" }
+    private func round(_ openConnections: [RawConnection], path: (Int) -> String) -> Int {
+        for (index, wire) in openConnections.enumerated() {
+            wire.write("GET \(path(index)) HTTP/1.1\r\nHost: a\r\n\r\n")
+        }
+        return openConnections.indices.count { openConnections[$0].readMessage()?.body != "[\"\(path($0))\"]" }
     }
 
     /// Threads and open descriptors, and resident memory in KiB.
@@ -23,7 +25,7 @@ import Testing
         func number(_ name: String) throws -> Int {
             try #require(lines.first { $0.hasPrefix(name) }.flatMap { Int($0.filter(\.isNumber)) })
         }
-        return (try [number("Threads:"), FilePath.files(under: "/proc/\(child.id)/fd").count], try number("VmRSS:"))
+        return (try [number("Threads:"), Paths.files(under: "/proc/\(child.id)/fd").count], try number("VmRSS:"))
     }
 
     private func eventually(_ isTrue: () throws -> Bool) rethrows -> Bool {
@@ -35,30 +37,30 @@ import Testing
         return true
     }
 
-    @Test(.enabled(if: FilePath.exists("/proc/self/status")))
+    @Test(.enabled(if: Paths.exists("/proc/self/status")))
     func manyConnectionsAndRequestsLeaveNothingBehind() throws {
         try folder.writeEchoes((0..<500).map { "http://a.test/\($0)" })
-        let server = try Listening("replay", "c.json", in: folder)
+        let server = try ListeningCommand("replay", "c.json", in: folder)
         let idle = try usage(of: server.child)
-        var wires = try (0..<100 * Self.scale).map { _ in try Wire(port: server.port) }
+        var openConnections = try (0..<100 * Self.scale).map { _ in try RawConnection(port: server.port) }
         var warm = idle
         for number in 0..<100 {
-            #expect(round(wires) { "/\(($0 * 7 + number) % 500)" } == 0)
+            #expect(round(openConnections) { "/\(($0 * 7 + number) % 500)" } == 0)
             if number == 30 { warm = try usage(of: server.child) }
         }
         let end = try usage(of: server.child)
-        #expect(end.handles == warm.handles && end.handles == idle.handles.map { $0 + wires.count })
-        #expect(end.memory - warm.memory < 2048 + wires.count * 8, "from \(warm.memory) to \(end.memory) KiB")
-        wires = []
+        #expect(end.handles == warm.handles && end.handles == idle.handles.map { $0 + openConnections.count })
+        #expect(end.memory - warm.memory < 2048 + openConnections.count * 8, "from \(warm.memory) to \(end.memory) KiB")
+        openConnections = []
         #expect(try eventually { try usage(of: server.child).handles == idle.handles })
         #expect(try server.stop().status == 0)
     }
 
     @Test func concurrentRequestsAreAllInTheFile() throws {
         let nginx = try Nginx(locations: #"location / { return 200 '["$uri"]'; }"#)
-        let recorder = try Listening("record", "c.json", "--target", nginx.url, in: folder)
-        let wires = try (0..<50 * Self.scale).map { _ in try Wire(port: recorder.port) }
-        for number in 0..<10 { #expect(round(wires) { "/\(number)-\($0)" } == 0) }
+        let recorder = try ListeningCommand("record", "c.json", "--target", nginx.url, in: folder)
+        let openConnections = try (0..<50 * Self.scale).map { _ in try RawConnection(port: recorder.port) }
+        for number in 0..<10 { #expect(round(openConnections) { "/\(number)-\($0)" } == 0) }
         #expect(try recorder.stop().status == 0)
         let saved = try CassetteFile.load(folder["c.json"]).cassette.interactions
         #expect(Set(saved.map(\.request.url.path)).count == 500 * Self.scale)
@@ -95,7 +97,7 @@ import Testing
         let origin = try Origin {
             .json($0.url.path == "/token" ? #"{"access_token":"tk_91aa77bc"}"# : #"["tk_91aa77bc"]"#)
         }
-        let recorder = try Listening("record", "c.json", "--target", origin.url, in: folder)
+        let recorder = try ListeningCommand("record", "c.json", "--target", origin.url, in: folder)
         for (count, path) in ["/early", "/token", "/late"].enumerated() {
             try recorder.get(path)
             #expect(eventually { (try? folder.outcomes(in: "c.json.partial"))?.count == count + 1 })
@@ -105,7 +107,7 @@ import Testing
         #expect(try !folder.read("c.json.partial").includes("tk_91aa77bc") && !folder.has("c.json"))
     }
 
-    @Test(.enabled(if: FilePath.exists("/proc/self/status")))
+    @Test(.enabled(if: Paths.exists("/proc/self/status")))
     func aCompressionBombAndAnOversizedUploadAreRefusedUnderAMemoryCap() throws {
         // 4,096 gzip members of 1 MiB each.
         let member = try Child.run(["sh", "-c", "head -c 1048576 /dev/zero | gzip"]).bytes
@@ -117,10 +119,10 @@ import Testing
             "sh", "-c", "ulimit -d 500000 && exec \"$@\"", "sh", Child.cassette, "record", "c.json", "--target",
             origin.url,
         ]
-        let recorder = try Listening(Child(capped, in: folder.path))
+        let recorder = try ListeningCommand(Child(capped, in: folder.path))
         let download = try Child.run(["curl", "-s", "-o", "/dev/null", recorder.url + "/bomb"])
         #expect(download.status == 18, "curl must see that the body is incomplete")
-        let upload = try Wire(port: recorder.port)
+        let upload = try RawConnection(port: recorder.port)
         upload.write("POST /up HTTP/1.1\r\nHost: a\r\nContent-Length: 5000000000\r\n\r\n")
         #expect(upload.readMessage()?.line == "HTTP/1.1 413 Content Too Large")
         #expect(try recorder.get("/ok") == "[1]")

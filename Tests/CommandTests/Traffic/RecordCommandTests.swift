@@ -61,7 +61,7 @@ import Testing
 
     @Test(arguments: [SIGINT, SIGTERM]) func withNoCommandItRunsUntilASignalAndSaves(signal: Int32) throws {
         let origin = try Origin.echoingPaths()
-        let recorder = try Listening("record", "c.json", "--target", origin.url, in: folder)
+        let recorder = try ListeningCommand("record", "c.json", "--target", origin.url, in: folder)
         #expect(try recorder.get("/a") == #"["/a"]"#)
         #expect(try recorder.get(origin.url + "/b") == #"["/b"]"#)
         let result = try recorder.stop(signal)
@@ -152,7 +152,7 @@ import Testing
             "record", "c.json", "--", "curl", "-s", origin.url + "/a", environment: ["http_proxy": proxy.url])
         #expect(through.output == #"["by proxy"]"#)
 
-        let held = try Wire.bound()
+        let held = try RawConnection.bound()
         let own = ["http_proxy": "http://127.0.0.1:\(held.port)"]
         let direct = try folder.cassette(
             "record", "c.json", "--port", "\(held.port)", "--", "curl", "-s", origin.url + "/a", environment: own)

@@ -83,7 +83,7 @@ import Testing
     @Test func aFolderIsServedWholeUntilRemoteControlSwitches() throws {
         try folder.writeEchoes(["https://a.test/one"], to: "cassettes/one.json")
         try folder.writeEchoes(["https://b.test/two"], to: "cassettes/two.json")
-        let server = try Listening("replay", "--strict", in: folder)
+        let server = try ListeningCommand("replay", "--strict", in: folder)
         #expect(try server.get("/one") == #"["/one"]"#)
         try Child.run(["curl", "-s", server.url + "/_cassette/cassette", "-d", #"{"name": "two"}"#])
         #expect(try server.get("/two") == #"["/two"]"#)
@@ -107,7 +107,7 @@ import Testing
 
     @Test(.enabled(if: (try? Disk.read("/proc/net/if_inet6").find(" lo\n")) != nil))
     func ipv6WorksOnBothSides() throws {
-        let server = try Listening("replay", "c.json", "--host", "::1", in: folder)
+        let server = try ListeningCommand("replay", "c.json", "--host", "::1", in: folder)
         #expect(server.url == "http://[::1]:\(server.port)")
         let result = try folder.cassette("record", "six.json", "--", "curl", "-gs", server.url + "/a")
         #expect(try result.output == #"["/a"]"# && folder.read("six.json").includes(server.url + "/a"))

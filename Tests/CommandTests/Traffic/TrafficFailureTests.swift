@@ -36,7 +36,7 @@ import Testing
     }
 
     @Test(arguments: [[], ["--", "curl", "-s"]]) func anUnreachableOriginLosesNothing(client: [String]) throws {
-        let closed = try Wire.bound()
+        let closed = try RawConnection.bound()
         let url = "http://127.0.0.1:\(closed.port)/a"
         try folder.writeEchoes([url])
         let before = try folder.read("c.json")
@@ -76,7 +76,7 @@ import Testing
         let before = try folder.read("c.json")
         // A limit on the size of files fails a write part-way, as a full disk does.
         let limited = ["sh", "-c", "ulimit -f 16 && exec \"$@\"", "sh", Child.cassette, "record", "c.json"]
-        let recorder = try Listening(Child(limited, in: folder.path))
+        let recorder = try ListeningCommand(Child(limited, in: folder.path))
         #expect(try recorder.get(origin.url + "/a")?.count == 100_004)
         expect(try recorder.stop(), 3, once: "cannot write c.json: File too large")
         #expect(try folder.read("c.json") == before && Child.run(["ls", "-A"], in: folder.path).output == "c.json\n")

@@ -31,7 +31,7 @@ import Testing
     }
 
     @Test(arguments: [false, true]) func aHostWhoseTunnelsAllStayEmptyGetsAHint(asksLater: Bool) throws {
-        let closed = try Wire.bound()
+        let closed = try RawConnection.bound()
         let url = "https://localhost:\(closed.port)/a"
         try folder.writeEchoes([url])
         let pinned = "curl -s --pinnedpubkey sha256//\(String(repeating: "A", count: 43))= \(url); "
@@ -44,7 +44,7 @@ import Testing
     }
 
     @Test(arguments: ["http", "https"]) func aPassThroughThatFailsIsExplained(scheme: String) throws {
-        let closed = try Wire.bound()
+        let closed = try RawConnection.bound()
         let script = "curl -s \(scheme)://127.0.0.1:\(closed.port); true"
         let result = try folder.cassette("replay", "c.json", "--pass-through", "127.0.0.1", "--", "sh", "-c", script)
         #expect(

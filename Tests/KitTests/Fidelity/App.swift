@@ -20,8 +20,8 @@ struct App {
     }
 
     /// What the delegate of a data task hears.
-    func watch(_ request: URLRequest, _ habits: Observer.Habits = .init()) async -> [String] {
-        await Observer(habits).watch(configuration) { $0.dataTask(with: request) }
+    func watch(_ request: URLRequest, _ options: Observer.ObserverOptions = .init()) async -> [String] {
+        await Observer(options).watch(configuration) { $0.dataTask(with: request) }
     }
 
     /// What a completion handler is given.

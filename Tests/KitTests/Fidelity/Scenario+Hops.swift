@@ -78,12 +78,12 @@ extension Scenario {
             "suspended in a stream", ["head 200 /events", "data data: 1\n\ndata: 2\n\n", "end 200"],
             foundationBug: "it sends the request again"
         ) { app in
-            let habits = Observer.Habits(onPiece: { [heard = app.heard] task in
+            let options = Observer.ObserverOptions(onPiece: { [heard = app.heard] task in
                 task.suspend()
                 heard.signal { $0 = true }
                 DispatchQueue.global().async { task.resume() }
             })
-            return await app.watch(app.request("GET", "/events"), habits)
+            return await app.watch(app.request("GET", "/events"), options)
         },
         Scenario(
             "a timeout", ["200 hello", "timed out"], unservable: "a server can only drop the connection",

@@ -16,7 +16,7 @@ import TestSupport
 
         if scenario.foundationBug == nil { try await check("live", .ephemeral) }
 
-        let report = await complaint {
+        let report = await errorMessage {
             try await folder.session(.record) { try await check("recording", $0.configure(.ephemeral)) }
         }
         #expect(scenario.report.isEmpty ? report.isEmpty : report.includes(scenario.report), "\(report)")
@@ -54,7 +54,7 @@ import TestSupport
     @Test func replayOpensNoConnectionAfterAChallengeOrARedirect() async throws {
         let listener = try Origin { _ in .json("{}") }
         let challenge = StubReply.status(401, headers: ["WWW-Authenticate": "Basic realm=\"shop\""])
-        let message = await complaint {
+        let message = await errorMessage {
             try await withStubs { replay in
                 replay.stub(.path("/private") && !.header("Authorization"), with: challenge)
                 replay.stub(.path("/old"), with: .status(302, headers: ["Location": listener.url + "/new"]))

@@ -21,7 +21,7 @@ import TestSupport
     func looksInEachPlaceInTurn(project: String) async throws {
         try folder.write("app/" + project, "")
         let places = ["given", "variable", "app/cassettes"]
-        let message = await complaint { _ = try await find(.named("billing/c")) }
+        let message = await errorMessage { _ = try await find(.named("billing/c")) }
         let tried = places.map { "\n  " + folder["\($0)/billing/c.json"] }.joined()
         #expect(message.hasPrefix("there is no cassette billing/c.json. Tried:" + tried), "\(message)")
 
@@ -39,28 +39,29 @@ import TestSupport
         defer { unlink(path) }
 
         #expect(try await find(.named(name)) == "[1]")
-        #expect(await complaint { _ = try await find(.named(name), .refresh) }.includes("which is in the test bundle"))
+        #expect(
+            await errorMessage { _ = try await find(.named(name), .refresh) }.includes("which is in the test bundle"))
         let homeless = Settings(.named(name), sourceFile: folder["A.swift"], environment: .record)
-        #expect(await complaint { _ = try ReplaySession(homeless) }.includes("Set CASSETTE_DIR"))
+        #expect(await errorMessage { _ = try ReplaySession(homeless) }.includes("Set CASSETTE_DIR"))
     }
 
     @Test(arguments: ["", "../c", "/tmp/c", "a//b", "a\nb"]) func aNameStaysInsideItsFolder(name: String) async {
-        #expect(await complaint { _ = try await find(.named(name), .record) }.includes("is not a cassette name"))
+        #expect(await errorMessage { _ = try await find(.named(name), .record) }.includes("is not a cassette name"))
     }
 
     @Test func namesThatDifferOnlyByCaseClash() async throws {
         try folder.write("given/users/getUser.json", answering: ["https://shop.test": "[]"])
         for name in ["users/getuser", "Users/getUser"] {
-            #expect(await complaint { _ = try await find(.named(name)) }.includes("differ only by case"))
+            #expect(await errorMessage { _ = try await find(.named(name)) }.includes("differ only by case"))
         }
         try await folder.session(.record, source: .named("getCart")) { _ in }
-        let message = await complaint { try await folder.session(.record, source: .named("getcart")) { _ in } }
+        let message = await errorMessage { try await folder.session(.record, source: .named("getcart")) { _ in } }
         #expect(message.includes("differ only by case"))
     }
 
     @Test func twoTestsCannotOwnOneCassette() async throws {
         try await folder.session(.record, source: .own("A/b", test: "One.A.b")) { _ in }
-        let message = await complaint {
+        let message = await errorMessage {
             try await folder.session(.record, source: .own("A/b", test: "Two.A.b")) { _ in }
         }
         #expect(message.includes("would belong to both One.A.b and Two.A.b"))

@@ -29,14 +29,14 @@ private enum Backend {
                 #expect(await Backend.session.get(origin.url) == "\(status)")
             }
         }
-        #expect(await Router.$scoped.withValue(nil) { await Backend.session.get(origin.url) } == "refused")
+        #expect(await SessionRegistry.$scoped.withValue(nil) { await Backend.session.get(origin.url) } == "refused")
         #expect(origin.connectionCount == 0)
     }
 
     @Test(.stubs) func aTestWithNoSessionNeverGetsAnothers() async throws {
         let origin = try Origin.site()
-        await Router.$scoped.withValue(nil) {
-            #expect(await complaint { _ = try ReplaySession.current }.includes("no cassette is in use here"))
+        await SessionRegistry.$scoped.withValue(nil) {
+            #expect(await errorMessage { _ = try ReplaySession.current }.includes("no cassette is in use here"))
             #expect(await URLSession.shared.get(origin.url + "/hello") == "200 hello")
         }
     }
@@ -91,7 +91,7 @@ private enum Backend {
         })
         defer { isOver.signal { $0 = true } }
         var loading: Task<String, Never>?
-        _ = await complaint {
+        _ = await errorMessage {
             try await folder.session(.record, rules: isRecorded ? [] : [.passThrough(path)]) { replay in
                 loading = Task { await replay.urlSession.get(origin.url + path) }
                 for await _ in arrived.stream {}

@@ -49,7 +49,7 @@ import TestSupport
     ])
     func matchesByMeaning(recorded: [String], asked: [String], miss: String) async throws {
         try await folder.session(.record) { await $0.urlSession.send(request(recorded)) }
-        let message = await complaint {
+        let message = await errorMessage {
             try await folder.session {
                 #expect(await $0.urlSession.send(request(asked)) == (miss == "" ? "200 [1]" : "refused"))
             }
@@ -65,7 +65,7 @@ import TestSupport
                 #expect(await replay.urlSession.post(address, json: #"{"nonce":"n\#(nonce)","sku":4}"#) == "200 [1]")
             }
         }
-        #expect(await complaint { try await folder.session(rules: [.ignore("nonce")]) { _ in } }.includes("nonce"))
+        #expect(await errorMessage { try await folder.session(rules: [.ignore("nonce")]) { _ in } }.includes("nonce"))
     }
 
     @Test func rulesSayWhatIsSecretWhatCountsAndWhatRepeats() async throws {
@@ -76,7 +76,7 @@ import TestSupport
             await $0.urlSession.send(ask("blue"))
         }
         #expect(try folder.recorded() == ["GET /a?pin=REDACTED_PIN&api_key=demo 200"])
-        let message = await complaint {
+        let message = await errorMessage {
             try await folder.session(rules: [.watch("request.header.X-Tenant"), .repeat(.never)]) { replay in
                 for (tenant, answer) in [("red", "refused"), ("blue", "200 [1]"), ("blue", "refused")] {
                     #expect(await replay.urlSession.send(ask(tenant)) == answer)
@@ -93,7 +93,7 @@ import TestSupport
             for _ in 1...3 { await replay.urlSession.get(origin.url + "/job") }
             await replay.urlSession.post(origin.url + "/job")
         }
-        let message = await complaint {
+        let message = await errorMessage {
             try await folder.session { replay in
                 for number in [1, 2, 3, 3] {
                     #expect(await replay.urlSession.get(origin.url + "/job") == "200 [\(number)]")
@@ -112,7 +112,7 @@ import TestSupport
             return await replay.urlSession.post(origin.url + "/graphql", json: body)
         }
         try await folder.session(.record) { for name in ["User", "Cart"] { _ = await ask($0, name) } }
-        let message = await complaint {
+        let message = await errorMessage {
             try await folder.session {
                 #expect(
                     await [ask($0, "Cart"), ask($0, "User"), ask($0, "User", id: 2)] == [

@@ -49,7 +49,7 @@ final class NginxTests: XCTestCase {
         let (folder, nginx) = (try Folder(), try Nginx())
         var answer = ""
 
-        let message = await complaint {
+        let message = await errorMessage {
             try await folder.session(.record) { answer = await $0.urlSession.get(nginx.secureURL) }
         }
 

@@ -55,12 +55,12 @@ import TestSupport
     @Test(arguments: [Variables.record, .missing])
     func aTestThatSendsNothingReplaysOnceItIsRecorded(variables: Variables) async throws {
         try await ask(under: variables)
-        _ = await complaint { try await folder.session(variables, source: own) { _ in throw CancellationError() } }
+        _ = await errorMessage { try await folder.session(variables, source: own) { _ in throw CancellationError() } }
         #expect(!folder.has("c.json"))
 
         for variables in [variables, [:], .check, .refresh] { try await ask(under: variables, source: own) }
         #expect(try folder.recorded().isEmpty)
-        #expect(await complaint { try await ask("/a", under: [:], source: own) }.includes("it has no interactions"))
+        #expect(await errorMessage { try await ask("/a", under: [:], source: own) }.includes("it has no interactions"))
 
         try await ask("/a", under: variables, source: own)
         try await ask(under: variables, source: own)
@@ -74,7 +74,7 @@ import TestSupport
             }
         }
         try await post(times: 1, .record)
-        #expect(await complaint { try await post(times: 2) }.hasSuffix("rules: [.repeat(.always)]"))
+        #expect(await errorMessage { try await post(times: 2) }.hasSuffix("rules: [.repeat(.always)]"))
         try await post(times: 2, rules: [.repeat(.always)])
     }
 
@@ -82,15 +82,16 @@ import TestSupport
         try folder.write(answering: [origin.url + "/down": "{}"])
         let good = try folder.read("c.json")
         #expect(
-            await complaint { try await ask("/down", under: .record) }.includes("got 503, so its recorded 200 was kept")
+            await errorMessage { try await ask("/down", under: .record) }.includes(
+                "got 503, so its recorded 200 was kept")
         )
         origin.stop()
-        #expect(await complaint { try await ask("/down", under: .record) }.includes("cannot reach 127.0.0.1"))
+        #expect(await errorMessage { try await ask("/down", under: .record) }.includes("cannot reach 127.0.0.1"))
         #expect(try folder.read("c.json") == good)
     }
 
     @Test func aTestThatOnlyAStubFailsSavesNothing() async throws {
-        let message = await complaint {
+        let message = await errorMessage {
             try await folder.session(.record) { replay in
                 replay.stub(.path("/b")) { _ in throw CancellationError() }
                 for path in ["/a", "/b"] { await replay.urlSession.get(origin.url + path) }
@@ -137,7 +138,7 @@ import TestSupport
     func aBrokenCassetteStopsTheTestBeforeAnyRequest(marker: String, variables: Variables) async throws {
         let broken = "{\n  \"cassette\": 1,\n\(marker)  \"interactions\": ["
         try folder.write("c.json", Bytes(broken))
-        #expect(await complaint { try await ask("/a", under: variables) }.hasPrefix(folder["c.json"] + ":3:"))
+        #expect(await errorMessage { try await ask("/a", under: variables) }.hasPrefix(folder["c.json"] + ":3:"))
         #expect(try folder.read("c.json") == broken && origin.connectionCount == 0)
     }
 
@@ -148,7 +149,7 @@ import TestSupport
         (["CASSETTE_RECORD": "0", "CASSETTE_REFRESH": ""], "there is no cassette c.json"),
     ])
     func aVariableIsNeverGuessedAt(variables: Variables, message: String) async {
-        #expect(await complaint { try await ask("/a", under: variables) }.includes(message))
+        #expect(await errorMessage { try await ask("/a", under: variables) }.includes(message))
         #expect(origin.connectionCount == 0)
     }
 }

@@ -28,7 +28,7 @@ import TestSupport
 
         for variables in [Variables.check, .refresh] {
             var answer = ""
-            let message = await complaint {
+            let message = await errorMessage {
                 try await folder.session(variables) { answer = await $0.urlSession.get(origin.url + "/price") }
             }
             #expect(answer == (variables == .refresh && exit != 3 ? "\(status) \(body)" : "200 \(Self.stored)"))
@@ -110,7 +110,7 @@ import TestSupport
         try folder.write(answering: [origin.url + "/price": Self.stored])
         live.withLock { $0 = response }
         for rules in [[], [rule]] {
-            let message = await complaint {
+            let message = await errorMessage {
                 _ = try await folder.session(.check, rules: rules) { await $0.urlSession.get(origin.url + "/price") }
             }
             #expect(message.includes("breaking") == rules.isEmpty)
@@ -119,7 +119,7 @@ import TestSupport
 
     @Test(arguments: [Variables.check, .refresh]) func aMissIsStillAMiss(mode: Variables) async throws {
         try folder.write(answering: [origin.url + "/price": Self.stored])
-        let message = await complaint {
+        let message = await errorMessage {
             try await folder.session(mode) { #expect(await $0.urlSession.get(origin.url + "/other") == "refused") }
         }
         #expect(message.includes("No recording answers") && origin.connectionCount == 0)

@@ -53,7 +53,7 @@ import CassetteTesting
         (!.host("https://shop.test"), "give the host alone"), (.any && .json("a[", equals: 1), #".json("a[")"#),
     ])
     func oneThatCanNeverMatchFailsTheTest(predicate: RequestPredicate, reason: String) async {
-        let message = await complaint { _ = try withStubs { $0.stub(predicate, with: .status(200)) } }
+        let message = await errorMessage { _ = try withStubs { $0.stub(predicate, with: .status(200)) } }
         #expect(message.contains(reason) && !message.contains("secret"))
     }
 }

@@ -30,7 +30,7 @@ import TestSupport
 
     @Test func faultsAndMissesReachTheOtherProcessAndThePortClosesWithTheTest() async throws {
         var base = ""
-        let message = await complaint {
+        let message = await errorMessage {
             try withStubs { replay in
                 base = try replay.serve(target: "https://shop.test").absoluteString
                 replay.stub(.path("/offline"), with: .offline)
@@ -47,6 +47,7 @@ import TestSupport
 
     @Test(.stubs, arguments: ["shop.test", "", "ftp://shop.test", "https://shop.test?a=1", "https://ann:pw@shop.test"])
     func aTargetIsABaseURL(target: String) async {
-        #expect(await complaint { _ = try ReplaySession.current.serve(target: target) }.includes("must be a base URL"))
+        #expect(
+            await errorMessage { _ = try ReplaySession.current.serve(target: target) }.includes("must be a base URL"))
     }
 }

@@ -31,7 +31,7 @@ import TestSupport
         var dumped = ""
         dump((replay.requests, ReplaySecret.secret("KEY", value: "live-key-123")), to: &dumped)
 
-        let message = await complaint { try await replay.waitForRequest(matching: .path("/never"), timeout: .zero) }
+        let message = await errorMessage { try await replay.waitForRequest(matching: .path("/never"), timeout: .zero) }
 
         #expect(replay.requests.first?.query("api_key") == "live-key-123" && !dumped.contains("live-key"))
         #expect(message.hasPrefix(#"no request matched .path("/never")"#))
@@ -50,13 +50,14 @@ import TestSupport
         try folder.write(answering: [
             "https://shop.test/a": "[1]", "https://shop.test/b": "[2]", "https://shop.test/c": "[3]",
         ])
-        let message = await complaint {
+        let message = await errorMessage {
             try await folder.session(strict: true) { replay throws in
                 await replay.urlSession.get("https://shop.test/a")
                 #expect(try replay.decode([Int].self, from: .path("/b")) == [2])
                 #expect(try replay.recordedBody() == Data("[1]".utf8))
                 #expect(replay.unplayed == ["GET https://shop.test/c"] && replay.requests.count == 1)
-                #expect(await complaint { _ = try replay.recordedBody(for: .path("/d")) }.contains("shop.test/c: 200"))
+                #expect(
+                    await errorMessage { _ = try replay.recordedBody(for: .path("/d")) }.contains("shop.test/c: 200"))
             }
         }
         #expect(message.hasPrefix("1 interaction of \(folder["c.json"]) never played:\n  GET https://shop.test/c"))

@@ -97,7 +97,7 @@ import TestSupport
         (.text("x").throttled(bytesPerSecond: 0), "1 byte a second or more, not 0"),
     ])
     func aReplyThatCannotBeGivenFailsTheRequestAndTheTest(reply: StubReply, reason: String) async {
-        let message = await complaint {
+        let message = await errorMessage {
             try await withStubs { replay in
                 replay.stub(.any, with: reply)
                 #expect(await replay.urlSession.get(cart) == "refused")
@@ -107,7 +107,7 @@ import TestSupport
     }
 
     @Test func aMissComesAfterItsCauseAndNamesTheStubsThatMatchedNothing() async {
-        let message = await complaint {
+        let message = await errorMessage {
             try await withStubs { replay in
                 for path in ["/cart/", "/menu", "cart"] { replay.stub(.path(path), with: .status(200)) }
                 for address in ["https://shop.test/menu", cart] { await replay.urlSession.get(address) }

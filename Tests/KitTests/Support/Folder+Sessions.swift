@@ -44,7 +44,7 @@ extension Folder {
 }
 
 /// What `body` throws, as a person would read it. Empty if it throws nothing.
-func complaint(of body: () async throws -> Void) async -> String {
+func errorMessage(of body: () async throws -> Void) async -> String {
     do {
         try await body()
         return ""

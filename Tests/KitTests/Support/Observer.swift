@@ -3,7 +3,7 @@ import CassetteTesting
 
 /// An app's delegate. It writes down what it hears, and behaves as its habits say.
 final class Observer: NSObject, URLSessionDataDelegate, URLSessionDownloadDelegate, Sendable {
-    struct Habits: Sendable {
+    struct ObserverOptions: Sendable {
         var followsRedirects = true
         /// Tried in turn. After the last, the challenge is cancelled.
         var passwords: [String] = []
@@ -18,11 +18,11 @@ final class Observer: NSObject, URLSessionDataDelegate, URLSessionDownloadDelega
         var continuation: CheckedContinuation<Void, Never>?
     }
 
-    private let habits: Habits
+    private let options: ObserverOptions
     private let state = Locked(State())
 
-    init(_ habits: Habits = Habits()) {
-        self.habits = habits
+    init(_ options: ObserverOptions = ObserverOptions()) {
+        self.options = options
     }
 
     /// Data that comes in a row is one event, since TCP may cut or join it anywhere.
@@ -56,7 +56,7 @@ final class Observer: NSObject, URLSessionDataDelegate, URLSessionDownloadDelega
         // On Linux, Foundation announces a 100 Continue too, if the server chooses to send one.
         guard (response as? HTTPURLResponse)?.statusCode != 100 else { return completionHandler(.allow) }
         note("head", "\(outcome(nil, response, nil)) \(response.url?.path ?? "")")
-        habits.onResponse(dataTask)
+        options.onResponse(dataTask)
         completionHandler(.allow)
     }
 
@@ -64,7 +64,7 @@ final class Observer: NSObject, URLSessionDataDelegate, URLSessionDownloadDelega
         let text = String(decoding: data, as: UTF8.self)
         state.withLock { $0.pieces.append(text) }
         note("data", text, joins: true)
-        habits.onPiece(dataTask)
+        options.onPiece(dataTask)
     }
 
     func urlSession(_ session: URLSession, task: URLSessionTask, didCompleteWithError error: (any Error)?) {
@@ -77,7 +77,7 @@ final class Observer: NSObject, URLSessionDataDelegate, URLSessionDownloadDelega
         newRequest request: URLRequest, completionHandler: @escaping @Sendable (URLRequest?) -> Void
     ) {
         note("redirect", "\(response.statusCode) to \(request.httpMethod ?? "") \(request.url?.path ?? "")")
-        completionHandler(habits.followsRedirects ? request : nil)
+        completionHandler(options.followsRedirects ? request : nil)
     }
 
     func urlSession(
@@ -85,7 +85,7 @@ final class Observer: NSObject, URLSessionDataDelegate, URLSessionDownloadDelega
         completionHandler: @escaping @Sendable (URLSession.AuthChallengeDisposition, URLCredential?) -> Void
     ) {
         note("challenge", "\(challenge.protectionSpace.realm ?? "") after \(challenge.previousFailureCount)")
-        guard let password = habits.passwords.dropFirst(challenge.previousFailureCount).first else {
+        guard let password = options.passwords.dropFirst(challenge.previousFailureCount).first else {
             return completionHandler(.cancelAuthenticationChallenge, nil)
         }
         completionHandler(.useCredential, URLCredential(user: "ann", password: password, persistence: .none))
@@ -95,7 +95,7 @@ final class Observer: NSObject, URLSessionDataDelegate, URLSessionDownloadDelega
         _ session: URLSession, task: URLSessionTask,
         needNewBodyStream completionHandler: @escaping @Sendable (InputStream?) -> Void
     ) {
-        completionHandler(habits.bodyStream.map { InputStream(data: Data($0.utf8)) })
+        completionHandler(options.bodyStream.map { InputStream(data: Data($0.utf8)) })
     }
 
     func urlSession(

@@ -33,12 +33,12 @@ enum CassetteDiff {
             file.ruleChanges = changes(from: old?.cassette.rules ?? Rules(), to: new.cassette.rules, redactor: redactor)
         }
 
-        var twins = Twins(old: before, new: after, rules: rules)
-        twins.pairLikePaths()
-        file.entries = twins.unpairedOldIndices.map {
+        var pairing = VersionPairing(old: before, new: after, rules: rules)
+        pairing.pairLikePaths()
+        file.entries = pairing.unpairedOldIndices.map {
             Report.Entry(verdict: .removed, title: before[$0].request.title, old: before[$0])
         }
-        file.entries += zip(twins.oldIndices, after).compactMap { twin, interaction in
+        file.entries += zip(pairing.oldIndices, after).compactMap { twin, interaction in
             guard let twin else {
                 return Report.Entry(verdict: .added, title: interaction.request.title, new: interaction)
             }

@@ -30,7 +30,7 @@ private func runDiff(_ arguments: Arguments) throws -> ExitStatus {
     guard !arguments.has(.driver) else { return try runDriver(arguments, secrets: secrets) }
     let operands = arguments.operands
     guard operands.count <= 2 else {
-        throw arguments.misuse("give two files, or a revision or range with paths after --")
+        throw arguments.usageError("give two files, or a revision or range with paths after --")
     }
 
     let report: Report
@@ -51,12 +51,12 @@ private func runDiff(_ arguments: Arguments) throws -> ExitStatus {
         report.print(as: arguments.value(.format))
     }
     let isFailing = arguments.failOn(default: nil).flatMap { least in report.severity.map { $0 >= least } } ?? false
-    return report.files.contains { $0.error != nil } ? .badInput : isFailing ? .findings : .fine
+    return report.files.contains { $0.error != nil } ? .badInput : isFailing ? .findings : .success
 }
 
 /// A file may also stand second after a revision, as in `cassette diff main a.json`.
 private func namesTwoFiles(_ operands: [String]) -> Bool {
-    let isFile = operands.map { FilePath.exists($0) && !FilePath.isFolder($0) }
+    let isFile = operands.map { Paths.exists($0) && !Paths.isFolder($0) }
     guard isFile == [false, true] else { return isFile.count == 2 && isFile[0] }
     return (try? GitProcess(["rev-parse", "--end-of-options", operands[0], "--"]).finish().succeeded) != true
 }
@@ -66,7 +66,7 @@ private func runDriver(_ arguments: Arguments, secrets: NamedSecrets) throws -> 
     // The path; then the copy, id and mode of each side; then, after a rename, the new path and perhaps a message.
     let words = arguments.operands + (arguments.rest ?? [])
     guard [1, 7, 8, 9].contains(words.count) else {
-        throw arguments.misuse("--driver takes the 1, or 7 to 9, arguments of git")
+        throw arguments.usageError("--driver takes the 1, or 7 to 9, arguments of git")
     }
     func side(_ copy: String, path: String) throws -> CassetteFile? {
         guard copy != "/dev/null" else { return nil }
@@ -84,7 +84,7 @@ private func runDriver(_ arguments: Arguments, secrets: NamedSecrets) throws -> 
         let copies = [words[1], words[4]]
         guard try copies.contains(where: { CassetteReader.startsAsCassette(try Disk.read($0)) }) else {
             try printLines(of: copies, named: (words[0], file.path))
-            return .fine
+            return .success
         }
         (file.error, file.warning) = ("\(error). 'git diff --no-ext-diff' shows the lines", nil)
     }
@@ -92,7 +92,7 @@ private func runDriver(_ arguments: Arguments, secrets: NamedSecrets) throws -> 
     let isPaged = Console.environment["GIT_PAGER_IN_USE"] != nil && Console.environment["NO_COLOR", default: ""].isEmpty
     let text = report.files.first.map(TextReport(report, usesColor: Console.usesColor || isPaged).text(of:))
     Console.print(text ?? "\(file.path.printable): only order, formatting or what does not count has changed")
-    return .fine
+    return .success
 }
 
 /// Git's own diff, for other JSON that lies among the cassettes, such as a body in a side file.

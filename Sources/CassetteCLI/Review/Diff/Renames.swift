@@ -13,7 +13,7 @@ enum Renames {
         let requests: Set<String>
 
         init(_ file: CassetteFile) {
-            (name, text) = (FilePath.name(of: file.path), file.text)
+            (name, text) = (Paths.name(of: file.path), file.text)
             requests = Set(file.cassette.interactions.map(\.request.title))
         }
     }
@@ -21,15 +21,15 @@ enum Renames {
     /// Each file once, with nil for the other side if it has no twin.
     static func pairs(deleted: [CassetteFile], added: [CassetteFile]) -> [(CassetteFile?, CassetteFile?)] {
         let (before, after) = (deleted.map(Traits.init), added.map(Traits.init))
-        var twins = [Int?](repeating: nil, count: added.count)
+        var pairing = [Int?](repeating: nil, count: added.count)
         var left = Set(deleted.indices)
         let keys: [(Traits) -> [AnyHashable]] = [
             { [$0.text, $0.name] }, { [$0.text] }, { [$0.requests, $0.name] }, { [$0.requests] },
         ]
         for key in keys {
             var waiting = Dictionary(grouping: left.sorted()) { key(before[$0]) }.mapValues { $0[...] }
-            for index in added.indices where twins[index] == nil {
-                twins[index] = waiting[key(after[index])]?.popFirst().flatMap { left.remove($0) }
+            for index in added.indices where pairing[index] == nil {
+                pairing[index] = waiting[key(after[index])]?.popFirst().flatMap { left.remove($0) }
             }
         }
 
@@ -39,15 +39,15 @@ enum Renames {
                 holders[request, default: []].append(index)
             }
         }
-        for index in added.indices where twins[index] == nil {
+        for index in added.indices where pairing[index] == nil {
             let votes = after[index].requests.flatMap { holders[$0] ?? [] }.filter(left.contains)
             let shared = Dictionary(votes.map { ($0, 1) }, uniquingKeysWith: +)
             guard let (twin, count) = shared.max(by: { ($0.value, $1.key) < ($1.value, $0.key) }),
                 count * 2 > max(before[twin].requests.count, after[index].requests.count)
             else { continue }
-            twins[index] = left.remove(twin)
+            pairing[index] = left.remove(twin)
         }
-        return zip(twins, added).map { twin, file in (twin.map { deleted[$0] }, file) }
+        return zip(pairing, added).map { twin, file in (twin.map { deleted[$0] }, file) }
             + left.map { (deleted[$0], nil) }
     }
 }

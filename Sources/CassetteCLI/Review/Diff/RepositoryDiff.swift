@@ -24,8 +24,8 @@ struct RepositoryDiff {
             changed = Set(
                 tracked.records + (try repository.run(["ls-files", "--others", "--exclude-standard", "-z"]).records))
         }
-        for scope in scopes where !scope.isEmpty && !FilePath.exists(scope) {
-            guard !(old.paths + (new?.paths ?? [])).contains(where: { FilePath.isWithin($0, scope) }) else { continue }
+        for scope in scopes where !scope.isEmpty && !Paths.exists(scope) {
+            guard !(old.paths + (new?.paths ?? [])).contains(where: { Paths.isWithin($0, scope) }) else { continue }
             throw CassetteError(
                 .badInput, "there is no \(scope.printable) in \(range.names.old) or in \(range.names.new)")
         }
@@ -41,7 +41,7 @@ struct RepositoryDiff {
             do {
                 guard let sides = try load(path) else { continue }
                 switch (sides.old, sides.new) {
-                case (.failure(let error), let after): files.append(mended(path, from: error, to: after))
+                case (.failure(let error), let after): files.append(repaired(path, from: error, to: after))
                 case (.success(let before?), let after?):
                     files.append(CassetteDiff.file(old: before, new: after, secrets: secrets))
                 case (.success(let before?), nil): deleted.append(before)
@@ -61,17 +61,17 @@ struct RepositoryDiff {
     /// The JSON files that changed, and those in a folder above another change, which may be to their side file.
     private var candidates: [String] {
         let others = changed.filter { old.has($0) && (SideFiles.isSideFile($0) || !isCandidate($0)) }
-        let folders = Set(others.flatMap(FilePath.folders(above:)))
-        let owners = old.paths.filter { isCandidate($0) && folders.contains(FilePath.folder(of: $0)) }
+        let folders = Set(others.flatMap(Paths.folders(above:)))
+        let owners = old.paths.filter { isCandidate($0) && folders.contains(Paths.folder(of: $0)) }
         return Set(changed.filter(isCandidate) + owners).sorted()
     }
 
     private func isCandidate(_ path: String) -> Bool {
-        guard FilePath.name(of: path) != RuleFile.name else { return false }
+        guard Paths.name(of: path) != RuleFile.name else { return false }
         return scopes.contains(path)
             || path.lowercased().hasSuffix(".json") && !SideFiles.isSideFile(path)
-                && !FilePath.name(of: path).hasPrefix(".")
-                && scopes.contains { FilePath.isWithin(path, $0) }
+                && !Paths.name(of: path).hasPrefix(".")
+                && scopes.contains { Paths.isWithin(path, $0) }
     }
 
     /// Nil if it is some other JSON. A side that has no such file is nil too.
@@ -88,7 +88,7 @@ struct RepositoryDiff {
     }
 
     /// A broken old side is no error, or the change that puts it right could never pass.
-    private func mended(_ path: String, from error: any Error, to after: CassetteFile?) -> Report.File {
+    private func repaired(_ path: String, from error: any Error, to after: CassetteFile?) -> Report.File {
         var file = Report.File(path: path, status: .deleted)
         if let after {
             file = CassetteDiff.file(old: nil, new: after, secrets: secrets)
@@ -106,15 +106,15 @@ struct RepositoryDiff {
     private func oldCassette(_ text: Bytes, at path: String) throws -> CassetteFile {
         try old.cassette(text, at: path) { name in
             let place = SideFiles.place(of: name, beside: path)
-            let isOnDisk = isAgainstDisk && !changed.contains(place) && FilePath.exists(place)
+            let isOnDisk = isAgainstDisk && !changed.contains(place) && Paths.exists(place)
             return try (isOnDisk ? new : old).sideFile(name, beside: path)
         }
     }
 
     private func isRuleFileInScope(_ path: String) -> Bool {
-        guard FilePath.name(of: path) == RuleFile.name else { return false }
-        let folder = path == RuleFile.name ? "" : FilePath.folder(of: path)
-        return scopes.contains { FilePath.isWithin(path, $0) || FilePath.isWithin($0, folder) }
+        guard Paths.name(of: path) == RuleFile.name else { return false }
+        let folder = path == RuleFile.name ? "" : Paths.folder(of: path)
+        return scopes.contains { Paths.isWithin(path, $0) || Paths.isWithin($0, folder) }
     }
 
     /// Compares the rules that hold in its folder, since a new rule file also hides the one above it.

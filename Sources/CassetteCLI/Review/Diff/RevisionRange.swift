@@ -13,7 +13,7 @@ struct RevisionRange {
     init(_ operands: [String], in repository: Repository) throws {
         var revisions = operands
         while let last = revisions.last, let path = try? repository.path(fromTop: last),
-            path.isEmpty || FilePath.exists(path), try repository.commit(last) == nil
+            path.isEmpty || Paths.exists(path), try repository.commit(last) == nil
         {
             paths.append(revisions.removeLast())
         }

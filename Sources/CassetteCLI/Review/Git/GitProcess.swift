@@ -56,8 +56,8 @@ final class GitProcess {
     }
 
     /// Reads the rest of the output and waits for the end.
-    /// - Returns: With the first line of what git said on standard error, as `complaint`.
-    func finish() -> (succeeded: Bool, output: Bytes, complaint: String) {
+    /// - Returns: With the first line of what git said on standard error, as `errorMessage`.
+    func finish() -> (succeeded: Bool, output: Bytes, errorMessage: String) {
         var blocks: [Bytes] = []
         while case let block = read(1 << 16), !block.isEmpty { blocks.append(block) }
         var status: Int32 = 0

@@ -19,8 +19,8 @@ private func runGitSetup(_ arguments: Arguments) throws -> ExitStatus {
     let repository = try Repository(need: "Run git-setup in the repository that holds the cassettes.")
     let folders = try (arguments.operands + (arguments.rest ?? [])).map { typed in
         let folder = try repository.path(fromTop: typed)
-        guard folder.isEmpty || FilePath.isFolder(folder) else {
-            throw arguments.misuse("\(typed.printable) is not a folder")
+        guard folder.isEmpty || Paths.isFolder(folder) else {
+            throw arguments.usageError("\(typed.printable) is not a folder")
         }
         return folder
     }
@@ -41,14 +41,14 @@ private func runGitSetup(_ arguments: Arguments) throws -> ExitStatus {
     changes += try addAttributes(for: folders).map { ".gitattributes: added \($0)" }
     Console.print(
         changes.isEmpty ? "already set up: nothing changed" : changes.map(\.printable).joined(separator: "\n"))
-    return .fine
+    return .success
 }
 
 /// How git is to call us: by name if the search path has it, so that the setting outlives an update.
 private func programWord() -> String {
     let folders = Console.environment["PATH", default: ""].split(separator: ":").filter { $0.hasPrefix("/") }
     guard !folders.contains(where: { access($0 + "/cassette", X_OK) == 0 }) else { return "cassette" }
-    return (FilePath.resolved(CommandLine.arguments[0]) ?? "cassette").shellQuoted
+    return (Paths.resolved(CommandLine.arguments[0]) ?? "cassette").shellQuoted
 }
 
 /// The cassettes below a folder, as gitattributes(5) spells that: wildcards escaped, and then quoted as in C.

@@ -62,7 +62,7 @@ final class GitSnapshot: Snapshot {
     }
 
     func rules(inheritedBy path: String) throws -> Rules {
-        for place in FilePath.folders(above: path).map({ FilePath.join($0, RuleFile.name) }) {
+        for place in Paths.folders(above: path).map({ Paths.join($0, RuleFile.name) }) {
             if let text = try text(of: place) { return try RuleFile.parse(text, path: label(of: place)) }
         }
         return try RuleFile.inherited(by: "../" + RuleFile.name)

@@ -10,10 +10,10 @@ struct Repository {
     init(need: String) throws {
         let unset: String? = try Self.isGitFolderImplied() ? "GIT_DIR" : nil
         let answer = try GitProcess(["rev-parse", "--show-toplevel"], without: unset).finish()
-        guard answer.succeeded, let here = FilePath.resolved("."),
-            let root = FilePath.resolved(String(answer.output.string.dropLast())), chdir(root) == 0
+        guard answer.succeeded, let here = Paths.resolved("."),
+            let root = Paths.resolved(String(answer.output.string.dropLast())), chdir(root) == 0
         else {
-            throw CassetteError(.badInput, "this is not inside a git working tree (\(answer.complaint)). \(need)")
+            throw CassetteError(.badInput, "this is not inside a git working tree (\(answer.errorMessage)). \(need)")
         }
         (top, start) = (root, here)
     }
@@ -23,14 +23,14 @@ struct Repository {
     private static func isGitFolderImplied() throws -> Bool {
         guard let named = Console.environment["GIT_DIR"], named.hasPrefix("/") else { return false }
         let found = try GitProcess(["rev-parse", "--absolute-git-dir"], without: "GIT_DIR").finish()
-        return found.succeeded && String(found.output.string.dropLast()) == FilePath.resolved(named)
+        return found.succeeded && String(found.output.string.dropLast()) == Paths.resolved(named)
     }
 
     /// The output of a git command that must succeed.
     @discardableResult
     func run(_ words: [String]) throws -> Bytes {
         let answer = try GitProcess(words).finish()
-        guard answer.succeeded else { throw CassetteError(.badInput, "git \(words[0]) failed: \(answer.complaint)") }
+        guard answer.succeeded else { throw CassetteError(.badInput, "git \(words[0]) failed: \(answer.errorMessage)") }
         return answer.output
     }
 
@@ -47,12 +47,12 @@ struct Repository {
 
     /// A path as the user typed it, as git names it. The top is "".
     func path(fromTop typed: String) throws -> String {
-        let whole = typed.hasPrefix("/") ? typed : FilePath.join(start, typed)
-        let absolute = FilePath.join(FilePath.resolved(whole) ?? URL(fileURLWithPath: whole).standardized.path, "")
-        guard absolute.hasPrefix(FilePath.join(top, "")) else {
+        let whole = typed.hasPrefix("/") ? typed : Paths.join(start, typed)
+        let absolute = Paths.join(Paths.resolved(whole) ?? URL(fileURLWithPath: whole).standardized.path, "")
+        guard absolute.hasPrefix(Paths.join(top, "")) else {
             throw CassetteError(.badInput, "\(typed.printable) is outside the repository at \(top.printable)")
         }
-        return String(absolute.dropFirst(FilePath.join(top, "").count).dropLast())
+        return String(absolute.dropFirst(Paths.join(top, "").count).dropLast())
     }
 }
 
@@ -61,7 +61,7 @@ extension Bytes {
     var records: [String] { ranges(separatedBy: 0).filter { !$0.isEmpty }.map { slice($0).string } }
 }
 
-extension FilePath {
+extension Paths {
     /// Whether a path from the top of a repository is `scope`, or lies below it.
     static func isWithin(_ path: String, _ scope: String) -> Bool {
         scope.isEmpty || path == scope || path.hasPrefix(scope + "/")

@@ -3,17 +3,17 @@ import CassetteCore
 extension SideFiles {
     /// A side file's path as a listing spells it.
     static func place(of name: String, beside cassettePath: String) -> String {
-        FilePath.join(
-            FilePath.folder(of: cassettePath), name.split(separator: "/").filter { $0 != "." }.joined(separator: "/"))
+        Paths.join(
+            Paths.folder(of: cassettePath), name.split(separator: "/").filter { $0 != "." }.joined(separator: "/"))
     }
 
     /// The cassette that the side folder around a path is named after. Nil if it lies in none.
     ///
     /// A folder further up counts only if that cassette is there, since a whole project may lie in `my.files`.
     static func owner(of path: String) -> String? {
-        for (height, folder) in FilePath.folders(above: path).enumerated() where folder.hasSuffix(folderSuffix) {
+        for (height, folder) in Paths.folders(above: path).enumerated() where folder.hasSuffix(folderSuffix) {
             let cassette = String(folder.dropLast(folderSuffix.count)) + ".json"
-            if height == 0 || FilePath.exists(cassette) { return cassette }
+            if height == 0 || Paths.exists(cassette) { return cassette }
         }
         return nil
     }

@@ -48,6 +48,6 @@ extension CassetteReader {
     /// Reads one of the temporary copies that git hands to a driver. It has no side files beside it, but they are
     /// named by their content, so each name stands for its file.
     static func read(copy text: Bytes, path: String) throws -> Cassette {
-        try read(text, path: path) { Bytes("the side file " + FilePath.name(of: $0)) }
+        try read(text, path: path) { Bytes("the side file " + Paths.name(of: $0)) }
     }
 }

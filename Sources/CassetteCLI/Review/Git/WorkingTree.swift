@@ -8,7 +8,7 @@ struct WorkingTree: Snapshot {
 
     init(of repository: Repository) throws {
         let skipped = try repository.run(["ls-files", "-t", "-z"]).records.filter { $0.hasPrefix("S ") }
-        let leftOut = Set(skipped.map { String($0.dropFirst(2)) }.filter { !FilePath.exists($0) })
+        let leftOut = Set(skipped.map { String($0.dropFirst(2)) }.filter { !Paths.exists($0) })
         index = leftOut.isEmpty ? nil : try GitSnapshot(indexOf: repository)
         self.leftOut = leftOut
     }

@@ -32,8 +32,8 @@ struct Finding {
         func escaped(_ text: String, _ special: StaticString) -> Bytes {
             Bytes(text.printable).percentEncoded { !$0.isOne(of: special) }
         }
-        let root = workspace.flatMap(FilePath.resolved).map { FilePath.join($0, "") }
-        let whole = FilePath.resolved(path) ?? path
+        let root = workspace.flatMap(Paths.resolved).map { Paths.join($0, "") }
+        let whole = Paths.resolved(path) ?? path
         let file = root.flatMap { whole.hasPrefix($0) ? String(whole.dropFirst($0.count)) : nil } ?? path
         return "::error file=\(escaped(file, "%:,")),\(line.map { "line=\($0)," } ?? "")"
             + "title=cassette \(check.rawValue)::\(escaped(message, "%"))"

@@ -33,7 +33,7 @@ extension Command {
 
 private func runLint(_ arguments: Arguments) throws -> ExitStatus {
     guard !arguments.has(.staged) || !arguments.has(.fix) && !arguments.has(.usage) else {
-        throw arguments.misuse("--fix and --usage work on the files on disk, so they do not go with --staged")
+        throw arguments.usageError("--fix and --usage work on the files on disk, so they do not go with --staged")
     }
     let usage = arguments.has(.usage) ? try Usage(logs: arguments.values(.usage)) : nil
     let typed = arguments.operands + (arguments.rest ?? [])
@@ -50,5 +50,5 @@ private func runLint(_ arguments: Arguments) throws -> ExitStatus {
     if findings.contains(where: { $0.check == .secret }) {
         Console.note("'cassette lint --fix' redacts secrets. One that was ever pushed must also be revoked")
     }
-    return findings.contains { $0.check == .unreadable } ? .badInput : findings.isEmpty ? .fine : .findings
+    return findings.contains { $0.check == .unreadable } ? .badInput : findings.isEmpty ? .success : .findings
 }

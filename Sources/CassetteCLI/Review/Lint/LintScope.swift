@@ -18,25 +18,25 @@ struct LintScope {
         var found: [String] = []
         var named: [String] = []
         for path in paths {
-            guard FilePath.exists(path) else {
+            guard Paths.exists(path) else {
                 throw CassetteError(.badInput, "cannot read \(path): \(systemMessage())")
             }
-            if FilePath.isFolder(path) { found += try FilePath.files(under: path) } else { named.append(path) }
+            if Paths.isFolder(path) { found += try Paths.files(under: path) } else { named.append(path) }
         }
-        named += named.compactMap(SideFiles.owner).filter(FilePath.exists)
+        named += named.compactMap(SideFiles.owner).filter(Paths.exists)
         for path in named {
-            let folder = FilePath.join(FilePath.folder(of: path), SideFiles.folderName(for: path))
-            found += FilePath.isFolder(folder) ? try FilePath.files(under: folder) : []
-            found += [path + CassetteFile.partialSuffix].filter(FilePath.exists)
+            let folder = Paths.join(Paths.folder(of: path), SideFiles.folderName(for: path))
+            found += Paths.isFolder(folder) ? try Paths.files(under: folder) : []
+            found += [path + CassetteFile.partialSuffix].filter(Paths.exists)
         }
         sort(found: found, named: named)
 
         let siblings = Self.entries(beside: named)
         findNeighbours(among: Self.entries(beside: sideFiles.compactMap(SideFiles.owner)))
         // Where the file system ignores case, only git can hold both names. Lint works without git too.
-        let folders = Set(paths.map { FilePath.isFolder($0) ? $0 : FilePath.folder(of: $0) })
+        let folders = Set(paths.map { Paths.isFolder($0) ? $0 : Paths.folder(of: $0) })
         let tracked = try? GitProcess(["--literal-pathspecs", "ls-files", "-z", "--"] + folders).finish().output.records
-        listings = [found + siblings, (tracked ?? []).filter(FilePath.exists)]
+        listings = [found + siblings, (tracked ?? []).filter(Paths.exists)]
     }
 
     /// - Parameter paths: None stands for `cassettes`, and for each cassette that the commit changes, wherever it is.
@@ -47,13 +47,13 @@ struct LintScope {
         let usual = [try? repository.path(fromTop: "cassettes")].compactMap { $0 }
         let scopes = paths.isEmpty ? usual : try paths.map(repository.path(fromTop:))
         (snapshot, listings) = (index, [index.paths])
-        for (typed, scope) in zip(paths, scopes) where !scope.isEmpty && !FilePath.exists(scope) {
-            guard !index.paths.contains(where: { FilePath.isWithin($0, scope) }) else { continue }
+        for (typed, scope) in zip(paths, scopes) where !scope.isEmpty && !Paths.exists(scope) {
+            guard !index.paths.contains(where: { Paths.isWithin($0, scope) }) else { continue }
             throw CassetteError(.badInput, "there is no \(typed.printable), on disk or staged")
         }
         let changed = paths.isEmpty ? try Self.changedFiles(in: index, of: repository) : []
         sort(
-            found: index.paths.filter { path in scopes.contains { FilePath.isWithin(path, $0) } } + changed,
+            found: index.paths.filter { path in scopes.contains { Paths.isWithin(path, $0) } } + changed,
             named: scopes.filter(index.has))
         findNeighbours(among: index.paths)
     }
@@ -66,20 +66,20 @@ struct LintScope {
             guard [".json", CassetteFile.partialSuffix].contains(where: { main.lowercased().hasSuffix($0) }) else {
                 return false
             }
-            return try FilePath.name(of: path) == RuleFile.name
+            return try Paths.name(of: path) == RuleFile.name
                 || CassetteReader.isMeant(index.text(of: main), at: main)
         }
     }
 
     private static func entries(beside paths: [String]) -> [String] {
-        Set(paths.map(FilePath.folder(of:))).flatMap { folder in
-            ((try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []).map { FilePath.join(folder, $0) }
+        Set(paths.map(Paths.folder(of:))).flatMap { folder in
+            ((try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []).map { Paths.join(folder, $0) }
         }
     }
 
     private mutating func findNeighbours(among paths: [String]) {
-        let folders = Set(sideFiles.compactMap(SideFiles.owner).map(FilePath.folder(of:)))
-        let beside = paths.filter { $0.lowercased().hasSuffix(".json") && folders.contains(FilePath.folder(of: $0)) }
+        let folders = Set(sideFiles.compactMap(SideFiles.owner).map(Paths.folder(of:)))
+        let beside = paths.filter { $0.lowercased().hasSuffix(".json") && folders.contains(Paths.folder(of: $0)) }
         neighbours = Set(beside).subtracting(cassettes).sorted()
     }
 
@@ -87,7 +87,7 @@ struct LintScope {
     private mutating func sort(found: [String], named: [String]) {
         var seen: Set<Bytes> = []
         for (place, path) in (named + found).enumerated() where seen.insert(Bytes(path)).inserted {
-            let name = FilePath.name(of: path)
+            let name = Paths.name(of: path)
             if name == RuleFile.name {
                 ruleFiles.append(path)
             } else if name.hasPrefix("."), place >= named.count {

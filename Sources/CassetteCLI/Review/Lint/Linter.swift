@@ -23,7 +23,7 @@ struct Linter {
                 found.append(Finding(error, in: path))
                 // Nobody knows which of them it needs.
                 let folder = SideFiles.place(of: SideFiles.folderName(for: path), beside: path)
-                unusedSideFiles = unusedSideFiles.filter { !FilePath.isWithin($0, folder) }
+                unusedSideFiles = unusedSideFiles.filter { !Paths.isWithin($0, folder) }
             }
         }
         for path in scope.neighbours where !unusedSideFiles.isEmpty {
@@ -92,7 +92,7 @@ struct Linter {
             return cassette.reformatted
         }
         // A side file that a person has named is never removed, so it would keep the secret.
-        for (place, bytes) in cleaned where FilePath.exists(place) { try Disk.write(bytes, to: place) }
+        for (place, bytes) in cleaned where Paths.exists(place) { try Disk.write(bytes, to: place) }
         if didWrite {
             let work = leaks.isEmpty ? "reformatted" : "redacted secrets in \(counted(leaks.count, "place"))"
             Console.print("\(path.printable): fixed: \(work)")

@@ -3,15 +3,15 @@ import CassetteCore
 /// Finds cassettes, and folders above them, that would be one on a file system that ignores case.
 enum NameClashes {
     static func findings(for cassettes: [String], in listings: [[String]]) -> [Finding] {
-        let wanted = Set(cassettes.flatMap { [$0] + FilePath.folders(above: $0) }.map(key))
+        let wanted = Set(cassettes.flatMap { [$0] + Paths.folders(above: $0) }.map(key))
         var reported: Set<String> = []
         return listings.flatMap { listing -> [Finding] in
             // As bytes, since Swift takes two spellings of one accent for the same string, as macOS does.
-            let paths = Set(listing.flatMap { [$0] + FilePath.folders(above: $0) }.map { Bytes(plain($0)) }).sorted()
-            return Dictionary(grouping: paths.map(\.string), by: key).flatMap { key, twins -> [Finding] in
-                guard twins.count > 1, wanted.contains(key), reported.insert(key).inserted else { return [] }
-                return twins.dropFirst().map {
-                    Finding(.nameClash, $0, "this and \(twins[0]) are one name on macOS and Windows; rename one")
+            let paths = Set(listing.flatMap { [$0] + Paths.folders(above: $0) }.map { Bytes(plain($0)) }).sorted()
+            return Dictionary(grouping: paths.map(\.string), by: key).flatMap { key, pairing -> [Finding] in
+                guard pairing.count > 1, wanted.contains(key), reported.insert(key).inserted else { return [] }
+                return pairing.dropFirst().map {
+                    Finding(.nameClash, $0, "this and \(pairing[0]) are one name on macOS and Windows; rename one")
                 }
             }
         }

@@ -18,7 +18,7 @@ struct Usage {
             }
         }
         // Otherwise every cassette would be called unused.
-        guard played.keys.contains(where: FilePath.exists) else {
+        guard played.keys.contains(where: Paths.exists) else {
             throw CassetteError(
                 .badInput,
                 "\(logs.joined(separator: ", ")) names no cassette that is here. Run the tests in this checkout with \(UsageLog.variable) set"
@@ -28,7 +28,7 @@ struct Usage {
 
     /// - Parameter redacted: The file's interactions, fit to be printed.
     func findings(for file: CassetteFile, redacted: [Interaction]) -> [Finding] {
-        guard let runs = played[FilePath.resolved(file.path) ?? file.path] else {
+        guard let runs = played[Paths.resolved(file.path) ?? file.path] else {
             return [Finding(.unused, file.path, "no run in the usage log opened this cassette")]
         }
         guard let indices = runs[redacted.count] else {

@@ -20,29 +20,31 @@ struct CassetteMerge {
     /// - Parameter baseRules: All that hold for the base. They decide what counts as the same.
     init(base: Cassette, ours: Cassette, theirs: Cassette, rules baseRules: Rules) {
         let (original, mine, other) = (base.interactions, ours.interactions, theirs.interactions)
-        let judge = InteractionMerge(rules: baseRules)
-        let sides = (MergeSide(mine, base: original, judge: judge), MergeSide(other, base: original, judge: judge))
+        let merger = InteractionMerge(rules: baseRules)
+        let sides = (MergeSide(mine, base: original, merger: merger), MergeSide(other, base: original, merger: merger))
         // An interaction's id is its index in the base. Additions are numbered on from there.
         let ourIDs = sides.0.baseIndices(against: sides.1).enumerated().map { $1 ?? original.count + $0 }
         var theirIDs = sides.1.baseIndices(against: sides.0).enumerated().map { $1 ?? original.count + mine.count + $0 }
         let ourAdded = mine.indices.filter { ourIDs[$0] >= original.count }
         let theirAdded = other.indices.filter { theirIDs[$0] >= original.count }
-        let shared = judge.sameRequests(as: theirAdded.map { other[$0] }, among: ourAdded.map { mine[$0] })
+        let shared = merger.sameRequests(as: theirAdded.map { other[$0] }, among: ourAdded.map { mine[$0] })
         for case (let index, let twin?) in zip(theirAdded, shared) { theirIDs[index] = ourIDs[ourAdded[twin]] }
 
         let ourVersions = Dictionary(zip(ourIDs, mine)) { first, _ in first }
         let theirVersions = Dictionary(zip(theirIDs, other)) { first, _ in first }
         let isReordered = [ourIDs, theirIDs].map { $0.filter { $0 < original.count } }.map { $0 != $0.sorted() }
         let order =
-            isReordered == [false, true] ? Self.weave(ourIDs, into: theirIDs) : Self.weave(theirIDs, into: ourIDs)
+            isReordered == [false, true]
+            ? Self.interleave(ourIDs, into: theirIDs) : Self.interleave(theirIDs, into: ourIDs)
         parts = order.compactMap { id in
-            judge.part(base: id < original.count ? original[id] : nil, ours: ourVersions[id], theirs: theirVersions[id])
+            merger.part(
+                base: id < original.count ? original[id] : nil, ours: ourVersions[id], theirs: theirVersions[id])
         }
         mergeRules(base: base.rules, ours: ours.rules, theirs: theirs.rules)
     }
 
     /// `main` with the ids that only `other` has, each after the one it follows there and after `main`'s own.
-    private static func weave(_ other: [Int], into main: [Int]) -> [Int] {
+    private static func interleave(_ other: [Int], into main: [Int]) -> [Int] {
         let shared = Set(main).intersection(other)
         var followers: [Int?: [Int]] = [:]
         for side in [main, other] {

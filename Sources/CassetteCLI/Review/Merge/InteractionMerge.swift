@@ -39,7 +39,8 @@ struct InteractionMerge {
 
     /// For each interaction, the index of the one among `others` that asks the same.
     func sameRequests(as interactions: [Interaction], among others: [Interaction]) -> [Int?] {
-        zip(interactions, Pairing(old: others, new: interactions, rules: rules).oldIndices).map { interaction, twin in
+        zip(interactions, InteractionPairing(old: others, new: interactions, rules: rules).oldIndices).map {
+            interaction, twin in
             twin.flatMap { isSameRequest(others[$0].request, interaction.request) ? $0 : nil }
         }
     }

@@ -23,7 +23,7 @@ extension Command {
 
 private func runMerge(_ arguments: Arguments) throws -> ExitStatus {
     let files = arguments.operands + (arguments.rest ?? [])
-    guard files.count == 3 else { throw arguments.misuse("name three files: BASE, OURS and THEIRS") }
+    guard files.count == 3 else { throw arguments.usageError("name three files: BASE, OURS and THEIRS") }
     let path = arguments.value(.path) ?? files[1]
     let labels = arguments.has(.path) ? ["base", "ours", "theirs"].map { "\(path) (\($0))" } : files
     let texts = try files.map { try Disk.read($0) }
@@ -39,12 +39,12 @@ private func runMerge(_ arguments: Arguments) throws -> ExitStatus {
         // After a driver fails, git leaves only our side in the file, where theirs is easily lost.
         Console.note("\(error); merging by lines".printable)
         let words = ["merge-file", "-L", "ours", "-L", "base", "-L", "theirs", "--", files[1], files[0], files[2]]
-        return try GitProcess(words).finish().succeeded ? .fine : .findings
+        return try GitProcess(words).finish().succeeded ? .success : .findings
     }
 
     let merge = CassetteMerge(base: sides[0], ours: sides[1], theirs: sides[2], rules: rules)
     try Disk.write(try MergedText.text(of: merge, like: sides[1]), to: files[1])
-    guard merge.hasConflict else { return .fine }
+    guard merge.hasConflict else { return .success }
     let redactor = Redactor(rules: rules + merge.rules, named: try arguments.secrets())
     for interaction in sides.flatMap(\.interactions) { redactor.learn(interaction) }
     redactor.number()

@@ -3,29 +3,29 @@ import CassetteCore
 /// How the interactions of one side of a merge stand to those of the base.
 struct MergeSide {
     private let interactions: [Interaction]
-    private let twins: Twins
-    private let judge: InteractionMerge
+    private let pairing: VersionPairing
+    private let merger: InteractionMerge
     /// The interactions that ask something else than their twins in the base do.
     private let edited: [(index: Int, base: Int)]
 
-    init(_ interactions: [Interaction], base: [Interaction], judge: InteractionMerge) {
-        let twins = Twins(old: base, new: interactions, rules: judge.rules)
-        (self.interactions, self.twins, self.judge) = (interactions, twins, judge)
-        edited = twins.oldIndices.enumerated().compactMap { index, twin -> (index: Int, base: Int)? in
+    init(_ interactions: [Interaction], base: [Interaction], merger: InteractionMerge) {
+        let pairing = VersionPairing(old: base, new: interactions, rules: merger.rules)
+        (self.interactions, self.pairing, self.merger) = (interactions, pairing, merger)
+        edited = pairing.oldIndices.enumerated().compactMap { index, twin -> (index: Int, base: Int)? in
             guard let twin, !base[twin].isSpelled(as: interactions[index]) else { return nil }
-            return judge.isSameRequest(base[twin].request, interactions[index].request) ? nil : (index, twin)
+            return merger.isSameRequest(base[twin].request, interactions[index].request) ? nil : (index, twin)
         }
     }
 
     /// For each interaction, the index of its version in the base.
     ///
     /// A request that was edited into one that the rival added counts as added too, or the merge would hold it twice.
-    func baseIndices(against rival: MergeSide) -> [Int?] {
-        let editedByRival = Set(rival.edited.map(\.base))
-        let own = edited.filter { !editedByRival.contains($0.base) }.map(\.index)
-        let added = rival.twins.unpairedNewIndices.map { rival.interactions[$0] }
-        var indices = twins.oldIndices
-        for (index, twin) in zip(own, judge.sameRequests(as: own.map { interactions[$0] }, among: added))
+    func baseIndices(against otherSide: MergeSide) -> [Int?] {
+        let editedByOtherSide = Set(otherSide.edited.map(\.base))
+        let own = edited.filter { !editedByOtherSide.contains($0.base) }.map(\.index)
+        let added = otherSide.pairing.unpairedNewIndices.map { otherSide.interactions[$0] }
+        var indices = pairing.oldIndices
+        for (index, twin) in zip(own, merger.sameRequests(as: own.map { interactions[$0] }, among: added))
         where twin != nil {
             indices[index] = nil
         }

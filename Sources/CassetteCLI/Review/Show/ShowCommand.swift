@@ -35,15 +35,15 @@ private func runShow(_ arguments: Arguments) throws -> ExitStatus {
     }
     if [.interaction, .body, .curl].contains(where: arguments.has) {
         guard !arguments.has(.body) || !arguments.has(.curl) else {
-            throw arguments.misuse("give --body or --curl, not both")
+            throw arguments.usageError("give --body or --curl, not both")
         }
-        guard paths.count == 1 else { throw arguments.misuse("name one cassette to print an interaction from") }
+        guard paths.count == 1 else { throw arguments.usageError("name one cassette to print an interaction from") }
         print(try chosen(from: interactions(in: paths[0]), in: paths[0], arguments), arguments)
-        return .fine
+        return .success
     }
 
     if paths.isEmpty { Console.note("there is no cassette in \(arguments.paths.joined(separator: ", ").printable)") }
-    var status = ExitStatus.fine
+    var status = ExitStatus.success
     for (place, path) in paths.enumerated() {
         do {
             Console.print((place == 0 ? "" : "\n") + InteractionTable.text(of: try interactions(in: path), in: path))
@@ -59,7 +59,7 @@ private func chosen(from all: [Interaction], in path: String, _ arguments: Argum
     guard !all.isEmpty,
         let number = try arguments.integer(.interaction, in: 1...all.count) ?? (all.count == 1 ? 1 : nil)
     else {
-        throw arguments.misuse(
+        throw arguments.usageError(
             "\(path.printable) has \(counted(all.count, "interaction"))\(all.isEmpty ? "" : ": choose one with -n")")
     }
     return all[number - 1]

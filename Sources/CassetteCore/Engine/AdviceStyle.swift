@@ -1,0 +1,39 @@
+/// Whom advice is for: it names flags on the command line, and Swift arguments and variables in a test.
+package enum AdviceStyle: Sendable {
+    case commandLine, test
+
+    func rule(_ flag: String, _ text: String) -> String {
+        guard self == .test else { return "--\(flag) \(text.printable.shellQuoted)" }
+        return "rules: [.\(flag)(\(flag == "repeat" ? "." + text : Self.literal(text)))]"
+    }
+
+    func resend(_ request: HTTPRequest) -> String {
+        let pattern = "\(request.method) \(request.url.path)".printable
+        return self == .test
+            ? "resend: [\(Self.literal(pattern))] or CASSETTE_RESEND" : "--resend \(pattern.shellQuoted)"
+    }
+
+    func bind(_ name: String, to url: HTTPURL) -> String {
+        let host = (url.isSecure ? url.authority : url.origin).printable
+        return self == .test
+            ? "secrets: [.secret(\"\(name)\", hosts: [\(Self.literal(host))])]"
+            : "--secret \("\(name)@\(host)".shellQuoted)"
+    }
+
+    func recordMissing(into path: String) -> String {
+        self == .test
+            ? "run the test with CASSETTE_RECORD=missing" : "run cassette record \(path.shellQuoted) --missing"
+    }
+
+    var noRequest: String {
+        self == .test
+            ? "if the test sent a request, its URLSession was not caught: use replay.urlSession or replay.configure"
+            : "if the client sent a request, it ignored the proxy variables: give it the base URL, with --target"
+    }
+
+    var acceptErrors: String { self == .test ? "" : "; --accept-errors takes it as the truth" }
+
+    private static func literal(_ text: String) -> String {
+        JSONString.quote(Bytes(text.printable)).string
+    }
+}

@@ -1,0 +1,127 @@
+extension FieldValue {
+    /// The value with inner slots changed, or nil if none was.
+    func rewritingInner(paths: Bool = false, _ change: (FieldValue) -> Splice?) -> Bytes? {
+        let splices = collectSplices(change) { forEachInner(paths: paths, $0) }
+        return splices.isEmpty ? nil : value.applying(splices)
+    }
+
+    /// Visits the named values inside this one, with ranges in `value`: the query and user info of URLs, the
+    /// fields of HTML forms, and the strings of JSON that sits in a string, a script or a body that does not parse.
+    /// - Parameter paths: Also the path segments, if the value is a link.
+    func forEachInner(paths: Bool = false, _ visit: (FieldValue) -> Void) {
+        guard spelling != .jsonLiteral, raw.count > 3 else { return }
+        let text = value
+        guard text.find(0) == nil else { return }
+        if paths { forEachSegment(in: text, visit) }
+        var at = 0
+        while let sign = text.find(.equals, from: at) {
+            at =
+                (parameter(in: text, sign: sign) ?? markupField(in: text, sign: sign)).map {
+                    visit($0)
+                    return $0.range.upperBound
+                } ?? sign + 1
+        }
+        at = 0
+        while let colon = text.find(.colon, from: at) {
+            at = colon + 1
+            if text.hasPrefix("//", at: at) {
+                let authority = at + 2..<text.skip(from: at + 2) { !Self.endsURL($0) && !$0.isOne(of: "/?") }
+                if let sign = text.slice(authority).lastIndex(of: UInt8(ascii: "@")) {
+                    Self.forEachUserInfo(in: text, at: at + 2..<at + 2 + sign, side: field.side, visit)
+                }
+            } else if let member = member(in: text, colon: colon) {
+                visit(member)
+                at = member.range.upperBound
+            }
+        }
+    }
+
+    /// `user` and `password`; a user that stands alone is a `token`.
+    static func forEachUserInfo(
+        in text: Bytes, at range: Range<Int>, side: FieldPath.Side, _ visit: (FieldValue) -> Void
+    ) {
+        func fieldValue(_ name: String, _ range: Range<Int>) -> FieldValue {
+            FieldValue(FieldPath(side, .user, [.key(name)]), in: text, at: range, spelling: .percent)
+        }
+        let colon = text.slice(range).find(.colon).map { $0 + range.lowerBound } ?? range.upperBound
+        visit(fieldValue(colon + 1 < range.upperBound ? "user" : "token", range.lowerBound..<colon))
+        if colon + 1 < range.upperBound { visit(fieldValue("password", colon + 1..<range.upperBound)) }
+    }
+
+    /// Each segment is named by its number. `Handout` finds the segment before it from its range.
+    static func forEachSegment(in text: Bytes, at path: Range<Int>, side: FieldPath.Side, _ visit: (FieldValue) -> Void)
+    {
+        for (index, range) in text.slice(path).ranges(separatedBy: .slash).dropFirst().enumerated() {
+            let field = FieldPath(side, .path, [.index(index)])
+            visit(FieldValue(field, in: text, at: range.shifted(by: path.lowerBound), spelling: .percent))
+        }
+    }
+
+    private func forEachSegment(in text: Bytes, _ visit: (FieldValue) -> Void) {
+        var starts = [0]
+        while field.part == .header, let open = text.find(UInt8(ascii: "<"), from: starts[starts.count - 1]) {
+            starts.append(open + 1)
+        }
+        for start in starts {
+            let isAbsolute = text.hasPrefix("http://", at: start) || text.hasPrefix("https://", at: start)
+            guard
+                let slash = isAbsolute
+                    ? text.find(.slash, from: start + 8) : text.hasPrefix("/", at: start) ? start : nil
+            else { continue }
+            let end = text.skip(from: slash) { !Self.endsURL($0) && $0 != .questionMark }
+            Self.forEachSegment(in: text, at: slash..<end, side: field.side, visit)
+        }
+    }
+
+    private func parameter(in text: Bytes, sign: Int) -> FieldValue? {
+        var start = sign
+        while start > 0, text[start - 1].isWord || text[start - 1].isOne(of: ".[]%") { start -= 1 }
+        let end = text.skip(from: sign + 1) { !Self.endsURL($0) && !$0.isOne(of: "&{$();") }
+        guard start < sign, end > sign + 1, text[sign + 1] != .equals,
+            start == 0 || text[start - 1].isOne(of: "?&#") || text.hasPrefix("&amp;", at: start - 5)
+                || text.hasPrefix(";jsessionid", at: start - 1)
+        else { return nil }
+        let name = text.slice(start..<sign).percentDecoded().string
+        return FieldValue(FieldPath(field.side, .query, [.key(name)]), in: text, at: sign + 1..<end, spelling: .percent)
+    }
+
+    /// `<input name="…" value="…">` and `<meta name="…" content="…">`, from the sign after `name`.
+    private func markupField(in text: Bytes, sign: Int) -> FieldValue? {
+        guard text.hasPrefix(" name=\"", at: sign - 5), let nameEnd = text.find(.quote, from: sign + 2) else {
+            return nil
+        }
+        let tag = text.slice(
+            from: 0, to: text.skip(from: nameEnd) { $0 != UInt8(ascii: ">") && $0 != UInt8(ascii: "<") })
+        for lead: Bytes in [" value=\"", " content=\""] {
+            guard let start = tag.find(lead, from: nameEnd).map({ $0 + lead.count }),
+                let end = tag.find(.quote, from: start)
+            else { continue }
+            let name = text.slice(sign + 2..<nameEnd).string
+            return FieldValue(FieldPath(field.side, .body, [.key(name)]), in: text, at: start..<end, spelling: .xml)
+        }
+        return nil
+    }
+
+    /// `"name": "value"`. In a request the name may be bare, as in the arguments of a GraphQL operation.
+    private func member(in text: Bytes, colon: Int) -> FieldValue? {
+        let open = text.skip(from: colon + 1) { $0 == .space }
+        guard open < text.count, text[open] == .quote else { return nil }
+        var nameEnd = colon
+        while nameEnd > 0, text[nameEnd - 1] == .space { nameEnd -= 1 }
+        if nameEnd > 0, text[nameEnd - 1] == .quote { nameEnd -= 1 } else if field.side == .response { return nil }
+        var start = nameEnd
+        while start > 0, text[start - 1].isWord { start -= 1 }
+        var close = open + 1
+        while close < text.count, text[close] != .quote, text[close] != .lineFeed {
+            close += text[close] == .backslash ? 2 : 1
+        }
+        guard start < nameEnd, close < text.count, text[close] == .quote else { return nil }
+        let name = text.slice(start..<nameEnd).string
+        return FieldValue(
+            FieldPath(field.side, .body, [.key(name)]), in: text, at: open..<close + 1, spelling: .jsonString)
+    }
+
+    private static func endsURL(_ byte: UInt8) -> Bool {
+        byte <= .space || byte.isOne(of: "\"'<>#\\`")
+    }
+}

@@ -1,0 +1,119 @@
+extension HTTPMessage {
+    func forEachFieldValue(withLiterals: Bool = true, _ visit: (FieldValue) -> Void) {
+        _ = rewritingFieldValues(withLiterals: withLiterals) {
+            visit($0)
+            return nil
+        }
+    }
+
+    /// The message with the splices that `change` asks for, or nil if it asked for none.
+    /// - Parameter withLiterals: Whether JSON's numbers, booleans and nulls are slots too.
+    func rewritingFieldValues(withLiterals: Bool = true, _ change: (FieldValue) -> Splice?) -> Self? {
+        rewriting { place, text in
+            collectSplices(change) { visit in
+                switch place {
+                case .url(let url): url.forEachFieldValue(visit)
+                case .header(let header): header.forEachFieldValue(in: text, side: Self.side, visit)
+                case .body:
+                    ParsedBody(text, headers: headers).forEachFieldValue(
+                        in: text, side: Self.side, withLiterals: withLiterals, visit)
+                }
+            }
+        }
+    }
+
+    /// The message with splices on its URL, each header value and its body, or nil if there were none.
+    func rewriting(_ splices: (MessagePlace, Bytes) -> [Splice]) -> Self? {
+        var copy = self
+        var didChange = false
+        if Self.side == .request, var request = self as? HTTPRequest,
+            case let found = splices(.url(request.url), request.url.text),
+            !found.isEmpty
+        {
+            // A splice that leaves no URL behind, such as one on a port, must still take its text away.
+            request.url =
+                HTTPURL(request.url.text.applying(found)) ?? HTTPURL("http://redacted.invalid/") ?? request.url
+            (copy, didChange) = (request as? Self ?? copy, true)
+        }
+        for (index, header) in headers.all.enumerated() {
+            let text = Bytes(header.value)
+            guard case let found = splices(.header(header), text), !found.isEmpty else { continue }
+            (copy.headers.all[index].value, didChange) = (text.applying(found).string, true)
+        }
+        if case let bytes = body.bytes, !bytes.isEmpty, case let found = splices(.body, bytes), !found.isEmpty {
+            (copy.body, didChange) = ((body.chunks == nil ? Body(bytes) : body).applying(found), true)
+        }
+        return didChange ? copy : nil
+    }
+
+    /// Whether the URL, a header value or the body passes the test.
+    func containsText(where test: (Bytes) -> Bool) -> Bool {
+        if Self.side == .request, let request = self as? HTTPRequest, test(request.url.text) { return true }
+        return headers.contains { test(Bytes($0.value)) } || test(body.bytes)
+    }
+}
+
+enum MessagePlace {
+    case url(HTTPURL)
+    case header(Header)
+    case body
+}
+
+extension HTTPURL {
+    func forEachFieldValue(_ visit: (FieldValue) -> Void) {
+        if let userInfoRange { FieldValue.forEachUserInfo(in: text, at: userInfoRange, side: .request, visit) }
+        FieldValue.forEachSegment(in: text, at: pathRange, side: .request, visit)
+        if let queryRange {
+            ParsedBody.forEachPair(in: text, at: queryRange, under: FieldPath(.request, .query), visit)
+        }
+    }
+}
+
+extension Header {
+    private static let schemeHeaders: [String] = ["authorization", "authentication"]
+
+    /// The name of the cookie that a `Set-Cookie` header sets.
+    var cookieName: String? { isNamed("Set-Cookie") ? value.cut(at: .equals)?.before.trimmed ?? "" : nil }
+
+    /// Cookies are slots of their own, and the slot of `Authorization` is what follows its scheme.
+    func forEachFieldValue(in text: Bytes, side: FieldPath.Side, _ visit: (FieldValue) -> Void) {
+        guard isNamed("Cookie") || isNamed("Set-Cookie") else {
+            let hasScheme =
+                name.utf8.last?.lowercased == UInt8(ascii: "n")
+                && Self.schemeHeaders.contains(where: name.lowercased().hasSuffix)
+            let schemeEnd = hasScheme ? text.skip(from: 0) { $0.isWord } : 0
+            let start = schemeEnd <= 24 && text.hasPrefix(" ", at: schemeEnd) ? schemeEnd : 0
+            return visit(
+                FieldValue(FieldPath(side, .header, [.key(name)]), in: text, at: text.trimming(start..<text.count)))
+        }
+        for pair in text.ranges(separatedBy: .semicolon).prefix(isNamed("Cookie") ? .max : 1) {
+            let sign = text.slice(pair).find(.equals).map { $0 + pair.lowerBound }
+            let name = sign.map { text.slice(pair.lowerBound..<$0).trimmed.string } ?? ""
+            var range = text.trimming((sign.map { $0 + 1 } ?? pair.lowerBound)..<pair.upperBound)
+            if range.count >= 2, text[range.lowerBound] == .quote, text[range.upperBound - 1] == .quote {
+                range = range.lowerBound + 1..<range.upperBound - 1
+            }
+            visit(FieldValue(FieldPath(side, .cookie, [.key(name)]), in: text, at: range))
+        }
+    }
+}
+
+/// A message's slots by field, to be taken in step with the slots of another message.
+struct FieldValueQueues {
+    private var queues: [FieldPath: ArraySlice<FieldValue>] = [:]
+
+    init(_ message: some HTTPMessage, where isWanted: (FieldValue) -> Bool) {
+        message.forEachFieldValue { if isWanted($0) { queues[$0.field.folded, default: []].append($0) } }
+    }
+
+    var isEmpty: Bool { queues.isEmpty }
+
+    mutating func next(for field: FieldPath) -> FieldValue? {
+        queues[field.folded]?.popFirst()
+    }
+}
+
+extension FieldPath {
+    /// With a header's name in lower case, so that equal fields compare as equal.
+    var folded: FieldPath { part == .header ? FieldPath(side, part, keys.map { .key($0.lowercased()) }) : self }
+}

@@ -1,0 +1,92 @@
+/// Finds, for each new interaction, the old one that it is another recording of.
+package struct InteractionPairing {
+    /// For each new interaction, the index of its old twin.
+    package private(set) var oldIndices: [Int?]
+    private let old: [Interaction]
+    private let rules: Rules
+    private let matcher: RequestMatcher
+    private var isTaken: [Bool]
+
+    /// Pairs two versions of a cassette by meaning, and then what is left by method and path.
+    package init(old: [Interaction], new: [Interaction], rules: Rules) {
+        // Equal requests pair by look-up. The player would weigh each against all that differ only by a header.
+        var waiting = Dictionary(grouping: old.indices) { RequestIdentity(old[$0].request, rules: rules) }
+            .mapValues { $0[...] }
+        var twins = new.map { waiting[RequestIdentity($0.request, rules: rules)]?.popFirst() }
+        let (oldLeft, newLeft) = (waiting.values.joined().sorted(), new.indices.filter { twins[$0] == nil })
+
+        var rest = InteractionPairing(old: oldLeft.map { old[$0] }, newCount: newLeft.count, rules: rules) { _ in true }
+        func request(_ index: Int) -> HTTPRequest { new[newLeft[index]].request }
+        rest.match(RequestMatcher.Policy(needsAgreeingHeaders: true, plainValues: false), request: request)
+        rest.match(RequestMatcher.Policy(plainValues: false), request: request)
+        rest.match(RequestMatcher.Policy(plainValues: false), request: { request($0).withAnonymousPlaceholders })
+        rest.matchRoutes(request: request)
+        for (index, twin) in zip(newLeft, rest.oldIndices) { twins[index] = twin.map { oldLeft[$0] } }
+
+        self.init(old: old, newCount: new.count, rules: rules) { _ in false }
+        oldIndices = twins
+        for index in rest.unpairedOldIndices { isTaken[oldLeft[index]] = false }
+    }
+
+    init(old: [Interaction], newCount: Int, rules: Rules, including isIncluded: (Interaction) -> Bool) {
+        self.old = old
+        self.rules = rules
+        matcher = RequestMatcher(old, rules: rules, including: isIncluded)
+        oldIndices = [Int?](repeating: nil, count: newCount)
+        isTaken = old.map { !isIncluded($0) }
+    }
+
+    /// The old interactions that no new one is a twin of.
+    package var unpairedOldIndices: [Int] { old.indices.filter { !isTaken[$0] } }
+
+    /// One round over the new interactions that have no twin yet.
+    mutating func match(
+        _ policy: RequestMatcher.Policy, request: (Int) -> HTTPRequest, didPair: (Int, Int) -> Void = { _, _ in },
+        where accepts: (Int, Int) -> Bool = { _, _ in true }
+    ) {
+        guard isTaken.contains(false) else { return }
+        for index in oldIndices.indices where oldIndices[index] == nil {
+            guard let twin = matcher.take(request(index), policy: policy), accepts(twin, index) else { continue }
+            (oldIndices[index], isTaken[twin]) = (twin, true)
+            didPair(twin, index)
+        }
+    }
+
+    /// The last round, for requests that have changed: the same method and path, and the fewest differences.
+    mutating func matchRoutes(request: (Int) -> HTTPRequest, didPair: (Int, Int) -> Void = { _, _ in }) {
+        func route(_ request: HTTPRequest) -> Bytes {
+            Bytes(joining: [
+                Placeholder.anonymous(RequestMatcher.route(of: request)), Bytes(GraphQLOperation(request)?.name ?? ""),
+            ])
+        }
+        var left = Dictionary(grouping: unpairedOldIndices) { route(old[$0].request) }.mapValues { $0[...] }
+        for index in oldIndices.indices where oldIndices[index] == nil && !left.isEmpty {
+            let incoming = request(index)
+            let (key, terms) = (route(incoming), MatchKey(incoming, rules: rules))
+            // Only the next few are weighed, so that the work stays linear when thousands have changed.
+            let weighed = (left[key] ?? []).prefix(8).map {
+                ($0, MatchKey(old[$0].request, rules: rules).differences(to: terms).count)
+            }
+            guard let twin = weighed.min(by: { $0.1 < $1.1 })?.0 else { continue }
+            let others = weighed.map(\.0).filter { $0 != twin }
+            left[key]?.removeFirst()
+            if let start = left[key]?.startIndex {
+                left[key]?.replaceSubrange(start..<start + others.count, with: others)
+            }
+            (oldIndices[index], isTaken[twin]) = (twin, true)
+            didPair(twin, index)
+        }
+    }
+}
+
+/// Equal for two requests that replay cannot tell apart.
+private struct RequestIdentity: Hashable {
+    let terms: Bytes
+    let profile: TieBreakHeaders
+    let port: Int
+
+    init(_ request: HTTPRequest, rules: Rules) {
+        terms = MatchKey(request, rules: rules).key()
+        (profile, port) = (TieBreakHeaders(request, rules: rules), request.url.port)
+    }
+}

@@ -1,0 +1,197 @@
+/// What counts in matching a request, in one order and one spelling.
+struct MatchKey {
+    struct Term {
+        let field: FieldPath
+        let value: Bytes
+        /// How a JSON number, literal or empty container was spelled. Nil for text.
+        let literal: Bytes?
+
+        var shown: String {
+            literal?.string ?? (value.isUTF8 ? JSONString.quote(value).string : value.sizeAndFingerprint)
+        }
+    }
+
+    private(set) var all: [Term] = []
+    private let ignore: FieldSet
+    private let redact: FieldSet
+
+    /// The parameters of a presigned URL that change each time it is signed.
+    private static let signingDates: Set<String> = ["x-amz-date", "x-goog-date", "expires", "se", "st", "skt", "ske"]
+
+    init(_ request: HTTPRequest, rules: Rules) {
+        ignore = FieldSet(rules.ignore, for: request)
+        redact = FieldSet(rules.redact, for: request)
+        let url = request.url
+        add(FieldPath(.request, .method), Bytes(request.method))
+        add(FieldPath(.request, .origin), Bytes(url.isLoopback ? url.scheme + "://" + url.host : url.origin))
+        FieldValue.forEachSegment(in: url.path, at: 0..<url.path.count, side: .request) { fieldValue in
+            // An ignored segment must still be there.
+            all.append(
+                Term(
+                    field: fieldValue.field,
+                    value: ignore.covers(fieldValue.field) ? "" : Placeholder.withoutClaims(fieldValue.value),
+                    literal: nil))
+        }
+        if let query = url.query {
+            let isPresigned = url.isPresigned
+            addPairs(query, under: FieldPath(.request, .query)) {
+                !isPresigned || !Self.signingDates.contains($0.lowercased())
+            }
+        }
+        addHeaders(of: request, watch: FieldSet(rules.watch, for: request))
+        addBody(of: request)
+    }
+
+    /// Whether only the method and the URL of the request count in matching.
+    static func isBare(_ request: HTTPRequest, rules: Rules) -> Bool {
+        rules.watch.isEmpty && request.body.isEmpty && request.headers["Range"] == nil
+    }
+
+    /// The fields whose values hold a placeholder.
+    var placeholderFields: Set<FieldPath> {
+        Set(all.lazy.filter { Placeholder.occurs(in: $0.value) }.map(\.field))
+    }
+
+    /// Equal for two requests exactly when they match, the values of the masked fields aside.
+    func key(masking masked: Set<FieldPath> = []) -> Bytes {
+        var key: [UInt8] = []
+        key.reserveCapacity(256)
+        func append(_ number: Int) { withUnsafeBytes(of: number) { key.append(contentsOf: $0) } }
+        for term in all {
+            key.append(text: term.field.part.rawValue)
+            for step in term.field.steps {
+                if case .key(let name) = step {
+                    append(-2 - name.utf8.count)
+                    key.append(text: name)
+                } else if case .index(let index) = step {
+                    append(index)
+                }
+            }
+            append(-1)
+            guard masked.isEmpty || !masked.contains(term.field) else { continue }
+            append(term.value.count * 2 + (term.literal == nil ? 0 : 1))
+            key.append(term.value)
+        }
+        return Bytes(key)
+    }
+
+    func values(of fields: Set<FieldPath>) -> [Bytes] {
+        fields.isEmpty ? [] : all.filter { fields.contains($0.field) }.map(\.value)
+    }
+
+    /// Why `incoming` does not match this recording. Empty if it does.
+    func differences(to incoming: MatchKey, plainValues: Bool = true) -> [Difference] {
+        var others = Dictionary(grouping: incoming.all, by: \.field).mapValues { $0[...] }
+        var found: [Difference] = []
+        for term in all {
+            guard let other = others[term.field]?.popFirst() else {
+                found.append(Difference(term.field, .removed, old: term.shown))
+                continue
+            }
+            let isSameKind = (term.literal == nil) == (other.literal == nil) || Placeholder.occurs(in: term.value)
+            if !isSameKind || !Placeholder.accepts(term.value, other.value, plainValues: plainValues) {
+                found.append(Difference(term.field, .changed, old: term.shown, new: other.shown))
+            }
+        }
+        for term in incoming.all {
+            if let extra = others[term.field]?.popFirst() {
+                found.append(Difference(term.field, .added, new: extra.shown))
+            }
+        }
+        return found
+    }
+
+    private mutating func add(_ field: FieldPath, _ value: Bytes, literal: Bytes? = nil) {
+        guard !ignore.covers(field) else { return }
+        all.append(Term(field: field, value: Placeholder.withoutClaims(value), literal: literal))
+    }
+
+    /// Order counts only among values of one name.
+    private mutating func addPairs(
+        _ text: Bytes, under parent: FieldPath, where counts: (String) -> Bool = { _ in true }
+    ) {
+        var pairs: [(name: String, fieldValue: FieldValue)] = []
+        ParsedBody.forEachPair(in: text, at: 0..<text.count, under: parent) { pairs.append(($0.field.name ?? "", $0)) }
+        for (name, fieldValue) in pairs.sorted(by: { $0.name < $1.name }) where counts(name) {
+            add(fieldValue.field, fieldValue.value)
+        }
+    }
+
+    private mutating func addHeaders(of request: HTTPRequest, watch: FieldSet) {
+        let counted = request.headers.all.filter {
+            $0.isNamed("Range") || !watch.isEmpty && watch.covers(FieldPath(.request, .header, [.key($0.name)]))
+        }
+        for name in Set(counted.map { $0.name.lowercased() }).sorted() {
+            add(FieldPath(.request, .header, [.key(name)]), Bytes(request.headers.joined(name) ?? ""))
+        }
+    }
+
+    private mutating func addBody(of request: HTTPRequest) {
+        let bytes = request.body.bytes
+        var field = FieldPath(.request, .body)
+        let content = ParsedBody(bytes, headers: request.headers)
+        switch content {
+        case .empty: break
+        case .json(let json): add(json, at: &field)
+        case .form: addPairs(bytes, under: field)
+        case .xml: content.forEachFieldValue(in: bytes, side: .request) { add($0.field, $0.value) }
+        case .text, .binary, .events: add(field, bytes)
+        case .multipart(let parts):
+            for part in parts.sorted(by: { $0.name < $1.name }) {
+                var field = field.appending(.key(part.name))
+                if let name = part.fileName { add(field.appending(.key("@filename")), Bytes(name)) }
+                let data = bytes.slice(part.range)
+                if let json = JSONValue(container: data) { add(json, at: &field) } else { add(field, data) }
+            }
+        }
+        // The slots of XML leave out elements with no text, which count all the same.
+        if case .xml = content {
+            add(
+                field,
+                bytes.applying(
+                    collectSplices({ $0.splice("") }) { content.forEachFieldValue(in: bytes, side: .request, $0) })
+            )
+        }
+    }
+
+    private mutating func add(_ value: JSONValue, at field: inout FieldPath) {
+        switch value.kind {
+        case .string: add(field, value.content)
+        case .null, .boolean: add(field, value.raw, literal: value.raw)
+        case .number:
+            // A redacted number is stored as 0.
+            add(field, redact.covers(field) ? "0" : JSONNumber.canonical(value.raw), literal: value.raw)
+        case .array, .object:
+            let members = value.members.map { (name: $0.name, value: $0.value) }.sorted { $0.name < $1.name }
+            let children =
+                members.map { (FieldPath.Step.key($0.name), $0.value) }
+                + value.elements.enumerated().map { (.index($0), $1) }
+            let countBefore = all.count
+            for (step, child) in children {
+                field.steps.append(step)
+                add(child, at: &field)
+                field.steps.removeLast()
+            }
+            let empty: Bytes = value.kind == .array ? "[]" : "{}"
+            if all.count == countBefore { add(field, empty, literal: empty) }
+        }
+    }
+}
+
+extension HTTPURL {
+    var isPresigned: Bool { signatureParameter != nil }
+
+    var signatureParameter: FieldValue? {
+        guard let query, query.find("ig") != nil else { return nil }
+        var found: FieldValue?
+        ParsedBody.forEachPair(in: query, at: 0..<query.count, under: FieldPath(.request, .query)) {
+            if let name = $0.field.name?.lowercased(), name == "sig" || name.hasSuffix("signature") { found = $0 }
+        }
+        return found
+    }
+}
+
+extension Bytes {
+    /// How bytes that are not text are shown.
+    package var sizeAndFingerprint: String { "\(counted(count, "byte")) (\(fingerprint.suffix(8)))" }
+}

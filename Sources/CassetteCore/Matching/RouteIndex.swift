@@ -1,0 +1,113 @@
+/// An index of recordings: by exact key, and by one masked key for each distinct set of placeholder fields.
+final class RouteIndex {
+    /// Recordings that no request could tell apart, in recorded order.
+    final class RecordingQueue {
+        struct Traits: Hashable {
+            let port: Int
+            let isNotModified: Bool
+            /// Nil if no other recording has the same key, so that none had to be told from this one.
+            let profile: TieBreakHeaders?
+
+            init(_ interaction: Interaction, profile: TieBreakHeaders?) {
+                port = interaction.request.url.port
+                isNotModified = interaction.response?.status == 304
+                self.profile = profile
+            }
+        }
+
+        let traits: Traits
+        var indices: [Int] = []
+        var playedCount: Int = 0
+        var requestCount: Int = 0
+
+        init(_ traits: Traits) {
+            self.traits = traits
+        }
+
+        var next: Int? { playedCount < indices.count ? indices[playedCount] : nil }
+    }
+
+    /// A queue whose recordings match a request.
+    struct Match {
+        let queue: RecordingQueue
+        /// The lowest fits best. From a shelf, it is the number of placeholders that had to stand for another value.
+        var rank: Int
+    }
+
+    /// The recordings with one masked key, by the values of their masked fields.
+    private typealias Entries = [(templates: [Bytes], queue: RecordingQueue)]
+
+    private let indices: [Int]
+    private let interactions: [Interaction]
+    private let rules: Rules
+    /// The queue of a shelf with one recording. A request that is spelled like that recording needs no index.
+    private let onlyQueue: RecordingQueue?
+    private var groups: [(mask: Set<FieldPath>, entries: [Bytes: Entries])] = []
+
+    init(indices: [Int], of interactions: [Interaction], rules: Rules) {
+        (self.indices, self.interactions, self.rules) = (indices, interactions, rules)
+        onlyQueue =
+            indices.count == 1 ? RecordingQueue(RecordingQueue.Traits(interactions[indices[0]], profile: nil)) : nil
+        onlyQueue?.indices = indices
+    }
+
+    /// - Parameter bareURL: The request's URL, if nothing else of it counts in matching.
+    func matches(bareURL: Bytes?, terms: () -> MatchKey, plainValues: Bool) -> [Match] {
+        if let onlyQueue, let bareURL, case let recorded = interactions[indices[0]].request,
+            recorded.url.text == bareURL,
+            MatchKey.isBare(recorded, rules: rules)
+        {
+            return [Match(queue: onlyQueue, rank: 0)]
+        }
+        if groups.isEmpty { buildIndex() }
+        let terms = terms()
+        return groups.flatMap { mask, entries -> [Match] in
+            guard let candidates = entries[terms.key(masking: mask)] else { return [] }
+            let values = terms.values(of: mask)
+            return candidates.compactMap { templates, queue in
+                let open = zip(templates, values).filter { $0 != $1 }
+                return open.allSatisfy { Placeholder.accepts($0, $1, plainValues: plainValues) }
+                    ? Match(queue: queue, rank: open.count) : nil
+            }
+        }
+    }
+
+    private func buildIndex() {
+        var groupNumbers: [Set<FieldPath>: Int] = [:]
+        var members: [[Bytes: [(index: Int, templates: [Bytes])]]] = []
+        for index in indices {
+            let terms = MatchKey(interactions[index].request, rules: rules)
+            let mask = terms.placeholderFields
+            let number = groupNumbers[mask] ?? groups.count
+            if number == groups.count {
+                groupNumbers[mask] = number
+                groups.append((mask, [:]))
+                members.append([:])
+            }
+            members[number][terms.key(masking: mask), default: []].append((index, terms.values(of: mask)))
+        }
+        for number in groups.indices { groups[number].entries = members[number].mapValues(entries) }
+    }
+
+    private func entries(for members: [(index: Int, templates: [Bytes])]) -> Entries {
+        struct QueueKey: Hashable {
+            let templates: [Bytes]
+            let traits: RecordingQueue.Traits
+        }
+        if let onlyQueue { return [(members[0].templates, onlyQueue)] }
+        var known: [QueueKey: RecordingQueue] = [:]
+        var entries: Entries = []
+        for (index, templates) in members {
+            let profile = members.count > 1 ? TieBreakHeaders(interactions[index].request, rules: rules) : nil
+            let similarity = QueueKey(
+                templates: templates, traits: RecordingQueue.Traits(interactions[index], profile: profile))
+            let queue = known[similarity] ?? RecordingQueue(similarity.traits)
+            if queue.indices.isEmpty {
+                if members.count > 1 { known[similarity] = queue }
+                entries.append((templates, queue))
+            }
+            queue.indices.append(index)
+        }
+        return entries
+    }
+}

@@ -1,0 +1,29 @@
+/// The request headers that do not count in matching, but choose among recordings that are otherwise equal.
+struct TieBreakHeaders: Hashable {
+    private var values: [String: Bytes] = [:]
+
+    init(_ request: HTTPRequest, rules: Rules) {
+        let ignore = FieldSet(rules.ignore, for: request)
+        let headers = request.stored.headers
+        for header in headers.all where !HeaderKinds.isVolatileInRequest(header.name) {
+            let name = header.name.lowercased()
+            guard !ignore.covers(FieldPath(.request, .header, [.key(name)])) else { continue }
+            // A media type's parameters hold the multipart boundary, and a jar gives cookies in any order.
+            let value =
+                name == "content-type"
+                ? headers.mediaType
+                : name == "cookie"
+                    ? header.value.split(separator: ";").map { String($0).trimmed }.sorted().joined(separator: "; ")
+                    : headers.joined(name)
+            values[name] = Placeholder.withoutClaims(Bytes(value ?? ""))
+        }
+    }
+
+    /// The headers on which a request disagrees with this recording.
+    func disagreements(with incoming: TieBreakHeaders, plainValues: Bool = true) -> [String] {
+        values.filter { name, value in
+            incoming.values[name].map { !Placeholder.accepts(value, $0, plainValues: plainValues) } ?? true
+        }.map(\.key)
+            + incoming.values.keys.filter { values[$0] == nil }
+    }
+}

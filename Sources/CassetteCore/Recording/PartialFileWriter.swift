@@ -1,0 +1,76 @@
+/// Keeps `FILE.partial` up with a recording, on a thread of its own so that no request waits for the disk.
+final class PartialFileWriter: Sendable {
+    private struct State {
+        var waiting: [Interaction] = []
+        var isClosing: Bool = false
+        var isClosed: Bool = false
+        var error: String?
+    }
+
+    private let state: Locked<State> = Locked(State())
+
+    private static let intervalMilliseconds: Int = 250
+
+    /// - Parameter rules: All the rules that hold. `saved` are the ones to write into the file.
+    init(beside path: String, rules: Rules, saved: Rules, secrets: NamedSecrets) throws {
+        try startThread { [state] in
+            var writer = Writer(
+                file: PartialFile(beside: path), redactor: Redactor(rules: rules, named: secrets), rules: saved)
+            var isLast = false
+            while !isLast {
+                state.wait(milliseconds: Self.intervalMilliseconds) { $0.isClosing }
+                let batch = state.withLock { state in
+                    defer { state.waiting = [] }
+                    isLast = state.isClosing
+                    return state.waiting
+                }
+                do {
+                    try writer.write(batch)
+                } catch {
+                    state.withLock { $0.error = "\(error)" }
+                }
+            }
+            state.signal { $0.isClosed = true }
+        }
+    }
+
+    func add(_ interaction: Interaction) {
+        state.withLock { if !$0.isClosing { $0.waiting.append(interaction) } }
+    }
+
+    /// Stops writing. What is still waiting is dropped, since the caller now saves everything.
+    /// - Returns: The last error, if the file could not be kept up.
+    func close() -> String? {
+        state.signal { ($0.isClosing, $0.waiting) = (true, []) }
+        state.wait { $0.isClosed }
+        return state.withLock { $0.error }
+    }
+
+    private struct Writer {
+        let file: PartialFile
+        let redactor: Redactor
+        let rules: Rules
+        var all: [Interaction] = []
+        /// False before the first write and after a failed one.
+        var isWhole: Bool = false
+
+        mutating func write(_ batch: [Interaction]) throws {
+            guard !batch.isEmpty else { return }
+            let knownCount = redactor.replacedEverywhere.count
+            for interaction in batch { redactor.learn(interaction) }
+            redactor.number()
+            all += batch
+
+            var news = SecretScanner()
+            for value in redactor.replacedEverywhere.dropFirst(knownCount) { news.add(value, as: 0) }
+            let canAppend = isWhole && (news.isEmpty || file.content.map(news.occurs) == false)
+            isWhole = false
+            if canAppend {
+                try file.append(batch.map(redactor.redact))
+            } else {
+                try file.replace(with: Cassette(rules: rules, interactions: all.map(redactor.redact)))
+            }
+            isWhole = true
+        }
+    }
+}

@@ -1,0 +1,108 @@
+/// Tells a secret by how it looks, wherever it stands.
+enum SecretPatterns {
+    private struct Shape {
+        let prefix: Bytes
+        let name: String
+        /// The number of characters after the prefix.
+        let length: ClosedRange<Int>
+        var allowsDots: Bool = false
+    }
+
+    private static let shapes: [Shape] =
+        ["sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"].map {
+            Shape(prefix: $0, name: "STRIPE_KEY", length: 10...300)
+        }
+        + ["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"].map {
+            Shape(prefix: $0, name: "GITHUB_TOKEN", length: 20...300)
+        }
+        + ["xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xapp-"].map {
+            Shape(prefix: $0, name: "SLACK_TOKEN", length: 10...300)
+        }
+        + ["AKIA", "ASIA"].map { Shape(prefix: $0, name: "AWS_ACCESS_KEY_ID", length: 16...16) } + [
+            Shape(prefix: "sk-", name: "API_KEY", length: 20...300),
+            Shape(prefix: "glpat-", name: "GITLAB_TOKEN", length: 20...300),
+            Shape(prefix: "AIza", name: "GOOGLE_API_KEY", length: 35...35),
+            Shape(prefix: "ya29.", name: "GOOGLE_TOKEN", length: 20...4000, allowsDots: true),
+            Shape(prefix: "SG.", name: "SENDGRID_KEY", length: 60...80, allowsDots: true),
+            Shape(prefix: "npm_", name: "NPM_TOKEN", length: 36...36),
+            Shape(prefix: "hf_", name: "HF_TOKEN", length: 34...34),
+            Shape(prefix: "shpat_", name: "SHOPIFY_TOKEN", length: 32...32),
+        ]
+
+    private static let bearer: Bytes = "Bearer "
+
+    /// For each pair of bytes, whether a shape or a JWT starts with it.
+    private static let starts: [Bool] = {
+        var starts = [Bool](repeating: false, count: 1 << 16)
+        for prefix in shapes.map(\.prefix) + ["eyJ", bearer] { starts[Int(prefix[0]) << 8 | Int(prefix[1])] = true }
+        return starts
+    }()
+
+    static func forEach(in text: Bytes, _ found: (_ value: Bytes, _ name: String) -> Void) {
+        guard text.count >= 15 else { return }
+        forEachPrivateKey(in: text, found)
+        text.withPointer { base, count in
+            var at = 0
+            while at < count - 14 {
+                defer { at += 1 }
+                guard starts[Int(base[at]) << 8 | Int(base[at + 1])], startsWord(at, in: text) else { continue }
+                if let end = jwtEnd(in: text, from: at) {
+                    found(text.slice(at..<end), "JWT")
+                    at = end
+                } else if let (end, name) = keyEnd(in: text, from: at) {
+                    found(text.slice(at..<end), name)
+                    at = end
+                } else if text.hasPrefix(bearer, at: at), case let start = at + bearer.count {
+                    let token = text.slice(start..<text.skip(from: start) { $0.isWord || $0.isOne(of: ".~+/=") })
+                    let isToken =
+                        token.count >= 16 && SecretNames.looksGenerated(token) && !Placeholder.occurs(in: token)
+                    if isToken, !token.hasPrefix("eyJ"), keyEnd(in: text, from: start) == nil {
+                        found(token, "BEARER_TOKEN")
+                    }
+                }
+            }
+        }
+    }
+
+    /// The signature of a JWT, which is the only part of it that is secret.
+    static func signature(ofJWT value: Bytes) -> Bytes? {
+        jwtEnd(in: value, from: 0) == value.count ? value.lastIndex(of: .dot).map { value.slice(from: $0 + 1) } : nil
+    }
+
+    /// An escape such as `%20` or `\n` ends in a letter or digit, but no word.
+    private static func startsWord(_ at: Int, in text: Bytes) -> Bool {
+        at == 0 || !text[at - 1].isWord || at >= 2 && text[at - 2] == .backslash || at >= 3 && text[at - 3] == .percent
+    }
+
+    private static func jwtEnd(in text: Bytes, from start: Int) -> Int? {
+        guard text.hasPrefix("eyJ", at: start) else { return nil }
+        let headerEnd = text.skip(from: start) { $0.isWord }
+        guard text.hasPrefix(".ey", at: headerEnd) else { return nil }
+        let claimsEnd = text.skip(from: headerEnd + 1) { $0.isWord }
+        guard text.hasPrefix(".", at: claimsEnd) else { return nil }
+        let end = text.skip(from: claimsEnd + 1) { $0.isWord }
+        return end - claimsEnd > SecretScanner.shortest ? end : nil
+    }
+
+    private static func keyEnd(in text: Bytes, from start: Int) -> (end: Int, name: String)? {
+        guard let shape = shapes.first(where: { text.hasPrefix($0.prefix, at: start) }) else { return nil }
+        let end = text.skip(from: start + shape.prefix.count) { $0.isWord || shape.allowsDots && $0 == .dot }
+        let tail = text.slice(start + shape.prefix.count..<end)
+        // A slug such as "sk-hynix-quarterly-results-2024" has no long unbroken run, and no capital.
+        let isSlug =
+            !tail.contains(where: \.isUppercase) && tail.ranges(separatedBy: .hyphen).allSatisfy { $0.count < 16 }
+        return shape.length.contains(tail.count) && !(isSlug && shape.prefix == "sk-") ? (end, shape.name) : nil
+    }
+
+    private static func forEachPrivateKey(in text: Bytes, _ found: (Bytes, String) -> Void) {
+        var done = 0
+        while let label = text.find("PRIVATE KEY", from: done),
+            let start = text.find("-----", from: label).map({ $0 + 5 }),
+            let end = text.find("-----END ", from: start)
+        {
+            let key = text.slice(text.trimming(start..<end))
+            if start - label < 24, key.count >= 16, !Placeholder.occurs(in: key) { found(key, "PRIVATE_KEY") }
+            done = text.find("-----", from: end + 5) ?? text.count
+        }
+    }
+}

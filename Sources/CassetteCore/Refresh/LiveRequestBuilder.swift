@@ -1,0 +1,111 @@
+/// Why a request was not verified.
+struct NotVerified: Error {
+    /// Skipping is by design. Anything else means that the run could not do its job.
+    let isSkip: Bool
+    let reason: String
+
+    static func skipped(_ reason: String) -> NotVerified { NotVerified(isSkip: true, reason: reason) }
+    static func unverified(_ reason: String) -> NotVerified { NotVerified(isSkip: false, reason: reason) }
+}
+
+/// Makes a recorded request fit to send: real secrets for placeholders, live values for recorded ones.
+///
+/// A cassette may come from a stranger, so nothing in it decides where a secret or a live value goes.
+struct LiveRequestBuilder {
+    let secrets: NamedSecrets
+    let target: HTTPURL?
+    let adviceStyle: AdviceStyle
+    /// The origin of a client's first request, which no response can have led it to.
+    var clientOrigin: String?
+
+    /// Whether a value may go to `url`.
+    /// - Parameter name: The secret's name. Nil for another live value, which may go wherever any secret may.
+    func allows(_ name: String?, to url: HTTPURL, issuer: HTTPURL? = nil) -> Bool {
+        url.isLoopback || [target?.origin, clientOrigin, issuer?.origin].contains(url.origin)
+            || secrets.isBound(name, to: url)
+    }
+
+    func filling(_ request: HTTPRequest, links: ValueLinks?) throws(NotVerified) -> HTTPRequest {
+        var notVerified: NotVerified?
+        func attempt(_ body: () throws(NotVerified) -> Bytes?) -> Bytes? {
+            do { return try body() } catch { notVerified = notVerified?.isSkip == true ? notVerified : error }
+            return nil
+        }
+        let carried = links.flatMap { links in
+            LinkableValue.rewriting(request, url: request.url) { use in
+                Placeholder.occurs(in: use.value)
+                    ? nil : attempt { () throws(NotVerified) in try live(use, for: request.url, links: links) }
+            }
+        }
+        let filled = (carried ?? request).rewritingFieldValues { fieldValue in
+            let splices = Placeholder.all(in: fieldValue.value).compactMap { placeholder in
+                attempt { () throws(NotVerified) in try secret(placeholder.name, for: request.url, links: links) }
+                    .map { Splice(placeholder.range, with: $0) }
+            }
+            return splices.isEmpty ? nil : fieldValue.splice(fieldValue.value.applying(splices))
+        }
+        if let notVerified { throw notVerified }
+        var ready = filled ?? carried ?? request
+        // People often put the scheme into the variable too.
+        if let (scheme, rest) = filled?.headers["Authorization"]?.cut(at: .space), rest.hasPrefix(scheme + " ") {
+            ready.headers["Authorization"] = rest
+        }
+        if let name = ready.placeholderNames.min() {
+            throw .unverified("REDACTED_\(name) stands where no value can be filled in")
+        }
+        if let header = ready.headers.all.first(where: { Header(line: Bytes($0.line)) == nil }) {
+            throw .unverified("the value for \(header.name.printable) holds a line break")
+        }
+        return ready
+    }
+
+    private func live(_ use: LinkableValue, for url: HTTPURL, links: ValueLinks) throws(NotVerified) -> Bytes? {
+        guard let liveValue = links.liveValue(of: use) else { return nil }
+        let (value, issuer) = try Self.value(of: liveValue, described: "\(use.place.field)", advice: "")
+        guard value == use.value || allows(nil, to: url, issuer: issuer) else {
+            let advice = adviceStyle.bind("ANY", to: url)
+            throw .unverified(
+                "\(use.place.field) would take a live value from \(issuer.host) to \(url.host); to allow that, add \(advice)"
+            )
+        }
+        return value
+    }
+
+    private func secret(_ name: String, for url: HTTPURL, links: ValueLinks?) throws(NotVerified) -> Bytes {
+        let plainName =
+            name.hasSuffix(Redactor.base64Suffix) ? String(name.dropLast(Redactor.base64Suffix.count)) : name
+        if plainName != name, secrets.values[name] == nil {
+            return try secret(plainName, for: url, links: links).base64Encoded
+        }
+
+        let (value, issuer): (Bytes, HTTPURL?)
+        let variable = secrets.variable(for: name)
+        switch (links?.liveValue(ofPlaceholder: name), secrets.values[name]) {
+        case (.live(let issued, let from)?, _): (value, issuer) = (issued, from)
+        case (_, let named?): (value, issuer) = (named, nil)
+        case (let liveValue?, nil):
+            (value, issuer) = try Self.value(
+                of: liveValue, described: "REDACTED_\(name)", advice: "; or set \(variable)")
+        case (nil, nil): throw .unverified("the secret REDACTED_\(name) is missing: set \(variable)")
+        }
+        guard allows(name, to: url, issuer: issuer) else {
+            throw .unverified(
+                "only the cassette names \(url.host), so \(name) is not sent there; to allow that, add \(adviceStyle.bind(name, to: url))"
+            )
+        }
+        return value
+    }
+
+    private static func value(of liveValue: ValueLinks.LiveValue, described what: String, advice: String)
+        throws(NotVerified) -> (
+            Bytes, HTTPURL
+        )
+    {
+        switch liveValue {
+        case .live(let value, let issuer): return (value, issuer)
+        case .skipped(let title): throw .skipped("\(what) comes from \(title), which was skipped\(advice)")
+        case .unverified(let title): throw .unverified("\(what) comes from \(title), which is unverified\(advice)")
+        case .gone(let title): throw .skipped("\(what) came from \(title), which no longer gives it")
+        }
+    }
+}

@@ -1,0 +1,79 @@
+/// Which recorded requests a refresh may send again, and where.
+struct ResendPolicy {
+    private let options: Refresher.Options
+    /// The recorded origin that the target stands for.
+    private let replacedOrigin: String?
+
+    private static let overrides: [String] = ["X-HTTP-Method-Override", "X-HTTP-Method", "X-Method-Override"]
+    private static let signingSchemes: [String] = [
+        "aws4-", "oauth ", "digest ", "signature ", "hawk ", "sharedkey", "hmac", "goog4-", "dpop ",
+    ]
+
+    /// The target stands for the most used origin, unless it is one of the recorded ones itself.
+    init(_ interactions: [Interaction], options: Refresher.Options) {
+        self.options = options
+        let origins = interactions.map(\.request.url.origin)
+        let counts = Dictionary(origins.map { ($0, 1) }, uniquingKeysWith: +)
+        let most = counts.values.max()
+        replacedOrigin = options.target.flatMap {
+            counts[$0.origin] == nil ? origins.first { counts[$0] == most } : nil
+        }
+    }
+
+    /// Whether sending it changes nothing: a safe method, or a GraphQL query.
+    static func isSafe(_ request: HTTPRequest) -> Bool {
+        var isOverridden = overrides.contains { request.headers[$0] != nil }
+        request.url.forEachFieldValue {
+            isOverridden = isOverridden || $0.field.part == .query && $0.field.name == "_method"
+        }
+        return !isOverridden
+            && (request.hasSafeMethod || request.method == "POST" && GraphQLOperation(request)?.isQuery == true)
+    }
+
+    /// - Parameter isFromClient: Whether a client has just made this request, and so signed it afresh.
+    func check(_ interaction: Interaction, isFromClient: Bool, links: ValueLinks) throws(NotVerified) {
+        let request = interaction.request
+        guard !interaction.isPinned else { throw .skipped("it is pinned") }
+        guard let response = interaction.response, interaction.error == nil else {
+            throw .skipped("it was recorded as a failure (\(interaction.outcome))")
+        }
+        guard response.status != 401, response.status != 429, response.status < 500 else {
+            throw .skipped("it was recorded with status \(response.status)")
+        }
+        guard Self.isSafe(request) || options.resend.match(request) else {
+            throw .skipped("it may change data; to send it, add \(options.adviceStyle.resend(request))")
+        }
+        guard isFromClient || !Self.isSigned(request, links: links) else {
+            throw .skipped("it is signed, and only a test can sign it again (CASSETTE_REFRESH)")
+        }
+    }
+
+    func aimed(_ request: HTTPRequest) -> HTTPRequest {
+        guard let target = options.target, request.url.origin == replacedOrigin else { return request }
+        var copy = request
+        let hasBasePath = (target.origin + request.url.path.string + "/").hasPrefix(target.base + "/")
+        let user = request.url.userInfo.map { "\($0)@" } ?? ""
+        let base = (hasBasePath ? target.origin : target.base).dropFirst(target.scheme.count + 3)
+        copy.url = HTTPURL(Bytes(joining: ["\(target.scheme)://\(user)\(base)", request.url.target])) ?? request.url
+        return copy
+    }
+
+    /// The message with the recorded origin wherever it names the target.
+    func unaimed<Message: HTTPMessage>(_ message: Message) -> Message {
+        guard let origin = options.target.map({ Bytes($0.origin) }), let replacedOrigin else { return message }
+        return message.rewritingFieldValues { fieldValue in
+            fieldValue.value.find(origin) == nil
+                ? nil : fieldValue.splice(fieldValue.value.replacingAll(origin, with: Bytes(replacedOrigin)))
+        } ?? message
+    }
+
+    /// A presigned URL that a response has just handed out needs no signing.
+    private static func isSigned(_ request: HTTPRequest, links: ValueLinks) -> Bool {
+        if let signature = request.url.signatureParameter {
+            return Placeholder.whole(signature.value).flatMap { links.liveValue(ofPlaceholder: $0.name) } == nil
+        }
+        let scheme = request.headers["Authorization"]?.lowercased() ?? ""
+        return signingSchemes.contains(where: scheme.hasPrefix)
+            || request.headers.all.contains { $0.name.lowercased().hasSuffix("signature") }
+    }
+}

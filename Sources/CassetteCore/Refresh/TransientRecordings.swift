@@ -1,0 +1,54 @@
+/// The recordings that show a state which a refresh cannot bring about again. Only their shape is checked.
+struct TransientRecordings {
+    struct State {
+        /// The live answer need only have the shape of one of these.
+        let answers: [Interaction]
+        let cause: String
+        /// Whether another status, such as the 200 of what was never deleted, is to be expected too.
+        let followsWrite: Bool
+    }
+
+    private(set) var byIndex: [Int: State] = [:]
+
+    /// - Parameter wasSent: Whether the request at an index got a live answer.
+    init(_ interactions: [Interaction], rules: Rules, wasSent: (Int) -> Bool) {
+        findPolls(in: interactions, rules: rules)
+        var unsentWrites: [Bytes: HTTPRequest] = [:]
+        for (index, interaction) in interactions.enumerated() {
+            let (request, path) = (interaction.request, interaction.request.url.path)
+            if let write = unsentWrites[path] {
+                let cause = "it was recorded after \(write.title), which was not sent"
+                byIndex[index] = State(
+                    answers: byIndex[index]?.answers ?? [interaction], cause: cause, followsWrite: true)
+            }
+            guard !wasSent(index), !ResendPolicy.isSafe(request) else { continue }
+            // A write changes its own resource, and the collection above it.
+            for place in [path, path.slice(from: 0, to: path.lastIndex(of: .slash))] { unsentWrites[place] = request }
+        }
+    }
+
+    /// Requests that are recorded several times with differing answers.
+    private mutating func findPolls(in interactions: [Interaction], rules: Rules) {
+        struct Key: Hashable {
+            let terms: Bytes
+            let profile: TieBreakHeaders
+        }
+        let groups = Dictionary(grouping: interactions.indices) {
+            Key(
+                terms: MatchKey(interactions[$0].request, rules: rules).key(),
+                profile: TieBreakHeaders(interactions[$0].request, rules: rules))
+        }
+        for indices in groups.values where indices.count > 1 {
+            let answers = indices.map { interactions[$0] }
+            guard answers.contains(where: { !Comparison(old: answers[0], new: $0, rules: rules).differences.isEmpty })
+            else { continue }
+            // The ends of a long series hold its shapes.
+            let ends = answers.count > 8 ? Array(answers.prefix(4) + answers.suffix(4)) : answers
+            for index in indices {
+                byIndex[index] = State(
+                    answers: [interactions[index]] + ends, cause: "it was recorded with differing answers",
+                    followsWrite: false)
+            }
+        }
+    }
+}

@@ -1,0 +1,74 @@
+/// The name of one part of a request or response, such as `response.body.items[*].id`.
+///
+/// The description parses back to the same field, so that any output can be pasted into a rule.
+package struct FieldPath: Hashable, Sendable {
+    package enum Side: String, Sendable, CaseIterable {
+        case request, response
+    }
+
+    package enum Part: String, Sendable {
+        case method, origin, user, path, query, status, header, cookie, body, events
+    }
+
+    package enum Step: Hashable, Sendable {
+        case key(String)
+        case index(Int)
+        case anyKey
+        case anyIndex
+        /// Any number of steps, or none.
+        case anyDepth
+    }
+
+    package var side: Side
+    package var part: Part
+    package var steps: [Step]
+
+    package init(_ side: Side, _ part: Part, _ steps: [Step] = []) {
+        self.side = side
+        self.part = part
+        self.steps = steps
+    }
+
+    /// The keys along the way, outermost first.
+    package var keys: [String] {
+        steps.compactMap { if case .key(let key) = $0 { key } else { nil } }
+    }
+
+    /// The innermost key.
+    package var name: String? {
+        for step in steps.reversed() { if case .key(let key) = step { return key } }
+        return nil
+    }
+
+    /// The field with `[*]` for each array index.
+    package var anyElement: FieldPath {
+        FieldPath(side, part, steps.map { if case .index = $0, part != .path { .anyIndex } else { $0 } })
+    }
+
+    package func appending(_ step: Step) -> FieldPath {
+        FieldPath(side, part, steps + [step])
+    }
+}
+
+extension FieldPath: CustomStringConvertible {
+    package var description: String {
+        var text = "\(side.rawValue).\(part.rawValue)"
+        var dot = "."
+        for step in steps {
+            switch step {
+            case .key(let key) where !key.isEmpty && key.utf8.allSatisfy(Self.isBare): text += dot + key
+            case .key(let key): text += "[\(JSONString.quote(Bytes(key)).string.printable)]"
+            case .index(let index): text += "[\(index)]"
+            case .anyKey: text += dot + "*"
+            case .anyIndex: text += "[*]"
+            case .anyDepth: text += ".."
+            }
+            dot = step == .anyDepth ? "" : "."
+        }
+        return text
+    }
+
+    static func isBare(_ byte: UInt8) -> Bool {
+        byte.isWord || byte.isOne(of: "$@:")
+    }
+}

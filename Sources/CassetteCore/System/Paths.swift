@@ -1,0 +1,44 @@
+/// Operations on paths as text, and questions to the file system.
+package enum Paths {
+    package static func folder(of path: String) -> String {
+        guard let slash = path.utf8.lastIndex(of: .slash) else { return "." }
+        return slash == path.startIndex ? "/" : String(path[..<slash])
+    }
+
+    package static func name(of path: String) -> String {
+        path.utf8.lastIndex(of: .slash).map { String(path[path.utf8.index(after: $0)...]) } ?? path
+    }
+
+    package static func join(_ folder: String, _ name: String) -> String {
+        folder == "." ? name : folder.hasSuffix("/") ? folder + name : folder + "/" + name
+    }
+
+    /// The absolute path with every link followed, or nil if nothing is there.
+    package static func resolved(_ path: String) -> String? {
+        guard let pointer = realpath(path, nil) else { return nil }
+        defer { free(pointer) }
+        return String(cString: pointer)
+    }
+
+    package static func exists(_ path: String) -> Bool {
+        access(path, F_OK) == 0
+    }
+
+    package static func isFolder(_ path: String) -> Bool {
+        var status = stat()
+        return stat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFDIR
+    }
+
+    /// Every file below `folder`, sorted. Hidden entries and links to folders are left out.
+    package static func files(under folder: String) throws -> [String] {
+        guard let names = try? FileManager.default.contentsOfDirectory(atPath: folder) else {
+            throw CassetteError(.badInput, "cannot read the folder \(folder): \(systemMessage())")
+        }
+        return try names.filter { !$0.hasPrefix(".") }.sorted().flatMap { name -> [String] in
+            let path = join(folder, name)
+            guard isFolder(path) else { return [path] }
+            var status = stat()
+            return lstat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFLNK ? [] : try files(under: path)
+        }
+    }
+}

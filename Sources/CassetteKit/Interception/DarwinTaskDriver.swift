@@ -1,0 +1,63 @@
+#if !canImport(FoundationNetworking)
+    /// The public URLProtocol API, which on Apple platforms does all that a task needs.
+    ///
+    /// The client must be called on the thread that started the load.
+    final class DarwinTaskDriver: TaskDriver, @unchecked Sendable {
+        private weak var loader: URLProtocol?
+        private let runLoop: CFRunLoop = CFRunLoopGetCurrent()
+        let configuration: URLSessionConfiguration
+        let isRunning: Bool = true
+
+        init?(_ loader: URLProtocol, configuration: URLSessionConfiguration?) {
+            self.loader = loader
+            self.configuration = configuration ?? URLSession.shared.configuration
+        }
+
+        func perform(afterMilliseconds delay: Int, _ work: @escaping @Sendable () -> Void) {
+            let enqueue: @Sendable () -> Void = { [self] in
+                CFRunLoopPerformBlock(runLoop, CFRunLoopMode.defaultMode.rawValue, work)
+                CFRunLoopWakeUp(runLoop)
+            }
+            guard delay > 0 else { return enqueue() }
+            DispatchQueue.global().asyncAfter(deadline: .now() + .milliseconds(delay), execute: enqueue)
+        }
+
+        func body(of request: URLRequest, _ use: @escaping @Sendable (RequestBody) -> Void) {
+            use(RequestBody(request))
+        }
+
+        func didSend(byteCount: Int) {}
+
+        /// URLSession starts another protocol if it follows. If it declines, it waits for the rest of this response.
+        func redirect(
+            to request: URLRequest, from response: HTTPURLResponse, _ proceed: @escaping Continuation<URLRequest?>
+        ) {
+            if let loader { loader.client?.urlProtocol(loader, wasRedirectedTo: request, redirectResponse: response) }
+            perform(afterMilliseconds: 0) { proceed(nil) }
+        }
+
+        func challenge(_ challenge: URLAuthenticationChallenge, answering sender: ChallengeSender) {
+            if let loader { loader.client?.urlProtocol(loader, didReceive: challenge) }
+        }
+
+        func receive(_ response: HTTPURLResponse) {
+            if let loader { loader.client?.urlProtocol(loader, didReceive: response, cacheStoragePolicy: .notAllowed) }
+        }
+
+        func receive(_ data: Data) {
+            if let loader { loader.client?.urlProtocol(loader, didLoad: data) }
+        }
+
+        func afterDelegate(_ work: @escaping @Sendable () -> Void) -> Bool { false }
+
+        func finish() {
+            if let loader { loader.client?.urlProtocolDidFinishLoading(loader) }
+        }
+
+        func fail(_ error: URLError) {
+            if let loader { loader.client?.urlProtocol(loader, didFailWithError: error) }
+        }
+    }
+
+    typealias PlatformTaskDriver = DarwinTaskDriver
+#endif

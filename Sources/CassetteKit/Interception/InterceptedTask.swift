@@ -1,0 +1,277 @@
+import CassetteCore
+
+/// One URLSession task's way through the engine: each hop is decided, and its response is played to the task.
+///
+/// Its state is confined to the channel's context. Only `abandon` may be called from elsewhere.
+final class InterceptedTask: @unchecked Sendable {
+    enum Step: Sendable {
+        case wait(milliseconds: Int)
+        case head(HTTPResponse)
+        /// The head of the task's last response.
+        case release(HTTPURLResponse)
+        case bytes(Bytes)
+        case end
+        case fail(URLError)
+    }
+
+    /// A redirect or a challenge. It is kept from the app until it is clear that no further hop follows.
+    private struct Held {
+        let response: HTTPURLResponse
+        let next: Next
+        var body: [Step] = []
+    }
+
+    private enum Next {
+        case redirect(URLRequest)
+        case challenge(URLProtectionSpace)
+    }
+
+    private static let redirectLimit: Int = 20
+
+    private let session: ReplaySession
+    private let driver: any TaskDriver
+    private var request: URLRequest
+    private var body: Bytes = Bytes()
+    private var steps: ArraySlice<Step> = []
+    private var held: Held?
+    private var relay: TaskResponseStream?
+    private var isWaiting: Bool = false
+    private var isOver: Bool = false
+    private var isTracked: Bool = false
+    private var redirectCount: Int = 0
+    private var credentialsTried: [URLCredential] = []
+
+    init(_ request: URLRequest, session: ReplaySession, driver: any TaskDriver) {
+        self.request = request
+        self.session = session
+        self.driver = driver
+    }
+
+    func start() {
+        driver.body(of: request) { [self] source in send(source) }
+    }
+
+    /// Plays steps until one waits, or the task is suspended.
+    func resume() {
+        while !isOver, !isWaiting, driver.isRunning, let step = steps.popFirst() { play(step) }
+    }
+
+    /// After this the task hears nothing more. A callback to a cancelled task would trap.
+    func stop() {
+        isOver = true
+        relay?.cancel()
+        if isTracked { session.forget(self) }
+    }
+
+    /// Fails a transfer that is still waiting when its test ends.
+    func abandon() {
+        driver.perform(afterMilliseconds: 0) { [self] in
+            isWaiting = false
+            steps = [.fail(URLError(.cancelled, "the request's test has ended", url: request.url))]
+            resume()
+        }
+    }
+
+    // MARK: Asking
+
+    private func send(_ source: RequestBody) {
+        if case .bytes(let bytes) = source { return send(bytes) }
+        offload { [self] in
+            do throws(URLError) {
+                let bytes = try source.read()
+                driver.perform(afterMilliseconds: 0) { [self] in send(bytes) }
+            } catch {
+                post([.fail(error)])
+            }
+        }
+    }
+
+    private func send(_ bytes: Bytes) {
+        guard !isOver else { return }
+        body = bytes
+        guard let message = HTTPRequest(request, body: bytes, configuration: driver.configuration) else {
+            return enqueue([.fail(URLError(.badURL, "the URL has no valid host", url: request.url))])
+        }
+        guard bytes.isEmpty || message.method != "GET" else {
+            return enqueue([.fail(URLError(.dataLengthExceedsMaximum, "a GET cannot have a body", url: request.url))])
+        }
+        if !bytes.isEmpty, driver.isRunning { driver.didSend(byteCount: bytes.count) }
+        // Every URLSession shares this context, so the test's own closures must not run in it.
+        guard let queue = session.closureQueue else { return carryOut(session.decide(message), message.method) }
+        queue.async { [self] in
+            let decision = session.decide(message)
+            driver.perform(afterMilliseconds: 0) { [self] in carryOut(decision, message.method) }
+        }
+    }
+
+    private func carryOut(_ decision: Decision, _ method: String) {
+        switch decision {
+        case .reply(let reply): enqueue(steps(of: reply, answering: method))
+        case .fail(let error, let delay, let number):
+            let code: URLError.Code? = number.flatMap { URLError.Code(rawValue: $0) }
+            let exact = code.map { URLError($0, "A stub failed the request (\($0.rawValue)).", url: request.url) }
+            enqueue([.wait(milliseconds: delay), .fail(exact ?? URLError(error, url: request.url))])
+        case .miss(let miss): enqueue([.fail(URLError(.resourceUnavailable, miss.description, url: request.url))])
+        case .upstream(let liveRequest):
+            let relay = TaskResponseStream(url: request.url) { [self] step in
+                // The end of a test cuts an errand short with no failure, perhaps before there is any response.
+                if case .end = step, session.hasEnded { abandon() } else { post([step]) }
+            }
+            self.relay = relay
+            if isOver { relay.cancel() }
+            offload { [timeout] in relay.run(liveRequest, timeoutMilliseconds: timeout) }
+        }
+    }
+
+    private func steps(of reply: Reply, answering method: String) -> [Step] {
+        let head = HTTPResponse(status: reply.response.status, headers: reply.wireHeaders(answering: method))
+        var steps: [Step] = []
+        steps.reserveCapacity(3)
+        func add(_ step: Step, after milliseconds: Int) {
+            if milliseconds > 0 { steps.append(.wait(milliseconds: milliseconds)) }
+            steps.append(step)
+        }
+        add(.head(head), after: reply.delayMilliseconds)
+        if head.hasBody(answering: method) {
+            for piece in reply.pieces { add(.bytes(piece.bytes), after: piece.milliseconds) }
+        }
+        steps.append(reply.breaksWith.map { .fail(URLError($0, url: request.url)) } ?? .end)
+        return steps
+    }
+
+    /// How long the task bears silence. A request's own time wins unless it is the default.
+    private var timeout: Int {
+        let own = request.timeoutInterval
+        let seconds = own > 0 && own != 60 ? own : driver.configuration.timeoutIntervalForRequest
+        return Int(min((seconds > 0 ? seconds : 60) * 1000, Double(Limits.milliseconds)))
+    }
+
+    private func offload(_ work: @escaping @Sendable () -> Void) {
+        do {
+            try startThread(work)
+        } catch {
+            enqueue([.fail(URLError(.unknown, "\(error)", url: request.url))])
+        }
+    }
+
+    // MARK: Playing
+
+    private func enqueue(_ more: [Step]) {
+        if steps.isEmpty { steps = more[...] } else { steps += more }
+        resume()
+    }
+
+    private func post(_ more: [Step]) {
+        driver.perform(afterMilliseconds: 0) { [self] in enqueue(more) }
+    }
+
+    private func play(_ step: Step) {
+        switch step {
+        case .wait(let milliseconds): if milliseconds > 0 { wait(milliseconds) }
+        case .head(let head): receive(head)
+        case .release(let response):
+            driver.receive(response)
+            awaitDelegate()
+        case .bytes where held != nil: held?.body.append(step)
+        case .bytes(let bytes):
+            driver.receive(bytes.data)
+            awaitDelegate()
+        case .end:
+            if let held { return ask(about: held) }
+            stop()
+            driver.finish()
+        case .fail(let error):
+            stop()
+            driver.fail(error)
+        }
+    }
+
+    /// A delegate may cancel or suspend the task when it hears of a piece. Live, the next would not be there yet.
+    private func awaitDelegate() {
+        isWaiting = driver.afterDelegate { [self] in
+            isWaiting = false
+            resume()
+        }
+    }
+
+    private func wait(_ milliseconds: Int) {
+        let timeout = timeout
+        if milliseconds >= timeout { steps = [.fail(URLError(.timeout, url: request.url))] }
+        isWaiting = true
+        if !isTracked { session.track(self) }
+        isTracked = true
+        driver.perform(afterMilliseconds: min(milliseconds, timeout)) { [weak self] in
+            self?.isWaiting = false
+            self?.resume()
+        }
+    }
+
+    private func receive(_ head: HTTPResponse) {
+        guard let url = request.url, let response = HTTPURLResponse(head, url: url) else {
+            return play(.fail(URLError(.badServerResponse, "the response is not valid", url: request.url)))
+        }
+        let configuration = driver.configuration
+        // The storage's cookies are chosen anew for the next hop, since this response may change or remove them.
+        var again = request
+        if head.status >= 300 { again.removeStoredCookies(of: configuration) }
+        session.storageUndoLog.storeCookies(of: head, for: request, in: configuration)
+        if let next = again.redirected(by: head) {
+            held = Held(response: response, next: .redirect(next.withStoredCookies(of: configuration)))
+        } else if let space = URLProtectionSpace(basicChallengeOf: head, url: url) {
+            held = Held(response: response, next: .challenge(space))
+            request = again.withStoredCookies(of: configuration)
+        } else {
+            play(.release(response))
+        }
+    }
+
+    // MARK: Further hops
+
+    private func ask(about held: Held) {
+        self.held = nil
+        switch held.next {
+        case .redirect(var next):
+            // The stream has been read. Apple's URLSession gives every body as one, and starts the next hop afresh.
+            if next.httpBodyStream != nil { next.httpBody = body.data }
+            redirectCount += 1
+            guard redirectCount <= Self.redirectLimit else {
+                return play(.fail(URLError(.httpTooManyRedirects, "too many HTTP redirects", url: request.url)))
+            }
+            let (response, rest) = (held.response, held.body)
+            driver.redirect(to: next, from: response) { [self] chosen in
+                guard let chosen else { return release(response, rest) }
+                let keepsBody = chosen.httpMethod == request.httpMethod && chosen.httpBody == nil
+                request = chosen
+                send(keepsBody ? .bytes(body) : RequestBody(chosen))
+            }
+        case .challenge(let space): challenge(in: space, held.response, held.body)
+        }
+    }
+
+    private func challenge(in space: URLProtectionSpace, _ response: HTTPURLResponse, _ rest: [Step]) {
+        let stored = driver.configuration.urlCredentialStorage?.credential(for: space)
+        let proposed = stored.flatMap { credentialsTried.contains($0) ? nil : $0 }
+        let sender = ChallengeSender { [self] disposition, given in
+            driver.perform(afterMilliseconds: 0) { [self] in
+                if disposition == .cancelAuthenticationChallenge {
+                    return enqueue([.fail(URLError(.cancelled, "cancelled", url: request.url))])
+                }
+                let chosen =
+                    disposition == .useCredential ? given : disposition == .performDefaultHandling ? proposed : nil
+                guard let chosen else { return release(response, rest) }
+                credentialsTried.append(chosen)
+                session.storageUndoLog.store(chosen, for: space, in: driver.configuration)
+                request.setValue(chosen.basicAuthorization, forHTTPHeaderField: "Authorization")
+                send(body)
+            }
+        }
+        let challenge = URLAuthenticationChallenge(
+            protectionSpace: space, proposedCredential: proposed, previousFailureCount: credentialsTried.count,
+            failureResponse: response, error: nil, sender: sender)
+        driver.challenge(challenge, answering: sender)
+    }
+
+    private func release(_ response: HTTPURLResponse, _ rest: [Step]) {
+        enqueue([.release(response)] + rest + [.end])
+    }
+}

@@ -1,0 +1,65 @@
+import CassetteCore
+
+/// The way from a transfer to the app's task. There is one kind for each implementation of Foundation.
+///
+/// Only `perform` may be called from any thread. Everything else, callbacks too, runs in the task's own context.
+protocol TaskDriver: AnyObject, Sendable {
+    var configuration: URLSessionConfiguration { get }
+    /// False from the moment that the app suspends or cancels the task.
+    var isRunning: Bool { get }
+
+    /// Runs `work` in the task's own context.
+    func perform(afterMilliseconds: Int, _ work: @escaping @Sendable () -> Void)
+    func body(of request: URLRequest, _ use: @escaping @Sendable (RequestBody) -> Void)
+    func didSend(byteCount: Int)
+    /// `proceed` gets the request to send next, or nil to deliver the redirect itself.
+    func redirect(
+        to request: URLRequest, from response: HTTPURLResponse, _ proceed: @escaping Continuation<URLRequest?>)
+    func challenge(_ challenge: URLAuthenticationChallenge, answering sender: ChallengeSender)
+    func receive(_ response: HTTPURLResponse)
+    func receive(_ data: Data)
+    /// Runs `work` once the delegate has heard all that it was told. False, and it never runs, if none is listening.
+    func afterDelegate(_ work: @escaping @Sendable () -> Void) -> Bool
+    func finish()
+    func fail(_ error: URLError)
+
+    typealias Continuation<Value> = @Sendable (Value) -> Void
+}
+
+/// Where a request's body is.
+enum RequestBody: @unchecked Sendable {
+    case bytes(Bytes)
+    case file(URL)
+    /// Handed from thread to thread, and read by one.
+    case stream(InputStream)
+
+    init(_ request: URLRequest) {
+        self = request.httpBodyStream.map(Self.stream) ?? .bytes(request.httpBody.map(Bytes.init) ?? Bytes())
+    }
+
+    /// May block.
+    func read() throws(URLError) -> Bytes {
+        switch self {
+        case .bytes(let bytes): return bytes
+        case .file(let url):
+            do {
+                return try Disk.read(url.path, limit: Limits.body)
+            } catch {
+                throw URLError(Paths.exists(url.path) ? .cannotOpenFile : .fileDoesNotExist, "\(error)")
+            }
+        case .stream(let stream):
+            if stream.streamStatus == .notOpen { stream.open() }
+            defer { stream.close() }
+            var (content, block): ([UInt8], [UInt8]) = ([], [UInt8](repeating: 0, count: 1 << 16))
+            while case let count = stream.read(&block, maxLength: block.count), count != 0 {
+                guard count > 0 else { throw URLError(.cannotOpenFile, "cannot read the request's body stream") }
+                content += block[..<count]
+                guard content.count <= Limits.body else {
+                    throw URLError(
+                        .dataLengthExceedsMaximum, "the request's body is past the limit of \(byteCount(Limits.body))")
+                }
+            }
+            return Bytes(content)
+        }
+    }
+}

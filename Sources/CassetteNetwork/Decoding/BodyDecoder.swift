@@ -1,0 +1,109 @@
+import CassetteCore
+import CassetteServer
+
+/// One content coding, undone a buffer at a time.
+protocol Decompressor: AnyObject {
+    /// Whether the input so far is a whole compressed stream.
+    var isAtEnd: Bool { get }
+    /// Nil if the input is corrupt.
+    func step(_ input: UnsafeBufferPointer<UInt8>, into output: UnsafeMutableRawBufferPointer) -> (
+        read: Int, written: Int
+    )?
+}
+
+/// Undoes a `ParsedBody-Encoding` as the body arrives, in memory that does not depend on how far it expands.
+package final class BodyDecoder {
+    enum Failure: Error {
+        case corrupt(coding: String)
+        case tooLarge
+    }
+
+    private struct Stage {
+        let coding: String
+        let decompressor: any Decompressor
+        let output: ReadBuffer = ReadBuffer(size: 64 << 10)
+        var written: Int = 0
+    }
+
+    private var stages: [Stage] = []
+    private var hasInput: Bool = false
+
+    /// Nil unless every coding can be undone.
+    /// - Parameter codings: In lower case, in the order in which they were applied.
+    init?(codings: [String]) {
+        guard codings.count <= 4 else { return nil }
+        for coding in codings.reversed() where coding != "identity" && !coding.isEmpty {
+            let decompressor: (any Decompressor)? =
+                switch coding {
+                case "gzip", "x-gzip": Inflater(isGzip: true)
+                case "deflate": Inflater(isGzip: false)
+                case "br": BrotliDecompressor()
+                case "zstd": ZstdDecompressor()
+                default: nil
+                }
+            guard let decompressor else { return nil }
+            stages.append(Stage(coding: coding, decompressor: decompressor))
+        }
+    }
+
+    var changesBytes: Bool { !stages.isEmpty }
+    /// An empty body is whole under any coding.
+    var isComplete: Bool { !hasInput || stages.allSatisfy(\.decompressor.isAtEnd) }
+
+    /// - Parameter limit: The most that any one coding may expand to.
+    /// - Returns: False as soon as `receive` does.
+    func decode(_ bytes: Bytes, limit: Int, stage index: Int = 0, to receive: (Bytes) -> Bool) throws(Failure) -> Bool {
+        guard !bytes.isEmpty else { return true }
+        guard index < stages.count else { return receive(bytes) }
+        hasInput = true
+        let stage = stages[index]
+        var rest = bytes
+        while true {
+            let step = rest.withPointer {
+                stage.decompressor.step(UnsafeBufferPointer(start: $0, count: $1), into: stage.output.memory)
+            }
+            guard let (read, written) = step, read > 0 || written > 0 || rest.isEmpty else {
+                throw .corrupt(coding: stage.coding)
+            }
+            stages[index].written += written
+            guard stages[index].written <= limit else { throw .tooLarge }
+            rest = rest.slice(from: read)
+            let piece = Bytes([UInt8](stage.output.first(written)))
+            guard try decode(piece, limit: limit, stage: index + 1, to: receive) else { return false }
+            if rest.isEmpty, written < stage.output.memory.count || stage.decompressor.isAtEnd { return true }
+        }
+    }
+}
+
+extension BodyDecoder {
+    private static let available: [String] = ["gzip", "deflate", "br", "zstd", "identity", "x-gzip"].filter {
+        BodyDecoder(codings: [$0]) != nil
+    }
+
+    /// An `Accept-Encoding` without the codings that this build cannot undo, as such a body could not be redacted.
+    /// Nil if it has none of those.
+    static func narrowing(_ offer: String) -> String? {
+        let members = offer.utf8.split(separator: .comma).map { String(decoding: $0, as: UTF8.self).trimmed }
+        let kept = members.filter { member in
+            available.contains(where: (member.cut(at: .semicolon)?.before.trimmed ?? member).equalsIgnoringCase)
+        }
+        return kept.count == members.count ? nil : kept.isEmpty ? "identity" : kept.joined(separator: ", ")
+    }
+
+    /// Undoes the codings of a body that is all there. Nil if one is unknown, or the bytes are not a whole stream.
+    /// - Throws: If it expands past `limit`.
+    package static func decode(whole bytes: Bytes, codings: [String], limit: Int) throws -> Bytes? {
+        guard let decoder = BodyDecoder(codings: codings) else { return nil }
+        var decoded: [UInt8] = []
+        do throws(Failure) {
+            _ = try decoder.decode(bytes, limit: limit) {
+                decoded.append($0)
+                return true
+            }
+        } catch {
+            guard case .tooLarge = error else { return nil }
+            throw CassetteError(.badInput, "a body expands past the limit of \(byteCount(limit)) (--max-body)")
+        }
+        return decoder.isComplete ? Bytes(decoded) : nil
+    }
+}

@@ -1,0 +1,178 @@
+import CCurl
+import CassetteCore
+
+/// One request on one handle: it sends the client's headers, and hands the sink a decoded response.
+final class CurlTransfer {
+    private let request: HTTPRequest
+    private let handle: CurlHandle
+    private let sink: any ResponseSink
+    private let options: CurlUpstream.Options
+    private var head: HTTPResponse = HTTPResponse(status: 0)
+    private var hasHead: Bool = false
+    private var decoder: BodyDecoder?
+    private var bodySize: Int = 0
+    private var failure: UpstreamFailure?
+    private var lastActivity: Int = uptimeMilliseconds()
+    private var uploaded: curl_off_t = 0
+
+    init(_ request: HTTPRequest, on handle: CurlHandle, to sink: any ResponseSink, options: CurlUpstream.Options) {
+        self.request = request
+        self.handle = handle
+        self.sink = sink
+        self.options = options
+    }
+
+    func run() throws(UpstreamFailure) {
+        let lines = headerLines().reduce(nil) { curl_slist_append($0, $1) }
+        defer { curl_slist_free_all(lines) }
+        handle.set(CURLOPT_HTTPHEADER, pointer: lines)
+        handle.set(CURLOPT_CUSTOMREQUEST, request.method)
+        // libcurl's own decoding takes a truncated gzip body for a whole one, and fails on several members.
+        handle.set(CURLOPT_HTTP_CONTENT_DECODING, 0)
+        installCallbacks()
+
+        let code = request.body.bytes.withPointer { base, count in
+            if request.method == "HEAD" {
+                handle.set(CURLOPT_NOBODY, 1)
+            } else if count > 0 || ["POST", "PUT", "PATCH"].contains(request.method)
+                || request.headers["Content-Length"] != nil
+            {
+                cassette_curl_set_size(handle.easy, CURLOPT_POSTFIELDSIZE_LARGE, curl_off_t(count))
+                handle.set(CURLOPT_POSTFIELDS, pointer: base)
+            }
+            return handle.perform { !sink.isCancelled && !isSilent() }
+        }
+        if let failure { throw failure }
+        guard code == CURLE_OK else {
+            guard !sink.isCancelled else { return }
+            throw handle.failure(
+                code ?? CURLE_OPERATION_TIMEDOUT, reaching: request.url,
+                silenceMilliseconds: options.silenceMilliseconds)
+        }
+        guard hasHead else {
+            throw UpstreamFailure(.connectionLost, "\(host) ended the connection inside its response's head")
+        }
+        guard decoder?.isComplete ?? true else {
+            throw UpstreamFailure(.connectionLost, "the compressed body from \(host) is cut short")
+        }
+    }
+
+    private var host: String { request.url.authority.printable }
+
+    /// To libcurl, `Name:` means "leave out your own" and `Name;` is a header with no value.
+    private func headerLines() -> [String] {
+        var headers = request.headers.endToEnd.removing("Content-Length", "Expect")
+        if let offer = headers.joined("Accept-Encoding").flatMap(BodyDecoder.narrowing) {
+            headers["Accept-Encoding"] = offer
+        }
+        var lines: [String] = []
+        lines.reserveCapacity(headers.all.count + 3)
+        for header in headers.all {
+            guard case let line = header.line, Header(line: Bytes(line)) != nil else { continue }
+            lines.append(header.value.isEmpty ? header.name + ";" : line)
+        }
+        for name in ["Accept", "Content-Type", "Expect"] where headers[name] == nil { lines.append(name + ":") }
+        return lines
+    }
+
+    private func installCallbacks() {
+        let context = Unmanaged.passUnretained(self).toOpaque()
+        handle.set(CURLOPT_HEADERDATA, pointer: context)
+        handle.set(CURLOPT_WRITEDATA, pointer: context)
+        cassette_curl_set_receiver(handle.easy, CURLOPT_HEADERFUNCTION) { bytes, _, count, context in
+            CurlTransfer.deliver(bytes, count, context) { $0.receive(line: $1) }
+        }
+        cassette_curl_set_receiver(handle.easy, CURLOPT_WRITEFUNCTION) { bytes, _, count, context in
+            CurlTransfer.deliver(bytes, count, context) { $0.receive(encoded: $1) }
+        }
+    }
+
+    /// - Returns: What libcurl expects of a callback: `count` to go on, anything else to stop.
+    private static func deliver(
+        _ bytes: UnsafeMutablePointer<CChar>?, _ count: Int, _ context: UnsafeMutableRawPointer?,
+        to receive: (CurlTransfer, Bytes) -> Bool
+    ) -> Int {
+        guard let bytes, let context else { return 0 }
+        let transfer = Unmanaged<CurlTransfer>.fromOpaque(context).takeUnretainedValue()
+        // Afterwards, so that time spent on a slow client is not taken for the origin's silence.
+        defer { transfer.lastActivity = uptimeMilliseconds() }
+        return receive(transfer, Bytes(copying: bytes, count: count)) ? count : 0
+    }
+
+    private func isSilent() -> Bool {
+        let (now, sent) = (uptimeMilliseconds(), cassette_curl_uploaded(handle.easy))
+        if sent != uploaded { (uploaded, lastActivity) = (sent, now) }
+        return now - lastActivity >= options.silenceMilliseconds
+    }
+
+    private func receive(line raw: Bytes) -> Bool {
+        // Lines after the head are trailers.
+        guard !hasHead else { return true }
+        let line = raw.trimmed
+        if line.isEmpty { return head.status < 200 || deliverHead() }
+        if raw[0].isSpace, !head.headers.all.isEmpty {
+            head.headers.all[head.headers.all.count - 1].value += " " + line.string
+        } else if let header = Header(line: line) {
+            head.headers.all.append(header)
+        } else if line.hasPrefix("HTTP/"), let space = line.find(.space) {
+            head = HTTPResponse(status: Int(line.slice(from: space + 1, to: min(space + 4, line.count)).string) ?? 0)
+        }
+        return true
+    }
+
+    private func deliverHead() -> Bool {
+        hasHead = true
+        // Inside a tunnel, only the origin speaks.
+        if head.status == 407, !request.url.isSecure, let refusal = handle.proxyRefusal(407, reaching: request.url) {
+            failure = refusal
+            return false
+        }
+        var length = head.headers["Transfer-Encoding"] == nil ? head.headers["Content-Length"].flatMap { Int($0) } : nil
+        guard length ?? 0 <= options.maxBody || !head.hasBody(answering: request.method) else { return refuseSize() }
+        // libcurl undoes only the chunking. No header of a transfer coding is passed on, so its bytes must not be.
+        let outer = head.hasBody(answering: request.method) ? head.headers.transferCodings : []
+        // A slice of a compressed body cannot be decoded, so it keeps its bytes and its header.
+        if head.status != 206, case let codings = head.headers.list("Content-Encoding"), !codings.isEmpty,
+            let decoder = BodyDecoder(codings: codings + outer)
+        {
+            self.decoder = decoder
+            head.headers["Content-Encoding"] = nil
+            if decoder.changesBytes { length = nil }
+        } else if !outer.isEmpty {
+            decoder = BodyDecoder(codings: outer)
+            guard decoder != nil else {
+                let names = outer.joined(separator: ", ").shortened(to: 40).printable
+                failure = UpstreamFailure(nil, "the Transfer-Encoding \(names) from \(host) cannot be undone")
+                return false
+            }
+        }
+        if length == nil { head.headers["Content-Length"] = nil }
+        sink.receive(head: head)
+        return true
+    }
+
+    private func receive(encoded bytes: Bytes) -> Bool {
+        guard let decoder else { return receive(decoded: bytes) }
+        do {
+            return try decoder.decode(bytes, limit: options.maxBody, to: receive(decoded:))
+        } catch {
+            guard case .corrupt(let coding) = error else { return refuseSize() }
+            failure = UpstreamFailure(nil, "the body from \(host) is not the \(coding) that its Content-Encoding says")
+            return false
+        }
+    }
+
+    private func receive(decoded bytes: Bytes) -> Bool {
+        bodySize += bytes.count
+        guard bodySize <= options.maxBody else { return refuseSize() }
+        guard !sink.isCancelled else { return false }
+        sink.receive(bytes)
+        return true
+    }
+
+    private func refuseSize() -> Bool {
+        let limit = byteCount(options.maxBody)
+        failure = UpstreamFailure(nil, "the body from \(host) is larger than the limit of \(limit); raise --max-body")
+        return false
+    }
+}

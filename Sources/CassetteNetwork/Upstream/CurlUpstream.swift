@@ -1,0 +1,92 @@
+import CCurl
+import CassetteCore
+import CassetteServer
+
+/// The command line's way to the live API: libcurl, from a pool of handles that keep their connections.
+package final class CurlUpstream: Upstream {
+    package struct Options: Sendable {
+        /// `--cacert`: in place of the system's bundle. As in curl, a folder built into libcurl is still trusted.
+        package var caFile: String?
+        /// `--insecure`
+        package var isInsecure: Bool = false
+        /// `--timeout`: how long the origin may stay silent.
+        package var silenceMilliseconds: Int = Limits.upstreamSilenceSeconds * 1000
+        /// `--max-body`, after decoding.
+        package var maxBody: Int = Limits.body
+        /// Where the user's proxy and CA variables are read from.
+        package var environment: [String: String] = ProcessInfo.processInfo.environment
+        /// Where our own server listens. No connection is made to it.
+        package var ownAddress: SocketAddress?
+
+        package init() {}
+    }
+
+    let options: Options
+    private let proxies: ProxySettings
+    private let caFile: String?
+    private let caFolder: String?
+    /// The most recently used last. A handle holds about 1 MB, so few are kept.
+    private let idle: Locked<[(origin: String, handle: CurlHandle)]> = Locked([])
+
+    private static let idleLimit: Int = 64
+
+    package init(options: Options = Options()) {
+        self.options = options
+        proxies = ProxySettings(environment: options.environment, ownAddress: options.ownAddress)
+        func variable(_ name: String) -> String? { options.environment[name].flatMap { $0.isEmpty ? nil : $0 } }
+        // As in curl, OpenSSL's two variables count only if nothing else names a bundle.
+        let bundle = options.caFile ?? variable("CURL_CA_BUNDLE")
+        caFile = bundle ?? variable("SSL_CERT_FILE")
+        caFolder = bundle == nil ? variable("SSL_CERT_DIR") : nil
+    }
+
+    package func send(_ request: HTTPRequest, to sink: any ResponseSink) throws(UpstreamFailure) {
+        let origin = request.url.origin
+        let handle = try takeHandle(for: origin)
+        defer {
+            handle.reset()
+            // Returned from the closure, so that closing its connections happens outside the lock.
+            _ = idle.withLock { idle in
+                idle.append((origin, handle))
+                return idle.count > Self.idleLimit ? idle.removeFirst() : nil
+            }
+        }
+        aim(handle, at: request.url)
+        handle.set(CURLOPT_URL, request.url.description)
+        handle.set(CURLOPT_PATH_AS_IS, 1)
+        if !request.hasSafeMethod { handle.sendAtMostOnce() }
+        // Only this option keeps every byte of the target, but a proxy must be sent the whole URL.
+        if request.url.isSecure || proxies.proxy(for: request.url) == nil {
+            handle.set(CURLOPT_REQUEST_TARGET, request.url.target.string)
+        }
+        try CurlTransfer(request, on: handle, to: sink, options: options).run()
+    }
+
+    private func takeHandle(for origin: String) throws(UpstreamFailure) -> CurlHandle {
+        let pooled = idle.withLock { idle in idle.lastIndex { $0.origin == origin }.map { idle.remove(at: $0).handle } }
+        if let pooled { return pooled }
+        return try CurlHandle(ownAddress: options.ownAddress)
+    }
+
+    /// Sets all that decides how the origin is reached.
+    func aim(_ handle: CurlHandle, at origin: HTTPURL) {
+        let proxy = proxies.proxy(for: origin)
+        handle.proxyVariable = proxy?.variable
+        handle.set(CURLOPT_PROXY, proxy?.url ?? "")
+        handle.set(CURLOPT_NOPROXY, proxies.exceptions)
+        handle.set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1)
+        handle.set(CURLOPT_CONNECTTIMEOUT_MS, options.silenceMilliseconds)
+        if let caFile {
+            handle.set(CURLOPT_CAINFO, caFile)
+            handle.set(CURLOPT_PROXY_CAINFO, caFile)
+        }
+        if let caFolder {
+            handle.set(CURLOPT_CAPATH, caFolder)
+            handle.set(CURLOPT_PROXY_CAPATH, caFolder)
+        }
+        if options.isInsecure {
+            handle.set(CURLOPT_SSL_VERIFYPEER, 0)
+            handle.set(CURLOPT_SSL_VERIFYHOST, 0)
+        }
+    }
+}

@@ -1,0 +1,28 @@
+import CassetteCore
+
+/// A request that the server itself turns down, with the status and the reason that the client is given.
+package struct HTTPError: Error, Equatable, Sendable {
+    package let status: Int
+    package let message: String
+    private let headers: Headers
+
+    init(_ status: Int, _ message: String, headers: Headers = [:]) {
+        self.status = status
+        self.message = message
+        self.headers = headers
+    }
+
+    var response: HTTPResponse { .plain(status, "cassette: " + message, headers: headers) }
+}
+
+extension HTTPResponse {
+    /// An answer in the server's own words. It may quote a request, so a browser must not take it for a page.
+    static func plain(_ status: Int, _ text: String, headers: Headers = [:]) -> HTTPResponse {
+        let kind = [Header("Content-Type", "text/plain; charset=utf-8"), Header("X-Content-Type-Options", "nosniff")]
+        return HTTPResponse(status: status, headers: Headers(kind + headers.all), body: Body(Bytes(text + "\n")))
+    }
+
+    init(_ miss: Miss) {
+        self = .plain(501, miss.description, headers: ["Cassette-Miss": "1"])
+    }
+}

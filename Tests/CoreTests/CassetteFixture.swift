@@ -1,0 +1,146 @@
+import CassetteCore
+import TestSupport
+import Testing
+
+/// An API in memory, for checking what the engine decides to send and where.
+final class FakeAPI: Upstream {
+    private let respond: @Sendable (HTTPRequest) throws -> HTTPResponse
+    private let log = Locked<[HTTPRequest]>([])
+
+    init(_ respond: @escaping @Sendable (HTTPRequest) throws -> HTTPResponse) {
+        self.respond = respond
+    }
+
+    /// Answers by `METHOD /path`, or by the path alone, and 404 otherwise.
+    convenience init(_ routes: [String: HTTPResponse]) {
+        self.init { routes["\($0.method) \($0.url.path)"] ?? routes[$0.url.path.string] ?? HTTPResponse(status: 404) }
+    }
+
+    var requests: [HTTPRequest] { log.withLock { $0 } }
+    var lines: [String] { requests.map { "\($0.method) \($0.url.target)" } }
+
+    func send(_ request: HTTPRequest, to sink: any ResponseSink) throws(UpstreamFailure) {
+        log.withLock { $0.append(request) }
+        do {
+            let response = try respond(request)
+            sink.receive(head: HTTPResponse(status: response.status, headers: response.headers))
+            sink.receive(response.body.bytes)
+        } catch {
+            throw error as? UpstreamFailure ?? UpstreamFailure(nil, "\(error)")
+        }
+    }
+}
+
+/// `"POST /login"` at api.example.com, or with a whole URL.
+func request(_ line: String, _ headers: Headers = [:], _ body: Bytes = "") throws -> HTTPRequest {
+    let (method, target) = line.cut(at: .space).map { ($0.before, $0.after) } ?? ("GET", line)
+    let url = try #require(HTTPURL(target.hasPrefix("/") ? "https://api.example.com" + target : target))
+    return HTTPRequest(method: method, url: url, headers: headers, body: Body(body))
+}
+
+func rules(_ pairs: KeyValuePairs<Rules.Name, String>) throws -> Rules {
+    try pairs.reduce(into: Rules()) { try $0.add($1.key, $1.value) }
+}
+
+extension HTTPResponse {
+    var text: String { body.bytes.string }
+
+    subscript(key: String) -> String { JSONValue(container: body.bytes)?[key]?.content.string ?? "" }
+}
+
+extension HTTPRequest {
+    var text: String { body.bytes.string }
+}
+
+/// The least front end there can be.
+final class Client: ResponseSink {
+    struct Failure: Error, CustomStringConvertible {
+        let description: String
+    }
+
+    let engine: Engine
+    private var response = HTTPResponse(status: 0)
+
+    init(_ engine: Engine) {
+        self.engine = engine
+    }
+
+    @discardableResult
+    func send(_ line: String, _ headers: Headers = [:], _ body: Bytes = "") throws -> HTTPResponse {
+        switch engine.decide(try request(line, headers, body)) {
+        case .reply(let reply): return reply.response
+        case .fail(let error, _, _): throw Failure(description: error.rawValue)
+        case .miss(let miss): throw Failure(description: miss.description)
+        case .upstream(let liveRequest):
+            do { try liveRequest.run(to: self) } catch { throw Failure(description: error.message) }
+            return response
+        }
+    }
+
+    /// Why the request failed, or "answered".
+    func failure(_ line: String, _ headers: Headers = [:], _ body: Bytes = "") -> String {
+        do { try send(line, headers, body) } catch { return "\(error)" }
+        return "answered"
+    }
+
+    var isCancelled: Bool { false }
+
+    func receive(head: HTTPResponse) { response = head }
+    func receive(_ bytes: Bytes) { response.body = Body(Bytes(joining: [response.body.bytes, bytes])) }
+}
+
+/// One cassette in a scratch folder, and the runs that use it.
+final class CassetteFixture {
+    let folder: Folder
+    let path: String
+
+    init(_ interactions: [Interaction]? = nil, rules: Rules = Rules()) throws {
+        folder = try Folder()
+        path = folder["c.json"]
+        if let interactions {
+            try CassetteFile.overwrite(path, with: Cassette(rules: rules, interactions: interactions))
+        }
+    }
+
+    var text: String { (try? folder.read("c.json")) ?? "" }
+    var interactions: [Interaction] { (try? CassetteFile.load(path).cassette.interactions) ?? [] }
+
+    func client(
+        _ mode: Engine.Mode = .replay, api: FakeAPI? = nil, _ adjust: (inout Engine.Options) throws -> Void = { _ in }
+    ) throws -> Client {
+        var options = Engine.Options()
+        options.reportsUnplayed = true
+        (options.mode, options.upstream, options.dropsUnrequested, options.savesRules) = (mode, api, true, true)
+        try adjust(&options)
+        return Client(try Engine(paths: [path], options: options))
+    }
+
+    @discardableResult
+    func run(
+        _ mode: Engine.Mode, _ api: FakeAPI? = nil, options: (inout Engine.Options) throws -> Void = { _ in },
+        succeeds: Bool = true, flow: (Client) throws -> Void
+    ) throws -> RunReport {
+        let client = try client(mode, api: api, options)
+        try flow(client)
+        return client.engine.finish(succeeded: succeeds)
+    }
+
+    @discardableResult
+    func refresh(_ api: FakeAPI, learns: Bool = false, _ adjust: (inout Refresher.Options) throws -> Void = { _ in })
+        throws -> RefreshResult
+    {
+        var options = Refresher.Options()
+        options.pause = { _ in }
+        try adjust(&options)
+        let refresher = Refresher(try .load(path), upstream: api, options: options)
+        refresher.verifyAll(twice: learns)
+        return refresher.finish { _ in true }
+    }
+
+    /// The lines of the file that `old` did not have, without their indentation.
+    func newLines(since old: String) -> [String] {
+        text.split(separator: "\n").difference(from: old.split(separator: "\n")).insertions.map {
+            if case .insert(_, let line, _) = $0 { String(line).trimmed } else { "" }
+        }
+    }
+}
