@@ -110,7 +110,10 @@ final class CassetteFixture {
     ) throws -> Client {
         var options = Engine.Options()
         options.reportsUnplayed = true
-        (options.mode, options.upstream, options.dropsUnrequested, options.savesRules) = (mode, api, true, true)
+        options.mode = mode
+        options.upstream = api
+        options.dropsUnrequested = true
+        options.savesRules = true
         try adjust(&options)
         return Client(try Engine(paths: [path], options: options))
     }

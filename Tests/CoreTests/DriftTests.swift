@@ -236,14 +236,14 @@ import Testing
         for seed in SeededRandom.seeds(200) {
             var random = SeededRandom(seed: seed)
             let shape = Shape.record(&random, depth: 4)
-            let (old, new) = (shape.filled(&random, least: 0), shape.filled(&random, least: 0))
+            let old = shape.filled(&random, least: 0)
+            let new = shape.filled(&random, least: 0)
             #expect(
                 try lines(.json(old), .json(new)).allSatisfy { $0.hasPrefix("values") }, "seed \(seed): \(old) \(new)")
 
             let (severity, change) = random.pick(changes)
-            let (before, after) = (
-                shape.filled(&random, least: 1), try #require(shape.changed(&random, change)).filled(&random, least: 1)
-            )
+            let before = shape.filled(&random, least: 1)
+            let after = try #require(shape.changed(&random, change)).filled(&random, least: 1)
             #expect(
                 try lines(.json(before), .json(after)).first?.hasPrefix(severity.rawValue) == true,
                 "seed \(seed): \(before) \(after)")

@@ -179,7 +179,8 @@ import Testing
 
     @Test func writersInManyThreadsLoseNothing() throws {
         let fixture = try CassetteFixture()
-        let (path, left) = (fixture.path, Locked(16))
+        let path = fixture.path
+        let left = Locked(16)
         for number in 0..<16 {
             let interaction = Interaction(request: try request("/\(number)"), response: .json("{}"))
             try startThread {

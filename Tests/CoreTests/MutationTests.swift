@@ -89,7 +89,8 @@ import Testing
                     status: 200, headers: headers, body: EventSplitter.body(body, headers: headers))
                 return Interaction(request: try request("POST /" + target, headers, body), response: response)
             }
-            let (first, second) = (try interaction(), try interaction())
+            let first = try interaction()
+            let second = try interaction()
             let stored = Redactor(rules: Rules()).learnAndRedact([first, second])
             #expect(Comparison(old: stored[0], new: stored[0], rules: Rules()).differences.isEmpty, "seed \(seed)")
             let merged = Comparison(old: stored[0], new: stored[1], rules: Rules()).merged

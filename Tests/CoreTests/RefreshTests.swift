@@ -6,9 +6,11 @@ import Testing
     /// An API whose token, cookie, cursor, ETag and ids are all new in each `run`, and that checks them.
     static func shop(run: Int, price: String = "5") -> FakeAPI {
         FakeAPI { asked in
-            let (token, cookie, cursor, etag, id) = (
-                "token-000\(run)", "cookie-000\(run)", "cursor-000\(run)", "\"etag-000\(run)\"", 40 + run
-            )
+            let token = "token-000\(run)"
+            let cookie = "cookie-000\(run)"
+            let cursor = "cursor-000\(run)"
+            let etag = "\"etag-000\(run)\""
+            let id = 40 + run
             guard asked.url.path != "/login" else {
                 return asked.text.includes("real-password")
                     ? .json(#"{"access_token":"\#(token)"}"#, headers: ["Set-Cookie": "sid=\(cookie)"])
@@ -78,7 +80,8 @@ import Testing
     }
 
     @Test func nothingUnsafeIsSentUnaskedAndWhatDependsOnItIsSkipped() throws {
-        let (fixture, api) = (try recordedShop(), Self.shop(run: 2))
+        let fixture = try recordedShop()
+        let api = Self.shop(run: 2)
         let result = try fixture.refresh(api, allowing("POST /login"))
         #expect(api.lines == ["POST /login", "GET /items", "GET /items?after=cursor-0002", "GET /items"])
         #expect(
@@ -184,9 +187,8 @@ import Testing
 
     @Test(arguments: [("2", [2000], RefreshResult.Verdict.unchanged), ("3600", [], .unverified)])
     func retryAfterIsHonouredWithinABound(value: String, expected: [Int], verdict: RefreshResult.Verdict) throws {
-        let (answers, pauses) = (
-            Locked([.json("{}"), HTTPResponse(status: 429, headers: ["Retry-After": value])]), Locked([Int]())
-        )
+        let answers = Locked([.json("{}"), HTTPResponse(status: 429, headers: ["Retry-After": value])])
+        let pauses = Locked([Int]())
         let result = try CassetteFixture([Interaction(request: request("/a"), response: .json("{}"))])
             .refresh(FakeAPI { _ in answers.withLock { $0.removeLast() } }) {
                 $0.pause = { time in pauses.withLock { $0.append(time) } }

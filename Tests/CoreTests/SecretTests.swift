@@ -269,9 +269,8 @@ import Testing
             }
             var steps: [(line: String, headers: Headers, body: Bytes, response: HTTPResponse)] = []
             for number in 0..<8 {
-                let (sent, echoed) = (
-                    Self.spelled(random.pick(secrets), &random), Self.spelled(random.pick(secrets), &random)
-                )
+                let sent = Self.spelled(random.pick(secrets), &random)
+                let echoed = Self.spelled(random.pick(secrets), &random)
                 let responses: [HTTPResponse] = [
                     .json(#"{"n":\#(number),"a":[{"b":\#(JSONString.quote("x \(echoed) y"))}]}"#),
                     .json("{}", headers: ["X-Echo": echoed.string]),

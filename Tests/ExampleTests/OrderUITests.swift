@@ -17,7 +17,8 @@ final class OrderUITests: XCTestCase {
     private func launchApp(environment: [String: String]) throws -> String {
         let tests = Bundle(for: Self.self).bundleURL
         let products = tests.pathExtension == "xctest" ? tests.deletingLastPathComponent() : tests
-        let (app, screen) = (Process(), Pipe())
+        let app = Process()
+        let screen = Pipe()
         app.executableURL = products.appendingPathComponent("ExampleApp")
         app.environment = environment
         app.standardOutput = screen

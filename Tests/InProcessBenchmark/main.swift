@@ -2,7 +2,8 @@
 // Usage: InProcessBenchmark bare|replay|decode|open CASSETTE COUNT BODY     (in BODY, NUMBER is the item's)
 import CassetteKit
 
-let (mode, file) = (CommandLine.arguments[1], URL(fileURLWithPath: CommandLine.arguments[2]))
+let mode = CommandLine.arguments[1]
+let file = URL(fileURLWithPath: CommandLine.arguments[2])
 let count = Int(CommandLine.arguments[3]) ?? 1
 
 func body(of number: Int) -> Data {
@@ -63,12 +64,14 @@ func secondsPerRequest(on session: URLSession, expecting expected: (Int) -> Data
     return seconds(since: start) / Double(requests.count)
 }
 
-let (name, folder) = (file.deletingPathExtension().lastPathComponent, file.deletingLastPathComponent())
+let name = file.deletingPathExtension().lastPathComponent
+let folder = file.deletingLastPathComponent()
 let start = ContinuousClock.now
 switch mode {
 case "bare":
     let configuration = URLSessionConfiguration.ephemeral
-    (configuration.protocolClasses, configuration.urlCache) = ([CannedProtocol.self], nil)
+    configuration.protocolClasses = [CannedProtocol.self]
+    configuration.urlCache = nil
     print(try await secondsPerRequest(on: URLSession(configuration: configuration)) { _ in CannedProtocol.content })
 case "replay":
     try await withCassette(name, in: folder) { print(try await secondsPerRequest(on: $0.urlSession, expecting: body)) }

@@ -81,7 +81,8 @@ import Testing
     ])
     func theLimitCountsDecodedBytes(coding: String, base64: String) throws {
         let body = try #require(Bytes(base64).base64Decoded)
-        let (fits, over) = (try Self.fetch(coding, body, limit: 1 << 20), try Self.fetch(coding, body, limit: 1 << 19))
+        let fits = try Self.fetch(coding, body, limit: 1 << 20)
+        let over = try Self.fetch(coding, body, limit: 1 << 19)
         #expect(fits.body.count == 1 << 20 && fits.failure == nil)
         #expect(
             over.body.count <= 1 << 19 && over.failure?.message.includes("limit of 512 KiB; raise --max-body") == true)

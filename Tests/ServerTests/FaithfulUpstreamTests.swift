@@ -19,7 +19,8 @@ import Testing
 
     @Test(arguments: [("http", 407), ("https", 407), ("https", 403), ("https", 502)])
     func aRefusalByTheUsersProxyIsNotTheAPIs(scheme: String, status: Int) throws {
-        let (proxy, far) = (try Origin { _ in HTTPResponse(status: status) }, try RawConnection.bound())
+        let proxy = try Origin { _ in HTTPResponse(status: status) }
+        let far = try RawConnection.bound()
         let got = try ResponseCollector().fetch(
             "\(scheme)://127.0.0.1:\(far.port)/", by: .plain { $0.environment["\(scheme)_proxy"] = proxy.url })
         let failure = try #require(got.failure)

@@ -65,7 +65,8 @@ import Testing
     }
 
     @Test func eventsAreRelayedAsTheyComeAndSavedWhenTheClientHangsUp() throws {
-        let (clientHasFirst, originWasLeft) = (Locked(false), Locked(false))
+        let clientHasFirst = Locked(false)
+        let originWasLeft = Locked(false)
         let origin = try Origin(raw: { _, wire in
             wire.write(Bytes(joining: [Self.streamHead, "b\r\ndata: 1\n\nda\r\n"]))
             clientHasFirst.wait(milliseconds: 120_000) { $0 }
@@ -112,7 +113,8 @@ import Testing
             return true
         })
         let served = try ServerFixture(recording: origin.url)
-        let (slow, half) = (try served.send("GET /slow"), try served.send("GET /half"))
+        let slow = try served.send("GET /slow")
+        let half = try served.send("GET /half")
         #expect(half.read(through: "[1,") != nil && origin.waitForRequests(2))
         half.hangUp()
         #expect(try served.ask("GET /ok").body == "[1]")
@@ -129,7 +131,8 @@ import Testing
     }
 
     @Test func withATokenTheProxyIsNotOpen() throws {
-        let (target, other) = (try Origin { _ in .json("[1]") }, try Origin { _ in .json("[2]") })
+        let target = try Origin { _ in .json("[1]") }
+        let other = try Origin { _ in .json("[2]") }
         let served = try ServerFixture(recording: target.url) { $0.token = "sesame" }
         #expect(try served.ask("GET /a").body == "[1]")
         #expect(try served.ask("GET \(target.url)/a").body == "[1]")

@@ -127,13 +127,11 @@ import Testing
 
     @Test func aTokenIsNeededOnceOneIsSet() throws {
         let guarded = try ServerFixture {
-            ($0.token, $0.control) = (
-                "sesame",
-                RemoteControl(folders: []) {
-                    try Engine(paths: [$0], options: .init())
-                } retire: { _ in
-                }
-            )
+            $0.token = "sesame"
+            $0.control = RemoteControl(folders: []) {
+                try Engine(paths: [$0], options: .init())
+            } retire: { _ in
+            }
         }
         func status(_ headers: String...) throws -> Substring {
             try guarded.ask("GET /_cassette/health", headers).line.dropFirst(9).prefix(3)

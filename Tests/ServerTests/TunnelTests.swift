@@ -14,9 +14,9 @@ import Testing
         try options.rules.add(.passThrough, host)
         options.upstream = upstream
         return try ServerFixture(in: folder, options) {
-            ($0.dialer, $0.tls, $0.target) = (
-                upstream, OpenSSLTerminator(home: folder["home"]), target.flatMap { HTTPURL($0) }
-            )
+            $0.dialer = upstream
+            $0.tls = OpenSSLTerminator(home: folder["home"])
+            $0.target = target.flatMap { HTTPURL($0) }
         }
     }
 
@@ -42,7 +42,8 @@ import Testing
     }
 
     @Test func aTunnelGoesThroughTheUsersProxy() throws {
-        let (proxy, far) = (try Self.echo(after: "HTTP/1.1 200 OK\r\n\r\n"), try RawConnection.bound())
+        let proxy = try Self.echo(after: "HTTP/1.1 200 OK\r\n\r\n")
+        let far = try RawConnection.bound()
         let served = try Self.passing("127.0.0.1", by: .plain { $0.environment["https_proxy"] = proxy.url })
         let wire = try served.send("CONNECT 127.0.0.1:\(far.port)")
         wire.write("early\n")

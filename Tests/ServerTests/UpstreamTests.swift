@@ -42,7 +42,8 @@ import Testing
         let nginx = try Nginx()
         let text = Bytes("[" + (0..<50_000).map(String.init).joined(separator: ",") + "]")
         try nginx.put("a.json", text)
-        let (url, gzip): (String, Headers) = (nginx.secureURL + "/a.json", ["Accept-Encoding": "gzip"])
+        let url: String = nginx.secureURL + "/a.json"
+        let gzip: Headers = ["Accept-Encoding": "gzip"]
         let refused = try ResponseCollector().fetch(url).failure
         #expect(refused?.error == .tls && refused?.message.includes("--cacert") == true)
         #expect(try ResponseCollector().fetch(url, by: .plain { $0.isInsecure = true }).body == text)
@@ -101,11 +102,16 @@ import Testing
     }
 
     @Test func theUsersProxyIsHonouredUnlessExceptedOrOurOwn() throws {
-        let (origin, proxy) = (try Origin { _ in .json("[\"direct\"]") }, try Origin { .json("[\"\($0.url)\"]") })
+        let origin = try Origin { _ in .json("[\"direct\"]") }
+        let proxy = try Origin { .json("[\"\($0.url)\"]") }
         func fetch(_ environment: [String: String], own: Int = 0) throws -> Bytes {
             let address = try SocketAddress(host: "127.0.0.1", port: own)
             return try ResponseCollector().fetch(
-                origin.url + "/a?b", by: .plain { ($0.environment, $0.ownAddress) = (environment, address) }
+                origin.url + "/a?b",
+                by: .plain {
+                    $0.environment = environment
+                    $0.ownAddress = address
+                }
             ).body
         }
         #expect(try fetch(["http_proxy": proxy.url]) == "[\"\(origin.url)/a?b\"]")

@@ -32,7 +32,8 @@ package final class Nginx: Sendable {
 
         // On Linux nginx can bind beside these sockets, which keep others off the ports until it has.
         var held = [try RawConnection.bound(), try RawConnection.bound()]
-        (port, securePort) = (held[0].port, held[1].port)
+        port = held[0].port
+        securePort = held[1].port
         #if canImport(Darwin)
             held = []
         #endif

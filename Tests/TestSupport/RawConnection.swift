@@ -8,7 +8,8 @@ package final class RawConnection: @unchecked Sendable {
     package init(owning descriptor: Int32) {
         self.descriptor = descriptor
         _ = fcntl(descriptor, F_SETFD, FD_CLOEXEC)
-        var (limit, on) = (timeval(tv_sec: 120, tv_usec: 0), Int32(1))
+        var limit = timeval(tv_sec: 120, tv_usec: 0)
+        var on = Int32(1)
         setsockopt(descriptor, SOL_SOCKET, SO_RCVTIMEO, &limit, socklen_t(MemoryLayout<timeval>.size))
         setsockopt(descriptor, Int32(IPPROTO_TCP), TCP_NODELAY, &on, 4)
     }

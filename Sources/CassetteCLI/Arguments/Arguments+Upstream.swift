@@ -7,8 +7,11 @@ extension Arguments {
     /// - Parameter ownAddress: Where our own server listens, which the upstream then never connects to.
     func upstream(ownAddress: SocketAddress? = nil) throws -> CurlUpstream {
         var options = CurlUpstream.Options()
-        (options.caFile, options.isInsecure, options.ownAddress) = (value(.cacert), has(.insecure), ownAddress)
-        (options.silenceMilliseconds, options.maxBody) = (try timeoutMilliseconds(), try maxBody())
+        options.caFile = value(.cacert)
+        options.isInsecure = has(.insecure)
+        options.ownAddress = ownAddress
+        options.silenceMilliseconds = try timeoutMilliseconds()
+        options.maxBody = try maxBody()
         if let file = options.caFile, access(file, R_OK) != 0 {
             throw CassetteError(.badInput, "--cacert: cannot read \(file): \(systemMessage())")
         }

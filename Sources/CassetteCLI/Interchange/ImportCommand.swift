@@ -34,9 +34,12 @@ extension Command {
 private func runImport(_ arguments: Arguments) throws -> ExitStatus {
     let (input, output) = try arguments.inputAndOutput()
     var options = Import.Options(decode: BodyDecoder.decode(whole:codings:limit:))
-    (options.rules, options.secrets) = (try arguments.rules(), try arguments.secrets())
-    (options.only, options.except) = (try arguments.patterns(.only), try arguments.patterns(.except))
-    (options.maxBody, options.status) = (try arguments.maxBody(), try arguments.integer(.status, in: 200...999))
+    options.rules = try arguments.rules()
+    options.secrets = try arguments.secrets()
+    options.only = try arguments.patterns(.only)
+    options.except = try arguments.patterns(.except)
+    options.maxBody = try arguments.maxBody()
+    options.status = try arguments.integer(.status, in: 200...999)
     if let url = try arguments.url(.url) {
         let (method, headers, body) = try arguments.requestParts()
         options.request = HTTPRequest(method: method, url: url, headers: headers, body: body)

@@ -66,7 +66,8 @@ struct ImportRun {
     }
 
     private func finish(_ job: Job) throws {
-        let (result, count) = (job.result, job.result.cassette.interactions.count)
+        let result = job.result
+        let count = job.result.cassette.interactions.count
         if count > 0, arguments.has(.force) {
             try CassetteFile.overwrite(job.output, with: result.cassette)
         } else if count > 0 {

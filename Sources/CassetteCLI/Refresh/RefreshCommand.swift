@@ -39,11 +39,13 @@ extension Command {
 
 private func runRefresh(_ arguments: Arguments) throws -> ExitStatus {
     var options = Refresher.Options()
-    (options.rules, options.secrets, options.target) = (
-        try arguments.rules(), try arguments.secrets(), try arguments.target()
-    )
-    (options.resend, options.maxBody) = (try arguments.patterns(.resend), try arguments.maxBody())
-    (options.acceptsErrors, options.keepsValues) = (arguments.has(.acceptErrors), arguments.has(.keepValues))
+    options.rules = try arguments.rules()
+    options.secrets = try arguments.secrets()
+    options.target = try arguments.target()
+    options.resend = try arguments.patterns(.resend)
+    options.maxBody = try arguments.maxBody()
+    options.acceptsErrors = arguments.has(.acceptErrors)
+    options.keepsValues = arguments.has(.keepValues)
     let jobs = try arguments.integer(.jobs, in: 1...64) ?? 4
     let upstream = PerHostLimitedUpstream(try arguments.upstream())
     let paths = try CassetteFile.find(in: arguments.paths)

@@ -10,7 +10,8 @@ extension Interaction {
 
 extension HTTPMessage {
     fileprivate var headerAndBodyLines: [Bytes] {
-        let (head, bytes) = (headers.all.map { Bytes($0.line) }, body.bytes)
+        let head = headers.all.map { Bytes($0.line) }
+        let bytes = body.bytes
         guard !bytes.isEmpty else { return head }
         guard bytes.isText else { return head + ["", "(\(bytes.sizeAndFingerprint))"] }
         let text = JSONValue(container: bytes).map { JSONLayout.standard.render($0.raw) } ?? bytes

@@ -19,13 +19,15 @@ struct LineAlignment {
     private static let depthLimit: Int = 4
 
     init(old: [Bytes], new: [Bytes]) {
-        (self.old, self.new) = (old, new)
+        self.old = old
+        self.new = new
         align(old.indices, new.indices, depth: 0)
     }
 
     private mutating func align(_ left: Range<Int>, _ right: Range<Int>, depth: Int) {
         let (head, tail) = old[left].commonEnds(with: new[right], by: ==)
-        let (before, after) = (left.dropFirst(head).dropLast(tail), right.dropFirst(head).dropLast(tail))
+        let before = left.dropFirst(head).dropLast(tail)
+        let after = right.dropFirst(head).dropLast(tail)
         add(left.prefix(head), right.prefix(head), isSame: true)
 
         let isSmall = before.count + after.count <= Self.exactLimit
@@ -54,7 +56,8 @@ struct LineAlignment {
     }
 
     private func exactPairs(_ left: Range<Int>, _ right: Range<Int>) -> [(old: Int, new: Int)] {
-        var (removed, inserted): (Set<Int>, Set<Int>) = ([], [])
+        var removed: Set<Int> = []
+        var inserted: Set<Int> = []
         for change in new[right].difference(from: old[left]) {
             switch change {
             case .remove(let offset, _, _): removed.insert(left.lowerBound + offset)
@@ -69,12 +72,14 @@ struct LineAlignment {
         func places(_ lines: ArraySlice<Bytes>) -> [Bytes: Int?] {
             Dictionary(zip(lines, lines.indices.lazy.map(Optional.some))) { _, _ in nil }
         }
-        let (oldPlaces, newPlaces) = (places(old[left]), places(new[right]))
+        let oldPlaces = places(old[left])
+        let newPlaces = places(new[right])
         var links: [(old: Int, new: Int, previous: Int?)] = []
         var ends: [Int] = []
         for index in left {
             guard case _?? = oldPlaces[old[index]], case let twin?? = newPlaces[old[index]] else { continue }
-            var (low, high) = (0, ends.count)
+            var low = 0
+            var high = ends.count
             while low < high {
                 let middle = (low + high) / 2
                 if links[ends[middle]].new < twin { low = middle + 1 } else { high = middle }
@@ -91,7 +96,8 @@ extension RandomAccessCollection where Index == Int {
     /// How many elements agree at the start, and how many of the rest at the end.
     func commonEnds(with other: Self, by agree: (Element, Element) -> Bool) -> (head: Int, tail: Int) {
         let most = Swift.min(count, other.count)
-        var (head, tail) = (0, 0)
+        var head = 0
+        var tail = 0
         while head < most, agree(self[startIndex + head], other[other.startIndex + head]) { head += 1 }
         while head + tail < most, agree(self[endIndex - 1 - tail], other[other.endIndex - 1 - tail]) { tail += 1 }
         return (head, tail)

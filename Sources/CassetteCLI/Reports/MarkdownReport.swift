@@ -65,7 +65,8 @@ struct MarkdownReport {
     private static func code(_ line: String) -> String {
         let text = line.shortened(to: 400)
         let longest = text.utf8.split { $0 != UInt8(ascii: "`") }.map(\.count).max() ?? 0
-        let (fence, pad) = (String(repeating: "`", count: longest + 1), longest > 0 ? " " : "")
+        let fence = String(repeating: "`", count: longest + 1)
+        let pad = longest > 0 ? " " : ""
         return fence + pad + text + pad + fence
     }
 }

@@ -21,7 +21,10 @@ extension Report {
         let text: String
 
         init(_ level: Level, label: String? = nil, field: String? = nil, _ text: String) {
-            (self.level, self.label, self.field, self.text) = (level, label ?? level.name, field, text.printable)
+            self.level = level
+            self.label = label ?? level.name
+            self.field = field
+            self.text = text.printable
         }
     }
 

@@ -69,7 +69,8 @@ struct Report {
         func count(_ verdict: Verdict, in file: File) -> Int {
             verdict == .unchanged ? file.unchangedCount : file.entries.count { $0.verdict == verdict }
         }
-        (self.command, self.sides) = (command, sides)
+        self.command = command
+        self.sides = sides
         counts = verdicts.map { verdict in (verdict, all.reduce(0) { $0 + count(verdict, in: $1) }) }
         files = all.filter(\.needsAttention).map { file in
             var sorted = file

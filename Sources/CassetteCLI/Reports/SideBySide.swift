@@ -20,7 +20,8 @@ struct SideBySide {
         ["png", "jpeg", "gif", "webp", "avif", "bmp", "svg+xml", "x-icon", "vnd.microsoft.icon"].map { "image/" + $0 })
 
     init(old before: Interaction?, new after: Interaction?) {
-        (old, new) = (before?.lines ?? [], after?.lines ?? [])
+        old = before?.lines ?? []
+        new = after?.lines ?? []
         for pair in [[before?.request, after?.request], [before?.response, after?.response]] as [[(any HTTPMessage)?]] {
             let pictures = pair.map { $0.map(Self.picture) ?? "" }
             guard pictures != ["", ""] else { continue }
@@ -83,7 +84,8 @@ struct SideBySide {
             return start
         }
         guard let (head, tail) = unmarked else { return part(0, line.count) }
-        let (start, end) = (max(0, head - lineLimit), line.count - tail)
+        let start = max(0, head - lineLimit)
+        let end = line.count - tail
         return (start > 0 ? "…" : "") + part(start, head) + "<mark>\(part(head, end))</mark>" + part(end, line.count)
     }
 

@@ -6,7 +6,8 @@ struct TextReport {
     private let usesColor: Bool
 
     init(_ report: Report, usesColor: Bool) {
-        (self.report, self.usesColor) = (report, usesColor)
+        self.report = report
+        self.usesColor = usesColor
     }
 
     var text: String { (report.files.map(text(of:)) + [report.summary]).joined(separator: "\n") }

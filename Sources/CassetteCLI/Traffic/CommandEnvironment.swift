@@ -20,7 +20,8 @@ struct CommandEnvironment {
 
     func variables() -> [String: String] {
         var variables = Console.environment
-        (variables["CASSETTE_URL"], variables["CASSETTE_TOKEN"]) = (url, token)
+        variables["CASSETTE_URL"] = url
+        variables["CASSETTE_TOKEN"] = token
         let proxy = token.map { url.replacing("://", with: "://cassette:\(Bytes($0).percentEncoded())@") } ?? url
         for name in Self.proxyNames { variables[name] = proxy }
         for name in Self.bypassNames { variables[name] = nil }

@@ -42,7 +42,8 @@ struct DirectRecording {
             Signals.die(of: signals.next().number)
         }
         for first in requests {
-            var (next, hops): (HTTPRequest?, [HTTPRequest]) = (first, [])
+            var next: HTTPRequest? = first
+            var hops: [HTTPRequest] = []
             while let request = next, !hops.contains(request), hops.count <= Self.redirectLimit,
                 !isInterrupted.withLock({ $0 })
             {

@@ -34,7 +34,9 @@ private func runRecord(_ arguments: Arguments) throws -> ExitStatus {
     let reporter = RunReporter()
     var options = try arguments.engineOptions(
         mode: arguments.has(.missing) ? .recordMissing : .record, reporter: reporter)
-    (options.savesRules, options.keepsPartialFile, options.dropsUnrequested) = (true, true, requests.isEmpty)
+    options.savesRules = true
+    options.keepsPartialFile = true
+    options.dropsUnrequested = requests.isEmpty
     // Past a limit on the size of files, a write must fail and not end the process.
     signal(SIGXFSZ, SIG_IGN)
 

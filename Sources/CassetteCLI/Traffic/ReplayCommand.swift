@@ -39,7 +39,8 @@ private func runReplay(_ arguments: Arguments) throws -> ExitStatus {
     let mode: Engine.Mode = arguments.value(.refresh).map { $0.isEmpty ? .refresh : .check } ?? .replay
     let reporter = RunReporter(failOn: arguments.failOn(default: .breaking))
     var options = try arguments.engineOptions(mode: mode, reporter: reporter)
-    (options.isTimed, options.resend) = (arguments.has(.timing), try arguments.patterns(.resend))
+    options.isTimed = arguments.has(.timing)
+    options.resend = try arguments.patterns(.resend)
 
     options.reportsUnplayed = arguments.has(.strict)
     let places = arguments.operands.isEmpty ? ["cassettes"] : arguments.operands

@@ -33,8 +33,10 @@ final class RunReporter: Sendable {
     /// Sums up the run.
     /// - Parameter reports: One for each engine that served.
     func close(_ reports: [RunReport]) -> ExitStatus {
-        let (problems, refreshes) = (reports.flatMap(\.problems), reports.flatMap(\.refreshes))
-        let (missCount, unplayed) = (reports.map(\.missCount).reduce(0, +), reports.flatMap(\.unplayed))
+        let problems = reports.flatMap(\.problems)
+        let refreshes = reports.flatMap(\.refreshes)
+        let missCount = reports.map(\.missCount).reduce(0, +)
+        let unplayed = reports.flatMap(\.unplayed)
         for problem in problems { sayOnce("error: " + problem, isFinal: true) }
         for note in reports.flatMap(\.notes) { Console.note(note) }
         for result in refreshes where result.count(.unchanged) < result.entries.count || result.wasRewritten {

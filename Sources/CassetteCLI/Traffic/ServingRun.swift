@@ -18,20 +18,25 @@ struct ServingRun {
 
     init(_ arguments: Arguments, engineOptions: Engine.Options, reporter: RunReporter) throws {
         guard arguments.rest?.isEmpty != true else { throw arguments.usageError("a command must follow --") }
-        (command, trusted, self.reporter) = (arguments.rest, arguments.value(.cacert), reporter)
+        command = arguments.rest
+        trusted = arguments.value(.cacert)
+        self.reporter = reporter
         listener = try Listener(
             host: arguments.value(.host) ?? "127.0.0.1", port: arguments.integer(.port, in: 0...65535) ?? 0)
         let upstream = try arguments.upstream(ownAddress: listener.address)
         self.engineOptions = engineOptions
-        (self.engineOptions.upstream, self.engineOptions.requestLogLimit) = (upstream, Self.requestLogLimit)
+        self.engineOptions.upstream = upstream
+        self.engineOptions.requestLogLimit = Self.requestLogLimit
 
         let inherited = Console.environment["CASSETTE_TOKEN"].flatMap { $0.isEmpty ? nil : $0 }
         let token = arguments.value(.token) ?? (listener.address.isLoopback ? nil : inherited)
         guard token?.isEmpty != true else { throw arguments.usageError("--token cannot be empty") }
         isTokenNew = token == nil && !listener.address.isLoopback
         serverOptions.token = isTokenNew ? Token.random() : token
-        (serverOptions.target, serverOptions.maxBody) = (engineOptions.target, engineOptions.maxBody)
-        (serverOptions.tls, serverOptions.dialer) = (OpenSSLTerminator(home: home), upstream)
+        serverOptions.target = engineOptions.target
+        serverOptions.maxBody = engineOptions.maxBody
+        serverOptions.tls = OpenSSLTerminator(home: home)
+        serverOptions.dialer = upstream
         serverOptions.rewritesBodies = arguments.has(.rewriteURLs)
         serverOptions.onPassThroughFailure = { reporter.warn("could not pass through: \($0.printable)") }
         if records {
@@ -53,7 +58,8 @@ struct ServingRun {
         let server = try Server(engine: engines.first, listener: listener, options: options)
         if isTokenNew, let token = options.token { Console.note("the token for remote control is \(token)") }
 
-        var (own, wasInterrupted) = (ExitStatus.success, false)
+        var own = ExitStatus.success
+        var wasInterrupted = false
         if let command {
             let environment = CommandEnvironment(url: server.url, token: options.token, home: home, trusted: trusted)
             (own, wasInterrupted) = try WrappedCommand(command, environment: environment.variables()).wait(

@@ -26,7 +26,8 @@ struct Signals {
             while number == 0 { sigwait(&held, &number) }
             let isFromKernel = tcgetpgrp(STDIN_FILENO) == getpgrp()
         #else
-            var (details, number): (siginfo_t, Int32) = (siginfo_t(), -1)
+            var details: siginfo_t = siginfo_t()
+            var number: Int32 = -1
             while number < 0 { number = sigwaitinfo(&held, &details) }
             let isFromKernel = details.si_code > 0
         #endif

@@ -45,7 +45,8 @@ extension String {
     /// Equality without regard to ASCII letter case.
     package func equalsIgnoringCase(_ other: String) -> Bool {
         guard utf8.count == other.utf8.count else { return false }
-        var (left, right) = (self, other)
+        var left = self
+        var right = other
         return left.withUTF8 { left in
             right.withUTF8 { right in
                 guard let mine = left.baseAddress, let theirs = right.baseAddress else { return true }

@@ -17,7 +17,8 @@ extension Bytes {
 
     /// `range` without the white space at its ends.
     package func trimming(_ range: Range<Int>) -> Range<Int> {
-        var (lower, upper) = (range.lowerBound, range.upperBound)
+        var lower = range.lowerBound
+        var upper = range.upperBound
         while lower < upper, self[lower].isSpace { lower += 1 }
         while lower < upper, self[upper - 1].isSpace { upper -= 1 }
         return lower..<upper

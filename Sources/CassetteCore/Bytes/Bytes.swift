@@ -58,11 +58,13 @@ package struct Bytes: @unchecked Sendable {
             self = Self.nothing
             return
         }
-        var (base, count) = (Self.nothing.base, 0)
+        var base = Self.nothing.base
+        var count = 0
         let storage = [UInt8](unsafeUninitializedCapacity: capacity) { buffer, filled in
             guard let target = buffer.baseAddress else { return }
             filled = fill(target)
-            (base, count) = (UnsafePointer(target), filled)
+            base = UnsafePointer(target)
+            count = filled
         }
         self.init(storage: storage, base: base, count: count)
     }

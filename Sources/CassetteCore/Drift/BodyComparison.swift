@@ -8,20 +8,23 @@ struct BodyComparison {
     private let root: FieldPath
 
     init<Message: HTTPMessage>(old: Message, new: Message, context: ComparisonContext) {
-        (self.context, root, merged) = (context, FieldPath(Message.side, .body), new.body)
-        let (oldBytes, newBytes) = (old.body.bytes, new.body.bytes)
+        self.context = context
+        root = FieldPath(Message.side, .body)
+        merged = new.body
+        let oldBytes = old.body.bytes
+        let newBytes = new.body.bytes
         guard oldBytes != newBytes else {
             merged = old.body
             return
         }
-        let (before, after) = (ParsedBody(oldBytes, headers: old.headers), ParsedBody(newBytes, headers: new.headers))
+        let before = ParsedBody(oldBytes, headers: old.headers)
+        let after = ParsedBody(newBytes, headers: new.headers)
         if case (.json(let oldJSON), .json(let newJSON)) = (before, after) {
             let comparison = JSONComparison(old: oldJSON, new: newJSON, root: root, context: context)
             differences = comparison.differences
             // Kept values bring their old white space, which a server that now lays out differently must not mix in.
-            let (layout, spliced) = (
-                JSONLayout.guess(from: newBytes), newBytes.applying([Splice(newJSON.range, with: comparison.merged)])
-            )
+            let layout = JSONLayout.guess(from: newBytes)
+            let spliced = newBytes.applying([Splice(newJSON.range, with: comparison.merged)])
             let hasNewLayout = layout != JSONLayout.guess(from: oldBytes) && layout.render(newBytes) == newBytes
             merged = Body(hasNewLayout ? layout.render(spliced) : spliced)
         } else {
@@ -102,11 +105,11 @@ struct BodyComparison {
 
     /// The first line that differs, and how many do.
     private func lineDifference(_ old: Bytes, _ new: Bytes) -> Difference {
-        let (before, after) = (
-            old.ranges(separatedBy: .lineFeed).map(old.slice), new.ranges(separatedBy: .lineFeed).map(new.slice)
-        )
+        let before = old.ranges(separatedBy: .lineFeed).map(old.slice)
+        let after = new.ranges(separatedBy: .lineFeed).map(new.slice)
         let head = zip(before, after).prefix { $0 == $1 }.count
-        let (oldLines, newLines) = (Set(before), Set(after))
+        let oldLines = Set(before)
+        let newLines = Set(after)
         let count = max(1, before.count { !newLines.contains($0) }, after.count { !oldLines.contains($0) })
         let shown = [before, after].map { head < $0.count ? JSONString.quote($0[head]).string : "the end" }
         var difference = Difference(root, .changed, old: shown[0], new: shown[1], count: count)
@@ -138,7 +141,8 @@ struct BodyComparison {
     private mutating func compareEvents(_ old: Events, _ new: Events) {
         guard let oldArray = old.array, let newArray = new.array else { return }
         let field = FieldPath(root.side, .events)
-        let (before, after) = (old.byType, new.byType)
+        let before = old.byType
+        let after = new.byType
         let groups = before.keys.sorted().map { (old: before[$0] ?? [], new: after[$0] ?? []) }
         differences =
             JSONComparison(old: oldArray, new: newArray, root: field, context: context, groups: groups).differences

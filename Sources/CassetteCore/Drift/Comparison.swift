@@ -19,7 +19,10 @@ package struct Comparison: Sendable {
                 isSame
                 ? []
                 : [Difference(FieldPath(.response, .status), .changed, .breaking, old: old.outcome, new: new.outcome)]
-            if !isSame { (merged.response, merged.error) = (new.response, new.error) }
+            if !isSame {
+                merged.response = new.response
+                merged.error = new.error
+            }
             self.merged = merged
             return
         }
@@ -31,13 +34,13 @@ package struct Comparison: Sendable {
             found = [Difference(FieldPath(.response, .status), .changed, .breaking, old: old.outcome, new: new.outcome)]
         } else if before.headers.mediaType == after.headers.mediaType || found.severity != .breaking {
             let bodies = BodyComparison(old: before, new: after, context: context)
-            (found, body) = (found + bodies.differences, bodies.merged)
+            found = found + bodies.differences
+            body = bodies.merged
         }
         if !found.isEmpty || headers.holdsUsedValue {
             let mergedHeaders = headers.merged(bodyChanged: body != before.body)
-            (merged.response, merged.error) = (
-                HTTPResponse(status: after.status, headers: mergedHeaders, body: body), new.error
-            )
+            merged.response = HTTPResponse(status: after.status, headers: mergedHeaders, body: body)
+            merged.error = new.error
         }
         differences = found.worstFirst
         self.merged = merged
@@ -45,14 +48,17 @@ package struct Comparison: Sendable {
 
     /// How a request has changed: in what counts for matching, and in the headers that are not volatile.
     package static func differences(from old: HTTPRequest, to new: HTTPRequest, rules: Rules) -> [Difference] {
-        let (before, after) = (old.withAnonymousPlaceholders, new.withAnonymousPlaceholders)
-        let (oldTerms, newTerms) = (MatchKey(before, rules: rules), MatchKey(after, rules: rules))
+        let before = old.withAnonymousPlaceholders
+        let after = new.withAnonymousPlaceholders
+        let oldTerms = MatchKey(before, rules: rules)
+        let newTerms = MatchKey(after, rules: rules)
         var found = oldTerms.differences(to: newTerms, plainValues: false)
         let names = TieBreakHeaders(before, rules: rules).disagreements(
             with: TieBreakHeaders(after, rules: rules), plainValues: false)
         for name in names.sorted()
         where !found.contains(where: { $0.field == FieldPath(.request, .header, [.key(name)]) }) {
-            let (oldValue, newValue) = (old.headers.joined(name), new.headers.joined(name))
+            let oldValue = old.headers.joined(name)
+            let newValue = new.headers.joined(name)
             let spelled = (old.headers.all + new.headers.all).first { $0.isNamed(name) }?.name ?? name
             let kind: Difference.Kind = oldValue == nil ? .added : newValue == nil ? .removed : .changed
             found.append(Difference(FieldPath(.request, .header, [.key(spelled)]), kind, old: oldValue, new: newValue))

@@ -52,7 +52,8 @@ package struct Difference: Equatable, Sendable {
 
     /// What happened, in words that follow the field. It is one line, and safe for a terminal.
     package var summary: String {
-        let (old, new) = (old ?? "", new ?? "")
+        let old = old ?? ""
+        let new = new ?? ""
         let what =
             switch kind {
             case .changed, .retyped: "\(old) → \(new)"

@@ -17,10 +17,10 @@ enum ElementPairing {
         let tail = zip(oldKeys.dropFirst(head).reversed(), newKeys.dropFirst(head).reversed()).prefix { $0 == $1 }.count
         for index in 0..<head { twins[index] = index }
         for offset in 0..<tail { twins[new.count - 1 - offset] = old.count - 1 - offset }
-        let (oldMiddle, newMiddle) = (head..<old.count - tail, head..<new.count - tail)
-        let (oldPlaces, newPlaces) = (
-            Dictionary(grouping: oldMiddle) { oldKeys[$0] }, Dictionary(grouping: newMiddle) { newKeys[$0] }
-        )
+        let oldMiddle = head..<old.count - tail
+        let newMiddle = head..<new.count - tail
+        let oldPlaces = Dictionary(grouping: oldMiddle) { oldKeys[$0] }
+        let newPlaces = Dictionary(grouping: newMiddle) { newKeys[$0] }
         for (key, places) in newPlaces where places.count == 1 && oldPlaces[key]?.count == 1 {
             twins[places[0]] = oldPlaces[key]?[0]
         }
@@ -42,7 +42,8 @@ enum ElementPairing {
         let known = identityKeys.compactMap { key in names.first { SecretNames.folded($0) == key } }
         for name in (known + names.filter { $0.hasSuffix("_id") || $0.hasSuffix("Id") }).prefix(6) {
             let sides = [old, new].map { $0.compactMap { $0[name] }.filter { !$0.isContainer }.map(\.content) }
-            let (oldSet, newSet) = (Set(sides[0]), Set(sides[1]))
+            let oldSet = Set(sides[0])
+            let newSet = Set(sides[1])
             if oldSet.count == old.count, newSet.count == new.count, !oldSet.isDisjoint(with: newSet) {
                 return (sides[0], sides[1])
             }

@@ -70,7 +70,8 @@ struct HeaderComparison {
 
     private var cookieDifferences: [Difference] {
         guard !isExcused("Set-Cookie") else { return [] }
-        let (before, after) = (Set(old.all.compactMap(\.cookieName)), Set(new.all.compactMap(\.cookieName)))
+        let before = Set(old.all.compactMap(\.cookieName))
+        let after = Set(new.all.compactMap(\.cookieName))
         return before.symmetricDifference(after).sorted().compactMap { name in
             let cookie = FieldPath(.response, .cookie, [.key(name)])
             guard !context.ignore.covers(cookie), !context.optional.covers(cookie) else { return nil }

@@ -20,7 +20,9 @@ struct JSONComparison {
         old: JSONValue, new: JSONValue, root: FieldPath, context: ComparisonContext,
         groups: [(old: [JSONValue], new: [JSONValue])]? = nil
     ) {
-        (self.context, place, generalPlace) = (context, root, root)
+        self.context = context
+        place = root
+        generalPlace = root
         let shape = ShapePlace()
         let rules = ShapeComparison.Rules(
             maps: context.maps.cursor(root.side, root.part), optional: context.optional.cursor(root.side, root.part))
@@ -34,7 +36,8 @@ struct JSONComparison {
 
         for index in differences.indices where differences[index].count == 1 {
             guard let example = differences[index].example, differences[index].severity == .values else { continue }
-            (differences[index].field, differences[index].example) = (example, nil)
+            differences[index].field = example
+            differences[index].example = nil
         }
     }
 
@@ -61,7 +64,8 @@ struct JSONComparison {
     private mutating func walkObject(_ old: JSONValue, _ new: JSONValue, shape: ShapePlace?, ignore: FieldCursor)
         -> Bytes?
     {
-        let (oldMembers, newMembers) = (old.members, new.members)
+        let oldMembers = old.members
+        let newMembers = new.members
         var waiting = Dictionary(grouping: oldMembers.indices) { oldMembers[$0].key.content }.mapValues { $0[...] }
         let isMap = shape?.isMap == true
         var children: [Child] = []
@@ -107,7 +111,8 @@ struct JSONComparison {
     private mutating func walkArray(_ old: JSONValue, _ new: JSONValue, shape: ShapePlace?, ignore: FieldCursor)
         -> Bytes?
     {
-        let (oldElements, newElements) = (old.elements, new.elements)
+        let oldElements = old.elements
+        let newElements = new.elements
         let twins = ElementPairing.pair(oldElements, newElements, ignore: ignore.advanced(by: .anyIndex))
         var children: [Child] = []
         for (index, element) in newElements.enumerated() {

@@ -36,14 +36,14 @@ struct ShapeComparison {
         let countBefore = differences.count
         compareTypes(old, new, at: place, isOptional: rules.optional.isNamed)
 
-        let (oldObjects, newObjects) = (old.filter { $0.kind == .object }, new.filter { $0.kind == .object })
+        let oldObjects = old.filter { $0.kind == .object }
+        let newObjects = new.filter { $0.kind == .object }
         if !oldObjects.isEmpty, !newObjects.isEmpty {
             let isOldEmpty = oldObjects.allSatisfy(\.members.isEmpty)
             place.isMap = rules.maps.isNamed || MapDetection.isMap(isOldEmpty ? newObjects : oldObjects)
             if place.isMap {
-                let (oldValues, newValues) = (
-                    oldObjects.flatMap(\.members).map(\.value), newObjects.flatMap(\.members).map(\.value)
-                )
+                let oldValues = oldObjects.flatMap(\.members).map(\.value)
+                let newValues = newObjects.flatMap(\.members).map(\.value)
                 compareElements(oldValues, newValues, step: .anyKey, at: place, rules: rules)
             } else {
                 compareFields(oldObjects, newObjects, at: place, rules: rules)
@@ -71,7 +71,8 @@ struct ShapeComparison {
         }
         let oldKinds = Set(old.lazy.map(\.kind))
         let unseen = new.filter { !oldKinds.contains($0.kind) }
-        let (nulls, others) = (unseen.filter { $0.kind == .null }, unseen.filter { $0.kind != .null })
+        let nulls = unseen.filter { $0.kind == .null }
+        let others = unseen.filter { $0.kind != .null }
         if !nulls.isEmpty, !isOptional {
             place.typeChange = note(Difference(field, .nulled, .breaking, old: names(oldKinds), count: nulls.count))
         }
@@ -87,7 +88,8 @@ struct ShapeComparison {
     }
 
     private mutating func compareFields(_ old: [JSONValue], _ new: [JSONValue], at place: ShapePlace, rules: Rules) {
-        let (before, after) = (Columns(old), Columns(new))
+        let before = Columns(old)
+        let after = Columns(new)
         func isOptional(_ key: Bytes) -> Bool { rules.optional.advanced(by: .key(key.string)).isNamed }
         var added = after.keys.filter { before.values[$0] == nil && !isOptional($0) }
 
@@ -127,7 +129,8 @@ struct ShapeComparison {
     /// A new key of the same type, with a related name or mostly the same telling values.
     private static func isRename(_ oldKey: Bytes, _ old: [JSONValue], _ newKey: Bytes, _ new: [JSONValue]) -> Bool {
         guard Set(old.map(\.kind)) == Set(new.map(\.kind)) else { return false }
-        let (oldName, newName) = (SecretNames.folded(oldKey.string), SecretNames.folded(newKey.string))
+        let oldName = SecretNames.folded(oldKey.string)
+        let newName = SecretNames.folded(newKey.string)
         if min(oldName.count, newName.count) >= 2, oldName.includes(newName) || newName.includes(oldName) {
             return true
         }

@@ -7,7 +7,8 @@ extension Decision {
         do { try liveRequest.run(to: whole) } catch { failure = error.error ?? .connectionLost }
         guard let head = whole.head else { return .fail(failure ?? .timeout, afterMilliseconds: 0) }
         var reply = Reply(head)
-        (reply.response.body, reply.breaksWith) = (Body(Bytes(joining: whole.pieces)), failure)
+        reply.response.body = Body(Bytes(joining: whole.pieces))
+        reply.breaksWith = failure
         return .reply(reply)
     }
 }

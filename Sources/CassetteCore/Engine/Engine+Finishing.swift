@@ -19,7 +19,9 @@ extension Engine {
 
         let end = state.withLock { $0 }
         var report = RunReport()
-        (report.misses, report.missCount, report.problems) = (end.misses, end.missCount, end.problems)
+        report.misses = end.misses
+        report.missCount = end.missCount
+        report.problems = end.problems
         if options.reportsUnplayed { report.unplayed = unplayed }
         // A request that could not be recorded would be dropped from the file as if it had not been made.
         recorder?.finish(succeeded: succeeded && end.problems.isEmpty, report: &report)

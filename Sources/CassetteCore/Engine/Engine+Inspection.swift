@@ -108,6 +108,10 @@ extension Engine {
     /// Rewinds the cassettes, and clears the log and the misses.
     package func reset() {
         for cassette in cassettes { cassette.matcher.rewind() }
-        state.withLock { ($0.requests, $0.misses, $0.missCount) = ([], [], 0) }
+        state.withLock {
+            $0.requests = []
+            $0.misses = []
+            $0.missCount = 0
+        }
     }
 }

@@ -103,7 +103,8 @@ private final class RunBoundSink: ResponseSink {
     private let hasEnded: () -> Bool
 
     init(sink: any ResponseSink, hasEnded: @escaping () -> Bool) {
-        (self.sink, self.hasEnded) = (sink, hasEnded)
+        self.sink = sink
+        self.hasEnded = hasEnded
     }
 
     var isCancelled: Bool { sink.isCancelled || hasEnded() }

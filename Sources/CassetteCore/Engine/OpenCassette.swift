@@ -14,12 +14,13 @@ final class OpenCassette: Sendable {
         history = Locked(([Bool](repeating: false, count: file.cassette.interactions.count), [:]))
         matcher = RequestMatcher(file.cassette.interactions, rules: file.rules + options.rules)
         var refresh = Refresher.Options()
-        (refresh.rules, refresh.secrets, refresh.resend, refresh.target) = (
-            options.rules, options.secrets, options.resend, options.target
-        )
-        (refresh.acceptsErrors, refresh.maxBody, refresh.adviceStyle) = (
-            options.acceptsErrors, options.maxBody, options.adviceStyle
-        )
+        refresh.rules = options.rules
+        refresh.secrets = options.secrets
+        refresh.resend = options.resend
+        refresh.target = options.target
+        refresh.acceptsErrors = options.acceptsErrors
+        refresh.maxBody = options.maxBody
+        refresh.adviceStyle = options.adviceStyle
         let verifies = options.mode == .check || options.mode == .refresh
         refresher = verifies ? options.upstream.map { Refresher(file, upstream: $0, options: refresh) } : nil
     }
@@ -29,7 +30,10 @@ final class OpenCassette: Sendable {
             let interaction = matcher.interactions[index]
             return .fail(interaction.error ?? .offline, afterMilliseconds: isTimed ? interaction.milliseconds ?? 0 : 0)
         }
-        if isTimed { (reply.delayMilliseconds, reply.isTimed) = (matcher.interactions[index].milliseconds ?? 0, true) }
+        if isTimed {
+            reply.delayMilliseconds = matcher.interactions[index].milliseconds ?? 0
+            reply.isTimed = true
+        }
         return .reply(reply)
     }
 

@@ -33,15 +33,18 @@ extension HTTPMessage {
             // A splice that leaves no URL behind, such as one on a port, must still take its text away.
             request.url =
                 HTTPURL(request.url.text.applying(found)) ?? HTTPURL("http://redacted.invalid/") ?? request.url
-            (copy, didChange) = (request as? Self ?? copy, true)
+            copy = request as? Self ?? copy
+            didChange = true
         }
         for (index, header) in headers.all.enumerated() {
             let text = Bytes(header.value)
             guard case let found = splices(.header(header), text), !found.isEmpty else { continue }
-            (copy.headers.all[index].value, didChange) = (text.applying(found).string, true)
+            copy.headers.all[index].value = text.applying(found).string
+            didChange = true
         }
         if case let bytes = body.bytes, !bytes.isEmpty, case let found = splices(.body, bytes), !found.isEmpty {
-            (copy.body, didChange) = ((body.chunks == nil ? Body(bytes) : body).applying(found), true)
+            copy.body = (body.chunks == nil ? Body(bytes) : body).applying(found)
+            didChange = true
         }
         return didChange ? copy : nil
     }

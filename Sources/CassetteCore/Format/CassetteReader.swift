@@ -62,9 +62,8 @@ package struct CassetteReader {
 
     private func request(_ object: JSONValue) throws -> HTTPRequest {
         let values = try file.values(of: object, "a request", keys: Self.requestKeys)
-        let (methodValue, urlValue) = (
-            try file.required(values[7], "method", in: object), try file.required(values[8], "url", in: object)
-        )
+        let methodValue = try file.required(values[7], "method", in: object)
+        let urlValue = try file.required(values[8], "url", in: object)
         let spelled = try file.string(methodValue, "method")
         let method = spelled == "GET" ? "GET" : spelled.trimmed.string.uppercased()
         guard method == "GET" || method.isToken else {

@@ -18,7 +18,8 @@ package struct CassetteWriter {
     }
 
     package mutating func output(_ interaction: Interaction) -> JSONOutput {
-        let (request, response) = (interaction.request, interaction.response)
+        let request = interaction.request
+        let response = interaction.response
         if let source = interaction.source {
             for case .file(let name, let bytes)? in [request.body.storage, response?.body.storage] {
                 sideFiles[name] = bytes

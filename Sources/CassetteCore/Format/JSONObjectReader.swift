@@ -22,7 +22,10 @@ package struct JSONObjectReader {
         try object.forEachMember { member in
             let name = member.key.content
             var tries = 0
-            while tries < count, !(keys[place] == name) { (place, tries) = ((place + 1) % count, tries + 1) }
+            while tries < count, !(keys[place] == name) {
+                place = (place + 1) % count
+                tries = tries + 1
+            }
             guard tries < count else {
                 let names = keys.map(\.string)
                 let hint = name.string.closest(among: names).map { "did you mean \"\($0)\"?" }

@@ -26,7 +26,8 @@ package struct EventSplitter: Sendable {
             pending.append(byte)
             if byte == .lineFeed, lineIsBlank || !isSSE {
                 chunks.append(Body.Chunk(milliseconds: time - lastEventTime, bytes: Bytes(pending)))
-                (pending, lastEventTime) = ([], time)
+                pending = []
+                lastEventTime = time
             }
             if byte != .carriageReturn { lineIsBlank = byte == .lineFeed }
         }

@@ -36,7 +36,8 @@ package struct GraphQLOperation {
         var depth = 0
         var at = 0
         while at < document.count {
-            let (byte, start) = (document[at], at)
+            let byte = document[at]
+            let start = at
             at += 1
             if byte == UInt8(ascii: "#") {
                 at = document.skip(from: at) { $0 != .lineFeed && $0 != .carriageReturn }

@@ -12,9 +12,12 @@ package enum HTTPDate {
         let numbers = [0, 2, 3, 4, 5].compactMap { Int16(words[$0]) }.map(Int32.init)
         guard numbers.count == 5 else { return nil }
         var parts = tm()
-        (parts.tm_mday, parts.tm_mon) = (numbers[0], Int32(month))
+        parts.tm_mday = numbers[0]
+        parts.tm_mon = Int32(month)
         parts.tm_year = numbers[1] < 70 ? numbers[1] + 100 : numbers[1] < 100 ? numbers[1] : numbers[1] - 1900
-        (parts.tm_hour, parts.tm_min, parts.tm_sec) = (numbers[2], numbers[3], numbers[4])
+        parts.tm_hour = numbers[2]
+        parts.tm_min = numbers[3]
+        parts.tm_sec = numbers[4]
         return Int(timegm(&parts))
     }
 

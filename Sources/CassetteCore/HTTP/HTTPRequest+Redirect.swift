@@ -8,7 +8,9 @@ extension HTTPRequest {
         var next = self
         next.url = url
         if response.status == 303 && method != "HEAD" || response.status < 303 && method == "POST" {
-            (next.method, next.body, next.headers["Content-Type"]) = ("GET", Body(), nil)
+            next.method = "GET"
+            next.body = Body()
+            next.headers["Content-Type"] = nil
         }
         if url.origin != self.url.origin {
             next.headers.all.removeAll { !["Accept", "Content-Type", "User-Agent"].contains(where: $0.isNamed) }

@@ -42,7 +42,9 @@ package struct Header: Hashable, Sendable {
     package var unfolded: [Header] {
         guard isNamed("Set-Cookie") else { return [self] }
         let text = Bytes(value)
-        var (cookies, start, at): ([Header], Int, Int) = ([], 0, 0)
+        var cookies: [Header] = []
+        var start: Int = 0
+        var at: Int = 0
         while let comma = text.find(", ", from: at) {
             at = comma + 2
             guard case let end = text.skip(from: at, while: \.isToken), end > at, text.hasPrefix("=", at: end) else {

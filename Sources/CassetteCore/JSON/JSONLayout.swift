@@ -27,7 +27,9 @@ package struct JSONLayout: Equatable, Sendable {
             if text.hasPrefix("\t", at: lineEnd + 1) { layout.indent = "\t" }
         }
         text.withPointer { base, count in
-            var (at, sawColon, sawComma) = (1, false, false)
+            var at = 1
+            var sawColon = false
+            var sawComma = false
             while at < count - 1, !(sawColon && sawComma) {
                 if base[at] == .colon, !sawColon {
                     sawColon = true
@@ -111,7 +113,8 @@ package struct JSONLayout: Equatable, Sendable {
             defer { scratch.deallocate() }
             let text = UnsafeRawPointer(base).assumingMemoryBound(to: CChar.self)
             let space = UnsafeRawPointer((" " as StaticString).utf8Start).assumingMemoryBound(to: CChar.self)
-            var (at, done) = (0, 0)
+            var at = 0
+            var done = 0
             while at < count {
                 let byte = base[at]
                 if byte == 0x22 {

@@ -40,7 +40,8 @@ struct JSONParser {
     }
 
     private mutating func run(depthLimit: Int, unreadDepth: Int) throws(JSONError) {
-        let (base, end) = (self.base, self.end)
+        let base = self.base
+        let end = self.end
         // For each open container: its closing byte, and its node.
         let closers = UnsafeMutablePointer<UInt8>.allocate(capacity: depthLimit + 1)
         let owners = UnsafeMutablePointer<Int>.allocate(capacity: depthLimit + 1)
@@ -75,7 +76,9 @@ struct JSONParser {
                     nodes[owners[depth]].next = nodeCount
                 }
                 depth &-= 1
-                (wantsKey, wantsValue, mayClose) = (false, false, depth > 0)
+                wantsKey = false
+                wantsValue = false
+                mayClose = depth > 0
             } else if wantsKey {
                 if byte != 0x22 { throw unexpected(at, wanted: "a key in double quotes") }
                 at = try scanString(from: at)
@@ -87,13 +90,16 @@ struct JSONParser {
                 while at < end && base[at] != 0x3A && base[at].isSpace { at &+= 1 }
                 if at == end || base[at] != 0x3A { throw unexpected(at, wanted: "':'") }
                 at &+= 1
-                (wantsKey, wantsValue, mayClose) = (false, true, false)
+                wantsKey = false
+                wantsValue = true
+                mayClose = false
             } else if !wantsValue {
                 if depth == 0 { throw unexpected(at, wanted: "the end of the text") }
                 wantsKey = closers[depth] == 0x7D
                 if byte != 0x2C { throw unexpected(at, wanted: wantsKey ? "',' or '}'" : "',' or ']'") }
                 at &+= 1
-                (wantsValue, mayClose) = (!wantsKey, false)
+                wantsValue = !wantsKey
+                mayClose = false
             } else if byte == 0x7B || byte == 0x5B {
                 if depth == depthLimit {
                     throw JSONError(offset: at, reason: "nesting is deeper than the limit of \(Limits.jsonDepth)")
@@ -103,18 +109,23 @@ struct JSONParser {
                 if depth <= notedDepth { note(byte == 0x7B ? .object : .array, start, at) }
                 depth &+= 1
                 closers[depth] = byte &+ 2
-                (wantsKey, wantsValue, mayClose) = (byte == 0x7B, byte == 0x5B, true)
+                wantsKey = byte == 0x7B
+                wantsValue = byte == 0x5B
+                mayClose = true
             } else {
                 var kind = JSONValue.Kind.string
                 if byte == 0x22 {
                     at = try scanString(from: at)
                 } else if byte == 0x2D || byte >= 0x30 && byte <= 0x39 {
-                    (at, kind) = (try scanNumber(from: at), .number)
+                    at = try scanNumber(from: at)
+                    kind = .number
                 } else {
-                    (at, kind) = (try scanLiteral(from: at), byte == 0x6E ? .null : .boolean)
+                    at = try scanLiteral(from: at)
+                    kind = byte == 0x6E ? .null : .boolean
                 }
                 if depth <= notedDepth { note(kind, start, at) }
-                (wantsValue, mayClose) = (false, depth > 0)
+                wantsValue = false
+                mayClose = depth > 0
             }
         }
     }
@@ -131,7 +142,8 @@ struct JSONParser {
     }
 
     private mutating func scanString(from start: Int) throws(JSONError) -> Int {
-        let (base, end) = (self.base, self.end)
+        let base = self.base
+        let end = self.end
         var at = start &+ 1
         var allBits: UInt8 = 0
         sawEscape = false

@@ -61,11 +61,13 @@ package struct JSONValue: Sendable {
     }
 
     func forEachElement(_ body: (_ position: Int, JSONValue) -> Void) {
-        var (position, at) = (0, index + 1)
+        var position = 0
+        var at = index + 1
         let end = kind == .array ? document.nodes[index].next : at
         while at < end {
             body(position, JSONValue(document: document, index: at))
-            (position, at) = (position + 1, document.nodes[at].next)
+            position = position + 1
+            at = document.nodes[at].next
         }
     }
 

@@ -13,7 +13,8 @@ package struct InteractionPairing {
         var waiting = Dictionary(grouping: old.indices) { RequestIdentity(old[$0].request, rules: rules) }
             .mapValues { $0[...] }
         var twins = new.map { waiting[RequestIdentity($0.request, rules: rules)]?.popFirst() }
-        let (oldLeft, newLeft) = (waiting.values.joined().sorted(), new.indices.filter { twins[$0] == nil })
+        let oldLeft = waiting.values.joined().sorted()
+        let newLeft = new.indices.filter { twins[$0] == nil }
 
         var rest = InteractionPairing(old: oldLeft.map { old[$0] }, newCount: newLeft.count, rules: rules) { _ in true }
         func request(_ index: Int) -> HTTPRequest { new[newLeft[index]].request }
@@ -47,7 +48,8 @@ package struct InteractionPairing {
         guard isTaken.contains(false) else { return }
         for index in oldIndices.indices where oldIndices[index] == nil {
             guard let twin = matcher.take(request(index), policy: policy), accepts(twin, index) else { continue }
-            (oldIndices[index], isTaken[twin]) = (twin, true)
+            oldIndices[index] = twin
+            isTaken[twin] = true
             didPair(twin, index)
         }
     }
@@ -62,7 +64,8 @@ package struct InteractionPairing {
         var left = Dictionary(grouping: unpairedOldIndices) { route(old[$0].request) }.mapValues { $0[...] }
         for index in oldIndices.indices where oldIndices[index] == nil && !left.isEmpty {
             let incoming = request(index)
-            let (key, terms) = (route(incoming), MatchKey(incoming, rules: rules))
+            let key = route(incoming)
+            let terms = MatchKey(incoming, rules: rules)
             // Only the next few are weighed, so that the work stays linear when thousands have changed.
             let weighed = (left[key] ?? []).prefix(8).map {
                 ($0, MatchKey(old[$0].request, rules: rules).differences(to: terms).count)
@@ -73,7 +76,8 @@ package struct InteractionPairing {
             if let start = left[key]?.startIndex {
                 left[key]?.replaceSubrange(start..<start + others.count, with: others)
             }
-            (oldIndices[index], isTaken[twin]) = (twin, true)
+            oldIndices[index] = twin
+            isTaken[twin] = true
             didPair(twin, index)
         }
     }
@@ -87,6 +91,7 @@ private struct RequestIdentity: Hashable {
 
     init(_ request: HTTPRequest, rules: Rules) {
         terms = MatchKey(request, rules: rules).key()
-        (profile, port) = (TieBreakHeaders(request, rules: rules), request.url.port)
+        profile = TieBreakHeaders(request, rules: rules)
+        port = request.url.port
     }
 }

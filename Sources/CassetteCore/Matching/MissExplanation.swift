@@ -95,7 +95,8 @@ struct MissExplanation {
     }
 
     private func nearest(to request: HTTPRequest) -> Nearest? {
-        let (route, operation) = (RequestMatcher.route(of: request), GraphQLOperation(request)?.name)
+        let route = RequestMatcher.route(of: request)
+        let operation = GraphQLOperation(request)?.name
         let all = cassettes.flatMap { cassette in
             cassette.matcher.interactions.map { (cassette: cassette, interaction: $0) }
         }

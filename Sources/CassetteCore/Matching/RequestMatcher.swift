@@ -95,7 +95,8 @@ final class RequestMatcher: Sendable {
 
     /// The path, after the method unless that is GET.
     static func route(of request: HTTPRequest) -> Bytes {
-        let (method, path) = (request.method == "GET" ? "" : Bytes(request.method), request.url.path.percentDecoded())
+        let method = request.method == "GET" ? "" : Bytes(request.method)
+        let path = request.url.path.percentDecoded()
         return method.isEmpty ? path : Bytes(joining: [method, path])
     }
 

@@ -45,7 +45,9 @@ final class RouteIndex {
     private var groups: [(mask: Set<FieldPath>, entries: [Bytes: Entries])] = []
 
     init(indices: [Int], of interactions: [Interaction], rules: Rules) {
-        (self.indices, self.interactions, self.rules) = (indices, interactions, rules)
+        self.indices = indices
+        self.interactions = interactions
+        self.rules = rules
         onlyQueue =
             indices.count == 1 ? RecordingQueue(RecordingQueue.Traits(interactions[indices[0]], profile: nil)) : nil
         onlyQueue?.indices = indices

@@ -41,7 +41,10 @@ final class PartialFileWriter: Sendable {
     /// Stops writing. What is still waiting is dropped, since the caller now saves everything.
     /// - Returns: The last error, if the file could not be kept up.
     func close() -> String? {
-        state.signal { ($0.isClosing, $0.waiting) = (true, []) }
+        state.signal {
+            $0.isClosing = true
+            $0.waiting = []
+        }
         state.wait { $0.isClosed }
         return state.withLock { $0.error }
     }

@@ -17,10 +17,15 @@ final class Recorder: Sendable {
     init(_ file: CassetteFile, options engine: Engine.Options) throws {
         try Disk.checkWritable(file.path)
         var options = RecordingMerge.Options()
-        (options.rules, options.savesRules, options.secrets) = (engine.rules, engine.savesRules, engine.secrets)
-        (options.onlyAppends, options.acceptsErrors) = (engine.mode == .recordMissing, engine.acceptsErrors)
+        options.rules = engine.rules
+        options.savesRules = engine.savesRules
+        options.secrets = engine.secrets
+        options.onlyAppends = engine.mode == .recordMissing
+        options.acceptsErrors = engine.acceptsErrors
         options.dropsUnrequested = engine.dropsUnrequested && !options.onlyAppends
-        (self.file, self.options, adviceStyle) = (file, options, engine.adviceStyle)
+        self.file = file
+        self.options = options
+        adviceStyle = engine.adviceStyle
         partialFileWriter =
             engine.keepsPartialFile
             ? try PartialFileWriter(

@@ -34,9 +34,10 @@ package struct RecordingMerge {
     private let old: [Interaction]
 
     package init(_ captured: [Interaction], into file: CassetteFile, options: Options) {
-        (self.options, rules, old, cassette) = (
-            options, file.rules + options.rules, file.cassette.interactions, file.cassette
-        )
+        self.options = options
+        rules = file.rules + options.rules
+        old = file.cassette.interactions
+        cassette = file.cassette
         if options.savesRules { cassette.rules = cassette.rules + options.rules }
 
         let redactor = Redactor(rules: rules, named: options.secrets)

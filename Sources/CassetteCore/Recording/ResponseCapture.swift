@@ -26,7 +26,10 @@ final class ResponseCapture: ResponseSink {
         relay: (any ResponseSink)? = nil, maxBody: Int, streamLike recordedEvents: [Body.Chunk]? = nil,
         ending: @escaping () -> Ending = { .running }
     ) {
-        (self.relay, self.maxBody, self.recordedEvents, self.ending) = (relay, maxBody, recordedEvents, ending)
+        self.relay = relay
+        self.maxBody = maxBody
+        self.recordedEvents = recordedEvents
+        self.ending = ending
     }
 
     /// - Returns: What to store, if anything, and what went wrong, if the client did not just give up.
@@ -50,7 +53,10 @@ final class ResponseCapture: ResponseSink {
             let wasLeft = end.wasCut || recordedEvents != nil && error == .timeout && !events.chunks.isEmpty
             response.body =
                 wasLeft ? Body(chunks: Array(events.chunks.prefix(recordedEvents?.count ?? .max))) : events.body
-            if wasLeft { (error, failure) = (nil, nil) }
+            if wasLeft {
+                error = nil
+                failure = nil
+            }
         } else {
             response.body = Body(Bytes(joining: end.pieces))
             if end.wasCut { error = .connectionLost }
@@ -63,7 +69,8 @@ final class ResponseCapture: ResponseSink {
 
     func receive(head: HTTPResponse) {
         progress.withLock {
-            ($0.head, $0.headTime) = (head, uptimeMilliseconds())
+            $0.head = head
+            $0.headTime = uptimeMilliseconds()
             $0.events = head.headers.isStream ? EventSplitter(headers: head.headers) : nil
         }
         relay?.receive(head: head)
@@ -82,7 +89,8 @@ final class ResponseCapture: ResponseSink {
 
     /// A body that is no stream is read to its end even if the client has gone, so that it is recorded whole.
     var isCancelled: Bool {
-        let (ending, isUnwanted) = (ending(), relay?.isCancelled == true)
+        let ending = ending()
+        let isUnwanted = relay?.isCancelled == true
         return progress.withLock { progress in
             let isOpenEnded = progress.head == nil || progress.events != nil
             if progress.size > maxBody || ending == .allEnd || isOpenEnded && isUnwanted

@@ -74,7 +74,9 @@ extension Redactor {
     private static func isChance(_ range: Range<Int>, in text: Bytes) -> Bool {
         func byte(_ offset: Int) -> UInt8 { offset >= 0 && offset < text.count ? text[offset] : .space }
         guard range.count < 16 else { return false }
-        let (value, before, after) = (text.slice(range), range.lowerBound - 1, range.upperBound)
+        let value = text.slice(range)
+        let before = range.lowerBound - 1
+        let after = range.upperBound
         if value.allSatisfy(\.isDigit) {
             return byte(before).isDigit || byte(after).isDigit || byte(before) == .dot && byte(before - 1).isDigit
                 || byte(after) == .dot && byte(after + 1).isDigit

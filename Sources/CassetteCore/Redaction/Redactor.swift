@@ -110,7 +110,8 @@ package final class Redactor {
             issued.formUnion(other.response?.placeholderNames.subtracting(brought) ?? [])
         }
         for number in numberedCount..<secrets.count where secrets[number].placeholder == nil {
-            let (base, isBrought) = (secrets[number].name, secrets[number].field?.side == .request)
+            let base = secrets[number].name
+            let isBrought = secrets[number].field?.side == .request
             var name = base
             while takenNames.contains(name) || issued.contains(name) || !isBrought && brought.contains(name) {
                 nextSuffix[base, default: 1] += 1
@@ -131,7 +132,8 @@ package final class Redactor {
             return number
         }
         // A copy, so that a secret does not keep the body that it was found in alive.
-        let (value, number) = (Bytes([UInt8](found)), secrets.count)
+        let value = Bytes([UInt8](found))
+        let number = secrets.count
         numbers[value] = number
         secrets.append(Secret(value: value, name: NamedSecrets.placeholderName(name), field: field, placeholder: nil))
         if isDoubtful {

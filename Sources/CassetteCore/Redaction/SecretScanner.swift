@@ -99,7 +99,8 @@ private struct DecodedLayer {
 
     init?(_ original: Bytes, marker: UInt8) {
         var decoded: [UInt8] = []
-        var (done, from) = (0, 0)
+        var done = 0
+        var from = 0
         while let at = original.find(marker, from: from) {
             from = at + 1
             if marker == .percent, let byte = original.percentEscape(at: at) {
@@ -123,14 +124,16 @@ private struct DecodedLayer {
     }
 
     func outer(_ splice: Splice) -> Splice {
-        let (lower, upper) = (outer(splice.range.lowerBound), outer(splice.range.upperBound))
+        let lower = outer(splice.range.lowerBound)
+        let upper = outer(splice.range.upperBound)
         return Splice(
             lower..<max(lower, upper),
             with: marker == .percent ? splice.replacement.percentEncoded() : splice.replacement)
     }
 
     private func outer(_ offset: Int) -> Int {
-        var (low, high) = (0, marks.count)
+        var low = 0
+        var high = marks.count
         while low < high {
             let middle = (low + high) / 2
             if marks[middle].inner <= offset { low = middle + 1 } else { high = middle }

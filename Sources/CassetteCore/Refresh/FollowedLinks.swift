@@ -5,7 +5,8 @@ struct FollowedLinks {
 
     init(_ interactions: [Interaction]) {
         for (index, interaction) in interactions.enumerated() {
-            (lastAsked[interaction.request.url.text], lastAsked[interaction.request.url.target]) = (index, index)
+            lastAsked[interaction.request.url.text] = index
+            lastAsked[interaction.request.url.target] = index
         }
     }
 
@@ -13,7 +14,8 @@ struct FollowedLinks {
     func survive(_ old: Interaction, at index: Int, becoming new: HTTPResponse) -> Bool {
         func isFollowed(_ link: Bytes) -> Bool { lastAsked[link] ?? index > index }
         guard let before = old.response else { return true }
-        let (oldHop, newHop) = (old.request.redirected(by: before)?.url.text, old.request.redirected(by: new)?.url.text)
+        let oldHop = old.request.redirected(by: before)?.url.text
+        let newHop = old.request.redirected(by: new)?.url.text
         if let newHop, newHop != oldHop, oldHop.map(isFollowed) ?? true { return false }
         let own = [old.request.url.text, old.request.url.target]
         let followed = Self.links(in: before).filter { isFollowed($0) && !own.contains($0) }

@@ -81,8 +81,12 @@ struct LiveRequestBuilder {
         let (value, issuer): (Bytes, HTTPURL?)
         let variable = secrets.variable(for: name)
         switch (links?.liveValue(ofPlaceholder: name), secrets.values[name]) {
-        case (.live(let issued, let from)?, _): (value, issuer) = (issued, from)
-        case (_, let named?): (value, issuer) = (named, nil)
+        case (.live(let issued, let from)?, _):
+            value = issued
+            issuer = from
+        case (_, let named?):
+            value = named
+            issuer = nil
         case (let liveValue?, nil):
             (value, issuer) = try Self.value(
                 of: liveValue, described: "REDACTED_\(name)", advice: "; or set \(variable)")

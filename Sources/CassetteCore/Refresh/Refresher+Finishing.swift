@@ -26,16 +26,14 @@ extension Refresher {
         let shown = recorded.map(redactor.redact)
         result.holdsSecret = shown.contains { $0.source == nil }
         let sent = Set(attempts.filter { (try? $0.value.outcome.get()) != nil }.map(\.key))
-        let (transient, followedLinks) = (
-            TransientRecordings(shown, rules: rules, wasSent: sent.contains), FollowedLinks(recorded)
-        )
+        let transient = TransientRecordings(shown, rules: rules, wasSent: sent.contains)
+        let followedLinks = FollowedLinks(recorded)
         for (index, attempt) in attempts {
             var entry = RefreshResult.Entry(old: shown[index], verdict: .unchanged)
             switch attempt.outcome {
             case .failure(let notVerified):
-                (entry.verdict, entry.reason) = (
-                    notVerified.isSkip ? .skipped : .unverified, redactor.redact(text: notVerified.reason).printable
-                )
+                entry.verdict = notVerified.isSkip ? .skipped : .unverified
+                entry.reason = redactor.redact(text: notVerified.reason).printable
             case .success(let live):
                 let new = grade(
                     &entry, live: cleaned(live, for: index), rules: rules + learned, transient: transient.byIndex[index]
@@ -44,7 +42,8 @@ extension Refresher {
                         && followedLinks.survive(recorded[index], at: index, becoming: $0)
                 }
                 if let new, new != shown[index].response {
-                    (cassette.interactions[index].response, didChange) = (new, true)
+                    cassette.interactions[index].response = new
+                    didChange = true
                 }
             }
             result.entries.append(entry)
@@ -80,7 +79,8 @@ extension Refresher {
         replays: (HTTPResponse) -> Bool
     ) -> HTTPResponse? {
         let comparison = Comparison(old: entry.old, new: live, rules: rules)
-        (entry.differences, entry.new) = (comparison.differences, comparison.merged)
+        entry.differences = comparison.differences
+        entry.new = comparison.merged
         if let transient {
             let shapes = transient.answers.map {
                 Comparison(old: $0, new: live, rules: rules).differences.filter { $0.severity > .values }
@@ -88,7 +88,10 @@ extension Refresher {
             entry.differences = shapes.min { $0.severity ?? .values < $1.severity ?? .values } ?? []
             entry.reason = "\(transient.cause), so only its shape is checked; record it again to update it"
             if transient.followsWrite, entry.differences.contains(where: { $0.field.part == .status }) {
-                (entry.verdict, entry.differences, entry.new, entry.reason) = (.skipped, [], nil, transient.cause)
+                entry.verdict = .skipped
+                entry.differences = []
+                entry.new = nil
+                entry.reason = transient.cause
                 return nil
             }
         }

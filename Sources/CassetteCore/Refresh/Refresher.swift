@@ -46,7 +46,9 @@ package final class Refresher: Sendable {
     private static let retries: Int = 2
 
     package init(_ file: CassetteFile, upstream: any Upstream, options: Options) {
-        (self.file, self.upstream, self.options) = (file, upstream, options)
+        self.file = file
+        self.upstream = upstream
+        self.options = options
         rules = file.rules + options.rules
         resendPolicy = ResendPolicy(file.cassette.interactions, options: options)
         let requestBuilder = LiveRequestBuilder(

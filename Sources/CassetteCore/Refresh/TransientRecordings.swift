@@ -15,7 +15,8 @@ struct TransientRecordings {
         findPolls(in: interactions, rules: rules)
         var unsentWrites: [Bytes: HTTPRequest] = [:]
         for (index, interaction) in interactions.enumerated() {
-            let (request, path) = (interaction.request, interaction.request.url.path)
+            let request = interaction.request
+            let path = interaction.request.url.path
             if let write = unsentWrites[path] {
                 let cause = "it was recorded after \(write.title), which was not sent"
                 byIndex[index] = State(

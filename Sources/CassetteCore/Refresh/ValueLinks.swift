@@ -60,13 +60,12 @@ struct ValueLinks {
     mutating func answered(_ index: Int, with live: HTTPResponse, from url: HTTPURL, title: String) {
         guard !issuedValues[index].isEmpty, let recorded = interactions[index].response else { return }
         let places = Set(issuedValues[index].map(\.place.general))
-        let (before, after) = (
-            candidates(in: recorded, of: index, at: places), candidates(in: live, of: index, at: places)
-        )
-        let (oldByPlace, newByPlace) = (
-            Dictionary(grouping: before, by: \.place), Dictionary(grouping: after, by: \.place)
-        )
-        let (oldValues, liveValues) = (Set(before.map(\.value)), Set(after.map(\.value)))
+        let before = candidates(in: recorded, of: index, at: places)
+        let after = candidates(in: live, of: index, at: places)
+        let oldByPlace = Dictionary(grouping: before, by: \.place)
+        let newByPlace = Dictionary(grouping: after, by: \.place)
+        let oldValues = Set(before.map(\.value))
+        let liveValues = Set(after.map(\.value))
         for issued in issuedValues[index] {
             let position = oldByPlace[issued.place]?.firstIndex { $0.value == issued.value } ?? 0
             // A neighbour that has moved up into its place is another thing, and does not stand for it.
@@ -88,9 +87,8 @@ struct ValueLinks {
         let own = Set(issuedValues[index].map(\.place.general))
         let places = own.union(bodyPlaces[RequestMatcher.route(of: interactions[index].request)] ?? [])
         guard !places.isEmpty, let recorded = interactions[index].response else { return true }
-        let (before, after) = (
-            candidates(in: recorded, of: index, at: places), candidates(in: new, of: index, at: places)
-        )
+        let before = candidates(in: recorded, of: index, at: places)
+        let after = candidates(in: new, of: index, at: places)
         let newByPlace = Dictionary(grouping: after, by: \.place)
         let used = Set(issuedValues[index].map(\.value))
         let optional = Set(before.filter { !used.contains($0.value) }.map(\.place.general))

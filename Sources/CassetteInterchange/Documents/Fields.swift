@@ -9,7 +9,8 @@ struct Fields {
     /// A repeated key is an error: it is what two files pasted together look like, and one half would be lost.
     init(_ node: Node, _ noun: String) throws {
         guard node.shape == .map else { throw node.importError("\(noun) must be a map of keys and values") }
-        (self.node, self.noun) = (node, noun)
+        self.node = node
+        self.noun = noun
         for (name, value) in node.members where values.updateValue(value, forKey: name.lowercased()) != nil {
             throw value.importError("\"\(name.shortened(to: 60).printable)\" stands twice in \(noun)")
         }

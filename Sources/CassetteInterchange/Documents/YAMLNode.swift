@@ -14,7 +14,10 @@ final class YAMLNode {
     private(set) var height: Int = 0
 
     init(_ shape: Node.Shape, at place: Place, text: Bytes = Bytes(), isBinary: Bool = false) {
-        (self.shape, self.place, self.text, self.isBinary) = (shape, place, text, isBinary)
+        self.shape = shape
+        self.place = place
+        self.text = text
+        self.isBinary = isBinary
         weight = text.count + 16
     }
 

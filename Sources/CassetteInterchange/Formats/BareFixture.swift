@@ -5,7 +5,8 @@ enum BareFixture {
     static func read(_ text: Bytes, path: String, answering request: HTTPRequest, status: Int) throws -> Archive {
         let type = MediaType.ofFile(path)
         var entry = Entry(request, at: .offset(0))
-        (entry.status, entry.response) = (status, Entry.Message(headers: ["Content-Type": type], body: text))
+        entry.status = status
+        entry.response = Entry.Message(headers: ["Content-Type": type], body: text)
         if type == "application/json" {
             do { _ = try JSONValue(parsing: text) } catch { throw ImportError(error.reason, at: .offset(error.offset)) }
             // An editor put it there. JSON on the wire has none (RFC 8259, section 8.1).

@@ -11,11 +11,13 @@ enum CurlResponse {
     /// Each redirect that `curl -L` followed becomes an entry of its own.
     static func read(_ text: Bytes, answering first: HTTPRequest) throws -> Archive {
         var archive = Archive(format: "curl response", entries: [])
-        var (request, at) = (first, start(in: text) ?? 0)
+        var request = first
+        var at = start(in: text) ?? 0
         while true {
             var entry = Entry(request, at: .offset(at))
             let head = try head(in: text, at: &at)
-            (entry.status, entry.response.headers) = (head.status, head.headers)
+            entry.status = head.status
+            entry.response.headers = head.headers
             let next = request.redirected(by: head)
             // A proxy's answer to CONNECT is a 200 that says nothing about a body.
             let isTunnel = head.status == 200 && head.headers.mediaType == nil && head.headers.contentLength ?? 0 == 0
@@ -38,7 +40,8 @@ enum CurlResponse {
     /// curl prints the header either way, and the sizes of the chunks only with `--raw`, so the bytes decide.
     private static func joinChunks(of message: inout Entry.Message) {
         let body = message.body
-        var (pieces, at): ([Bytes], Int) = ([], 0)
+        var pieces: [Bytes] = []
+        var at: Int = 0
         while let lineEnd = body.find(.lineFeed, from: at), case let line = body.slice(at..<lineEnd).trimmed,
             let size = UInt32(line.slice(from: 0, to: line.find(.semicolon)).string, radix: 16).map({ Int($0) })
         {
@@ -70,7 +73,8 @@ enum CurlResponse {
     /// Moves `offset` past the head. The blank line may be missing at the end of the file.
     private static func head(in text: Bytes, at offset: inout Int) throws -> HTTPResponse {
         func nextLine() -> (line: Bytes, place: Place) {
-            let (start, end) = (offset, text.find(.lineFeed, from: offset) ?? text.count)
+            let start = offset
+            let end = text.find(.lineFeed, from: offset) ?? text.count
             offset = min(end + 1, text.count)
             return (text.slice(start..<end), .offset(start))
         }

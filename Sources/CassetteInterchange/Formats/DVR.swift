@@ -8,7 +8,8 @@ enum DVR {
 
     private static func entry(_ node: Node) throws -> Entry {
         let fields = try Fields(node, "an interaction")
-        let (request, response) = (try fields.map("request"), try fields.map("response"))
+        let request = try fields.map("request")
+        let response = try fields.map("response")
         return Entry(
             place: node.place, method: try request.text("method").string, url: try request.text("url"),
             request: try message(request), status: try response.required("status").status(),

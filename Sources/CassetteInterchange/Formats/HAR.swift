@@ -33,7 +33,9 @@ enum HAR {
             }
         }
         if let extras {
-            (entry.extras, entry.error, entry.milliseconds) = (extras, extras.error, extras.milliseconds)
+            entry.extras = extras
+            entry.error = extras.error
+            entry.milliseconds = extras.milliseconds
         } else {
             // Our own export is in order already, and its times are only the responses' dates.
             entry.started = fields.string("startedDateTime").flatMap(date)
@@ -68,7 +70,8 @@ enum HAR {
         guard let text = content["text"] else { return }
         let isBase64 = content.string("encoding")?.equalsIgnoringCase("base64") == true
         let body = isBase64 ? try text.base64("\"text\"") : try text.text("\"text\"")
-        (entry.response.body, entry.response.isTranscoded) = (body, !isBase64)
+        entry.response.body = body
+        entry.response.isTranscoded = !isBase64
         // Firefox stops at 1 MiB. A byte order mark, of three bytes, is dropped in decoding.
         if let size, !body.isEmpty, size > body.count + 3, !entry.response.headers.misreadsUTF8(body) {
             entry.warnings.append("the response's body is shorter than its stated size, so it may be cut short")

@@ -11,7 +11,9 @@ struct HARExtras {
     private let events: [(milliseconds: Int, size: Int)]
 
     init(of interaction: Interaction) {
-        (milliseconds, error, isPinned) = (interaction.milliseconds, interaction.error, interaction.isPinned)
+        milliseconds = interaction.milliseconds
+        error = interaction.error
+        isPinned = interaction.isPinned
         events = interaction.response?.body.chunks?.map { ($0.milliseconds, $0.bytes.count) } ?? []
     }
 

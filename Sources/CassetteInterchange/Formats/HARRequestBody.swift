@@ -38,7 +38,8 @@ extension Entry.Message {
         func form(_ spell: (Bytes) -> Bytes) -> Bytes {
             Bytes(pairs.map { "\(spell($0[0]))=\(spell($0[1]))" }.joined(separator: "&"))
         }
-        let (asWritten, encoded) = (form { $0 }, form { $0.percentEncoded() })
+        let asWritten = form { $0 }
+        let encoded = form { $0.percentEncoded() }
         if let size {
             body = size == asWritten.count && asWritten.find(.space) == nil ? asWritten : encoded
             return

@@ -34,11 +34,13 @@ enum VCR: String {
 
     private func entry(_ node: Node) throws -> Entry {
         let fields = try Fields(node, "an interaction")
-        let (request, response) = (try fields.map("request"), try fields.map("response"))
+        let request = try fields.map("request")
+        let response = try fields.map("response")
         // Version 1 has Ruby symbols, such as `:get`.
         let method = String(try request.text("method").string.drop { $0 == ":" })
         var entry = Entry(place: node.place, method: method, url: try request.text(self == .go ? "url" : "uri"))
-        (entry.request, entry.response) = (try message(request), try message(response))
+        entry.request = try message(request)
+        entry.response = try message(response)
         // `status_code` and `content` are vcrpy's older shape for httpx.
         let status =
             try self == .go ? response.required("code") : response["status_code"] ?? response.required("status")
@@ -52,7 +54,8 @@ enum VCR: String {
         var message = Entry.Message(headers: try fields.headers())
         guard let body = fields["body"] ?? fields["content"] else { return message }
         if let bytes = body.scalar {
-            (message.body, message.isTranscoded) = (bytes, fields["body"] == nil && !body.isBinary)
+            message.body = bytes
+            message.isTranscoded = fields["body"] == nil && !body.isBinary
             if self == .rubyVersion1 { message.warnings = Self.checkEscapes(in: body) }
             return message
         }

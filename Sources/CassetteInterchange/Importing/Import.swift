@@ -59,11 +59,14 @@ package struct Import {
 
     private init(_ archive: Archive, options: Options) throws {
         typealias Finding = (number: Int, request: HTTPRequest?, text: String)
-        var (skips, warned): ([Finding], [Finding]) = ([], [])
-        var (kept, unkept): ([Interaction], [Interaction]) = ([], [])
+        var skips: [Finding] = []
+        var warned: [Finding] = []
+        var kept: [Interaction] = []
+        var unkept: [Interaction] = []
         var normalizer = Normalizer(options: options, marks: archive.marks)
         for index in archive.order {
-            let (number, entry) = (index + 1, archive.entries[index])
+            let number = index + 1
+            let entry = archive.entries[index]
             var known: HTTPRequest?
             do {
                 let request = try normalizer.request(of: entry)
@@ -94,7 +97,8 @@ package struct Import {
         func remark(_ finding: Finding) -> Remark {
             Remark(number: finding.number, title: finding.request.map { redactor.redact($0).title }, text: finding.text)
         }
-        (format, fileWarnings) = (archive.format, archive.warnings)
+        format = archive.format
+        fileWarnings = archive.warnings
         skipped = skips.map(remark).sorted { $0.number < $1.number }
         warnings = warned.map(remark).sorted { $0.number < $1.number }
     }

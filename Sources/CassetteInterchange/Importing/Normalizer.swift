@@ -34,7 +34,8 @@ struct Normalizer {
                     ? "a \(scheme.string.shortened(to: 20)): URL, which is not HTTP"
                     : "not a whole URL; if its host is a placeholder, put the real one back")
         }
-        let (headers, body) = (checked(entry.request.headers, of: entry), try bounded(entry.request.body, of: entry))
+        let headers = checked(entry.request.headers, of: entry)
+        let body = try bounded(entry.request.body, of: entry)
         if body.isEmpty, lacksBody(entry.request) {
             warnings.append(
                 "the file lacks the request's body, so a request with one misses; see --ignore request.body")
@@ -119,7 +120,8 @@ struct Normalizer {
     private mutating func checked(_ headers: Headers, of entry: Entry) -> Headers {
         var kept: [Header] = []
         for header in headers.all where !header.name.hasPrefix(":") {
-            let (name, value) = (Bytes(header.name).trimmed, Bytes(header.value).trimmed)
+            let name = Bytes(header.name).trimmed
+            let value = Bytes(header.value).trimmed
             for range in value.ranges(separatedBy: .lineFeed) {
                 let line = Bytes(joining: [name, ":", value.slice(range).trimmed])
                 if name.find(.colon) == nil, let header = Header(line: line) {

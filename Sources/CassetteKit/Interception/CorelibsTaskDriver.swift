@@ -109,7 +109,8 @@
             } else if let task = task as? URLSessionDownloadTask,
                 let delegate = observer as? any URLSessionDownloadDelegate
             {
-                let (total, expected) = (Int64(content.count), task.countOfBytesExpectedToReceive)
+                let total = Int64(content.count)
+                let expected = task.countOfBytesExpectedToReceive
                 internals.setBytesReceived(total, of: task)
                 task.progress.totalUnitCount = expected
                 task.progress.completedUnitCount = total

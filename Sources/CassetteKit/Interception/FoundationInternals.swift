@@ -144,7 +144,8 @@
                 let found = fieldType(owner, index, &field)
                 defer { field.free?(field.name) }
                 if field.name.map(String.init(cString:)) == property, field.isStrong, "\(found)" == typeName {
-                    (type, offset) = (found, fieldOffset(owner, index))
+                    type = found
+                    offset = fieldOffset(owner, index)
                 }
             }
         }

@@ -38,7 +38,8 @@ extension Headers {
     /// One entry a name, with repeats joined as URLSession joins them.
     var folded: [String: String] {
         let count = all.count
-        var (fields, at) = ([String: String](minimumCapacity: count), 0)
+        var fields = [String: String](minimumCapacity: count)
+        var at = 0
         while at < count {
             let header = all[at]
             var first = 0
@@ -74,7 +75,9 @@ extension URLError {
         var details: [String: Any] = [NSLocalizedDescriptionKey: message]
         // Only the origin and path: a test's log prints an error whole, and the query may hold a secret.
         if var parts = url.flatMap({ URLComponents(url: $0, resolvingAgainstBaseURL: true) }) {
-            (parts.user, parts.password, parts.query) = (nil, nil, nil)
+            parts.user = nil
+            parts.password = nil
+            parts.query = nil
             details[NSURLErrorFailingURLErrorKey] = parts.url
         }
         self.init(code, userInfo: details)

@@ -237,7 +237,8 @@ final class InterceptedTask: @unchecked Sendable {
             guard redirectCount <= Self.redirectLimit else {
                 return play(.fail(URLError(.httpTooManyRedirects, "too many HTTP redirects", url: request.url)))
             }
-            let (response, rest) = (held.response, held.body)
+            let response = held.response
+            let rest = held.body
             driver.redirect(to: next, from: response) { [self] chosen in
                 guard let chosen else { return release(response, rest) }
                 let keepsBody = chosen.httpMethod == request.httpMethod && chosen.httpBody == nil

@@ -50,7 +50,8 @@ enum RequestBody: @unchecked Sendable {
         case .stream(let stream):
             if stream.streamStatus == .notOpen { stream.open() }
             defer { stream.close() }
-            var (content, block): ([UInt8], [UInt8]) = ([], [UInt8](repeating: 0, count: 1 << 16))
+            var content: [UInt8] = []
+            var block: [UInt8] = [UInt8](repeating: 0, count: 1 << 16)
             while case let count = stream.read(&block, maxLength: block.count), count != 0 {
                 guard count > 0 else { throw URLError(.cannotOpenFile, "cannot read the request's body stream") }
                 content += block[..<count]

@@ -16,8 +16,12 @@ struct CassetteLocator {
         let (name, test): (String, String?)
         switch settings.source {
         case .stubsOnly: return nil
-        case .named(let given): (name, test) = (try Self.fileName(given), nil)
-        case .own(let given, let owner): (name, test) = (given + ".json", owner)
+        case .named(let given):
+            name = try Self.fileName(given)
+            test = nil
+        case .own(let given, let owner):
+            name = given + ".json"
+            test = owner
         }
         var tried: [String] = []
         for folder in writableFolders {

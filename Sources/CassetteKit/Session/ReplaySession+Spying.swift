@@ -21,7 +21,8 @@ extension ReplaySession {
         -> SentRequest
     {
         if let mistake = predicate.mistake { throw CassetteError(.badInput, mistake) }
-        let (matches, deadline) = (test(for: predicate), uptimeMilliseconds() + timeout.wholeMilliseconds)
+        let matches = test(for: predicate)
+        let deadline = uptimeMilliseconds() + timeout.wholeMilliseconds
         repeat {
             // The wait is cut into slices only so that a cancelled task is noticed.
             try Task.checkCancellation()

@@ -37,7 +37,8 @@ struct BodyField: Sendable, CustomStringConvertible {
             let children = Self.children(of: container)
             let lastKept = children.lastIndex { !step.accepts($0.step) } ?? -1
             return children.indices.filter { step.accepts(children[$0].step) }.map { index in
-                let (start, end) = (children[index].start, children[index].value.range.upperBound)
+                let start = children[index].start
+                let end = children[index].value.range.upperBound
                 if index < lastKept { return Splice(start..<children[index + 1].start, with: "") }
                 return Splice((index == 0 ? start : children[index - 1].value.range.upperBound)..<end, with: "")
             }

@@ -49,7 +49,8 @@ extension ReplaySession {
         -> StubHandle
     {
         if predicate.hasClosure { expectClosures() }
-        let (matches, turns) = (test(for: predicate), Locked(0))
+        let matches = test(for: predicate)
+        let turns = Locked(0)
         let stub = Stub { [engine] request, recording in
             guard matches(request) else { return nil }
             let turn = turns.withLock { turns in

@@ -91,7 +91,8 @@ public struct StubReply: Sendable {
     /// Every other byte stays. The test fails if the body has no place for the field.
     public func setting(_ field: String, to value: some Encodable) -> StubReply {
         StubReply(making: {
-            let (place, text) = (try BodyField(field, of: .response), try Bytes(encoding: value))
+            let place = try BodyField(field, of: .response)
+            let text = try Bytes(encoding: value)
             return editing(place) { place.splices(setting: text, in: $0) }
         })
     }

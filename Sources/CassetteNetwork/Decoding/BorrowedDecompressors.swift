@@ -38,8 +38,10 @@ final class BrotliDecompressor: Decompressor {
     func step(_ input: UnsafeBufferPointer<UInt8>, into output: UnsafeMutableRawBufferPointer) -> (
         read: Int, written: Int
     )? {
-        var (inputLeft, nextInput) = (input.count, input.baseAddress)
-        var (outputLeft, nextOutput) = (output.count, output.baseAddress)
+        var inputLeft = input.count
+        var nextInput = input.baseAddress
+        var outputLeft = output.count
+        var nextOutput = output.baseAddress
         // 0 is an error and 1 the end; the others ask for more input or more room.
         guard let result = Self.decompress?(state, &inputLeft, &nextInput, &outputLeft, &nextOutput, nil), result != 0
         else { return nil }

@@ -88,7 +88,8 @@ struct Identity: Sendable {
         name: String, key: OpenSSLObject, days: Int, extensions: [(Int32, String)], issuer: Identity?
     ) throws -> Identity {
         let made = Identity(certificate: try OpenSSLObject(X509_new(), free: X509_free), key: key)
-        let (certificate, signer) = (made.certificate.pointer, issuer ?? made)
+        let certificate = made.certificate.pointer
+        let signer = issuer ?? made
         try require(X509_set_version(certificate, 2))
         try require(ASN1_INTEGER_set_uint64(X509_get_serialNumber(certificate), .random(in: 1 << 62..<1 << 63)))
         // A day early, for devices whose clocks are behind.

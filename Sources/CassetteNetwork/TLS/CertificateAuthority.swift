@@ -21,7 +21,8 @@ package struct CertificateAuthority: Sendable {
 
     /// Loads the CA in `home`, and makes it first if there is none.
     package init(home: String) throws {
-        let (path, keyPath) = (Paths.join(home, "ca.pem"), Paths.join(home, "ca-key.pem"))
+        let path = Paths.join(home, "ca.pem")
+        let keyPath = Paths.join(home, "ca-key.pem")
         // The certificate is written last, so once it is there its key is too. The lock settles a race of first runs.
         if !Paths.exists(path) {
             try Disk.withFolderLock(of: path) {
@@ -75,7 +76,8 @@ package struct CertificateAuthority: Sendable {
 
     /// The certificate blocks of PEM text. It may hold a private key too, and anyone can read a bundle.
     private static func certificates(in text: Bytes) -> [Bytes] {
-        var (blocks, at): ([Bytes], Int) = ([], 0)
+        var blocks: [Bytes] = []
+        var at: Int = 0
         while let start = text.find("-----BEGIN ", from: at) {
             at = text.skip(from: start + 11) { $0 != .hyphen }
             let label = text.slice(start + 11..<at)

@@ -14,7 +14,8 @@ final class TLSStream: ByteStream {
     init(over below: any ByteStream, received: Bytes, context: OpenSSLObject, identity: Identity) throws {
         self.below = below
         session = try OpenSSLObject(SSL_new(context.pointer), free: SSL_free)
-        (incoming, outgoing) = (BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()))
+        incoming = BIO_new(BIO_s_mem())
+        outgoing = BIO_new(BIO_s_mem())
         SSL_set_bio(session.pointer, incoming, outgoing)
         try require(SSL_use_certificate(session.pointer, identity.certificate.pointer))
         try require(SSL_use_PrivateKey(session.pointer, identity.key.pointer))

@@ -26,7 +26,9 @@ final class CurlHandle: @unchecked Sendable {
             curl_multi_cleanup(multi)
             throw UpstreamFailure(nil, "libcurl cannot start")
         }
-        (self.easy, self.multi, self.ownAddress) = (easy, multi, ownAddress)
+        self.easy = easy
+        self.multi = multi
+        self.ownAddress = ownAddress
         errorText = .allocate(capacity: Int(CURL_ERROR_SIZE))
         reset()
     }
@@ -43,7 +45,10 @@ final class CurlHandle: @unchecked Sendable {
         curl_multi_remove_handle(multi, easy)
         curl_easy_reset(easy)
         errorText.pointee = 0
-        (hasMetOwnAddress, mayResend, hasRefusedResend, proxyVariable) = (false, true, false, nil)
+        hasMetOwnAddress = false
+        mayResend = true
+        hasRefusedResend = false
+        proxyVariable = nil
         set(CURLOPT_NOSIGNAL, 1)
         set(CURLOPT_ERRORBUFFER, pointer: errorText)
         set(CURLOPT_OPENSOCKETDATA, pointer: Unmanaged.passUnretained(self).toOpaque())
@@ -75,7 +80,8 @@ final class CurlHandle: @unchecked Sendable {
 
     /// Runs the transfer, and asks `goesOn` at least ten times a second. Nil if that ended it.
     func perform(while goesOn: () -> Bool) -> CURLcode? {
-        var (running, queued): (Int32, Int32) = (0, 0)
+        var running: Int32 = 0
+        var queued: Int32 = 0
         guard curl_multi_add_handle(multi, easy) == CURLM_OK else { return CURLE_FAILED_INIT }
         while curl_multi_perform(multi, &running) == CURLM_OK {
             guard running > 0 else {

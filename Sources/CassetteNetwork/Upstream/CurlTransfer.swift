@@ -100,8 +100,12 @@ final class CurlTransfer {
     }
 
     private func isSilent() -> Bool {
-        let (now, sent) = (uptimeMilliseconds(), cassette_curl_uploaded(handle.easy))
-        if sent != uploaded { (uploaded, lastActivity) = (sent, now) }
+        let now = uptimeMilliseconds()
+        let sent = cassette_curl_uploaded(handle.easy)
+        if sent != uploaded {
+            uploaded = sent
+            lastActivity = now
+        }
         return now - lastActivity >= options.silenceMilliseconds
     }
 

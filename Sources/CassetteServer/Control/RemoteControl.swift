@@ -33,16 +33,19 @@ package final class RemoteControl: Sendable {
     }
 
     func answer(_ call: Call, on server: Server) -> HTTPResponse {
-        var (status, headers): (Int, Headers) = (200, [:])
+        var status: Int = 200
+        var headers: Headers = [:]
         let content: JSONOutput
         do {
             try Self.admit(call, token: server.options.token)
             content = try added.withLock { try perform(call, on: server, added: &$0) }
         } catch let refusal as HTTPError {
-            (status, headers) = (refusal.status, refusal.response.headers)
+            status = refusal.status
+            headers = refusal.response.headers
             content = .object(["error": .string(refusal.message)])
         } catch {
-            (status, content) = (400, .object(["error": .string("\(error)")]))
+            status = 400
+            content = .object(["error": .string("\(error)")])
         }
         headers["Content-Type"] = "application/json"
         headers["Cache-Control"] = "no-store"

@@ -104,7 +104,8 @@ struct BaseURL {
     }
 
     private func localLinks(_ value: Bytes) -> Bytes {
-        var (splices, at): ([Splice], Int) = ([], 0)
+        var splices: [Splice] = []
+        var at: Int = 0
         while let open = value.find("<", from: at), let close = value.find(">", from: open) {
             splices.append(Splice(open + 1..<close, with: local(value.slice(open + 1..<close))))
             at = close
@@ -136,9 +137,8 @@ struct BaseURL {
     private static func replacing(_ old: String, with new: String, in text: Bytes) -> Bytes {
         var splices: [Splice] = []
         for slash: Bytes in ["/", "\\/"] {
-            let (wanted, replacement) = (
-                Bytes(old).replacingAll("/", with: slash), Bytes(new).replacingAll("/", with: slash)
-            )
+            let wanted = Bytes(old).replacingAll("/", with: slash)
+            let replacement = Bytes(new).replacingAll("/", with: slash)
             var end = 0
             while let start = text.find(wanted, from: end) {
                 end = start + wanted.count

@@ -45,7 +45,8 @@ final class LiveResponseWriter: ResponseSink {
     func receive(head: HTTPResponse) {
         var headers = head.headers.endToEnd
         base?.rewrite(&headers)
-        (hasHead, hasBody) = (true, head.hasBody(answering: responder.method))
+        hasHead = true
+        hasBody = head.hasBody(answering: responder.method)
         if hasBody, base?.rewritesBody(under: headers) == true {
             unfinishedLine = []
             headers["Content-Length"] = nil

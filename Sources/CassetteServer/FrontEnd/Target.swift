@@ -11,7 +11,10 @@ struct Target: Sendable {
     let path: Bytes
 
     init(_ url: HTTPURL) {
-        (self.url, origin, authority, base) = (url, url.origin, url.authority, Bytes(url.base))
+        self.url = url
+        origin = url.origin
+        authority = url.authority
+        base = Bytes(url.base)
         path = base.slice(from: origin.utf8.count)
     }
 }

@@ -46,7 +46,8 @@ package struct RequestHead: Equatable, Sendable {
 
     /// One pass finds which of the connection's headers are there. Most requests have only `Host`.
     private mutating func interpretHeaders() throws(HTTPError) {
-        var (hasLength, hasCoding) = (false, false)
+        var hasLength = false
+        var hasCoding = false
         keepsAlive = !isHTTP10
         for header in headers.all {
             if header.isNamed("Host") {

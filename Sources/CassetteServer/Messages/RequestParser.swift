@@ -52,7 +52,12 @@ package struct RequestParser {
         while true {
             switch stage {
             case .complete:
-                defer { (stage, head, body, sectionSize) = (.head, nil, [], 0) }
+                defer {
+                    stage = .head
+                    head = nil
+                    body = []
+                    sectionSize = 0
+                }
                 return head.map { .request($0, body: Bytes(body)) }
             case .data(let remaining):
                 guard !input.isEmpty else { return nil }
@@ -83,7 +88,9 @@ package struct RequestParser {
             throw HTTPError(431, "the request has more than the limit of \(Limits.headerCount) headers")
         }
         let head = try RequestHead(line: requestLine, headerLines: headerLines)
-        (self.head, self.requestLine, sectionSize) = (head, nil, 0)
+        self.head = head
+        self.requestLine = nil
+        sectionSize = 0
         headerLines.removeAll(keepingCapacity: true)
         switch head.framing {
         case .chunked: stage = .chunkSize
@@ -100,7 +107,8 @@ package struct RequestParser {
                 line.find(.carriageReturn) == nil
             else { throw HTTPError(400, "a chunk must start with its size in hexadecimal") }
             let size = Int(line.slice(from: 0, to: digits).string, radix: 16) ?? .max
-            (stage, sectionSize) = (size == 0 ? .trailer : try data(size), 0)
+            stage = size == 0 ? .trailer : try data(size)
+            sectionSize = 0
         case .chunkEnd:
             guard line.isEmpty else { throw HTTPError(400, "a chunk is longer than its size says") }
             stage = .chunkSize
@@ -141,7 +149,8 @@ package struct RequestParser {
         input = input.slice(from: end + 1)
         if !unfinishedLine.isEmpty {
             unfinishedLine.append(line)
-            (line, unfinishedLine) = (Bytes(unfinishedLine), [])
+            line = Bytes(unfinishedLine)
+            unfinishedLine = []
         }
         if !line.isEmpty, line[line.count - 1] == .carriageReturn { return line.slice(from: 0, to: line.count - 1) }
         guard stage == .head else { throw HTTPError(400, "the lines of a chunked body must end with CRLF") }

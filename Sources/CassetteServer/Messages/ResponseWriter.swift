@@ -31,7 +31,8 @@ struct ResponseWriter {
             pending.append(header)
             if !isFramed, header.isNamed("Content-Length") { isFramed = true }
         }
-        (isChunked, endsByClosing) = (!isFramed && !isHTTP10, !isFramed && isHTTP10)
+        isChunked = !isFramed && !isHTTP10
+        endsByClosing = !isFramed && isHTTP10
         if isChunked { pending.append(text: "Transfer-Encoding: chunked\r\n") }
         if endsByClosing { keepsAlive = false }
         pending.append(

@@ -11,7 +11,8 @@ package struct SocketAddress: Sendable {
     package init(_ address: UnsafePointer<sockaddr>, length: socklen_t) {
         self.length = min(length, socklen_t(MemoryLayout<sockaddr_storage>.size))
         memcpy(&storage, address, Int(self.length))
-        var (name, service) = ([CChar](repeating: 0, count: 128), [CChar](repeating: 0, count: 16))
+        var name = [CChar](repeating: 0, count: 128)
+        var service = [CChar](repeating: 0, count: 16)
         getnameinfo(address, length, &name, 128, &service, 16, NI_NUMERICHOST | NI_NUMERICSERV)
         let text = Bytes(copying: name, count: strlen(name)).string
         let isWrapped = text.hasPrefix("::ffff:") && text.includes(".")
@@ -35,7 +36,8 @@ package struct SocketAddress: Sendable {
 
     /// Where the socket is bound.
     init(of socket: Socket) {
-        var (storage, length) = (sockaddr_storage(), socklen_t(MemoryLayout<sockaddr_storage>.size))
+        var storage = sockaddr_storage()
+        var length = socklen_t(MemoryLayout<sockaddr_storage>.size)
         self = withUnsafeMutablePointer(to: &storage) {
             $0.withMemoryRebound(to: sockaddr.self, capacity: 1) {
                 getsockname(socket.descriptor, $0, &length)

@@ -31,7 +31,8 @@ import Testing
     @Test func exportThenImportGivesTheSameCassette() throws {
         try folder.cassette("export", "c.json", "c.har")
         try folder.cassette("import", "c.har", "back.json")
-        let (before, after) = (try CassetteFile.load(folder["c.json"]), try CassetteFile.load(folder["back.json"]))
+        let before = try CassetteFile.load(folder["c.json"])
+        let after = try CassetteFile.load(folder["back.json"])
         #expect(after.cassette.interactions == before.cassette.interactions && after.rules == before.rules)
         #expect(after.cassette.interactions[1].response?.body.chunks?.map(\.milliseconds) == [5, 7])
     }

@@ -219,7 +219,8 @@ import Testing
             }
             return cassetteText(call("/a", "[" + items.joined(separator: ",\n") + "]"))
         }
-        let (old, new) = (big(1), big(2))
+        let old = big(1)
+        let new = big(2)
         let output = try folder.diff(old, new).output
         #expect(
             old.count > 20_000_000 && output.lines.count == 4 && output.includes("response.body[7777].price  1 → 2"))

@@ -143,7 +143,8 @@ import Testing
     }
 
     @Test(arguments: [true, false]) func aRequestThatOneSideEditsAndTheOtherAddsIsOne(isOursEdited: Bool) throws {
-        let (first, second) = (call("/p?n=1", "[1]"), call("/p?n=2", "[2]"))
+        let first = call("/p?n=1", "[1]")
+        let second = call("/p?n=2", "[2]")
         func merged(adding added: String) throws -> (result: Child.Result, text: String) {
             let sides = [cassetteText(second), cassetteText(first, added)]
             return try merge(cassetteText(first), sides[isOursEdited ? 0 : 1], sides[isOursEdited ? 1 : 0])

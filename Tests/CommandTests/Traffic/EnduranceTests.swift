@@ -68,7 +68,8 @@ import Testing
     }
 
     @Test(arguments: ["record", "refresh"]) func aKillLeavesTheOldCassetteOrTheNewOne(command: String) throws {
-        let (version, padding) = (Locked(1), String(repeating: "x", count: 20_000))
+        let version = Locked(1)
+        let padding = String(repeating: "x", count: 20_000)
         let origin = try Origin { _ in .json("[\(version.withLock { $0 }),\"\(padding)\"]") }
         let urls = (0..<8).map { "\(origin.url)/\($0)" }
         let record = ["record", "c.json", "--", "curl", "-fs"] + urls
@@ -78,7 +79,8 @@ import Testing
         version.withLock { $0 = 2 }
         let start = uptimeMilliseconds()
         try folder.start(arguments).wait()
-        let (duration, new) = (uptimeMilliseconds() - start, try folder.read("c.json"))
+        let duration = uptimeMilliseconds() - start
+        let new = try folder.read("c.json")
         try #require(old != new)
 
         for seed in 0..<10 * Self.scale {

@@ -147,7 +147,8 @@ import Testing
     }
 
     @Test func theUsersProxyIsUsedButNotWhenItIsThisOne() throws {
-        let (origin, proxy) = (try Origin.echoingPaths(), try Origin { _ in .json("[\"by proxy\"]") })
+        let origin = try Origin.echoingPaths()
+        let proxy = try Origin { _ in .json("[\"by proxy\"]") }
         let through = try folder.cassette(
             "record", "c.json", "--", "curl", "-s", origin.url + "/a", environment: ["http_proxy": proxy.url])
         #expect(through.output == #"["by proxy"]"#)

@@ -7,7 +7,8 @@ import Testing
     let origin: Origin
 
     init() throws {
-        (folder, origin) = (try Folder(), try Origin { _ in .json(#"["live"]"#) })
+        folder = try Folder()
+        origin = try Origin { _ in .json(#"["live"]"#) }
         try folder.writeEchoes([origin.url + "/a", origin.url + "/b"])
     }
 

@@ -26,7 +26,8 @@ import Testing
 
     @Test func theBundleTakesCertificatesAndNoKey() throws {
         let nginx = try Nginx()
-        let (key, certificate) = (try nginx.folder.read("key.pem"), try nginx.folder.read("certificate.pem"))
+        let key = try nginx.folder.read("key.pem")
+        let certificate = try nginx.folder.read("certificate.pem")
         try folder.write("both.pem", Bytes(key + certificate + key))
         let bundle = try folder.cassette(
             "replay", "c.json", "--cacert", "both.pem", "--", "sh", "-c", "cat \"$SSL_CERT_FILE\"",

@@ -12,7 +12,8 @@ extension Scenario {
             await $0.watch($0.request("GET", "/hello"))
         },
         Scenario("data, async with a delegate", ["200 hello", "head 200 /hello", "data hello"]) { app in
-            let (observer, session) = (Observer(), app.session)
+            let observer = Observer()
+            let session = app.session
             let (body, response) = try await session.data(for: app.request("GET", "/hello"), delegate: observer)
             await withCheckedContinuation { done in session.delegateQueue.addOperation { done.resume() } }
             return [outcome(body, response, nil)] + observer.events

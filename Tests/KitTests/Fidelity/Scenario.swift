@@ -16,8 +16,12 @@ struct Scenario: Sendable, CustomTestStringConvertible {
         _ name: String, _ expected: [String], foundationBug: String? = nil, unservable: String? = nil,
         report: String = "", run: @escaping @Sendable (App) async throws -> [String]
     ) {
-        (testDescription, self.expected, self.foundationBug) = (name, expected, foundationBug)
-        (self.unservable, self.report, self.run) = (unservable, report, run)
+        testDescription = name
+        self.expected = expected
+        self.foundationBug = foundationBug
+        self.unservable = unservable
+        self.report = report
+        self.run = run
     }
 
     static let all = tasks + messages + hops + interruptions

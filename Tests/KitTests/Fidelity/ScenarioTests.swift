@@ -4,7 +4,8 @@ import TestSupport
 
 @Suite struct ScenarioTests {
     @Test(arguments: Scenario.all) func theAppCannotTellWhoAnswers(scenario: Scenario) async throws {
-        let (folder, heard) = (try Folder(), Locked(false))
+        let folder = try Folder()
+        let heard = Locked(false)
         let origin = try Origin.site(heard: heard)
         defer { heard.signal { $0 = true } }
         func check(_ way: Comment, _ configuration: URLSessionConfiguration, base: String? = nil) async throws {
@@ -21,7 +22,8 @@ import TestSupport
         }
         #expect(scenario.report.isEmpty ? report.isEmpty : report.includes(scenario.report), "\(report)")
 
-        let (connections, requests) = (origin.connectionCount, origin.requests.count)
+        let connections = origin.connectionCount
+        let requests = origin.requests.count
         try await folder.session(strict: true) { try await check("on replay", $0.configure(.ephemeral)) }
 
         if scenario.foundationBug == nil, scenario.unservable == nil {
@@ -35,7 +37,8 @@ import TestSupport
     }
 
     @Test func aStreamThatNeverEndsIsSavedWhenTheAppHangsUpAndReplaysInPieces() async throws {
-        let (folder, heard) = (try Folder(), Locked(false))
+        let folder = try Folder()
+        let heard = Locked(false)
         let origin = try Origin.site(heard: heard)
         for variables in [Variables.record, [:]] {
             heard.withLock { $0 = false }

@@ -25,7 +25,8 @@ extension Origin {
     }
 
     private static func page(for request: HTTPRequest) -> HTTPResponse {
-        let (path, headers) = (request.url.path.string, request.headers)
+        let path = request.url.path.string
+        let headers = request.headers
         switch path {
         case "/hello" where request.method == "HEAD": return text("", 200, ["Content-Length": "5"])
         case "/hello": return text("hello", 200, ["X-Tag": "a", "X-Tag": "b", "ETag": "\"v3\""])

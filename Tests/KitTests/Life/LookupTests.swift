@@ -32,7 +32,8 @@ import TestSupport
     }
 
     @Test(.enabled(if: ChildTests.canRun)) func theTestBundleIsReadLastAndNeverWritten() async throws {
-        let (name, origin) = ("bundled-\(UUID())", try Origin.site())
+        let name = "bundled-\(UUID())"
+        let origin = try Origin.site()
         let path = "\(Child.products)/\(name).json"
         try folder.write(answering: [origin.url + "/hello": "[1]"])
         try FileManager.default.copyItem(atPath: folder["c.json"], toPath: path)

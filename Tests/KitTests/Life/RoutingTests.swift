@@ -8,7 +8,8 @@ private enum Backend {
 
 @Suite struct RoutingTests {
     @Test(.stubs) func anAppKeepsItsOwnConfigurationAndDelegate() async throws {
-        let (replay, delegate) = (try ReplaySession.current, Observer())
+        let replay = try ReplaySession.current
+        let delegate = Observer()
         replay.stub(.path("/old"), with: .status(301, headers: ["Location": "/new"]))
         replay.stub(.path("/new"), with: .status(200))
 
@@ -52,7 +53,8 @@ private enum Backend {
     }
 
     @Test func aLateRequestNeverUsesAnotherTestsCassetteOrTheNetwork() async throws {
-        let (origin, gate) = (try Origin.site(), AsyncStream.makeStream(of: Void.self))
+        let origin = try Origin.site()
+        let gate = AsyncStream.makeStream(of: Void.self)
         let (session, straggler) = try withStubs { replay in
             replay.stub(.any, with: .status(201))
             let straggler = Task {
@@ -82,7 +84,9 @@ private enum Backend {
 
     @Test(arguments: ["/silent", "/half"], [true, false])
     func aLiveRequestThatIsStillOpenIsCancelledWithItsTest(path: String, isRecorded: Bool) async throws {
-        let (folder, isOver, arrived) = (try Folder(), Locked(false), AsyncStream.makeStream(of: Void.self))
+        let folder = try Folder()
+        let isOver = Locked(false)
+        let arrived = AsyncStream.makeStream(of: Void.self)
         let origin = try Origin(raw: { _, wire in
             if path == "/half" { wire.write("HTTP/1.1 200 OK\r\nContent-Length: 10\r\n\r\nhalf") }
             arrived.continuation.finish()

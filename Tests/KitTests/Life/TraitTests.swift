@@ -18,7 +18,8 @@ import TestSupport
     }
 
     @Test(.enabled(if: ChildTests.canRun)) func eachCaseRecordsAndReplaysACassetteOfItsOwn() throws {
-        let (folder, origin) = (try Folder(), try Origin { .json("[\"\($0.url.query ?? "")\"]") })
+        let folder = try Folder()
+        let origin = try Origin { .json("[\"\($0.url.query ?? "")\"]") }
         #expect(try ChildTests.swiftTesting.run("Cases", api: origin.url, in: folder, .record).passed)
         origin.stop()
         #expect(try ChildTests.swiftTesting.run("Cases", api: origin.url, in: folder).passed)

@@ -126,8 +126,10 @@ import TestSupport
     @Test func aBodyIsTheSameHoweverItIsGiven() async throws {
         let body = Data([0xFF, 0x3D, 0x00, 0x26, 0xFE])
         let bare = URLRequest("POST", origin.url + "/a", headers: ["Content-Type": "application/octet-stream"])
-        var (inline, streamed) = (bare, bare)
-        (inline.httpBody, streamed.httpBodyStream) = (body, InputStream(data: body))
+        var inline = bare
+        var streamed = bare
+        inline.httpBody = body
+        streamed.httpBodyStream = InputStream(data: body)
         let file = URL(fileURLWithPath: try folder.write("body.bin", Bytes(body)))
         try await folder.session(.record) { await $0.urlSession.send(inline) }
 

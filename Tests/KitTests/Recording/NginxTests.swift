@@ -9,7 +9,8 @@ final class NginxTests: XCTestCase {
     ]
 
     func testReplaysWhatCurlRecordedOverTLSAndHTTP2() async throws {
-        let (folder, nginx) = (try Folder(), try Nginx())
+        let folder = try Folder()
+        let nginx = try Nginx()
         for (name, content) in files { try nginx.put(name, content) }
         let curl =
             ["curl", "-fsS", "--compressed", "--remote-name-all"] + files.keys.map { "\(nginx.secureURL)/\($0)" }
@@ -30,7 +31,8 @@ final class NginxTests: XCTestCase {
     }
 
     func testTheCommandLineReplaysAGzipBodyThatATestRecorded() async throws {
-        let (folder, nginx) = (try Folder(), try Nginx())
+        let folder = try Folder()
+        let nginx = try Nginx()
         try nginx.put("token.json", #"{"access_token":"tk_91aa77bc"}"#)
         let address = nginx.url + "/token.json"
 
@@ -46,7 +48,8 @@ final class NginxTests: XCTestCase {
     }
 
     func testAnUntrustedCertificateIsATLSErrorAndNoMiss() async throws {
-        let (folder, nginx) = (try Folder(), try Nginx())
+        let folder = try Folder()
+        let nginx = try Nginx()
         var answer = ""
 
         let message = await errorMessage {

@@ -4,7 +4,8 @@ import TestSupport
 
 @Suite struct ServingTests {
     @Test func anotherProcessIsRecordedReplayedAndVerified() async throws {
-        let (folder, origin) = (try Folder(), try Origin.site())
+        let folder = try Folder()
+        let origin = try Origin.site()
         for (variables, count) in [(Variables.record, 2), ([:], 2), (.check, 4), (.refresh, 6)] {
             try await folder.session(variables, strict: true) { replay in
                 let base = try replay.serve(target: origin.url)

@@ -64,7 +64,8 @@ import TestSupport
     }
 
     @Test func recordingKeepsWhatATestOnlyReads() async throws {
-        let (folder, origin) = (try Folder(), try Origin.site())
+        let folder = try Folder()
+        let origin = try Origin.site()
         try folder.write(answering: [origin.url + "/read": "[1]", origin.url + "/stale": "[2]"])
         try await folder.session(.record, source: .own("c", test: "test")) { replay in
             _ = try replay.recordedBody(for: .path("/read"))

@@ -28,7 +28,9 @@ import TestSupport
 
     @Test(.stubs) func everyKindOfBody() async throws {
         struct Item: Encodable { let unitPrice = 3 }
-        let (replay, folder, encoder) = (try ReplaySession.current, try Folder(), JSONEncoder())
+        let replay = try ReplaySession.current
+        let folder = try Folder()
+        let encoder = JSONEncoder()
         encoder.keyEncodingStrategy = .convertToSnakeCase
         let file = URL(fileURLWithPath: try folder.write("page.html", "<p>"))
         let table: [(StubReply, String, String?)] = [
@@ -123,7 +125,8 @@ import TestSupport
     }
 
     @Test func aHostThatIsPassedThroughIsLiveAndNeverStored() async throws {
-        let (folder, origin) = (try Folder(), try Origin.site())
+        let folder = try Folder()
+        let origin = try Origin.site()
         for variables in [Variables.record, [:]] {
             try await folder.session(variables, rules: [.passThrough("/hello")]) { replay in
                 #expect(await replay.urlSession.get(origin.url + "/hello") == "200 hello")

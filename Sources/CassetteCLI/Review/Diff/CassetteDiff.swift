@@ -9,13 +9,16 @@ enum CassetteDiff {
             path: (new ?? old)?.path ?? "", status: old == nil ? .added : new == nil ? .deleted : .compared)
         let rules = (old ?? new)?.rules ?? Rules()
         let redactor = Redactor(rules: secrecy(old?.rules ?? rules, new?.rules ?? rules), named: secrets)
-        let (oldRaw, newRaw) = (old?.cassette.interactions ?? [], new?.cassette.interactions ?? [])
+        let oldRaw = old?.cassette.interactions ?? []
+        let newRaw = new?.cassette.interactions ?? []
         let (head, tail) = oldRaw.commonEnds(with: newRaw) { $0.isSpelled(as: $1) }
-        let (oldPart, newPart) = (oldRaw.dropFirst(head).dropLast(tail), newRaw.dropFirst(head).dropLast(tail))
+        let oldPart = oldRaw.dropFirst(head).dropLast(tail)
+        let newPart = newRaw.dropFirst(head).dropLast(tail)
         // What both sides hold is not shown, but may be what tells that a value is secret.
         for interaction in oldRaw + newPart { redactor.learn(interaction) }
         redactor.number(around: oldRaw + newPart)
-        let (before, after) = (oldPart.map(redactor.redact), newPart.map(redactor.redact))
+        let before = oldPart.map(redactor.redact)
+        let after = newPart.map(redactor.redact)
 
         // Both sides are shown redacted, so a key in the place of its placeholder would be no change.
         if !redactor.secrets.isEmpty, after.contains(where: { $0.source == nil }) {

@@ -76,7 +76,8 @@ private func runDriver(_ arguments: Arguments, secrets: NamedSecrets) throws -> 
     var file = Report.File(path: words[words.count > 7 ? 7 : 0], warning: "not merged yet")
     do {
         if words.count > 1 {
-            let (old, new) = (try side(words[1], path: words[0]), try side(words[4], path: file.path))
+            let old = try side(words[1], path: words[0])
+            let new = try side(words[4], path: file.path)
             file = CassetteDiff.file(old: old, new: new, secrets: secrets)
             if file.oldPath != nil { file.status = .renamed }
         }
@@ -86,7 +87,8 @@ private func runDriver(_ arguments: Arguments, secrets: NamedSecrets) throws -> 
             try printLines(of: copies, named: (words[0], file.path))
             return .success
         }
-        (file.error, file.warning) = ("\(error). 'git diff --no-ext-diff' shows the lines", nil)
+        file.error = "\(error). 'git diff --no-ext-diff' shows the lines"
+        file.warning = nil
     }
     let report = Report(diffOf: [file], sides: ("old", "new"))
     let isPaged = Console.environment["GIT_PAGER_IN_USE"] != nil && Console.environment["NO_COLOR", default: ""].isEmpty

@@ -13,14 +13,16 @@ enum Renames {
         let requests: Set<String>
 
         init(_ file: CassetteFile) {
-            (name, text) = (Paths.name(of: file.path), file.text)
+            name = Paths.name(of: file.path)
+            text = file.text
             requests = Set(file.cassette.interactions.map(\.request.title))
         }
     }
 
     /// Each file once, with nil for the other side if it has no twin.
     static func pairs(deleted: [CassetteFile], added: [CassetteFile]) -> [(CassetteFile?, CassetteFile?)] {
-        let (before, after) = (deleted.map(Traits.init), added.map(Traits.init))
+        let before = deleted.map(Traits.init)
+        let after = added.map(Traits.init)
         var pairing = [Int?](repeating: nil, count: added.count)
         var left = Set(deleted.indices)
         let keys: [(Traits) -> [AnyHashable]] = [

@@ -30,13 +30,16 @@ struct RepositoryDiff {
                 .badInput, "there is no \(scope.printable) in \(range.names.old) or in \(range.names.new)")
         }
         if let new { self.new = new } else { self.new = try WorkingTree(of: repository) }
-        (self.old, isAgainstDisk) = (old, new == nil)
-        (self.scopes, self.secrets) = (scopes.isEmpty ? [""] : scopes, secrets)
+        self.old = old
+        isAgainstDisk = new == nil
+        self.scopes = scopes.isEmpty ? [""] : scopes
+        self.secrets = secrets
     }
 
     func files() throws -> [Report.File] {
         var files = changed.filter(isRuleFileInScope).map(ruleFile)
-        var (deleted, added): ([CassetteFile], [CassetteFile]) = ([], [])
+        var deleted: [CassetteFile] = []
+        var added: [CassetteFile] = []
         for path in candidates {
             do {
                 guard let sides = try load(path) else { continue }
@@ -119,7 +122,8 @@ struct RepositoryDiff {
 
     /// Compares the rules that hold in its folder, since a new rule file also hides the one above it.
     private func ruleFile(_ path: String) -> Report.File {
-        var (file, before) = (Report.File(path: path), Rules())
+        var file = Report.File(path: path)
+        var before = Rules()
         do { before = try old.rules(inheritedBy: path) } catch { file.warning = Self.warning(ofOld: error) }
         do {
             file.ruleChanges = CassetteDiff.changes(

@@ -35,7 +35,8 @@ struct RevisionRange {
             }
         }
         let commits = try revisions.map { try Self.commit($0, in: repository) }
-        (old, new) = (commits[0], commits.dropFirst().first)
+        old = commits[0]
+        new = commits.dropFirst().first
         names = (revisions[0], revisions.dropFirst().first ?? names.new)
         guard isFromFork else { return }
         old = try repository.answer("merge-base", commits[0], commits[1])

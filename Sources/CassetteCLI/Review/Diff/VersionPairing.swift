@@ -13,10 +13,12 @@ struct VersionPairing {
         oldIndices =
             Array(0..<head) + [Int?](repeating: nil, count: new.count - head - tail)
             + Array(old.count - tail..<old.count)
-        (self.old, self.new) = (old, new)
+        self.old = old
+        self.new = new
         pairEndsOfSeries()
 
-        let (oldLeft, newLeft) = (unpairedOldIndices, unpairedNewIndices)
+        let oldLeft = unpairedOldIndices
+        let newLeft = unpairedNewIndices
         let rest = InteractionPairing(old: oldLeft.map { old[$0] }, new: newLeft.map { new[$0] }, rules: rules)
         for (index, twin) in zip(newLeft, rest.oldIndices) { oldIndices[index] = twin.map { oldLeft[$0] } }
     }
@@ -31,7 +33,8 @@ struct VersionPairing {
     /// Where the series of answers to one request has grown or shrunk, pairing in order would shift all later ones.
     private mutating func pairEndsOfSeries() {
         func key(_ request: HTTPRequest) -> [Bytes] { [Bytes(request.method), request.url.text, request.body.bytes] }
-        let (old, new) = (self.old, self.new)
+        let old = self.old
+        let new = self.new
         let series = Dictionary(grouping: unpairedOldIndices) { key(old[$0].request) }
         for (request, later) in Dictionary(grouping: unpairedNewIndices, by: { key(new[$0].request) }) {
             guard let earlier = series[request], earlier.count != later.count else { continue }

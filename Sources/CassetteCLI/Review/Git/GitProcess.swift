@@ -10,11 +10,14 @@ final class GitProcess {
 
     /// - Parameter unset: A variable of the environment that git is not to see.
     init(_ words: [String], without unset: String? = nil) throws {
-        var (down, up): ([Int32], [Int32]) = ([0, 0], [0, 0])
+        var down: [Int32] = [0, 0]
+        var up: [Int32] = [0, 0]
         guard pipe(&down) == 0, pipe(&up) == 0, let input = fdopen(down[1], "w"), let output = fdopen(up[0], "r"),
             let errors = tmpfile()
         else { throw CassetteError(.couldNotRun, "cannot run git: \(systemMessage())") }
-        (self.input, self.output, self.errors) = (input, output, errors)
+        self.input = input
+        self.output = output
+        self.errors = errors
         for end in down + up + [fileno(errors)] { _ = fcntl(end, F_SETFD, FD_CLOEXEC) }
         #if canImport(Darwin)
             var actions: posix_spawn_file_actions_t?

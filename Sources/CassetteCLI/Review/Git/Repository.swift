@@ -15,7 +15,8 @@ struct Repository {
         else {
             throw CassetteError(.badInput, "this is not inside a git working tree (\(answer.errorMessage)). \(need)")
         }
-        (top, start) = (root, here)
+        top = root
+        start = here
     }
 
     /// Whether GIT_DIR names what git would find unaided. Git sets it for the hooks of a linked worktree, and with it

@@ -15,7 +15,10 @@ struct Finding {
     let message: String
 
     init(_ check: Check, _ path: String, line: Int? = nil, _ message: String) {
-        (self.check, self.path, self.line, self.message) = (check, path, line, message)
+        self.check = check
+        self.path = path
+        self.line = line
+        self.message = message
     }
 
     /// At the place that the error names, which may be in a rule file.
@@ -48,13 +51,15 @@ struct LineCounter {
     private var lineEnd: Int
 
     init(_ text: Bytes) {
-        (self.text, lineEnd) = (text, text.find(.lineFeed) ?? text.count)
+        self.text = text
+        lineEnd = text.find(.lineFeed) ?? text.count
     }
 
     mutating func line(at offset: Int) -> Int {
         if offset < lineStart { self = LineCounter(text) }
         while lineEnd < offset {
-            (line, lineStart) = (line + 1, lineEnd + 1)
+            line = line + 1
+            lineStart = lineEnd + 1
             lineEnd = text.find(.lineFeed, from: lineStart) ?? max(text.count, offset)
         }
         return line

@@ -46,7 +46,8 @@ struct LintScope {
         // The default may be a link out of the repository.
         let usual = [try? repository.path(fromTop: "cassettes")].compactMap { $0 }
         let scopes = paths.isEmpty ? usual : try paths.map(repository.path(fromTop:))
-        (snapshot, listings) = (index, [index.paths])
+        snapshot = index
+        listings = [index.paths]
         for (typed, scope) in zip(paths, scopes) where !scope.isEmpty && !Paths.exists(scope) {
             guard !index.paths.contains(where: { Paths.isWithin($0, scope) }) else { continue }
             throw CassetteError(.badInput, "there is no \(typed.printable), on disk or staged")

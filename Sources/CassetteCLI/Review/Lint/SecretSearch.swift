@@ -11,7 +11,9 @@ struct SecretSearch {
     private var secretsByName: [String: Redactor.Secret] = [:]
 
     init(_ file: CassetteFile, secrets: NamedSecrets) {
-        (path, redactor, lines) = (file.path, Redactor(rules: file.rules, named: secrets), LineCounter(file.text ?? ""))
+        path = file.path
+        redactor = Redactor(rules: file.rules, named: secrets)
+        lines = LineCounter(file.text ?? "")
         let interactions = file.cassette.interactions
         let firstSeen = interactions.map { interaction in
             let known = redactor.secrets.count

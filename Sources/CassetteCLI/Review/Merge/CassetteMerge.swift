@@ -19,7 +19,9 @@ struct CassetteMerge {
 
     /// - Parameter baseRules: All that hold for the base. They decide what counts as the same.
     init(base: Cassette, ours: Cassette, theirs: Cassette, rules baseRules: Rules) {
-        let (original, mine, other) = (base.interactions, ours.interactions, theirs.interactions)
+        let original = base.interactions
+        let mine = ours.interactions
+        let other = theirs.interactions
         let merger = InteractionMerge(rules: baseRules)
         let sides = (MergeSide(mine, base: original, merger: merger), MergeSide(other, base: original, merger: merger))
         // An interaction's id is its index in the base. Additions are numbered on from there.
@@ -69,7 +71,8 @@ struct CassetteMerge {
         if let agreed = threeWay(base.repeats, ours.repeats, theirs.repeats) {
             rules.repeats = agreed
         } else {
-            (rules.repeats, theirRepeat) = (ours.repeats ?? .safe, theirs.repeats ?? .safe)
+            rules.repeats = ours.repeats ?? .safe
+            theirRepeat = theirs.repeats ?? .safe
         }
     }
 }

@@ -10,7 +10,9 @@ struct MergeSide {
 
     init(_ interactions: [Interaction], base: [Interaction], merger: InteractionMerge) {
         let pairing = VersionPairing(old: base, new: interactions, rules: merger.rules)
-        (self.interactions, self.pairing, self.merger) = (interactions, pairing, merger)
+        self.interactions = interactions
+        self.pairing = pairing
+        self.merger = merger
         edited = pairing.oldIndices.enumerated().compactMap { index, twin -> (index: Int, base: Int)? in
             guard let twin, !base[twin].isSpelled(as: interactions[index]) else { return nil }
             return merger.isSameRequest(base[twin].request, interactions[index].request) ? nil : (index, twin)

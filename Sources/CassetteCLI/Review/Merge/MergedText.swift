@@ -12,7 +12,8 @@ enum MergedText {
     static func text(of merge: CassetteMerge, like ours: Cassette) throws -> Bytes {
         let blocks = blocks(of: merge.parts)
         var cassette = ours
-        (cassette.rules, cassette.interactions) = (merge.rules, blocks.flatMap { $0.ours + ($0.theirs ?? []) })
+        cassette.rules = merge.rules
+        cassette.interactions = blocks.flatMap { $0.ours + ($0.theirs ?? []) }
         var writer = CassetteWriter(sideFolder: nil)
         let text = writer.text(of: cassette)
         guard merge.hasConflict else { return text }

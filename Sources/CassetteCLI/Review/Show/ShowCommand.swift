@@ -28,7 +28,8 @@ extension Command {
 }
 
 private func runShow(_ arguments: Arguments) throws -> ExitStatus {
-    let (paths, secrets) = (try CassetteFile.find(in: arguments.paths), try arguments.secrets())
+    let paths = try CassetteFile.find(in: arguments.paths)
+    let secrets = try arguments.secrets()
     func interactions(in path: String) throws -> [Interaction] {
         let file = try CassetteFile.load(path)
         return Redactor(rules: file.rules, named: secrets).learnAndRedact(file.cassette.interactions)
