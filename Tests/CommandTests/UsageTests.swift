@@ -21,7 +21,8 @@ import Testing
     func badUsageIsExplainedWithStatus2(arguments: [String], message: String) throws {
         let folder = try Folder()
         let result = try withExtendedLifetime(folder) { try folder.start(arguments).wait() }
-        #expect(result.status == 2 && result.output.isEmpty)
+        #expect(result.status == 2)
+        #expect(result.output.isEmpty)
         #expect(result.errors.includes(message), "\(result.errors)")
     }
 
@@ -34,9 +35,9 @@ import Testing
         #expect(names.contains("refresh"))
         for name in names.map(String.init) {
             let result = try folder.cassette(name, "--help")
-            #expect(
-                result.status == 0 && result.output.includes("Usage: cassette \(name)")
-                    && result.output.includes("Examples:\n  # "))
+            #expect(result.status == 0)
+            #expect(result.output.includes("Usage: cassette \(name)"))
+            #expect(result.output.includes("Examples:\n  # "))
         }
     }
 

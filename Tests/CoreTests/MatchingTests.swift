@@ -162,7 +162,8 @@ import Testing
             #expect(try $0.send("/live").text == "1")
             try $0.send("/kept")
         }
-        #expect(report.missCount == 0 && api.lines == ["GET /live", "GET /kept"])
+        #expect(report.missCount == 0)
+        #expect(api.lines == ["GET /live", "GET /kept"])
         #expect(fixture.interactions.map(\.request.url.path) == ["/kept"])
     }
 }

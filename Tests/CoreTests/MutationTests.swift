@@ -22,7 +22,8 @@ import Testing
                 counts.refused += 1
             }
         }
-        #expect(counts.accepted > 30 && counts.refused > 30)
+        #expect(counts.accepted > 30)
+        #expect(counts.refused > 30)
     }
 
     @Test(arguments: [
@@ -41,7 +42,8 @@ import Testing
             guard let cassette = try? CassetteReader.read(text, path: "c", sideFile: { _ in "" }) else { continue }
             var writer = CassetteWriter(sideFolder: nil)
             let again = try CassetteReader.read(writer.text(of: cassette.reformatted), path: "c") { _ in "" }
-            #expect(again.interactions == cassette.interactions && again.rules == cassette.rules, "seed \(seed)")
+            #expect(again.interactions == cassette.interactions, "seed \(seed)")
+            #expect(again.rules == cassette.rules, "seed \(seed)")
             loadedCount += 1
         }
         #expect(loadedCount > 10)

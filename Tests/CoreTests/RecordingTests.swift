@@ -122,7 +122,8 @@ import Testing
             let answers = try [$0.send("/a").text, $0.send("/c").text]
             #expect(answers == ["1", "9"])
         }
-        #expect(api.lines == ["GET /c"] && fixture.interactions.map { $0.response?.text } == ["1", "2", "9"])
+        #expect(api.lines == ["GET /c"])
+        #expect(fixture.interactions.map { $0.response?.text } == ["1", "2", "9"])
     }
 
     @Test func missingDoesNotSendAPlaceholderToTheLiveAPI() throws {
@@ -149,7 +150,8 @@ import Testing
         let report = try fixture.run(.record, FakeAPI(["/a": .json(#"{"token":"abcd12345678"}"#)]), succeeds: false) {
             try $0.send("/a")
         }
-        #expect(fixture.text == before && report.notes.last == "what it captured is in \(fixture.path).partial")
+        #expect(fixture.text == before)
+        #expect(report.notes.last == "what it captured is in \(fixture.path).partial")
         #expect(
             try CassetteFile.load(fixture.path + ".partial").cassette.interactions.first?.response?["token"]
                 == "REDACTED_TOKEN")
@@ -202,7 +204,8 @@ import Testing
 
         let moved = try JSONValue(
             parsing: #require(Bytes(String(response["t"].split(separator: ".")[1])).base64Decoded))
-        #expect(moved["sub"]?.string == "7" && now.contains((moved["exp"]?.integer ?? 0) - 3600))
+        #expect(moved["sub"]?.string == "7")
+        #expect(now.contains((moved["exp"]?.integer ?? 0) - 3600))
         let expires = response.headers["Set-Cookie"]?.split(separator: ";")[1].dropFirst(" Expires=".count)
         #expect(now.contains((HTTPDate.parse(String(expires ?? "")) ?? 0) - 60))
         #expect(HTTPDate.format(recorded) == "Sun, 13 Sep 2020 12:26:40 GMT")

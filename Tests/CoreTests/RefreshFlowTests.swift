@@ -27,7 +27,8 @@ import Testing
         let fixture = try CassetteFixture()
         try fixture.run(.record, Self.orders([7, 6, 5])) { try Self.readOrders($0, atMost: reads) }
         let result = try fixture.refresh(Self.orders(live))
-        #expect(result.wasRewritten == isRewritten && result.entries[0].verdict == .changed)
+        #expect(result.wasRewritten == isRewritten)
+        #expect(result.entries[0].verdict == .changed)
         #expect(isRewritten || result.text.includes("later requests would no longer follow from it; record it again"))
         #expect(try fixture.run(.replay) { try Self.readOrders($0, atMost: reads) }.unplayed.isEmpty)
     }
@@ -48,7 +49,8 @@ import Testing
             Interaction(request: request("/v1/b"), response: .json("1")),
         ])
         let result = try fixture.refresh(FakeAPI(["/a": live, "/v1/b": .json("1")]))
-        #expect(result.entries.map(\.verdict) == [.changed, .unchanged] && !result.wasRewritten)
+        #expect(result.entries.map(\.verdict) == [.changed, .unchanged])
+        #expect(!result.wasRewritten)
     }
 
     @Test func aLastPageThatGainsACursorIsNotRewritten() throws {
@@ -57,7 +59,8 @@ import Testing
             Interaction(request: request("/l?after=cursor-0001"), response: .json(#"{"next":null}"#)),
         ])
         let result = try fixture.refresh(FakeAPI { .json(#"{"next":"cursor-000\#($0.url.query == nil ? 1 : 2)"}"#) })
-        #expect(result.entries.map(\.verdict) == [.unchanged, .changed] && !result.wasRewritten)
+        #expect(result.entries.map(\.verdict) == [.unchanged, .changed])
+        #expect(!result.wasRewritten)
     }
 
     @Test func aValueThatIsEqualByChanceIsNotMappedBack() throws {
@@ -75,7 +78,8 @@ import Testing
         }
         let live = api(id: 8, day: 26)
         let result = try fixture.refresh(live) { $0.resend = [try RequestPattern(parsing: "POST")] }
-        #expect(live.lines.last == "GET /orders/8?on=2026-12-26" && result.count(.unchanged) == 2)
+        #expect(live.lines.last == "GET /orders/8?on=2026-12-26")
+        #expect(result.count(.unchanged) == 2)
     }
 
     @Test func aShortETagAndAFormsTokenAreCarried() throws {
@@ -111,7 +115,8 @@ import Testing
             Interaction(request: request(read), response: recorded),
         ])
         let result = try fixture.refresh(FakeAPI { _ in .json(#"{"n":"old"}"#) })
-        #expect(result.entries.map(\.verdict) == [.skipped, verdict] && !result.wasRewritten)
+        #expect(result.entries.map(\.verdict) == [.skipped, verdict])
+        #expect(!result.wasRewritten)
     }
 
     @Test(arguments: [
@@ -126,9 +131,8 @@ import Testing
             Interaction(request: try request("POST /graphql", [:], query), response: .json(#"{"data":{"me":1}}"#))
         ]
         let result = try CassetteFixture(recording).refresh(FakeAPI { _ in live })
-        #expect(
-            result.entries[0].verdict == (words == nil ? .changed : .unverified)
-                && result.wasRewritten == (words == nil))
+        #expect(result.entries[0].verdict == (words == nil ? .changed : .unverified))
+        #expect(result.wasRewritten == (words == nil))
         let report = try CassetteFixture(recording).run(.record, FakeAPI { _ in live }) {
             try $0.send("POST /graphql", [:], query)
         }

@@ -162,7 +162,8 @@ import Testing
         let api = FakeAPI(["/a": .json(#"{"next":"https://evil.test/b"}"#)])
         let headers: Headers = ["Authorization": "Bearer the-real-key"]
         let report = try fixture.run(.check, api) { try $0.send($0.send("/a", headers)["next"], headers) }
-        #expect(api.lines == ["GET /a"] && report.problems.first?.includes("AUTHORIZATION@evil.test") == true)
+        #expect(api.lines == ["GET /a"])
+        #expect(report.problems.first?.includes("AUTHORIZATION@evil.test") == true)
     }
 
     @Test func aMissingSecretNamesItsVariable() throws {
@@ -193,7 +194,8 @@ import Testing
             .refresh(FakeAPI { _ in answers.withLock { $0.removeLast() } }) {
                 $0.pause = { time in pauses.withLock { $0.append(time) } }
             }
-        #expect(pauses.withLock { $0 } == expected && result.entries[0].verdict == verdict)
+        #expect(pauses.withLock { $0 } == expected)
+        #expect(result.entries[0].verdict == verdict)
     }
 
     @Test func pollingADeliberateErrorAndPinnedOrSignedRequestsSurvive() throws {
@@ -278,7 +280,8 @@ import Testing
         ])
         let api = FakeAPI { .json(#"{"self":"\#($0.url)"}"#) }
         let result = try fixture.refresh(api) { $0.target = HTTPURL("http://staging.test:8080/v1") }
-        #expect(api.requests.map(\.url.description) == ["http://staging.test:8080/v1/a"] && result.severity == nil)
+        #expect(api.requests.map(\.url.description) == ["http://staging.test:8080/v1/a"])
+        #expect(result.severity == nil)
     }
 
     @Test(arguments: [(Engine.Mode.check, "6", false), (.refresh, "6", true), (.refresh, "\"6\"", false)])
@@ -290,7 +293,8 @@ import Testing
         ) { client throws in
             #expect(try Self.flow(client, password: "real-password") == Self.statuses)
         }
-        #expect((fixture.text != before) == rewrites && report.problems.isEmpty)
+        #expect((fixture.text != before) == rewrites)
+        #expect(report.problems.isEmpty)
         #expect(try Self.flow(fixture.client(), password: "") == Self.statuses)
 
         let direct = try recordedShop().refresh(Self.shop(run: 2, price: price), allowing("POST"))
@@ -302,6 +306,7 @@ import Testing
         let fixture = try CassetteFixture([Interaction(request: request("/a"), response: .json(#"{"note":"a"}"#))])
         let result = try fixture.refresh(
             FakeAPI(["/a": .json(#"{"note":"use abcd12345678","api_key":"abcd12345678"}"#)]))
-        #expect(result.text.includes("use REDACTED_API_KEY") && !(result.text + fixture.text).includes("abcd12345678"))
+        #expect(result.text.includes("use REDACTED_API_KEY"))
+        #expect(!(result.text + fixture.text).includes("abcd12345678"))
     }
 }

@@ -167,7 +167,8 @@ import Testing
         let report = try fixture.run(.record, api) { _ = try login($0, secret: "cs_live_secret") }
         #expect(api.requests[1].headers["Authorization"] == "Bearer \(first)")
         #expect(report.notes.last == "redacted: ACCESS_TOKEN, CLIENT_SECRET")
-        #expect(!fixture.text.includes(String(first.suffix(8))) && !fixture.text.includes("cs_live_secret"))
+        #expect(!fixture.text.includes(String(first.suffix(8))))
+        #expect(!fixture.text.includes("cs_live_secret"))
         #expect(fixture.interactions[2].request.url.path.hasSuffix("REDACTED_ACCESS_TOKEN"))
         #expect(try login(fixture.client(), secret: "") == "[][]")
 
@@ -202,7 +203,8 @@ import Testing
         try fixture.run(.record, FakeAPI { _ in .json("1") }) { try $0.send("/geo?api_key=first-key&q=pier") }
         #expect(try fixture.client().send("/geo?api_key=other-key&q=pier").text == "1")
         let miss = try fixture.client().failure("/geo?api_key=other-key&q=dock")
-        #expect(miss.includes("api_key=REDACTED_API_KEY&q=dock") && !miss.includes("other-key"))
+        #expect(miss.includes("api_key=REDACTED_API_KEY&q=dock"))
+        #expect(!miss.includes("other-key"))
     }
 
     @Test func whatTheFileHasRedactedStaysRedactedWhenNothingElseKnowsIt() throws {
@@ -223,9 +225,8 @@ import Testing
         let asked = Interaction(
             request: try request("/"), response: HTTPResponse(status: 200, headers: cookies, body: Body(body)))
         let clean = Redactor(rules: Rules()).learnAndRedact([asked])[0].response
-        #expect(
-            clean?.headers.values("Set-Cookie") == ["plan=REDACTED_PLAN", "seen=REDACTED_SEEN"]
-                && clean?.body.bytes == body)
+        #expect(clean?.headers.values("Set-Cookie") == ["plan=REDACTED_PLAN", "seen=REDACTED_SEEN"])
+        #expect(clean?.body.bytes == body)
     }
 
     @Test func theValueInsideACredentialIsKnownToo() throws {

@@ -55,10 +55,13 @@ import Testing
         let served = try ServerFixture(recording: origin.url) { $0.rewritesBodies = true }
         let headers = ["Host: own:1", "Origin: http://own:1", "Referer: http://own:1/page", "Content-Type: text/plain"]
         let answer = try served.ask("POST /a", headers, body: "see http://own:1/c")
-        #expect(answer.body == "{\n\"next\": \"http://own:1/b\"}" && answer.headers["Location"] == "http://own:1/b")
+        #expect(answer.body == "{\n\"next\": \"http://own:1/b\"}")
+        #expect(answer.headers["Location"] == "http://own:1/b")
         let seen = try #require(origin.requests.first)
-        #expect(seen.headers["Host"] == "127.0.0.1:\(origin.port)" && seen.headers["Origin"] == origin.url)
-        #expect(seen.headers["Referer"] == origin.url + "/page" && seen.body.bytes == "see \(origin.url)/c")
+        #expect(seen.headers["Host"] == "127.0.0.1:\(origin.port)")
+        #expect(seen.headers["Origin"] == origin.url)
+        #expect(seen.headers["Referer"] == origin.url + "/page")
+        #expect(seen.body.bytes == "see \(origin.url)/c")
         #expect(try served.finish().count == 1)
         #expect(try !served.folder.read("c.json").includes("own:1"))
     }

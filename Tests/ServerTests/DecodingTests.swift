@@ -36,7 +36,8 @@ import Testing
         let origin = try Self.origin(coding, #require(Bytes(base64).base64Decoded))
         let served = try ServerFixture(recording: origin.url)
         let live = try served.ask("GET /token")
-        #expect(live.body == Self.text && live.headers["Content-Encoding"] == nil)
+        #expect(live.body == Self.text)
+        #expect(live.headers["Content-Encoding"] == nil)
         let replayed = try ServerFixture(served.finish()).ask("GET /token")
         #expect(replayed.body == #"{"access_token":"REDACTED_ACCESS_TOKEN"}"#)
         #expect(replayed.headers == ["Content-Type": "application/json", "Content-Length": "40"])
@@ -45,7 +46,8 @@ import Testing
     @Test(arguments: encoded) func aBodyThatIsCutShortIsNotTakenForWhole(coding: String, base64: String) throws {
         let whole = try #require(Bytes(base64).base64Decoded)
         let failure = try Self.fetch(coding, whole.slice(0..<whole.count - 5)).failure
-        #expect(failure?.error == .connectionLost && failure?.message.includes("is cut short") == true)
+        #expect(failure?.error == .connectionLost)
+        #expect(failure?.message.includes("is cut short") == true)
     }
 
     @Test(arguments: encoded) func arrivingByteByByteChangesNothing(coding: String, base64: String) throws {
@@ -53,12 +55,14 @@ import Testing
         let head: Bytes = "HTTP/1.1 200 OK\r\nContent-Encoding: \(coding)\r\nTransfer-Encoding: chunked\r\n\r\n"
         let origin = try Origin(raw: { _, wire in wire.write(Bytes(joining: [head] + chunks + ["0\r\n\r\n"])) })
         let got = try ResponseCollector().fetch(origin.url)
-        #expect(got.body == Self.text && got.failure == nil)
+        #expect(got.body == Self.text)
+        #expect(got.failure == nil)
     }
 
     @Test func gzipMayHaveSeveralMembersPaddingOrNothing() throws {
         let twice = try Self.fetch("gzip", Bytes(joining: [Self.gzip, Self.gzip, "\0\0"]))
-        #expect(twice.body == Bytes(joining: [Self.text, Self.text]) && twice.failure == nil)
+        #expect(twice.body == Bytes(joining: [Self.text, Self.text]))
+        #expect(twice.failure == nil)
         #expect(try Self.fetch("gzip", "").failure == nil)
         #expect(
             try Self.fetch("gzip", "plain").failure?.message.includes("is not the gzip that its Content-Encoding says")
@@ -68,10 +72,10 @@ import Testing
     @Test(arguments: [("aws-chunked", 200), ("gzip, utf-8", 200), ("gzip", 206)])
     func whatCannotBeDecodedKeepsItsBytesAndItsHeader(coding: String, status: Int) throws {
         let got = try Self.fetch(coding, Self.gzip, status: status)
-        #expect(got.body == Self.gzip && got.failure == nil)
-        #expect(
-            got.head?.headers["Content-Encoding"] == coding
-                && got.head?.headers["Content-Length"] == String(Self.gzip.count))
+        #expect(got.body == Self.gzip)
+        #expect(got.failure == nil)
+        #expect(got.head?.headers["Content-Encoding"] == coding)
+        #expect(got.head?.headers["Content-Length"] == String(Self.gzip.count))
     }
 
     /// Each is 1 MiB of zeros.
@@ -83,9 +87,10 @@ import Testing
         let body = try #require(Bytes(base64).base64Decoded)
         let fits = try Self.fetch(coding, body, limit: 1 << 20)
         let over = try Self.fetch(coding, body, limit: 1 << 19)
-        #expect(fits.body.count == 1 << 20 && fits.failure == nil)
-        #expect(
-            over.body.count <= 1 << 19 && over.failure?.message.includes("limit of 512 KiB; raise --max-body") == true)
+        #expect(fits.body.count == 1 << 20)
+        #expect(fits.failure == nil)
+        #expect(over.body.count <= 1 << 19)
+        #expect(over.failure?.message.includes("limit of 512 KiB; raise --max-body") == true)
     }
 
     @Test func compressedBodyMutationsEndInBytesOrAMessage() throws {

@@ -42,8 +42,8 @@ import Testing
         let origin = try Origin { _ in exchange.response }
         let recorder = try ServerFixture(recording: origin.url)
         let live = try recorder.ask(exchange.line, exchange.headers, body: exchange.body)
-        #expect(
-            live.line.hasPrefix("HTTP/1.1 \(exchange.response.status) ") && live.body == exchange.response.body.bytes)
+        #expect(live.line.hasPrefix("HTTP/1.1 \(exchange.response.status) "))
+        #expect(live.body == exchange.response.body.bytes)
         #expect(Array(live.headers.all.prefix(exchange.response.headers.all.count)) == exchange.response.headers.all)
         #expect(origin.requests.map(\.body.bytes) == [exchange.body])
         let replayed = try ServerFixture(recorder.finish()).ask(exchange.line, exchange.headers, body: exchange.body)
@@ -61,7 +61,8 @@ import Testing
         #expect(wire.read(through: "\r\n\r\n") == "HTTP/1.1 201 Created\r\nContent-Length: 0\r\n\r\n")
         #expect(origin.requests.map(\.headers) == [["Host": "127.0.0.1:\(origin.port)", "Content-Length": "3"]])
         let saved = try served.finish()
-        #expect(saved.map(\.response) == [HTTPResponse(status: 201)] && saved.first?.request.body.bytes == "abc")
+        #expect(saved.map(\.response) == [HTTPResponse(status: 201)])
+        #expect(saved.first?.request.body.bytes == "abc")
     }
 
     @Test func eventsAreRelayedAsTheyComeAndSavedWhenTheClientHangsUp() throws {
@@ -83,9 +84,8 @@ import Testing
         wire.hangUp()
         #expect(originWasLeft.wait(milliseconds: 120_000) { $0 })
         let saved = try served.finish()
-        #expect(
-            saved.first?.response?.body.chunks?.map(\.bytes) == ["data: 1\n\n", "data: 2\n\n"]
-                && saved.first?.error == nil)
+        #expect(saved.first?.response?.body.chunks?.map(\.bytes) == ["data: 1\n\n", "data: 2\n\n"])
+        #expect(saved.first?.error == nil)
     }
 
     @Test(arguments: [false, true]) func anOriginThatBreaksMidBodyBreaksOnlyThatResponse(resets: Bool) throws {
@@ -115,7 +115,8 @@ import Testing
         let served = try ServerFixture(recording: origin.url)
         let slow = try served.send("GET /slow")
         let half = try served.send("GET /half")
-        #expect(half.read(through: "[1,") != nil && origin.waitForRequests(2))
+        #expect(half.read(through: "[1,") != nil)
+        #expect(origin.waitForRequests(2))
         half.hangUp()
         #expect(try served.ask("GET /ok").body == "[1]")
         let whole = try served.finish().filter { $0.error == nil }
@@ -126,7 +127,8 @@ import Testing
     @Test func anUnreachableOriginIs502WithTheReason() throws {
         let closed = try RawConnection.bound()
         let answer = try ServerFixture(recording: "http://127.0.0.1:\(closed.port)").ask("GET /a")
-        #expect(answer.line == "HTTP/1.1 502 Bad Gateway" && answer.headers["Cassette-Error"] == "offline")
+        #expect(answer.line == "HTTP/1.1 502 Bad Gateway")
+        #expect(answer.headers["Cassette-Error"] == "offline")
         #expect(answer.body.string.includes("cannot reach 127.0.0.1:\(closed.port)"))
     }
 

@@ -109,7 +109,8 @@ import Testing
     ])
     func badCallsSayWhatIsWrong(line: String, body: String, status: String, words: String) throws {
         let answer = try control(line, Bytes(body))
-        #expect(answer.hasPrefix(status) && answer.includes(words), "\(answer)")
+        #expect(answer.hasPrefix(status), "\(answer)")
+        #expect(answer.includes(words), "\(answer)")
     }
 
     @Test(arguments: [

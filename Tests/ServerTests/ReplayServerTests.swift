@@ -36,7 +36,8 @@ import Testing
     @Test func aMissIs501WithTheExplanation() throws {
         let served = try ServerFixture([.of("GET http://a.test/coins?page=1", .json("[]"))])
         let answer = try served.ask("GET /coins?page=2")
-        #expect(answer.line == "HTTP/1.1 501 Not Implemented" && answer.headers["Cassette-Miss"] == "1")
+        #expect(answer.line == "HTTP/1.1 501 Not Implemented")
+        #expect(answer.headers["Cassette-Miss"] == "1")
         #expect(answer.body.string.includes("request.query.page"))
         #expect(served.engine.misses.count == 1)
     }
@@ -95,7 +96,8 @@ import Testing
     @Test func anOversizedBodyIsRefusedBeforeItIsSentAndIsAMiss() throws {
         let served = try ServerFixture { $0.maxBody = 1024 }
         let answer = try served.ask("POST /a", ["Expect: 100-continue", "Content-Length: 1025"])
-        #expect(answer.line == "HTTP/1.1 413 Content Too Large" && answer.headers["Connection"] == "close")
+        #expect(answer.line == "HTTP/1.1 413 Content Too Large")
+        #expect(answer.headers["Connection"] == "close")
         #expect(answer.body.string.includes("limit of 1 KiB; raise --max-body"))
         #expect(served.engine.misses.count == 1)
     }

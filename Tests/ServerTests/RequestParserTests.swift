@@ -101,7 +101,8 @@ import Testing
     @Test(arguments: refused.indices) func refusesWholeAndByteByByte(row: Int) {
         let (text, start) = Self.refused[row]
         let whole = Self.parse([Bytes(text)])
-        #expect(whole.count == 1 && whole[0].hasPrefix(start), "\(whole)")
+        #expect(whole.count == 1, "\(whole)")
+        #expect(whole[0].hasPrefix(start), "\(whole)")
         #expect(Self.parse(Self.bytewise(Bytes(text))) == whole)
     }
 

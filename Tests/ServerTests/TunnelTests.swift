@@ -38,7 +38,8 @@ import Testing
             "curl", "-sS", "-x", served.server.url, "--cacert", nginx.certificate, nginx.secureURL + "/a.txt",
         ])
         #expect(result.bytes == text, "\(result.errors)")
-        #expect(!served.folder.has("home") && served.engine.misses.isEmpty)
+        #expect(!served.folder.has("home"))
+        #expect(served.engine.misses.isEmpty)
     }
 
     @Test func aTunnelGoesThroughTheUsersProxy() throws {
@@ -57,16 +58,16 @@ import Testing
         let origin = try Self.echo(after: "HTTP/1.1 101 Switching Protocols\r\n\r\n")
         let upgrade = ["Connection: Upgrade", "Upgrade: websocket", "Sec-WebSocket-Version: 13"]
         let refusal = try Self.passing("other.test", target: origin.url).ask("GET /ws", upgrade)
-        #expect(
-            refusal.body.string.includes("to let it go live, use --pass-through 127.0.0.1")
-                && origin.connectionCount == 0)
+        #expect(refusal.body.string.includes("to let it go live, use --pass-through 127.0.0.1"))
+        #expect(origin.connectionCount == 0)
 
         let served = try Self.passing("127.0.0.1", target: origin.url)
         let wire = try served.send("GET /ws", upgrade)
         #expect(wire.read(through: "\r\n\r\n") == "HTTP/1.1 101 Switching Protocols\r\n\r\n")
         wire.write("ping\n")
         #expect(wire.read(through: "\n") == "ping\n")
-        #expect(origin.requests.first?.headers["Upgrade"] == "websocket" && served.engine.misses.isEmpty)
+        #expect(origin.requests.first?.headers["Upgrade"] == "websocket")
+        #expect(served.engine.misses.isEmpty)
     }
 
     @Test(arguments: [("a.test:80", "a.test"), ("[::1]:80", "[::1]"), ("::1:80", "[::1]")])
@@ -97,7 +98,8 @@ import Testing
             ]
             let result = try Child.run(
                 ["openssl", "s_client", "-proxy", served.host, "-connect", host + ":443", check, bare] + options)
-            #expect(result.status == 0 && result.output.includes("Verification: OK"), "\(result.errors)")
+            #expect(result.status == 0, "\(result.errors)")
+            #expect(result.output.includes("Verification: OK"), "\(result.errors)")
             return try Child.run(["openssl", "x509", "-noout", "-text", "-in", home.write("leaf.pem", result.bytes)])
                 .output
         }

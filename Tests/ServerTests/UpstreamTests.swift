@@ -34,7 +34,9 @@ import Testing
             return wire.write("Transfer-Encoding: chunked\r\n\r\n2\r\nhi\r\n0\r\nX-Trailer: 1\r\n\r\n")
         })
         let got = try ResponseCollector().fetch(origin.url)
-        #expect(got.head?.status == 302 && got.body == "hi" && origin.requests.count == 1)
+        #expect(got.head?.status == 302)
+        #expect(got.body == "hi")
+        #expect(origin.requests.count == 1)
         #expect(got.head?.headers.endToEnd == ["Location": "/b", "X-Long": "a b"])
     }
 
@@ -45,15 +47,17 @@ import Testing
         let url: String = nginx.secureURL + "/a.json"
         let gzip: Headers = ["Accept-Encoding": "gzip"]
         let refused = try ResponseCollector().fetch(url).failure
-        #expect(refused?.error == .tls && refused?.message.includes("--cacert") == true)
+        #expect(refused?.error == .tls)
+        #expect(refused?.message.includes("--cacert") == true)
         #expect(try ResponseCollector().fetch(url, by: .plain { $0.isInsecure = true }).body == text)
         let got = try ResponseCollector().fetch(url, headers: gzip, by: .plain { $0.caFile = nginx.certificate })
-        #expect(
-            got.body == text && got.head?.headers["Content-Encoding"] == nil
-                && got.head?.headers["Content-Length"] == nil)
+        #expect(got.body == text)
+        #expect(got.head?.headers["Content-Encoding"] == nil)
+        #expect(got.head?.headers["Content-Length"] == nil)
         let head = try ResponseCollector().fetch(
             url, method: "HEAD", by: .plain { $0.environment["CURL_CA_BUNDLE"] = nginx.certificate })
-        #expect(head.head?.headers["Content-Length"] == String(text.count) && head.failure == nil)
+        #expect(head.head?.headers["Content-Length"] == String(text.count))
+        #expect(head.failure == nil)
         nginx.stop()
         #expect(
             nginx.log == [
@@ -86,9 +90,9 @@ import Testing
             }
             let got = try ResponseCollector().fetch(url + "?key=hunter22", by: upstream)
             let failure = try #require(got.failure)
-            #expect(
-                failure.error == kind && failure.message.includes(words) && !failure.message.includes("hunter22"),
-                "\(failure)")
+            #expect(failure.error == kind, "\(failure)")
+            #expect(failure.message.includes(words), "\(failure)")
+            #expect(!failure.message.includes("hunter22"), "\(failure)")
         }
         withExtendedLifetime(closed) {}
     }
@@ -98,7 +102,8 @@ import Testing
         let sink = ResponseCollector()
         sink.cancelsAfterFirstPiece = true
         try sink.fetch(origin.url)
-        #expect(sink.failure == nil && sink.body == "data: 1\n\n")
+        #expect(sink.failure == nil)
+        #expect(sink.body == "data: 1\n\n")
     }
 
     @Test func theUsersProxyIsHonouredUnlessExceptedOrOurOwn() throws {
@@ -129,6 +134,7 @@ import Testing
             "http://\(host):\(own.port)/", by: .plain { $0.ownAddress = address }
         )
         .failure
-        #expect(failure?.message.includes("leads back to this proxy") == true && own.connectionCount == 0)
+        #expect(failure?.message.includes("leads back to this proxy") == true)
+        #expect(own.connectionCount == 0)
     }
 }

@@ -33,7 +33,8 @@ import Testing
         try folder.cassette("import", "c.har", "back.json")
         let before = try CassetteFile.load(folder["c.json"])
         let after = try CassetteFile.load(folder["back.json"])
-        #expect(after.cassette.interactions == before.cassette.interactions && after.rules == before.rules)
+        #expect(after.cassette.interactions == before.cassette.interactions)
+        #expect(after.rules == before.rules)
         #expect(after.cassette.interactions[1].response?.body.chunks?.map(\.milliseconds) == [5, 7])
     }
 
@@ -48,7 +49,8 @@ import Testing
     @Test func itHasTheFieldsThatHARRequires() throws {
         let log = try #require(JSONValue(parsing: folder.cassette("export", "c.json", "-").bytes)["log"])
         let entries = try #require(log["entries"]).elements
-        #expect(log["version"]?.string == "1.2" && entries.count == 6)
+        #expect(log["version"]?.string == "1.2")
+        #expect(entries.count == 6)
         let shared = ["httpVersion", "cookies", "headers", "headersSize", "bodySize"]
         for entry in entries {
             #expect(["time", "cache", "timings"].allSatisfy { entry[$0] != nil })
@@ -65,7 +67,8 @@ import Testing
 
     @Test func itReplacesAFileOnlyWithForceAndNeverTheCassette() throws {
         try folder.write("c.har", "mine")
-        #expect(try folder.cassette("export", "c.json", "c.har").status == 2 && folder.read("c.har") == "mine")
+        #expect(try folder.cassette("export", "c.json", "c.har").status == 2)
+        #expect(try folder.read("c.har") == "mine")
         #expect(try folder.cassette("export", "c.json", "c.har", "--force").status == 0)
         #expect(try folder.read("c.har").includes("\"entries\""))
         #expect(try folder.cassette("export", "c.json", "./c.json", "--force").status == 2)

@@ -90,7 +90,8 @@ import Testing
               response: {status: 200, body: {string: "\(text)"}}
             recorded_with: VCR 2.0.0
             """)
-        #expect(result.status == 0 && result.errors.includes("may be garbled") == warns, "\(result.errors)")
+        #expect(result.status == 0, "\(result.errors)")
+        #expect(result.errors.includes("may be garbled") == warns, "\(result.errors)")
     }
 
     @Test func aUTF16FixtureIsABodyButAUTF16ResponseIsNot() throws {
@@ -105,10 +106,12 @@ import Testing
         try folder.write("old/Localizable.strings", utf16(#""a" = "b";"#))
         try folder.write("old/tsconfig.json", "// strict\n{}")
         try folder.write("old/README.md", "Recorded interactions: these: are old")
-        #expect(try folder.cassette("import", "old", "new").status == 0 && folder.has("new/a.json"))
+        #expect(try folder.cassette("import", "old", "new").status == 0)
+        #expect(folder.has("new/a.json"))
         for text in [utf16(har().string), har().slice(0..<70), "http_interactions:\n\t- a"] {
             try folder.write("old/b.json", text)
-            #expect(try folder.cassette("import", "old", "other").status == 2 && !folder.has("other"))
+            #expect(try folder.cassette("import", "old", "other").status == 2)
+            #expect(!folder.has("other"))
         }
     }
 
@@ -116,6 +119,7 @@ import Testing
         #expect(
             try folder.importing(cassetteText(call("/a")), "--url", url).errors.includes("this is a cassette already"))
         let result = try folder.importing("[1]", as: "./c.json", "--url", url, "--force")
-        #expect(try result.errors.includes("would replace its own source") && folder.read("c.json") == "[1]")
+        #expect(result.errors.includes("would replace its own source"))
+        #expect(try folder.read("c.json") == "[1]")
     }
 }

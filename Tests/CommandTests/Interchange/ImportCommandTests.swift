@@ -12,7 +12,8 @@ import Testing
     @Test func aFileIsReplacedOnlyWithForce() throws {
         try folder.write("c.json", "mine")
         let result = try folder.importing(har())
-        #expect(result.status == 2 && result.errors.includes("c.json is already there; give --force"))
+        #expect(result.status == 2)
+        #expect(result.errors.includes("c.json is already there; give --force"))
         #expect(try folder.read("c.json") == "mine")
         try folder.importing(har(), "--force")
         #expect(try folder.outcomes() == ["GET /a 204"])
@@ -45,7 +46,8 @@ import Testing
         try folder.write("old/README.md", "Fixtures: these: are old")
         let result = try folder.cassette("import", "old", "new")
         #expect(try Paths.files(under: folder["new"]) == [folder["new/b.json"], folder["new/menu/a.json"]])
-        #expect(result.status == 0 && result.errors.includes("skipped old/empty.yml: the file is empty"))
+        #expect(result.status == 0)
+        #expect(result.errors.includes("skipped old/empty.yml: the file is empty"))
         #expect(result.errors.includes("skipped old/README.md: this is no HAR"))
     }
 
@@ -60,7 +62,9 @@ import Testing
         try folder.write("old/a.har", har())
         try folder.write("old/" + name, text.isEmpty ? har() : Bytes(text))
         let result = try folder.cassette("import", "old", "new")
-        #expect(result.status == 2 && result.errors.includes(message) && !folder.has("new"), "\(result.errors)")
+        #expect(result.status == 2, "\(result.errors)")
+        #expect(result.errors.includes(message), "\(result.errors)")
+        #expect(!folder.has("new"), "\(result.errors)")
     }
 
     static let laughs: Bytes = Bytes(
@@ -88,8 +92,10 @@ import Testing
         ] as [(Bytes, String)])
     func badInputIsOneErrorWithItsPlace(text: Bytes, message: String) throws {
         let result = try folder.importing(text, as: "in.yml")
-        #expect(result.status == 2 && !folder.has("c.json"))
-        #expect(result.errors.includes(message) && result.errors.count { $0 == "\n" } == 1, "\(result.errors)")
+        #expect(result.status == 2)
+        #expect(!folder.has("c.json"))
+        #expect(result.errors.includes(message), "\(result.errors)")
+        #expect(result.errors.count { $0 == "\n" } == 1, "\(result.errors)")
     }
 
     /// Only the last line is spared: cut there, a file has lost nothing of its interactions.
@@ -113,7 +119,9 @@ import Testing
         ] as [(Bytes, String)])
     func aDamagedResponseIsAnError(text: Bytes, message: String) throws {
         let result = try folder.importing(text, as: "a.json", "--url", "https://api.example.com/a")
-        #expect(result.status == 2 && result.errors.includes(message) && !folder.has("c.json"), "\(result.errors)")
+        #expect(result.status == 2, "\(result.errors)")
+        #expect(result.errors.includes(message), "\(result.errors)")
+        #expect(!folder.has("c.json"), "\(result.errors)")
     }
 
     @Test func spacesAroundAMethodAndAURLDoNotCount() throws {
@@ -146,6 +154,8 @@ import Testing
     func misuseWritesNothing(options: [String], message: String) throws {
         try folder.write("a.har", har())
         let result = try folder.start(["import", "a.har", "c.json"] + options).wait()
-        #expect(result.status == 2 && result.errors.includes(message) && !folder.has("c.json"), "\(result.errors)")
+        #expect(result.status == 2, "\(result.errors)")
+        #expect(result.errors.includes(message), "\(result.errors)")
+        #expect(!folder.has("c.json"), "\(result.errors)")
     }
 }

@@ -40,7 +40,8 @@ import Testing
     @Test(arguments: fixtures)
     func eachFormatIsKnownByItsContent(name: String, format: String, expected: [String]) throws {
         let result = try folder.importing(Folder.fixture(name))
-        #expect(result.status == 0 && result.errors.includes("from input (\(format)) into c.json"), "\(result.errors)")
+        #expect(result.status == 0, "\(result.errors)")
+        #expect(result.errors.includes("from input (\(format)) into c.json"), "\(result.errors)")
         #expect(try folder.exchanges() == expected)
         let text = try folder.read("c.json").lowercased()
         for gone in ["0f-the-cafe", "content-encoding", "content-length", "transfer-encoding", ":authority"] {
@@ -71,7 +72,8 @@ import Testing
         }
         let interactions = try folder.imported()
         #expect(interactions[0].response?.headers.values("Set-Cookie") == ["theme=dark", "session=REDACTED_SESSION"])
-        #expect(interactions[0].milliseconds == 13 && interactions[3].response?.headers.mediaType == "image/png")
+        #expect(interactions[0].milliseconds == 13)
+        #expect(interactions[3].response?.headers.mediaType == "image/png")
         #expect(try folder.replaying("/orders", "-d", "n=2&dish=pea+soup") == #"{"id":7}"#)
     }
 

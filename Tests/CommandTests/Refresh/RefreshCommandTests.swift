@@ -42,9 +42,11 @@ import Testing
             "a.json", url: origin.url, headers: ["Authorization": "Bearer REDACTED_TOKEN"], json: "{}")
         if status == 0 { origin.stop() }
         let result = try folder.cassette("refresh", "a.json", environment: ["CASSETTE_SECRET_TOKEN": "expired-token"])
-        #expect(result.status == 3 && result.output.includes("1 unverified"))
+        #expect(result.status == 3)
+        #expect(result.output.includes("1 unverified"))
         #expect(origin.requests.map { $0.headers["Authorization"] } == (status == 0 ? [] : ["Bearer expired-token"]))
-        #expect(try folder.read("a.json") == before && !(result.output + result.errors).includes("expired-token"))
+        #expect(try folder.read("a.json") == before)
+        #expect(!(result.output + result.errors).includes("expired-token"))
     }
 
     @Test func oneBadFileDoesNotStopTheOthers() throws {
@@ -52,8 +54,10 @@ import Testing
         for name in ["a", "z"] { try store("cassettes/\(name).json", url: origin.url, json: "[1]") }
         try folder.write("cassettes/m.json", "{\n<<<<<<< HEAD")
         let result = try folder.cassette("refresh")
-        #expect(result.status == 2 && result.output.includes("cassettes/m.json:2:1: found a merge marker"))
-        #expect(result.errors.includes("[3/3] ") && !result.errors.includes("\u{1B}"))
+        #expect(result.status == 2)
+        #expect(result.output.includes("cassettes/m.json:2:1: found a merge marker"))
+        #expect(result.errors.includes("[3/3] "))
+        #expect(!result.errors.includes("\u{1B}"))
         for name in ["a", "z"] {
             #expect(
                 try CassetteFile.load(folder["cassettes/\(name).json"]).cassette.interactions[0].response?.body.bytes
@@ -98,7 +102,8 @@ import Testing
         let result = try folder.cassette(
             "refresh", "a.json", "--learn", "--target", origin.url, "--secret", "KEY=MY_KEY",
             environment: ["MY_KEY": "a/b-12345"])
-        #expect(result.status == 0 && result.output.includes("response.body.at"))
+        #expect(result.status == 0)
+        #expect(result.output.includes("response.body.at"))
         #expect(origin.requests.map(\.url.target) == ["/a?key=a%2Fb-12345", "/a?key=a%2Fb-12345"])
         #expect(try CassetteFile.load(folder["a.json"]).rules[.ignore] == ["response.body.at"])
         unused.hangUp()
@@ -107,6 +112,7 @@ import Testing
     @Test func verifyingNothingIsNoSuccess() throws {
         try folder.write("cassettes/empty.json", #"{"cassette": 1, "interactions": []}"#)
         let result = try folder.cassette("refresh")
-        #expect(result.status == 3 && result.errors.includes("nothing was verified"))
+        #expect(result.status == 3)
+        #expect(result.errors.includes("nothing was verified"))
     }
 }

@@ -36,14 +36,18 @@ import Testing
         unlink(folder["cassettes/b.json"])
         try folder.commit([path: cassetteText(call("/a")), "app/.cassette.json": "{}"])
         let result = try folder.cassette("diff", "HEAD~..", "--fail-on", "breaking")
-        #expect(result.status == 0 && result.output.lines.count { $0.includes("old version does not load") } == 3)
-        #expect(result.output.includes("cassettes/b.json (deleted)") && result.output.includes("new interaction"))
+        #expect(result.status == 0)
+        #expect(result.output.lines.count { $0.includes("old version does not load") } == 3)
+        #expect(result.output.includes("cassettes/b.json (deleted)"))
+        #expect(result.output.includes("new interaction"))
     }
 
     @Test func aValueThatANewRuleKeepsIsNotSaidToBeFoundByLint() throws {
         let kept = cassetteText(call("/a?password=abc"), rules: #"{"keep": ["request.query.password"]}"#)
         let output = try folder.diff(cassetteText(), kept).output
-        #expect(output.includes("secret by the old rules") && !output.includes("lint") && !output.includes("abc"))
+        #expect(output.includes("secret by the old rules"))
+        #expect(!output.includes("lint"))
+        #expect(!output.includes("abc"))
     }
 
     @Test func stagedCassettesAreCheckedInAnyFolder() throws {
@@ -53,7 +57,8 @@ import Testing
         for name in ["app/cassettes/a.json", "Recordings/b.json"] { try folder.write(name, leaky) }
         try folder.git("add", "-A")
         let result = try folder.cassette("lint", "--staged")
-        #expect(result.status == 1 && result.output.hasSuffix("2 cassettes, 2 findings\n"))
+        #expect(result.status == 1)
+        #expect(result.output.hasSuffix("2 cassettes, 2 findings\n"))
     }
 
     @Test func aHookOfALinkedWorktreeMayMoveToASubfolder() throws {
@@ -63,7 +68,8 @@ import Testing
         chmod(try folder.write(".git/hooks/pre-commit", hook), 0o755)
         try folder.write("linked/app/" + path, leaky)
         let refused = try folder.git("-C", "linked", "commit", "-a", "-m", "Leak")
-        #expect(refused.status == 1 && refused.errors.includes("app/cassettes/a.json:2: secret"))
+        #expect(refused.status == 1)
+        #expect(refused.errors.includes("app/cassettes/a.json:2: secret"))
     }
 
     @Test func aProjectMayLieInAFolderNamedLikeASideFolder() throws {

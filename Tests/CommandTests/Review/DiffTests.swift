@@ -13,7 +13,9 @@ import Testing
         let old = cassetteText(call("/a?x=1&y=2", #"{"a": 1, "b": 2.0}"#), call("/b"))
         let result = try folder.diff(
             old, cassetteText(call("/b"), call("/a?y=2&x=1", "{\"b\":2,\n\"a\":1}")), "--fail-on", "values")
-        #expect(result.status == 0 && result.output.isEmpty && result.errors == "cassette: no changes\n")
+        #expect(result.status == 0)
+        #expect(result.output.isEmpty)
+        #expect(result.errors == "cassette: no changes\n")
     }
 
     @Test(arguments: [
@@ -44,7 +46,8 @@ import Testing
     ])
     func interactionsPairByMeaning(old: [String], new: [String], row: String, summary: String) throws {
         let output = try folder.diff(cassetteText(old), cassetteText(new)).output
-        #expect(output.includes(row) && output.lines.last == summary, "\(output)")
+        #expect(output.includes(row), "\(output)")
+        #expect(output.lines.last == summary, "\(output)")
     }
 
     @Test(
@@ -98,7 +101,8 @@ import Testing
         #expect(try Child.run([Child.cassette, "diff"], in: folder["cassettes"]).output == expected)
         for words in [["--", "a é.json"], ["a é.json"], ["HEAD", "a é.json"]] {
             let one = try Child.run([Child.cassette, "diff"] + words, in: folder["cassettes"])
-            #expect(one.output.lines.first == "cassettes/a é.json" && one.output.lines.count == 4, "\(words)")
+            #expect(one.output.lines.first == "cassettes/a é.json", "\(words)")
+            #expect(one.output.lines.count == 4, "\(words)")
         }
     }
 
@@ -163,9 +167,9 @@ import Testing
         try folder.write("x/a.json", "{\n<<<<<<< HEAD")
         try folder.write("x/b.json", cassetteText(call("/b", #"{"n": 1}"#)))
         let result = try folder.cassette("diff")
-        #expect(
-            result.status == 2 && result.output.includes("x/a.json:2:1: found a merge marker")
-                && result.output.includes("response.body.n"))
+        #expect(result.status == 2)
+        #expect(result.output.includes("x/a.json:2:1: found a merge marker"))
+        #expect(result.output.includes("response.body.n"))
     }
 
     @Test(arguments: [
@@ -182,7 +186,8 @@ import Testing
         try folder.git("checkout", "-q", "--orphan", "alone")
         try folder.commit(["other": ""])
         let result = try folder.start(["diff"] + words).wait()
-        #expect(result.status == 2 && result.errors.includes(message), "\(result.errors)")
+        #expect(result.status == 2, "\(result.errors)")
+        #expect(result.errors.includes(message), "\(result.errors)")
     }
 
     @Test(arguments: [["diff"], ["git-setup"], ["lint", "--staged"]]) func outsideARepositoryItSaysSo(words: [String])
@@ -191,9 +196,9 @@ import Testing
         let plain = try Folder()
         let result = try plain.start(words, environment: ["GIT_CEILING_DIRECTORIES": Paths.folder(of: plain.path)])
             .wait()
-        #expect(
-            result.status == 2 && result.errors.includes("not inside a git working tree")
-                && !plain.has(".gitattributes"))
+        #expect(result.status == 2)
+        #expect(result.errors.includes("not inside a git working tree"))
+        #expect(!plain.has(".gitattributes"))
     }
 
     @Test func manyFilesTakeNoMoreGitProcessesThanOne() throws {
@@ -208,7 +213,8 @@ import Testing
             Dictionary(
                 uniqueKeysWithValues: (0..<100).map { ("cassettes/\($0).json", cassetteText(call("/a", "[1]"))) }))
         let one = try runs(changing: 1)
-        #expect(try one > 0 && runs(changing: 100) == one)
+        #expect(one > 0)
+        #expect(try runs(changing: 100) == one)
     }
 
     @Test func oneFieldOfTwentyMegabytesIsAFewLines() throws {
@@ -222,7 +228,8 @@ import Testing
         let old = big(1)
         let new = big(2)
         let output = try folder.diff(old, new).output
-        #expect(
-            old.count > 20_000_000 && output.lines.count == 4 && output.includes("response.body[7777].price  1 → 2"))
+        #expect(old.count > 20_000_000)
+        #expect(output.lines.count == 4)
+        #expect(output.includes("response.body[7777].price  1 → 2"))
     }
 }

@@ -16,9 +16,9 @@ import Testing
     @Test func itSaysWhatItChangedAndCanRunTwice() throws {
         try folder.write(".gitattributes", "*.png binary")
         let first = try folder.cassette("git-setup")
-        #expect(
-            first.status == 0 && first.output.includes("set merge.cassette.driver")
-                && first.output.includes(".gitattributes: added"))
+        #expect(first.status == 0)
+        #expect(first.output.includes("set merge.cassette.driver"))
+        #expect(first.output.includes(".gitattributes: added"))
         let files = try [".gitattributes", ".git/config"].map(folder.read)
         #expect(files[0] == "*.png binary\n**/cassettes/**/[!.]*.json diff=cassette merge=cassette\n")
         #expect(try folder.cassette("git-setup").output == "already set up: nothing changed\n")

@@ -18,7 +18,8 @@ import Testing
 
     @Test func theProjectsOwnCassettesAreClean() throws {
         let result = try Child.run([Child.cassette, "lint"], in: Folder.repository)
-        #expect(result.status == 0 && result.output.hasSuffix(" cassettes, 0 findings\n"), "\(result.output)")
+        #expect(result.status == 0, "\(result.output)")
+        #expect(result.output.hasSuffix(" cassettes, 0 findings\n"), "\(result.output)")
     }
 
     @Test func secretsAreFoundByLineAndNeverPrinted() throws {
@@ -52,11 +53,12 @@ import Testing
         let leftovers = ["cassettes/a.json.partial", "cassettes/a.files/0123456789abcdef.png"]
         for name in leftovers { try folder.write(name, "x") }
         let result = try folder.cassette("lint", "--fix")
-        #expect(
-            result.output.hasPrefix("cassettes/a.json: fixed: redacted secrets in 4 places\n")
-                && !result.output.includes(": secret:"))
+        #expect(result.output.hasPrefix("cassettes/a.json: fixed: redacted secrets in 4 places\n"))
+        #expect(!result.output.includes(": secret:"))
         let fixed = try folder.read("cassettes/a.json")
-        #expect(!fixed.includes(leakedKey) && !fixed.includes("=abc") && fixed.hasPrefix("{\n  \"cassette\": 1,\n"))
+        #expect(!fixed.includes(leakedKey))
+        #expect(!fixed.includes("=abc"))
+        #expect(fixed.hasPrefix("{\n  \"cassette\": 1,\n"))
         #expect(try CassetteFile.load(folder["cassettes/a.json"]).cassette.interactions.count == 4)
         for name in leftovers { #expect(unlink(folder[name]) == 0) }
         #expect(try folder.cassette("lint", "--fix").output == "1 cassette, 0 findings\n")
@@ -74,7 +76,8 @@ import Testing
             "a.files/spare.bin: unused-side-file", "a.json:3: missing-side-file", "a.json.partial: partial",
             "1 cassette, 3 findings",
         ]
-        #expect(result.status == 1 && result.output.lines.elementsEqual(starts) { $0.includes($1) }, "\(result.output)")
+        #expect(result.status == 1, "\(result.output)")
+        #expect(result.output.lines.elementsEqual(starts) { $0.includes($1) }, "\(result.output)")
     }
 
     @Test func aFileThatDoesNotLoadIsReportedAndLeftAlone() throws {
@@ -83,10 +86,10 @@ import Testing
         try folder.write("cassettes/sub/.cassette.json", #"{"ignor": []}"#)
         for name in ["b", "c"] { try folder.write("cassettes/sub/\(name).json", cassetteText()) }
         let result = try folder.cassette("lint", "--fix")
-        #expect(result.status == 2 && result.output.includes("cassettes/a.json:2: unreadable: found a merge marker"))
-        #expect(
-            result.output.includes(".cassette.json:1: unreadable: unknown key")
-                && result.output.hasSuffix("2 findings\n"))
+        #expect(result.status == 2)
+        #expect(result.output.includes("cassettes/a.json:2: unreadable: found a merge marker"))
+        #expect(result.output.includes(".cassette.json:1: unreadable: unknown key"))
+        #expect(result.output.hasSuffix("2 findings\n"))
         #expect(try folder.read("cassettes/a.json") == "{\n<<<<<<< HEAD")
     }
 
@@ -104,9 +107,8 @@ import Testing
         }
         for words in [["lint"], ["lint", "--staged"]] {
             let result = try folder.start(words).wait()
-            #expect(
-                result.status == 1 && result.output.lines.count { $0.includes(": name-clash: ") } == 1,
-                "\(result.output)")
+            #expect(result.status == 1, "\(result.output)")
+            #expect(result.output.lines.count { $0.includes(": name-clash: ") } == 1, "\(result.output)")
         }
     }
 
@@ -142,7 +144,8 @@ import Testing
     func aUselessLogIsRefused(log: Bytes, message: String) throws {
         try folder.write("usage.log", log)
         let result = try folder.cassette("lint", ".", "--usage", "usage.log")
-        #expect(result.status == 2 && result.errors.includes(message))
+        #expect(result.status == 2)
+        #expect(result.errors.includes(message))
     }
 
     @Test func gitHubGetsAnnotationsWithPathsFromItsWorkspace() throws {
@@ -159,7 +162,8 @@ import Testing
         try folder.git("add", "-A")
         #expect(try folder.cassette("lint", "--fix").status == 0)
         let refused = try folder.git("commit", "-m", "Leak")
-        #expect(refused.status == 1 && refused.errors.includes("cassettes/a.json:2: secret"))
+        #expect(refused.status == 1)
+        #expect(refused.errors.includes("cassettes/a.json:2: secret"))
         #expect(try folder.git("commit", "-a", "-m", "Clean").status == 0)
     }
 

@@ -56,7 +56,8 @@ import Testing
     ])
     func differentInteractionsMergeCleanly(base: String, ours: String, theirs: String, expected: String) throws {
         let (result, text) = try merge(Self.calls(base), Self.calls(ours), Self.calls(theirs))
-        #expect(try result.status == 0 && short(text) == expected, "\(text)")
+        #expect(result.status == 0, "\(text)")
+        #expect(try short(text) == expected, "\(text)")
     }
 
     @Test func eitherSideOfAnyConflictIsAWholeCassetteAndNothingIsLost() throws {
@@ -98,48 +99,57 @@ import Testing
                 call("/a", "[2]"), call("/p?n=2"),
                 rules: #"{"ignore": ["response.body.x", "response.body.y", "response.body.z"]}"#))
         let merged = try CassetteFile.load(folder["ours"]).cassette
-        #expect(result.status == 0 && merged.rules[.ignore] == ["response.body.y", "response.body.z"])
-        #expect(
-            merged.interactions.count == 3 && merged.interactions[0].note == "why"
-                && merged.interactions[0].response?.body.bytes == "[2]")
+        #expect(result.status == 0)
+        #expect(merged.rules[.ignore] == ["response.body.y", "response.body.z"])
+        #expect(merged.interactions.count == 3)
+        #expect(merged.interactions[0].note == "why")
+        #expect(merged.interactions[0].response?.body.bytes == "[2]")
     }
 
     @Test func aConflictOverRepeatKeepsBothAndTheLineEnds() throws {
         let ours = cassetteText(call("/a", "[2]"), rules: #"{"repeat": "never"}"#).replacingAll("\n", with: "\r\n")
         let (result, text) = try merge(
             Self.calls("a1"), ours, cassetteText(call("/a", "[3]"), rules: #"{"repeat": "always"}"#))
-        #expect(
-            result.status == 1 && result.errors.includes("conflict in the rule repeat") && text.includes("=======\r\n"))
-        #expect(resolved(text, ours: true).includes("never") && resolved(text, ours: false).includes("always"))
-        #expect(try short(resolved(text, ours: true)) == "a2" && short(resolved(text, ours: false)) == "a3")
+        #expect(result.status == 1)
+        #expect(result.errors.includes("conflict in the rule repeat"))
+        #expect(text.includes("=======\r\n"))
+        #expect(resolved(text, ours: true).includes("never"))
+        #expect(resolved(text, ours: false).includes("always"))
+        #expect(try short(resolved(text, ours: true)) == "a2")
+        #expect(try short(resolved(text, ours: false)) == "a3")
     }
 
     @Test func byHandAFileThatDoesNotLoadChangesNothing() throws {
         let (result, text) = try merge(Self.calls("a1"), Self.calls("a2"), "{")
-        #expect(result.status == 2 && result.errors.includes("theirs:1:") && Bytes(text) == Self.calls("a2"))
+        #expect(result.status == 2)
+        #expect(result.errors.includes("theirs:1:"))
+        #expect(Bytes(text) == Self.calls("a2"))
     }
 
     @Test(arguments: [true, false]) func gitMergesBranchesThatAddDifferentInteractions(hasBase: Bool) throws {
         let result = try mergeBranches(hasBase ? Self.calls("a1") : nil, Self.calls("a1 b1"), Self.calls("a1 c1"))
-        #expect(try result.status == 0 && short(folder.read(path)) == "a1 b1 c1", "\(result.errors)")
+        #expect(result.status == 0, "\(result.errors)")
+        #expect(try short(folder.read(path)) == "a1 b1 c1", "\(result.errors)")
     }
 
     @Test func gitReportsATrueConflictByInteraction() throws {
         let result = try mergeBranches(Self.calls("a1 b1"), Self.calls("a2 b1"), Self.calls("a3 b2"))
+        #expect(result.status == 1)
         #expect(
-            result.status == 1
-                && result.errors
-                    == "cassette: \(path): conflict in GET https://api.example.com/a: both sides changed it\n"
-        )
+            result.errors
+                == "cassette: \(path): conflict in GET https://api.example.com/a: both sides changed it\n")
         let text = try folder.read(path)
-        #expect(try short(resolved(text, ours: true)) == "a2 b2" && short(resolved(text, ours: false)) == "a3 b2")
+        #expect(try short(resolved(text, ours: true)) == "a2 b2")
+        #expect(try short(resolved(text, ours: false)) == "a3 b2")
         #expect(try folder.git("diff", "--cached").status == 0)
     }
 
     @Test func underGitAFileThatDoesNotLoadIsMergedByLines() throws {
         let result = try mergeBranches(Self.calls("a1"), Self.calls("a2"), "broken\n")
-        #expect(result.status == 1 && result.errors.includes("merging by lines"))
-        #expect(try folder.read(path).includes("broken") && folder.read(path).includes("[2]"))
+        #expect(result.status == 1)
+        #expect(result.errors.includes("merging by lines"))
+        #expect(try folder.read(path).includes("broken"))
+        #expect(try folder.read(path).includes("[2]"))
     }
 
     @Test(arguments: [true, false]) func aRequestThatOneSideEditsAndTheOtherAddsIsOne(isOursEdited: Bool) throws {
@@ -155,7 +165,8 @@ import Testing
 
     @Test func anEmptiedSideRemovesNothing() throws {
         let (result, text) = try merge(Self.calls("a1"), Self.calls("a1 b1"), "")
-        #expect(result.status == 2 && Bytes(text) == Self.calls("a1 b1"))
+        #expect(result.status == 2)
+        #expect(Bytes(text) == Self.calls("a1 b1"))
     }
 
     @Test func withTwoCommonAncestorsARemovalStays() throws {
@@ -180,6 +191,7 @@ import Testing
         try folder.commit([path: Self.calls("a2")])
         #expect(try folder.git("merge", "feature").status == 1)
         let text = try folder.read(path)
-        #expect(try short(resolved(text, ours: true)) == "a2" && short(resolved(text, ours: false)) == "a3")
+        #expect(try short(resolved(text, ours: true)) == "a2")
+        #expect(try short(resolved(text, ours: false)) == "a3")
     }
 }

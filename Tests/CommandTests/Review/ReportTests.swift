@@ -37,7 +37,8 @@ import Testing
         }
         try folder.write("coins.json", Disk.read(Self.fixtures + "/old.json"))
         let result = try folder.cassette("refresh", "coins.json", "--target", origin.url, "--format", format)
-        #expect(result.status == 1 && origin.requests.count == 4)
+        #expect(result.status == 1)
+        #expect(origin.requests.count == 4)
         try expectGolden(result, "refresh." + suffix)
     }
 
@@ -57,7 +58,8 @@ import Testing
             try !folder.diff(cassetteText(call("/a", "1")), cassetteText(call("/a", "2"))).output.includes("\u{1B}"))
         #expect(try folder.onTerminal("diff", "old.json", "new.json").includes("\u{1B}[36mvalues\u{1B}[0m"))
         let plain = try folder.onTerminal("diff", "old.json", "new.json", environment: ["NO_COLOR": "1"])
-        #expect(plain.includes("values") && !plain.includes("\u{1B}"))
+        #expect(plain.includes("values"))
+        #expect(!plain.includes("\u{1B}"))
     }
 
     @Test(arguments: formats.map(\.0)) func recordedTextStaysText(format: String) throws {
@@ -69,8 +71,12 @@ import Testing
         try folder.write("old.json", cassetteText(call("/a", #"{"a": ""}"#)))
         try folder.write("<b>@team`\u{1B}.json", cassetteText(odd))
         let output = try folder.cassette("diff", "old.json", "<b>@team`\u{1B}.json", "--format", format).output
-        #expect(output.includes("@team") && !["\u{1B}", "\u{9B}", "\u{202E}"].contains(where: output.includes))
-        if format == "html" { #expect(!output.includes("<b>@") && output.includes("&lt;b&gt;@team")) }
+        #expect(output.includes("@team"))
+        #expect(!["\u{1B}", "\u{9B}", "\u{202E}"].contains(where: output.includes))
+        if format == "html" {
+            #expect(!output.includes("<b>@"))
+            #expect(output.includes("&lt;b&gt;@team"))
+        }
         if format == "json" {
             let file = try JSONValue(parsing: Bytes(output))["files"]?.elements.first
             #expect(file?["path"]?.string == "<b>@team`\u{1B}.json")
@@ -80,8 +86,8 @@ import Testing
             "cmark-gfm", "--unsafe", "-e", "table", "-e", "autolink", folder.write("r.md", Bytes(output)),
         ]).output
         let outsideCode = page.replacing(#/<code>[^<]*</code>/#, with: "")
-        #expect(
-            page.includes("&lt;b&gt;@team") && !["@", "`", "|", "<a"].contains(where: outsideCode.includes), "\(page)")
+        #expect(page.includes("&lt;b&gt;@team"), "\(page)")
+        #expect(!["@", "`", "|", "<a"].contains(where: outsideCode.includes), "\(page)")
     }
 
     @Test(arguments: formats.map(\.0)) func aLeakedKeyIsPointedOutAndNotPrinted(format: String) throws {
@@ -90,8 +96,10 @@ import Testing
             call("/a?api_key=hunter2hunter2", #"{"echo": "hunter2hunter2"}"#, extra: #""note": "\#(leakedKey)", "#),
             rules: #"{"keep": ["request.query.api_key"]}"#)
         let result = try folder.diff(old, new, "--format", format)
-        #expect(result.output.includes("it holds a secret") && result.output.includes("response.body.echo"))
-        #expect(!result.output.includes("hunter2") && !result.output.includes(leakedKey))
+        #expect(result.output.includes("it holds a secret"))
+        #expect(result.output.includes("response.body.echo"))
+        #expect(!result.output.includes("hunter2"))
+        #expect(!result.output.includes(leakedKey))
     }
 
     @Test func markdownFitsACommentAndSaysWhatWasCut() throws {
@@ -101,7 +109,9 @@ import Testing
             cassetteText(many.map { call("/items/\($0)", #"{"a": "1"}"#) } + [call("/last", "2")]), "--format",
             "markdown")
         let shown = result.output.lines.count { $0.includes("/items/") }
-        #expect(result.bytes.count < 65_536 && shown > 300 && result.output.includes("/last"))
+        #expect(result.bytes.count < 65_536)
+        #expect(shown > 300)
+        #expect(result.output.includes("/last"))
         #expect(result.output.includes("Cut to fit a comment: \(grouped(many.count - shown)) more"))
     }
 
@@ -117,6 +127,7 @@ import Testing
                 #"<div class="row"><del>  11000,</del><span></span></div>"#,
                 #"<div class="row"><del>  <mark>14000</mark>,</del><ins>  <mark>77</mark>,</ins></div>"#,
             ])
-        #expect(page.includes("2,993 unchanged lines") && page.utf8.count < 12_000)
+        #expect(page.includes("2,993 unchanged lines"))
+        #expect(page.utf8.count < 12_000)
     }
 }

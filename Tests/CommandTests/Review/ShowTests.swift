@@ -18,7 +18,8 @@ import Testing
         try folder.write("cassettes/b.json", "{")
         try folder.write("cassettes/c é.json", cassetteText())
         let result = try folder.cassette("show")
-        #expect(result.status == 2 && result.errors.includes("cassettes/b.json:1:"))
+        #expect(result.status == 2)
+        #expect(result.errors.includes("cassettes/b.json:1:"))
         #expect(
             result.output == """
                 cassettes/a.json: 2 interactions
@@ -46,7 +47,8 @@ import Testing
     ])
     func aBadChoiceIsExplained(flags: [String], message: String) throws {
         let result = try folder.start(["show", "cassettes/a.json"] + flags).wait()
-        #expect(result.status == 2 && result.errors.includes(message))
+        #expect(result.status == 2)
+        #expect(result.errors.includes(message))
     }
 
     @Test func aBodyIsExactInAPipeAndHarmlessOnATerminal() throws {
@@ -75,8 +77,11 @@ import Testing
         let command = try folder.cassette("show", "r.json", "--curl")
         #expect(try Child.run(["sh", folder.write("r.sh", command.bytes)], in: folder.path).status == 0)
         let sent = try #require(origin.requests.first)
-        #expect(sent.method == method && sent.url.target == url.target && sent.body.bytes == body)
+        #expect(sent.method == method)
+        #expect(sent.url.target == url.target)
+        #expect(sent.body.bytes == body)
         #expect(sent.stored.headers.removing("User-Agent", "Accept") == headers)
-        #expect(!folder.has("made") && !command.output.includes("\u{1B}"))
+        #expect(!folder.has("made"))
+        #expect(!command.output.includes("\u{1B}"))
     }
 }

@@ -49,7 +49,8 @@ import Testing
             if number == 30 { warm = try usage(of: server.child) }
         }
         let end = try usage(of: server.child)
-        #expect(end.handles == warm.handles && end.handles == idle.handles.map { $0 + openConnections.count })
+        #expect(end.handles == warm.handles)
+        #expect(end.handles == idle.handles.map { $0 + openConnections.count })
         #expect(end.memory - warm.memory < 2048 + openConnections.count * 8, "from \(warm.memory) to \(end.memory) KiB")
         openConnections = []
         #expect(try eventually { try usage(of: server.child).handles == idle.handles })
@@ -106,7 +107,8 @@ import Testing
         }
         try recorder.stop(SIGKILL)
         #expect(try folder.outcomes(in: "c.json.partial") == ["GET /early 200", "GET /token 200", "GET /late 200"])
-        #expect(try !folder.read("c.json.partial").includes("tk_91aa77bc") && !folder.has("c.json"))
+        #expect(try !folder.read("c.json.partial").includes("tk_91aa77bc"))
+        #expect(!folder.has("c.json"))
     }
 
     @Test(.enabled(if: Paths.exists("/proc/self/status")))
@@ -129,10 +131,10 @@ import Testing
         #expect(upload.readMessage()?.line == "HTTP/1.1 413 Content Too Large")
         #expect(try recorder.get("/ok") == "[1]")
         let result = try recorder.stop()
+        #expect(result.status == 3, "\(result.errors)")
         #expect(
-            result.status == 3
-                && result.errors.includes(
-                    "/bomb: the body from 127.0.0.1:\(origin.port) is larger than the limit of 256 MiB"),
-            "\(result.errors)")
+            result.errors.includes(
+                "/bomb: the body from 127.0.0.1:\(origin.port) is larger than the limit of 256 MiB"), "\(result.errors)"
+        )
     }
 }

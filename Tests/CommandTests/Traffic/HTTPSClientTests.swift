@@ -18,10 +18,12 @@ import Testing
         let live = try folder.start(
             ["record", "c.json", "--cacert", nginx.certificate] + options + command, environment: environment
         ).wait()
-        #expect(live.status == 0 && live.output == expected, "\(live.errors)")
+        #expect(live.status == 0, "\(live.errors)")
+        #expect(live.output == expected, "\(live.errors)")
         nginx.stop()
         let replayed = try folder.start(["replay", "c.json", "--strict"] + command, environment: environment).wait()
-        #expect(replayed.status == 0 && replayed.output == expected, "\(replayed.errors)")
+        #expect(replayed.status == 0, "\(replayed.errors)")
+        #expect(replayed.output == expected, "\(replayed.errors)")
     }
 
     @Test func pythonsUrllib() throws {
@@ -72,11 +74,10 @@ import Testing
         let command = ["--", "sh", "-c", "curl -s --cacert \(nginx.certificate) \(nginx.secureURL)/a; true"]
         for (name, status): (String, Int32) in [("replay", 1), ("record", 3)] {
             let result = try folder.start([name, "c.json"] + command).wait()
-            #expect(
-                result.status == status && result.errors.includes("HTTPS to localhost:\(nginx.securePort)"),
-                "\(result.errors)")
-            #expect(
-                result.errors.includes(folder[".home/ca.pem"]) && result.errors.includes("--pass-through localhost"))
+            #expect(result.status == status, "\(result.errors)")
+            #expect(result.errors.includes("HTTPS to localhost:\(nginx.securePort)"), "\(result.errors)")
+            #expect(result.errors.includes(folder[".home/ca.pem"]))
+            #expect(result.errors.includes("--pass-through localhost"))
         }
     }
 
@@ -85,7 +86,9 @@ import Testing
         try folder.writeEchoes([])
         let script = "curl -s --cacert \(nginx.certificate) \(nginx.secureURL); echo $?"
         let result = try folder.cassette("replay", "c.json", "--block", "localhost", "--", "sh", "-c", script)
-        #expect(result.status == 0 && result.output == "56\n" && result.errors.isEmpty, "\(result.errors)")
+        #expect(result.status == 0, "\(result.errors)")
+        #expect(result.output == "56\n", "\(result.errors)")
+        #expect(result.errors.isEmpty, "\(result.errors)")
     }
 
     @Test func aHostThatIsPassedThroughIsStillTrustedAndNeverStored() throws {
@@ -109,10 +112,12 @@ import Testing
         stat(folder[".home/ca-key.pem"], &status)
         #expect(status.st_mode & 0o777 == 0o600)
         let certificate = try folder.read(".home/ca.pem")
-        #expect(try folder.cassette("ca").status == 0 && folder.read(".home/ca.pem") == certificate)
+        #expect(try folder.cassette("ca").status == 0)
+        #expect(try folder.read(".home/ca.pem") == certificate)
 
         try folder.write(".home/ca-key.pem", "damaged")
         let damaged = try folder.cassette("ca")
-        #expect(damaged.status == 3 && damaged.errors.includes("to get a new one, delete"))
+        #expect(damaged.status == 3)
+        #expect(damaged.errors.includes("to get a new one, delete"))
     }
 }

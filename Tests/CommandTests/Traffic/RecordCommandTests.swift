@@ -25,13 +25,15 @@ import Testing
         let target = way == "base URL" ? ["--target", nginx.secureURL] : []
 
         let live = try folder.start(["record", "c.json", "--cacert", nginx.certificate] + target + command).wait()
-        #expect(live.status == 0 && live.errors.includes("recorded 4 interactions in c.json"), "\(live.errors)")
+        #expect(live.status == 0, "\(live.errors)")
+        #expect(live.errors.includes("recorded 4 interactions in c.json"), "\(live.errors)")
         #expect(live.bytes == Bytes(joining: files.map(\.1)))
         nginx.stop()
         #expect(nginx.log == files.map { "\(way == "proxy" ? "HTTP/1.1" : "HTTP/2.0") GET /\($0.0) 200 gzip" })
 
         let replayed = try folder.start(["replay", "c.json", "--strict"] + command).wait()
-        #expect(replayed.status == 0 && replayed.bytes == live.bytes, "\(replayed.errors)")
+        #expect(replayed.status == 0, "\(replayed.errors)")
+        #expect(replayed.bytes == live.bytes, "\(replayed.errors)")
         #expect(!folder.has("c.json.partial"))
     }
 
@@ -65,7 +67,8 @@ import Testing
         #expect(try recorder.get("/a") == #"["/a"]"#)
         #expect(try recorder.get(origin.url + "/b") == #"["/b"]"#)
         let result = try recorder.stop(signal)
-        #expect(result.status == 0 && result.output == "listening on http://127.0.0.1:\(recorder.port)\n")
+        #expect(result.status == 0)
+        #expect(result.output == "listening on http://127.0.0.1:\(recorder.port)\n")
         #expect(try folder.outcomes() == ["GET /a 200", "GET /b 200"])
     }
 
@@ -99,9 +102,10 @@ import Testing
                 ? HTTPResponse(status: 302, headers: ["Location": other.url + "/new"]) : .json("{}", status: 201)
         }
         let first = try folder.cassette("record", "c.json", origin.url + "/old", "-H", "X-Api-Key: k_91aa77bc")
-        #expect(first.status == 0 && first.output == "302 GET \(origin.url)/old\n200 GET \(other.url)/new\n")
-        #expect(
-            origin.requests[0].headers["X-Api-Key"] == "k_91aa77bc" && other.requests[0].headers["X-Api-Key"] == nil)
+        #expect(first.status == 0)
+        #expect(first.output == "302 GET \(origin.url)/old\n200 GET \(other.url)/new\n")
+        #expect(origin.requests[0].headers["X-Api-Key"] == "k_91aa77bc")
+        #expect(other.requests[0].headers["X-Api-Key"] == nil)
         try folder.write("body.json", #"{"qty":2}"#)
         try folder.cassette("record", "c.json", origin.url + "/a", "-d", "@body.json")
         let last = try folder.cassette(
@@ -129,7 +133,8 @@ import Testing
         try folder.writeEchoes([origin.url + "/old"])
         let before = try folder.read("c.json")
         let result = try folder.cassette("record", "c.json", "--", "sh", "-c", "curl -s \(origin.url)/new; exit 7")
-        #expect(result.status == 7 && result.errors.includes("c.json.partial"))
+        #expect(result.status == 7)
+        #expect(result.errors.includes("c.json.partial"))
         #expect(try folder.read("c.json") == before)
         #expect(
             try folder.cassette("replay", "c.json.partial", "--", "curl", "-fs", origin.url + "/new").output
@@ -138,12 +143,15 @@ import Testing
 
     @Test func aRunThatCapturedNothingWritesNothing() throws {
         let result = try folder.cassette("record", "c.json", "--", "true")
-        #expect(result.status == 0 && result.errors.includes("nothing was recorded") && !folder.has("c.json"))
+        #expect(result.status == 0)
+        #expect(result.errors.includes("nothing was recorded"))
+        #expect(!folder.has("c.json"))
         #expect(result.errors.includes("ignored the proxy variables"))
 
         let origin = try Origin { _ in .json("[" + String(repeating: " ", count: 2000) + "]") }
         let refused = try folder.cassette("record", "c.json", "--max-body", "1000", origin.url)
-        #expect(refused.errors.includes("cannot record GET") && !refused.errors.includes("ignored the proxy variables"))
+        #expect(refused.errors.includes("cannot record GET"))
+        #expect(!refused.errors.includes("ignored the proxy variables"))
     }
 
     @Test func theUsersProxyIsUsedButNotWhenItIsThisOne() throws {

@@ -22,23 +22,24 @@ import Testing
     ])
     func theCommandsStatusWinsAndThenAMiss(script: String, status: Int32) throws {
         let result = try replay(running: script)
-        #expect(
-            result.status == status && result.errors.includes("1 miss") == script.includes("/c"), "\(result.errors)")
+        #expect(result.status == status, "\(result.errors)")
+        #expect(result.errors.includes("1 miss") == script.includes("/c"), "\(result.errors)")
         #expect(origin.connectionCount == 0)
     }
 
     @Test func strictAlsoFailsOnWhatWasNeverPlayed() throws {
         let result = try replay("--strict", running: "curl -s $CASSETTE_URL/a")
-        #expect(
-            result.status == 1 && result.errors.includes("1 interaction was never played")
-                && result.errors.includes("GET \(origin.url)/b"))
+        #expect(result.status == 1)
+        #expect(result.errors.includes("1 interaction was never played"))
+        #expect(result.errors.includes("GET \(origin.url)/b"))
     }
 
     @Test func theUsersOwnProxyVariablesCannotLeadPastReplay() throws {
         let variables = ["no_proxy": "*", "NO_PROXY": "*", "all_proxy": origin.url, "http_proxy": origin.url]
         let result = try folder.cassette(
             "replay", "c.json", "--", "curl", "-s", origin.url + "/a", environment: variables)
-        #expect(result.output == #"["/a"]"# && origin.connectionCount == 0)
+        #expect(result.output == #"["/a"]"#)
+        #expect(origin.connectionCount == 0)
     }
 
     @Test(arguments: [SIGINT, SIGTERM, SIGHUP, SIGUSR1]) func signalsReachTheCommand(signal: Int32) throws {
@@ -57,18 +58,22 @@ import Testing
         )
         let lines = try replay("--timing", running: "curl -s -w '%{time_total}' $CASSETTE_URL").output.split(
             separator: "\n")
-        #expect(lines.dropLast() == ["1", "2"] && lines.last.flatMap { Double($0) } ?? 0 >= 0.49)
+        #expect(lines.dropLast() == ["1", "2"])
+        #expect(lines.last.flatMap { Double($0) } ?? 0 >= 0.49)
     }
 
     @Test func refreshCheckPlaysTheRecordingAndReportsDrift() throws {
         let before = try folder.read("c.json")
         let values = try replay("--refresh=check", running: "curl -s \(origin.url)/a")
-        #expect(values.status == 0 && values.output == #"["/a"]"# && origin.requests.count == 1, "\(values.errors)")
+        #expect(values.status == 0, "\(values.errors)")
+        #expect(values.output == #"["/a"]"#, "\(values.errors)")
+        #expect(origin.requests.count == 1, "\(values.errors)")
         #expect(try folder.read("c.json") == before)
 
         try folder.write("c.json", Bytes(before.replacing("\"/a\"", with: "5")))
         let breaking = try replay("--refresh=check", running: "curl -s \(origin.url)/a")
-        #expect(breaking.status == 1 && breaking.errors.includes("breaking"), "\(breaking.errors)")
+        #expect(breaking.status == 1, "\(breaking.errors)")
+        #expect(breaking.errors.includes("breaking"), "\(breaking.errors)")
         origin.stop()
         #expect(try replay("--refresh=check", running: "curl -s \(origin.url)/a").status == 3)
     }
@@ -92,9 +97,9 @@ import Testing
         try Child.run(["curl", "-s", server.url + "/_cassette/cassette", "-d", #"{"name": "one"}"#])
         try server.get("/one")
         let result = try server.stop()
-        #expect(
-            result.status == 1 && result.errors.includes("1 miss") && !result.errors.includes("never played"),
-            "\(result.errors)")
+        #expect(result.status == 1, "\(result.errors)")
+        #expect(result.errors.includes("1 miss"), "\(result.errors)")
+        #expect(!result.errors.includes("never played"), "\(result.errors)")
     }
 
     @Test func theCommandIsGivenTheToken() throws {
@@ -111,6 +116,7 @@ import Testing
         let server = try ListeningCommand("replay", "c.json", "--host", "::1", in: folder)
         #expect(server.url == "http://[::1]:\(server.port)")
         let result = try folder.cassette("record", "six.json", "--", "curl", "-gs", server.url + "/a")
-        #expect(try result.output == #"["/a"]"# && folder.read("six.json").includes(server.url + "/a"))
+        #expect(result.output == #"["/a"]"#)
+        #expect(try folder.read("six.json").includes(server.url + "/a"))
     }
 }

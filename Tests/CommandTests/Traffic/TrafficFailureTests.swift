@@ -12,9 +12,10 @@ import Testing
     private func expect(
         _ result: Child.Result, _ status: Int32, once words: String, at place: SourceLocation = #_sourceLocation
     ) {
+        #expect(result.status == status, "\(result.errors)", sourceLocation: place)
         #expect(
-            result.status == status && result.errors.split(separator: "\n").count { $0.contains(words) } == 1,
-            "\(result.errors)", sourceLocation: place)
+            result.errors.split(separator: "\n").count { $0.contains(words) } == 1, "\(result.errors)",
+            sourceLocation: place)
     }
 
     @Test(
@@ -23,7 +24,8 @@ import Testing
     func aBrokenCassetteIsNamedAndLeftAlone(command: String, text: String) throws {
         try folder.write("c.json", Bytes(text))
         expect(try folder.cassette(command, "c.json", "--", "touch", "ran"), 2, once: "c.json:3:")
-        #expect(try folder.read("c.json") == text && !folder.has("ran"))
+        #expect(try folder.read("c.json") == text)
+        #expect(!folder.has("ran"))
     }
 
     @Test(arguments: ["record", "replay"]) func aTakenPort(command: String) throws {
@@ -43,7 +45,8 @@ import Testing
         expect(
             try folder.start(["record", "c.json"] + client + [url]).wait(), 3,
             once: "cannot reach 127.0.0.1:\(closed.port)")
-        #expect(try folder.read("c.json") == before && !folder.has("c.json.partial"))
+        #expect(try folder.read("c.json") == before)
+        #expect(!folder.has("c.json.partial"))
         withExtendedLifetime(closed) {}
     }
 
@@ -79,7 +82,8 @@ import Testing
         let recorder = try ListeningCommand(Child(limited, in: folder.path))
         #expect(try recorder.get(origin.url + "/a")?.count == 100_004)
         expect(try recorder.stop(), 3, once: "cannot write c.json: File too large")
-        #expect(try folder.read("c.json") == before && Child.run(["ls", "-A"], in: folder.path).output == "c.json\n")
+        #expect(try folder.read("c.json") == before)
+        #expect(try Child.run(["ls", "-A"], in: folder.path).output == "c.json\n")
     }
 
     @Test(arguments: [
@@ -96,7 +100,9 @@ import Testing
         let origin = try Origin.echoingPaths()
         try folder.writeEchoes([])
         let result = try folder.start(arguments.map { $0 == "URL" ? origin.url : $0 }).wait()
-        #expect(result.status == 2 && result.errors.includes(words) && result.output.isEmpty, "\(result.errors)")
+        #expect(result.status == 2, "\(result.errors)")
+        #expect(result.errors.includes(words), "\(result.errors)")
+        #expect(result.output.isEmpty, "\(result.errors)")
         #expect(origin.requests.isEmpty)
     }
 }

@@ -18,16 +18,18 @@ import Testing
         let words = "a request body with Content-Encoding gzip was stored as it came, and not scanned for secrets"
         #expect(try folder.cassette("record", "c.json", "--", "sh", "-c", script).errors.includes("warning: " + words))
         let lint = try folder.cassette("lint", "c.json")
-        #expect(lint.status == 0 && lint.errors.includes("warning: c.json: " + words), "\(lint.errors)")
+        #expect(lint.status == 0, "\(lint.errors)")
+        #expect(lint.errors.includes("warning: c.json: " + words), "\(lint.errors)")
     }
 
     @Test func aResponseThatIsRefusedIsTheReasonForNotWriting() throws {
         let origin = try Origin.echoingPaths()
         let script = "curl -s \(origin.url)/a \(origin.url)/far-too-long; true"
         let result = try folder.cassette("record", "c.json", "--max-body", "10", "--", "sh", "-c", script)
-        #expect(
-            result.status == 3 && result.errors.includes("a request could not be recorded, so c.json was not written"))
-        #expect(try folder.outcomes().isEmpty && folder.outcomes(in: "c.json.partial") == ["GET /a 200"])
+        #expect(result.status == 3)
+        #expect(result.errors.includes("a request could not be recorded, so c.json was not written"))
+        #expect(try folder.outcomes().isEmpty)
+        #expect(try folder.outcomes(in: "c.json.partial") == ["GET /a 200"])
     }
 
     @Test(arguments: [false, true]) func aHostWhoseTunnelsAllStayEmptyGetsAHint(asksLater: Bool) throws {
@@ -39,7 +41,8 @@ import Testing
             "replay", "c.json", "--", "sh", "-c", pinned + (asksLater ? "curl -s \(url)" : "true"))
         let hint =
             "HTTPS to localhost and sent no request. If it pins certificates, use --target or --pass-through localhost"
-        #expect(result.status == 0 && result.errors.includes(hint) != asksLater, "\(result.errors)")
+        #expect(result.status == 0, "\(result.errors)")
+        #expect(result.errors.includes(hint) != asksLater, "\(result.errors)")
         withExtendedLifetime(closed) {}
     }
 
@@ -47,9 +50,8 @@ import Testing
         let closed = try RawConnection.bound()
         let script = "curl -s \(scheme)://127.0.0.1:\(closed.port); true"
         let result = try folder.cassette("replay", "c.json", "--pass-through", "127.0.0.1", "--", "sh", "-c", script)
-        #expect(
-            result.status == 0
-                && result.errors.includes("could not pass through: cannot reach 127.0.0.1:\(closed.port)"))
+        #expect(result.status == 0)
+        #expect(result.errors.includes("could not pass through: cannot reach 127.0.0.1:\(closed.port)"))
         withExtendedLifetime(closed) {}
     }
 
@@ -57,6 +59,8 @@ import Testing
         let origin = try Origin.echoingPaths()
         let script = "curl -s \(origin.url)/ws -H 'Upgrade: websocket' -H 'Connection: Upgrade'; echo $?"
         let result = try folder.cassette("replay", "c.json", "--block", pattern, "--", "sh", "-c", script)
-        #expect(result.status == 0 && result.output == "56\n" && result.errors.isEmpty, "\(result.errors)")
+        #expect(result.status == 0, "\(result.errors)")
+        #expect(result.output == "56\n", "\(result.errors)")
+        #expect(result.errors.isEmpty, "\(result.errors)")
     }
 }

@@ -16,7 +16,8 @@ import Testing
         let caller = ["python3", "-c", "import subprocess, sys; print(subprocess.run(sys.argv[1:]).returncode)"]
         let record = [Child.cassette, "record", "c.json", "--", "sh", "-c", "curl -so a \(origin.url)/a; \(ending)"]
         let result = try Child.run(caller + record, in: folder.path, environment: ["CASSETTE_HOME": folder[".home"]])
-        #expect(try result.output == seen && folder.outcomes(in: "c.json.partial") == ["GET /a 200"])
+        #expect(result.output == seen)
+        #expect(try folder.outcomes(in: "c.json.partial") == ["GET /a 200"])
     }
 
     @Test func aScriptWithNoInterpreterLineRuns() throws {
@@ -33,7 +34,8 @@ import Testing
             "replay", "c.json", "--cacert", "both.pem", "--", "sh", "-c", "cat \"$SSL_CERT_FILE\"",
             environment: ["AWS_CA_BUNDLE": nginx.folder["key.pem"]]
         ).output
-        #expect(try bundle.includes(certificate) && bundle.includes(folder.read(".home/ca.pem")))
+        #expect(bundle.includes(certificate))
+        #expect(try bundle.includes(folder.read(".home/ca.pem")))
         #expect(!bundle.includes("PRIVATE KEY"))
     }
 }

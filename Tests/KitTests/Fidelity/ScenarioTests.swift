@@ -33,7 +33,8 @@ import TestSupport
         }
         // A busy origin may count a request that timed out only now.
         guard scenario.report.isEmpty else { return }
-        #expect(origin.connectionCount == connections && origin.requests.count == requests)
+        #expect(origin.connectionCount == connections)
+        #expect(origin.requests.count == requests)
     }
 
     @Test func aStreamThatNeverEndsIsSavedWhenTheAppHangsUpAndReplaysInPieces() async throws {
@@ -50,7 +51,8 @@ import TestSupport
             try await folder.session(variables) {
                 await observer.watch($0.configure(.ephemeral)) { $0.dataTask(with: url(origin.url + "/endless")) }
             }
-            #expect(observer.pieces == ["data: 1\n\n", "data: 2\n\n"] && observer.events.last == "end cancelled")
+            #expect(observer.pieces == ["data: 1\n\n", "data: 2\n\n"])
+            #expect(observer.events.last == "end cancelled")
         }
     }
 
@@ -71,7 +73,8 @@ import TestSupport
                 #expect(await URLSession.shared.get(listener.url + "/private") == "401")
             }
         }
-        #expect(message.includes("GET \(listener.url)/private") && message.includes("GET \(listener.url)/new"))
+        #expect(message.includes("GET \(listener.url)/private"))
+        #expect(message.includes("GET \(listener.url)/new"))
         // The listener accepts in order, so any earlier connection has been counted by the time this one is answered.
         #expect(await URLSession(configuration: .ephemeral).get(listener.url) == "200 {}")
         #expect(listener.connectionCount == 1)

@@ -19,7 +19,8 @@ import TestSupport
 
         let source = try Disk.read(Folder.repository + "/Tests/KitTests/Support/Subjects.swift").string
         let marks = source.components(separatedBy: "\n").enumerated().filter { $1.includes("A miss is shown here") }
-        #expect(!passed && log.includes("No recording answers GET \(origin.url)/v2/price"), "\(log)")
+        #expect(!passed, "\(log)")
+        #expect(log.includes("No recording answers GET \(origin.url)/v2/price"), "\(log)")
         #expect(log.includes("Subjects.swift:\(marks[child == .xctest ? 0 : 1].offset + 1):"), "\(log)")
         #expect(origin.connectionCount == 0)
     }
@@ -28,7 +29,8 @@ import TestSupport
         let price = Locked("5")
         let origin = try Origin { _ in .json("{\"price\":\(price.withLock { $0 })}") }
         let absent = try child.run("Asserting", api: origin.url, in: folder)
-        #expect(!absent.passed && absent.log.includes("run the test with CASSETTE_RECORD=1"), "\(absent.log)")
+        #expect(!absent.passed, "\(absent.log)")
+        #expect(absent.log.includes("run the test with CASSETTE_RECORD=1"), "\(absent.log)")
 
         #expect(try child.run("Asserting", api: origin.url, in: folder, .record).passed)
         #expect(try folder.recorded(in: child.cassette(of: "Asserting")) == ["GET /price 200"])
@@ -37,14 +39,16 @@ import TestSupport
         #expect(origin.requests.count == 1)
 
         let (passed, log) = try child.run("Asserting", api: origin.url, in: folder, .check)
-        #expect(!passed && log.includes("breaking    response.body.price"), "\(log)")
+        #expect(!passed, "\(log)")
+        #expect(log.includes("breaking    response.body.price"), "\(log)")
     }
 
     @Test(arguments: ChildTests.allCases) func takesRulesSecretsAndResendAsArguments(child: ChildTests) throws {
         let origin = try Origin { _ in .json("{}") }
         for variables in [Variables.record, [:], .check] {
             let (passed, log) = try child.run("SigningIn", api: origin.url, in: folder, variables)
-            #expect(passed && !log.includes("plain-looking-word"), "\(log)")
+            #expect(passed, "\(log)")
+            #expect(!log.includes("plain-looking-word"), "\(log)")
         }
         #expect(try folder.recorded(in: child.cassette(of: "SigningIn")) == ["POST /REDACTED_TENANT/login 200"])
         #expect(origin.requests.map(\.url.path) == ["/plain-looking-word/login", "/plain-looking-word/login"])
@@ -68,7 +72,8 @@ import TestSupport
     @Test(arguments: ChildTests.allCases) func recordingPointsOutASessionThatIsNotCaught(child: ChildTests) throws {
         let origin = try Origin { _ in .json("{}") }
         let (_, log) = try child.run("Uncaught", api: origin.url, in: folder, .record)
-        #expect(log.includes("Uncaught.json is empty") && log.includes("its URLSession is not caught"), "\(log)")
+        #expect(log.includes("Uncaught.json is empty"), "\(log)")
+        #expect(log.includes("its URLSession is not caught"), "\(log)")
     }
 
     @Test func processesThatShareACassetteKeepEachOthersInteractions() throws {
@@ -83,14 +88,18 @@ import TestSupport
     @Test(arguments: ChildTests.allCases) func strictFailsOnWhatWasNotPlayed(child: ChildTests) throws {
         try folder.write("shared.json", answering: ["https://shop.test/cart": "[]"])
         let (passed, log) = try child.run("Strict", api: "https://shop.test", in: folder)
-        #expect(!passed && log.includes("never played") && log.includes("GET https://shop.test/cart"), "\(log)")
+        #expect(!passed, "\(log)")
+        #expect(log.includes("never played"), "\(log)")
+        #expect(log.includes("GET https://shop.test/cart"), "\(log)")
     }
 
     @Test(arguments: ChildTests.allCases) func forEachFailureNamesTheFailureThatBrokeIt(child: ChildTests) throws {
         let (passed, log) = try child.run("Failures", api: "https://shop.test", in: folder)
-        #expect(!passed && [StubFailure].common.filter { log.includes("under \($0):") } == [.status(403), .offline])
+        #expect(!passed)
+        #expect([StubFailure].common.filter { log.includes("under \($0):") } == [.status(403), .offline])
 
         let idle = try child.run("FailuresOfNothing", api: "https://shop.test", in: folder)
-        #expect(!idle.passed && idle.log.includes(#"under timeout: no request matched .path("/never")"#), "\(idle.log)")
+        #expect(!idle.passed, "\(idle.log)")
+        #expect(idle.log.includes(#"under timeout: no request matched .path("/never")"#), "\(idle.log)")
     }
 }

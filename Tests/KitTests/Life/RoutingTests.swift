@@ -67,7 +67,8 @@ private enum Backend {
             next.stub(.any, with: .status(202))
             gate.continuation.finish()
             #expect(await [session.get(origin.url), straggler.value] == ["refused", "refused"])
-            #expect(next.requests.isEmpty && origin.connectionCount == 0)
+            #expect(next.requests.isEmpty)
+            #expect(origin.connectionCount == 0)
         }
     }
 

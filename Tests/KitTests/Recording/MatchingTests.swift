@@ -83,9 +83,8 @@ import TestSupport
                 }
             }
         }
-        #expect(
-            message.lowercased().includes("request.header.x-tenant") && message.includes("recorded 1, asked 2"),
-            "\(message)")
+        #expect(message.lowercased().includes("request.header.x-tenant"), "\(message)")
+        #expect(message.includes("recorded 1, asked 2"), "\(message)")
     }
 
     @Test func answersComeInOrderAndOnlyASafeOneRepeats() async throws {
@@ -120,7 +119,8 @@ import TestSupport
                     ])
             }
         }
-        #expect(message.includes("(User)") && message.includes("request.body.variables.id"))
+        #expect(message.includes("(User)"))
+        #expect(message.includes("request.body.variables.id"))
     }
 
     @Test func aBodyIsTheSameHoweverItIsGiven() async throws {

@@ -49,7 +49,8 @@ import TestSupport
         let edited = try folder.read("c.json") + "\n\n"
         try folder.write("c.json", Bytes(edited))
         try await ask("/a", under: .record)
-        #expect(try folder.read("c.json") == edited && origin.requests.count == 2)
+        #expect(try folder.read("c.json") == edited)
+        #expect(origin.requests.count == 2)
     }
 
     @Test(arguments: [Variables.record, .missing])
@@ -97,7 +98,9 @@ import TestSupport
                 for path in ["/a", "/b"] { await replay.urlSession.get(origin.url + path) }
             }
         }
-        #expect(message.includes("cannot answer GET") && !folder.has("c.json") && folder.has("c.json.partial"))
+        #expect(message.includes("cannot answer GET"))
+        #expect(!folder.has("c.json"))
+        #expect(folder.has("c.json.partial"))
     }
 
     @Test func stubsAreNotRecordedButTheResponsesThatTheyChangeAre() async throws {
@@ -131,7 +134,8 @@ import TestSupport
         try await folder.session(.record) { await $0.urlSession.send(request) }
 
         let seen = origin.requests.map { Set($0.headers.all.map(\.line) + ["\($0.url.target)", "\($0.body.bytes)"]) }
-        #expect(seen.count == 2 && seen.first == seen.last)
+        #expect(seen.count == 2)
+        #expect(seen.first == seen.last)
     }
 
     @Test(arguments: ["<<<<<<< HEAD\n", ""], [Variables.record, .missing, .refresh, [:]])
@@ -139,7 +143,8 @@ import TestSupport
         let broken = "{\n  \"cassette\": 1,\n\(marker)  \"interactions\": ["
         try folder.write("c.json", Bytes(broken))
         #expect(await errorMessage { try await ask("/a", under: variables) }.hasPrefix(folder["c.json"] + ":3:"))
-        #expect(try folder.read("c.json") == broken && origin.connectionCount == 0)
+        #expect(try folder.read("c.json") == broken)
+        #expect(origin.connectionCount == 0)
     }
 
     @Test(arguments: [

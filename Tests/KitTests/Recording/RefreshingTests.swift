@@ -32,10 +32,12 @@ import TestSupport
                 try await folder.session(variables) { answer = await $0.urlSession.get(origin.url + "/price") }
             }
             #expect(answer == (variables == .refresh && exit != 3 ? "\(status) \(body)" : "200 \(Self.stored)"))
-            #expect(message.isEmpty == (exit == 0) && message.hasPrefix("could not verify") == (exit == 3))
+            #expect(message.isEmpty == (exit == 0))
+            #expect(message.hasPrefix("could not verify") == (exit == 3))
             if exit == 1 {
                 let findings = message.components(separatedBy: "\n").dropFirst()
-                #expect(message.includes("breaking") && command.output.includes(findings.joined(separator: "\n")))
+                #expect(message.includes("breaking"))
+                #expect(command.output.includes(findings.joined(separator: "\n")))
             }
             #expect(
                 try folder.read("c.json") == (variables == .refresh && isUpdated ? folder.read("copy.json") : before))
@@ -64,7 +66,8 @@ import TestSupport
             #"{"cassette":1,"interactions":[{"request":{"method":"GET","url":"\#(origin.url)/"},"response":{"status":500}}]}"#
         )
         let (passed, log) = try ChildTests.xctest.run("Sharing", api: origin.url, in: folder, .check)
-        #expect(passed && log.includes("1 skipped, 0 unverified, so nothing was verified"), "\(log)")
+        #expect(passed, "\(log)")
+        #expect(log.includes("1 skipped, 0 unverified, so nothing was verified"), "\(log)")
     }
 
     @Test(arguments: [Variables.check, .refresh]) func aNamedSecretReplacesTheTestsStandIn(mode: Variables) async throws
@@ -99,7 +102,8 @@ import TestSupport
                 #expect(await replay.urlSession.send(request) == "200 {}")
             }
         }
-        #expect(try api.requests.count == 4 && !folder.read("c.json").includes("token-number"))
+        #expect(api.requests.count == 4)
+        #expect(try !folder.read("c.json").includes("token-number"))
     }
 
     @Test(arguments: [
@@ -122,6 +126,7 @@ import TestSupport
         let message = await errorMessage {
             try await folder.session(mode) { #expect(await $0.urlSession.get(origin.url + "/other") == "refused") }
         }
-        #expect(message.includes("No recording answers") && origin.connectionCount == 0)
+        #expect(message.includes("No recording answers"))
+        #expect(origin.connectionCount == 0)
     }
 }

@@ -28,7 +28,8 @@ import TestSupport
         let replay = try ReplaySession.current
         replay.stub(.any, with: .malformedBody)
         let (body, response) = try await replay.urlSession.data(from: url(cart))
-        #expect(response.mimeType == "application/json" && (try? JSONSerialization.jsonObject(with: body)) == nil)
+        #expect(response.mimeType == "application/json")
+        #expect((try? JSONSerialization.jsonObject(with: body)) == nil)
     }
 
     @Test func aConnectionIsLostInsideTheBody() async throws {
@@ -36,8 +37,8 @@ import TestSupport
         replay.stub(.any, with: .stream(["ab", "cd", "ef"]).disconnected(afterBytes: 3))
         let observer = Observer()
         await observer.watch(replay.configure(.ephemeral)) { $0.dataTask(with: url(cart)) }
-        #expect(
-            observer.events == ["head 200 /cart", "data abc", "end connection lost"] && observer.pieces == ["ab", "c"])
+        #expect(observer.events == ["head 200 /cart", "data abc", "end connection lost"])
+        #expect(observer.pieces == ["ab", "c"])
     }
 
     /// Load can only make it slower, so only the least time is checked.
@@ -48,7 +49,8 @@ import TestSupport
         let time = await ContinuousClock().measure {
             await observer.watch(replay.configure(.ephemeral)) { $0.dataTask(with: url(cart)) }
         }
-        #expect(time >= .milliseconds(250) && observer.pieces == ["ab", "cd", "ef"])
+        #expect(time >= .milliseconds(250))
+        #expect(observer.pieces == ["ab", "cd", "ef"])
     }
 
     @Test func aDelayPastTheTimeoutTimesOut() async throws {

@@ -54,6 +54,7 @@ import CassetteTesting
     ])
     func oneThatCanNeverMatchFailsTheTest(predicate: RequestPredicate, reason: String) async {
         let message = await errorMessage { _ = try withStubs { $0.stub(predicate, with: .status(200)) } }
-        #expect(message.contains(reason) && !message.contains("secret"))
+        #expect(message.contains(reason))
+        #expect(!message.contains("secret"))
     }
 }

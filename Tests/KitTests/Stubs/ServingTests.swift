@@ -37,7 +37,8 @@ import TestSupport
                 replay.stub(.path("/offline"), with: .offline)
                 replay.stub(.path("/cut"), with: .text("abcdef").disconnected(afterBytes: 3))
                 let cut = try Child.run(["curl", "-s", base + "/cut"])
-                #expect(cut.output == "abc" && cut.status != 0)
+                #expect(cut.output == "abc")
+                #expect(cut.status != 0)
                 #expect(try [52, 56].contains(Child.run(["curl", "-s", base + "/offline"]).status))
                 #expect(try Child.run(["curl", "-si", base + "/cart"]).output.hasPrefix("HTTP/1.1 501"))
             }

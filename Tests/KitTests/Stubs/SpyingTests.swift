@@ -14,7 +14,8 @@ import TestSupport
         #expect(try order.decode([String: Int].self) == ["qty": 2])
         #expect(order.header("content-type") == "application/json")
 
-        #expect(order.query("ref") == "a&b" && order.headers == ["Content-Type": "application/json"])
+        #expect(order.query("ref") == "a&b")
+        #expect(order.headers == ["Content-Type": "application/json"])
     }
 
     @Test(.stubs) func noRequestIsForgotten() async throws {
@@ -33,7 +34,8 @@ import TestSupport
 
         let message = await errorMessage { try await replay.waitForRequest(matching: .path("/never"), timeout: .zero) }
 
-        #expect(replay.requests.first?.query("api_key") == "live-key-123" && !dumped.contains("live-key"))
+        #expect(replay.requests.first?.query("api_key") == "live-key-123")
+        #expect(!dumped.contains("live-key"))
         #expect(message.hasPrefix(#"no request matched .path("/never")"#))
         #expect(message.hasSuffix("Sent:\n  GET https://shop.test/geo?api_key=REDACTED_API_KEY"))
     }
@@ -55,7 +57,8 @@ import TestSupport
                 await replay.urlSession.get("https://shop.test/a")
                 #expect(try replay.decode([Int].self, from: .path("/b")) == [2])
                 #expect(try replay.recordedBody() == Data("[1]".utf8))
-                #expect(replay.unplayed == ["GET https://shop.test/c"] && replay.requests.count == 1)
+                #expect(replay.unplayed == ["GET https://shop.test/c"])
+                #expect(replay.requests.count == 1)
                 #expect(
                     await errorMessage { _ = try replay.recordedBody(for: .path("/d")) }.contains("shop.test/c: 200"))
             }

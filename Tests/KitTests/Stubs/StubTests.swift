@@ -45,7 +45,8 @@ import TestSupport
         for (reply, answer, type) in table {
             replay.stub(.any, with: reply)
             let (body, response) = try await replay.urlSession.data(from: url(cart))
-            #expect(outcome(body, response, nil) == answer && response.mimeType == type)
+            #expect(outcome(body, response, nil) == answer)
+            #expect(response.mimeType == type)
         }
     }
 
