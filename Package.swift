@@ -19,9 +19,12 @@ let package: Package = Package(
         .target(
             name: "CassetteNetwork", dependencies: ["CassetteCore", "CassetteServer", "CCurl", "COpenSSL", "CZlib"]),
         .target(name: "CassetteInterchange", dependencies: ["CassetteCore", "CYAML"]),
+        .target(name: "CassetteReview", dependencies: ["CassetteCore"]),
         .executableTarget(
             name: "CassetteCLI",
-            dependencies: ["CassetteCore", "CassetteServer", "CassetteNetwork", "CassetteInterchange"]),
+            dependencies: [
+                "CassetteCore", "CassetteServer", "CassetteNetwork", "CassetteInterchange", "CassetteReview",
+            ]),
 
         // No `pkgConfig`: for a missing library it warns even those who use only the test libraries.
         .systemLibrary(name: "CCurl"),

@@ -4,11 +4,13 @@ import CassetteCore
 enum Program {
     static let version: String = "0.1.0"
     static let commands: [Command] =
-        Command.traffic + [.refresh] + Command.review + Command.interchange + [.completions]
+        [.record, .replay, .ca, .refresh, .diff, .show, .lint, .merge, .gitSetup, .import, .export, .completions]
 
     static func run(_ words: [String]) -> ExitStatus {
         do {
-            return try dispatch(words)
+            let status = try dispatch(words)
+            if let error = Console.outputError { throw error }
+            return status
         } catch {
             Console.note("error: \(error)")
             return ExitStatus(error)

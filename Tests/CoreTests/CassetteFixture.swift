@@ -2,7 +2,7 @@ import CassetteCore
 import TestSupport
 import Testing
 
-/// An API in memory, for checking what the engine decides to send and where.
+/// An API in memory, for checking what the engine.answers to send and where.
 final class FakeAPI: Upstream {
     private let respond: @Sendable (HTTPRequest) throws -> HTTPResponse
     private let log = Locked<[HTTPRequest]>([])
@@ -19,14 +19,15 @@ final class FakeAPI: Upstream {
     var requests: [HTTPRequest] { log.withLock { $0 } }
     var lines: [String] { requests.map { "\($0.method) \($0.url.target)" } }
 
-    func send(_ request: HTTPRequest, to sink: any ResponseSink) throws(UpstreamFailure) {
+    func send(_ request: HTTPRequest, to stream: any PartStream) throws(RequestFailure) {
         log.withLock { $0.append(request) }
         do {
             let response = try respond(request)
-            sink.receive(head: HTTPResponse(status: response.status, headers: response.headers))
-            sink.receive(response.body.bytes)
+            stream.send(.head(HTTPResponse(status: response.status, headers: response.headers)))
+            stream.send(.data(response.body.bytes))
+            stream.send(.end(trailers: [:]))
         } catch {
-            throw error as? UpstreamFailure ?? UpstreamFailure(nil, "\(error)")
+            throw error as? RequestFailure ?? RequestFailure.refused("\(error)")
         }
     }
 }
@@ -38,7 +39,7 @@ func request(_ line: String, _ headers: Headers = [:], _ body: Bytes = "") throw
     return HTTPRequest(method: method, url: url, headers: headers, body: Body(body))
 }
 
-func rules(_ pairs: KeyValuePairs<Rules.Name, String>) throws -> Rules {
+func rules(_ pairs: KeyValuePairs<RuleKind, String>) throws -> Rules {
     try pairs.reduce(into: Rules()) { try $0.add($1.key, $1.value) }
 }
 
@@ -53,7 +54,7 @@ extension HTTPRequest {
 }
 
 /// The least front end there can be.
-final class Client: ResponseSink {
+final class Client: PartStream {
     struct Failure: Error, CustomStringConvertible {
         let description: String
     }
@@ -67,14 +68,10 @@ final class Client: ResponseSink {
 
     @discardableResult
     func send(_ line: String, _ headers: Headers = [:], _ body: Bytes = "") throws -> HTTPResponse {
-        switch engine.decide(try request(line, headers, body)) {
-        case .reply(let reply): return reply.response
-        case .fail(let error, _, _): throw Failure(description: error.rawValue)
-        case .miss(let miss): throw Failure(description: miss.description)
-        case .upstream(let liveRequest):
-            do { try liveRequest.run(to: self) } catch { throw Failure(description: error.message) }
-            return response
-        }
+        let answer = engine.answer(try request(line, headers, body))
+        do { try answer.send(to: self) } catch { throw Failure(description: error.message) }
+        if case .reply(let reply) = answer { return reply.response }
+        return response
     }
 
     /// Why the request failed, or "answered".
@@ -85,8 +82,10 @@ final class Client: ResponseSink {
 
     var isCancelled: Bool { false }
 
-    func receive(head: HTTPResponse) { response = head }
-    func receive(_ bytes: Bytes) { response.body = Body(Bytes(joining: [response.body.bytes, bytes])) }
+    func send(_ part: MessagePart) {
+        if case .head(let head) = part { response = head }
+        if case .data(let bytes) = part { response.body = Body(Bytes(joining: [response.body.bytes, bytes])) }
+    }
 }
 
 /// One cassette in a scratch folder, and the runs that use it.
@@ -106,12 +105,12 @@ final class CassetteFixture {
     var interactions: [Interaction] { (try? CassetteFile.load(path).cassette.interactions) ?? [] }
 
     func client(
-        _ mode: Engine.Mode = .replay, api: FakeAPI? = nil, _ adjust: (inout Engine.Options) throws -> Void = { _ in }
+        _ mode: Mode = .replay, api: FakeAPI? = nil, _ adjust: (inout RunOptions) throws -> Void = { _ in }
     ) throws -> Client {
-        var options = Engine.Options()
+        var options = RunOptions()
         options.reportsUnplayed = true
         options.mode = mode
-        options.upstream = api
+        if let api { options.upstream = api }
         options.dropsUnrequested = true
         options.savesRules = true
         try adjust(&options)
@@ -120,7 +119,7 @@ final class CassetteFixture {
 
     @discardableResult
     func run(
-        _ mode: Engine.Mode, _ api: FakeAPI? = nil, options: (inout Engine.Options) throws -> Void = { _ in },
+        _ mode: Mode, _ api: FakeAPI? = nil, options: (inout RunOptions) throws -> Void = { _ in },
         succeeds: Bool = true, flow: (Client) throws -> Void
     ) throws -> RunReport {
         let client = try client(mode, api: api, options)
@@ -129,13 +128,14 @@ final class CassetteFixture {
     }
 
     @discardableResult
-    func refresh(_ api: FakeAPI, learns: Bool = false, _ adjust: (inout Refresher.Options) throws -> Void = { _ in })
-        throws -> RefreshResult
+    func refresh(_ api: FakeAPI, learns: Bool = false, _ adjust: (inout RunOptions) throws -> Void = { _ in })
+        throws -> Report.File
     {
-        var options = Refresher.Options()
+        var options = RunOptions()
         options.pause = { _ in }
+        options.upstream = api
         try adjust(&options)
-        let refresher = Refresher(try .load(path), upstream: api, options: options)
+        let refresher = Refresher(try .load(path), options: options)
         refresher.verifyAll(twice: learns)
         return refresher.finish { _ in true }
     }
@@ -146,4 +146,9 @@ final class CassetteFixture {
             if case .insert(_, let line, _) = $0 { String(line).trimmed } else { "" }
         }
     }
+}
+
+extension Report.File {
+    var text: String { TextReport(Report(refreshing: [self])).text }
+    var wasRewritten: Bool { status == .updated }
 }

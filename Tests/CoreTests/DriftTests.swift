@@ -51,14 +51,14 @@ import Testing
     }
 
     @Test(arguments: [
-        (Rules.Name.ignore, #"{"a":{"x":1}}"#, #"{"a":{"x":2}}"#, nil),
+        (RuleKind.ignore, #"{"a":{"x":1}}"#, #"{"a":{"x":2}}"#, nil),
         (.ignore, #"{"a":1}"#, #"{"a":"1"}"#, Severity.breaking),
         (.optional, #"{"a":1}"#, "{}", .values), (.optional, #"{"a":1}"#, #"{"a":null}"#, .values),
         (.optional, "{}", #"{"a":1}"#, .values), (.optional, #"{"a":1}"#, #"{"a":"1"}"#, .breaking),
         (.maps, #"{"a":{"x":1,"y":2}}"#, #"{"a":{"z":1}}"#, .values),
         (.maps, #"{"a":{"x":1}}"#, #"{"a":{"z":"1"}}"#, .breaking),
     ])
-    func aRuleOnAField(name: Rules.Name, old: String, new: String, expected: Severity?) throws {
+    func aRuleOnAField(name: RuleKind, old: String, new: String, expected: Severity?) throws {
         let found = try lines(.json(old), .json(new), rules: rules([name: "response.body.a"]))
         #expect(found.first?.cut(at: .space)?.before == expected?.rawValue)
     }

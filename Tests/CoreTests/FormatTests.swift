@@ -173,8 +173,8 @@ import Testing
         try folder.write(".cassette.json", #"{"block": ["far.example.com"]}"#)
         try folder.write("a/.cassette.json", "\u{FEFF}{\r\n\t\"ignore\": \"request.query.ts\"}")
         let file = try CassetteFile.load(folder.write("a/b/c.json", Bytes(Self.sample)))
-        #expect(file.rules[.ignore] == ["request.query.ts", "response.body.generatedAt"])
-        #expect(file.rules[.block] == [])
+        #expect(file.rules[.ignore].map(\.description) == ["request.query.ts", "response.body.generatedAt"])
+        #expect(file.rules[.block].map(\.description) == [])
     }
 
     @Test func writersInManyThreadsLoseNothing() throws {

@@ -62,7 +62,7 @@ import Testing
             (request("POST /pay"), "4")
         ).client()
         #expect(try (0..<4).map { _ in try client.send("/job", ["X-Request-Id": "2"]).text } == ["1", "2", "3", "3"])
-        #expect(client.engine.unplayed == ["POST https://api.example.com/pay"])
+        #expect(client.engine.cassettes.unplayed == ["POST https://api.example.com/pay"])
         try client.send("POST /pay")
         #expect(client.failure("POST /pay").includes("recorded 1, asked 2"))
         #expect(client.failure("POST /pay").includes("recorded 1, asked 3"))

@@ -54,8 +54,10 @@ import Testing
         for seed in SeededRandom.seeds(3000) {
             var random = SeededRandom(seed: seed)
             let source = random.pick(RuleTests.fields)
-            guard let rule = try? FieldRule(parsing: Bytes(random.mutate(Array(source.utf8))).string) else { continue }
-            #expect(try FieldRule(parsing: rule.description) == rule, "seed \(seed)")
+            guard let rule = try? Rule(.ignore, parsing: Bytes(random.mutate(Array(source.utf8))).string) else {
+                continue
+            }
+            #expect(try Rule(.ignore, parsing: rule.description) == rule, "seed \(seed)")
             parsedCount += 1
         }
         #expect(parsedCount > 50)
@@ -100,9 +102,9 @@ import Testing
 
             let fixture = try CassetteFixture([stored[0]])
             let engine = try fixture.client().engine
-            _ = engine.decide(second.request)
+            _ = engine.answer(second.request)
             engine.reset()
-            if case .miss(let miss) = engine.decide(stored[0].request) { Issue.record("seed \(seed): \(miss)") }
+            if case .failure(let miss) = engine.answer(stored[0].request) { Issue.record("seed \(seed): \(miss)") }
         }
     }
 }

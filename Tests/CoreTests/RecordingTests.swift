@@ -163,7 +163,7 @@ import Testing
         let before = fixture.text
         let api = FakeAPI { asked in
             if asked.url.path == "/ok" { return .json("1") }
-            guard status > 0 else { throw UpstreamFailure(.offline, "cannot connect") }
+            guard status > 0 else { throw RequestFailure.live(.offline, "cannot connect") }
             return HTTPResponse(status: status)
         }
         let report = try fixture.run(.record, api) { _ = ($0.failure("/ok"), $0.failure("/a")) }
@@ -173,7 +173,9 @@ import Testing
 
     @Test func aTimeoutIsStoredBesideWhatAnswered() throws {
         let fixture = try CassetteFixture()
-        let api = FakeAPI { if $0.url.path == "/ok" { .json("1") } else { throw UpstreamFailure(.timeout, "silent") } }
+        let api = FakeAPI {
+            if $0.url.path == "/ok" { .json("1") } else { throw RequestFailure.live(.timeout, "silent") }
+        }
         #expect(try fixture.run(.record, api) { _ = $0.failure("/slow") }.problems == ["silent"])
         #expect(!fixture.folder.has("c.json"))
         try fixture.run(.record, api) { _ = ($0.failure("/ok"), $0.failure("/slow")) }

@@ -102,13 +102,13 @@ import Testing
     }
 
     @Test(arguments: [
-        ("DELETE /notes/7", "/notes/7", HTTPResponse(status: 404), RefreshResult.Verdict.skipped),
+        ("DELETE /notes/7", "/notes/7", HTTPResponse(status: 404), Report.Verdict.skipped),
         ("PUT /notes/7", "/notes/7", .json(#"{"n":"new"}"#), .unchanged),
         ("PUT /notes/7", "/notes", .json(#"{"n":"new"}"#), .unchanged),
         ("PUT /notes/7", "/notes/7", .json(#"{"n":1}"#), .changed),
     ])
     func aReadAfterASkippedWriteIsCheckedForShapeOnly(
-        write: String, read: String, recorded: HTTPResponse, verdict: RefreshResult.Verdict
+        write: String, read: String, recorded: HTTPResponse, verdict: Report.Verdict
     ) throws {
         let fixture = try CassetteFixture([
             Interaction(request: request(write), response: HTTPResponse(status: 204)),

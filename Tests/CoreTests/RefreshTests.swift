@@ -59,7 +59,7 @@ import Testing
         return fixture
     }
 
-    func allowing(_ patterns: String...) -> (inout Refresher.Options) throws -> Void {
+    func allowing(_ patterns: String...) -> (inout RunOptions) throws -> Void {
         { options in
             options.resend = try patterns.map(RequestPattern.init(parsing:))
             try options.secrets.add(flag: "PASSWORD=PW@api.example.com", environment: ["PW": "real-password"])
@@ -70,7 +70,7 @@ import Testing
         let fixture = try recordedShop()
         let before = fixture.text
         #expect(
-            try [fixture.refresh(Self.shop(run: 2), allowing("POST /*"))].counts
+            try Report(refreshing: [fixture.refresh(Self.shop(run: 2), allowing("POST /*"))]).summary
                 == "6 unchanged, 0 changed, 0 skipped, 0 unverified")
         #expect(fixture.text == before)
 
@@ -92,7 +92,7 @@ import Testing
         #expect(try Self.flow(fixture.client(), password: "") == Self.statuses)
 
         let silent = Self.shop(run: 2)
-        #expect(try ![fixture.refresh(silent, allowing())].isVerified)
+        #expect(try !Report(refreshing: [fixture.refresh(silent, allowing())]).isVerified)
         #expect(silent.requests.isEmpty)
     }
 
@@ -178,7 +178,7 @@ import Testing
         let fixture = try CassetteFixture([Interaction(request: request("/a"), response: .json("{}"))])
         let before = fixture.text
         let api = FakeAPI { _ in
-            if status > 0 { HTTPResponse(status: status) } else { throw UpstreamFailure(.timeout, "silent") }
+            if status > 0 { HTTPResponse(status: status) } else { throw RequestFailure.live(.timeout, "silent") }
         }
         #expect(try fixture.refresh(api).entries.map(\.verdict) == [.unverified])
         #expect(fixture.text == before)
@@ -186,8 +186,8 @@ import Testing
         #expect(fixture.interactions[0].response?.status == (status > 0 ? status : 200))
     }
 
-    @Test(arguments: [("2", [2000], RefreshResult.Verdict.unchanged), ("3600", [], .unverified)])
-    func retryAfterIsHonouredWithinABound(value: String, expected: [Int], verdict: RefreshResult.Verdict) throws {
+    @Test(arguments: [("2", [2000], Report.Verdict.unchanged), ("3600", [], .unverified)])
+    func retryAfterIsHonouredWithinABound(value: String, expected: [Int], verdict: Report.Verdict) throws {
         let answers = Locked([.json("{}"), HTTPResponse(status: 429, headers: ["Retry-After": value])])
         let pauses = Locked([Int]())
         let result = try CassetteFixture([Interaction(request: request("/a"), response: .json("{}"))])
@@ -212,7 +212,7 @@ import Testing
             ])
         let before = fixture.text
         #expect(
-            try [fixture.refresh(FakeAPI { _ in .json(#"{"state":"done"}"#) })].counts
+            try Report(refreshing: [fixture.refresh(FakeAPI { _ in .json(#"{"state":"done"}"#) })]).summary
                 == "3 unchanged, 0 changed, 4 skipped, 0 unverified")
         #expect(try fixture.refresh(FakeAPI { _ in .json(#"{"state":3}"#) }).severity == .breaking)
         #expect(fixture.text == before)
@@ -270,7 +270,7 @@ import Testing
             try fixture.refresh(api, learns: true).entries[0].differences.map(\.field.description) == [
                 "response.body.price"
             ])
-        #expect(try CassetteFile.load(fixture.path).rules[.ignore] == ["response.body.items[*].at"])
+        #expect(try CassetteFile.load(fixture.path).rules[.ignore].map(\.description) == ["response.body.items[*].at"])
         #expect(try !fixture.refresh(api).wasRewritten)
     }
 
@@ -284,8 +284,8 @@ import Testing
         #expect(result.severity == nil)
     }
 
-    @Test(arguments: [(Engine.Mode.check, "6", false), (.refresh, "6", true), (.refresh, "\"6\"", false)])
-    func aClientsRunGetsTheSameVerdicts(mode: Engine.Mode, price: String, rewrites: Bool) throws {
+    @Test(arguments: [(Mode.check, "6", false), (.refresh, "6", true), (.refresh, "\"6\"", false)])
+    func aClientsRunGetsTheSameVerdicts(mode: Mode, price: String, rewrites: Bool) throws {
         let fixture = try recordedShop()
         let before = fixture.text
         let report = try fixture.run(

@@ -10,7 +10,7 @@ import Testing
     ]
 
     @Test(arguments: fields) func aFieldPrintsAsItWasWritten(text: String) throws {
-        #expect(try FieldRule(parsing: text).description == text)
+        #expect(try Rule(.ignore, parsing: text).description == text)
     }
 
     @Test(arguments: [
@@ -20,7 +20,7 @@ import Testing
         ("GET /a /b request.body", "is not a request pattern"),
     ])
     func aBadFieldSaysHowToWriteIt(text: String, advice: String) {
-        let error = #expect(throws: CassetteError.self) { try FieldRule(parsing: text) }
+        let error = #expect(throws: CassetteError.self) { try Rule(.ignore, parsing: text) }
         #expect(error?.message.includes(advice) == true, "\(error?.message ?? "")")
     }
 
@@ -33,7 +33,8 @@ import Testing
     ])
     func aRuleCoversItsFields(rule: String, field: String, expected: Bool) throws {
         #expect(
-            try FieldSet([FieldRule(parsing: rule)], for: request("/a")).covers(FieldPath(parsing: field)) == expected)
+            try FieldSet([Rule(.ignore, parsing: rule)], for: request("/a")).covers(FieldPath(parsing: field))
+                == expected)
     }
 
     @Test(arguments: [

@@ -248,7 +248,7 @@ import Testing
         try record(1, Rules())
         let hiding = try rules([.redact: "response.header.X-Odd", .keep: "response.body.secret"])
         let checked = try fixture.refresh(FakeAPI { _ in HTTPResponse(status: 503) }) { $0.rules = hiding }
-        #expect(checked.text.includes("warning: it holds a secret; 'cassette lint --fix' redacts it"))
+        #expect(checked.text.includes("warning     it holds a secret; 'cassette lint --fix' redacts it"))
         try record(2, hiding)
         #expect(fixture.interactions[0].response?.text == #"{"secret":"ethereum","id":"ethereum"}"#)
         #expect(!fixture.text.includes("odd-value"))

@@ -46,7 +46,7 @@ import Testing
     @Test(arguments: encoded) func aBodyThatIsCutShortIsNotTakenForWhole(coding: String, base64: String) throws {
         let whole = try #require(Bytes(base64).base64Decoded)
         let failure = try Self.fetch(coding, whole.slice(0..<whole.count - 5)).failure
-        #expect(failure?.error == .connectionLost)
+        #expect(failure?.transportError == .connectionLost)
         #expect(failure?.message.includes("is cut short") == true)
     }
 

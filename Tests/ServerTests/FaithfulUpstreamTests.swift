@@ -13,7 +13,7 @@ import Testing
         let upstream = CurlUpstream.plain()
         try ResponseCollector().fetch(origin.url + "/ok", by: upstream)
         let got = try ResponseCollector().fetch(origin.url + "/drop", method: method, body: "pay=1", by: upstream)
-        #expect(got.failure?.error == .connectionLost)
+        #expect(got.failure?.transportError == .connectionLost)
         #expect(origin.requests.map(\.method) == ["GET", method])
         #expect(try ResponseCollector().fetch(origin.url + "/ok", method: method, by: upstream).body == "[]")
     }
@@ -26,7 +26,7 @@ import Testing
             "\(scheme)://127.0.0.1:\(far.port)/", by: .plain { $0.environment["\(scheme)_proxy"] = proxy.url })
         let failure = try #require(got.failure)
         #expect(got.head == nil)
-        #expect(failure.error == nil)
+        #expect(failure.transportError == nil)
         #expect(
             failure.message.hasPrefix(
                 "the proxy in \(scheme)_proxy refused the way to 127.0.0.1:\(far.port) with \(status)"))
@@ -58,7 +58,7 @@ import Testing
         let isOld = try Child.run(["curl", "-V"]).output.includes("libcurl/7.")
         #expect(known.body == "hello" || !isOld && known.body.isEmpty && known.failure != nil)
         let unknown = try ResponseCollector().fetch(origin.url + "/other")
-        #expect(try #require(unknown.failure).error == nil)
+        #expect(try #require(unknown.failure).transportError == nil)
         #expect(unknown.body.isEmpty)
     }
 

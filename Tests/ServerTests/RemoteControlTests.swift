@@ -18,7 +18,7 @@ import Testing
         let folder = try Folder()
         let jobs = try ["[\"queued\"]", "[\"done\"]"].map { try Interaction.of("GET http://a.test/job", .json($0)) }
         try CassetteFile.overwrite(folder["c.json"], with: Cassette(interactions: jobs))
-        var options = Engine.Options()
+        var options = RunOptions()
         options.requestLogLimit = 10
         served = try ServerFixture(in: folder, options) { [routeIndex, options] in
             $0.control = RemoteControl(folders: [routeIndex["inside"]]) {

@@ -3,17 +3,19 @@ import CassetteNetwork
 import Testing
 
 /// Takes one response from an upstream.
-final class ResponseCollector: ResponseSink {
+final class ResponseCollector: PartStream {
     var head: HTTPResponse?
     var pieces: [Bytes] = []
-    var failure: UpstreamFailure?
+    var failure: RequestFailure?
     var cancelsAfterFirstPiece = false
 
     var body: Bytes { Bytes(joining: pieces) }
     var isCancelled: Bool { cancelsAfterFirstPiece && !pieces.isEmpty }
 
-    func receive(head: HTTPResponse) { self.head = head }
-    func receive(_ bytes: Bytes) { pieces.append(bytes) }
+    func send(_ part: MessagePart) {
+        if case .head(let head) = part { self.head = head }
+        if case .data(let bytes) = part { pieces.append(bytes) }
+    }
 
     @discardableResult
     func fetch(

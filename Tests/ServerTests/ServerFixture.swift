@@ -16,14 +16,14 @@ final class ServerFixture: Sendable {
     ) throws {
         let folder = try Folder()
         try CassetteFile.overwrite(folder["c.json"], with: Cassette(interactions: interactions))
-        var options = Engine.Options()
+        var options = RunOptions()
         options.isTimed = timed
         try self.init(in: folder, options, configure)
     }
 
     /// Records into `c.json`.
     convenience init(recording target: String?, _ configure: (inout Server.Options) -> Void = { _ in }) throws {
-        var options = Engine.Options()
+        var options = RunOptions()
         options.mode = .record
         options.upstream = CurlUpstream.plain()
         try self.init(in: Folder(), options) {
@@ -32,7 +32,7 @@ final class ServerFixture: Sendable {
         }
     }
 
-    init(in folder: Folder, _ options: Engine.Options, _ configure: (inout Server.Options) -> Void) throws {
+    init(in folder: Folder, _ options: RunOptions, _ configure: (inout Server.Options) -> Void) throws {
         var serving = Server.Options()
         configure(&serving)
         self.folder = folder

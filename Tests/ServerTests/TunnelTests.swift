@@ -10,7 +10,7 @@ import Testing
     {
         let folder = try Folder()
         try CassetteFile.overwrite(folder["c.json"], with: Cassette())
-        var options = Engine.Options()
+        var options = RunOptions()
         try options.rules.add(.passThrough, host)
         options.upstream = upstream
         return try ServerFixture(in: folder, options) {

@@ -47,7 +47,7 @@ import Testing
         let url: String = nginx.secureURL + "/a.json"
         let gzip: Headers = ["Accept-Encoding": "gzip"]
         let refused = try ResponseCollector().fetch(url).failure
-        #expect(refused?.error == .tls)
+        #expect(refused?.transportError == .tls)
         #expect(refused?.message.includes("--cacert") == true)
         #expect(try ResponseCollector().fetch(url, by: .plain { $0.isInsecure = true }).body == text)
         let got = try ResponseCollector().fetch(url, headers: gzip, by: .plain { $0.caFile = nginx.certificate })
@@ -90,7 +90,7 @@ import Testing
             }
             let got = try ResponseCollector().fetch(url + "?key=hunter22", by: upstream)
             let failure = try #require(got.failure)
-            #expect(failure.error == kind, "\(failure)")
+            #expect(failure.transportError == kind, "\(failure)")
             #expect(failure.message.includes(words), "\(failure)")
             #expect(!failure.message.includes("hunter22"), "\(failure)")
         }
@@ -99,11 +99,11 @@ import Testing
 
     @Test func aCancelledSinkEndsASilentStreamWithNoError() throws {
         let origin = try Origin(raw: { _, wire in wire.write("HTTP/1.1 200 OK\r\n\r\ndata: 1\n\n") })
-        let sink = ResponseCollector()
-        sink.cancelsAfterFirstPiece = true
-        try sink.fetch(origin.url)
-        #expect(sink.failure == nil)
-        #expect(sink.body == "data: 1\n\n")
+        let stream = ResponseCollector()
+        stream.cancelsAfterFirstPiece = true
+        try stream.fetch(origin.url)
+        #expect(stream.failure == nil)
+        #expect(stream.body == "data: 1\n\n")
     }
 
     @Test func theUsersProxyIsHonouredUnlessExceptedOrOurOwn() throws {

@@ -1,11 +1,24 @@
 import CassetteCore
+import CassetteReview
 
 /// The values of shared options, checked.
 extension Arguments {
-    /// The operands and what follows `--`, or the `cassettes` folder.
-    var paths: [String] {
-        let all = operands + (rest ?? [])
-        return all.isEmpty ? ["cassettes"] : all
+    /// The operands, and what follows `--`.
+    var words: [String] { operands + (rest ?? []) }
+    /// The paths that were given, or else the `cassettes` folder.
+    var paths: [String] { words.isEmpty ? ["cassettes"] : words }
+    var format: ReportFormat { ReportFormat.all.first { $0.name == value(.format) } ?? ReportFormat.all[0] }
+
+    /// What the flags of any command ask of a run. The upstream is left to the caller, as it must know our port.
+    func runOptions() throws -> RunOptions {
+        var options = RunOptions()
+        options.rules = try rules()
+        options.secrets = try secrets()
+        options.target = try target()
+        options.maxBody = try maxBody()
+        options.resend = try patterns(.resend)
+        options.acceptsErrors = has(.acceptErrors)
+        return options
     }
 
     func integer(_ option: Option, in range: ClosedRange<Int>) throws -> Int? {
@@ -39,7 +52,7 @@ extension Arguments {
 
     func rules() throws -> Rules {
         var rules = Rules()
-        for name in Rules.Name.allCases {
+        for name in RuleKind.all {
             for text in values(.rule(name)) { try naming(.rule(name)) { try rules.add(name, text) } }
         }
         return rules

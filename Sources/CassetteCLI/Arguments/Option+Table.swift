@@ -1,11 +1,12 @@
 import CassetteCore
+import CassetteReview
 
 /// The options that several commands share.
 extension Option {
     static let help: Option = Option(name: "--help", short: "-h", help: "Show this help.")
     static let target: Option = Option(name: "--target", value: "URL", help: "The API that the base URL stands for.")
     static let format: Option = Option(
-        name: "--format", value: "FORMAT", choices: ["text", "markdown", "json", "html"],
+        name: "--format", value: "FORMAT", choices: ReportFormat.all.map(\.name),
         help: "The form of the report. Default: text.")
     static let failOn: Option = Option(
         name: "--fail-on", value: "SEVERITY", choices: Severity.allCases.map(\.rawValue) + ["never"],
@@ -32,31 +33,10 @@ extension Option {
         help: "The largest body after decoding, as in 500000, 64K or 1G. Default: \(byteCount(Limits.body)).")
     static let upstream: [Option] = [cacert, insecure, timeout, maxBody]
 
-    static let rules: [Option] = Rules.Name.allCases.map(rule)
+    static let rules: [Option] = RuleKind.all.map(rule)
 
-    static func rule(_ name: Rules.Name) -> Option {
-        switch name {
-        case .ignore:
-            Option(
-                name: "--ignore", value: "FIELD",
-                help: "A request field that does not count in matching, or a response field whose value is no change.")
-        case .watch:
-            Option(name: "--watch", value: "FIELD", help: "A header that counts, such as request.header.X-Tenant.")
-        case .redact: Option(name: "--redact", value: "FIELD", help: "A field that is secret.")
-        case .keep: Option(name: "--keep", value: "FIELD", help: "A field that is not secret.")
-        case .maps: Option(name: "--map", value: "FIELD", help: "An object whose keys are data.")
-        case .optional: Option(name: "--optional", value: "FIELD", help: "A field that may be null or absent.")
-        case .passThrough:
-            Option(
-                name: "--pass-through", value: "PATTERN", help: "Hosts or requests that go live and are never stored.")
-        case .block:
-            Option(
-                name: "--block", value: "PATTERN", help: "Hosts or requests that fail as offline, without being a miss."
-            )
-        case .repeat:
-            Option(
-                name: "--repeat", value: "WHEN", choices: Rules.Repeat.allCases.map(\.rawValue),
-                help: "Whether the last answer may play again. Default: safe.")
-        }
+    static func rule(_ kind: RuleKind) -> Option {
+        let value = kind.syntax == .requestPattern ? "PATTERN" : kind.choices.isEmpty ? "FIELD" : "WHEN"
+        return Option(name: kind.flag, value: value, choices: kind.choices, help: kind.help)
     }
 }

@@ -11,7 +11,7 @@ final class PerHostLimitedUpstream: Upstream {
         self.upstream = upstream
     }
 
-    func send(_ request: HTTPRequest, to sink: any ResponseSink) throws(UpstreamFailure) {
+    func send(_ request: HTTPRequest, to stream: any PartStream) throws(RequestFailure) {
         let host = request.url.authority
         active.wait { active in
             guard active[host, default: 0] < Self.limit else { return false }
@@ -19,6 +19,6 @@ final class PerHostLimitedUpstream: Upstream {
             return true
         }
         defer { active.signal { $0[host, default: 1] -= 1 } }
-        try upstream.send(request, to: sink)
+        try upstream.send(request, to: stream)
     }
 }

@@ -2,16 +2,15 @@ import CassetteCore
 
 /// Refreshes many cassettes, several at once. Each is saved by itself, so an interrupt leaves every file whole.
 struct RefreshRun: Sendable {
-    let upstream: any Upstream
-    let options: Refresher.Options
+    let options: RunOptions
     let learns: Bool
     let writes: Bool
 
     /// The results, in the order of `paths`.
-    func results(for paths: [String], jobs: Int) throws -> [RefreshResult] {
+    func results(for paths: [String], jobs: Int) throws -> [Report.File] {
         let progress = RefreshProgress(cassetteCount: paths.count)
         let waiting = Locked(paths.indices[...])
-        let done = Locked([Int: RefreshResult]())
+        let done = Locked([Int: Report.File]())
         for _ in 0..<min(jobs, paths.count) {
             try startThread {
                 while let index = waiting.withLock({ $0.popFirst() }) {
@@ -25,13 +24,13 @@ struct RefreshRun: Sendable {
         return done.withLock { done in paths.indices.compactMap { done[$0] } }
     }
 
-    private func refresh(_ path: String, progress: RefreshProgress) -> RefreshResult {
+    private func refresh(_ path: String, progress: RefreshProgress) -> Report.File {
         do {
-            let refresher = Refresher(try .load(path), upstream: upstream, options: options)
+            let refresher = Refresher(try .load(path), options: options)
             refresher.verifyAll(twice: learns, progress: progress.handledRequest)
             return refresher.finish { _ in writes }
         } catch {
-            return RefreshResult(path: path, error: error as? CassetteError ?? CassetteError(.badInput, "\(error)"))
+            return Report.File(path: path, error: error)
         }
     }
 }
@@ -53,13 +52,13 @@ private final class RefreshProgress: Sendable {
         }
     }
 
-    func finished(_ result: RefreshResult) {
+    func finished(_ result: Report.File) {
         counts.withLock {
             $0.cassettes += 1
             draw($0)
             guard !isTerminal, cassetteCount > 1 else { return }
             Console.note(
-                "[\($0.cassettes)/\(cassetteCount)] \(result.path.printable): \(result.error == nil ? [result].counts : "error")"
+                "[\($0.cassettes)/\(cassetteCount)] \(result.path.printable): \(result.error == nil ? Report(refreshing: [result]).summary : "error")"
             )
         }
     }

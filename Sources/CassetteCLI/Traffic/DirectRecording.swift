@@ -3,7 +3,6 @@ import CassetteCore
 /// `cassette record FILE URL…`, where the command is its own client.
 struct DirectRecording {
     let engine: Engine
-    let reporter: RunReporter
 
     private static let redirectLimit: Int = 20
 
@@ -48,7 +47,10 @@ struct DirectRecording {
                 !isInterrupted.withLock({ $0 })
             {
                 hops.append(request)
-                let head = fetch(request, into: HeadCollector(isInterrupted))
+                // The engine keeps the body and reports any failure, so only the head is needed here.
+                let client = DiscardingStream { isInterrupted.withLock { $0 } }
+                try? engine.answer(request).send(to: client)
+                let head = client.head
                 let shown = engine.redacted(hops).last?.title ?? ""
                 Console.print("\(head.map { String($0.status) } ?? "---") \(shown)")
                 next = head.flatMap(request.redirected)
@@ -56,30 +58,4 @@ struct DirectRecording {
         }
     }
 
-    private func fetch(_ request: HTTPRequest, into collector: HeadCollector) -> HTTPResponse? {
-        switch engine.decide(request) {
-        case .reply(let reply): return reply.response
-        case .fail, .miss: return nil
-        case .upstream(let liveRequest):
-            do { try liveRequest.run(to: collector) } catch {
-                if error.error != nil { reporter.tell(.problem(error.message.printable)) }
-            }
-            return collector.head
-        }
-    }
-}
-
-/// The engine keeps the body, so this client has no use for it.
-private final class HeadCollector: ResponseSink {
-    private(set) var head: HTTPResponse?
-    private let isInterrupted: Locked<Bool>
-
-    init(_ isInterrupted: Locked<Bool>) {
-        self.isInterrupted = isInterrupted
-    }
-
-    var isCancelled: Bool { isInterrupted.withLock { $0 } }
-
-    func receive(head: HTTPResponse) { self.head = head }
-    func receive(_: Bytes) {}
 }

@@ -3,10 +3,10 @@ import CassetteCore
 /// The engines of one run: the first, and one more each time that remote control switches cassettes.
 final class EngineSeries: Sendable {
     let first: Engine
-    private let options: Engine.Options
+    private let options: RunOptions
     private let state: Locked<(open: [Engine], reports: [RunReport], hasSwitched: Bool)>
 
-    init(paths: [String], options: Engine.Options) throws {
+    init(paths: [String], options: RunOptions) throws {
         first = try Engine(paths: paths, options: options)
         self.options = options
         state = Locked(([first], [], false))
@@ -22,9 +22,9 @@ final class EngineSeries: Sendable {
     }
 
     /// Lets go of an engine that no longer serves, so that a long run does not keep every cassette that it loaded.
-    /// One that refreshes is kept, as what it saves depends on how the run ends.
+    /// One that may rewrite its cassette is kept, as what it saves depends on how the run ends.
     func retire(_ engine: Engine) {
-        guard options.mode == .replay, engine !== first else { return }
+        guard options.mode.fileAccess == .read, engine !== first else { return }
         let report = engine.finish(succeeded: true)
         state.withLock {
             $0.open.removeAll { $0 === engine }
@@ -32,9 +32,9 @@ final class EngineSeries: Sendable {
         }
     }
 
-    func finish(succeeded: Bool) -> [RunReport] {
+    func finish(succeeded: Bool, willVerify: () -> Void) -> [RunReport] {
         let (open, retired, hasSwitched) = state.withLock { $0 }
-        var reports = open.map { $0.finish(succeeded: succeeded) }
+        var reports = open.map { $0.finish(succeeded: succeeded, willVerify: willVerify) }
         // A run that chose cassettes from the folder never meant to play all of it.
         if hasSwitched { reports[0].unplayed = [] }
         return reports + retired

@@ -3,7 +3,7 @@ import CassetteCore
 /// What a run says on standard error, as it goes and when it ends. Nothing is said twice.
 final class RunReporter: Sendable {
     private let failOn: Severity?
-    private let state: Locked<(said: Set<String>, hasLostTraffic: Bool)> = Locked(([], false))
+    private let said: Locked<Set<String>> = Locked([])
 
     private static let messageLimit: Int = 100
     private static let listLimit: Int = 20
@@ -12,22 +12,12 @@ final class RunReporter: Sendable {
         self.failOn = failOn
     }
 
-    func tell(_ event: Engine.Event) {
+    func tell(_ event: RunEvent) {
         switch event {
         case .miss(let miss): sayOnce(miss.description)
         case .problem(let problem): sayOnce("error: " + problem)
+        case .warning(let warning): sayOnce("warning: " + warning)
         }
-    }
-
-    /// Tells of traffic that never reached the recording. The rest is still saved, but the run is not fine.
-    func tell(lost refusal: Miss) {
-        state.withLock { $0.hasLostTraffic = true }
-        sayOnce("error: not recorded: " + refusal.description)
-    }
-
-    /// Tells of something that does not change the exit status.
-    func warn(_ message: String) {
-        sayOnce("warning: " + message)
     }
 
     /// Sums up the run.
@@ -39,10 +29,8 @@ final class RunReporter: Sendable {
         let unplayed = reports.flatMap(\.unplayed)
         for problem in problems { sayOnce("error: " + problem, isFinal: true) }
         for note in reports.flatMap(\.notes) { Console.note(note) }
-        for result in refreshes where result.count(.unchanged) < result.entries.count || result.wasRewritten {
-            Console.note(result.text)
-        }
-        if !refreshes.isEmpty { Console.note(refreshes.counts) }
+        let refresh = Report(refreshing: refreshes)
+        if !refreshes.isEmpty { (TextReport(refresh).fileTexts + [refresh.summary]).forEach(Console.note) }
         if missCount > 0 {
             list(counted(missCount, "miss", plural: "misses"), reports.flatMap(\.misses).map(\.title))
         }
@@ -51,8 +39,8 @@ final class RunReporter: Sendable {
         }
         return .mostSevere([
             missCount > 0 || !unplayed.isEmpty ? .findings : .success,
-            !problems.isEmpty || state.withLock { $0.hasLostTraffic } ? .couldNotRun : .success,
-            refreshes.isEmpty ? .success : ExitStatus(refreshes, failOn: failOn),
+            problems.isEmpty ? .success : .couldNotRun,
+            refreshes.isEmpty ? .success : ExitStatus(refresh: refresh, failOn: failOn),
         ])
     }
 
@@ -65,9 +53,7 @@ final class RunReporter: Sendable {
 
     /// While the run lasts only so many messages are shown, since a client may fail without end.
     private func sayOnce(_ message: String, isFinal: Bool = false) {
-        let isNew = state.withLock {
-            (isFinal || $0.said.count < Self.messageLimit) && $0.said.insert(message).inserted
-        }
+        let isNew = said.withLock { (isFinal || $0.count < Self.messageLimit) && $0.insert(message).inserted }
         if isNew { Console.note(message) }
     }
 }

@@ -10,13 +10,13 @@ struct ServingRun {
     private let home: String = CertificateAuthority.home(environment: Console.environment)
     private let trusted: String?
     private let isTokenNew: Bool
-    private var engineOptions: Engine.Options
+    private var engineOptions: RunOptions
     private var serverOptions: Server.Options = Server.Options()
 
     /// How many of the latest requests remote control can list.
     private static let requestLogLimit: Int = 1000
 
-    init(_ arguments: Arguments, engineOptions: Engine.Options, reporter: RunReporter) throws {
+    init(_ arguments: Arguments, engineOptions: RunOptions, reporter: RunReporter) throws {
         guard arguments.rest?.isEmpty != true else { throw arguments.usageError("a command must follow --") }
         command = arguments.rest
         trusted = arguments.value(.cacert)
@@ -38,14 +38,7 @@ struct ServingRun {
         serverOptions.tls = OpenSSLTerminator(home: home)
         serverOptions.dialer = upstream
         serverOptions.rewritesBodies = arguments.has(.rewriteURLs)
-        serverOptions.onPassThroughFailure = { reporter.warn("could not pass through: \($0.printable)") }
-        if records {
-            serverOptions.onRefusal = { reporter.tell(lost: $0) }
-            serverOptions.onTransportError = { reporter.tell(.problem($0.printable)) }
-        }
     }
-
-    private var records: Bool { engineOptions.mode == .record || engineOptions.mode == .recordMissing }
 
     /// - Parameter folders: Where remote control may switch to another cassette.
     func serve(_ paths: [String], switchingWithin folders: [String]) throws -> ExitStatus {
@@ -70,13 +63,13 @@ struct ServingRun {
         }
         server.stop()
         for host in server.unaskedHosts.map(\.printable) {
-            reporter.warn(
-                "a client opened HTTPS to \(host) and sent no request. If it pins certificates, use --target or "
-                    + "--pass-through \(host.shellQuoted)")
+            reporter.tell(
+                .warning(
+                    "a client opened HTTPS to \(host) and sent no request. If it pins certificates, use --target or "
+                        + "--pass-through \(host.shellQuoted)"))
         }
         // Verifying can take long and may be interrupted. A recording is saved whatever comes.
-        if engineOptions.mode == .check { signals.release() }
-        let ours = reporter.close(engines.finish(succeeded: own == .success))
+        let ours = reporter.close(engines.finish(succeeded: own == .success, willVerify: signals.release))
         if wasInterrupted { Signals.die(of: SIGINT) }
         return own == .success ? ours : own
     }

@@ -3,6 +3,13 @@ extension Bytes {
         hasPrefix(suffix, at: count - suffix.count)
     }
 
+    package func equals(_ text: String) -> Bool {
+        var text = text
+        return text.withUTF8 { other in
+            other.count == count && withPointer { memcmp($0, other.baseAddress ?? $0, $1) == 0 }
+        }
+    }
+
     /// The ranges between separators, empty ones too.
     package func ranges(separatedBy separator: UInt8) -> [Range<Int>] {
         var ranges: [Range<Int>] = []
@@ -22,6 +29,12 @@ extension Bytes {
         while lower < upper, self[lower].isSpace { lower += 1 }
         while lower < upper, self[upper - 1].isSpace { upper -= 1 }
         return lower..<upper
+    }
+
+    /// `range` without the double quotes around it, if it has them.
+    func unquoting(_ range: Range<Int>) -> Range<Int> {
+        let isQuoted = range.count >= 2 && self[range.lowerBound] == .quote && self[range.upperBound - 1] == .quote
+        return isQuoted ? range.dropFirst().dropLast() : range
     }
 
     package var trimmed: Bytes { slice(trimming(0..<count)) }
@@ -51,4 +64,11 @@ extension [UInt8] {
         var text = text
         text.withUTF8 { append(contentsOf: $0) }
     }
+}
+
+extension Bytes {
+    package var isText: Bool { find(0) == nil && isUTF8 }
+
+    /// Without their line feeds. A final line feed starts no line.
+    package var lines: [Bytes] { ranges(separatedBy: .lineFeed).filter { $0.lowerBound < count }.map(slice) }
 }

@@ -103,12 +103,7 @@ package struct Bytes: @unchecked Sendable {
 
     package var data: Data { withPointer { Data(bytes: $0, count: $1) } }
 
-    package var isUTF8: Bool {
-        var text = string
-        return text.withUTF8 { decoded in
-            decoded.count == count && withPointer { memcmp($0, decoded.baseAddress ?? $0, $1) == 0 }
-        }
-    }
+    package var isUTF8: Bool { equals(string) }
 
     package func find(_ byte: UInt8, from offset: Int = 0) -> Int? {
         defer { _fixLifetime(storage) }

@@ -10,70 +10,62 @@ struct BodyComparison {
     init<Message: HTTPMessage>(old: Message, new: Message, context: ComparisonContext) {
         self.context = context
         root = FieldPath(Message.side, .body)
-        merged = new.body
+        merged = old.body
         let oldBytes = old.body.bytes
         let newBytes = new.body.bytes
-        guard oldBytes != newBytes else {
-            merged = old.body
-            return
-        }
-        let before = ParsedBody(oldBytes, headers: old.headers)
-        let after = ParsedBody(newBytes, headers: new.headers)
-        if case (.json(let oldJSON), .json(let newJSON)) = (before, after) {
+        guard oldBytes != newBytes else { return }
+        let before = ParsedBody(oldBytes, headers: old.headers, side: Message.side)
+        let after = ParsedBody(newBytes, headers: new.headers, side: Message.side)
+        if case (.json(let oldJSON, 0)?, .json(let newJSON, 0)?) = (before.tree, after.tree) {
             let comparison = JSONComparison(old: oldJSON, new: newJSON, root: root, context: context)
             differences = comparison.differences
-            // Kept values bring their old white space, which a server that now lays out differently must not mix in.
+            // Kept values bring their old white space, which must not be mixed into a server's new layout.
             let layout = JSONLayout.guess(from: newBytes)
             let spliced = newBytes.applying([Splice(newJSON.range, with: comparison.merged)])
             let hasNewLayout = layout != JSONLayout.guess(from: oldBytes) && layout.render(newBytes) == newBytes
             merged = Body(hasNewLayout ? layout.render(spliced) : spliced)
         } else {
-            keepValues(of: before, in: oldBytes, for: after, in: newBytes)
-            compare(before, oldBytes, ParsedBody(merged.bytes, headers: new.headers), merged.bytes)
+            merged = new.body.applying(splicesKeepingValues(of: before, in: after))
+            compare(before, ParsedBody(merged.bytes, headers: new.headers, side: Message.side))
             keepTimes(of: old.body)
         }
         if differences.isEmpty { merged = old.body }
     }
 
-    private mutating func compare(_ before: ParsedBody, _ old: Bytes, _ after: ParsedBody, _ new: Bytes) {
-        switch (before, after) {
-        case (.events(let oldEvents), .events(let newEvents)):
-            compareEvents(Events(oldEvents, in: old), Events(newEvents, in: new))
-        case (.form, .form), (.multipart, .multipart):
-            guard let oldFields = object(of: before, in: old), let newFields = object(of: after, in: new) else {
-                return
+    private mutating func compare(_ old: ParsedBody, _ new: ParsedBody) {
+        if old.codec.hasFields, old.codec.name == new.codec.name, let before = old.json, let after = new.json {
+            guard case (.events(let oldEvents)?, .events(let newEvents)?) = (old.tree, new.tree) else {
+                return differences = JSONComparison(old: before, new: after, root: root, context: context).differences
             }
-            differences = JSONComparison(old: oldFields, new: newFields, root: root, context: context).differences
-        case (.json, _), (.form, _), (.events, .empty), (_, .json):
-            let severity: Severity = old.isEmpty ? .additive : .breaking
-            differences = [Difference(root, .retyped, severity, old: before.name, new: after.name)]
-        default:
-            guard !context.ignore.covers(root), old != new else { return }
-            let isText = [old, new].allSatisfy { $0.find(0) == nil && $0.isUTF8 }
+            compareEvents(
+                Events(before, names: oldEvents.map(\.name)), Events(after, names: newEvents.map(\.name)), at: old.root)
+        } else if old.codec.hasFields || new.codec.hasFields {
             differences = [
-                isText
-                    ? lineDifference(old, new)
-                    : Difference(root, .changed, old: old.sizeAndFingerprint, new: new.sizeAndFingerprint)
+                Difference(
+                    root, .retyped, old.bytes.isEmpty ? .additive : .breaking, old: old.codec.name, new: new.codec.name)
             ]
+        } else if old.bytes != new.bytes, !context.ignore.covers(root) {
+            let sizes = Difference(root, .changed, old: old.bytes.sizeAndFingerprint, new: new.bytes.sizeAndFingerprint)
+            differences = [old.bytes.isText && new.bytes.isText ? lineDifference(old.bytes, new.bytes) : sizes]
         }
     }
 
-    /// Puts the old spelling back into each slot that is ignored or means the same.
-    private mutating func keepValues(of before: ParsedBody, in old: Bytes, for after: ParsedBody, in new: Bytes) {
-        guard !context.ignore.isEmpty || Placeholder.occurs(in: old) else { return }
-        var oldFieldValues: [FieldPath: ArraySlice<FieldValue>] = [:]
-        before.forEachFieldValue(in: old, side: root.side) { oldFieldValues[$0.field, default: []].append($0) }
-        let splices = collectSplices { fieldValue in
-            guard let twin = oldFieldValues[fieldValue.field]?.popFirst(), twin.spelling == fieldValue.spelling,
-                twin.isNumber == fieldValue.isNumber,
-                context.isSameText(twin.value, fieldValue.value)
-                    || context.ignore.covers(fieldValue.field) && !context.isUsed(fieldValue)
-            else { return nil }
-            return Splice(fieldValue.range, with: twin.raw)
-        } over: {
-            after.forEachFieldValue(in: new, side: root.side, $0)
+    /// Puts the old spelling back into each value that is ignored or means the same.
+    private func splicesKeepingValues(of old: ParsedBody, in new: ParsedBody) -> [Splice] {
+        guard !context.ignore.isEmpty || Placeholder.occurs(in: old.bytes) else { return [] }
+        var oldValues: [FieldPath: ArraySlice<FieldValue>] = [:]
+        _ = old.splices {
+            oldValues[$0.field, default: []].append($0)
+            return nil
         }
-        merged = merged.applying(splices)
+        return new.splices { value in
+            guard let twin = oldValues[value.field]?.popFirst(), twin.spelling === value.spelling,
+                twin.isNumber == value.isNumber,
+                context.isSameText(twin.value, value.value)
+                    || context.ignore.covers(value.field) && !context.isUsed(value)
+            else { return nil }
+            return Splice(value.range, with: twin.raw)
+        }
     }
 
     private mutating func keepTimes(of old: Body) {
@@ -87,20 +79,6 @@ struct BodyComparison {
             chunks[index].milliseconds = time ?? chunks[index].milliseconds
         }
         merged = Body(chunks: chunks)
-    }
-
-    /// A form as a JSON object of strings. A name that repeats has its values joined.
-    private func object(of content: ParsedBody, in bytes: Bytes) -> JSONValue? {
-        var names: [String] = []
-        var values: [String: [String]] = [:]
-        content.forEachFieldValue(in: bytes, side: root.side) { fieldValue in
-            let name = fieldValue.field.keys.joined(separator: ".")
-            if values[name] == nil { names.append(name) }
-            values[name, default: []].append(
-                fieldValue.value.isUTF8 ? fieldValue.value.string : fieldValue.value.sizeAndFingerprint)
-        }
-        let members = names.map { ($0, values[$0].map { JSONOutput.string($0.joined(separator: ", ")) }) }
-        return try? JSONValue(parsing: JSONOutput.members(members).rendered(.compact))
     }
 
     /// The first line that differs, and how many do.
@@ -117,35 +95,29 @@ struct BodyComparison {
         return difference
     }
 
-    /// A stream as one JSON array, and each event's type: its SSE name, or else its `type` field.
+    /// A stream as one JSON array, and each event's type: its name, or else its `type` field.
     private struct Events {
-        let array: JSONValue?
+        let array: JSONValue
         let types: [String]
 
-        init(_ events: [StreamEvent], in body: Bytes) {
-            let items = events.map { event -> (output: JSONOutput, type: String) in
-                let data = event.data(in: body)
-                guard let json = JSONValue(container: data) else { return (.string(data.string), event.name ?? "text") }
-                return (.verbatim(json.raw), event.name ?? json["type"]?.string ?? json["event"]?.string ?? "")
+        init(_ array: JSONValue, names: [String?]) {
+            self.array = array
+            types = zip(names, array.elements).map {
+                $0 ?? $1["type"]?.string ?? $1["event"]?.string ?? ($1.isContainer ? "" : "text")
             }
-            array = try? JSONValue(
-                parsing: JSONOutput.array(items.map(\.output)).rendered(.compact), depthLimit: Limits.jsonDepth + 1)
-            types = items.map(\.type)
         }
 
         var byType: [String: [JSONValue]] {
-            Dictionary(grouping: zip(types, array?.elements ?? []), by: \.0).mapValues { $0.map(\.1) }
+            Dictionary(grouping: zip(types, array.elements), by: \.0).mapValues { $0.map(\.1) }
         }
     }
 
-    private mutating func compareEvents(_ old: Events, _ new: Events) {
-        guard let oldArray = old.array, let newArray = new.array else { return }
-        let field = FieldPath(root.side, .events)
+    private mutating func compareEvents(_ old: Events, _ new: Events, at field: FieldPath) {
         let before = old.byType
         let after = new.byType
         let groups = before.keys.sorted().map { (old: before[$0] ?? [], new: after[$0] ?? []) }
         differences =
-            JSONComparison(old: oldArray, new: newArray, root: field, context: context, groups: groups).differences
+            JSONComparison(old: old.array, new: new.array, root: field, context: context, groups: groups).differences
         for type in after.keys.sorted() where before[type] == nil {
             differences.append(Difference(field, .added, .additive, new: "events of type \"\(type)\""))
         }

@@ -8,10 +8,10 @@ struct ComparisonContext {
     let usedValues: UsedValues?
 
     init(_ rules: Rules, for request: HTTPRequest, usedValues: UsedValues? = nil) {
-        ignore = FieldSet(rules.ignore, for: request)
-        watch = FieldSet(rules.watch, for: request)
-        maps = FieldSet(rules.maps, for: request)
-        optional = FieldSet(rules.optional, for: request)
+        ignore = FieldSet(rules[.ignore], for: request)
+        watch = FieldSet(rules[.watch], for: request)
+        maps = FieldSet(rules[.maps], for: request)
+        optional = FieldSet(rules[.optional], for: request)
         self.usedValues = usedValues
     }
 

@@ -89,5 +89,5 @@ extension [Difference] {
     package var severity: Severity? { map(\.severity).max() }
 
     /// Breaking changes first, and otherwise in the order they were found.
-    var worstFirst: [Difference] { sorted { $0.severity > $1.severity } }
+    package var worstFirst: [Difference] { sorted { $0.severity > $1.severity } }
 }

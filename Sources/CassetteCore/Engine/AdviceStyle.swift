@@ -27,7 +27,7 @@ package enum AdviceStyle: Sendable {
 
     var noRequest: String {
         self == .test
-            ? "if the test sent a request, its URLSession was not caught: use replay.urlSession or replay.configure"
+            ? "if the test sent a request, its URLSession is not caught: use replay.urlSession or replay.configure"
             : "if the client sent a request, it ignored the proxy variables: give it the base URL, with --target"
     }
 

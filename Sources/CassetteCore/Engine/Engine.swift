@@ -1,82 +1,142 @@
-/// Decides what becomes of each request of a run. The URLProtocol and the server only carry that out.
+/// Answers each request of a run. The URLProtocol and the server only send the answer to their client.
 package final class Engine: Sendable {
+    /// How far the end of a run has come. Responses that are still arriving get some time to end by themselves.
+    enum Phase { case running, closingStreams, closingAll }
+
     struct State {
         var sequence: Int = 0
         /// Up to twice the log's limit, since dropping half at once is cheaper than one at a time.
         var requests: [HTTPRequest] = []
-        var misses: [Miss] = []
-        var missCount: Int = 0
-        var problems: [String] = []
+        /// The misses and problems so far.
+        var report: RunReport = RunReport()
+        var isFinished: Bool = false
         var liveRequestCount: Int = 0
-        var ending: ResponseCapture.Ending = .running
-        /// Where the client went first of its own accord. Empty if the cassette chose for it.
+        var phase: Phase = .running
+        /// The origin of the client's first request. Secrets may go there, because no recording chose it.
         var clientOrigin: String?
-        /// In check mode, the first request for each interaction, to be verified at the end.
-        var incoming: [(cassette: OpenCassette, index: Int, request: HTTPRequest)] = []
-        var requestedIndices: [ObjectIdentifier: Set<Int>] = [:]
-        var report: RunReport?
+        /// False once a request has come, or once the cassette has chosen the origin for a base URL.
+        var learnsClientOrigin: Bool = true
     }
 
     package let stubs: Stubs = Stubs()
-    let options: Options
-    let cassettes: [OpenCassette]
-    let recorder: Recorder?
+    package let options: RunOptions
+    package let cassettes: CassetteSet
     let state: Locked<State> = Locked(State())
-    let knownOrigins: Locked<[String]?> = Locked(nil)
-    /// Every cassette's rules and the run's own.
-    let rules: Rules
-    /// Whether recording has any pinned interaction to play.
-    private let hasPinned: Bool
+    let handler: any ModeHandler
+
+    /// How long a response that is still arriving may take once the run ends, and then how long it has to stop.
+    private static let graceMilliseconds: Int = 2000
 
     /// - Parameter paths: None for a run on stubs alone. Recording takes one, which need not exist yet.
-    package init(paths: [String], options: Options) throws {
-        let records = options.mode == .record || options.mode == .recordMissing
-        guard !records || paths.count <= 1 else { throw CassetteError(.badInput, "recording takes one cassette") }
+    package init(paths: [String], options: RunOptions) throws {
         self.options = options
-        cassettes = try paths.map { OpenCassette(try records ? .loadIfPresent($0) : .load($0), options: options) }
-        recorder = records ? try cassettes.first.map { try Recorder($0.file, options: options) } : nil
-        rules = cassettes.reduce(Rules()) { $0 + $1.file.rules } + options.rules
-        hasPinned = records && cassettes.contains { $0.matcher.interactions.contains(where: \.isPinned) }
+        let files: [CassetteFile] = try paths.map {
+            try options.mode.fileAccess == .create ? .loadIfPresent($0) : .load($0)
+        }
+        cassettes = CassetteSet(files, options: options)
+        handler = try options.mode.handler(for: cassettes, options: options)
     }
 
-    /// Never waits for the network or the disk, unless a stub builds on a recording that is just being made.
-    package func decide(_ request: HTTPRequest) -> Decision {
+    /// The handler chain: stubs, then block, then pass-through, then the mode. It never waits for the network.
+    package func answer(_ request: HTTPRequest) -> Answer {
         guard let sequence = admit(request) else {
             let title = redacted(request).title
-            return .miss(Miss(title: title, description: "The run has ended, so nothing answers \(title)"))
+            return .failure(.miss(Miss(title: title, description: "The run has ended, so nothing answers \(title)")))
         }
-        let stubbed = stubs.answer(request) {
-            recorder == nil ? replay(request) ?? miss(request) : unstubbed(request, sequence: sequence).awaited
+        return stubs.answer(request) { [self] in
+            if cassettes.applies(.block, to: request) { return .failure(.simulated(.offline)) }
+            if cassettes.applies(.passThrough, to: request) { return passThrough(request) }
+            return handler.answer(request, sequence: sequence, in: self)
         }
-        return stubbed ?? unstubbed(request, sequence: sequence)
     }
 
-    private func unstubbed(_ request: HTTPRequest, sequence: Int) -> Decision {
-        if rules.block.match(request) { return .fail(.offline, afterMilliseconds: 0) }
-        if rules.passThrough.match(request) { return passThrough(request) }
-        guard !cassettes.isEmpty else { return miss(request) }
+    /// Ends the run: waits for live requests, and then saves or verifies. A second call gives the same report.
+    /// - Parameters:
+    ///   - succeeded: Whether the command or test passed. A failed run never changes a cassette.
+    ///   - willVerify: Called before work that takes long and is safe to interrupt.
+    package func finish(succeeded: Bool, willVerify: () -> Void = {}) -> RunReport {
+        let isFirst = state.signal { state in
+            defer { if state.phase == .running { state.phase = .closingStreams } }
+            return state.phase == .running
+        }
+        guard isFirst else {
+            state.wait { $0.isFinished }
+            return state.withLock { $0.report }
+        }
+        state.wait(milliseconds: Self.graceMilliseconds) { $0.liveRequestCount == 0 }
+        state.withLock { $0.phase = .closingAll }
+        state.wait(milliseconds: Self.graceMilliseconds) { $0.liveRequestCount == 0 }
 
-        switch options.mode {
-        case .replay, .check:
-            return replay(request) ?? miss(request)
-        case .recordMissing:
-            return replay(request) ?? record(request, sequence: sequence)
-        case .record:
-            guard hasPinned, let (cassette, index) = take(request), cassette.matcher.interactions[index].isPinned else {
-                return record(request, sequence: sequence)
+        var report = state.withLock { $0.report }
+        if options.reportsUnplayed { report.unplayed = cassettes.unplayed }
+        handler.finish(succeeded: succeeded, in: self, willVerify: willVerify, report: &report)
+        report.notes += UsageLog.append(cassettes, options: options)
+        state.signal {
+            $0.report = report
+            $0.isFinished = true
+        }
+        return report
+    }
+
+    var phase: Phase { state.withLock { $0.phase } }
+    var clientOrigin: String? { state.withLock { $0.clientOrigin } }
+
+    /// An answer that goes to the network. The end of the run waits for it.
+    func live(_ source: @escaping @Sendable (any PartStream) throws(RequestFailure) -> Void) -> Answer {
+        .stream { [self] client throws(RequestFailure) in
+            state.withLock { $0.liveRequestCount += 1 }
+            defer { state.signal { $0.liveRequestCount -= 1 } }
+            guard phase == .running else { throw .refused("the run has ended") }
+            try source(client)
+        }
+    }
+
+    func miss(_ request: HTTPRequest) -> Answer {
+        let miss = MissExplanation(cassettes: cassettes, options: options).miss(for: request)
+        note(miss)
+        return .failure(.miss(miss))
+    }
+
+    package func note(_ miss: Miss) {
+        state.withLock {
+            $0.report.missCount += 1
+            if $0.report.misses.count < RunReport.listLimit { $0.report.misses.append(miss) }
+        }
+        options.observer?(.miss(miss))
+    }
+
+    /// Takes note of traffic that a front end could not turn into a request, such as a failed TLS handshake.
+    package func note(refusal: Miss) {
+        handler.note(refusal: refusal, in: self)
+    }
+
+    /// Notes something that could not be recorded or verified. The same text counts once.
+    func note(problem: String) {
+        state.withLock {
+            guard $0.report.problems.count < RunReport.listLimit, !$0.report.problems.contains(problem) else { return }
+            $0.report.problems.append(problem)
+        }
+        options.observer?(.problem(problem))
+    }
+
+    private func passThrough(_ request: HTTPRequest) -> Answer {
+        live { [self] client throws(RequestFailure) in
+            do throws(RequestFailure) {
+                try options.upstream.send(request, to: RunBoundStream(client: client, engine: self))
+            } catch {
+                options.observer?(.warning("could not pass through: \(error.message.printable)"))
+                throw error
             }
-            return cassette.decision(playing: index, isTimed: options.isTimed)
-        case .refresh:
-            return refresh(request)
         }
     }
 
-    /// Logs a request, and gives its place in the run. Nil once the run is ending.
+    /// Logs a request, and gives its place in the run. It gives nil once the run is ending.
     private func admit(_ request: HTTPRequest) -> Int? {
         func log(_ state: inout State) -> Int? {
-            guard state.ending == .running else { return nil }
+            guard state.phase == .running else { return nil }
             state.sequence += 1
-            if state.clientOrigin == nil { state.clientOrigin = request.url.origin }
+            if state.learnsClientOrigin { state.clientOrigin = request.url.origin }
+            state.learnsClientOrigin = false
             if options.requestLogLimit > 0 {
                 if state.requests.count / 2 == options.requestLogLimit {
                     state.requests.removeFirst(options.requestLogLimit)
@@ -87,59 +147,12 @@ package final class Engine: Sendable {
         }
         return options.requestLogLimit > 0 ? state.signal(log) : state.withLock(log)
     }
+}
 
-    private func replay(_ request: HTTPRequest) -> Decision? {
-        guard let (cassette, index) = take(request) else { return nil }
-        if options.mode == .check {
-            state.withLock {
-                if $0.requestedIndices[ObjectIdentifier(cassette), default: []].insert(index).inserted {
-                    $0.incoming.append((cassette, index, request))
-                }
-            }
-        }
-        return cassette.decision(playing: index, isTimed: options.isTimed)
-    }
+/// Passes a response on until the run ends.
+private struct RunBoundStream: ForwardingStream {
+    let client: any PartStream
+    let engine: Engine
 
-    /// Among several cassettes, every unplayed answer comes before any plays again.
-    func take(_ request: HTTPRequest, as translate: (OpenCassette) -> HTTPRequest? = { _ in nil }) -> (
-        cassette: OpenCassette, index: Int
-    )? {
-        func first(_ policy: RequestMatcher.Policy) -> (OpenCassette, Int)? {
-            for cassette in cassettes {
-                if let index = cassette.matcher.take(translate(cassette) ?? request, policy: policy) {
-                    return (cassette, index)
-                }
-            }
-            return nil
-        }
-        return (cassettes.count > 1 ? first(.unplayed) : nil) ?? first(.replay)
-    }
-
-    func miss(_ request: HTTPRequest) -> Decision {
-        let miss = MissExplanation(
-            cassettes: cassettes, rules: rules, secrets: options.secrets, adviceStyle: options.adviceStyle
-        ).miss(
-            for: request)
-        note(miss)
-        return .miss(miss)
-    }
-
-    /// Counts a miss that a front end found, such as a client that rejects the certificate.
-    package func note(_ miss: Miss) {
-        state.withLock {
-            $0.missCount += 1
-            if $0.misses.count < RunReport.listLimit { $0.misses.append(miss) }
-        }
-        options.observer?(.miss(miss))
-    }
-
-    /// Notes something that could not be recorded or verified. The same text counts once.
-    package func note(problem: String) {
-        let isNew = state.withLock { state in
-            guard state.problems.count < RunReport.listLimit, !state.problems.contains(problem) else { return false }
-            state.problems.append(problem)
-            return true
-        }
-        if isNew { options.observer?(.problem(problem)) }
-    }
+    var isCancelled: Bool { client.isCancelled || engine.phase != .running }
 }

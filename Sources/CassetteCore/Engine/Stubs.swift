@@ -1,13 +1,17 @@
-/// An answer that stands in for the cassette's or the live API's. It is never recorded.
+/// An answer that stands in for the cassette's or the live API's, or a fault that wraps one. It is never recorded.
 package struct Stub: Sendable {
-    /// Plays the cassette's next answer to the request, or gives the miss. While recording, it waits for the
-    /// live answer, which is recorded as it came.
-    package typealias Recording = () -> Decision
+    /// What would answer the request if this stub were not there. Call at most one of the two, once.
+    package struct Fallbacks {
+        /// The rest of the handler chain, from the stub that was added before this one.
+        package let rest: () -> Answer
+        /// The rest of the handler chain after all stubs. While recording, the live answer is stored as it came.
+        package let unstubbed: () -> Answer
+    }
 
-    /// Nil leaves the request to earlier stubs and to the cassette. It is called with no lock held.
-    let answer: @Sendable (HTTPRequest, Recording) -> Decision?
+    /// Nil leaves the request to the rest of the chain. It is called with no lock held.
+    let answer: @Sendable (HTTPRequest, Fallbacks) -> Answer?
 
-    package init(_ answer: @escaping @Sendable (HTTPRequest, Recording) -> Decision?) {
+    package init(_ answer: @escaping @Sendable (HTTPRequest, Fallbacks) -> Answer?) {
         self.answer = answer
     }
 }
@@ -34,10 +38,15 @@ package final class Stubs: Sendable {
         state.withLock { $0.active = [] }
     }
 
-    func answer(_ request: HTTPRequest, recording: Stub.Recording) -> Decision? {
-        for (_, stub) in state.withLock({ $0.active }) {
-            if let decision = stub.answer(request, recording) { return decision }
+    func answer(_ request: HTTPRequest, otherwise unstubbed: @escaping () -> Answer) -> Answer {
+        let active = state.withLock { $0.active }
+        func answer(from start: Int) -> Answer {
+            for place in start..<active.count {
+                let fallbacks = Stub.Fallbacks(rest: { answer(from: place + 1) }, unstubbed: unstubbed)
+                if let found = active[place].stub.answer(request, fallbacks) { return found }
+            }
+            return unstubbed()
         }
-        return nil
+        return active.isEmpty ? unstubbed() : answer(from: 0)
     }
 }

@@ -4,8 +4,25 @@
 package enum UsageLog {
     package static let variable: String = "CASSETTE_USAGE_LOG"
 
-    /// One write to a file opened for appending, so that parallel runs do not mix their lines.
-    static func append(cassette path: String, isPlayed: [Bool], to logPath: String) throws {
+    /// Logs what a run has played, if the options name a log.
+    /// - Returns: A warning for each cassette that could not be logged.
+    static func append(_ cassettes: CassetteSet, options: RunOptions) -> [String] {
+        guard let log = options.usageLogPath, !log.isEmpty else { return [] }
+        return cassettes.all.filter { Paths.exists($0.file.path) }.compactMap { open in
+            do {
+                // Recording may have changed the file. All that it now holds was just requested, or is another test's.
+                let saved = options.mode.fileAccess == .create ? try CassetteFile.load(open.file.path) : nil
+                let isPlayed = saved?.cassette.interactions.map { _ in true } ?? open.matcher.isPlayed
+                try append(cassette: open.file.path, isPlayed: isPlayed, to: log)
+                return nil
+            } catch {
+                return "warning: \(error)"
+            }
+        }
+    }
+
+    /// Each line is one write to a file opened for appending, so that parallel runs do not mix their lines.
+    private static func append(cassette path: String, isPlayed: [Bool], to logPath: String) throws {
         let line = JSONOutput.object([
             "cassette": .string(Paths.resolved(path) ?? path), "count": .integer(isPlayed.count),
             "played": .array(isPlayed.indices.filter { isPlayed[$0] }.map(JSONOutput.integer)),

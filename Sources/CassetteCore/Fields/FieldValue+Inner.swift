@@ -9,7 +9,7 @@ extension FieldValue {
     /// fields of HTML forms, and the strings of JSON that sits in a string, a script or a body that does not parse.
     /// - Parameter paths: Also the path segments, if the value is a link.
     func forEachInner(paths: Bool = false, _ visit: (FieldValue) -> Void) {
-        guard spelling != .jsonLiteral, raw.count > 3 else { return }
+        guard !isLiteral, raw.count > 3 else { return }
         let text = value
         guard text.find(0) == nil else { return }
         if paths { forEachSegment(in: text, visit) }
@@ -53,7 +53,7 @@ extension FieldValue {
     {
         for (index, range) in text.slice(path).ranges(separatedBy: .slash).dropFirst().enumerated() {
             let field = FieldPath(side, .path, [.index(index)])
-            visit(FieldValue(field, in: text, at: range.shifted(by: path.lowerBound), spelling: .percent))
+            visit(FieldValue(field, in: text, at: range.shifted(by: path.lowerBound), spelling: .pathSegment))
         }
     }
 

@@ -1,14 +1,9 @@
 /// One value in a message, with its field and its place in the URL, header value or body that holds it.
 ///
-/// Redaction, matching, kept values and carried values all see messages as slots, so they agree on what a field is.
+/// Redaction, matching, kept values and linked values all see messages this way, so they agree on what a field is.
 struct FieldValue {
-    enum Spelling: Equatable {
-        case plain, percent, form, xml
-        /// The range includes the quotes.
-        case jsonString
-        /// A number, a boolean or null.
-        case jsonLiteral
-    }
+    /// Is shown a value, and gives the splice that changes it, if any.
+    typealias Change = (FieldValue) -> Splice?
 
     let field: FieldPath
     let raw: Bytes
@@ -22,36 +17,19 @@ struct FieldValue {
         self.spelling = spelling
     }
 
-    var value: Bytes {
-        switch spelling {
-        case .plain, .jsonLiteral: return raw
-        case .percent: return raw.percentDecoded()
-        case .form: return raw.percentDecoded(plusIsSpace: true)
-        case .xml: return XMLScanner.unescape(raw)
-        case .jsonString:
-            let inner = raw.slice(from: 1, to: raw.count - 1)
-            return inner.find(.backslash) == nil ? inner : JSONString.unescape(inner)
-        }
-    }
+    var value: Bytes { spelling.decode(raw) }
+    /// Whether it is a number, a boolean or null.
+    var isLiteral: Bool { spelling.isLiteral }
+    var isNumber: Bool { isLiteral && !value[0].isLetter }
+    /// Whether it is a parameter of a query or a form.
+    var isParameter: Bool { spelling === Spelling.form }
 
-    var isNumber: Bool { spelling == .jsonLiteral && !raw[0].isLetter }
-
-    /// The splice that gives the slot a new value. A JSON number stays one if the value allows it.
-    func splice(_ value: Bytes) -> Splice {
-        switch spelling {
-        case .plain: Splice(range, with: value)
-        case .percent where field.part == .path:
-            Splice(range, with: value.percentEncoded { $0.isWord || $0.isOne(of: ".~;=,:@") })
-        case .percent, .form: Splice(range, with: value.percentEncoded())
-        case .xml: Splice(range, with: XMLScanner.escape(value))
-        case .jsonLiteral where (try? JSONValue(parsing: value))?.kind == .number: Splice(range, with: value)
-        case .jsonString, .jsonLiteral: Splice(range, with: JSONString.quote(value))
-        }
-    }
+    /// The splice that puts a new value in its place, spelled as that place needs.
+    func splice(_ value: Bytes) -> Splice { Splice(range, with: spelling.encode(value, raw)) }
 }
 
-/// Collects the splices that a function asks for while it is shown slots.
-func collectSplices(_ change: (FieldValue) -> Splice?, over walk: ((FieldValue) -> Void) -> Void) -> [Splice] {
+/// Collects the splices that a function asks for while it is shown values.
+func collectSplices(_ change: FieldValue.Change, over walk: ((FieldValue) -> Void) -> Void) -> [Splice] {
     var splices: [Splice] = []
     withoutActuallyEscaping(change) { change in
         walk { if let splice = change($0), splice.replacement != $0.raw { splices.append(splice) } }

@@ -7,17 +7,13 @@ extension HTTPMessage {
     }
 
     /// The message with the splices that `change` asks for, or nil if it asked for none.
-    /// - Parameter withLiterals: Whether JSON's numbers, booleans and nulls are slots too.
-    func rewritingFieldValues(withLiterals: Bool = true, _ change: (FieldValue) -> Splice?) -> Self? {
+    /// - Parameter withLiterals: Whether a body's numbers, booleans and nulls are shown too.
+    func rewritingFieldValues(withLiterals: Bool = true, _ change: FieldValue.Change) -> Self? {
         rewriting { place, text in
-            collectSplices(change) { visit in
-                switch place {
-                case .url(let url): url.forEachFieldValue(visit)
-                case .header(let header): header.forEachFieldValue(in: text, side: Self.side, visit)
-                case .body:
-                    ParsedBody(text, headers: headers).forEachFieldValue(
-                        in: text, side: Self.side, withLiterals: withLiterals, visit)
-                }
+            switch place {
+            case .url(let url): collectSplices(change, over: url.forEachFieldValue)
+            case .header(let header): collectSplices(change) { header.forEachFieldValue(in: text, side: Self.side, $0) }
+            case .body: ParsedBody(text, headers: headers, side: Self.side).splices(withLiterals: withLiterals, change)
             }
         }
     }
@@ -66,10 +62,13 @@ extension HTTPURL {
     func forEachFieldValue(_ visit: (FieldValue) -> Void) {
         if let userInfoRange { FieldValue.forEachUserInfo(in: text, at: userInfoRange, side: .request, visit) }
         FieldValue.forEachSegment(in: text, at: pathRange, side: .request, visit)
-        if let queryRange {
-            ParsedBody.forEachPair(in: text, at: queryRange, under: FieldPath(.request, .query), visit)
+        for case (let name?, .value(let range, let spelling)) in queryPairs {
+            visit(FieldValue(FieldPath(.request, .query, [.key(name)]), in: text, at: range, spelling: spelling))
         }
     }
+
+    /// Their ranges are in the URL's text.
+    var queryPairs: [BodyNode.Member] { queryRange.map { FormCodec.pairs(in: text, at: $0) } ?? [] }
 }
 
 extension Header {
@@ -92,10 +91,7 @@ extension Header {
         for pair in text.ranges(separatedBy: .semicolon).prefix(isNamed("Cookie") ? .max : 1) {
             let sign = text.slice(pair).find(.equals).map { $0 + pair.lowerBound }
             let name = sign.map { text.slice(pair.lowerBound..<$0).trimmed.string } ?? ""
-            var range = text.trimming((sign.map { $0 + 1 } ?? pair.lowerBound)..<pair.upperBound)
-            if range.count >= 2, text[range.lowerBound] == .quote, text[range.upperBound - 1] == .quote {
-                range = range.lowerBound + 1..<range.upperBound - 1
-            }
+            let range = text.unquoting(text.trimming((sign.map { $0 + 1 } ?? pair.lowerBound)..<pair.upperBound))
             visit(FieldValue(FieldPath(side, .cookie, [.key(name)]), in: text, at: range))
         }
     }

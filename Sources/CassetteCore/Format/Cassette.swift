@@ -46,6 +46,9 @@ package struct Interaction: Sendable {
         self.note = note
     }
 
+    /// Whether it is new, or differs from the text that it was read from.
+    package var isModified: Bool { source == nil }
+
     /// "200", "timeout", or "200, then connectionLost".
     package var outcome: String {
         [response.map { String($0.status) }, error?.rawValue].compactMap { $0 }.joined(separator: ", then ")

@@ -10,9 +10,10 @@ package struct CassetteReader {
     private static let bodyDepth: Int = 4
     private static let rootKeys: [Bytes] = ["cassette", "rules", "interactions"]
     private static let interactionKeys: [Bytes] = ["request", "response", "ms", "error", "pinned", "note"]
-    private static let messageKeys: [Bytes] = ["headers", "json", "text", "base64", "file", "chunks", "layout"]
-    private static let requestKeys: [Bytes] = messageKeys + ["method", "url"]
-    private static let responseKeys: [Bytes] = messageKeys + ["status"]
+    private static let bodyKeys: [String] = ["json", "text", "base64", "file", "chunks"]
+    private static let messageKeys: [Bytes] = ["headers", "layout"] + bodyKeys.map { Bytes($0) }
+    private static let requestKeys: [Bytes] = ["method", "url"] + messageKeys
+    private static let responseKeys: [Bytes] = ["status"] + messageKeys
 
     package static func read(_ text: Bytes, path: String, sideFile: @escaping SideFileSource) throws -> Cassette {
         let document: JSONDocument
@@ -39,31 +40,31 @@ package struct CassetteReader {
         } else if root["interactions"] == nil {
             throw file.failure("this is not a cassette: it has no \"interactions\"", at: root)
         }
-        let values = try file.values(of: root, "a cassette", keys: Self.rootKeys)
+        try file.checkKeys(of: root, "a cassette", allowed: Self.rootKeys)
         return Cassette(
-            rules: try values[1].map(file.rules) ?? Rules(),
-            interactions: try values[2].map { try file.array($0, "interactions").map(interaction) } ?? [])
+            rules: try root["rules"].map(file.rules) ?? Rules(),
+            interactions: try root["interactions"].map { try file.array($0, "interactions").map(interaction) } ?? [])
     }
 
     private func interaction(_ object: JSONValue) throws -> Interaction {
-        let values = try file.values(of: object, "an interaction", keys: Self.interactionKeys)
-        if values[3] == nil { _ = try file.required(values[1], "response", in: object) }
-        if let pinned = values[4], pinned.boolean == nil {
+        try file.checkKeys(of: object, "an interaction", allowed: Self.interactionKeys)
+        if object["error"] == nil { _ = try file.required("response", in: object) }
+        if let pinned = object["pinned"], pinned.boolean == nil {
             throw file.failure("\"pinned\" must be true or false", at: pinned)
         }
         var interaction = Interaction(
-            request: try request(file.required(values[0], "request", in: object)),
-            response: try values[1].map(response), error: try values[3].map(transportError),
-            milliseconds: try values[2].map(milliseconds), isPinned: values[4]?.boolean ?? false,
-            note: try values[5].map { try file.string($0, "note").string })
+            request: try request(file.required("request", in: object)),
+            response: try object["response"].map(response), error: try object["error"].map(file.transportError),
+            milliseconds: try object["ms"].map(milliseconds), isPinned: object["pinned"]?.boolean ?? false,
+            note: try object["note"].map { try file.string($0, "note").string })
         interaction.source = object
         return interaction
     }
 
     private func request(_ object: JSONValue) throws -> HTTPRequest {
-        let values = try file.values(of: object, "a request", keys: Self.requestKeys)
-        let methodValue = try file.required(values[7], "method", in: object)
-        let urlValue = try file.required(values[8], "url", in: object)
+        try file.checkKeys(of: object, "a request", allowed: Self.requestKeys)
+        let methodValue = try file.required("method", in: object)
+        let urlValue = try file.required("url", in: object)
         let spelled = try file.string(methodValue, "method")
         let method = spelled == "GET" ? "GET" : spelled.trimmed.string.uppercased()
         guard method == "GET" || method.isToken else {
@@ -72,22 +73,14 @@ package struct CassetteReader {
         guard let url = HTTPURL(try file.string(urlValue, "url").trimmed) else {
             throw file.failure("\"url\" must be a whole URL that starts with http:// or https://", at: urlValue)
         }
-        return HTTPRequest(method: method, url: url, headers: try headers(values[0]), body: try body(values))
+        return HTTPRequest(
+            method: method, url: url, headers: try headers(object["headers"]), body: try body(of: object))
     }
 
     private func response(_ object: JSONValue) throws -> HTTPResponse {
-        let values = try file.values(of: object, "a response", keys: Self.responseKeys)
-        let status = try file.integer(file.required(values[7], "status", in: object), "status", in: 200...999)
-        return HTTPResponse(status: status, headers: try headers(values[0]), body: try body(values))
-    }
-
-    private func transportError(_ value: JSONValue) throws -> TransportError {
-        let name = try file.string(value, "error").string
-        guard let error = TransportError.allCases.first(where: { $0.rawValue.equalsIgnoringCase(name) }) else {
-            let names = TransportError.allCases.map(\.rawValue).joined(separator: ", ")
-            throw file.failure("\"error\" must be one of \(names)", at: value)
-        }
-        return error
+        try file.checkKeys(of: object, "a response", allowed: Self.responseKeys)
+        let status = try file.integer(file.required("status", in: object), "status", in: 200...999)
+        return HTTPResponse(status: status, headers: try headers(object["headers"]), body: try body(of: object))
     }
 
     private func milliseconds(_ value: JSONValue) throws -> Int {
@@ -113,19 +106,17 @@ package struct CassetteReader {
             })
     }
 
-    /// - Parameter values: A message's values, in the order of `messageKeys`.
-    private func body(_ values: [JSONValue?]) throws -> Body {
+    private func body(of message: JSONValue) throws -> Body {
+        let layout = message["layout"]
         var body: Body?
-        var place = 1
-        while place <= 5 {
-            defer { place += 1 }
-            guard let value = values[place] else { continue }
+        for key in Self.bodyKeys {
+            guard let value = message[key] else { continue }
             guard body == nil else {
                 throw file.failure("a message has one body: json, text, base64, file or chunks", at: value)
             }
-            body = Body(storage: try storage(Self.messageKeys[place].string, value, layout: values[6]))
+            body = Body(storage: try storage(key, value, layout: layout))
         }
-        if let layout = values[6], values[1] == nil { throw file.failure("\"layout\" needs \"json\"", at: layout) }
+        if let layout, message["json"] == nil { throw file.failure("\"layout\" needs \"json\"", at: layout) }
         return body ?? Body()
     }
 
@@ -157,9 +148,9 @@ package struct CassetteReader {
     }
 
     private func chunk(_ object: JSONValue) throws -> Body.Chunk {
-        let values = try file.values(of: object, "a chunk", keys: ["ms", "text"])
+        try file.checkKeys(of: object, "a chunk", allowed: ["ms", "text"])
         return Body.Chunk(
-            milliseconds: try values[0].map(milliseconds) ?? 0,
-            bytes: try file.string(file.required(values[1], "text", in: object), "text"))
+            milliseconds: try object["ms"].map(milliseconds) ?? 0,
+            bytes: try file.string(file.required("text", in: object), "text"))
     }
 }

@@ -64,7 +64,7 @@ package struct CassetteWriter {
             let layout = JSONLayout.guess(from: bytes)
             if layout.render(bytes) == bytes { return json(bytes, layout) }
         }
-        if bytes.find(0) == nil, bytes.isUTF8 {
+        if bytes.isText {
             let lines = bytes.ranges(separatedBy: .lineFeed).filter { $0.lowerBound < bytes.count }
                 .map { JSONOutput.text(bytes.slice($0.lowerBound..<min($0.upperBound + 1, bytes.count))) }
             return [("text", lines.count == 1 ? lines[0] : .array(lines))]

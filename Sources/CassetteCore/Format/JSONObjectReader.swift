@@ -12,35 +12,31 @@ package struct JSONObjectReader {
         CassetteError(.badInput, message, at: FilePosition(path: path, text: text, offset: value.range.lowerBound))
     }
 
-    /// An object's values in the order of `keys`. A key that is unknown or repeated is an error.
-    package func values(of object: JSONValue, _ noun: String, keys: [Bytes]) throws -> [JSONValue?] {
+    /// Throws unless the value is an object that has only these keys, and none of them twice.
+    package func checkKeys(of object: JSONValue, _ noun: String, allowed keys: [Bytes]) throws {
         guard object.kind == .object else { throw failure("\(noun) must be an object", at: object) }
         let count = keys.count
-        var values = [JSONValue?](repeating: nil, count: count)
-        // Keys mostly stand in their order, so each search goes on from where the last one ended.
-        var place = count - 1
+        var seenBits = 0
         try object.forEachMember { member in
             let name = member.key.content
-            var tries = 0
-            while tries < count, !(keys[place] == name) {
-                place = (place + 1) % count
-                tries = tries + 1
-            }
-            guard tries < count else {
+            var place = 0
+            while place < count, !(keys[place] == name) { place += 1 }
+            guard place < count else {
                 let names = keys.map(\.string)
                 let hint = name.string.closest(among: names).map { "did you mean \"\($0)\"?" }
                 let advice = hint ?? "the keys are \(names.joined(separator: ", "))"
                 throw failure(
                     "unknown key \"\(name.string.shortened(to: 60).printable)\" in \(noun); \(advice)", at: member.key)
             }
-            guard values[place] == nil else { throw failure("\"\(name)\" stands twice in \(noun)", at: member.key) }
-            values[place] = member.value
+            guard seenBits & 1 << place == 0 else {
+                throw failure("\"\(name)\" stands twice in \(noun)", at: member.key)
+            }
+            seenBits |= 1 << place
         }
-        return values
     }
 
-    package func required(_ value: JSONValue?, _ key: String, in object: JSONValue) throws -> JSONValue {
-        guard let value else { throw failure("\"\(key)\" is missing here", at: object) }
+    package func required(_ key: String, in object: JSONValue) throws -> JSONValue {
+        guard let value = object[key] else { throw failure("\"\(key)\" is missing here", at: object) }
         return value
     }
 
@@ -55,6 +51,15 @@ package struct JSONObjectReader {
                 "\"\(key)\" must be a whole number from \(range.lowerBound) to \(range.upperBound)", at: value)
         }
         return number
+    }
+
+    package func transportError(_ value: JSONValue) throws -> TransportError {
+        let name = try string(value, "error").string
+        guard let error = TransportError.allCases.first(where: { $0.rawValue.equalsIgnoringCase(name) }) else {
+            let names = TransportError.allCases.map(\.rawValue).joined(separator: ", ")
+            throw failure("\"error\" must be one of \(names)", at: value)
+        }
+        return error
     }
 
     package func array(_ value: JSONValue, _ key: String) throws -> [JSONValue] {

@@ -24,29 +24,29 @@ package enum RuleFile {
 
 extension JSONObjectReader {
     package func rules(_ object: JSONValue) throws -> Rules {
-        var rules = Rules()
-        let lists = try values(of: object, "the rules", keys: Rules.Name.allCases.map { Bytes($0.rawValue) })
-        for case (let name, let list?) in zip(Rules.Name.allCases, lists) {
-            for item in try strings(list, name.rawValue) {
+        try checkKeys(of: object, "the rules", allowed: RuleKind.all.map { Bytes($0.key) })
+        var rules: [Rule] = []
+        for kind in RuleKind.all {
+            for item in try object[kind.key].map({ try strings($0, kind.key) }) ?? [] {
                 do {
-                    try rules.add(name, item.content.string)
+                    rules.append(try Rule(kind, parsing: item.content.string))
                 } catch {
                     throw failure("\(error)", at: item)
                 }
             }
         }
-        return rules
+        return Rules(rules)
     }
 }
 
 extension Rules {
-    /// Nil if there is no rule.
+    /// The value of `rules` in a file, or nil if there is no rule.
     package var output: JSONOutput? {
-        guard self != Rules() else { return nil }
+        guard !all.isEmpty else { return nil }
         return .members(
-            Name.allCases.map { name in
-                let texts = self[name]
-                return (name.rawValue, texts.first.map { name == .repeat ? .string($0) : .strings(texts) })
+            RuleKind.all.map { kind in
+                let texts = self[kind].map(\.description)
+                return (kind.key, texts.first.map { kind.choices.isEmpty ? .strings(texts) : .string($0) })
             })
     }
 }

@@ -32,6 +32,7 @@ package enum JSONString {
 
     /// Decodes the inside of a string. Half a surrogate pair becomes U+FFFD, and a stray backslash stays.
     static func unescape(_ text: Bytes) -> Bytes {
+        guard text.find(.backslash) != nil else { return text }
         var decoded: [UInt8] = []
         decoded.reserveCapacity(text.count)
         var done = 0

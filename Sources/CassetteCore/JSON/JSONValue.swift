@@ -89,11 +89,21 @@ package struct JSONValue: Sendable {
         }
     }
 
-    /// The last member of that name.
+    /// The last member of that name. Opening a cassette calls this for every key, so it reads the nodes directly.
     package subscript(name: String) -> JSONValue? {
-        let wanted = Bytes(name)
+        let nodes = document.nodes
+        let length = name.utf8.count
+        let end = kind == .object ? nodes[index].next : 0
         var found: JSONValue?
-        forEachMember { if $0.key.content == wanted { found = $0.value } }
+        var at = index + 1
+        while at < end {
+            if nodes[at].end - nodes[at].start - 2 == length || nodes[at].hasEscapes,
+                JSONValue(document: document, index: at).content.equals(name)
+            {
+                found = JSONValue(document: document, index: at + 1)
+            }
+            at = nodes[at + 1].next
+        }
         return found
     }
 

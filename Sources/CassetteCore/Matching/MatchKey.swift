@@ -19,8 +19,8 @@ struct MatchKey {
     private static let signingDates: Set<String> = ["x-amz-date", "x-goog-date", "expires", "se", "st", "skt", "ske"]
 
     init(_ request: HTTPRequest, rules: Rules) {
-        ignore = FieldSet(rules.ignore, for: request)
-        redact = FieldSet(rules.redact, for: request)
+        ignore = FieldSet(rules[.ignore], for: request)
+        redact = FieldSet(rules[.redact], for: request)
         let url = request.url
         add(FieldPath(.request, .method), Bytes(request.method))
         add(FieldPath(.request, .origin), Bytes(url.isLoopback ? url.scheme + "://" + url.host : url.origin))
@@ -32,19 +32,16 @@ struct MatchKey {
                     value: ignore.covers(fieldValue.field) ? "" : Placeholder.withoutClaims(fieldValue.value),
                     literal: nil))
         }
-        if let query = url.query {
-            let isPresigned = url.isPresigned
-            addPairs(query, under: FieldPath(.request, .query)) {
-                !isPresigned || !Self.signingDates.contains($0.lowercased())
-            }
-        }
-        addHeaders(of: request, watch: FieldSet(rules.watch, for: request))
+        let isPresigned = url.signatureParameter != nil
+        let pairs = url.queryPairs.filter { !isPresigned || !Self.signingDates.contains($0.name?.lowercased() ?? "") }
+        add(.object(pairs), in: url.text, at: FieldPath(.request, .query))
+        addHeaders(of: request, watch: FieldSet(rules[.watch], for: request))
         addBody(of: request)
     }
 
     /// Whether only the method and the URL of the request count in matching.
     static func isBare(_ request: HTTPRequest, rules: Rules) -> Bool {
-        rules.watch.isEmpty && request.body.isEmpty && request.headers["Range"] == nil
+        rules[.watch].isEmpty && request.body.isEmpty && request.headers["Range"] == nil
     }
 
     /// The fields whose values hold a placeholder.
@@ -106,17 +103,6 @@ struct MatchKey {
         all.append(Term(field: field, value: Placeholder.withoutClaims(value), literal: literal))
     }
 
-    /// Order counts only among values of one name.
-    private mutating func addPairs(
-        _ text: Bytes, under parent: FieldPath, where counts: (String) -> Bool = { _ in true }
-    ) {
-        var pairs: [(name: String, fieldValue: FieldValue)] = []
-        ParsedBody.forEachPair(in: text, at: 0..<text.count, under: parent) { pairs.append(($0.field.name ?? "", $0)) }
-        for (name, fieldValue) in pairs.sorted(by: { $0.name < $1.name }) where counts(name) {
-            add(fieldValue.field, fieldValue.value)
-        }
-    }
-
     private mutating func addHeaders(of request: HTTPRequest, watch: FieldSet) {
         let counted = request.headers.all.filter {
             $0.isNamed("Range") || !watch.isEmpty && watch.covers(FieldPath(.request, .header, [.key($0.name)]))
@@ -127,30 +113,31 @@ struct MatchKey {
     }
 
     private mutating func addBody(of request: HTTPRequest) {
-        let bytes = request.body.bytes
-        var field = FieldPath(.request, .body)
-        let content = ParsedBody(bytes, headers: request.headers)
-        switch content {
-        case .empty: break
-        case .json(let json): add(json, at: &field)
-        case .form: addPairs(bytes, under: field)
-        case .xml: content.forEachFieldValue(in: bytes, side: .request) { add($0.field, $0.value) }
-        case .text, .binary, .events: add(field, bytes)
-        case .multipart(let parts):
-            for part in parts.sorted(by: { $0.name < $1.name }) {
-                var field = field.appending(.key(part.name))
-                if let name = part.fileName { add(field.appending(.key("@filename")), Bytes(name)) }
-                let data = bytes.slice(part.range)
-                if let json = JSONValue(container: data) { add(json, at: &field) } else { add(field, data) }
-            }
+        let body = ParsedBody(request.body.bytes, headers: request.headers, side: .request)
+        guard let tree = body.tree else { return }
+        add(tree, in: body.bytes, at: body.root)
+        // In a format whose tree leaves things out, all that lies between the values counts too.
+        if case .object = tree, !body.codec.hasFields {
+            add(body.root, body.bytes.applying(body.splices { $0.splice("") }))
         }
-        // The slots of XML leave out elements with no text, which count all the same.
-        if case .xml = content {
-            add(
-                field,
-                bytes.applying(
-                    collectSplices({ $0.splice("") }) { content.forEachFieldValue(in: bytes, side: .request, $0) })
-            )
+    }
+
+    /// The order of an object's members counts only among those of one name.
+    private mutating func add(_ node: BodyNode, in text: Bytes, at field: FieldPath) {
+        switch node {
+        case .value(let range, let spelling): add(field, spelling.decode(text.slice(range)))
+        case .object(let members):
+            for (name, child) in members.sorted(by: { $0.name ?? "" < $1.name ?? "" }) {
+                add(child, in: text, at: name.map { field.appending(.key($0)) } ?? field)
+            }
+        case .array(let elements):
+            for (index, child) in elements.enumerated() { add(child, in: text, at: field.appending(.index(index))) }
+        case .events(let events): add(.array(events.map(\.node)), in: text, at: field)
+        case .embedded(let range, let spelling, let inner):
+            add(inner, in: spelling.decode(text.slice(range)), at: field)
+        case .json(let json, _):
+            var field = field
+            add(json, at: &field)
         }
     }
 
@@ -179,13 +166,14 @@ struct MatchKey {
 }
 
 extension HTTPURL {
-    var isPresigned: Bool { signatureParameter != nil }
-
+    /// The signature of a presigned URL.
     var signatureParameter: FieldValue? {
-        guard let query, query.find("ig") != nil else { return nil }
+        guard query?.find("ig") != nil else { return nil }
         var found: FieldValue?
-        ParsedBody.forEachPair(in: query, at: 0..<query.count, under: FieldPath(.request, .query)) {
-            if let name = $0.field.name?.lowercased(), name == "sig" || name.hasSuffix("signature") { found = $0 }
+        forEachFieldValue {
+            if $0.isParameter, let name = $0.field.name?.lowercased(), name == "sig" || name.hasSuffix("signature") {
+                found = $0
+            }
         }
         return found
     }

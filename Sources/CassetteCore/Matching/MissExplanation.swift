@@ -1,11 +1,7 @@
 /// Says why a request has no answer, and the one next step that fits.
 struct MissExplanation {
-    /// Each cassette that was searched.
-    let cassettes: [OpenCassette]
-    /// The rules of them all.
-    let rules: Rules
-    let secrets: NamedSecrets
-    let adviceStyle: AdviceStyle
+    let cassettes: CassetteSet
+    let options: RunOptions
 
     private static let shownDifferences: Int = 10
 
@@ -17,7 +13,7 @@ struct MissExplanation {
 
     func miss(for request: HTTPRequest) -> Miss {
         let nearest = nearest(to: request)
-        let redactor = Redactor(rules: rules, named: secrets)
+        let redactor = Redactor(rules: cassettes.rules, named: options.secrets)
         let live = Interaction(request: request.stored, response: nil)
         redactor.learn(live)
         if let nearest {
@@ -29,8 +25,10 @@ struct MissExplanation {
 
         var lines = ["No recording answers \(incoming.title)"]
         guard let nearest else {
-            lines += cassettes.prefix(3).map { "  cassette: \($0.file.path) (it has no interactions)" }
-            let advice = cassettes.first.map { "record it: " + adviceStyle.recordMissing(into: $0.file.path) }
+            lines += cassettes.all.prefix(3).map { "  cassette: \($0.file.path) (it has no interactions)" }
+            let advice = cassettes.all.first.map {
+                "record it: " + options.adviceStyle.recordMissing(into: $0.file.path)
+            }
             lines.append("  next: \(advice ?? "add a stub for it, or use a cassette")")
             return Miss(title: incoming.title, description: lines.joined(separator: "\n"))
         }
@@ -49,10 +47,10 @@ struct MissExplanation {
     }
 
     private func advice(for request: HTTPRequest, nearest: Nearest, differences: [Difference]) -> String {
-        let record = adviceStyle.recordMissing(into: nearest.cassette.file.path)
+        let record = options.adviceStyle.recordMissing(into: nearest.cassette.file.path)
         let counts = nearest.cassette.matcher.counts(for: request)
         if counts.recorded > 0 {
-            let allow = adviceStyle.rule("repeat", "always")
+            let allow = options.adviceStyle.rule("repeat", "always")
             return
                 "recorded \(counts.recorded), asked \(max(counts.incoming, counts.recorded + 1)). If that is right, \(record), or add \(allow)"
         }
@@ -61,7 +59,7 @@ struct MissExplanation {
             return "the recorded 304 answers only a conditional request. \(next)"
         }
         let recordedURL = nearest.interaction.request.url
-        if adviceStyle == .commandLine, recordedURL.path != request.url.path, request.url.path != "/",
+        if options.adviceStyle == .commandLine, recordedURL.path != request.url.path, request.url.path != "/",
             recordedURL.path.hasSuffix(request.url.path)
         {
             let base =
@@ -74,7 +72,7 @@ struct MissExplanation {
         else {
             return "record it: \(record)"
         }
-        let flags = unique.map { adviceStyle.rule("ignore", $0) }.joined(separator: " and ")
+        let flags = unique.map { options.adviceStyle.rule("ignore", $0) }.joined(separator: " and ")
         return
             "if \(unique.count == 1 ? "that field changes" : "those fields change") on every run, add \(flags). Otherwise \(record)"
     }
@@ -97,7 +95,7 @@ struct MissExplanation {
     private func nearest(to request: HTTPRequest) -> Nearest? {
         let route = RequestMatcher.route(of: request)
         let operation = GraphQLOperation(request)?.name
-        let all = cassettes.flatMap { cassette in
+        let all = cassettes.all.flatMap { cassette in
             cassette.matcher.interactions.map { (cassette: cassette, interaction: $0) }
         }
         let sameRoute = all.filter { RequestMatcher.route(of: $0.interaction.request) == route }

@@ -30,12 +30,13 @@ final class RequestMatcher: Sendable {
     /// large cassette costs little. Paths that can match other paths share the route `anyRoute`.
     private let routes: [Bytes: (number: Int, indices: [Int])]
     private let hasOpenRoutes: Bool
+    private let repeatChoice: String?
     private let state: Locked<State>
 
     private static let anyRoute: Bytes = ""
 
     init(_ interactions: [Interaction], rules: Rules, including isIncluded: (Interaction) -> Bool = { _ in true }) {
-        let pathRules = rules.ignore.filter { $0.field.side == .request && $0.field.part == .path }
+        let pathRules = rules[.ignore].filter { $0.field?.part == .path }
         var routes: [Bytes: (number: Int, indices: [Int])] = Dictionary(minimumCapacity: interactions.count)
         for (index, interaction) in interactions.enumerated() where isIncluded(interaction) {
             let request = interaction.request
@@ -46,13 +47,14 @@ final class RequestMatcher: Sendable {
         self.interactions = interactions
         self.rules = rules
         self.routes = routes
+        repeatChoice = rules[.repeat].first?.choice
         hasOpenRoutes = routes[Self.anyRoute] != nil
         state = Locked(State(routeCount: routes.count, interactionCount: interactions.count))
     }
 
     /// The index of the answer, which then counts as played.
     func take(_ request: HTTPRequest, policy: Policy) -> Int? {
-        let mayRepeat = policy.repeats && (rules.repeats == .always || rules.repeats != .never && request.hasSafeMethod)
+        let mayRepeat = policy.repeats && (repeatChoice == "always" || repeatChoice != "never" && request.hasSafeMethod)
         return withMatches(for: request, policy: policy) { ranked, state in
             var (chosen, last): ((match: RouteIndex.Match, index: Int)?, Int?)
             // A request that may repeat stays with the recordings that fit it best. Others move on to the next best.

@@ -3,7 +3,7 @@ struct TieBreakHeaders: Hashable {
     private var values: [String: Bytes] = [:]
 
     init(_ request: HTTPRequest, rules: Rules) {
-        let ignore = FieldSet(rules.ignore, for: request)
+        let ignore = FieldSet(rules[.ignore], for: request)
         let headers = request.stored.headers
         for header in headers.all where !HeaderKinds.isVolatileInRequest(header.name) {
             let name = header.name.lowercased()

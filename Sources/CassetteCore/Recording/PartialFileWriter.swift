@@ -4,18 +4,18 @@ final class PartialFileWriter: Sendable {
         var waiting: [Interaction] = []
         var isClosing: Bool = false
         var isClosed: Bool = false
-        var error: String?
     }
 
     private let state: Locked<State> = Locked(State())
 
     private static let intervalMilliseconds: Int = 250
 
-    /// - Parameter rules: All the rules that hold. `saved` are the ones to write into the file.
-    init(beside path: String, rules: Rules, saved: Rules, secrets: NamedSecrets) throws {
+    init(beside file: CassetteFile, options: RunOptions) throws {
         try startThread { [state] in
             var writer = Writer(
-                file: PartialFile(beside: path), redactor: Redactor(rules: rules, named: secrets), rules: saved)
+                file: PartialFile(beside: file.path),
+                redactor: Redactor(rules: file.rules + options.rules, named: options.secrets),
+                rules: file.cassette.rules + options.rules)
             var isLast = false
             while !isLast {
                 state.wait(milliseconds: Self.intervalMilliseconds) { $0.isClosing }
@@ -24,11 +24,8 @@ final class PartialFileWriter: Sendable {
                     isLast = state.isClosing
                     return state.waiting
                 }
-                do {
-                    try writer.write(batch)
-                } catch {
-                    state.withLock { $0.error = "\(error)" }
-                }
+                // A failed write is tried again with the next batch, and the final save reports its own errors.
+                try? writer.write(batch)
             }
             state.signal { $0.isClosed = true }
         }
@@ -39,14 +36,12 @@ final class PartialFileWriter: Sendable {
     }
 
     /// Stops writing. What is still waiting is dropped, since the caller now saves everything.
-    /// - Returns: The last error, if the file could not be kept up.
-    func close() -> String? {
+    func close() {
         state.signal {
             $0.isClosing = true
             $0.waiting = []
         }
         state.wait { $0.isClosed }
-        return state.withLock { $0.error }
     }
 
     private struct Writer {

@@ -1,98 +1,143 @@
-/// Collects the live exchanges of a run, and saves them when it ends.
-final class Recorder: Sendable {
+/// Sends requests to the live API, keeps the exchanges, and saves them when the run ends.
+final class Recorder: ModeHandler {
     private struct Captured {
         let sequence: Int
         let interaction: Interaction
         /// Nil unless the upstream failed. A client that gives up is no failure of the recording.
-        let failure: UpstreamFailure?
+        let failure: RequestFailure?
+    }
+
+    private struct State {
+        var captured: [Captured] = []
+        var readRequests: [HTTPRequest] = []
+        /// Traffic that never became a request. The rest is still saved, but the run has a problem.
+        var refusals: Set<String> = []
     }
 
     private let file: CassetteFile
-    private let options: RecordingMerge.Options
-    private let adviceStyle: AdviceStyle
+    private let options: RunOptions
+    private let recordsOnlyMissing: Bool
+    private let hasPinned: Bool
     private let partialFileWriter: PartialFileWriter?
-    private let captured: Locked<[Captured]> = Locked([])
-    private let keptUnrequested: Locked<[HTTPRequest]> = Locked([])
+    private let state: Locked<State> = Locked(State())
 
-    init(_ file: CassetteFile, options engine: Engine.Options) throws {
+    init(_ cassettes: CassetteSet, options: RunOptions, recordsOnlyMissing: Bool) throws {
+        guard cassettes.all.count == 1 else { throw CassetteError(.badInput, "recording takes one cassette") }
+        file = cassettes.all[0].file
         try Disk.checkWritable(file.path)
-        var options = RecordingMerge.Options()
-        options.rules = engine.rules
-        options.savesRules = engine.savesRules
-        options.secrets = engine.secrets
-        options.onlyAppends = engine.mode == .recordMissing
-        options.acceptsErrors = engine.acceptsErrors
-        options.dropsUnrequested = engine.dropsUnrequested && !options.onlyAppends
-        self.file = file
         self.options = options
-        adviceStyle = engine.adviceStyle
-        partialFileWriter =
-            engine.keepsPartialFile
-            ? try PartialFileWriter(
-                beside: file.path, rules: file.rules + engine.rules, saved: file.cassette.rules + engine.rules,
-                secrets: engine.secrets) : nil
+        self.recordsOnlyMissing = recordsOnlyMissing
+        hasPinned = file.cassette.interactions.contains(where: \.isPinned)
+        partialFileWriter = options.keepsPartialFile ? try PartialFileWriter(beside: file, options: options) : nil
     }
 
     deinit {
-        _ = partialFileWriter?.close()
+        partialFileWriter?.close()
     }
 
-    /// - Parameter sequence: The request's place in the run. Responses may end in another order.
-    func add(_ interaction: Interaction, failure: UpstreamFailure?, sequence: Int) {
-        captured.withLock { $0.append(Captured(sequence: sequence, interaction: interaction, failure: failure)) }
+    func answer(_ request: HTTPRequest, sequence: Int, in engine: Engine) -> Answer {
+        if recordsOnlyMissing || hasPinned, let found = engine.cassettes.take(request),
+            recordsOnlyMissing || file.cassette.interactions[found.index].isPinned
+        {
+            return found.answer
+        }
+        return engine.live { client throws(RequestFailure) in
+            try self.record(request, sequence: sequence, to: client, in: engine)
+        }
+    }
+
+    func note(refusal: Miss, in _: Engine) {
+        let problem = "not recorded: " + refusal.description
+        state.withLock { if $0.refusals.count < RunReport.listLimit { $0.refusals.insert(problem) } }
+        options.observer?(.problem(problem))
+    }
+
+    func note(read requests: [HTTPRequest]) {
+        state.withLock { $0.readRequests += requests }
+    }
+
+    private func record(_ request: HTTPRequest, sequence: Int, to client: any PartStream, in engine: Engine)
+        throws(RequestFailure)
+    {
+        func refusal(_ reason: String) -> RequestFailure {
+            engine.note(problem: "cannot record \(engine.redacted(request).title): \(reason.printable)")
+            return .refused(reason)
+        }
+        var outgoing = request
+        // A replayed response has given the client a placeholder, which the live API would refuse.
+        if recordsOnlyMissing, request.containsText(where: Placeholder.occurs) {
+            do {
+                outgoing = try LiveRequestBuilder(options: options, clientOrigin: engine.clientOrigin).filling(
+                    request, links: ValueLinks())
+            } catch {
+                throw refusal("\(error.reason), or record the whole cassette again")
+            }
+        }
+        let capture = ResponseCapture(to: client, maxBody: options.maxBody) { engine.phase }
+        let (interaction, failure) = capture.run(outgoing, through: options.upstream)
+        guard let interaction else { throw refusal(failure?.message ?? "no response came") }
+        state.withLock { $0.captured.append(Captured(sequence: sequence, interaction: interaction, failure: failure)) }
         partialFileWriter?.add(interaction)
+        guard let failure else { return capture.forwardEnd() }
+        options.observer?(.problem(failure.message.printable))
+        throw failure
     }
 
-    /// Keeps the interactions of these recorded requests, although they were not asked for.
-    func keepUnrequested(_ requests: [HTTPRequest]) {
-        keptUnrequested.withLock { $0 += requests }
-    }
-
-    func finish(succeeded: Bool, report: inout RunReport) {
-        _ = partialFileWriter?.close()
-        let all = captured.withLock { $0 }.sorted { $0.sequence < $1.sequence }
+    func finish(succeeded: Bool, in _: Engine, willVerify _: () -> Void, report: inout RunReport) {
+        partialFileWriter?.close()
+        // Responses may end in another order than their requests were made.
+        let all = state.withLock { $0.captured }.sorted { $0.sequence < $1.sequence }
         let interactions = all.map(\.interaction)
-        let partialPath = file.path + CassetteFile.partialSuffix
+        defer { report.problems += state.withLock { $0.refusals.sorted() } }
         guard interactions.contains(where: { $0.response != nil }) else {
-            if !all.isEmpty, partialFileWriter != nil { unlink(partialPath) }
-            report.problems += Self.failureMessages(all)
-            if all.contains(where: { $0.failure == nil }) {
-                report.problems.append("the client gave up before any response came")
-            }
-            report.notes.append(
-                "nothing \(options.onlyAppends ? "new " : "")was recorded, so \(file.path) was not written")
-            if !all.isEmpty {
-                report.notes.append("a run of only failures is taken for an outage; to test one, use a stub")
-            } else if !options.onlyAppends, file.cassette.interactions.isEmpty, report.problems.isEmpty {
-                report.notes.append(adviceStyle.noRequest)
-            }
-            return
+            return explainEmptyRecording(all, succeeded: succeeded, report: &report)
         }
         report.notes += Set(interactions.flatMap(\.unscannedBodies)).sorted().map { "warning: " + $0 }
         do {
-            if succeeded { return try save(all, report: &report) }
+            // A request that could not be recorded would be dropped from the file as if it had not been made.
+            if succeeded, report.problems.isEmpty { return try save(all, report: &report) }
             let cause = report.problems.isEmpty ? "the run failed" : "a request could not be recorded"
             report.notes.append("\(cause), so \(file.path) was not written")
         } catch {
             report.problems.append("\(error)")
         }
         do {
-            var partial = Cassette(rules: file.cassette.rules + options.rules)
-            partial.interactions = Redactor(rules: file.rules + options.rules, named: options.secrets).learnAndRedact(
-                interactions)
+            let redactor = Redactor(rules: file.rules + options.rules, named: options.secrets)
+            let partial = Cassette(
+                rules: file.cassette.rules + options.rules, interactions: redactor.learnAndRedact(interactions))
             try PartialFile(beside: file.path).replace(with: partial)
-            report.notes.append("what it captured is in \(partialPath)")
+            report.notes.append("what it captured is in \(file.path + CassetteFile.partialSuffix)")
         } catch {
             report.problems.append("\(error)")
         }
     }
 
+    private func explainEmptyRecording(_ all: [Captured], succeeded: Bool, report: inout RunReport) {
+        if !all.isEmpty, partialFileWriter != nil { unlink(file.path + CassetteFile.partialSuffix) }
+        report.problems += Self.failureMessages(all)
+        if all.contains(where: { $0.failure == nil }) {
+            report.problems.append("the client gave up before any response came")
+        }
+        var note = "nothing \(recordsOnlyMissing ? "new " : "")was recorded, so \(file.path) was not written"
+        if options.savesEmptyCassette, succeeded, report.problems.isEmpty, !Paths.exists(file.path) {
+            note = "nothing was recorded, so \(file.path) is empty"
+            do { try CassetteFile.overwrite(file.path, with: Cassette()) } catch { report.problems.append("\(error)") }
+        }
+        report.notes.append(note)
+        if !all.isEmpty {
+            report.notes.append("a run of only failures is taken for an outage; to test one, use a stub")
+        } else if file.cassette.interactions.isEmpty, report.problems.isEmpty {
+            report.notes.append(options.adviceStyle.noRequest)
+        }
+    }
+
     private func save(_ all: [Captured], report: inout RunReport) throws {
         var done: RecordingMerge?
-        var options = options
-        options.keptUnrequested = keptUnrequested.withLock { $0 }
+        let readRequests = state.withLock { $0.readRequests }
         let wrote = try CassetteFile.update(file.path) { current in
-            let merge = RecordingMerge(all.map(\.interaction), into: current, options: options)
+            let merge = RecordingMerge(
+                all.map(\.interaction), into: current, options: options, onlyAppends: recordsOnlyMissing,
+                keeping: readRequests)
             done = merge
             return merge.didChange ? merge.cassette : nil
         }
@@ -109,7 +154,7 @@ final class Recorder: Sendable {
         }
         if !merge.newFailures.isEmpty || !merge.refused.isEmpty { report.problems += Self.failureMessages(all) }
         report.problems += merge.refused.prefix(RunReport.listLimit).map { old, live in
-            let advice = live.error == nil ? adviceStyle.acceptErrors : ""
+            let advice = live.error == nil ? options.adviceStyle.acceptErrors : ""
             let refusal =
                 live.error == nil
                 ? old.response.flatMap { live.response?.refusal(replacing: $0, to: live.request) } : nil

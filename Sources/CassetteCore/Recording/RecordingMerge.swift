@@ -1,39 +1,34 @@
 /// Puts what a run captured into a cassette: redact, pair with the old file, merge, and number the placeholders.
-package struct RecordingMerge {
-    package struct Options: Sendable {
-        /// From flags or code.
-        package var rules: Rules = Rules()
-        package var savesRules: Bool = false
-        package var secrets: NamedSecrets = NamedSecrets()
-        /// Whether old interactions that were not asked for again are dropped.
-        package var dropsUnrequested: Bool = false
-        /// Recorded requests that are not dropped all the same.
-        package var keptUnrequested: [HTTPRequest] = []
-        /// Whether everything captured is new, as with `--missing`.
-        package var onlyAppends: Bool = false
-        package var acceptsErrors: Bool = false
+struct RecordingMerge {
 
-        package init() {}
-    }
-
-    package private(set) var cassette: Cassette
-    package private(set) var addedCount: Int = 0
-    package private(set) var changedCount: Int = 0
-    package private(set) var droppedCount: Int = 0
+    private(set) var cassette: Cassette
+    private(set) var addedCount: Int = 0
+    private(set) var changedCount: Int = 0
+    private(set) var droppedCount: Int = 0
     /// Live failures that were not allowed to replace a good recording, redacted.
-    package private(set) var refused: [(old: Interaction, live: Interaction)] = []
+    private(set) var refused: [(old: Interaction, live: Interaction)] = []
     /// Live failures that are new to the cassette, redacted.
-    package private(set) var newFailures: [Interaction] = []
+    private(set) var newFailures: [Interaction] = []
     /// The placeholders that were written for live values.
-    package private(set) var redactedNames: [String] = []
+    private(set) var redactedNames: [String] = []
     /// False if the file should be left as it is.
-    package private(set) var didChange: Bool = false
+    private(set) var didChange: Bool = false
 
-    private let options: Options
+    private let options: RunOptions
+    private let onlyAppends: Bool
+    private let dropsUnrequested: Bool
     private let rules: Rules
     private let old: [Interaction]
 
-    package init(_ captured: [Interaction], into file: CassetteFile, options: Options) {
+    /// - Parameters:
+    ///   - onlyAppends: Whether everything captured is new, as with `--missing`.
+    ///   - readRequests: Kept even if they were not requested, because the test read them with `recordedBody`.
+    init(
+        _ captured: [Interaction], into file: CassetteFile, options: RunOptions, onlyAppends: Bool,
+        keeping readRequests: [HTTPRequest]
+    ) {
+        self.onlyAppends = onlyAppends
+        dropsUnrequested = options.dropsUnrequested && !onlyAppends
         self.options = options
         rules = file.rules + options.rules
         old = file.cassette.interactions
@@ -42,14 +37,14 @@ package struct RecordingMerge {
 
         let redactor = Redactor(rules: rules, named: options.secrets)
         // A rule that is new to the file must reach the values that it already holds.
-        for interaction in old where !rules.redact.isEmpty && !interaction.isPinned { redactor.learn(interaction) }
+        for interaction in old where !rules[.redact].isEmpty && !interaction.isPinned { redactor.learn(interaction) }
         for interaction in captured { redactor.learn(interaction) }
         let pairing = pair(captured, redactor: redactor)
         let twins = Set(pairing.oldIndices.compactMap { $0 })
         let isComplete = !captured.contains { $0.error != nil || $0.response?.isRefusal == true }
         redactor.number(
             around: old.indices.filter {
-                twins.contains($0) || old[$0].isPinned || !(options.dropsUnrequested && isComplete)
+                twins.contains($0) || old[$0].isPinned || !(dropsUnrequested && isComplete)
             }.map { old[$0] })
         let live = captured.map(redactor.redact)
         redactedNames = redactor.usedNames.sorted()
@@ -58,8 +53,8 @@ package struct RecordingMerge {
         var kept: [Interaction?] = old.map { $0.isPinned ? $0 : redactor.redact($0) }
         let insertions = merge(live, twins: pairing.oldIndices, into: &kept)
         // After an outage the client may have stopped early, so what it did not ask for is no sign of anything.
-        if options.dropsUnrequested, refused.isEmpty, newFailures.isEmpty {
-            for index in pairing.unpairedOldIndices where !options.keptUnrequested.contains(old[index].request) {
+        if dropsUnrequested, refused.isEmpty, newFailures.isEmpty {
+            for index in pairing.unpairedOldIndices where !readRequests.contains(old[index].request) {
                 kept[index] = nil
                 droppedCount += 1
             }
@@ -69,14 +64,14 @@ package struct RecordingMerge {
         }
         didChange =
             droppedCount > 0 || cassette.rules != file.cassette.rules
-            || cassette.interactions.contains { $0.source == nil }
+            || cassette.interactions.contains { $0.isModified }
     }
 
     /// Requests are paired in the order they were made, and each pair passes the old placeholders on to the live
     /// values. That is how the second user's requests find the second user's recordings.
     private func pair(_ captured: [Interaction], redactor: Redactor) -> InteractionPairing {
         var pairing = InteractionPairing(old: old, newCount: captured.count, rules: rules) {
-            !$0.isPinned && !options.onlyAppends
+            !$0.isPinned && !onlyAppends
         }
         func adopt(_ twin: Int, _ index: Int) { redactor.adopt(from: old[twin], for: captured[index]) }
         let request = { (index: Int) in redactor.redact(captured[index].request) }
@@ -85,10 +80,10 @@ package struct RecordingMerge {
         pairing.match(RequestMatcher.Policy(needsAgreeingHeaders: true), request: request, didPair: adopt)
         pairing.match(.unplayed, request: request, didPair: adopt) { twin, index in
             // In a shared cassette, other headers and another answer mean another test's interaction.
-            options.dropsUnrequested
+            dropsUnrequested
                 || Comparison(old: old[twin], new: redactor.redact(captured[index]), rules: rules).differences.isEmpty
         }
-        if options.dropsUnrequested { pairing.matchRoutes(request: request, didPair: adopt) }
+        if dropsUnrequested { pairing.matchRoutes(request: request, didPair: adopt) }
         return pairing
     }
 
@@ -102,7 +97,7 @@ package struct RecordingMerge {
         }
         let used = twins.contains { $0 != nil } ? UsedValues(requests) : nil
         var insertions: [Int: [Interaction]] = [:]
-        var anchor = options.dropsUnrequested ? -1 : old.count - 1
+        var anchor = dropsUnrequested ? -1 : old.count - 1
         for (position, new) in live.enumerated() {
             guard let twin = twins[position], let before = kept[twin] else {
                 insertions[anchor, default: []].append(new)
@@ -118,7 +113,7 @@ package struct RecordingMerge {
             let context = ComparisonContext(rules, for: before.request, usedValues: used?.after(position))
             var merged = Comparison(old: before, new: new, context: context).merged
             if requests[position] != before.request { merged.request = requests[position] }
-            if merged.source == nil { changedCount += 1 }
+            if merged.isModified { changedCount += 1 }
             kept[twin] = merged
         }
         return insertions

@@ -5,8 +5,8 @@ extension Redactor {
         let keep: FieldSet
 
         init(_ rules: Rules, for request: HTTPRequest) {
-            redact = FieldSet(rules.redact, for: request)
-            keep = FieldSet(rules.keep, for: request)
+            redact = FieldSet(rules[.redact], for: request)
+            keep = FieldSet(rules[.keep], for: request)
         }
 
         /// A rule on the `Cookie` or `Set-Cookie` header holds for each cookie in it.
@@ -30,16 +30,16 @@ extension Redactor {
     /// Whether a slot's whole value is secret, by a rule or by its name.
     func isSecret(_ fieldValue: FieldValue, places: Places?) -> Bool {
         if let places, Places.covers(places.redact, fieldValue.field) {
-            return fieldValue.spelling != .jsonLiteral || fieldValue.isNumber
+            return !fieldValue.isLiteral || fieldValue.isNumber
         }
-        guard fieldValue.spelling != .jsonLiteral, let name = Self.name(of: fieldValue) else { return false }
+        guard !fieldValue.isLiteral, let name = Self.name(of: fieldValue) else { return false }
         return SecretNames.isSecret(fieldValue, name: name, verdict: verdict(forName: name))
     }
 
     /// In `"access_token": {"value": …}`, the outer key is the one that tells.
     private static func name(of fieldValue: FieldValue) -> String? {
         let name = fieldValue.field.name
-        return name == "value" && fieldValue.spelling == .jsonString
+        return name == "value"
             ? fieldValue.field.keys.dropLast().last ?? name : name
     }
 
@@ -58,7 +58,7 @@ extension Redactor {
                 !Places.covers(places.redact, field)
                 && SecretNames.isDoubtful(fieldValue, name: name, verdict: verdict(forName: name))
             guard remember(fieldValue.value, name: name, field: field, isDoubtful: isDoubtful) != nil else { return }
-            if fieldValue.spelling != .plain && fieldValue.raw.find(fieldValue.value) == nil { needsPlaces = true }
+            if fieldValue.raw.find(fieldValue.value) == nil { needsPlaces = true }
         }
         message.forEachFieldValue(withLiterals: !places.redact.isEmpty) { fieldValue in
             if Places.covers(places.keep, fieldValue.field) {
@@ -66,7 +66,7 @@ extension Redactor {
             } else if isSecret(fieldValue, places: places) {
                 take(fieldValue, at: fieldValue.field)
                 if fieldValue.field.part == .header { learnParts(ofCredential: fieldValue) }
-            } else if fieldValue.spelling != .jsonLiteral {
+            } else if !fieldValue.isLiteral {
                 fieldValue.forEachInner { if isSecret($0, places: nil) { take($0, at: fieldValue.field) } }
                 if fieldValue.raw.count >= 15 {
                     SecretPatterns.forEach(in: fieldValue.value) { remember($0, name: $1, field: fieldValue.field) }

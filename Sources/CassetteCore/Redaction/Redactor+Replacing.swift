@@ -37,13 +37,13 @@ extension Redactor {
                 let clean = redacted(fieldValue, value: value, places: places),
                 clean != value
             else { return nil }
-            return fieldValue.splice(fieldValue.spelling == .jsonLiteral ? "0" : clean)
+            return fieldValue.splice(fieldValue.isLiteral ? "0" : clean)
         }
         return (byField ?? message).rewriting { _, text in splices(in: text, side: Message.side) } ?? byField
     }
 
     private func redacted(_ fieldValue: FieldValue, value: Bytes, places: Places) -> Bytes? {
-        guard fieldValue.spelling != .jsonLiteral || fieldValue.isNumber else { return nil }
+        guard !fieldValue.isLiteral || fieldValue.isNumber else { return nil }
         let isKept = Places.covers(places.keep, fieldValue.field)
         let isAdopted = !adoptedShort.isEmpty && adoptedShort[fieldValue.field.folded]?.contains(value) == true
         if !isKept && isSecret(fieldValue, places: places) || isAdopted

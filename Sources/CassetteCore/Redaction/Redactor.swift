@@ -73,10 +73,10 @@ package final class Redactor {
 
     private func adopt<Message: HTTPMessage>(from old: Message, for live: Message, of request: HTTPRequest) {
         guard old.containsText(where: Placeholder.occurs) else { return }
-        let keep = FieldSet(rules.keep, for: request)
+        let keep = FieldSet(rules[.keep], for: request)
         var templates = FieldValueQueues(old) { Placeholder.occurs(in: $0.raw) }
         live.forEachFieldValue(withLiterals: false) { fieldValue in
-            guard let template = templates.next(for: fieldValue.field), fieldValue.spelling != .jsonLiteral else {
+            guard let template = templates.next(for: fieldValue.field), !fieldValue.isLiteral else {
                 return
             }
             for (name, value) in Placeholder.fillings(of: template.value, in: fieldValue.value) ?? [] {

@@ -74,7 +74,7 @@ enum SecretNames {
         case (.query, .secretOutsideJSON), (.header, .secretOutsideJSON):
             return name.lowercased().includes("sig") || isLongAndGenerated(fieldValue.value)
         case (_, .secretOutsideJSON):
-            return fieldValue.spelling == .form && isLongAndGenerated(fieldValue.value)
+            return fieldValue.isParameter && isLongAndGenerated(fieldValue.value)
         case (_, .secretIfGenerated):
             return isLongAndGenerated(fieldValue.value)
         case (.query, .secretUnlessWord):

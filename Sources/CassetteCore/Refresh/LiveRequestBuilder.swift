@@ -12,30 +12,56 @@ struct NotVerified: Error {
 ///
 /// A cassette may come from a stranger, so nothing in it decides where a secret or a live value goes.
 struct LiveRequestBuilder {
-    let secrets: NamedSecrets
-    let target: HTTPURL?
-    let adviceStyle: AdviceStyle
+    let options: RunOptions
     /// The origin of a client's first request, which no response can have led it to.
-    var clientOrigin: String?
+    let clientOrigin: String?
 
     /// Whether a value may go to `url`.
     /// - Parameter name: The secret's name. Nil for another live value, which may go wherever any secret may.
     func allows(_ name: String?, to url: HTTPURL, issuer: HTTPURL? = nil) -> Bool {
-        url.isLoopback || [target?.origin, clientOrigin, issuer?.origin].contains(url.origin)
-            || secrets.isBound(name, to: url)
+        url.isLoopback || [options.target?.origin, clientOrigin, issuer?.origin].contains(url.origin)
+            || options.secrets.isBound(name, to: url)
     }
 
-    func filling(_ request: HTTPRequest, links: ValueLinks?) throws(NotVerified) -> HTTPRequest {
+    /// The request to send for a recording: the client's own if there is one, and else the recorded one.
+    func request(for recorded: HTTPRequest, incoming: HTTPRequest?, policy: ResendPolicy, links: ValueLinks)
+        throws(NotVerified) -> HTTPRequest
+    {
+        guard let incoming else {
+            var request = policy.aimed(recorded.stored)
+            // URLSession adds its own below the point where a test records, and some APIs insist on one.
+            if request.headers["User-Agent"] == nil { request.headers["User-Agent"] = "cassette" }
+            return try filling(request, links: links)
+        }
+
+        // A test that runs without credentials sends stand-ins, which give way to the secrets that the user named.
+        var templates = FieldValueQueues(recorded) {
+            Placeholder.whole($0.value).flatMap { options.secrets.values[$0.name] } != nil
+        }
+        let request = policy.aimed(
+            incoming.rewritingFieldValues { fieldValue in
+                templates.next(for: fieldValue.field).map { fieldValue.splice($0.value) }
+            } ?? incoming)
+        let finder = Redactor(rules: Rules(), named: options.secrets)
+        _ = finder.learnAndRedact([Interaction(request: request, response: nil)])
+        if let name = finder.usedNames.sorted().first(where: { !allows($0, to: request.url) }) {
+            let advice = options.adviceStyle.bind(name, to: request.url)
+            throw .unverified(
+                "the cassette may have led the client to \(request.url.host), so its \(name) is not sent there; to allow that, add \(advice)"
+            )
+        }
+        return try filling(request.stored, links: links)
+    }
+
+    func filling(_ request: HTTPRequest, links: ValueLinks) throws(NotVerified) -> HTTPRequest {
         var notVerified: NotVerified?
         func attempt(_ body: () throws(NotVerified) -> Bytes?) -> Bytes? {
             do { return try body() } catch { notVerified = notVerified?.isSkip == true ? notVerified : error }
             return nil
         }
-        let carried = links.flatMap { links in
-            LinkableValue.rewriting(request, url: request.url) { use in
-                Placeholder.occurs(in: use.value)
-                    ? nil : attempt { () throws(NotVerified) in try live(use, for: request.url, links: links) }
-            }
+        let carried = LinkableValue.rewriting(request, url: request.url) { use in
+            Placeholder.occurs(in: use.value)
+                ? nil : attempt { () throws(NotVerified) in try live(use, for: request.url, links: links) }
         }
         let filled = (carried ?? request).rewritingFieldValues { fieldValue in
             let splices = Placeholder.all(in: fieldValue.value).compactMap { placeholder in
@@ -63,7 +89,7 @@ struct LiveRequestBuilder {
         guard let liveValue = links.liveValue(of: use) else { return nil }
         let (value, issuer) = try Self.value(of: liveValue, described: "\(use.place.field)", advice: "")
         guard value == use.value || allows(nil, to: url, issuer: issuer) else {
-            let advice = adviceStyle.bind("ANY", to: url)
+            let advice = options.adviceStyle.bind("ANY", to: url)
             throw .unverified(
                 "\(use.place.field) would take a live value from \(issuer.host) to \(url.host); to allow that, add \(advice)"
             )
@@ -71,16 +97,16 @@ struct LiveRequestBuilder {
         return value
     }
 
-    private func secret(_ name: String, for url: HTTPURL, links: ValueLinks?) throws(NotVerified) -> Bytes {
+    private func secret(_ name: String, for url: HTTPURL, links: ValueLinks) throws(NotVerified) -> Bytes {
         let plainName =
             name.hasSuffix(Redactor.base64Suffix) ? String(name.dropLast(Redactor.base64Suffix.count)) : name
-        if plainName != name, secrets.values[name] == nil {
+        if plainName != name, options.secrets.values[name] == nil {
             return try secret(plainName, for: url, links: links).base64Encoded
         }
 
         let (value, issuer): (Bytes, HTTPURL?)
-        let variable = secrets.variable(for: name)
-        switch (links?.liveValue(ofPlaceholder: name), secrets.values[name]) {
+        let variable = options.secrets.variable(for: name)
+        switch (links.liveValue(ofPlaceholder: name), options.secrets.values[name]) {
         case (.live(let issued, let from)?, _):
             value = issued
             issuer = from
@@ -94,7 +120,7 @@ struct LiveRequestBuilder {
         }
         guard allows(name, to: url, issuer: issuer) else {
             throw .unverified(
-                "only the cassette names \(url.host), so \(name) is not sent there; to allow that, add \(adviceStyle.bind(name, to: url))"
+                "only the cassette names \(url.host), so \(name) is not sent there; to allow that, add \(options.adviceStyle.bind(name, to: url))"
             )
         }
         return value

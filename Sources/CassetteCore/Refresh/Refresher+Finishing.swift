@@ -1,45 +1,47 @@
 extension Refresher {
     /// Compares what came back with the recordings, and saves the changes if `shouldWrite` agrees.
-    package func finish(shouldWrite: (RefreshResult) -> Bool) -> RefreshResult {
+    package func finish(shouldWrite: (Report.File) -> Bool) -> Report.File {
         let (attempts, links) = state.withLock { ($0.attempts.sorted { $0.key < $1.key }, $0.links) }
         let recorded = file.cassette.interactions
         let redactor = redactor(for: attempts, links: links)
         func cleaned(_ live: Interaction, for index: Int) -> Interaction {
             let response = live.response.map {
-                links.restoring(resendPolicy.unaimed($0), of: index)
+                links.restoring(resendPolicy.unaimed($0), like: recorded[index])
             }
             return redactor.redact(Interaction(request: recorded[index].request, response: response))
         }
 
-        var result = RefreshResult(path: file.path)
+        var result = Report.File(path: file.path)
+        var learned = Rules()
         for (index, attempt) in attempts {
             guard let first = try? attempt.outcome.get(), let second = attempt.second else { continue }
-            let rules = learn(from: cleaned(first, for: index), and: cleaned(second, for: index))
-            result.learnedRules += rules.filter { !result.learnedRules.contains($0) }
+            learned = learned + Rules(learn(from: cleaned(first, for: index), and: cleaned(second, for: index)))
         }
-        var learned = Rules()
-        learned.ignore = result.learnedRules
+        result.ruleChanges = learned.all.map { ($0.kind, $0.description, true) }
 
         var cassette = file.cassette
         cassette.rules = cassette.rules + learned
-        var didChange = !result.learnedRules.isEmpty
+        var didChange = !learned.all.isEmpty
         let shown = recorded.map(redactor.redact)
-        result.holdsSecret = shown.contains { $0.source == nil }
+        if shown.contains(where: \.isModified) {
+            result.warning = "it holds a secret; 'cassette lint --fix' redacts it"
+        }
         let sent = Set(attempts.filter { (try? $0.value.outcome.get()) != nil }.map(\.key))
         let transient = TransientRecordings(shown, rules: rules, wasSent: sent.contains)
-        let followedLinks = FollowedLinks(recorded)
+        let followedURLs = FollowedURLs(recorded)
         for (index, attempt) in attempts {
-            var entry = RefreshResult.Entry(old: shown[index], verdict: .unchanged)
+            var entry = Report.Entry(.unchanged, old: shown[index])
             switch attempt.outcome {
             case .failure(let notVerified):
                 entry.verdict = notVerified.isSkip ? .skipped : .unverified
                 entry.reason = redactor.redact(text: notVerified.reason).printable
             case .success(let live):
                 let new = grade(
-                    &entry, live: cleaned(live, for: index), rules: rules + learned, transient: transient.byIndex[index]
+                    &entry, old: shown[index], live: cleaned(live, for: index), rules: rules + learned,
+                    transient: transient.byIndex[index]
                 ) {
-                    links.survives(index, becoming: $0)
-                        && followedLinks.survive(recorded[index], at: index, becoming: $0)
+                    issued.survives(index, becoming: $0)
+                        && followedURLs.survive(recorded[index], at: index, becoming: $0)
                 }
                 if let new, new != shown[index].response {
                     cassette.interactions[index].response = new
@@ -75,10 +77,11 @@ extension Refresher {
     /// - Parameter replays: Whether the cassette would still replay its own flow with that response.
     /// - Returns: The response to write, if any.
     private func grade(
-        _ entry: inout RefreshResult.Entry, live: Interaction, rules: Rules, transient: TransientRecordings.State?,
+        _ entry: inout Report.Entry, old: Interaction, live: Interaction, rules: Rules,
+        transient: TransientRecordings.State?,
         replays: (HTTPResponse) -> Bool
     ) -> HTTPResponse? {
-        let comparison = Comparison(old: entry.old, new: live, rules: rules)
+        let comparison = Comparison(old: old, new: live, rules: rules)
         entry.differences = comparison.differences
         entry.new = comparison.merged
         if let transient {
@@ -100,9 +103,8 @@ extension Refresher {
         guard transient == nil else { return nil }
         if !options.keepsValues, let whole = comparison.merged.response, replays(whole) { return whole }
 
-        var keeping = rules
-        keeping.ignore += [.body, .events].map { FieldRule(FieldPath(.response, $0)) }
-        let kept = Comparison(old: entry.old, new: live, rules: keeping)
+        let keeping = rules + Rules([.body, .events].map { Rule(.ignore, FieldPath(.response, $0)) })
+        let kept = Comparison(old: old, new: live, rules: keeping)
         let hasMoved = kept.differences.severity ?? .values > .values
         if hasMoved, let reshaped = kept.merged.response, replays(reshaped) {
             entry.new = kept.merged
@@ -114,13 +116,13 @@ extension Refresher {
         if hasMoved || !options.keepsValues {
             entry.reason = "later requests would no longer follow from it; record it again to update it"
         } else {
-            entry.new = entry.old
+            entry.new = old
         }
         return nil
     }
 
     /// Rules for the values that differ between two live answers, narrowed to the route if there are several.
-    private func learn(from first: Interaction, and second: Interaction) -> [FieldRule] {
+    private func learn(from first: Interaction, and second: Interaction) -> [Rule] {
         let request = first.request
         let isOnlyRoute = file.cassette.interactions.allSatisfy {
             RequestMatcher.route(of: $0.request) == RequestMatcher.route(of: request)
@@ -131,12 +133,12 @@ extension Refresher {
         return Comparison(old: first, new: second, rules: rules).differences.filter {
             $0.severity == .values && $0.kind == .changed
         }
-        .map { FieldRule($0.field.anyElement, where: pattern) }
+        .map { Rule(.ignore, $0.field.anyElement, where: pattern) }
     }
 
-    private func save(_ cassette: Cassette, noting result: inout RefreshResult) {
+    private func save(_ cassette: Cassette, noting result: inout Report.File) {
         do {
-            result.wasRewritten = try CassetteFile.update(file.path) { current in
+            let didWrite = try CassetteFile.update(file.path) { current in
                 guard current.text != file.text else { return cassette }
                 // Another test that shares the cassette has saved meanwhile. Ours go over its work, one by one.
                 var latest = current.cassette
@@ -144,12 +146,13 @@ extension Refresher {
                     throw CassetteError(.couldNotRun, "\(file.path) changed during the refresh, and was left as it is")
                 }
                 for (index, ours) in cassette.interactions.enumerated()
-                where ours.source == nil && !latest.interactions[index].isPinned {
+                where ours.isModified && !latest.interactions[index].isPinned {
                     latest.interactions[index].response = ours.response
                 }
                 latest.rules = latest.rules + cassette.rules
                 return latest
             }
+            if didWrite { result.status = .updated }
         } catch {
             result.error = CassetteError(.couldNotRun, "\(error)")
         }

@@ -1,154 +1,124 @@
 /// Verifies one cassette against the live API, for `cassette refresh`, `replay --refresh` and tests alike.
-///
-/// Requests go out one at a time, since each may need a value from the one before.
 package final class Refresher: Sendable {
-    package struct Options: Sendable {
-        package var rules: Rules = Rules()
-        package var secrets: NamedSecrets = NamedSecrets()
-        package var resend: [RequestPattern] = []
-        package var target: HTTPURL?
-        package var acceptsErrors: Bool = false
-        /// Rewrite only where the shape moved.
-        package var keepsValues: Bool = false
-        package var maxBody: Int = Limits.body
-        package var adviceStyle: AdviceStyle = .commandLine
-        /// Waits that many milliseconds.
-        package var pause: @Sendable (Int) -> Void = { Locked(()).wait(milliseconds: $0) { _ in false } }
-
-        package init() {}
-    }
-
-    /// One request's trip.
     struct VerificationAttempt {
         /// What was sent and received, with real secrets and live values.
         var outcome: Result<Interaction, NotVerified>
         /// The client's own request, whose secrets must be known even if it was not sent.
         var incoming: HTTPRequest?
-        /// The answer to a second asking, for `--learn`.
+        /// The answer when the request was sent again, for `--learn`.
         var second: Interaction?
     }
 
     struct State {
-        var links: ValueLinks
-        var requestBuilder: LiveRequestBuilder
+        var links: ValueLinks = ValueLinks()
         var attempts: [Int: VerificationAttempt] = [:]
     }
 
     let file: CassetteFile
-    let options: Options
+    let options: RunOptions
     let rules: Rules
     let resendPolicy: ResendPolicy
-    let state: Locked<State>
-    private let upstream: any Upstream
+    let issued: IssuedValues
+    /// It is never held while a request is on the network.
+    let state: Locked<State> = Locked(State())
 
     /// The longest `Retry-After` that is waited for, and how often.
     static let longestRetrySeconds: Int = 30
     private static let retries: Int = 2
 
-    package init(_ file: CassetteFile, upstream: any Upstream, options: Options) {
+    package init(_ file: CassetteFile, options: RunOptions) {
         self.file = file
-        self.upstream = upstream
         self.options = options
         rules = file.rules + options.rules
         resendPolicy = ResendPolicy(file.cassette.interactions, options: options)
-        let requestBuilder = LiveRequestBuilder(
-            secrets: options.secrets, target: options.target, adviceStyle: options.adviceStyle)
-        state = Locked(State(links: ValueLinks(file.cassette.interactions), requestBuilder: requestBuilder))
+        issued = IssuedValues(file.cassette.interactions)
     }
 
-    /// Sends every recorded request that may be sent.
-    /// - Parameter twice: Asks the safe ones again, to learn which fields differ on every call.
+    /// Sends every recorded request that may be sent, one at a time, since each may need a value from the one before.
+    /// - Parameter twice: Sends the safe ones again, to learn which fields differ on every call.
     package func verifyAll(twice: Bool = false, progress: () -> Void = {}) {
         for index in file.cassette.interactions.indices {
             verify(index, incoming: nil, clientOrigin: nil)
             progress()
         }
         guard twice else { return }
-        // Long enough for a clock that counts in seconds to move.
+        // This is long enough for a clock that counts in seconds to move.
         options.pause(1100)
-        state.withLock { state in
-            for index in state.attempts.keys.sorted() {
-                guard case .success(let first)? = state.attempts[index]?.outcome, ResendPolicy.isSafe(first.request)
-                else {
-                    continue
-                }
-                state.attempts[index]?.second = try? send(first.request, recorded: file.cassette.interactions[index])
-            }
+        for (index, attempt) in state.withLock({ $0.attempts }).sorted(by: { $0.key < $1.key }) {
+            guard case .success(let first) = attempt.outcome, ResendPolicy.isSafe(first.request) else { continue }
+            let second = try? send(first.request, for: index, to: nil)
+            state.withLock { $0.attempts[index]?.second = second }
         }
     }
 
-    /// A client's request in the cassette's terms: with recorded values for the live ones that it was given.
-    func restoring(_ request: HTTPRequest) -> HTTPRequest {
-        state.withLock { $0.links.restoring(request) }
-    }
-
-    /// Verifies one interaction. If it is verified again, the first trip is the one that counts.
-    /// - Parameter asked: The client's request, which is sent in place of the recorded one.
+    /// Verifies one interaction. If it is verified again, the first attempt is the one that counts.
+    /// - Parameters:
+    ///   - incoming: The client's request, which is sent in place of the recorded one.
+    ///   - client: Is sent the live response as it arrives.
     /// - Returns: The live exchange, or nil if it was skipped or unverified.
     @discardableResult
-    func verify(_ index: Int, incoming: HTTPRequest?, clientOrigin: String?) -> Interaction? {
-        state.withLock { state in
-            let recorded = file.cassette.interactions[index]
-            let title = "\(recorded.request.method) \(recorded.request.url.path)".shortened(to: 120).printable
-            state.requestBuilder.clientOrigin = clientOrigin
-            var attempt = VerificationAttempt(outcome: .success(recorded), incoming: incoming)
-            do throws(NotVerified) {
-                try resendPolicy.check(recorded, isFromClient: incoming != nil, links: state.links)
-                let live = try send(prepared(recorded.request, incoming: incoming, state: state), recorded: recorded)
-                attempt.outcome = .success(live)
-                if let response = live.response {
-                    state.links.answered(index, with: response, from: live.request.url, title: title)
+    func verify(_ index: Int, incoming: HTTPRequest?, clientOrigin: String?, to client: VerifyingStream? = nil)
+        -> Interaction?
+    {
+        let recorded = file.cassette.interactions[index]
+        let outcome = Result { () throws(NotVerified) in
+            let request = try state.withLock { state in
+                Result { () throws(NotVerified) in
+                    try resendPolicy.check(recorded, isFromClient: incoming != nil, links: state.links)
+                    let builder = LiveRequestBuilder(options: options, clientOrigin: clientOrigin)
+                    return try builder.request(
+                        for: recorded.request, incoming: incoming, policy: resendPolicy, links: state.links)
                 }
-            } catch {
-                attempt.outcome = .failure(error)
-                state.links.failed(index, error.isSkip ? .skipped(by: title) : .unverified(by: title))
+            }.get()
+            return try send(request, for: index, to: client)
+        }
+        let title = "\(recorded.request.method) \(recorded.request.url.path)".shortened(to: 120).printable
+        switch outcome {
+        case .success(let live):
+            if let response = live.response {
+                link(response, of: index, from: live.request.url, missing: .gone(from: title))
             }
-            if state.attempts[index] == nil { state.attempts[index] = attempt }
-            return try? attempt.outcome.get()
+        case .failure(let cause):
+            state.withLock { state in
+                // A value that an earlier response did issue stays as it is.
+                for value in issued.byInteraction[index] where state.links.liveValue(of: value) == nil {
+                    state.links.link(value, to: cause.isSkip ? .skipped(by: title) : .unverified(by: title))
+                }
+            }
+        }
+        state.withLock {
+            $0.attempts[index] = $0.attempts[index] ?? VerificationAttempt(outcome: outcome, incoming: incoming)
+        }
+        return try? outcome.get()
+    }
+
+    /// - Parameter missing: What a value has become if the response lacks it. Nil while more of it may come.
+    private func link(_ response: HTTPResponse, of index: Int, from url: HTTPURL, missing: ValueLinks.LiveValue?) {
+        for (recorded, value) in issued.counterparts(in: response, of: index) {
+            guard let current = value.map({ .live($0, issuer: url) }) ?? missing else { continue }
+            state.withLock { $0.links.link(recorded, to: current) }
         }
     }
 
-    private func prepared(_ recorded: HTTPRequest, incoming: HTTPRequest?, state: State) throws(NotVerified)
-        -> HTTPRequest
+    private func send(_ request: HTTPRequest, for index: Int, to client: VerifyingStream?, attempt: Int = 0)
+        throws(NotVerified) -> Interaction
     {
-        guard let incoming else {
-            var request = resendPolicy.aimed(recorded.stored)
-            // URLSession adds its own below the point where a test records, and some APIs insist on one.
-            if request.headers["User-Agent"] == nil { request.headers["User-Agent"] = "cassette" }
-            return try state.requestBuilder.filling(request, links: state.links)
+        let recorded = file.cassette.interactions[index]
+        let capture = ResponseCapture(to: client ?? DiscardingStream(), maxBody: options.maxBody) {
+            client?.engine.phase ?? .running
         }
-
-        // A test that runs without credentials sends stand-ins, which give way to the secrets that the user named.
-        var templates = FieldValueQueues(recorded) {
-            Placeholder.whole($0.value).flatMap { options.secrets.values[$0.name] } != nil
-        }
-        let request = resendPolicy.aimed(
-            incoming.rewritingFieldValues { fieldValue in
-                templates.next(for: fieldValue.field).map { fieldValue.splice($0.value) }
-            } ?? incoming)
-        let finder = Redactor(rules: Rules(), named: options.secrets)
-        _ = finder.learnAndRedact([Interaction(request: request, response: nil)])
-        if let name = finder.usedNames.sorted().first(where: { !state.requestBuilder.allows($0, to: request.url) }) {
-            let advice = options.adviceStyle.bind(name, to: request.url)
-            throw .unverified(
-                "the cassette may have led the client to \(request.url.host), so its \(name) is not sent there; to allow that, add \(advice)"
-            )
-        }
-        return try state.requestBuilder.filling(request.stored, links: state.links)
-    }
-
-    private func send(_ request: HTTPRequest, recorded: Interaction, attempt: Int = 0) throws(NotVerified)
-        -> Interaction
-    {
-        let capture = ResponseCapture(maxBody: options.maxBody, streamLike: recorded.response?.body.chunks)
-        let (live, failure) = capture.run(request, through: upstream)
-        guard failure == nil, let live, let response = live.response else {
-            throw .unverified(failure?.message ?? "no response came")
+        capture.recordedEvents = recorded.response?.body.chunks
+        capture.leavesOpenStreams = client == nil
+        // A client may use a value from the head or from an event while the stream is still open.
+        capture.observer = { if $0.headers.isStream { self.link($0, of: index, from: request.url, missing: nil) } }
+        let (live, failure) = capture.run(request, through: options.upstream)
+        client?.liveFailure = failure
+        guard failure == nil, let live, let response = live.response, live.error == nil else {
+            throw failure.map { .unverified($0.message) } ?? .skipped("the client left before the answer came")
         }
 
         let recordedStatus = recorded.response?.status
         if response.status != recordedStatus, request.isConditional, [response.status, recordedStatus].contains(304),
-            !response.isRefusal,
             response.status < 400
         {
             throw .skipped(
@@ -161,7 +131,7 @@ package final class Refresher: Sendable {
             let seconds = Self.retryDelay(of: response), seconds <= Self.longestRetrySeconds
         {
             options.pause(seconds * 1000)
-            return try send(request, recorded: recorded, attempt: attempt + 1)
+            return try send(request, for: index, to: client, attempt: attempt + 1)
         }
         guard !options.acceptsErrors else { return live }
         let names =

@@ -1,6 +1,6 @@
 /// Which recorded requests a refresh may send again, and where.
 struct ResendPolicy {
-    private let options: Refresher.Options
+    private let options: RunOptions
     /// The recorded origin that the target stands for.
     private let replacedOrigin: String?
 
@@ -10,7 +10,7 @@ struct ResendPolicy {
     ]
 
     /// The target stands for the most used origin, unless it is one of the recorded ones itself.
-    init(_ interactions: [Interaction], options: Refresher.Options) {
+    init(_ interactions: [Interaction], options: RunOptions) {
         self.options = options
         let origins = interactions.map(\.request.url.origin)
         let counts = Dictionary(origins.map { ($0, 1) }, uniquingKeysWith: +)

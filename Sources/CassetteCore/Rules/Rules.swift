@@ -1,86 +1,35 @@
-/// What counts in matching, as a change, and as a secret.
+/// A set of rules, which say what counts in matching, what counts as a change, and what is secret.
 package struct Rules: Equatable, Sendable {
-    /// The raw values are the keys in a file.
-    package enum Name: String, CaseIterable, Sendable {
-        case ignore, watch, redact, keep, maps, optional, passThrough, block, `repeat`
-    }
+    /// The rules by kind, and within a kind in the order that they were added.
+    package let all: [Rule]
 
-    /// Whether the last answer to a request may play again.
-    package enum Repeat: String, CaseIterable, Sendable {
-        case safe, always, never
-    }
-
-    package var ignore: [FieldRule] = []
-    package var watch: [FieldRule] = []
-    package var redact: [FieldRule] = []
-    package var keep: [FieldRule] = []
-    package var maps: [FieldRule] = []
-    package var optional: [FieldRule] = []
-    package var passThrough: [RequestPattern] = []
-    package var block: [RequestPattern] = []
-    package var repeats: Repeat?
-
-    package init() {}
-
-    /// Adds one rule as a user wrote it. A rule that is already there is not added again.
-    package mutating func add(_ name: Name, _ text: String) throws {
-        var rule = Rules()
-        switch name {
-        case .ignore: rule.ignore = [try FieldRule(parsing: text)]
-        case .watch: rule.watch = [try Self.watched(text)]
-        case .redact: rule.redact = [try FieldRule(parsing: text)]
-        case .keep: rule.keep = [try FieldRule(parsing: text)]
-        case .maps: rule.maps = [try FieldRule(parsing: text)]
-        case .optional: rule.optional = [try FieldRule(parsing: text)]
-        case .passThrough: rule.passThrough = [try RequestPattern(parsing: text)]
-        case .block: rule.block = [try RequestPattern(parsing: text)]
-        case .repeat:
-            rule.repeats = Repeat(rawValue: text.trimmed.lowercased())
-            guard rule.repeats != nil else {
-                throw CassetteError(.badInput, "repeat is safe, always or never, not '\(text.printable)'")
-            }
-        }
-        self = self + rule
-    }
-
-    /// The rules of one name, as they are written in a file.
-    package subscript(name: Name) -> [String] {
-        switch name {
-        case .ignore: ignore.map(\.description)
-        case .watch: watch.map(\.description)
-        case .redact: redact.map(\.description)
-        case .keep: keep.map(\.description)
-        case .maps: maps.map(\.description)
-        case .optional: optional.map(\.description)
-        case .passThrough: passThrough.map(\.description)
-        case .block: block.map(\.description)
-        case .repeat: repeats.map { [$0.rawValue] } ?? []
+    /// A rule that is repeated counts once. Of several choices of one kind, the last one wins.
+    package init(_ rules: [Rule] = []) {
+        var seen: Set<Rule> = []
+        all = RuleKind.all.flatMap { kind in
+            let ofKind = rules.filter { $0.kind === kind }
+            return kind.choices.isEmpty ? ofKind.filter { seen.insert($0).inserted } : Array(ofKind.suffix(1))
         }
     }
 
-    /// Lists add up, and the right side's `repeat` wins.
-    package static func + (left: Rules, right: Rules) -> Rules {
-        var sum = left
-        func unite<Rule: Equatable>(_ list: WritableKeyPath<Rules, [Rule]>) {
-            for rule in right[keyPath: list] where !sum[keyPath: list].contains(rule) {
-                sum[keyPath: list].append(rule)
-            }
-        }
-        for list in [\Rules.ignore, \.watch, \.redact, \.keep, \.maps, \.optional] { unite(list) }
-        for list in [\Rules.passThrough, \.block] { unite(list) }
-        sum.repeats = right.repeats ?? left.repeats
-        return sum
+    /// Adds one rule as a user wrote it.
+    package mutating func add(_ kind: RuleKind, _ text: String) throws {
+        self = Rules(all + [try Rule(kind, parsing: text)])
     }
 
-    private static func watched(_ text: String) throws -> FieldRule {
-        guard !text.isToken || text.includes(".") else {
-            let fields = "request.header.\(text) or response.header.\(text)"
-            throw CassetteError(.badInput, "watch needs to know the side: write \(fields)")
-        }
-        let rule = try FieldRule(parsing: text)
-        guard rule.field.part == .header else {
-            throw CassetteError(.badInput, "watch takes a header, as in request.header.X-Tenant, not \(rule.field)")
-        }
-        return rule
+    package subscript(kind: RuleKind) -> [Rule] { all.isEmpty ? [] : all.filter { $0.kind === kind } }
+
+    /// Whether a rule of that kind applies to the request.
+    package func has(_ kind: RuleKind, for request: HTTPRequest) -> Bool {
+        !all.isEmpty && all.contains { $0.kind === kind && $0.applies(to: request) }
+    }
+
+    package static func + (left: Rules, right: Rules) -> Rules { Rules(left.all + right.all) }
+
+    /// The rules for showing text from several cassettes at once: what is secret in one of them is hidden.
+    package static func strictest(of sets: [Rules]) -> Rules {
+        let sum = Rules(sets.flatMap(\.all))
+        return Rules(
+            sum.all.filter { rule in rule.kind !== RuleKind.keep || sets.allSatisfy { $0.all.contains(rule) } })
     }
 }

@@ -6,6 +6,10 @@ private final class ThreadBody {
     }
 }
 
+package func sleep(milliseconds: Int) {
+    Locked(0).wait(milliseconds: milliseconds) { _ in false }
+}
+
 /// Runs `body` on a new detached thread, for work that blocks.
 ///
 /// The stack is large enough to walk JSON at the nesting limit in a debug build; Darwin's default is not.

@@ -109,8 +109,9 @@ extension Import.Options {
         func isMatched(by patterns: [RequestPattern]) -> Bool { patterns.contains { $0.matches(request) } }
         if !only.isEmpty, !isMatched(by: only) { return "not matched by --only" }
         if isMatched(by: except) { return "matched by --except" }
-        let unstored = inheritedRules.block + inheritedRules.passThrough + rules.block + rules.passThrough
-        return isMatched(by: unstored) ? "matched by a block or passThrough rule" : nil
+        let all = inheritedRules + rules
+        return all.has(.block, for: request) || all.has(.passThrough, for: request)
+            ? "matched by a block or passThrough rule" : nil
     }
 }
 

@@ -35,9 +35,8 @@
             behaviour.hasCompletionHandler ? behaviour.callDelegate : session.delegate as? any URLSessionTaskDelegate
         }
 
-        func perform(afterMilliseconds delay: Int, _ work: @escaping @Sendable () -> Void) {
-            guard delay > 0 else { return queue.async(execute: work) }
-            queue.asyncAfter(deadline: .now() + .milliseconds(delay), execute: work)
+        func perform(_ work: @escaping @Sendable () -> Void) {
+            queue.async(execute: work)
         }
 
         func body(of request: URLRequest, _ use: @escaping @Sendable (RequestBody) -> Void) {

@@ -13,13 +13,9 @@
             self.configuration = configuration ?? URLSession.shared.configuration
         }
 
-        func perform(afterMilliseconds delay: Int, _ work: @escaping @Sendable () -> Void) {
-            let enqueue: @Sendable () -> Void = { [self] in
-                CFRunLoopPerformBlock(runLoop, CFRunLoopMode.defaultMode.rawValue, work)
-                CFRunLoopWakeUp(runLoop)
-            }
-            guard delay > 0 else { return enqueue() }
-            DispatchQueue.global().asyncAfter(deadline: .now() + .milliseconds(delay), execute: enqueue)
+        func perform(_ work: @escaping @Sendable () -> Void) {
+            CFRunLoopPerformBlock(runLoop, CFRunLoopMode.defaultMode.rawValue, work)
+            CFRunLoopWakeUp(runLoop)
         }
 
         func body(of request: URLRequest, _ use: @escaping @Sendable (RequestBody) -> Void) {
@@ -33,7 +29,7 @@
             to request: URLRequest, from response: HTTPURLResponse, _ proceed: @escaping Continuation<URLRequest?>
         ) {
             if let loader { loader.client?.urlProtocol(loader, wasRedirectedTo: request, redirectResponse: response) }
-            perform(afterMilliseconds: 0) { proceed(nil) }
+            perform { proceed(nil) }
         }
 
         func challenge(_ challenge: URLAuthenticationChallenge, answering sender: ChallengeSender) {

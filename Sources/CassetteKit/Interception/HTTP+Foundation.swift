@@ -59,17 +59,6 @@ extension HTTPURLResponse {
     }
 }
 
-extension TransportError {
-    var code: URLError.Code {
-        switch self {
-        case .timeout: .timedOut
-        case .offline: .notConnectedToInternet
-        case .connectionLost: .networkConnectionLost
-        case .tls: .secureConnectionFailed
-        }
-    }
-}
-
 extension URLError {
     init(_ code: Code, _ message: String, url: URL? = nil) {
         var details: [String: Any] = [NSLocalizedDescriptionKey: message]
@@ -83,14 +72,21 @@ extension URLError {
         self.init(code, userInfo: details)
     }
 
-    init(_ error: TransportError, url: URL?) {
-        let message =
-            switch error {
-            case .timeout: "The request timed out."
-            case .offline: "The Internet connection appears to be offline."
-            case .connectionLost: "The network connection was lost."
-            case .tls: "A secure connection to the server cannot be made."
+    init(_ failure: RequestFailure, url: URL?) {
+        let (code, wording): (Code, String) =
+            switch failure.transportError {
+            case .timeout?: (.timedOut, "The request timed out.")
+            case .offline?: (.notConnectedToInternet, "The Internet connection appears to be offline.")
+            case .connectionLost?: (.networkConnectionLost, "The network connection was lost.")
+            case .tls?: (.secureConnectionFailed, "A secure connection to the server cannot be made.")
+            case nil: (.unknown, "")
             }
-        self.init(error.code, message, url: url)
+        switch failure {
+        case .simulated(_, exactly: let exact as URLError):
+            self.init(exact.code, "A stub failed the request (\(exact.code.rawValue)).", url: url)
+        case .simulated: self.init(code, wording, url: url)
+        case .miss: self.init(.resourceUnavailable, failure.message, url: url)
+        case .live, .refused: self.init(code, failure.message, url: url)
+        }
     }
 }

@@ -5,7 +5,6 @@ import CassetteCore
 /// Its state is confined to the channel's context. Only `abandon` may be called from elsewhere.
 final class InterceptedTask: @unchecked Sendable {
     enum Step: Sendable {
-        case wait(milliseconds: Int)
         case head(HTTPResponse)
         /// The head of the task's last response.
         case release(HTTPURLResponse)
@@ -34,10 +33,9 @@ final class InterceptedTask: @unchecked Sendable {
     private var body: Bytes = Bytes()
     private var steps: ArraySlice<Step> = []
     private var held: Held?
-    private var relay: TaskResponseStream?
+    private var stream: TaskResponseStream?
     private var isWaiting: Bool = false
     private var isOver: Bool = false
-    private var isTracked: Bool = false
     private var redirectCount: Int = 0
     private var credentialsTried: [URLCredential] = []
 
@@ -59,13 +57,13 @@ final class InterceptedTask: @unchecked Sendable {
     /// After this the task hears nothing more. A callback to a cancelled task would trap.
     func stop() {
         isOver = true
-        relay?.cancel()
-        if isTracked { session.forget(self) }
+        stream?.cancel()
+        if stream != nil { session.forget(self) }
     }
 
     /// Fails a transfer that is still waiting when its test ends.
     func abandon() {
-        driver.perform(afterMilliseconds: 0) { [self] in
+        driver.perform { [self] in
             isWaiting = false
             steps = [.fail(URLError(.cancelled, "the request's test has ended", url: request.url))]
             resume()
@@ -79,7 +77,7 @@ final class InterceptedTask: @unchecked Sendable {
         offload { [self] in
             do throws(URLError) {
                 let bytes = try source.read()
-                driver.perform(afterMilliseconds: 0) { [self] in send(bytes) }
+                driver.perform { [self] in send(bytes) }
             } catch {
                 post([.fail(error)])
             }
@@ -97,46 +95,23 @@ final class InterceptedTask: @unchecked Sendable {
         }
         if !bytes.isEmpty, driver.isRunning { driver.didSend(byteCount: bytes.count) }
         // Every URLSession shares this context, so the test's own closures must not run in it.
-        guard let queue = session.closureQueue else { return carryOut(session.decide(message), message.method) }
+        guard let queue = session.closureQueue else { return deliver(session.answer(message)) }
         queue.async { [self] in
-            let decision = session.decide(message)
-            driver.perform(afterMilliseconds: 0) { [self] in carryOut(decision, message.method) }
+            let answer = session.answer(message)
+            driver.perform { [self] in deliver(answer) }
         }
     }
 
-    private func carryOut(_ decision: Decision, _ method: String) {
-        switch decision {
-        case .reply(let reply): enqueue(steps(of: reply, answering: method))
-        case .fail(let error, let delay, let number):
-            let code: URLError.Code? = number.flatMap { URLError.Code(rawValue: $0) }
-            let exact = code.map { URLError($0, "A stub failed the request (\($0.rawValue)).", url: request.url) }
-            enqueue([.wait(milliseconds: delay), .fail(exact ?? URLError(error, url: request.url))])
-        case .miss(let miss): enqueue([.fail(URLError(.resourceUnavailable, miss.description, url: request.url))])
-        case .upstream(let liveRequest):
-            let relay = TaskResponseStream(url: request.url) { [self] step in
-                // The end of a test cuts an errand short with no failure, perhaps before there is any response.
-                if case .end = step, session.hasEnded { abandon() } else { post([step]) }
-            }
-            self.relay = relay
-            if isOver { relay.cancel() }
-            offload { [timeout] in relay.run(liveRequest, timeoutMilliseconds: timeout) }
+    private func deliver(_ answer: Answer) {
+        guard !isOver else { return }
+        // This is the fast path of replay: an answer with no waits needs neither a thread nor a hop to this context.
+        guard answer.mayBlock else {
+            return TaskResponseStream(for: request, timeoutMilliseconds: 0) { [self] in enqueue([$0]) }.run(answer)
         }
-    }
-
-    private func steps(of reply: Reply, answering method: String) -> [Step] {
-        let head = HTTPResponse(status: reply.response.status, headers: reply.wireHeaders(answering: method))
-        var steps: [Step] = []
-        steps.reserveCapacity(3)
-        func add(_ step: Step, after milliseconds: Int) {
-            if milliseconds > 0 { steps.append(.wait(milliseconds: milliseconds)) }
-            steps.append(step)
-        }
-        add(.head(head), after: reply.delayMilliseconds)
-        if head.hasBody(answering: method) {
-            for piece in reply.pieces { add(.bytes(piece.bytes), after: piece.milliseconds) }
-        }
-        steps.append(reply.breaksWith.map { .fail(URLError($0, url: request.url)) } ?? .end)
-        return steps
+        let stream = TaskResponseStream(for: request, timeoutMilliseconds: timeout) { [self] in post([$0]) }
+        if self.stream == nil { session.track(self) }
+        self.stream = stream
+        offload { stream.run(answer) }
     }
 
     /// How long the task bears silence. A request's own time wins unless it is the default.
@@ -162,12 +137,11 @@ final class InterceptedTask: @unchecked Sendable {
     }
 
     private func post(_ more: [Step]) {
-        driver.perform(afterMilliseconds: 0) { [self] in enqueue(more) }
+        driver.perform { [self] in enqueue(more) }
     }
 
     private func play(_ step: Step) {
         switch step {
-        case .wait(let milliseconds): if milliseconds > 0 { wait(milliseconds) }
         case .head(let head): receive(head)
         case .release(let response):
             driver.receive(response)
@@ -191,18 +165,6 @@ final class InterceptedTask: @unchecked Sendable {
         isWaiting = driver.afterDelegate { [self] in
             isWaiting = false
             resume()
-        }
-    }
-
-    private func wait(_ milliseconds: Int) {
-        let timeout = timeout
-        if milliseconds >= timeout { steps = [.fail(URLError(.timeout, url: request.url))] }
-        isWaiting = true
-        if !isTracked { session.track(self) }
-        isTracked = true
-        driver.perform(afterMilliseconds: min(milliseconds, timeout)) { [weak self] in
-            self?.isWaiting = false
-            self?.resume()
         }
     }
 
@@ -253,7 +215,7 @@ final class InterceptedTask: @unchecked Sendable {
         let stored = driver.configuration.urlCredentialStorage?.credential(for: space)
         let proposed = stored.flatMap { credentialsTried.contains($0) ? nil : $0 }
         let sender = ChallengeSender { [self] disposition, given in
-            driver.perform(afterMilliseconds: 0) { [self] in
+            driver.perform { [self] in
                 if disposition == .cancelAuthenticationChallenge {
                     return enqueue([.fail(URLError(.cancelled, "cancelled", url: request.url))])
                 }

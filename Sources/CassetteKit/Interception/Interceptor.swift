@@ -43,7 +43,7 @@ class Interceptor: URLProtocol {
             guard driver.isRunning else { return }
             // The query is left out, as no engine is at hand to redact it.
             let message = "refused a request to \(request.url?.host?.printable ?? "a host"): \(reason)"
-            printNote(message)
+            Console.note(message)
             driver.fail(URLError(.resourceUnavailable, message, url: request.url))
         }
     }

@@ -9,7 +9,7 @@ protocol TaskDriver: AnyObject, Sendable {
     var isRunning: Bool { get }
 
     /// Runs `work` in the task's own context.
-    func perform(afterMilliseconds: Int, _ work: @escaping @Sendable () -> Void)
+    func perform(_ work: @escaping @Sendable () -> Void)
     func body(of request: URLRequest, _ use: @escaping @Sendable (RequestBody) -> Void)
     func didSend(byteCount: Int)
     /// `proceed` gets the request to send next, or nil to deliver the redirect itself.

@@ -1,43 +1,61 @@
 import CassetteCore
 
-/// Hands a live response to a transfer as it arrives.
-final class TaskResponseStream: ResponseSink, Sendable {
+/// The stream of one hop of a URLSession task. It hands each part to the task as a step.
+final class TaskResponseStream: PartStream, Sendable {
+    let requestMethod: String
     private let url: URL?
-    private let post: Locked<(@Sendable (InterceptedTask.Step) -> Void)?>
+    private let timeoutMilliseconds: Int
+    /// `post` is nil once the stream has ended or was cancelled.
+    private let state: Locked<(post: (@Sendable (InterceptedTask.Step) -> Void)?, silentMilliseconds: Int)>
 
-    init(url: URL?, post: @escaping @Sendable (InterceptedTask.Step) -> Void) {
-        self.url = url
-        self.post = Locked(post)
+    init(for request: URLRequest, timeoutMilliseconds: Int, post: @escaping @Sendable (InterceptedTask.Step) -> Void) {
+        requestMethod = request.httpMethod ?? "GET"
+        url = request.url
+        self.timeoutMilliseconds = timeoutMilliseconds
+        state = Locked((post, 0))
     }
 
-    var isCancelled: Bool { post.withLock { $0 == nil } }
+    var isCancelled: Bool { state.withLock { $0.post == nil } }
 
     func cancel() {
-        post.withLock { $0 = nil }
+        state.signal { $0.post = nil }
     }
 
-    /// Blocks. The upstream keeps the app's timeout, so that the engine sees the same timeout as the app.
-    func run(_ liveRequest: LiveRequest, timeoutMilliseconds: Int) {
-        URLSessionUpstream.$silenceMilliseconds.withValue(timeoutMilliseconds) {
-            do throws(UpstreamFailure) {
-                try liveRequest.run(to: self)
-                send(.end)
-            } catch {
-                let code = error.miss == nil ? error.error?.code ?? .unknown : .resourceUnavailable
-                send(.fail(URLError(code, error.message, url: url)))
-            }
+    /// Blocks if the answer does. The upstream keeps the app's timeout, so that the engine sees the same timeout.
+    func run(_ answer: Answer) {
+        do {
+            try URLSessionUpstream.$silenceMilliseconds.withValue(timeoutMilliseconds) { try answer.send(to: self) }
+            // The end of a test stops a live request with no failure, perhaps before there is any response.
+            finish(with: .fail(URLError(.cancelled, "the request's test has ended", url: url)))
+        } catch {
+            finish(with: .fail((error as? RequestFailure).map { URLError($0, url: url) } ?? URLError(.unknown)))
         }
     }
 
-    func receive(head: HTTPResponse) {
-        send(.head(head))
+    func send(_ part: MessagePart) {
+        let post = state.withLock { state in
+            state.silentMilliseconds = 0
+            return state.post
+        }
+        switch part {
+        case .head(let head): post?(.head(head))
+        case .data(let bytes), .message(let bytes): if !bytes.isEmpty { post?(.bytes(bytes)) }
+        case .end: finish(with: .end)
+        }
     }
 
-    func receive(_ bytes: Bytes) {
-        if !bytes.isEmpty { send(.bytes(bytes)) }
+    func pause(milliseconds: Int) {
+        let timeLeft = state.withLock { state in
+            defer { state.silentMilliseconds += milliseconds }
+            return timeoutMilliseconds - state.silentMilliseconds
+        }
+        state.wait(milliseconds: min(milliseconds, timeLeft)) { $0.post == nil }
+        if milliseconds >= timeLeft { finish(with: .fail(URLError(.simulated(.timeout), url: url))) }
     }
 
-    private func send(_ step: InterceptedTask.Step) {
-        post.withLock { $0 }?(step)
+    private func finish(with step: InterceptedTask.Step) {
+        let post = state.withLock { $0.post }
+        cancel()
+        post?(step)
     }
 }

@@ -3,18 +3,16 @@ import CassetteCore
 extension URLRequest {
     /// The request that a redirect asks for (RFC 9110, section 15.4), or nil if `head` is not one.
     func redirected(by head: HTTPResponse) -> URLRequest? {
-        guard head.status >= 301, [301, 302, 303, 307, 308].contains(head.status), let url,
-            let location = head.headers["Location"], let target = URL(string: location, relativeTo: url)?.absoluteURL
-        else { return nil }
+        guard let redirect = Redirect(head, answering: httpMethod, at: url), let url else { return nil }
         var next = self
-        next.url = target
-        if head.status == 303 && httpMethod != "HEAD" || head.status <= 302 && httpMethod == "POST" {
+        next.url = redirect.url
+        if redirect.becomesGET {
             next.httpMethod = "GET"
             next.httpBody = nil
             next.httpBodyStream = nil
             next.removeHeaders("Content-Type", "Content-Length", "Content-Encoding", "Content-Language")
         }
-        if HTTPURL(target.absoluteString)?.origin != HTTPURL(url.absoluteString)?.origin {
+        if HTTPURL(redirect.url.absoluteString)?.origin != HTTPURL(url.absoluteString)?.origin {
             next.removeHeaders("Authorization", "Cookie", "Host")
         }
         return next

@@ -12,7 +12,7 @@ struct CassetteLocator {
     }
 
     /// Nil if the session has only stubs. A recording goes to the first folder, whatever the others hold.
-    func path(in mode: Engine.Mode) throws -> String? {
+    func path(for access: Mode.FileAccess) throws -> String? {
         let (name, test): (String, String?)
         switch settings.source {
         case .stubsOnly: return nil
@@ -27,12 +27,12 @@ struct CassetteLocator {
         for folder in writableFolders {
             try Self.checkSpelling(of: name, in: folder)
             let path = Paths.join(folder, name)
-            if mode == .record || mode == .recordMissing || Paths.exists(path) {
+            if access == .create || Paths.exists(path) {
                 return try Self.claim(path, for: test)
             }
             tried.append(path)
         }
-        guard mode != .record, mode != .recordMissing else {
+        guard access != .create else {
             throw CassetteError(
                 .couldNotRun,
                 "cannot record \(name): there is no Package.swift or Xcode project above \(settings.sourceFile). "
@@ -41,7 +41,7 @@ struct CassetteLocator {
         for path in Self.bundleFolders.map({ Paths.join($0, name) }) {
             tried.append(path)
             guard Paths.exists(path) else { continue }
-            guard mode != .refresh else {
+            guard access == .read else {
                 throw CassetteError(
                     .couldNotRun,
                     "cannot refresh \(path), which is in the test bundle. Set CASSETTE_DIR to its source folder")

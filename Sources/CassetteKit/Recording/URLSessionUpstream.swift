@@ -19,15 +19,15 @@ struct URLSessionUpstream: Upstream {
         return URLSession(configuration: configuration, delegate: inboxes, delegateQueue: nil)
     }()
 
-    func send(_ request: HTTPRequest, to sink: any ResponseSink) throws(UpstreamFailure) {
-        guard !sink.isCancelled else { return }
+    func send(_ request: HTTPRequest, to stream: any PartStream) throws(RequestFailure) {
+        guard !stream.isCancelled else { return }
         let task = try Self.task(for: request)
         let inbox = Self.inboxes.open(for: task)
         defer { Self.inboxes.close(for: task) }
         task.resume()
 
         var lastHeard = uptimeMilliseconds()
-        while !sink.isCancelled {
+        while !stream.isCancelled {
             var events: [UpstreamDelegate.Event] = []
             inbox.wait(milliseconds: 50) { waiting in
                 swap(&events, &waiting)
@@ -35,25 +35,25 @@ struct URLSessionUpstream: Upstream {
             }
             for event in events {
                 switch event {
-                case .head(let response): sink.receive(head: HTTPResponse(live: response))
-                case .data(let data): sink.receive(Bytes(data))
-                case .end(let error?): throw UpstreamFailure(error, host: request.url.authority)
-                case .end(nil): return
+                case .head(let response): stream.send(.head(HTTPResponse(live: response)))
+                case .data(let data): stream.send(.data(Bytes(data)))
+                case .end(let error?): throw RequestFailure(error, host: request.url.authority)
+                case .end(nil): return stream.send(.end(trailers: Headers()))
                 }
                 lastHeard = uptimeMilliseconds()
             }
             if uptimeMilliseconds() - lastHeard >= Self.silenceMilliseconds {
                 task.cancel()
                 let silence = counted(Self.silenceMilliseconds, "millisecond")
-                throw UpstreamFailure(.timeout, "\(request.url.authority) was silent for \(silence)")
+                throw .live(.timeout, "\(request.url.authority) was silent for \(silence)")
             }
         }
         task.cancel()
     }
 
-    private static func task(for request: HTTPRequest) throws(UpstreamFailure) -> URLSessionTask {
+    private static func task(for request: HTTPRequest) throws(RequestFailure) -> URLSessionTask {
         guard let url = URL(string: request.url.description) else {
-            throw UpstreamFailure(nil, "URLSession does not accept this URL of \(request.url.authority)")
+            throw .refused("URLSession does not accept this URL of \(request.url.authority)")
         }
         var live = URLRequest(url: url)
         live.httpMethod = request.method
@@ -63,20 +63,6 @@ struct URLSessionUpstream: Upstream {
         let body = request.body.bytes
         // An upload task, unlike `httpBody`, brings no Content-Type of its own.
         return body.isEmpty ? session.dataTask(with: live) : session.uploadTask(with: live, from: body.data)
-    }
-}
-
-extension LiveRequest {
-    /// Sends a request as it is, past the engine.
-    static func sending(_ request: HTTPRequest) -> LiveRequest {
-        LiveRequest { sink in
-            do throws(UpstreamFailure) {
-                try URLSessionUpstream().send(request, to: sink)
-                return nil
-            } catch {
-                return error
-            }
-        }
     }
 }
 
@@ -96,7 +82,7 @@ extension HTTPResponse {
     }
 }
 
-extension UpstreamFailure {
+extension RequestFailure {
     fileprivate init(_ error: any Error, host: String) {
         let reason = error.localizedDescription.printable
         let code = (error as? URLError)?.code ?? .unknown
@@ -108,13 +94,13 @@ extension UpstreamFailure {
         switch code {
         case _ where isTLS:
             let advice = "Add its CA to the system's store, or record with 'cassette record --cacert FILE'"
-            self.init(.tls, "TLS with \(host) failed: \(reason). \(advice)")
-        case .timedOut: self.init(.timeout, "\(host) timed out")
+            self = .live(.tls, "TLS with \(host) failed: \(reason). \(advice)")
+        case .timedOut: self = .live(.timeout, "\(host) timed out")
         case .cannotConnectToHost, .cannotFindHost, .dnsLookupFailed, .notConnectedToInternet:
-            self.init(.offline, "cannot reach \(host): \(reason)")
+            self = .live(.offline, "cannot reach \(host): \(reason)")
         case .networkConnectionLost, .badServerResponse, .unknown:
-            self.init(.connectionLost, "the connection to \(host) was lost: \(reason)")
-        default: self.init(nil, "the request to \(host) failed: \(reason)")
+            self = .live(.connectionLost, "the connection to \(host) was lost: \(reason)")
+        default: self = .refused("the request to \(host) failed: \(reason)")
         }
     }
 }

@@ -6,37 +6,37 @@ import CassetteCore
 public struct ReplayRule: Sendable {
     /// Whether the last answer to a request may play again.
     public struct Repetition: Sendable {
-        fileprivate let value: Rules.Repeat
+        fileprivate let value: String
 
         /// Only for GET, HEAD and OPTIONS. This is the default.
-        public static let safe: Repetition = Repetition(value: .safe)
+        public static let safe: Repetition = Repetition(value: "safe")
         /// For every method.
-        public static let always: Repetition = Repetition(value: .always)
+        public static let always: Repetition = Repetition(value: "always")
         /// Each recording plays once.
-        public static let never: Repetition = Repetition(value: .never)
+        public static let never: Repetition = Repetition(value: "never")
     }
 
-    let name: Rules.Name
+    let kind: RuleKind
     let text: String
 
     /// A request field that does not count in matching, or a response field whose value does not count as drift.
-    public static func ignore(_ field: String) -> ReplayRule { ReplayRule(name: .ignore, text: field) }
+    public static func ignore(_ field: String) -> ReplayRule { ReplayRule(kind: .ignore, text: field) }
     /// A header that does count, in matching or as drift.
-    public static func watch(_ field: String) -> ReplayRule { ReplayRule(name: .watch, text: field) }
+    public static func watch(_ field: String) -> ReplayRule { ReplayRule(kind: .watch, text: field) }
     /// A field that is secret.
-    public static func redact(_ field: String) -> ReplayRule { ReplayRule(name: .redact, text: field) }
+    public static func redact(_ field: String) -> ReplayRule { ReplayRule(kind: .redact, text: field) }
     /// A field that is not secret, whatever it looks like.
-    public static func keep(_ field: String) -> ReplayRule { ReplayRule(name: .keep, text: field) }
+    public static func keep(_ field: String) -> ReplayRule { ReplayRule(kind: .keep, text: field) }
     /// An object whose keys are data.
-    public static func map(_ field: String) -> ReplayRule { ReplayRule(name: .maps, text: field) }
+    public static func map(_ field: String) -> ReplayRule { ReplayRule(kind: .maps, text: field) }
     /// A field that may be `null` or absent without that being drift.
-    public static func optional(_ field: String) -> ReplayRule { ReplayRule(name: .optional, text: field) }
+    public static func optional(_ field: String) -> ReplayRule { ReplayRule(kind: .optional, text: field) }
     /// A host or pattern whose requests go to the network and are never stored.
-    public static func passThrough(_ pattern: String) -> ReplayRule { ReplayRule(name: .passThrough, text: pattern) }
+    public static func passThrough(_ pattern: String) -> ReplayRule { ReplayRule(kind: .passThrough, text: pattern) }
     /// A host or pattern whose requests fail as offline without failing the test.
-    public static func block(_ pattern: String) -> ReplayRule { ReplayRule(name: .block, text: pattern) }
+    public static func block(_ pattern: String) -> ReplayRule { ReplayRule(kind: .block, text: pattern) }
     /// Whether the last answer to a request may play again.
     public static func `repeat`(_ repetition: Repetition) -> ReplayRule {
-        ReplayRule(name: .repeat, text: repetition.value.rawValue)
+        ReplayRule(kind: .repeat, text: repetition.value)
     }
 }

@@ -5,7 +5,7 @@ extension ReplaySession {
     public var requests: [SentRequest] { requests(matching: .any) }
 
     /// The method and URL of each interaction that has not been played or read.
-    public var unplayed: [String] { engine.unplayed }
+    public var unplayed: [String] { engine.cassettes.unplayed }
 
     /// The requests so far that match, in order.
     public func requests(matching predicate: RequestPredicate) -> [SentRequest] {
@@ -47,8 +47,10 @@ extension ReplaySession {
             return isFound
         }
         guard let response = first.first?.response else {
-            let recorded = engine.files.flatMap(\.cassette.interactions).map { "\($0.request.title): \($0.outcome)" }
-            let place = engine.files.first?.path ?? "a session with no cassette"
+            let recorded = engine.cassettes.files.flatMap(\.cassette.interactions).map {
+                "\($0.request.title): \($0.outcome)"
+            }
+            let place = engine.cassettes.files.first?.path ?? "a session with no cassette"
             throw CassetteError(
                 .badInput, "no response in \(place) matches \(predicate.text). Recorded:" + listed(recorded))
         }

@@ -19,7 +19,6 @@ public final class ReplaySession: Sendable {
     let engine: Engine
     let storageUndoLog: StorageUndoLog = StorageUndoLog()
     let settings: Settings
-    private let isRecording: Bool
     private let state: Locked<State> = Locked(State())
 
     package init(_ settings: Settings) throws {
@@ -27,12 +26,9 @@ public final class ReplaySession: Sendable {
             _ = try FoundationInternals.shared.get()
         #endif
         let options = try settings.engineOptions()
-        let path = try CassetteLocator(settings).path(in: options.mode)
+        let path = try CassetteLocator(settings).path(for: options.mode.fileAccess)
         engine = try Engine(paths: path.map { [$0] } ?? [], options: options)
         self.settings = settings
-        isRecording = options.mode == .record || options.mode == .recordMissing
-        // A stub that changes the recorded response then waits for the live one.
-        if isRecording { expectClosures() }
         SessionRegistry.add(self)
     }
 
@@ -91,11 +87,10 @@ public final class ReplaySession: Sendable {
         for cleanUp in last.cleanUps { cleanUp() }
         let failures = last.failures + (settings.isStrict && succeeded ? strictFailures : [])
         let isSound = succeeded && failures.isEmpty && engine.misses.isEmpty
-        var report = engine.finish(succeeded: isSound)
+        let report = engine.finish(succeeded: isSound)
         engine.stubs.removeAll()
         for interceptedTask in last.waiting.values { interceptedTask.abandon() }
         storageUndoLog.undoAll()
-        if isSound, isRecording { settleEmptyRecording(in: &report) }
         let idleStubs = last.stubs.filter { $0.callCount == 0 }.map(\.text)
         // A mistake in the test comes before the misses that it causes.
         let messages = failures + report.announce(idleStubs: idleStubs)
@@ -105,14 +100,16 @@ public final class ReplaySession: Sendable {
 
     var hasEnded: Bool { state.withLock { $0.hasEnded } }
 
-    func decide(_ request: HTTPRequest) -> Decision {
+    func answer(_ request: HTTPRequest) -> Answer {
         let (hasEnded, served) = state.withLock { ($0.hasEnded, $0.servedOrigins) }
-        if !served.isEmpty, served.contains(request.url.origin) { return .upstream(.sending(request)) }
-        guard hasEnded else { return engine.decide(request) }
+        if !served.isEmpty, served.contains(request.url.origin) {
+            return .stream { client throws(RequestFailure) in try URLSessionUpstream().send(request, to: client) }
+        }
+        guard hasEnded else { return engine.answer(request) }
         let title = engine.redacted(request).title
         let miss = Miss(title: title, description: "refused \(title): \(SessionRegistry.lateRequest)")
-        printNote(miss.description)
-        return .miss(miss)
+        Console.note(miss.description)
+        return .failure(.miss(miss))
     }
 
     /// Lets requests through to this session's own server, which decides them under their real URLs.

@@ -1,10 +1,5 @@
 import CassetteCore
 
-/// Prints a line for whoever runs the tests.
-func printNote(_ message: String) {
-    try? FileHandle.standardError.write(contentsOf: Data("cassette: \(message)\n".utf8))
-}
-
 /// The first few lines, indented, to follow a colon.
 func listed(_ lines: [String]) -> String {
     let shown = lines.prefix(10) + (lines.count > 10 ? ["and \(grouped(lines.count - 10)) more"] : [])

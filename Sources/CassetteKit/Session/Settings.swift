@@ -46,8 +46,8 @@ package struct Settings: Sendable {
         variables.filter { !["CASSETTE_RECORD", "CASSETTE_REFRESH"].contains($0.key) }
     }
 
-    func engineOptions() throws -> Engine.Options {
-        var options = Engine.Options()
+    func engineOptions() throws -> RunOptions {
+        var options = RunOptions()
         options.mode = try mode()
         options.adviceStyle = .test
         options.upstream = URLSessionUpstream()
@@ -55,8 +55,11 @@ package struct Settings: Sendable {
         // The log lasts for one test, and one that forgot requests would make the test's counts wrong.
         options.requestLogLimit = .max
         options.usageLogPath = environment[UsageLog.variable]
-        if case .own = source { options.dropsUnrequested = true }
-        for rule in rules { try options.rules.add(rule.name, rule.text) }
+        if case .own = source {
+            options.dropsUnrequested = true
+            options.savesEmptyCassette = true
+        }
+        for rule in rules { try options.rules.add(rule.kind, rule.text) }
         options.secrets = NamedSecrets(environment: environment)
         for secret in secrets {
             try options.secrets.add(name: secret.name, value: secret.value, hosts: secret.hosts)
@@ -66,7 +69,7 @@ package struct Settings: Sendable {
         return options
     }
 
-    private func mode() throws -> Engine.Mode {
+    private func mode() throws -> Mode {
         let record = try mode(of: "CASSETTE_RECORD", ["1": .record, "missing": .recordMissing])
         let refresh = try mode(of: "CASSETTE_REFRESH", ["1": .refresh, "check": .check])
         guard record == nil || refresh == nil else {
@@ -76,7 +79,7 @@ package struct Settings: Sendable {
         return record ?? refresh ?? .replay
     }
 
-    private func mode(of variable: String, _ modes: [String: Engine.Mode]) throws -> Engine.Mode? {
+    private func mode(of variable: String, _ modes: [String: Mode]) throws -> Mode? {
         guard let value = environment[variable]?.trimmed.lowercased(), !["", "0"].contains(value) else { return nil }
         guard let mode = modes[value] else {
             let choices = modes.keys.sorted().joined(separator: " or ")

@@ -51,23 +51,21 @@ extension ReplaySession {
         if predicate.hasClosure { expectClosures() }
         let matches = test(for: predicate)
         let turns = Locked(0)
-        let stub = Stub { [engine] request, recording in
+        let stub = Stub { [engine] request, fallbacks in
             guard matches(request) else { return nil }
             let turn = turns.withLock { turns in
                 defer { turns += 1 }
                 return turns
             }
-            do {
-                return try withoutActuallyEscaping(recording) {
-                    try reply(request, engine).answer(StubReply.Call(request: request, turn: turn, recording: $0))
-                }
-            } catch {
+            let fail: @Sendable (any Error) -> Answer = { error in
                 let title = engine.redacted(request).title
                 let miss = Miss(
                     title: title, description: "the stub for \(predicate.text) cannot answer \(title): \(error)")
                 engine.note(miss)
-                return .miss(miss)
+                return .failure(.miss(miss))
             }
+            let chosen = StubReply(making: { try reply(request, engine) })
+            return chosen.answer(StubReply.Call(turn: turn, fallbacks: fallbacks, fail: fail))
         }
         let handle = StubHandle(text: predicate.text, id: engine.stubs.add(stub), stubs: engine.stubs, turns: turns)
         remember(handle)

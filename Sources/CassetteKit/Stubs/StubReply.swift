@@ -3,17 +3,18 @@ import CassetteCore
 /// What a stub answers: a response, a failure, or the recorded response with a change.
 public struct StubReply: Sendable {
     struct Call {
-        let request: HTTPRequest
         /// How many requests this reply has answered before, in this stub.
         var turn: Int
-        let recording: Stub.Recording
+        let fallbacks: Stub.Fallbacks
+        /// Fails the request and the test, for a reply that turns out to be impossible.
+        let fail: @Sendable (any Error) -> Answer
     }
 
-    let answer: @Sendable (Call) throws -> Decision
+    let answer: @Sendable (Call) -> Answer
     /// Why it cannot be given. That is reported when the stub is added.
     private(set) var mistake: String?
 
-    init(answer: @escaping @Sendable (Call) throws -> Decision) {
+    init(answer: @escaping @Sendable (Call) -> Answer) {
         self.answer = answer
     }
 
@@ -21,7 +22,7 @@ public struct StubReply: Sendable {
         do {
             self = try making()
         } catch {
-            self.init { _ in throw error }
+            self.init { $0.fail(error) }
             mistake = "\(error)"
         }
     }
@@ -76,15 +77,16 @@ public struct StubReply: Sendable {
         let replies = [first] + rest
         var sequence = StubReply { call in
             let index = min(call.turn, replies.count - 1)
-            return try replies[index].answer(
-                Call(request: call.request, turn: call.turn - index, recording: call.recording))
+            var later = call
+            later.turn -= index
+            return replies[index].answer(later)
         }
         sequence.mistake = replies.compactMap(\.mistake).first
         return sequence
     }
 
     /// The cassette's own answer, to be changed or slowed. While recording, the live answer is stored as it came.
-    public static let recorded: StubReply = StubReply { $0.recording() }
+    public static let recorded: StubReply = StubReply { $0.fallbacks.unstubbed() }
 
     /// This reply with a field of its JSON body set, such as `price` or `response.body.items[*].price`.
     ///
@@ -105,29 +107,24 @@ public struct StubReply: Sendable {
         })
     }
 
-    func changing(_ change: @escaping @Sendable (Decision) throws -> Decision) -> StubReply {
-        var changed = StubReply { [answer] in try change(answer($0)) }
+    func wrapping(_ change: @escaping @Sendable (Answer, Call) -> Answer) -> StubReply {
+        var changed = StubReply { [answer] in change(answer($0), $0) }
         changed.mistake = mistake
         return changed
     }
 
-    /// Changes a response, and leaves a failure as it is.
-    func changingResponse(_ change: @escaping @Sendable (inout Reply) throws -> Void) -> StubReply {
-        changing { decision in
-            guard case .reply(var reply) = decision else { return decision }
-            try change(&reply)
-            return .reply(reply)
-        }
-    }
-
     private func editing(_ field: BodyField, _ edits: @escaping @Sendable (JSONValue) -> [Splice]) -> StubReply {
-        changingResponse { reply in
-            guard let body = try? JSONValue(parsing: reply.response.body.bytes) else {
-                throw CassetteError(.badInput, "cannot change \(field): the body is not JSON")
+        wrapping { answer, call in
+            answer.changingResponse { [fail = call.fail] reply in
+                guard let body = try? JSONValue(parsing: reply.response.body.bytes) else {
+                    return fail(CassetteError(.badInput, "cannot change \(field): the body is not JSON"))
+                }
+                let splices = edits(body)
+                guard !splices.isEmpty else { return fail(CassetteError(.badInput, "the response has no \(field)")) }
+                var changed = reply
+                changed.response.body = reply.response.body.applying(splices)
+                return .reply(changed)
             }
-            let splices = edits(body)
-            guard !splices.isEmpty else { throw CassetteError(.badInput, "the response has no \(field)") }
-            reply.response.body = reply.response.body.applying(splices)
         }
     }
 
@@ -147,7 +144,7 @@ public struct StubReply: Sendable {
                 })
             headers["Content-Type"] = headers["Content-Type"] ?? type
             var reply = Reply(HTTPResponse(status: status, headers: headers, body: try body()))
-            reply.isTimed = true
+            reply.isTimed = reply.response.body.chunks != nil
             return StubReply { [reply] _ in .reply(reply) }
         })
     }

@@ -20,11 +20,11 @@ final class CurlHandle: @unchecked Sendable {
         return cassette_curl_start() == CURLE_OK
     }()
 
-    init(ownAddress: SocketAddress?) throws(UpstreamFailure) {
-        guard Self.isStarted, let multi = curl_multi_init() else { throw UpstreamFailure(nil, "libcurl cannot start") }
+    init(ownAddress: SocketAddress?) throws(RequestFailure) {
+        guard Self.isStarted, let multi = curl_multi_init() else { throw .refused("libcurl cannot start") }
         guard let easy = curl_easy_init() else {
             curl_multi_cleanup(multi)
-            throw UpstreamFailure(nil, "libcurl cannot start")
+            throw .refused("libcurl cannot start")
         }
         self.easy = easy
         self.multi = multi
@@ -94,12 +94,12 @@ final class CurlHandle: @unchecked Sendable {
     }
 
     /// What a libcurl error means for the user.
-    func failure(_ code: CURLcode, reaching url: HTTPURL, silenceMilliseconds: Int) -> UpstreamFailure {
+    func failure(_ code: CURLcode, reaching url: HTTPURL, silenceMilliseconds: Int) -> RequestFailure {
         let host = url.authority.printable
         let detail = String(cString: errorText.pointee == 0 ? curl_easy_strerror(code) : UnsafePointer(errorText))
             .printable
         if hasRefusedResend {
-            return UpstreamFailure(.connectionLost, "the connection to \(host) was lost before any answer came")
+            return .live(.connectionLost, "the connection to \(host) was lost before any answer came")
         }
         if case let status = cassette_curl_get_number(easy, CURLINFO_HTTP_CONNECTCODE), status >= 300,
             let refusal = proxyRefusal(status, reaching: url)
@@ -108,43 +108,40 @@ final class CurlHandle: @unchecked Sendable {
         }
         switch code {
         case CURLE_COULDNT_CONNECT where hasMetOwnAddress:
-            return UpstreamFailure(
-                nil, "the way to \(host) leads back to this proxy; check --target and the proxy variables")
+            return .refused("the way to \(host) leads back to this proxy; check --target and the proxy variables")
         case CURLE_COULDNT_CONNECT, CURLE_COULDNT_RESOLVE_HOST, CURLE_COULDNT_RESOLVE_PROXY:
-            return UpstreamFailure(.offline, "cannot reach \(host): \(detail)")
+            return .live(.offline, "cannot reach \(host): \(detail)")
         case CURLE_OPERATION_TIMEDOUT:
             let limit =
                 silenceMilliseconds % 1000 == 0 ? "\(silenceMilliseconds / 1000) s" : "\(silenceMilliseconds) ms"
-            return UpstreamFailure(
+            return .live(
                 .timeout, "\(host) was silent for the limit of \(limit); to wait longer, raise --timeout")
         case CURLE_PEER_FAILED_VERIFICATION:
-            return UpstreamFailure(
+            return .live(
                 .tls,
                 "the TLS certificate of \(host) is not trusted (\(detail)); name its CA with --cacert FILE, or skip the check with --insecure"
             )
         case CURLE_SSL_CACERT_BADFILE:
-            return UpstreamFailure(nil, "cannot load the certificates to trust (\(detail)); --cacert takes a PEM file")
+            return .refused("cannot load the certificates to trust (\(detail)); --cacert takes a PEM file")
         case CURLE_SSL_CONNECT_ERROR, CURLE_SSL_CIPHER, CURLE_SSL_CERTPROBLEM:
-            return UpstreamFailure(.tls, "the TLS handshake with \(host) failed: \(detail)")
+            return .live(.tls, "the TLS handshake with \(host) failed: \(detail)")
         case CURLE_GOT_NOTHING, CURLE_PARTIAL_FILE, CURLE_RECV_ERROR, CURLE_SEND_ERROR, CURLE_HTTP2, CURLE_HTTP2_STREAM,
             CURLE_SEND_FAIL_REWIND:
-            return UpstreamFailure(.connectionLost, "the connection to \(host) was lost: \(detail)")
+            return .live(.connectionLost, "the connection to \(host) was lost: \(detail)")
         // 100 is CURLE_TOO_LARGE, which libcurl has from 8.6 on.
         case CURLE_OUT_OF_MEMORY, CURLcode(100):
-            return UpstreamFailure(
-                nil, "a header from \(host) is larger than libcurl's limit of 100 KiB, or memory ran out")
+            return .refused("a header from \(host) is larger than libcurl's limit of 100 KiB, or memory ran out")
         default:
             // The detail of other errors may quote the URL or a proxy's password.
-            return UpstreamFailure(nil, "the request to \(host) failed: \(String(cString: curl_easy_strerror(code)))")
+            return .refused("the request to \(host) failed: \(String(cString: curl_easy_strerror(code)))")
         }
     }
 
     /// What the user's proxy says is not the API's answer, so it is never recorded. Nil if there is no proxy.
-    func proxyRefusal(_ status: Int, reaching url: HTTPURL) -> UpstreamFailure? {
+    func proxyRefusal(_ status: Int, reaching url: HTTPURL) -> RequestFailure? {
         proxyVariable.map {
             let advice = status == 407 ? "; check the user and password in that variable" : ""
-            return UpstreamFailure(
-                nil, "the proxy in \($0) refused the way to \(url.authority.printable) with \(status)\(advice)")
+            return .refused("the proxy in \($0) refused the way to \(url.authority.printable) with \(status)\(advice)")
         }
     }
 

@@ -5,24 +5,24 @@ import CassetteCore
 final class CurlTransfer {
     private let request: HTTPRequest
     private let handle: CurlHandle
-    private let sink: any ResponseSink
+    private let stream: any PartStream
     private let options: CurlUpstream.Options
     private var head: HTTPResponse = HTTPResponse(status: 0)
     private var hasHead: Bool = false
     private var decoder: BodyDecoder?
     private var bodySize: Int = 0
-    private var failure: UpstreamFailure?
+    private var failure: RequestFailure?
     private var lastActivity: Int = uptimeMilliseconds()
     private var uploaded: curl_off_t = 0
 
-    init(_ request: HTTPRequest, on handle: CurlHandle, to sink: any ResponseSink, options: CurlUpstream.Options) {
+    init(_ request: HTTPRequest, on handle: CurlHandle, to stream: any PartStream, options: CurlUpstream.Options) {
         self.request = request
         self.handle = handle
-        self.sink = sink
+        self.stream = stream
         self.options = options
     }
 
-    func run() throws(UpstreamFailure) {
+    func run() throws(RequestFailure) {
         let lines = headerLines().reduce(nil) { curl_slist_append($0, $1) }
         defer { curl_slist_free_all(lines) }
         handle.set(CURLOPT_HTTPHEADER, pointer: lines)
@@ -40,21 +40,22 @@ final class CurlTransfer {
                 cassette_curl_set_size(handle.easy, CURLOPT_POSTFIELDSIZE_LARGE, curl_off_t(count))
                 handle.set(CURLOPT_POSTFIELDS, pointer: base)
             }
-            return handle.perform { !sink.isCancelled && !isSilent() }
+            return handle.perform { !stream.isCancelled && !isSilent() }
         }
         if let failure { throw failure }
         guard code == CURLE_OK else {
-            guard !sink.isCancelled else { return }
+            guard !stream.isCancelled else { return }
             throw handle.failure(
                 code ?? CURLE_OPERATION_TIMEDOUT, reaching: request.url,
                 silenceMilliseconds: options.silenceMilliseconds)
         }
         guard hasHead else {
-            throw UpstreamFailure(.connectionLost, "\(host) ended the connection inside its response's head")
+            throw .live(.connectionLost, "\(host) ended the connection inside its response's head")
         }
         guard decoder?.isComplete ?? true else {
-            throw UpstreamFailure(.connectionLost, "the compressed body from \(host) is cut short")
+            throw .live(.connectionLost, "the compressed body from \(host) is cut short")
         }
+        stream.send(.end(trailers: Headers()))
     }
 
     private var host: String { request.url.authority.printable }
@@ -146,12 +147,12 @@ final class CurlTransfer {
             decoder = BodyDecoder(codings: outer)
             guard decoder != nil else {
                 let names = outer.joined(separator: ", ").shortened(to: 40).printable
-                failure = UpstreamFailure(nil, "the Transfer-Encoding \(names) from \(host) cannot be undone")
+                failure = .refused("the Transfer-Encoding \(names) from \(host) cannot be undone")
                 return false
             }
         }
         if length == nil { head.headers["Content-Length"] = nil }
-        sink.receive(head: head)
+        stream.send(.head(head))
         return true
     }
 
@@ -161,7 +162,7 @@ final class CurlTransfer {
             return try decoder.decode(bytes, limit: options.maxBody, to: receive(decoded:))
         } catch {
             guard case .corrupt(let coding) = error else { return refuseSize() }
-            failure = UpstreamFailure(nil, "the body from \(host) is not the \(coding) that its Content-Encoding says")
+            failure = .refused("the body from \(host) is not the \(coding) that its Content-Encoding says")
             return false
         }
     }
@@ -169,14 +170,14 @@ final class CurlTransfer {
     private func receive(decoded bytes: Bytes) -> Bool {
         bodySize += bytes.count
         guard bodySize <= options.maxBody else { return refuseSize() }
-        guard !sink.isCancelled else { return false }
-        sink.receive(bytes)
+        guard !stream.isCancelled else { return false }
+        stream.send(.data(bytes))
         return true
     }
 
     private func refuseSize() -> Bool {
         let limit = byteCount(options.maxBody)
-        failure = UpstreamFailure(nil, "the body from \(host) is larger than the limit of \(limit); raise --max-body")
+        failure = .refused("the body from \(host) is larger than the limit of \(limit); raise --max-body")
         return false
     }
 }

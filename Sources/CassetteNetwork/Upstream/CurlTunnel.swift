@@ -3,7 +3,7 @@ import CassetteCore
 import CassetteServer
 
 extension CurlUpstream: TunnelDialer {
-    package func connect(to origin: HTTPURL, speaksTLS: Bool) throws(UpstreamFailure) -> any TunnelStream {
+    package func connect(to origin: HTTPURL, speaksTLS: Bool) throws(RequestFailure) -> any TunnelStream {
         let handle = try CurlHandle(ownAddress: options.ownAddress)
         aim(handle, at: origin)
         handle.set(CURLOPT_URL, "\(speaksTLS ? "https" : "http")://\(origin.host):\(origin.port)/")

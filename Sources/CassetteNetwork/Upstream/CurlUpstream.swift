@@ -40,7 +40,7 @@ package final class CurlUpstream: Upstream {
         caFolder = bundle == nil ? variable("SSL_CERT_DIR") : nil
     }
 
-    package func send(_ request: HTTPRequest, to sink: any ResponseSink) throws(UpstreamFailure) {
+    package func send(_ request: HTTPRequest, to stream: any PartStream) throws(RequestFailure) {
         let origin = request.url.origin
         let handle = try takeHandle(for: origin)
         defer {
@@ -59,10 +59,10 @@ package final class CurlUpstream: Upstream {
         if request.url.isSecure || proxies.proxy(for: request.url) == nil {
             handle.set(CURLOPT_REQUEST_TARGET, request.url.target.string)
         }
-        try CurlTransfer(request, on: handle, to: sink, options: options).run()
+        try CurlTransfer(request, on: handle, to: stream, options: options).run()
     }
 
-    private func takeHandle(for origin: String) throws(UpstreamFailure) -> CurlHandle {
+    private func takeHandle(for origin: String) throws(RequestFailure) -> CurlHandle {
         let pooled = idle.withLock { idle in idle.lastIndex { $0.origin == origin }.map { idle.remove(at: $0).handle } }
         if let pooled { return pooled }
         return try CurlHandle(ownAddress: options.ownAddress)

@@ -113,15 +113,15 @@ package final class RemoteControl: Sendable {
             added = [:]
         default: break
         }
-        let files = server.source.withLock { $0.engine }.files
+        let files = server.source.withLock { $0.engine }.cassettes.files
         return .object(["status": .string("ok"), "cassettes": .strings(files.map(\.path))])
     }
 
     /// A name that leaves the folder, by `..` or by a link, gets the same answer as one that is not there.
     private func cassettePath(_ body: Bytes) throws -> String {
         let (reader, object) = try StubSpecification.parse(body)
-        let value = try reader.required(reader.values(of: object, "the request", keys: ["name"])[0], "name", in: object)
-        let name = try reader.string(value, "name").string
+        try reader.checkKeys(of: object, "the request", allowed: ["name"])
+        let name = try reader.string(reader.required("name", in: object), "name").string
         guard !folders.isEmpty else {
             throw HTTPError(409, "switching needs a folder to choose from: cassette replay FOLDER")
         }

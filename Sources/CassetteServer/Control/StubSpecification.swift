@@ -2,8 +2,6 @@ import CassetteCore
 
 /// The JSON that asks remote control for a stub or a fault.
 struct StubSpecification {
-    private typealias Answer = @Sendable (Stub.Recording) -> Decision
-
     private let reader: JSONObjectReader
     private let object: JSONValue
 
@@ -23,58 +21,45 @@ struct StubSpecification {
 
     /// An answer of its own, whose `response` reads like one in a cassette.
     func stub() throws -> Stub {
-        let values = try reader.values(of: object, "a stub", keys: Self.sharedKeys + ["response"])
-        let reply = Reply(try response(reader.required(values[4], "response", in: object)))
-        return try stub(values) { _ in .reply(reply) }
+        try reader.checkKeys(of: object, "a stub", allowed: Self.sharedKeys + ["response"])
+        let reply = Reply(try response(reader.required("response", in: object)))
+        return try stub { _, _ in .reply(reply) }
     }
 
-    /// A transport error, or the cassette's own answer, late, slow or cut off.
+    /// A transport error, or the answer that the request would get anyway, late, slow or cut off.
     func fault() throws -> Stub {
-        let values = try reader.values(of: object, "a fault", keys: Self.sharedKeys + ["error", "afterBytes"])
-        guard values[2...].contains(where: { $0 != nil }) else {
+        try reader.checkKeys(of: object, "a fault", allowed: Self.sharedKeys + ["error", "afterBytes"])
+        guard ["error", "afterBytes", "delayMs", "bytesPerSecond"].contains(where: { object[$0] != nil }) else {
             throw reader.failure(
                 "a fault needs \"error\", \"afterBytes\", \"delayMs\" or \"bytesPerSecond\"", at: object)
         }
-        let error = try values[4].map { value in
-            guard let error = TransportError(rawValue: try reader.string(value, "error").string) else {
-                let names = TransportError.allCases.map(\.rawValue).joined(separator: ", ")
-                throw reader.failure("\"error\" must be one of \(names)", at: value)
-            }
-            return error
+        let error = try object["error"].map(reader.transportError)
+        guard let count = try integer("afterBytes", in: 0...Limits.file) else {
+            return try stub { _, fallbacks in error.map { .failure(.simulated($0)) } ?? fallbacks.rest() }
         }
-        let cut = try values[5].map { try reader.integer($0, "afterBytes", in: 0...Limits.file) }
-        return try stub(values) { recording in
-            guard let cut else { return error.map { .fail($0, afterMilliseconds: 0) } ?? recording() }
-            let decision = recording()
-            guard case .reply(var reply) = decision else { return decision }
-            let length = reply.response.body.bytes.count
-            reply.response.body = reply.response.body.applying([Splice(min(cut, length)..<length, with: "")])
-            reply.breaksWith = error ?? .connectionLost
-            return .reply(reply)
-        }
+        return try stub { _, fallbacks in fallbacks.rest().cut(afterBytes: count, with: error ?? .connectionLost) }
     }
 
-    /// - Parameter values: In the order of `sharedKeys`.
-    private func stub(_ values: [JSONValue?], answer: @escaping Answer) throws -> Stub {
-        let pattern = try values[0].map { try RequestPattern(parsing: reader.string($0, "match").string) }
-        let left = Locked(try values[1].map { try reader.integer($0, "times", in: 1...1_000_000_000) } ?? .max)
-        let delay = try values[2].map { try reader.integer($0, "delayMs", in: 0...Limits.milliseconds) } ?? 0
-        let rate = try values[3].map { try reader.integer($0, "bytesPerSecond", in: 1...Limits.file) }
-        return Stub { request, recording in
+    private func integer(_ key: String, in range: ClosedRange<Int>) throws -> Int? {
+        try object[key].map { try reader.integer($0, key, in: range) }
+    }
+
+    /// Applies the keys that stubs and faults share.
+    private func stub(_ source: @escaping @Sendable (HTTPRequest, Stub.Fallbacks) -> Answer) throws -> Stub {
+        let pattern = try object["match"].map { try RequestPattern(parsing: reader.string($0, "match").string) }
+        let turnsLeft = Locked(try integer("times", in: 1...1_000_000_000) ?? .max)
+        let delay = try integer("delayMs", in: 0...Limits.milliseconds)
+        let rate = try integer("bytesPerSecond", in: 1...Limits.file)
+        return Stub { request, fallbacks in
             guard pattern?.matches(request) ?? true else { return nil }
-            let hasTurn = left.withLock { left in
+            let hasTurn = turnsLeft.withLock { left in
                 defer { left = max(0, left - 1) }
                 return left > 0
             }
             guard hasTurn else { return nil }
-            switch answer(recording) {
-            case .reply(var reply):
-                reply.delayMilliseconds += delay
-                reply.bytesPerSecond = rate
-                return .reply(reply)
-            case .fail(let error, let wait, let code): return .fail(error, afterMilliseconds: wait + delay, code: code)
-            case let other: return other
-            }
+            var answer = source(request, fallbacks)
+            if let rate { answer = answer.throttled(bytesPerSecond: rate) }
+            return delay.map { answer.delayed(milliseconds: $0) } ?? answer
         }
     }
 

@@ -35,22 +35,30 @@ struct BaseURL {
         return HTTPRequest(method: head.method, url: url, headers: headers, body: Body(content))
     }
 
-    /// False for most responses, which can then go out as the engine prepared them.
-    func mayRewrite(_ headers: Headers) -> Bool {
-        rewritesBodies
-            || headers.contains {
-                $0.isNamed("Location") || $0.isNamed("Content-Location") || $0.isNamed("Link")
-                    || $0.isNamed("Set-Cookie")
+    /// The answer as the client must see it to stay on this server.
+    func translating(_ answer: Answer) -> Answer {
+        guard case .reply(var reply) = answer else {
+            return .stream { client throws(RequestFailure) in
+                let stream = URLRewritingStream(to: client, base: self)
+                defer { stream.flush() }
+                try answer.send(to: stream)
             }
-    }
-
-    func rewrite(_ response: inout HTTPResponse) {
-        rewrite(&response.headers)
-        guard rewritesBody(under: response.headers) else { return }
-        let events = response.body.chunks?.map {
+        }
+        // Most replies name no URL, and can go out as the engine prepared them.
+        guard
+            rewritesBodies
+                || reply.response.headers.contains(where: {
+                    $0.isNamed("Location") || $0.isNamed("Content-Location") || $0.isNamed("Link")
+                        || $0.isNamed("Set-Cookie")
+                })
+        else { return answer }
+        rewrite(&reply.response.headers)
+        guard rewritesBody(under: reply.response.headers) else { return .reply(reply) }
+        let events = reply.response.body.chunks?.map {
             Body.Chunk(milliseconds: $0.milliseconds, bytes: rewritingText($0.bytes))
         }
-        response.body = events.map { Body(chunks: $0) } ?? Body(rewritingText(response.body.bytes))
+        reply.response.body = events.map { Body(chunks: $0) } ?? Body(rewritingText(reply.response.body.bytes))
+        return .reply(reply)
     }
 
     func rewrite(_ headers: inout Headers) {

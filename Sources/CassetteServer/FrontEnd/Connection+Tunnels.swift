@@ -2,26 +2,27 @@ import CassetteCore
 
 extension Connection {
     /// Answers CONNECT. A host that is passed through is tunnelled; for any other, this server plays the host.
-    func openTunnel(_ head: RequestHead, source: Server.Source) throws(HTTPError) -> Outcome {
+    func openTunnel(_ head: RequestHead, router: Router) throws(HTTPError) -> Outcome {
         guard tunnelOrigin == nil, case let (host, port?)? = Self.destination(head.target),
             let secure = HTTPURL("https://\(host):\(port)"), let plain = HTTPURL("http://\(host):\(port)")
         else { throw HTTPError(400, "CONNECT takes host:port, once on a connection") }
         let isOwn = Server.isOwn(plain, listening: server.listener.address)
-        if !isOwn { try checkProxyAccess(to: secure, head: head, source: source) }
+        if !isOwn { try router.checkProxyAccess(to: secure, head: head) }
+        let engine = router.source.engine
         // A client that pins its certificates would otherwise give up the handshake, which is a miss.
-        if !isOwn, source.engine.blocks(host: host, port: port) {
-            return responder(for: head).fail(afterMilliseconds: 0)
+        if !isOwn, engine.cassettes.applies(.block, toHost: host, port: port) {
+            return send(.failure(.simulated(.offline)), for: head)
         }
         let established: Bytes = "HTTP/1.1 200 Connection Established\r\n\r\n"
 
-        if !isOwn, source.engine.passesThrough(host: host, port: port) {
-            let remote = try dial(secure, speaksTLS: false, engine: source.engine)
+        if !isOwn, engine.cassettes.applies(.passThrough, toHost: host, port: port) {
+            let remote = try dial(secure, speaksTLS: false, engine: engine)
             return stream.write(established) ? copyBothWays(remote) : .drop
         }
         guard let tls = server.options.tls else {
-            let miss = server.report(
-                "CONNECT \(host.printable):\(port)", "this server has no TLS; use it as a base URL")
-            return responder(for: head).send(HTTPResponse(miss))
+            return send(
+                server.refuse("CONNECT \(host.printable):\(port)", "this server has no TLS; use it as a base URL"),
+                for: head)
         }
         guard stream.write(established) else { return .drop }
         let deadline = uptimeMilliseconds() + server.options.headMilliseconds
@@ -41,20 +42,22 @@ extension Connection {
             tunnelOrigin = secure
             return .keepOpen
         } catch {
-            _ = server.report("HTTPS to \(secure.authority.printable)", "\(error)")
+            _ = server.refuse("HTTPS to \(secure.authority.printable)", "\(error)")
             return .drop
         }
     }
 
     /// A WebSocket cannot be recorded, so it is tunnelled or refused.
     func upgrade(_ request: HTTPRequest, head: RequestHead, engine: Engine) throws(HTTPError) -> Outcome {
-        guard !engine.blocks(request) else { return responder(for: head).fail(afterMilliseconds: 0) }
+        guard !engine.cassettes.applies(.block, to: request) else {
+            return send(.failure(.simulated(.offline)), for: head)
+        }
         let url = request.url
-        guard engine.passesThrough(host: url.host, port: url.port), server.options.dialer != nil else {
+        guard engine.cassettes.applies(.passThrough, toHost: url.host, port: url.port), server.options.dialer != nil
+        else {
             let advice = "to let it go live, use --pass-through \(url.host.printable.shellQuoted)"
             let reason = "WebSockets are not recorded or replayed" + (server.options.dialer == nil ? "" : "; " + advice)
-            return responder(for: head).send(
-                HTTPResponse(server.report("a WebSocket to \(url.authority.printable)", reason)))
+            return send(server.refuse("a WebSocket to \(url.authority.printable)", reason), for: head)
         }
         let remote = try dial(url, speaksTLS: url.isSecure, engine: engine)
         var opening = [UInt8](Bytes(joining: ["\(request.method) ", url.target, " HTTP/1.1\r\n"]))
@@ -76,7 +79,7 @@ extension Connection {
         do {
             return try dialer.connect(to: origin, speaksTLS: speaksTLS)
         } catch {
-            server.options.onPassThroughFailure?(error.message)
+            engine.options.observer?(.warning("could not pass through: \(error.message.printable)"))
             throw HTTPError(502, error.message)
         }
     }

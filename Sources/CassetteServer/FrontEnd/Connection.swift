@@ -38,16 +38,34 @@ final class Connection {
                 outcome = answer(head, body: body)
             } catch {
                 if error.status == 413 || error.status == 431 {
-                    _ = server.report("a request was refused", error.message)
+                    _ = server.refuse("a request was refused", error.message)
                 }
-                outcome = responder(for: nil).send(error.response)
+                outcome = send(error.answer, for: nil)
             }
         }
         if outcome == .close { closeGently() }
     }
 
-    func responder(for request: RequestHead?) -> Responder {
-        Responder(stream: stream, socket: socket, request: request)
+    /// - Parameter request: Nil if it could not be read.
+    func send(_ answer: Answer, for request: RequestHead?) -> Outcome {
+        HTTP1Stream.send(answer, for: request, on: stream, of: socket)
+    }
+
+    private func answer(_ head: RequestHead, body: Bytes) -> Outcome {
+        let router = Router(server: server, source: server.source.withLock { $0 }, tunnelOrigin: tunnelOrigin)
+        let engine = router.source.engine
+        do throws(HTTPError) {
+            guard head.method != "CONNECT" else { return try openTunnel(head, router: router) }
+            switch try router.route(head, body: body) {
+            case .answer(let answer): return send(answer, for: head)
+            case .engine(let request, let base):
+                guard !head.asksForWebSocket else { return try upgrade(request, head: head, engine: engine) }
+                let answer = engine.answer(request)
+                return send(base?.translating(answer) ?? answer, for: head)
+            }
+        } catch {
+            return send(error.answer, for: head)
+        }
     }
 
     /// Nil once the client has gone. Between requests it may stay silent for as long as it likes: closing then would

@@ -18,12 +18,6 @@ package final class Server: Sendable {
         package var control: RemoteControl?
         /// What remote control, and the proxy for hosts other than the target and the recorded ones, ask for.
         package var token: String?
-        /// Hears of traffic that could not reach the engine, such as a WebSocket. Without it, that is a miss.
-        package var onRefusal: (@Sendable (Miss) -> Void)?
-        /// Hears why the live API could not be reached, which the client may not pass on.
-        package var onTransportError: (@Sendable (String) -> Void)?
-        /// Hears why a request or a tunnel that is passed through failed.
-        package var onPassThroughFailure: (@Sendable (String) -> Void)?
 
         package init() {}
     }
@@ -35,7 +29,7 @@ package final class Server: Sendable {
 
         init(_ engine: Engine) {
             self.engine = engine
-            origins = engine.origins.compactMap { HTTPURL($0).map(Target.init) }
+            origins = engine.cassettes.origins.map(Target.init)
         }
     }
 
@@ -72,11 +66,11 @@ package final class Server: Sendable {
         try listener.start(
             limit: options.connectionLimit,
             serve: { Connection(socket: $0, server: self).run() },
-            turnAway: { _ = Responder(stream: $0, socket: $0, request: nil).send(full.response) })
+            turnAway: { _ = HTTP1Stream.send(full.answer, for: nil, on: $0, of: $0) })
     }
 
     /// Frees the port, hangs up on every client, and waits for their threads. Call it before the engine's `finish`,
-    /// which would wait for an errand that is writing to a client that does not read.
+    /// which would wait for a live request that is writing to a client that does not read.
     package func stop() {
         listener.stop()
     }
@@ -99,10 +93,10 @@ package final class Server: Sendable {
         }
     }
 
-    /// Reports what the client was refused, which it may well swallow.
-    func report(_ title: String, _ reason: String) -> Miss {
+    /// Tells the engine what a client is refused, since the client may well swallow the error.
+    func refuse(_ title: String, _ reason: String) -> Answer {
         let miss = Miss(title: title, description: "\(title): \(reason)")
-        if let onRefusal = options.onRefusal { onRefusal(miss) } else { source.withLock { $0.engine }.note(miss) }
-        return miss
+        source.withLock { $0.engine }.note(refusal: miss)
+        return .failure(.miss(miss))
     }
 }

@@ -12,6 +12,7 @@ package struct HTTPError: Error, Equatable, Sendable {
         self.headers = headers
     }
 
+    var answer: Answer { .reply(Reply(response)) }
     var response: HTTPResponse { .plain(status, "cassette: " + message, headers: headers) }
 }
 
@@ -22,7 +23,14 @@ extension HTTPResponse {
         return HTTPResponse(status: status, headers: Headers(kind + headers.all), body: Body(Bytes(text + "\n")))
     }
 
-    init(_ miss: Miss) {
-        self = .plain(501, miss.description, headers: ["Cassette-Miss": "1"])
+    /// How the server tells a client of a failure. It is nil where the connection is to end with no answer.
+    init?(_ failure: RequestFailure) {
+        switch failure {
+        case .simulated, .live(.connectionLost, _): return nil
+        case .miss(let miss): self = .plain(501, miss.description, headers: ["Cassette-Miss": "1"])
+        case .live, .refused:
+            let kind: Headers = ["Cassette-Error": failure.transportError?.rawValue ?? "refused"]
+            self = HTTPError(failure.transportError == .timeout ? 504 : 502, failure.message, headers: kind).response
+        }
     }
 }

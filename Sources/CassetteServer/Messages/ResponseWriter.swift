@@ -12,6 +12,8 @@ struct ResponseWriter {
     private(set) var endsByClosing: Bool = false
     private(set) var hasFailed: Bool = false
 
+    var outcome: Connection.Outcome { hasFailed ? .drop : keepsAlive ? .keepOpen : .close }
+
     /// Past this size a copy costs more than a second write.
     private static let copyLimit: Int = 32 << 10
 

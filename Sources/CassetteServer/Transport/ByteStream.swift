@@ -56,5 +56,5 @@ package protocol TunnelStream: ByteStream, Sendable {
 /// Opens the connections of hosts that are passed through.
 package protocol TunnelDialer: Sendable {
     /// - Parameter speaksTLS: Whether the dialer does the handshake. If not, the bytes travel untouched.
-    func connect(to origin: HTTPURL, speaksTLS: Bool) throws(UpstreamFailure) -> any TunnelStream
+    func connect(to origin: HTTPURL, speaksTLS: Bool) throws(RequestFailure) -> any TunnelStream
 }

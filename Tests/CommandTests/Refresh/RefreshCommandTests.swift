@@ -105,7 +105,7 @@ import Testing
         #expect(result.status == 0)
         #expect(result.output.includes("response.body.at"))
         #expect(origin.requests.map(\.url.target) == ["/a?key=a%2Fb-12345", "/a?key=a%2Fb-12345"])
-        #expect(try CassetteFile.load(folder["a.json"]).rules[.ignore] == ["response.body.at"])
+        #expect(try CassetteFile.load(folder["a.json"]).rules[.ignore].map(\.description) == ["response.body.at"])
         unused.hangUp()
     }
 

@@ -100,7 +100,7 @@ import Testing
                 rules: #"{"ignore": ["response.body.x", "response.body.y", "response.body.z"]}"#))
         let merged = try CassetteFile.load(folder["ours"]).cassette
         #expect(result.status == 0)
-        #expect(merged.rules[.ignore] == ["response.body.y", "response.body.z"])
+        #expect(merged.rules[.ignore].map(\.description) == ["response.body.y", "response.body.z"])
         #expect(merged.interactions.count == 3)
         #expect(merged.interactions[0].note == "why")
         #expect(merged.interactions[0].response?.body.bytes == "[2]")

@@ -1,0 +1,15 @@
+/// The options of the port that `record` and `replay` open.
+extension Option {
+    static let port: Option = Option(name: "--port", value: "N", help: "The port to listen on. Default: a free one.")
+    static let host: Option = Option(
+        name: "--host", value: "ADDRESS",
+        help: "The address to listen on, such as 0.0.0.0 for a real device. Default: 127.0.0.1.")
+    static let token: Option = Option(
+        name: "--token", value: "TOKEN",
+        help:
+            "What remote control asks for, and the proxy for hosts that are not the target or recorded. Beyond loopback, the default is CASSETTE_TOKEN or a random one."
+    )
+    static let rewriteURLs: Option = Option(
+        name: "--rewrite-urls", help: "Behind the base URL, rewrite the API's URLs in text bodies too.")
+    static let serving: [Option] = [target, port, host, token, rewriteURLs]
+}

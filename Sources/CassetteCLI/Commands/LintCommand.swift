@@ -1,0 +1,53 @@
+import CassetteCore
+import CassetteReview
+
+extension Option {
+    fileprivate static let fix: Option = Option(
+        name: "--fix", help: "Redact secrets and reformat, in place. It deletes no recording.")
+    fileprivate static let staged: Option = Option(
+        name: "--staged",
+        help: "Check what git is about to commit. With no PATH, also each cassette that it changes in another folder.")
+    fileprivate static let usage: Option = Option(
+        name: "--usage", value: "LOG",
+        help: "Also report what no run used, by the log that runs write when \(UsageLog.variable) names it.")
+}
+
+extension Command {
+    static let lint: Command = Command(
+        name: "lint", summary: "Find secrets, broken files and leftovers in cassettes", usage: ["[PATH…] [OPTION…]"],
+        details: [
+            "PATH is a cassette or a folder of them, 'cassettes' by default. It finds files that do not load, secrets, side files that are missing or unused, partial files, and names that differ only by case. It never prints a secret.",
+            "The exit status is 1 for findings, and 2 if a file does not load. In GitHub Actions it also prints annotations.",
+        ],
+        options: [
+            .fix, .staged, .usage,
+            .secret.saying("Also look for that variable's value. Each CASSETTE_SECRET_<NAME> is looked for unasked."),
+        ],
+        examples: [
+            "Check every cassette": "cassette lint",
+            "In .git/hooks/pre-commit": "cassette lint --staged",
+            "Find what the whole test suite never uses":
+                "\(UsageLog.variable)=$PWD/usage.log swift test && cassette lint --usage usage.log",
+        ],
+        run: runLint)
+}
+
+private func runLint(_ arguments: Arguments) throws -> ExitStatus {
+    guard !arguments.has(.staged) || !arguments.has(.fix) && !arguments.has(.usage) else {
+        throw arguments.usageError("--fix and --usage work on the files on disk, so they do not go with --staged")
+    }
+    let usage = arguments.has(.usage) ? try Usage(logs: arguments.values(.usage)) : nil
+    let scope = try arguments.has(.staged) ? LintScope(staged: arguments.words) : LintScope(onDisk: arguments.paths)
+    let findings = scope.findings(secrets: try arguments.secrets(), usage: usage, fixes: arguments.has(.fix))
+    for finding in findings {
+        Console.print(finding.text)
+        if Console.environment["GITHUB_ACTIONS"] == "true" {
+            Console.print(finding.annotation(workspace: Console.environment["GITHUB_WORKSPACE"]))
+        }
+    }
+    Console.print("\(counted(scope.cassettes.count, "cassette")), \(counted(findings.count, "finding"))")
+    if findings.contains(where: { $0.check == .secret }) {
+        Console.note("'cassette lint --fix' redacts secrets. One that was ever pushed must also be revoked")
+    }
+    return findings.contains { $0.check == .unreadable } ? .badInput : findings.isEmpty ? .success : .findings
+}

@@ -1,0 +1,53 @@
+import CassetteCore
+
+extension Option {
+    fileprivate static let missing: Option = Option(
+        name: "--missing", help: "Replay what the cassette has, and record only the rest.")
+}
+
+extension Command {
+    static let record: Command = Command(
+        name: "record", summary: "Record real traffic into a cassette",
+        usage: ["FILE [OPTION…] [-- COMMAND…]", "FILE URL… [-X METHOD] [-H HEADER] [-d DATA] [OPTION…]"],
+        details: [
+            "It opens one port that is both a proxy and a base URL for --target. A COMMAND is given CASSETTE_URL, the proxy variables and the CA variables. With no COMMAND, it prints its URL and runs until interrupted. Interactions that were not asked for again are dropped, pinned ones aside.",
+            "With URLs, it sends the requests itself and follows redirects. That updates and appends, and never drops.",
+            "Secrets are redacted, and rule flags are saved into the cassette. A run that fails leaves the cassette as it was, and what it captured in FILE.partial.",
+        ],
+        options: [.missing] + Option.serving + Option.direct + [.secret, .acceptErrors] + Option.rules
+            + Option.upstream,
+        examples: [
+            "One request": "cassette record cassettes/coins.json https://api.example.com/coins",
+            "Everything that a program sends, HTTPS too": "cassette record cassettes/sync.json -- python3 sync.py",
+            "An app that is pointed at http://127.0.0.1:8080":
+                "cassette record cassettes/app.json --target https://api.example.com --port 8080",
+        ],
+        run: runRecord)
+}
+
+private func runRecord(_ arguments: Arguments) throws -> ExitStatus {
+    guard let path = arguments.operands.first, !path.isEmpty else {
+        throw arguments.usageError("'record' needs the FILE to record into")
+    }
+    guard HTTPURL(path) == nil else { throw arguments.usageError("the cassette comes first: cassette record FILE URL") }
+    let requests = try DirectRecording.requests(from: arguments)
+    let reporter = RunReporter()
+    var options = try arguments.runOptions()
+    options.mode = arguments.has(.missing) ? .recordMissing : .record
+    options.observer = { reporter.tell($0) }
+    options.savesRules = true
+    options.keepsPartialFile = true
+    options.dropsUnrequested = requests.isEmpty
+    // Past a limit on the size of files, a write must fail and not end the process.
+    signal(SIGXFSZ, SIG_IGN)
+
+    guard requests.isEmpty else {
+        options.upstream = try arguments.upstream()
+        let signals = Signals(forCommand: false)
+        let engine = try Engine(paths: [path], options: options)
+        try DirectRecording(engine: engine).send(requests, signals: signals)
+        return reporter.close([engine.finish(succeeded: true)])
+    }
+    let run = try ServingRun(arguments, engineOptions: options, reporter: reporter)
+    return try run.serve([path], switchingWithin: [])
+}

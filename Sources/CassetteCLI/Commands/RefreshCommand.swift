@@ -1,0 +1,56 @@
+import CassetteCore
+
+extension Option {
+    fileprivate static let check: Option = Option(name: "--check", help: "Only report. Write nothing.")
+    fileprivate static let keepValues: Option = Option(
+        name: "--keep-values", help: "Rewrite only where the shape moved, and keep the recorded values.")
+    fileprivate static let learn: Option = Option(
+        name: "--learn", help: "Ask twice, and save the fields that differ as ignore rules.")
+    fileprivate static let jobs: Option = Option(
+        name: "--jobs", short: "-j", value: "N",
+        help:
+            "How many cassettes to refresh at once. Default: 4. No host gets more than \(PerHostLimitedUpstream.limit) requests at a time."
+    )
+}
+
+extension Command {
+    static let refresh: Command = Command(
+        name: "refresh", summary: "Check cassettes against the live API, and update what has changed",
+        usage: ["[PATH…] [OPTION…]"],
+        details: [
+            "PATH is a cassette or a folder of them, 'cassettes' by default. Only GET, HEAD, OPTIONS and GraphQL queries are sent, unless --resend allows more.",
+            "A change is 'values' (same shape), 'additive' (something new) or 'breaking' (something gone or of another type). An outage or a refused credential never replaces a recording, and makes the exit status 3.",
+            "REDACTED_<NAME> is filled from CASSETTE_SECRET_<NAME>, and goes only to loopback, the --target, a host bound with --secret, or the host that issued it.",
+        ],
+        options: [
+            .check, .keepValues, .learn, .resend, .target.saying("Send to this URL in place of the recorded origin."),
+            .secret,
+            .acceptErrors, .failOn, .format, .jobs,
+        ] + [.ignore, .watch, .redact, .keep, .maps, .optional].map(Option.rule) + Option.upstream,
+        examples: [
+            "Has the API drifted from any cassette?": "cassette refresh --check",
+            "Update one cassette that logs in first":
+                "CASSETTE_SECRET_PASSWORD=… cassette refresh cassettes/me.json --resend 'POST /login' --secret PASSWORD@api.example.com",
+            "Nightly: take new fields, leave the values, and report for a pull request":
+                "cassette refresh --keep-values --format markdown",
+        ],
+        run: runRefresh)
+}
+
+private func runRefresh(_ arguments: Arguments) throws -> ExitStatus {
+    var options = try arguments.runOptions()
+    options.keepsValues = arguments.has(.keepValues)
+    options.upstream = PerHostLimitedUpstream(try arguments.upstream())
+    let jobs = try arguments.integer(.jobs, in: 1...64) ?? 4
+    let paths = try CassetteFile.find(in: arguments.paths)
+    guard !paths.isEmpty else {
+        throw CassetteError(
+            .couldNotRun, "there is no cassette in \(arguments.paths.joined(separator: ", ")), so nothing was verified")
+    }
+
+    let run = RefreshRun(options: options, learns: arguments.has(.learn), writes: !arguments.has(.check))
+    let report = Report(refreshing: try run.results(for: paths, jobs: jobs))
+    Console.print(arguments.format.render(report))
+    if report.total(.unverified) == 0, !report.isVerified { Console.note("nothing was verified") }
+    return ExitStatus(refresh: report, failOn: arguments.failOn(default: .breaking))
+}

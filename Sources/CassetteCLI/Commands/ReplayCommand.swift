@@ -1,0 +1,50 @@
+import CassetteCore
+
+extension Option {
+    fileprivate static let timing: Option = Option(
+        name: "--timing", help: "Answer at the recorded pace, streams too, and not at once.")
+    fileprivate static let strict: Option = Option(
+        name: "--strict", help: "Also exit with 1 if an interaction was never played.")
+    fileprivate static let refresh: Option = Option(
+        name: "--refresh", value: "check", choices: ["check"], isValueOptional: true,
+        help:
+            "Give live answers, and update the cassette if all goes well. With =check, give the recordings and only verify them."
+    )
+}
+
+extension Command {
+    static let replay: Command = Command(
+        name: "replay", summary: "Answer requests from cassettes, with no network",
+        usage: ["[PATH…] [OPTION…] [-- COMMAND…]"],
+        details: [
+            "PATH is a cassette or a folder of them, 'cassettes' by default. It opens one port that is both a proxy and a base URL. A COMMAND is given CASSETTE_URL, the proxy variables and the CA variables. With no COMMAND, it prints its URL and runs until interrupted.",
+            "A request that no recording answers is a miss: it gets 501 with 'Cassette-Miss: 1' and the explanation, and the exit status is 1.",
+            "Remote control, under /_cassette/, switches cassettes, adds stubs and faults, and lists requests and misses.",
+        ],
+        options: [
+            .strict, .timing, .target.saying("The API that the base URL stands for. Default: the recorded origins."),
+        ]
+            + Option.serving.dropFirst() + [.refresh, .resend, .failOn, .secret, .acceptErrors] + Option.rules
+            + Option.upstream,
+        examples: [
+            "Run a program with no network": "cassette replay cassettes/sync.json -- python3 sync.py",
+            "Serve a folder to a UI test": "cassette replay cassettes --port 8080",
+            "Check what the program asks for against the live API":
+                "cassette replay cassettes/sync.json --refresh=check -- python3 sync.py",
+        ],
+        run: runReplay)
+}
+
+private func runReplay(_ arguments: Arguments) throws -> ExitStatus {
+    let reporter = RunReporter(failOn: arguments.failOn(default: .breaking))
+    var options = try arguments.runOptions()
+    options.mode = arguments.value(.refresh).map { $0.isEmpty ? .refresh : .check } ?? .replay
+    options.observer = { reporter.tell($0) }
+    options.isTimed = arguments.has(.timing)
+    options.reportsUnplayed = arguments.has(.strict)
+    let places = arguments.operands.isEmpty ? ["cassettes"] : arguments.operands
+    let paths = try CassetteFile.find(in: places)
+    if paths.isEmpty { Console.note("warning: there is no cassette in \(places.joined(separator: ", "))") }
+    let run = try ServingRun(arguments, engineOptions: options, reporter: reporter)
+    return try run.serve(paths, switchingWithin: places.filter(Paths.isFolder))
+}

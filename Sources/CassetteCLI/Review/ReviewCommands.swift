@@ -1,3 +1,0 @@
-extension Command {
-    static let review: [Command] = [.diff, .show, .lint, .merge, .gitSetup]
-}

@@ -1,0 +1,22 @@
+/// `application/x-www-form-urlencoded`, which is also the form of a query.
+struct FormCodec: BodyCodec {
+    let name: String = "a form"
+
+    func tree(of bytes: Bytes, headers: Headers) -> BodyNode? {
+        guard bytes.find(.equals) != nil, bytes.isUTF8 else { return nil }
+        let nameEnd = bytes.skip(from: 0) { $0.isWord || $0.isOne(of: ".%[]") }
+        let isForm =
+            headers.mediaType.map { $0 == "application/x-www-form-urlencoded" }
+            ?? (bytes.hasPrefix("=", at: nameEnd) && !bytes.contains(where: \.isSpace))
+        return isForm ? .object(Self.pairs(in: bytes, at: 0..<bytes.count)) : nil
+    }
+
+    static func pairs(in text: Bytes, at range: Range<Int>) -> [BodyNode.Member] {
+        text.slice(range).ranges(separatedBy: .ampersand).filter { !$0.isEmpty }.map { inner in
+            let pair = inner.shifted(by: range.lowerBound)
+            let nameEnd = text.slice(pair).find(.equals).map { $0 + pair.lowerBound } ?? pair.upperBound
+            let name = text.slice(pair.lowerBound..<nameEnd).percentDecoded(plusIsSpace: true).string
+            return (name, .value(min(nameEnd + 1, pair.upperBound)..<pair.upperBound, .form))
+        }
+    }
+}

@@ -1,0 +1,79 @@
+/// The cassettes of a run. Each keeps its own rules, and the run's rules hold for all of them.
+package struct CassetteSet: Sendable {
+    /// One recording that has been chosen to answer a request.
+    struct Selection {
+        let cassette: OpenCassette
+        let index: Int
+
+        var answer: Answer { cassette.answer(playing: index) }
+    }
+
+    let all: [OpenCassette]
+    /// The rules of the run and of every cassette, for text that may show any of them.
+    let rules: Rules
+    private let options: RunOptions
+
+    init(_ files: [CassetteFile], options: RunOptions) {
+        self.options = options
+        all = files.map { OpenCassette($0, options: options) }
+        rules = .strictest(of: files.map(\.rules)) + options.rules
+    }
+
+    package var files: [CassetteFile] { all.map(\.file) }
+
+    /// The recorded origins, in the order that they first appear.
+    package var origins: [HTTPURL] {
+        var found: [HTTPURL] = []
+        for url in all.lazy.flatMap(\.matcher.interactions).map(\.request.url)
+        where !found.contains(where: { $0.port == url.port && $0.host == url.host && $0.isSecure == url.isSecure }) {
+            found.append(url)
+        }
+        return found.compactMap { HTTPURL($0.origin) }
+    }
+
+    /// The titles of the interactions that have not been played. Recording everything again plays none, and has none.
+    package var unplayed: [String] {
+        all.filter { _ in options.mode != .record }.flatMap { cassette in
+            zip(cassette.matcher.interactions, cassette.matcher.isPlayed).filter { !$1 }.map { interaction, _ in
+                // Reading every body for the name of its operation would make a large run slow to end.
+                var request = HTTPRequest(method: interaction.request.method, url: interaction.request.url)
+                if cassette.matcher.interactions.count <= 1000 { request = interaction.request }
+                return request.title + (all.count > 1 ? " in \(cassette.file.path)" : "")
+            }
+        }
+    }
+
+    /// Whether a `block` or `passThrough` rule decides the request.
+    ///
+    /// A cassette's rule gives way if another cassette, which has no such rule, holds a recording of the request.
+    package func applies(_ kind: RuleKind, to request: HTTPRequest) -> Bool {
+        rules.has(kind, for: request)
+            && !all.contains { !$0.excludes(request) && $0.matcher.counts(for: request).recorded > 0 }
+    }
+
+    /// Whether a `block` or `passThrough` rule decides every request to that host, so that a tunnel need not be read.
+    package func applies(_ kind: RuleKind, toHost host: String, port: Int) -> Bool {
+        func covers(_ rules: Rules) -> Bool {
+            rules[kind].contains { $0.pattern?.coversHost(host, port: port) == true }
+        }
+        return covers(rules)
+            && !all.contains {
+                !covers($0.matcher.rules) && $0.matcher.interactions.contains { $0.request.url.host == host }
+            }
+    }
+
+    /// Chooses the recording for a request. Among several cassettes, every unplayed one comes before any plays again.
+    /// - Parameter translate: Gives the request as a cassette has to see it, if that differs.
+    func take(_ request: HTTPRequest, as translate: (OpenCassette) -> HTTPRequest? = { _ in nil }) -> Selection? {
+        func first(_ policy: RequestMatcher.Policy) -> Selection? {
+            for cassette in all where all.count == 1 || !cassette.excludes(request) {
+                guard let index = cassette.matcher.take(translate(cassette) ?? request, policy: policy) else {
+                    continue
+                }
+                return Selection(cassette: cassette, index: index)
+            }
+            return nil
+        }
+        return (all.count > 1 ? first(.unplayed) : nil) ?? first(.replay)
+    }
+}

@@ -1,0 +1,25 @@
+/// The last link of the handler chain, which replays, records or verifies.
+protocol ModeHandler: Sendable {
+    /// - Parameter sequence: The request's place in the run.
+    func answer(_ request: HTTPRequest, sequence: Int, in engine: Engine) -> Answer
+    /// Takes note of traffic that a front end could not turn into a request, such as a failed TLS handshake.
+    func note(refusal: Miss, in engine: Engine)
+    /// Takes note of recordings that the test has read with `recordedBody`, without requesting them.
+    func note(read requests: [HTTPRequest])
+    /// Saves or verifies, once the last request has ended.
+    /// - Parameter willVerify: Called before work that takes long and is safe to interrupt.
+    func finish(succeeded: Bool, in engine: Engine, willVerify: () -> Void, report: inout RunReport)
+}
+
+extension ModeHandler {
+    func note(refusal: Miss, in engine: Engine) { engine.note(refusal) }
+    func note(read _: [HTTPRequest]) {}
+    func finish(succeeded _: Bool, in _: Engine, willVerify _: () -> Void, report _: inout RunReport) {}
+}
+
+/// Answers from the recordings alone.
+struct Replayer: ModeHandler {
+    func answer(_ request: HTTPRequest, sequence _: Int, in engine: Engine) -> Answer {
+        engine.cassettes.take(request)?.answer ?? engine.miss(request)
+    }
+}

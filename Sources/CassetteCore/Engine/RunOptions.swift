@@ -1,0 +1,75 @@
+/// What a run does with the requests that no stub or rule answers.
+package enum Mode: Sendable {
+    case replay
+    /// Everything goes live and is recorded, except for pinned interactions.
+    case record
+    /// What the cassette lacks goes live and is appended.
+    case recordMissing
+    /// The client gets the recordings, and what it asked for is verified when the run ends.
+    case check
+    /// The client gets live responses, and the cassette is updated if the run passes with no breaking drift.
+    case refresh
+
+    /// What the run may do to its cassette file.
+    package enum FileAccess: Sendable {
+        case read, update, create
+    }
+
+    package var fileAccess: FileAccess {
+        self == .replay || self == .check ? .read : self == .refresh ? .update : .create
+    }
+
+    func handler(for cassettes: CassetteSet, options: RunOptions) throws -> any ModeHandler {
+        switch self {
+        case .replay: Replayer()
+        case .record, .recordMissing:
+            try Recorder(cassettes, options: options, recordsOnlyMissing: self == .recordMissing)
+        case .check, .refresh: Verifier(cassettes, options: options, givesLiveAnswers: self == .refresh)
+        }
+    }
+}
+
+/// All that the user has chosen for a run. The engine, recording and refresh read this one value.
+package struct RunOptions: Sendable {
+    package var mode: Mode = .replay
+    /// From flags or code. They add to each cassette's own.
+    package var rules: Rules = Rules()
+    package var secrets: NamedSecrets = NamedSecrets()
+    /// Every mode but replay needs it, and so do `passThrough` rules.
+    package var upstream: any Upstream = NoNetwork()
+    package var adviceStyle: AdviceStyle = .commandLine
+    /// Whether replies keep their recorded pace.
+    package var isTimed: Bool = false
+    /// Whether recording drops the interactions that were not requested again.
+    package var dropsUnrequested: Bool = false
+    /// Whether recording saves `rules` into the cassette.
+    package var savesRules: Bool = false
+    /// Whether a recording with no request writes an empty cassette, so that its test can be replayed.
+    package var savesEmptyCassette: Bool = false
+    /// Whether `FILE.partial` is kept up as the run goes. Otherwise it is written only if the run fails.
+    package var keepsPartialFile: Bool = false
+    package var reportsUnplayed: Bool = false
+    package var acceptsErrors: Bool = false
+    /// Whether a response is rewritten only where its shape has changed.
+    package var keepsValues: Bool = false
+    package var resend: [RequestPattern] = []
+    package var maxBody: Int = Limits.body
+    /// The user's `--target`, which may be sent secrets.
+    package var target: HTTPURL?
+    /// How many of the latest requests the engine keeps for spying.
+    package var requestLogLimit: Int = 0
+    package var usageLogPath: String? = Console.environment[UsageLog.variable]
+    /// Seconds since 1970, by which a replayed response's expiry times move.
+    package var clock: @Sendable () -> Int = { Int(time(nil)) }
+    /// Waits that many milliseconds before a refresh asks again.
+    package var pause: @Sendable (Int) -> Void = { sleep(milliseconds: $0) }
+    package var observer: (@Sendable (RunEvent) -> Void)?
+
+    package init() {}
+}
+
+private struct NoNetwork: Upstream {
+    func send(_: HTTPRequest, to _: any PartStream) throws(RequestFailure) {
+        throw .refused("this run has no way to the network")
+    }
+}

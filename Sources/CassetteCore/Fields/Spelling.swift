@@ -1,0 +1,35 @@
+/// How a value is written in the place where it stands. A codec defines the spellings of its own format.
+final class Spelling: Sendable {
+    /// Whether the value is a number, a boolean or null. It then decodes to its JSON text.
+    let isLiteral: Bool
+    let decode: @Sendable (_ raw: Bytes) -> Bytes
+    /// It is given the new value, and the old one as it was spelled.
+    let encode: @Sendable (_ value: Bytes, _ raw: Bytes) -> Bytes
+
+    init(
+        isLiteral: Bool = false, decode: @escaping @Sendable (Bytes) -> Bytes,
+        encode: @escaping @Sendable (Bytes, Bytes) -> Bytes
+    ) {
+        self.isLiteral = isLiteral
+        self.decode = decode
+        self.encode = encode
+    }
+
+    static let plain: Spelling = Spelling(decode: { $0 }, encode: { value, _ in value })
+    static let percent: Spelling = Spelling(
+        decode: { $0.percentDecoded() }, encode: { value, _ in value.percentEncoded() })
+    static let pathSegment: Spelling = Spelling(decode: percent.decode) { value, _ in
+        value.percentEncoded { $0.isWord || $0.isOne(of: ".~;=,:@") }
+    }
+    /// A parameter of a query or a form.
+    static let form: Spelling = Spelling(decode: { $0.percentDecoded(plusIsSpace: true) }, encode: percent.encode)
+    static let xml: Spelling = Spelling(decode: XMLCodec.unescape) { value, _ in XMLCodec.escape(value) }
+    /// Its range includes the quotes.
+    static let jsonString: Spelling = Spelling(decode: { JSONString.unescape($0.slice(from: 1, to: $0.count - 1)) }) {
+        value, _ in JSONString.quote(value)
+    }
+    /// A number stays one if the new value allows it.
+    static let jsonLiteral: Spelling = Spelling(isLiteral: true, decode: plain.decode) { value, _ in
+        (try? JSONValue(parsing: value))?.kind == .number ? value : JSONString.quote(value)
+    }
+}

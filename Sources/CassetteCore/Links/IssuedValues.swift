@@ -1,0 +1,104 @@
+/// The values that a cassette's responses issue and its later requests send back, such as ids, cursors and tokens.
+struct IssuedValues {
+
+    private let interactions: [Interaction]
+    /// For each interaction, the values of its response that a later request sends.
+    private(set) var byInteraction: [[LinkableValue]]
+    /// For each route, the places of its bodies that hand values out.
+    private var bodyPlaces: [Bytes: Set<LinkableValue.Place>] = [:]
+
+    init(_ interactions: [Interaction]) {
+        self.interactions = interactions
+        var uses: [Bytes: [(index: Int, use: LinkableValue)]] = [:]
+        for (index, interaction) in interactions.enumerated() {
+            for use in Self.uses(in: interaction.request) {
+                // The first and the last use under each name tell all that is needed.
+                let sameName = (uses[use.value] ?? []).indices.filter {
+                    uses[use.value]?[$0].use.subjects == use.subjects
+                }
+                if sameName.count > 1 {
+                    uses[use.value]?[sameName[1]].index = index
+                } else {
+                    uses[use.value, default: []].append((index, use))
+                }
+            }
+        }
+        var alreadyIssued: Set<Bytes> = []
+        byInteraction = interactions.enumerated().map { index, interaction in
+            guard let response = interaction.response, index + 1 < interactions.count else { return [] }
+            var seen: Set<Bytes> = []
+            let found = LinkableValue.all(in: response, url: interaction.request.url) { candidate in
+                let indices = (uses[candidate.value] ?? []).filter { $0.use.isSameThing(as: candidate) }.map(\.index)
+                // What the client sent first is only echoed, unless it comes back as a cookie.
+                let isEcho =
+                    indices.contains { $0 <= index } && !alreadyIssued.contains(candidate.value)
+                    && candidate.place.field.part != .cookie
+                let name = (candidate.place.inner ?? candidate.place.field).name
+                return !isEcho && indices.contains { $0 > index }
+                    && (candidate.place.field.part == .cookie || LinkCriteria.isHandle(candidate.value, name: name))
+                    && seen.insert(candidate.value).inserted
+            }
+            alreadyIssued.formUnion(found.map(\.value))
+            return found
+        }
+        for (interaction, found) in zip(interactions, byInteraction) {
+            for issued in found where issued.place.field.part == .body {
+                bodyPlaces[RequestMatcher.route(of: interaction.request), default: []].insert(issued.place.general)
+            }
+        }
+    }
+
+    /// What another response to the request at `index` holds in the places where the recorded one issued values.
+    /// - Returns: Each issued value with its counterpart, which is nil if the response no longer has one.
+    func counterparts(in live: HTTPResponse, of index: Int) -> [(recorded: LinkableValue, current: Bytes?)] {
+        guard !byInteraction[index].isEmpty, let recorded = interactions[index].response else { return [] }
+        let places = Set(byInteraction[index].map(\.place.general))
+        let before = candidates(in: recorded, of: index, at: places)
+        let after = candidates(in: live, of: index, at: places)
+        let oldByPlace = Dictionary(grouping: before, by: \.place)
+        let newByPlace = Dictionary(grouping: after, by: \.place)
+        let oldValues = Set(before.map(\.value))
+        let newValues = Set(after.map(\.value))
+        return byInteraction[index].map { issued in
+            guard !newValues.contains(issued.value) else { return (issued, issued.value) }
+            let position = oldByPlace[issued.place]?.firstIndex { $0.value == issued.value } ?? 0
+            let inPlace = newByPlace[issued.place]?.dropFirst(position).first?.value
+            // A neighbour that has moved up into its place is another thing, and does not stand for it.
+            return (issued, inPlace.flatMap { oldValues.contains($0) ? nil : $0 })
+        }
+    }
+
+    /// Whether `new`, in place of the recorded response, hands out the same values in the same places, and no more
+    /// where the client took them all: from every element of a list, or as the cursor of each page.
+    func survives(_ index: Int, becoming new: HTTPResponse) -> Bool {
+        let own = Set(byInteraction[index].map(\.place.general))
+        let places = own.union(bodyPlaces[RequestMatcher.route(of: interactions[index].request)] ?? [])
+        guard !places.isEmpty, let recorded = interactions[index].response else { return true }
+        let before = candidates(in: recorded, of: index, at: places)
+        let after = candidates(in: new, of: index, at: places)
+        let newByPlace = Dictionary(grouping: after, by: \.place)
+        let used = Set(byInteraction[index].map(\.value))
+        let optional = Set(before.filter { !used.contains($0.value) }.map(\.place.general))
+        return byInteraction[index].allSatisfy { old in
+            newByPlace[old.place]?.contains { $0.value == old.value } == true
+        }
+            && after.allSatisfy { used.contains($0.value) || optional.contains($0.place.general) }
+    }
+
+    private func candidates(in response: HTTPResponse, of index: Int, at places: Set<LinkableValue.Place>)
+        -> [LinkableValue]
+    {
+        LinkableValue.all(in: response, url: interactions[index].request.url) { places.contains($0.place.general) }
+    }
+
+    /// A placeholder is a use wherever it stands, even inside a longer value.
+    private static func uses(in request: HTTPRequest) -> [LinkableValue] {
+        let place = LinkableValue.Place(field: FieldPath(.request, .body), inner: nil)
+        return LinkableValue.all(in: request, url: request.url)
+            + request.placeholderNames.map { LinkableValue(place: place, value: Placeholder.text($0), subjects: []) }
+    }
+}
+
+extension LinkableValue.Place {
+    var general: LinkableValue.Place { LinkableValue.Place(field: field.anyElement, inner: inner) }
+}

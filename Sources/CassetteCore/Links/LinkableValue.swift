@@ -1,0 +1,52 @@
+/// A value of a message that might be carried: a whole slot, or a part of a link inside one.
+struct LinkableValue {
+    struct Place: Hashable {
+        let field: FieldPath
+        let inner: FieldPath?
+    }
+
+    let place: Place
+    /// Without the claims of a redacted JWT.
+    let value: Bytes
+    let subjects: Set<String>
+
+    /// Shows each candidate of a message to `change`, and puts in the values that it returns.
+    @discardableResult
+    static func rewriting<Message: HTTPMessage>(_ message: Message, url: HTTPURL, _ change: (LinkableValue) -> Bytes?)
+        -> Message?
+    {
+        message.rewritingFieldValues { fieldValue in
+            guard LinkCriteria.isLinkable(fieldValue) else { return nil }
+            func changed(_ part: FieldValue, isInner: Bool) -> Bytes? {
+                let value = Placeholder.withoutClaims(part.value)
+                let subjects =
+                    value.count < LinkCriteria.shortest
+                    ? LinkCriteria.subjects(of: part, in: isInner ? fieldValue.value : url.text, url: url) : []
+                guard value.count >= LinkCriteria.shortest || !subjects.isEmpty else { return nil }
+                let place = Place(field: fieldValue.field.folded, inner: isInner ? part.field : nil)
+                return change(LinkableValue(place: place, value: value, subjects: subjects))
+            }
+            let new =
+                changed(fieldValue, isInner: false)
+                ?? fieldValue.rewritingInner(paths: true) { changed($0, isInner: true).map($0.splice) }
+            return new.map(fieldValue.splice)
+        }
+    }
+
+    static func all(in message: some HTTPMessage, url: HTTPURL, where isWanted: (LinkableValue) -> Bool = { _ in true })
+        -> [LinkableValue]
+    {
+        var all: [LinkableValue] = []
+        rewriting(message, url: url) {
+            if isWanted($0) { all.append($0) }
+            return nil
+        }
+        return all
+    }
+
+    /// Whether two candidates with one value are the same thing: a short one only under a matching name.
+    func isSameThing(as other: LinkableValue) -> Bool {
+        value.count >= LinkCriteria.shortest && other.value.count >= LinkCriteria.shortest
+            || subjects.isEmpty || other.subjects.isEmpty || !subjects.isDisjoint(with: other.subjects)
+    }
+}

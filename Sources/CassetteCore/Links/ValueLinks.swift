@@ -1,0 +1,65 @@
+/// The table of linked values of one run: this recorded value now stands for that one.
+struct ValueLinks {
+    /// What a recorded value has become in this run.
+    enum LiveValue {
+        case live(Bytes, issuer: HTTPURL)
+        /// The request that issues it was skipped or unverified, or its live response no longer holds it.
+        case skipped(by: String), unverified(by: String), gone(from: String)
+    }
+
+    private var byRecordedValue: [Bytes: [(recorded: LinkableValue, current: LiveValue)]] = [:]
+    /// It holds only the values that have changed.
+    private var byCurrentValue: [Bytes: [LinkableValue]] = [:]
+
+    mutating func link(_ recorded: LinkableValue, to current: LiveValue) {
+        byRecordedValue[recorded.value, default: []].removeAll { $0.recorded.subjects == recorded.subjects }
+        byRecordedValue[recorded.value, default: []].append((recorded, current))
+        if case .live(let value, _) = current, value != recorded.value {
+            byCurrentValue[value, default: []].append(recorded)
+        }
+    }
+
+    /// Nil for a value that has no link so far.
+    func liveValue(of recorded: LinkableValue) -> LiveValue? {
+        byRecordedValue[recorded.value]?.last { $0.recorded.isSameThing(as: recorded) }?.current
+    }
+
+    func liveValue(ofPlaceholder name: String) -> LiveValue? {
+        byRecordedValue[Placeholder.text(name)]?.last?.current
+    }
+
+    /// A client's request with recorded values and placeholders in place of the current ones.
+    func restoring(_ request: HTTPRequest) -> HTTPRequest {
+        guard !byCurrentValue.isEmpty else { return request }
+        return LinkableValue.rewriting(request, url: request.url) { current in
+            byCurrentValue[current.value]?.last { $0.isSameThing(as: current) }?.value
+        } ?? request
+    }
+
+    /// A live response with recorded values in place of the current ones. Secrets are left to redaction.
+    ///
+    /// Two values may be equal by chance, so the recording must agree: it does not have the current value in that
+    /// field, and it does have the recorded one there if that is short.
+    func restoring(_ response: HTTPResponse, like recording: Interaction) -> HTTPResponse {
+        guard !byCurrentValue.isEmpty, let recorded = recording.response else { return response }
+        let url = recording.request.url
+        let known = Dictionary(grouping: LinkableValue.all(in: recorded, url: url), by: \.place.general).mapValues {
+            Set($0.map(\.value))
+        }
+        return LinkableValue.rewriting(response, url: url) { current in
+            let there = known[current.place.general] ?? []
+            guard !there.contains(current.value) else { return nil }
+            return byCurrentValue[current.value]?.last {
+                $0.isSameThing(as: current) && !Placeholder.occurs(in: $0.value)
+                    && (current.value.count >= LinkCriteria.shortest || there.contains($0.value))
+            }?.value
+        } ?? response
+    }
+
+    /// The live secrets that responses have issued, by their placeholders.
+    var issuedSecrets: [(name: String, value: Bytes)] {
+        byCurrentValue.flatMap { current, recorded in
+            recorded.compactMap { Placeholder.whole($0.value).map { ($0.name, current) } }
+        }.sorted { $0.name < $1.name }
+    }
+}

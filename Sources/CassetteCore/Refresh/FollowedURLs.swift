@@ -1,0 +1,40 @@
+/// The redirects and links that a cassette's later requests follow.
+struct FollowedURLs {
+    /// By its whole URL and by its target, the index of the last request for each place.
+    private var lastAsked: [Bytes: Int] = [:]
+
+    init(_ interactions: [Interaction]) {
+        for (index, interaction) in interactions.enumerated() {
+            lastAsked[interaction.request.url.text] = index
+            lastAsked[interaction.request.url.target] = index
+        }
+    }
+
+    /// Whether `new`, in place of the recorded response, still leads the client to the recorded requests.
+    func survive(_ old: Interaction, at index: Int, becoming new: HTTPResponse) -> Bool {
+        func isFollowed(_ link: Bytes) -> Bool { lastAsked[link] ?? index > index }
+        guard let before = old.response else { return true }
+        let oldHop = old.request.redirected(by: before)?.url.text
+        let newHop = old.request.redirected(by: new)?.url.text
+        if let newHop, newHop != oldHop, oldHop.map(isFollowed) ?? true { return false }
+        let own = [old.request.url.text, old.request.url.target]
+        let followed = Self.links(in: before).filter { isFollowed($0) && !own.contains($0) }
+        return followed.isEmpty || followed.isSubset(of: Self.links(in: new))
+    }
+
+    private static func links(in response: HTTPResponse) -> Set<Bytes> {
+        var links: Set<Bytes> = []
+        response.forEachFieldValue(withLiterals: false) { fieldValue in
+            let value = fieldValue.value
+            if value.hasPrefix("/") && value.count > 1 || value.hasPrefix("http") { links.insert(value) }
+            var at = 0
+            while fieldValue.field.part == .header, let open = value.find("<", from: at),
+                let close = value.find(">", from: open)
+            {
+                links.insert(value.slice(open + 1..<close))
+                at = close
+            }
+        }
+        return links
+    }
+}

@@ -1,0 +1,87 @@
+/// Verifies the recordings that a client asks for: at once with live answers, or at the end of the run.
+final class Verifier: ModeHandler {
+    private typealias Requested = (selection: CassetteSet.Selection, request: HTTPRequest)
+
+    private let refreshers: [ObjectIdentifier: Refresher]
+    private let givesLiveAnswers: Bool
+    /// The first request for each recording that is still to be verified.
+    private let waiting: Locked<(list: [Requested], indices: [ObjectIdentifier: Set<Int>])> = Locked(([], [:]))
+
+    init(_ cassettes: CassetteSet, options: RunOptions, givesLiveAnswers: Bool) {
+        refreshers = Dictionary(
+            uniqueKeysWithValues: cassettes.all.map { (ObjectIdentifier($0), Refresher($0.file, options: options)) })
+        self.givesLiveAnswers = givesLiveAnswers
+    }
+
+    func answer(_ request: HTTPRequest, sequence _: Int, in engine: Engine) -> Answer {
+        var restored = request
+        let found = engine.cassettes.take(request) { cassette in
+            restored = refreshers[ObjectIdentifier(cassette)]?.state.withLock { $0.links.restoring(request) } ?? request
+            return restored
+        }
+        guard let found, let refresher = refreshers[ObjectIdentifier(found.cassette)] else {
+            return engine.miss(restored)
+        }
+        guard givesLiveAnswers else {
+            waiting.withLock {
+                if $0.indices[ObjectIdentifier(found.cassette), default: []].insert(found.index).inserted {
+                    $0.list.append((found, request))
+                }
+            }
+            return found.answer
+        }
+        return engine.live { [restored] client throws(RequestFailure) in
+            let recorded = refresher.file.cassette.interactions[found.index]
+            let stream = VerifyingStream(to: client, for: recorded, engine: engine)
+            let live = refresher.verify(found.index, incoming: restored, clientOrigin: engine.clientOrigin, to: stream)
+            if stream.hasSentHead {
+                if let failure = stream.liveFailure { throw failure }
+                return client.send(.end(trailers: Headers()))
+            }
+            // The client gets the recording where the request could not be verified.
+            try (live?.response.map { .reply(Reply($0)) } ?? found.answer).send(to: client)
+        }
+    }
+
+    func finish(succeeded: Bool, in engine: Engine, willVerify: () -> Void, report: inout RunReport) {
+        if !givesLiveAnswers { willVerify() }
+        for (found, request) in waiting.withLock({ $0.list }) {
+            refreshers[ObjectIdentifier(found.cassette)]?.verify(
+                found.index, incoming: request, clientOrigin: engine.clientOrigin)
+        }
+        let mayWrite = givesLiveAnswers && succeeded && report.missCount == 0
+        report.refreshes = engine.cassettes.all.compactMap { cassette in
+            refreshers[ObjectIdentifier(cassette)]?.finish { mayWrite && $0.severity != .breaking }
+        }
+        for result in report.refreshes {
+            report.problems += result.entries.filter { $0.verdict == .unverified }.prefix(RunReport.listLimit)
+                .map { "could not verify \($0.title): \($0.reason ?? "")" }
+            report.problems += result.error.map { ["\($0)"] } ?? []
+        }
+    }
+}
+
+/// Passes a live response on as it arrives, unless its head shows that it may be an outage or a refusal.
+///
+/// Such a response is held back, because the client is then given the recording instead.
+final class VerifyingStream: ForwardingStream {
+    let client: any PartStream
+    let engine: Engine
+    private(set) var hasSentHead: Bool = false
+    var liveFailure: RequestFailure?
+    private let recorded: Interaction
+
+    init(to client: any PartStream, for recorded: Interaction, engine: Engine) {
+        self.recorded = recorded
+        self.engine = engine
+        self.client = client
+    }
+
+    func send(_ part: MessagePart) {
+        if case .head(let head) = part, head.status == recorded.response?.status {
+            // GraphQL reports an outage in the body of a 200.
+            hasSentHead = head.headers.isStream || GraphQLOperation(recorded.request) == nil
+        }
+        if hasSentHead { client.send(part) }
+    }
+}

@@ -1,0 +1,76 @@
+/// The report as people read it: the wording and the order that text, Markdown and HTML share.
+extension Report {
+    /// How urgently something needs reading, the most urgent first.
+    package enum Level: CaseIterable, Comparable, Sendable {
+        case breaking, error, warning, unverified, rules, additive, values, skipped
+
+        init(_ severity: Severity) {
+            self = severity == .breaking ? .breaking : severity == .additive ? .additive : .values
+        }
+
+        package var name: String { String(describing: self) }
+    }
+
+    /// One statement. `field` and `text` hold recorded text, each as one printable line.
+    package struct Row {
+        package let level: Level
+        package let label: String
+        package let field: String?
+        package let text: String
+
+        init(_ level: Level, label: String? = nil, field: String? = nil, _ text: String) {
+            self.level = level
+            self.label = label ?? level.name
+            self.field = field
+            self.text = text.printable
+        }
+    }
+
+    /// The rows about one interaction, or about the file itself.
+    package struct Item {
+        package let level: Level
+        package let rows: [Row]
+        package var entry: Entry?
+    }
+}
+
+extension Report.Entry {
+    package var level: Report.Level {
+        severity.map(Report.Level.init) ?? (verdict == .unverified ? .unverified : .skipped)
+    }
+
+    fileprivate var rows: [Report.Row] {
+        if verdict == .added { return [Report.Row(level, "new interaction: \(new?.outcome ?? "")")] }
+        if verdict == .removed { return [Report.Row(level, "interaction removed, was \(old?.outcome ?? "")")] }
+        let reasons = reason.map {
+            [verdict == .changed ? Report.Row(.skipped, label: "kept", $0) : Report.Row(level, $0)]
+        }
+        return differences.map { Report.Row(Report.Level($0.severity), field: $0.field.description, $0.summary) }
+            + remarks.map { Report.Row(.values, $0) } + (reasons ?? [])
+    }
+}
+
+extension Report.File {
+    package var level: Report.Level { (ownItems.map(\.level) + entries.map(\.level)).min() ?? .values }
+
+    /// The worst first. Never empty, so that a file that was only renamed has a place too.
+    package var items: [Report.Item] {
+        let all = ownItems + entries.map { Report.Item(level: $0.level, rows: $0.rows, entry: $0) }
+        return all.isEmpty ? [Report.Item(level: .values, rows: [])] : all.sorted { $0.level < $1.level }
+    }
+
+    /// What follows the path: "updated", or "renamed from" and the old path.
+    package var caption: (words: String, path: String?)? {
+        guard let oldPath else { return status == .compared ? nil : (status.rawValue, nil) }
+        return (status == .renamed ? "renamed from" : "compared with", oldPath.printable)
+    }
+
+    private var ownItems: [Report.Item] {
+        let rules = ruleChanges.map {
+            Report.Row(.rules, "\($0.isAdded ? "added" : "removed"): \($0.kind.key) \($0.rule)")
+        }
+        let rows = [error.map { Report.Row(.error, $0.description) }, warning.map { Report.Row(.warning, $0) }]
+            .compactMap { $0 }
+        return (rows + rules).map { Report.Item(level: $0.level, rows: [$0]) }
+    }
+}

@@ -1,0 +1,122 @@
+/// What `diff` or `refresh` found. All of it is redacted, and none of it is escaped.
+package struct Report: Sendable {
+    package enum Verdict: String, Sendable {
+        case unchanged, changed, added, removed, skipped, unverified
+    }
+
+    /// What became of one interaction.
+    package struct Entry: Sendable {
+        package var verdict: Verdict
+        package let old: Interaction?
+        /// The new side, with the old spelling of all that does not count as a change.
+        package var new: Interaction?
+        package var differences: [Difference] = []
+        /// Changes to `pinned` and `note`, in words.
+        package var remarks: [String] = []
+        /// Why it was skipped, unverified or not rewritten. It is one line, and safe for a terminal.
+        package var reason: String?
+
+        package init(_ verdict: Verdict, old: Interaction? = nil, new: Interaction? = nil) {
+            self.verdict = verdict
+            self.old = old
+            self.new = new
+        }
+
+        package var title: String { (new ?? old)?.request.title ?? "" }
+
+        package var severity: Severity? {
+            switch verdict {
+            case .added: .additive
+            case .removed: .breaking
+            case .changed: differences.severity ?? .values
+            case .unchanged, .skipped, .unverified: nil
+            }
+        }
+    }
+
+    package typealias RuleChange = (kind: RuleKind, rule: String, isAdded: Bool)
+
+    /// A cassette, or a `.cassette.json`.
+    package struct File: Sendable {
+        package enum Status: String, Sendable {
+            case compared, added, deleted, renamed, updated
+        }
+
+        package let path: String
+        package var status: Status
+        /// The path of the old side, if that is another.
+        package var oldPath: String?
+        /// Why the file could not be read or saved.
+        package var error: CassetteError?
+        package var warning: String?
+        package var ruleChanges: [RuleChange] = []
+        package var entries: [Entry] = []
+
+        package init(path: String, status: Status = .compared, error: (any Error)? = nil) {
+            self.path = path
+            self.status = status
+            self.error = error.map { $0 as? CassetteError ?? CassetteError(.badInput, "\($0)") }
+        }
+
+        /// The worst change of an interaction.
+        package var severity: Severity? { entries.compactMap(\.severity).max() }
+        package func count(_ verdict: Verdict) -> Int { entries.count { $0.verdict == verdict } }
+    }
+
+    package let command: String
+    /// What was compared with what.
+    package let sides: (old: String, new: String)
+    /// The files and interactions that need attention, the worst first.
+    package let files: [File]
+    /// The number of interactions for each verdict that the command can give.
+    package let counts: [(verdict: Verdict, count: Int)]
+
+    package init(command: String, sides: (old: String, new: String), verdicts: [Verdict], files all: [File]) {
+        self.command = command
+        self.sides = sides
+        counts = verdicts.map { verdict in (verdict, all.reduce(0) { $0 + $1.count(verdict) }) }
+        files = all.compactMap { file -> (file: File, level: Level)? in
+            var shown = file
+            shown.entries = file.entries.filter { $0.verdict != .unchanged }.sorted { $0.level < $1.level }
+            let isQuiet =
+                file.status == .compared && file.error == nil && file.warning == nil && file.ruleChanges.isEmpty
+            return isQuiet && shown.entries.isEmpty ? nil : (shown, shown.level)
+        }.sorted { $0.level < $1.level }.map(\.file)
+    }
+
+    package init(refreshing files: [File]) {
+        self.init(
+            command: "refresh", sides: ("recorded", "live"), verdicts: [.unchanged, .changed, .skipped, .unverified],
+            files: files)
+    }
+
+    /// The worst of all. A changed rule or a new secret counts as `values`.
+    package var severity: Severity? {
+        files.compactMap { $0.severity ?? ($0.ruleChanges.isEmpty && $0.warning == nil ? nil : .values) }.max()
+    }
+
+    package func total(_ verdict: Verdict) -> Int { counts.first { $0.verdict == verdict }?.count ?? 0 }
+
+    /// Whether something was verified, and nothing is unverified.
+    package var isVerified: Bool { total(.unverified) == 0 && total(.unchanged) + total(.changed) > 0 }
+
+    /// The number of interactions whose worst change is of that severity.
+    package func count(_ severity: Severity) -> Int {
+        files.reduce(0) { $0 + $1.entries.count { $0.severity == severity } }
+    }
+
+    /// "3 unchanged, 1 changed (1 breaking), 2 skipped, 0 unverified"
+    package var summary: String {
+        let severities = Severity.allCases.reversed().map { (name: $0.rawValue, count: count($0)) }
+            .filter { $0.count > 0 }.map { "\(grouped($0.count)) \($0.name)" }
+        let last = counts.last { $0.verdict == .changed || $0.verdict == .removed }?.verdict
+        let verdicts = counts.map { verdict, count in
+            "\(grouped(count)) \(verdict.rawValue)"
+                + (verdict == last && !severities.isEmpty ? " (\(severities.joined(separator: ", ")))" : "")
+        }
+        let others = [
+            (files.reduce(0) { $0 + $1.ruleChanges.count }, "rule change"), (files.count { $0.error != nil }, "error"),
+        ]
+        return (verdicts + others.filter { $0.0 > 0 }.map { counted($0.0, $0.1) }).joined(separator: ", ")
+    }
+}

@@ -1,0 +1,54 @@
+/// One rule, such as `ignore` with the text `GET /users/* request.path[1]`.
+package struct Rule: Hashable, Sendable, CustomStringConvertible {
+    package let kind: RuleKind
+    /// The requests that the rule applies to. Without a pattern it applies to all of them.
+    package private(set) var pattern: RequestPattern?
+    package private(set) var field: FieldPath?
+    package private(set) var choice: String?
+
+    package init(_ kind: RuleKind, _ field: FieldPath, where pattern: RequestPattern? = nil) {
+        self.kind = kind
+        self.field = field
+        self.pattern = pattern
+    }
+
+    package init(_ kind: RuleKind, parsing text: String) throws {
+        self.kind = kind
+        switch kind.syntax {
+        case .field: try parseField(text)
+        case .requestPattern: pattern = try RequestPattern(parsing: text)
+        case .header:
+            guard !text.isToken || text.includes(".") else {
+                let fields = "request.header.\(text) or response.header.\(text)"
+                throw CassetteError(.badInput, "\(kind.key) needs to know the side: write \(fields)")
+            }
+            try parseField(text)
+            if let field, field.part != .header {
+                throw CassetteError(
+                    .badInput, "\(kind.key) takes a header, as in request.header.X-Tenant, not \(field)")
+            }
+        case .choice(let words):
+            choice = words.first(where: text.trimmed.equalsIgnoringCase)
+            guard choice != nil else {
+                let list = words.dropLast().joined(separator: ", ") + " or " + words.suffix(1).joined()
+                throw CassetteError(.badInput, "\(kind.key) is \(list), not '\(text.printable)'")
+            }
+        }
+    }
+
+    /// The text of the rule as a file holds it.
+    package var description: String {
+        [pattern?.description, field?.description, choice].compactMap { $0 }.joined(separator: " ")
+    }
+
+    package func applies(to request: HTTPRequest) -> Bool { pattern?.matches(request) ?? true }
+
+    /// Reads a field, and the request pattern that may stand before it.
+    private mutating func parseField(_ text: String) throws {
+        let bytes = Bytes(text).trimmed
+        let folded = Bytes([.space] + bytes.map { $0.isSpace ? .space : $0.lowercased })
+        let start = [folded.find(" request."), folded.find(" response.")].compactMap { $0 }.min() ?? 0
+        field = try FieldPath(parsing: bytes.slice(from: start).string)
+        pattern = start == 0 ? nil : try RequestPattern(parsing: bytes.slice(0..<start).string)
+    }
+}

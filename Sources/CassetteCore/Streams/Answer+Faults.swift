@@ -1,0 +1,103 @@
+/// The faults that stubs and remote control share. Each wraps any answer, whether it is recorded or live.
+extension Answer {
+    package func delayed(milliseconds: Int) -> Answer {
+        .stream { client throws(RequestFailure) in
+            client.pause(milliseconds: milliseconds)
+            if !client.isCancelled { try send(to: client) }
+        }
+    }
+
+    package func throttled(bytesPerSecond: Int) -> Answer {
+        .stream { client throws(RequestFailure) in
+            try send(to: ThrottledStream(client: client, bytesPerSecond: bytesPerSecond))
+        }
+    }
+
+    /// The head and the start of the body, and then a failure.
+    package func cut(afterBytes count: Int, with error: TransportError) -> Answer {
+        .stream { client throws(RequestFailure) in
+            try send(to: TruncatedStream(client: client, limit: count))
+            throw .simulated(error)
+        }
+    }
+
+    /// The answer with its whole response changed. A stream is read to its end first, and then keeps its pace.
+    package func changingResponse(_ change: @escaping @Sendable (Reply) -> Answer) -> Answer {
+        if case .reply(let reply) = self { return change(reply) }
+        return .stream { client throws(RequestFailure) in
+            let collector = CollectingStream(to: client)
+            var failure: RequestFailure?
+            do throws(RequestFailure) { try send(to: collector) } catch { failure = error }
+            let whole = collector.reply(endingIn: failure).map(change) ?? failure.map(Answer.failure)
+            try whole?.delayed(milliseconds: collector.delayMilliseconds).send(to: client)
+        }
+    }
+}
+
+private struct ThrottledStream: ForwardingStream {
+    let client: any PartStream
+    let bytesPerSecond: Int
+
+    /// Data goes in twenty pieces a second.
+    func send(_ part: MessagePart) {
+        guard case .data(let bytes) = part else { return client.send(part) }
+        let size = max(1, bytesPerSecond / 20)
+        for start in stride(from: 0, to: bytes.count, by: size) where !isCancelled {
+            let piece = bytes.slice(from: start, to: min(start + size, bytes.count))
+            pause(milliseconds: piece.count * 1000 / bytesPerSecond)
+            client.send(.data(piece))
+        }
+    }
+}
+
+private struct TruncatedStream: ForwardingStream {
+    let client: any PartStream
+    /// How many more bytes may pass. It is nil until the head has come.
+    let remaining: Locked<Int?> = Locked(nil)
+    let limit: Int
+
+    var isCancelled: Bool { remaining.withLock { $0 == 0 } || client.isCancelled }
+
+    func send(_ part: MessagePart) {
+        if case .head(let head) = part {
+            remaining.withLock { $0 = limit }
+            client.send(.head(HTTPResponse(status: head.status, headers: head.headers.removing("Content-Length"))))
+        } else if case .data(let bytes) = part, let room = remaining.withLock({ $0 }), room > 0 {
+            remaining.withLock { $0 = max(0, room - bytes.count) }
+            client.send(.data(bytes.slice(from: 0, to: min(room, bytes.count))))
+        }
+    }
+}
+
+/// Keeps a response and its pauses, and passes nothing on.
+private final class CollectingStream: ForwardingStream {
+    let client: any PartStream
+    private(set) var delayMilliseconds: Int = 0
+    private var head: HTTPResponse?
+    private var chunks: [Body.Chunk] = []
+    private var pendingMilliseconds: Int = 0
+
+    init(to client: any PartStream) {
+        self.client = client
+    }
+
+    func pause(milliseconds: Int) {
+        if head == nil { delayMilliseconds += milliseconds } else { pendingMilliseconds += milliseconds }
+    }
+
+    func send(_ part: MessagePart) {
+        if case .head(let response) = part { head = response }
+        guard case .data(let bytes) = part else { return }
+        chunks.append(Body.Chunk(milliseconds: pendingMilliseconds, bytes: bytes))
+        pendingMilliseconds = 0
+    }
+
+    func reply(endingIn failure: RequestFailure?) -> Reply? {
+        guard let head else { return nil }
+        var reply = Reply(
+            HTTPResponse(status: head.status, headers: head.headers, body: Body(chunks: chunks)), failure: failure)
+        reply.hasLength = failure == nil && head.headers["Content-Length"] != nil
+        reply.isTimed = true
+        return reply
+    }
+}

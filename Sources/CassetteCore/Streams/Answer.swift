@@ -1,0 +1,75 @@
+/// What the engine gives a front end for a request. The front end sends it to its client's stream.
+package enum Answer: Sendable {
+    /// A response that is known in full. A front end may write it in one step if it has no waits.
+    case reply(Reply)
+    case failure(RequestFailure)
+    /// Parts that come over time. The closure blocks until the last one.
+    case stream(@Sendable (any PartStream) throws(RequestFailure) -> Void)
+
+    /// Whether `send` may wait, and so needs a thread of its own.
+    package var mayBlock: Bool {
+        switch self {
+        case .reply(let reply): reply.isTimed
+        case .failure: false
+        case .stream: true
+        }
+    }
+
+    package func send(to stream: any PartStream) throws(RequestFailure) {
+        switch self {
+        case .reply(let reply): try reply.send(to: stream)
+        case .failure(let failure): throw failure
+        case .stream(let source): try source(stream)
+        }
+    }
+}
+
+/// A whole response, and its pace.
+package struct Reply: Sendable {
+    /// It may lack `Content-Length` or hold a stale one. `wireHeaders` has what to send.
+    package var response: HTTPResponse { didSet { knownWireHeaders = nil } }
+    /// Whether `delayMilliseconds` and the times of the body's chunks are waited for.
+    package var isTimed: Bool = false
+    /// The wait before the head.
+    package var delayMilliseconds: Int = 0
+    /// The failure that follows the body, in place of a clean end.
+    package let failure: RequestFailure?
+    /// Whether the head announces the body's length. A stream or a body that breaks off has none.
+    var hasLength: Bool
+    /// Set for a reply that is played many times, always to one method.
+    var knownWireHeaders: Headers?
+
+    package init(_ response: HTTPResponse, failure: RequestFailure? = nil) {
+        self.response = response
+        self.failure = failure
+        hasLength = failure == nil && response.body.chunks == nil
+    }
+
+    /// The end-to-end headers to send.
+    package func wireHeaders(answering method: String) -> Headers {
+        if let knownWireHeaders { return knownWireHeaders }
+        var headers = response.stored(answering: method).headers
+        if hasLength, response.hasBody(answering: method) {
+            headers.all.append(Header("Content-Length", String(response.body.bytes.count)))
+        }
+        return headers
+    }
+
+    func send(to stream: any PartStream) throws(RequestFailure) {
+        func send(_ part: MessagePart, after milliseconds: Int) {
+            if isTimed, milliseconds > 0 { stream.pause(milliseconds: milliseconds) }
+            if !stream.isCancelled { stream.send(part) }
+        }
+        let method = stream.requestMethod
+        let head = HTTPResponse(status: response.status, headers: wireHeaders(answering: method))
+        send(.head(head), after: delayMilliseconds)
+        if response.hasBody(answering: method) {
+            for chunk in response.body.chunks ?? [Body.Chunk(milliseconds: 0, bytes: response.body.bytes)]
+            where !chunk.bytes.isEmpty {
+                send(.data(chunk.bytes), after: chunk.milliseconds)
+            }
+        }
+        if let failure { throw failure }
+        send(.end(trailers: Headers()), after: 0)
+    }
+}

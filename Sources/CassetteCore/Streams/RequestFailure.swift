@@ -1,0 +1,39 @@
+/// Why a request got no whole response. It may come before the head, or after a part of the body.
+package enum RequestFailure: Error, Sendable {
+    /// The live API failed. The message names the host but not the URL, which may be secret.
+    case live(TransportError, String)
+    /// A recording, a stub or a rule says that the request fails. A stub in a test may name the app's exact error.
+    case simulated(TransportError, exactly: (any Error)? = nil)
+    /// We would not go on, as for a body past the limit. Such a failure is reported but never recorded.
+    case refused(String)
+    case miss(Miss)
+
+    package var transportError: TransportError? {
+        switch self {
+        case .live(let error, _), .simulated(let error, _): error
+        case .refused, .miss: nil
+        }
+    }
+
+    /// The cause and any next step, such as `--cacert`.
+    package var message: String {
+        switch self {
+        case .live(_, let message), .refused(let message): message
+        case .simulated(let error, _): error.rawValue
+        case .miss(let miss): miss.description
+        }
+    }
+}
+
+/// A request that no recording answers. Its text is redacted and safe to print.
+package struct Miss: Sendable, CustomStringConvertible {
+    /// The method and URL.
+    package let title: String
+    /// Several lines: the cassette, the nearest recording, the fields that differ, and the next step.
+    package let description: String
+
+    package init(title: String, description: String) {
+        self.title = title
+        self.description = description
+    }
+}

@@ -1,0 +1,123 @@
+/// Keeps a live response while passing it on.
+///
+/// It holds back the end until `forwardEnd`, so that the interaction is stored before the client can act on it.
+final class ResponseCapture: ForwardingStream {
+    let client: any PartStream
+    private struct Progress {
+        var head: HTTPResponse?
+        var headTime: Int = 0
+        var pieces: [Bytes] = []
+        var events: EventSplitter?
+        var size: Int = 0
+        var wasCut: Bool = false
+    }
+
+    /// For a refresh, the recorded events. No more than that many are kept of a stream that was still open.
+    var recordedEvents: [Body.Chunk]?
+    /// Whether a stream is left once it has given as many events as were recorded, and has run clearly longer.
+    var leavesOpenStreams: Bool = false
+    /// Is shown the response so far after the head and each piece of a stream, before the client gets that part.
+    var observer: ((HTTPResponse) -> Void)?
+
+    private let maxBody: Int
+    private let phase: () -> Engine.Phase
+    private var end: MessagePart?
+    /// An upstream may poll `isCancelled` on one thread while it delivers on another.
+    private let progress: Locked<Progress> = Locked(Progress())
+
+    init(to client: any PartStream, maxBody: Int, phase: @escaping () -> Engine.Phase) {
+        self.maxBody = maxBody
+        self.phase = phase
+        self.client = client
+    }
+
+    /// - Returns: What to store, if anything, and what went wrong. A client that gives up is no failure.
+    func run(_ request: HTTPRequest, through upstream: any Upstream) -> (Interaction?, RequestFailure?) {
+        let start = uptimeMilliseconds()
+        var failure: RequestFailure?
+        do { try upstream.send(request, to: self) } catch { failure = error }
+        let last = progress.withLock { $0 }
+        if last.size > maxBody {
+            let limit = "the limit of \(byteCount(maxBody)) (--max-body)"
+            failure = .refused("the response from \(request.url.host) is larger than \(limit)")
+        }
+        var error = failure?.transportError
+        guard failure == nil || error != nil else { return (nil, failure) }
+        guard var response = last.head?.stored(answering: request.method) else {
+            return (Interaction(request: request.stored, response: nil, error: error ?? .timeout), failure)
+        }
+
+        if let events = last.events {
+            // A stream that we left is whole as far as it went. So is one that stays open but silent in a refresh.
+            let wasLeft = last.wasCut || recordedEvents != nil && error == .timeout && !events.chunks.isEmpty
+            response.body =
+                wasLeft ? Body(chunks: Array(events.chunks.prefix(recordedEvents?.count ?? .max))) : events.body
+            if wasLeft {
+                error = nil
+                failure = nil
+            }
+        } else {
+            response.body = Body(Bytes(joining: last.pieces))
+            if last.wasCut { error = .connectionLost }
+        }
+        let milliseconds = min(last.headTime - start, Limits.milliseconds)
+        return (
+            Interaction(request: request.stored, response: response, error: error, milliseconds: milliseconds), failure
+        )
+    }
+
+    func forwardEnd() {
+        if let end { client.send(end) }
+    }
+
+    func send(_ part: MessagePart) {
+        if case .end = part { return end = part }
+        guard progress.withLock({ keep(part, in: &$0) }) else { return }
+        if let observer, let soFar = progress.withLock({ Self.responseSoFar(in: $0) }) { observer(soFar) }
+        client.send(part)
+    }
+
+    /// A body that is no stream is read to its end even if the client has gone, so that it is recorded whole.
+    var isCancelled: Bool {
+        let phase = phase()
+        let isUnwanted = client.isCancelled
+        return progress.withLock { progress in
+            let isOpenEnded = progress.head == nil || progress.events != nil
+            if progress.size > maxBody || phase == .closingAll || isOpenEnded && isUnwanted
+                || progress.events != nil && (phase == .closingStreams || hasOutlastedRecording(progress))
+            {
+                progress.wasCut = true
+            }
+            return progress.wasCut
+        }
+    }
+
+    /// - Returns: False once the body is past the limit.
+    private func keep(_ part: MessagePart, in progress: inout Progress) -> Bool {
+        if case .head(let head) = part {
+            progress.head = head
+            progress.headTime = uptimeMilliseconds()
+            progress.events = head.headers.isStream ? EventSplitter(headers: head.headers) : nil
+        } else if case .data(let bytes) = part {
+            progress.size += bytes.count
+            guard progress.size <= maxBody else { return false }
+            let time = min(uptimeMilliseconds() - progress.headTime, Limits.milliseconds)
+            if progress.events?.append(bytes, at: time) == nil { progress.pieces.append(bytes) }
+        }
+        return true
+    }
+
+    /// Only the start of a stream is shown, since the observer reads all of it again each time.
+    private static func responseSoFar(in progress: Progress) -> HTTPResponse? {
+        guard let head = progress.head, progress.pieces.isEmpty, progress.size <= 16 << 10 else { return nil }
+        return HTTPResponse(
+            status: head.status, headers: head.headers, body: Body(chunks: progress.events?.chunks ?? []))
+    }
+
+    private func hasOutlastedRecording(_ progress: Progress) -> Bool {
+        guard leavesOpenStreams, let recordedEvents, progress.events?.chunks.count ?? 0 >= recordedEvents.count else {
+            return false
+        }
+        return uptimeMilliseconds() - progress.headTime > 2000 + 3 * recordedEvents.reduce(0) { $0 + $1.milliseconds }
+    }
+}

@@ -1,0 +1,54 @@
+/// Standard output, for what a command produces, and standard error, for what it says about that. Neither is buffered.
+package enum Console {
+    package static let environment: [String: String] = ProcessInfo.processInfo.environment
+
+    /// The `errno` of a failed write to standard output. Its lock also keeps the lines of two threads apart.
+    private static let failedWrite: Locked<Int32?> = Locked(nil)
+
+    package static var outputError: CassetteError? {
+        failedWrite.withLock { $0 }.map { CassetteError(.couldNotRun, "cannot write the output: \(systemMessage($0))") }
+    }
+
+    package static func print(_ line: String) {
+        write(Bytes(line + "\n"))
+    }
+
+    /// A message on standard error, marked as ours, since a wrapped command may be writing there too.
+    package static func note(_ message: String) {
+        write(Bytes("cassette: " + message + "\n"), to: STDERR_FILENO)
+    }
+
+    /// A reader that has gone is no error. Any other failure to write the output is kept in `outputError`.
+    package static func write(_ bytes: Bytes, to descriptor: Int32 = STDOUT_FILENO) {
+        failedWrite.withLock { failure in
+            let code = writeAll(bytes, to: descriptor)
+            if code != 0, code != EPIPE, descriptor == STDOUT_FILENO { failure = code }
+        }
+    }
+
+    package static func isTerminal(_ descriptor: Int32) -> Bool {
+        isatty(descriptor) == 1 && environment["TERM"] != "dumb"
+    }
+
+    package static var usesColor: Bool { isTerminal(STDOUT_FILENO) && environment["NO_COLOR", default: ""].isEmpty }
+}
+
+/// - Returns: 0, or the `errno` of the failure.
+private func writeAll(_ bytes: Bytes, to descriptor: Int32) -> Int32 {
+    bytes.withPointer { base, count in
+        var done = 0
+        while done < count {
+            let written = write(descriptor, base + done, count - done)
+            if written >= 0 {
+                done += written
+            } else if errno == EAGAIN {
+                // Node and others leave a shared terminal or pipe non-blocking.
+                var waiting = pollfd(fd: descriptor, events: Int16(POLLOUT), revents: 0)
+                poll(&waiting, 1, -1)
+            } else if errno != EINTR {
+                return errno
+            }
+        }
+        return 0
+    }
+}

@@ -1,0 +1,78 @@
+import CassetteCore
+
+/// Compares two versions of one cassette.
+enum CassetteDiff {
+    /// The old side's rules decide what counts, so that a change cannot excuse itself.
+    /// - Parameters: Nil stands for a side that has no such file.
+    static func file(old: CassetteFile?, new: CassetteFile?, secrets: NamedSecrets) -> Report.File {
+        var file = Report.File(
+            path: (new ?? old)?.path ?? "", status: old == nil ? .added : new == nil ? .deleted : .compared)
+        let rules = (old ?? new)?.rules ?? Rules()
+        let redactor = Redactor(rules: .strictest(of: [rules, new?.rules ?? rules]), named: secrets)
+        let oldRaw = old?.cassette.interactions ?? []
+        let newRaw = new?.cassette.interactions ?? []
+        let (head, tail) = oldRaw.commonEnds(with: newRaw) { $0.isSpelled(as: $1) }
+        let oldPart = oldRaw.dropFirst(head).dropLast(tail)
+        let newPart = newRaw.dropFirst(head).dropLast(tail)
+        // What both sides hold is not shown, but may be what tells that a value is secret.
+        for interaction in oldRaw + newPart { redactor.learn(interaction) }
+        redactor.number(around: oldRaw + newPart)
+        let before = oldPart.map(redactor.redact)
+        let after = newPart.map(redactor.redact)
+
+        // Both sides are shown redacted, so a key in the place of its placeholder would be no change.
+        if !redactor.secrets.isEmpty, after.contains(where: { $0.isModified }) {
+            let now = new?.rules ?? rules
+            let isRelaxed = !now[.keep].allSatisfy(rules.all.contains) || !rules[.redact].allSatisfy(now.all.contains)
+            file.warning =
+                isRelaxed
+                ? "it holds a secret by the old rules, which is hidden here"
+                : "it holds a secret, which is hidden here; 'cassette lint' says where"
+        }
+        if let old, let new, old.path != new.path {
+            file.oldPath = old.path
+            file.ruleChanges = changes(from: old.rules, to: new.rules, redactor: redactor)
+        } else if let new {
+            file.ruleChanges = changes(from: old?.cassette.rules ?? Rules(), to: new.cassette.rules, redactor: redactor)
+        }
+
+        var pairing = VersionPairing(old: before, new: after, rules: rules)
+        pairing.pairLikePaths()
+        file.entries = pairing.unpairedOldIndices.map {
+            Report.Entry(.removed, old: before[$0])
+        }
+        file.entries += zip(pairing.oldIndices, after).compactMap { twin, interaction in
+            guard let twin else {
+                return Report.Entry(.added, new: interaction)
+            }
+            return entry(old: before[twin], new: interaction, rules: rules)
+        }
+        return file
+    }
+
+    static func changes(from old: Rules, to new: Rules, redactor: Redactor) -> [Report.RuleChange] {
+        RuleKind.all.flatMap { kind in
+            [(old[kind], new[kind], false), (new[kind], old[kind], true)].flatMap { rules, others, isAdded in
+                rules.filter { !others.contains($0) }
+                    .map { (kind, redactor.redact(text: $0.description), isAdded) }
+            }
+        }
+    }
+
+    /// Nil if nothing that counts has changed.
+    private static func entry(old: Interaction, new: Interaction, rules: Rules) -> Report.Entry? {
+        guard !old.isSpelled(as: new) else { return nil }
+        let comparison = Comparison(old: old, new: new, rules: rules)
+        let asked =
+            old.request == new.request ? [] : Comparison.differences(from: old.request, to: new.request, rules: rules)
+        var remarks = old.isPinned == new.isPinned ? [] : [new.isPinned ? "now pinned" : "no longer pinned"]
+        if old.note != new.note { remarks.append(new.note.map { "note: " + $0.shortened(to: 200) } ?? "note removed") }
+        guard !comparison.differences.isEmpty || !asked.isEmpty || !remarks.isEmpty else { return nil }
+        var shown = comparison.merged
+        if !asked.isEmpty { shown.request = new.request }
+        var entry = Report.Entry(.changed, old: old, new: shown)
+        entry.differences = (asked + comparison.differences).worstFirst
+        entry.remarks = remarks
+        return entry
+    }
+}

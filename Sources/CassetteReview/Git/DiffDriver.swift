@@ -1,0 +1,45 @@
+import CassetteCore
+
+/// What `git diff` runs for a cassette. Git stops at a driver that fails, so a file that does not load is only reported.
+package enum DiffDriver {
+    /// - Parameter words: Git's arguments: the path; then the copy, id and mode of each side; then, after a rename,
+    ///   the new path and perhaps a message. For a file that is not merged yet there is only the path.
+    package static func print(_ words: [String], secrets: NamedSecrets) throws {
+        var file = Report.File(path: words[words.count > 7 ? 7 : 0])
+        if words.count == 1 {
+            file.warning = "not merged yet"
+        } else {
+            let copies = (old: words[1], new: words[4])
+            do {
+                file = CassetteDiff.file(
+                    old: try load(copies.old, as: words[0]), new: try load(copies.new, as: file.path), secrets: secrets)
+                if file.oldPath != nil { file.status = .renamed }
+            } catch {
+                guard
+                    try [copies.old, copies.new].contains(where: { CassetteReader.startsAsCassette(try Disk.read($0)) })
+                else {
+                    return try printLines(of: [copies.old, copies.new], named: (words[0], file.path))
+                }
+                file.error = CassetteError(.badInput, "\(error). 'git diff --no-ext-diff' shows the lines")
+            }
+        }
+        let isPaged =
+            Console.environment["GIT_PAGER_IN_USE"] != nil && Console.environment["NO_COLOR", default: ""].isEmpty
+        let text = TextReport(Report(diffOf: [file], sides: ("old", "new")), usesColor: Console.usesColor || isPaged)
+            .fileTexts.first
+        Console.print(text ?? "\(file.path.printable): only order, formatting or what does not count has changed")
+    }
+
+    private static func load(_ copy: String, as path: String) throws -> CassetteFile? {
+        guard copy != "/dev/null" else { return nil }
+        let cassette = try CassetteReader.read(copy: try Disk.read(copy), path: path)
+        return CassetteFile(path: path, cassette: cassette, text: nil, inheritedRules: try RuleFile.inherited(by: path))
+    }
+
+    /// Git's own diff, for other JSON that lies among the cassettes, such as a body in a side file.
+    private static func printLines(of copies: [String], named names: (old: String, new: String)) throws {
+        let patch = try GitProcess(["diff", "--no-index", "--no-ext-diff", "--no-color", "--"] + copies).finish().output
+        Console.print("--- a/\(names.old.printable)\n+++ b/\(names.new.printable)")
+        if let start = patch.find("\n@@ ") { Console.write(patch.slice(from: start + 1)) }
+    }
+}

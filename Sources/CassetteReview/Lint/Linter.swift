@@ -1,0 +1,113 @@
+import CassetteCore
+
+/// Runs every check over a scope.
+struct Linter {
+    let scope: LintScope
+    let secrets: NamedSecrets
+    let usage: Usage?
+    let fixes: Bool
+
+    /// By path and line. What `fixes` has put right is not among them.
+    func findings() -> [Finding] {
+        var found = NameClashes.findings(for: scope.cassettes, in: scope.listings)
+        var unusedSideFiles = Set(scope.sideFiles)
+        for path in scope.ruleFiles {
+            do { _ = try scope.snapshot.rules(inheritedBy: path) } catch { found.append(Finding(error, in: path)) }
+        }
+        for path in scope.cassettes {
+            do {
+                let (findings, sideFiles) = try check(path)
+                found += findings
+                unusedSideFiles.subtract(sideFiles)
+            } catch {
+                found.append(Finding(error, in: path))
+                // Nobody knows which of them it needs.
+                let folder = SideFiles.place(of: SideFiles.folderName(for: path), beside: path)
+                unusedSideFiles = unusedSideFiles.filter { !Paths.isWithin($0, folder) }
+            }
+        }
+        for path in scope.neighbours where !unusedSideFiles.isEmpty {
+            guard let text = try? scope.snapshot.text(of: path),
+                let cassette = try? CassetteReader.read(copy: text, path: path)
+            else { continue }
+            let names = cassette.interactions.flatMap(\.bodies).compactMap { $0?.sideFile }
+            unusedSideFiles.subtract(names.map { SideFiles.place(of: $0, beside: path) })
+        }
+        found += unusedSideFiles.map { Finding(.unusedSideFile, $0, "no cassette names this side file") }
+        found += scope.partialFiles.map {
+            Finding(.partial, $0, "left by a recording that failed; take what you need from it, and delete it")
+        }
+        // A broken rule file fails every cassette below it in the same words.
+        var seen: Set<Bytes> = []
+        return found.filter { seen.insert(Bytes($0.text)).inserted }.sorted {
+            ($0.path, $0.line ?? 0) < ($1.path, $1.line ?? 0)
+        }
+    }
+
+    /// - Returns: With the paths of the side files that the cassette names.
+    private func check(_ path: String) throws -> (findings: [Finding], sideFiles: [String]) {
+        guard let text = try scope.snapshot.text(of: path) else {
+            throw CassetteError(.badInput, "it is a link to nothing")
+        }
+        var sideFiles: [String] = []
+        var missing: [Finding] = []
+        let file = try scope.snapshot.cassette(text, at: path) { name in
+            sideFiles.append(SideFiles.place(of: name, beside: path))
+            do {
+                return try scope.snapshot.sideFile(name, beside: path)
+            } catch {
+                let line = text.find(Bytes(name)).map { FilePosition(path: path, text: text, offset: $0).line }
+                missing.append(Finding(.missingSideFile, path, line: line, "\(error)"))
+                return ""
+            }
+        }
+        // No finding, as nothing that the user can do to the file would clear it.
+        for warning in Set(file.cassette.interactions.flatMap(\.unscannedBodies)).sorted() {
+            Console.note("warning: \(path.printable): \(warning)")
+        }
+        var search = SecretSearch(file, secrets: secrets)
+        guard fixes, missing.isEmpty, try fix(path, leaks: search.findings) else {
+            return (
+                missing + search.findings + (usage?.findings(for: file, redacted: search.redacted) ?? []), sideFiles
+            )
+        }
+        // The lines have moved.
+        let fixed = try CassetteFile.load(path)
+        search = SecretSearch(fixed, secrets: secrets)
+        return (search.findings + (usage?.findings(for: fixed, redacted: search.redacted) ?? []), sideFiles)
+    }
+
+    /// - Returns: Whether the file was written.
+    private func fix(_ path: String, leaks: [Finding]) throws -> Bool {
+        var cleaned: [String: Bytes] = [:]
+        let didWrite = try CassetteFile.update(path) { current in
+            var cassette = current.cassette
+            cassette.interactions = Redactor(rules: current.rules, named: secrets).learnAndRedact(cassette.interactions)
+            for (old, new) in zip(
+                current.cassette.interactions.flatMap(\.bodies), cassette.interactions.flatMap(\.bodies))
+            {
+                guard let name = old?.sideFile, let bytes = new?.bytes, bytes != old?.bytes else { continue }
+                cleaned[SideFiles.place(of: name, beside: path)] = bytes
+            }
+            return cassette.reformatted
+        }
+        // A side file that a person has named is never removed, so it would keep the secret.
+        for (place, bytes) in cleaned where Paths.exists(place) { try Disk.write(bytes, to: place) }
+        if didWrite {
+            let work = leaks.isEmpty ? "reformatted" : "redacted secrets in \(counted(leaks.count, "place"))"
+            Console.print("\(path.printable): fixed: \(work)")
+        }
+        return didWrite
+    }
+}
+
+extension Interaction {
+    fileprivate var bodies: [Body?] { [request.body, response?.body] }
+}
+
+extension LintScope {
+    /// Runs every check. With `fixes`, secrets are redacted and files reformatted in place.
+    package func findings(secrets: NamedSecrets, usage: Usage?, fixes: Bool) -> [Finding] {
+        Linter(scope: self, secrets: secrets, usage: usage, fixes: fixes).findings()
+    }
+}

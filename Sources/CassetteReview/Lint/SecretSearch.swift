@@ -1,0 +1,66 @@
+import CassetteCore
+
+/// Finds where a cassette holds what recording would have redacted.
+struct SecretSearch {
+    private(set) var findings: [Finding] = []
+    private(set) var redacted: [Interaction] = []
+
+    private let path: String
+    private let redactor: Redactor
+    private var lines: LineCounter
+    private var secretsByName: [String: Redactor.Secret] = [:]
+
+    init(_ file: CassetteFile, secrets: NamedSecrets) {
+        path = file.path
+        redactor = Redactor(rules: file.rules, named: secrets)
+        lines = LineCounter(file.text ?? "")
+        let interactions = file.cassette.interactions
+        let firstSeen = interactions.map { interaction in
+            let known = redactor.secrets.count
+            redactor.learn(interaction)
+            return known..<redactor.secrets.count
+        }
+        redactor.number(around: interactions)
+        redacted = interactions.map(redactor.redact)
+        for secret in redactor.secrets { secretsByName[secret.placeholder ?? ""] = secret }
+        // Redaction keeps the text of an interaction that holds no secret.
+        for index in interactions.indices where redacted[index].isModified {
+            guard let source = interactions[index].source else { continue }
+            locate(in: source, clean: redacted[index], firstSeen: redactor.secrets[firstSeen[index]])
+        }
+    }
+
+    private mutating func locate(in source: JSONValue, clean: Interaction, firstSeen: ArraySlice<Redactor.Secret>) {
+        let text = source.raw
+        // The redactor finds a long value on its line in any encoding.
+        var places = text.ranges(separatedBy: .lineFeed).flatMap { range -> [(offset: Int, name: String?)] in
+            let line = text.slice(range).string
+            guard case let cleanLine = redactor.redact(text: line), cleanLine != line else { return [] }
+            // Inside base64, the placeholder's name cannot be read.
+            let names = Self.gainedNames(from: Bytes(line), to: Bytes(cleanLine))
+            return names.isEmpty ? [(range.lowerBound, nil)] : names.map { (range.lowerBound, $0) }
+        }
+        // A short one is secret only under its name. One in a side file, or across lines, has only its interaction.
+        var writer = CassetteWriter(sideFolder: nil)
+        let names =
+            firstSeen.compactMap(\.placeholder) + Self.gainedNames(from: text, to: writer.output(clean).rendered())
+        var located = Set(places.map(\.name))
+        for name in names where located.insert(name).inserted {
+            guard let secret = secretsByName[name] else { continue }
+            let start = secret.field?.name.flatMap { text.find(Bytes($0)) } ?? 0
+            places.append((text.find(secret.value, from: start) ?? start, name))
+        }
+        for (offset, name) in places.isEmpty ? [(0, nil)] : places.sorted(by: { $0.offset < $1.offset }) {
+            let secret = name.flatMap { secretsByName[$0] }
+            let origin = secret?.field.map { " (the value of \(redactor.redact(text: $0.description)))" } ?? ""
+            let message = "\(secret?.name ?? "a secret")\(origin) is not redacted"
+            findings.append(Finding(.secret, path, line: lines.line(at: source.range.lowerBound + offset), message))
+        }
+    }
+
+    /// The placeholders that `clean` has more often than `text`.
+    private static func gainedNames(from text: Bytes, to clean: Bytes) -> [String] {
+        let steps = Placeholder.all(in: clean).map { ($0.name, 1) } + Placeholder.all(in: text).map { ($0.name, -1) }
+        return Dictionary(steps, uniquingKeysWith: +).filter { $0.value > 0 }.keys.sorted()
+    }
+}

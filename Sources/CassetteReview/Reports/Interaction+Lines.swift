@@ -1,0 +1,20 @@
+import CassetteCore
+
+extension Interaction {
+    /// The request and its answer as people read HTTP, with JSON indented. The lines are not escaped.
+    var lines: [Bytes] {
+        ["\(request.method) \(request.url)"] + request.headerAndBodyLines + ["", Bytes(outcome)]
+            + (response?.headerAndBodyLines ?? [])
+    }
+}
+
+extension HTTPMessage {
+    fileprivate var headerAndBodyLines: [Bytes] {
+        let head = headers.all.map { Bytes($0.line) }
+        let bytes = body.bytes
+        guard !bytes.isEmpty else { return head }
+        guard bytes.isText else { return head + ["", "(\(bytes.sizeAndFingerprint))"] }
+        let text = JSONValue(container: bytes).map { JSONLayout.standard.render($0.raw) } ?? bytes
+        return head + [""] + text.lines
+    }
+}

@@ -1,0 +1,68 @@
+import CassetteCore
+
+/// A report that fits a pull request comment, with one folded section for each level.
+///
+/// Recorded text stands only in code spans, where markup, mentions and links do nothing. There are no tables, since
+/// a bar ends a cell even inside a code span.
+struct MarkdownReport {
+    /// In bytes, which are never fewer than characters. GitHub takes 65,536 characters; the rest is the caller's.
+    private static let limit: Int = 60_000
+    /// What a section leaves for each one after it, so that a flood of one kind hides no other.
+    private static let reserve: Int = 4000
+    private static let rowLimit: Int = 25
+
+    let report: Report
+
+    var text: String {
+        let sides = "\(Self.code(report.sides.old.printable)) → \(Self.code(report.sides.new.printable))"
+        var text = "### cassette \(report.command)\n\n\(sides): \(report.summary)\n"
+        let items = report.files.flatMap { file in file.items.map { (file: file, item: $0) } }
+        let sections = Dictionary(grouping: items, by: \.item.level).sorted { $0.key < $1.key }
+        for (place, (level, items)) in sections.enumerated() {
+            let room = Self.limit - text.utf8.count - Self.reserve * (sections.count - 1 - place)
+            text += """
+
+                <details\(level <= .rules ? " open" : "")>
+                <summary><b>\(level.name)</b> (\(grouped(items.count)))</summary>
+
+                \(Self.list(items, room: room))
+                </details>
+
+                """
+        }
+        return String(text.dropLast())
+    }
+
+    private static func list(_ items: [(file: Report.File, item: Report.Item)], room: Int) -> String {
+        var text = ""
+        for (place, (file, item)) in items.enumerated() {
+            let caption = file.caption.map { " (\($0.words)\($0.path.map { " " + code($0) } ?? ""))" } ?? ""
+            let isFirstOfFile = place == 0 || items[place - 1].file.path != file.path
+            let next = (isFirstOfFile ? "- \(code(file.path.printable))\(caption)\n" : "") + lines(of: item)
+            guard text.utf8.count + next.utf8.count <= room else {
+                return text + "\n**Cut to fit a comment: \(grouped(items.count - place)) more of these.** "
+                    + "`--format html` and `--format json` have them all.\n"
+            }
+            text += next
+        }
+        return text
+    }
+
+    private static func lines(of item: Report.Item) -> String {
+        var rows = item.rows.prefix(rowLimit).map {
+            "**\($0.label)** \($0.field.map { code($0) + " " } ?? "")\(code($0.text))"
+        }
+        if item.rows.count > rowLimit { rows.append("Cut: \(counted(item.rows.count - rowLimit, "more change")).") }
+        guard let entry = item.entry else { return rows.map { "  - \($0)\n" }.joined() }
+        return "  - \(code(entry.title))\n" + rows.map { "    - \($0)\n" }.joined()
+    }
+
+    /// A code span whose fence is longer than any run of backticks inside.
+    private static func code(_ line: String) -> String {
+        let text = line.shortened(to: 400)
+        let longest = text.utf8.split { $0 != UInt8(ascii: "`") }.map(\.count).max() ?? 0
+        let fence = String(repeating: "`", count: longest + 1)
+        let pad = longest > 0 ? " " : ""
+        return fence + pad + text + pad + fence
+    }
+}

@@ -1,0 +1,115 @@
+import CassetteCore
+
+/// Writes the answer to one HTTP/1.1 request as its parts come.
+///
+/// The byte that completes a body is held until the end has come. So the engine has stored a live interaction before
+/// the client can act on it, or exit.
+final class HTTP1Stream: PartStream {
+    private let socket: Socket
+    let requestMethod: String
+    private var writer: ResponseWriter
+    private var hasHead: Bool = false
+    private var hasBody: Bool = false
+    private var hasEnded: Bool = false
+    /// What is left of a body whose length is known.
+    private var remaining: Int?
+    /// When the last pause was to end. Counting on from there keeps the cost of writing from adding up.
+    private var dueTime: Int?
+    /// It has a lock of its own, since an upstream may poll on one thread while it delivers on another.
+    private let client: Locked<(isGone: Bool, nextCheck: Int, detector: DisconnectDetector)>
+
+    private static let checkMilliseconds: Int = 100
+
+    /// Sends an answer, and says what becomes of the connection.
+    /// - Parameter request: Nil if it could not be read.
+    static func send(_ answer: Answer, for request: RequestHead?, on stream: any ByteStream, of socket: Socket)
+        -> Connection.Outcome
+    {
+        var writer = ResponseWriter(to: stream, answering: request)
+        let method = request?.method ?? "GET"
+        guard case .reply(let reply) = answer, !reply.isTimed, reply.failure == nil, reply.response.body.chunks == nil
+        else {
+            return HTTP1Stream(writer, request: request, socket: socket).run(answer)
+        }
+        // This is the fast path of replay: a whole reply leaves in one write.
+        let hasBody = reply.response.hasBody(answering: method)
+        writer.head(status: reply.response.status, headers: reply.wireHeaders(answering: method), hasBody: hasBody)
+        if hasBody { writer.body(reply.response.body.bytes) }
+        writer.end()
+        return writer.outcome
+    }
+
+    private init(_ writer: ResponseWriter, request: RequestHead?, socket: Socket) {
+        self.writer = writer
+        self.socket = socket
+        requestMethod = request?.method ?? "GET"
+        client = Locked(
+            (false, uptimeMilliseconds() + Self.checkMilliseconds, DisconnectDetector(socket, after: request)))
+    }
+
+    private func run(_ answer: Answer) -> Connection.Outcome {
+        do {
+            try answer.send(to: self)
+        } catch {
+            if !hasHead, let response = HTTPResponse(error) { return run(.reply(Reply(response))) }
+        }
+        guard !hasEnded else { return writer.outcome }
+        writer.flush()
+        // A reset can discard bytes on their way, so it is used only where a close would look like a clean end.
+        if !hasHead || writer.endsByClosing { socket.resetOnClose() }
+        return .drop
+    }
+
+    func send(_ part: MessagePart) {
+        switch part {
+        case .head(let head):
+            hasHead = true
+            hasBody = head.hasBody(answering: requestMethod)
+            let headers = head.headers.endToEnd
+            remaining = hasBody ? headers["Content-Length"].flatMap { Int($0) } : 0
+            writer.head(status: head.status, headers: headers, hasBody: hasBody)
+            if remaining == nil { flush() }
+        case .data(let bytes), .message(let bytes):
+            if hasBody { write(bytes) }
+        case .end:
+            hasEnded = true
+            writer.end()
+        }
+    }
+
+    func pause(milliseconds: Int) {
+        flush()
+        let now = uptimeMilliseconds()
+        let due = max(dueTime ?? now, now - Self.checkMilliseconds) + min(milliseconds, Limits.milliseconds)
+        dueTime = due
+        client.withLock { $0.isGone = $0.isGone || $0.detector.hangsUp(withinMilliseconds: max(0, due - now)) }
+    }
+
+    var isCancelled: Bool {
+        client.withLock { client in
+            guard !client.isGone, case let now = uptimeMilliseconds(), now >= client.nextCheck else {
+                return client.isGone
+            }
+            client.isGone = client.detector.hangsUp(withinMilliseconds: 0)
+            client.nextCheck = now + Self.checkMilliseconds
+            return client.isGone
+        }
+    }
+
+    private func write(_ bytes: Bytes) {
+        guard let left = remaining, bytes.count >= left else {
+            writer.body(bytes)
+            remaining = remaining.map { $0 - bytes.count }
+            return flush()
+        }
+        // A large piece is written at once, so the last byte goes by itself.
+        writer.body(bytes.slice(from: 0, to: max(0, left - 1)))
+        writer.body(bytes.slice(from: max(0, left - 1), to: max(0, left)))
+        remaining = 0
+    }
+
+    private func flush() {
+        writer.flush()
+        if writer.hasFailed { client.withLock { $0.isGone = true } }
+    }
+}

@@ -1,0 +1,81 @@
+import CassetteCore
+
+/// Sorts a request by the form of its target (RFC 9112, section 3.2). It knows no socket.
+struct Router {
+    enum Route {
+        /// The server answers by itself.
+        case answer(Answer)
+        /// The engine answers, under the real URL. A request to the base URL needs its answer translated back.
+        case engine(HTTPRequest, BaseURL?)
+    }
+
+    let server: Server
+    let source: Server.Source
+    /// The origin that a CONNECT on this connection has named.
+    let tunnelOrigin: HTTPURL?
+
+    func route(_ head: RequestHead, body: Bytes) throws(HTTPError) -> Route {
+        if head.target[0] == .slash, tunnelOrigin == nil {
+            return try routeAsBaseURL(head, path: head.target, host: head.host, body: body)
+        }
+        if head.method == "OPTIONS", head.target == "*" { return .answer(.reply(Reply(HTTPResponse(status: 204)))) }
+
+        let origin = head.target[0] == .slash ? tunnelOrigin?.origin : nil
+        guard let url = HTTPURL(origin.map { Bytes(joining: [Bytes($0), head.target]) } ?? head.target) else {
+            throw HTTPError(400, "the request's target must be a path, or a URL that starts with http:// or https://")
+        }
+        if Server.isOwn(url, listening: server.listener.address) {
+            return try routeAsBaseURL(head, path: url.target, host: url.authority, body: body)
+        }
+        var request = HTTPRequest(method: head.method, url: url, headers: head.headers, body: Body(body))
+        if origin == nil {
+            try checkProxyAccess(to: url, head: head)
+            if head.host != url.authority { request.headers["Host"] = url.authority }
+        }
+        return .engine(request, nil)
+    }
+
+    /// With a token set, a client that lacks it can reach only what the user named or recorded.
+    func checkProxyAccess(to url: HTTPURL, head: RequestHead) throws(HTTPError) {
+        guard let token = server.options.token, !Token.isPresented(token, in: head.headers["Proxy-Authorization"])
+        else { return }
+        let known = source.origins + [server.target].compactMap { $0 }
+        guard !known.contains(where: { $0.url.host == url.host && $0.url.port == url.port }) else { return }
+        throw HTTPError(
+            407,
+            "this is not an open proxy: for hosts other than the target and the recorded ones, give the token as the proxy's password",
+            headers: ["Proxy-Authenticate": "Basic realm=\"cassette\""])
+    }
+
+    private func routeAsBaseURL(_ head: RequestHead, path: Bytes, host: String?, body: Bytes) throws(HTTPError) -> Route
+    {
+        if let control = server.options.control, path.hasPrefix(RemoteControl.prefix),
+            !path.hasPrefix(BaseURL.originPrefix)
+        {
+            let call = RemoteControl.Call(head: head, path: path, host: host, body: body)
+            return .answer(.reply(Reply(control.answer(call, on: server))))
+        }
+        guard let target = server.target ?? recordedOrigin(head, path: path, body: body) else {
+            let advice = "the base URL stands for no origin; name one with --target, or use this port as a proxy"
+            return .answer(server.refuse("\(head.method) to the base URL", advice))
+        }
+        let base = BaseURL(
+            host: host ?? "\(server.listener.address.localHost):\(server.port)", target: target,
+            aliases: server.target == nil ? source.origins : [], rewritesBodies: server.options.rewritesBodies)
+        guard let request = base.request(head, path: path, body: body) else {
+            throw HTTPError(400, "the request's target is not a path")
+        }
+        return .engine(request, base)
+    }
+
+    private func recordedOrigin(_ head: RequestHead, path: Bytes, body: Bytes) -> Target? {
+        let requests = source.origins.lazy.map { origin in
+            HTTPURL(Bytes(joining: [origin.base, path])).map {
+                HTTPRequest(method: head.method, url: $0, headers: head.headers, body: Body(body))
+            }
+        }
+        // The engine is asked even if there is one origin, as it must know that the cassette chose it.
+        let best = source.engine.bestOrigin(among: requests)
+        return source.origins.isEmpty ? nil : source.origins[best]
+    }
+}
