@@ -126,7 +126,7 @@ import Testing
     ) throws {
         let fixture = try fixture((request(recorded, [:], Bytes(body)), "1"))
         #expect(
-            try fixture.client { $0.adviceStyle = .test }.failure(asked, [:], Bytes(askedBody)).includes(
+            try fixture.client { $0.advice = .test }.failure(asked, [:], Bytes(askedBody)).includes(
                 "rules: [.ignore(\"\(rule)\")]"))
         #expect(
             try fixture.client { $0.rules = try rules([.ignore: rule]) }.send(asked, [:], Bytes(askedBody)).text == "1")

@@ -33,12 +33,9 @@ extension Command {
 
 private func runImport(_ arguments: Arguments) throws -> ExitStatus {
     let (input, output) = try arguments.inputAndOutput()
-    var options = Import.Options(decode: BodyDecoder.decode(whole:codings:limit:))
-    options.rules = try arguments.rules()
-    options.secrets = try arguments.secrets()
+    var options = Import.Options(try arguments.runOptions(), decode: BodyDecoder.decode(whole:codings:limit:))
     options.only = try arguments.patterns(.only)
     options.except = try arguments.patterns(.except)
-    options.maxBody = try arguments.maxBody()
     options.status = try arguments.integer(.status, in: 200...999)
     if let url = try arguments.url(.url) {
         let (method, headers, body) = try arguments.requestParts()

@@ -38,7 +38,8 @@ private func runLint(_ arguments: Arguments) throws -> ExitStatus {
     }
     let usage = arguments.has(.usage) ? try Usage(logs: arguments.values(.usage)) : nil
     let scope = try arguments.has(.staged) ? LintScope(staged: arguments.words) : LintScope(onDisk: arguments.paths)
-    let findings = scope.findings(secrets: try arguments.secrets(), usage: usage, fixes: arguments.has(.fix))
+    let findings = Linter.findings(
+        in: scope, secrets: try arguments.secrets(), usage: usage, fixes: arguments.has(.fix))
     for finding in findings {
         Console.print(finding.text)
         if Console.environment["GITHUB_ACTIONS"] == "true" {

@@ -48,6 +48,5 @@ private func runRecord(_ arguments: Arguments) throws -> ExitStatus {
         try DirectRecording(engine: engine).send(requests, signals: signals)
         return reporter.close([engine.finish(succeeded: true)])
     }
-    let run = try ServingRun(arguments, engineOptions: options, reporter: reporter)
-    return try run.serve([path], switchingWithin: [])
+    return try ServingRun(arguments: arguments, reporter: reporter).serve([path], options: options, switchingWithin: [])
 }

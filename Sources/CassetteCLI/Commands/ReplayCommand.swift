@@ -45,6 +45,6 @@ private func runReplay(_ arguments: Arguments) throws -> ExitStatus {
     let places = arguments.operands.isEmpty ? ["cassettes"] : arguments.operands
     let paths = try CassetteFile.find(in: places)
     if paths.isEmpty { Console.note("warning: there is no cassette in \(places.joined(separator: ", "))") }
-    let run = try ServingRun(arguments, engineOptions: options, reporter: reporter)
-    return try run.serve(paths, switchingWithin: places.filter(Paths.isFolder))
+    return try ServingRun(arguments: arguments, reporter: reporter).serve(
+        paths, options: options, switchingWithin: places.filter(Paths.isFolder))
 }

@@ -4,57 +4,42 @@ import CassetteServer
 
 /// An open port, for as long as a command runs or until a signal comes.
 struct ServingRun {
-    private let command: [String]?
-    private let reporter: RunReporter
-    private let listener: Listener
-    private let home: String = CertificateAuthority.home(environment: Console.environment)
-    private let trusted: String?
-    private let isTokenNew: Bool
-    private var engineOptions: RunOptions
-    private var serverOptions: Server.Options = Server.Options()
+    let arguments: Arguments
+    let reporter: RunReporter
 
     /// How many of the latest requests remote control can list.
     private static let requestLogLimit: Int = 1000
 
-    init(_ arguments: Arguments, engineOptions: RunOptions, reporter: RunReporter) throws {
-        guard arguments.rest?.isEmpty != true else { throw arguments.usageError("a command must follow --") }
-        command = arguments.rest
-        trusted = arguments.value(.cacert)
-        self.reporter = reporter
-        listener = try Listener(
+    /// - Parameter folders: Where remote control may switch to another cassette.
+    func serve(_ paths: [String], options given: RunOptions, switchingWithin folders: [String]) throws -> ExitStatus {
+        let command = arguments.rest
+        guard command?.isEmpty != true else { throw arguments.usageError("a command must follow --") }
+        let listener = try Listener(
             host: arguments.value(.host) ?? "127.0.0.1", port: arguments.integer(.port, in: 0...65535) ?? 0)
         let upstream = try arguments.upstream(ownAddress: listener.address)
-        self.engineOptions = engineOptions
-        self.engineOptions.upstream = upstream
-        self.engineOptions.requestLogLimit = Self.requestLogLimit
-
-        let inherited = Console.environment["CASSETTE_TOKEN"].flatMap { $0.isEmpty ? nil : $0 }
-        let token = arguments.value(.token) ?? (listener.address.isLoopback ? nil : inherited)
-        guard token?.isEmpty != true else { throw arguments.usageError("--token cannot be empty") }
-        isTokenNew = token == nil && !listener.address.isLoopback
-        serverOptions.token = isTokenNew ? Token.random() : token
-        serverOptions.target = engineOptions.target
-        serverOptions.maxBody = engineOptions.maxBody
-        serverOptions.tls = OpenSSLTerminator(home: home)
-        serverOptions.dialer = upstream
-        serverOptions.rewritesBodies = arguments.has(.rewriteURLs)
-    }
-
-    /// - Parameter folders: Where remote control may switch to another cassette.
-    func serve(_ paths: [String], switchingWithin folders: [String]) throws -> ExitStatus {
+        var runOptions = given
+        runOptions.upstream = upstream
+        runOptions.requestLogLimit = Self.requestLogLimit
         let signals = Signals(forCommand: command != nil)
         Self.raiseDescriptorLimit()
-        let engines = try EngineSeries(paths: paths, options: engineOptions)
-        var options = serverOptions
-        options.control = RemoteControl(
-            folders: folders, load: { try engines.load($0) }, retire: { engines.retire($0) })
+        let engines = try EngineSeries(paths: paths, options: runOptions)
+
+        let home = CertificateAuthority.home(environment: Console.environment)
+        var options = Server.Options()
+        options.token = try token(isLoopback: listener.address.isLoopback)
+        options.target = given.target
+        options.maxBody = given.maxBody
+        options.tls = OpenSSLTerminator(home: home)
+        options.dialer = upstream
+        options.rewritesBodies = arguments.has(.rewriteURLs)
+        options.control = RemoteControl(folders: folders, load: engines.load, retire: engines.retire)
         let server = try Server(engine: engines.first, listener: listener, options: options)
-        if isTokenNew, let token = options.token { Console.note("the token for remote control is \(token)") }
 
         var own = ExitStatus.success
         var wasInterrupted = false
         if let command {
-            let environment = CommandEnvironment(url: server.url, token: options.token, home: home, trusted: trusted)
+            let environment = CommandEnvironment(
+                url: server.url, token: options.token, home: home, trusted: arguments.value(.cacert))
             (own, wasInterrupted) = try WrappedCommand(command, environment: environment.variables()).wait(
                 forwarding: signals)
         } else {
@@ -72,6 +57,16 @@ struct ServingRun {
         let ours = reporter.close(engines.finish(succeeded: own == .success, willVerify: signals.release))
         if wasInterrupted { Signals.die(of: SIGINT) }
         return own == .success ? ours : own
+    }
+
+    /// A server that others can reach always has a token, so one is made if none was given.
+    private func token(isLoopback: Bool) throws -> String? {
+        guard arguments.value(.token) != "" else { throw arguments.usageError("--token cannot be empty") }
+        guard arguments.value(.token) == nil, !isLoopback else { return arguments.value(.token) }
+        if let inherited = Console.environment["CASSETTE_TOKEN"], !inherited.isEmpty { return inherited }
+        let token = Token.random()
+        Console.note("the token for remote control is \(token)")
+        return token
     }
 
     /// A connection that is being recorded holds up to four descriptors, and shells start with room for 256 or 1,024.

@@ -15,8 +15,8 @@ struct ComparisonContext {
         self.usedValues = usedValues
     }
 
-    func isUsed(_ fieldValue: FieldValue) -> Bool {
-        usedValues?.contains(fieldValue.value, name: fieldValue.field.name) ?? false
+    func isUsed(_ leaf: FieldValue) -> Bool {
+        usedValues?.contains(leaf.value, name: leaf.field.name) ?? false
     }
 
     /// All placeholders and redacted JWTs count as equal, unless a later request needs the new one.

@@ -37,7 +37,7 @@ package struct RunOptions: Sendable {
     package var secrets: NamedSecrets = NamedSecrets()
     /// Every mode but replay needs it, and so do `passThrough` rules.
     package var upstream: any Upstream = NoNetwork()
-    package var adviceStyle: AdviceStyle = .commandLine
+    package var advice: AdviceStyle = .commandLine
     /// Whether replies keep their recorded pace.
     package var isTimed: Bool = false
     /// Whether recording drops the interactions that were not requested again.

@@ -40,12 +40,12 @@ extension FieldValue {
     static func forEachUserInfo(
         in text: Bytes, at range: Range<Int>, side: FieldPath.Side, _ visit: (FieldValue) -> Void
     ) {
-        func fieldValue(_ name: String, _ range: Range<Int>) -> FieldValue {
+        func leaf(_ name: String, _ range: Range<Int>) -> FieldValue {
             FieldValue(FieldPath(side, .user, [.key(name)]), in: text, at: range, spelling: .percent)
         }
         let colon = text.slice(range).find(.colon).map { $0 + range.lowerBound } ?? range.upperBound
-        visit(fieldValue(colon + 1 < range.upperBound ? "user" : "token", range.lowerBound..<colon))
-        if colon + 1 < range.upperBound { visit(fieldValue("password", colon + 1..<range.upperBound)) }
+        visit(leaf(colon + 1 < range.upperBound ? "user" : "token", range.lowerBound..<colon))
+        if colon + 1 < range.upperBound { visit(leaf("password", colon + 1..<range.upperBound)) }
     }
 
     /// Each segment is named by its number. `Handout` finds the segment before it from its range.

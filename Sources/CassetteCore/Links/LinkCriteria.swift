@@ -14,9 +14,9 @@ enum LinkCriteria {
         "cursor", "token", "next", "after", "slug", "key", "etag", "marker", "handle",
     ]
 
-    static func isLinkable(_ fieldValue: FieldValue) -> Bool {
-        !fieldValue.raw.isEmpty && !(fieldValue.isLiteral && !fieldValue.isNumber)
-            && !(fieldValue.field.part == .header && ownHeaders.contains(fieldValue.field.name?.lowercased() ?? ""))
+    static func isLinkable(_ leaf: FieldValue) -> Bool {
+        !leaf.raw.isEmpty && !(leaf.isLiteral && !leaf.isNumber)
+            && !(leaf.field.part == .header && ownHeaders.contains(leaf.field.name?.lowercased() ?? ""))
     }
 
     static func isIDName(_ name: String) -> Bool {
@@ -34,14 +34,14 @@ enum LinkCriteria {
 
     /// What an id is an id of: `order` for `order_id`, for `order.id`, for `id` at `/orders`, and after `/orders/`.
     /// - Parameter text: What the slot stands in.
-    static func subjects(of fieldValue: FieldValue, in text: @autoclosure () -> Bytes, url: HTTPURL) -> Set<String> {
-        if fieldValue.field.part == .path {
-            return Set([lastWord(of: text().slice(from: 0, to: fieldValue.range.lowerBound))].compactMap { $0 })
+    static func subjects(of leaf: FieldValue, in text: @autoclosure () -> Bytes, url: HTTPURL) -> Set<String> {
+        if leaf.field.part == .path {
+            return Set([lastWord(of: text().slice(from: 0, to: leaf.range.lowerBound))].compactMap { $0 })
         }
-        guard let name = fieldValue.field.name else { return [] }
-        if fieldValue.field.part == .header, validators.contains(where: name.equalsIgnoringCase) { return ["etag"] }
+        guard let name = leaf.field.name else { return [] }
+        if leaf.field.part == .header, validators.contains(where: name.equalsIgnoringCase) { return ["etag"] }
         guard isIDName(name) else { return [] }
-        let keys = fieldValue.field.keys
+        let keys = leaf.field.keys
         let words = NamedSecrets.placeholderName(name).lowercased().split(separator: "_").dropLast().joined()
         guard words.isEmpty else { return [singular(words)] }
         let parent = keys.dropLast().last.map { singular(SecretNames.folded($0)) }

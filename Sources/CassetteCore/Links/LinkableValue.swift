@@ -15,21 +15,21 @@ struct LinkableValue {
     static func rewriting<Message: HTTPMessage>(_ message: Message, url: HTTPURL, _ change: (LinkableValue) -> Bytes?)
         -> Message?
     {
-        message.rewritingFieldValues { fieldValue in
-            guard LinkCriteria.isLinkable(fieldValue) else { return nil }
+        message.rewritingFieldValues { leaf in
+            guard LinkCriteria.isLinkable(leaf) else { return nil }
             func changed(_ part: FieldValue, isInner: Bool) -> Bytes? {
                 let value = Placeholder.withoutClaims(part.value)
                 let subjects =
                     value.count < LinkCriteria.shortest
-                    ? LinkCriteria.subjects(of: part, in: isInner ? fieldValue.value : url.text, url: url) : []
+                    ? LinkCriteria.subjects(of: part, in: isInner ? leaf.value : url.text, url: url) : []
                 guard value.count >= LinkCriteria.shortest || !subjects.isEmpty else { return nil }
-                let place = Place(field: fieldValue.field.folded, inner: isInner ? part.field : nil)
+                let place = Place(field: leaf.field.folded, inner: isInner ? part.field : nil)
                 return change(LinkableValue(place: place, value: value, subjects: subjects))
             }
             let new =
-                changed(fieldValue, isInner: false)
-                ?? fieldValue.rewritingInner(paths: true) { changed($0, isInner: true).map($0.splice) }
-            return new.map(fieldValue.splice)
+                changed(leaf, isInner: false)
+                ?? leaf.rewritingInner(paths: true) { changed($0, isInner: true).map($0.splice) }
+            return new.map(leaf.splice)
         }
     }
 

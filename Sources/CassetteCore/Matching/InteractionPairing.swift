@@ -84,7 +84,7 @@ package struct InteractionPairing {
 }
 
 /// Equal for two requests that replay cannot tell apart.
-private struct RequestIdentity: Hashable {
+struct RequestIdentity: Hashable {
     let terms: Bytes
     let profile: TieBreakHeaders
     let port: Int

@@ -24,12 +24,12 @@ struct MatchKey {
         let url = request.url
         add(FieldPath(.request, .method), Bytes(request.method))
         add(FieldPath(.request, .origin), Bytes(url.isLoopback ? url.scheme + "://" + url.host : url.origin))
-        FieldValue.forEachSegment(in: url.path, at: 0..<url.path.count, side: .request) { fieldValue in
+        FieldValue.forEachSegment(in: url.path, at: 0..<url.path.count, side: .request) { leaf in
             // An ignored segment must still be there.
             all.append(
                 Term(
-                    field: fieldValue.field,
-                    value: ignore.covers(fieldValue.field) ? "" : Placeholder.withoutClaims(fieldValue.value),
+                    field: leaf.field,
+                    value: ignore.covers(leaf.field) ? "" : Placeholder.withoutClaims(leaf.value),
                     literal: nil))
         }
         let isPresigned = url.signatureParameter != nil

@@ -27,7 +27,7 @@ struct MissExplanation {
         guard let nearest else {
             lines += cassettes.all.prefix(3).map { "  cassette: \($0.file.path) (it has no interactions)" }
             let advice = cassettes.all.first.map {
-                "record it: " + options.adviceStyle.recordMissing(into: $0.file.path)
+                "record it: " + options.advice.recordMissing(into: $0.file.path)
             }
             lines.append("  next: \(advice ?? "add a stub for it, or use a cassette")")
             return Miss(title: incoming.title, description: lines.joined(separator: "\n"))
@@ -47,10 +47,10 @@ struct MissExplanation {
     }
 
     private func advice(for request: HTTPRequest, nearest: Nearest, differences: [Difference]) -> String {
-        let record = options.adviceStyle.recordMissing(into: nearest.cassette.file.path)
+        let record = options.advice.recordMissing(into: nearest.cassette.file.path)
         let counts = nearest.cassette.matcher.counts(for: request)
         if counts.recorded > 0 {
-            let allow = options.adviceStyle.rule("repeat", "always")
+            let allow = options.advice.rule("repeat", "always")
             return
                 "recorded \(counts.recorded), asked \(max(counts.incoming, counts.recorded + 1)). If that is right, \(record), or add \(allow)"
         }
@@ -59,7 +59,7 @@ struct MissExplanation {
             return "the recorded 304 answers only a conditional request. \(next)"
         }
         let recordedURL = nearest.interaction.request.url
-        if options.adviceStyle == .commandLine, recordedURL.path != request.url.path, request.url.path != "/",
+        if options.advice == .commandLine, recordedURL.path != request.url.path, request.url.path != "/",
             recordedURL.path.hasSuffix(request.url.path)
         {
             let base =
@@ -72,7 +72,7 @@ struct MissExplanation {
         else {
             return "record it: \(record)"
         }
-        let flags = unique.map { options.adviceStyle.rule("ignore", $0) }.joined(separator: " and ")
+        let flags = unique.map { options.advice.rule("ignore", $0) }.joined(separator: " and ")
         return
             "if \(unique.count == 1 ? "that field changes" : "those fields change") on every run, add \(flags). Otherwise \(record)"
     }

@@ -127,7 +127,7 @@ final class Recorder: ModeHandler {
         if !all.isEmpty {
             report.notes.append("a run of only failures is taken for an outage; to test one, use a stub")
         } else if file.cassette.interactions.isEmpty, report.problems.isEmpty {
-            report.notes.append(options.adviceStyle.noRequest)
+            report.notes.append(options.advice.noRequest)
         }
     }
 
@@ -154,7 +154,7 @@ final class Recorder: ModeHandler {
         }
         if !merge.newFailures.isEmpty || !merge.refused.isEmpty { report.problems += Self.failureMessages(all) }
         report.problems += merge.refused.prefix(RunReport.listLimit).map { old, live in
-            let advice = live.error == nil ? options.adviceStyle.acceptErrors : ""
+            let advice = live.error == nil ? options.advice.acceptErrors : ""
             let refusal =
                 live.error == nil
                 ? old.response.flatMap { live.response?.refusal(replacing: $0, to: live.request) } : nil

@@ -130,8 +130,7 @@ struct RecordingMerge {
     private static func merged(_ old: HTTPRequest, _ live: HTTPRequest, rules: Rules) -> HTTPRequest {
         guard old != live else { return old }
         var merged = old
-        let differences = MatchKey(old, rules: rules).differences(
-            to: MatchKey(live, rules: rules), plainValues: false)
+        let differences = MatchKey(old, rules: rules).differences(to: MatchKey(live, rules: rules), plainValues: false)
         let headerNames = TieBreakHeaders(old, rules: rules).disagreements(
             with: TieBreakHeaders(live, rules: rules), plainValues: false)
         if differences.contains(where: { [.origin, .path, .query].contains($0.field.part) }) { merged.url = live.url }

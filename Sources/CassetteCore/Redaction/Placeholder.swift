@@ -80,9 +80,9 @@ package struct Placeholder {
 extension HTTPRequest {
     /// The request with a placeholder for each whole value that `name` gives a name to.
     package func withPlaceholders(named name: (FieldPath, Bytes) -> String?) -> HTTPRequest {
-        rewritingFieldValues { fieldValue in
-            name(fieldValue.field, fieldValue.value).map {
-                fieldValue.splice(Placeholder.text(NamedSecrets.placeholderName($0)))
+        rewritingFieldValues { leaf in
+            name(leaf.field, leaf.value).map {
+                leaf.splice(Placeholder.text(NamedSecrets.placeholderName($0)))
             }
         } ?? self
     }

@@ -28,19 +28,19 @@ extension Redactor {
     }
 
     /// Whether a slot's whole value is secret, by a rule or by its name.
-    func isSecret(_ fieldValue: FieldValue, places: Places?) -> Bool {
-        if let places, Places.covers(places.redact, fieldValue.field) {
-            return !fieldValue.isLiteral || fieldValue.isNumber
+    func isSecret(_ leaf: FieldValue, places: Places?) -> Bool {
+        if let places, Places.covers(places.redact, leaf.field) {
+            return !leaf.isLiteral || leaf.isNumber
         }
-        guard !fieldValue.isLiteral, let name = Self.name(of: fieldValue) else { return false }
-        return SecretNames.isSecret(fieldValue, name: name, verdict: verdict(forName: name))
+        guard !leaf.isLiteral, let name = Self.name(of: leaf) else { return false }
+        return SecretNames.isSecret(leaf, name: name, verdict: verdict(forName: name))
     }
 
     /// In `"access_token": {"value": …}`, the outer key is the one that tells.
-    private static func name(of fieldValue: FieldValue) -> String? {
-        let name = fieldValue.field.name
+    private static func name(of leaf: FieldValue) -> String? {
+        let name = leaf.field.name
         return name == "value"
-            ? fieldValue.field.keys.dropLast().last ?? name : name
+            ? leaf.field.keys.dropLast().last ?? name : name
     }
 
     private func verdict(forName name: String) -> SecretNames.Verdict {
@@ -51,41 +51,41 @@ extension Redactor {
     }
 
     private func learn(_ message: some HTTPMessage, places: Places) {
-        func take(_ fieldValue: FieldValue, at field: FieldPath) {
-            guard !(fieldValue.isNumber && fieldValue.raw == "0") else { return }
-            let name = Self.name(of: fieldValue) ?? fieldValue.field.part.rawValue
+        func take(_ leaf: FieldValue, at field: FieldPath) {
+            guard !(leaf.isNumber && leaf.raw == "0") else { return }
+            let name = Self.name(of: leaf) ?? leaf.field.part.rawValue
             let isDoubtful =
                 !Places.covers(places.redact, field)
-                && SecretNames.isDoubtful(fieldValue, name: name, verdict: verdict(forName: name))
-            guard remember(fieldValue.value, name: name, field: field, isDoubtful: isDoubtful) != nil else { return }
-            if fieldValue.raw.find(fieldValue.value) == nil { needsPlaces = true }
+                && SecretNames.isDoubtful(leaf, name: name, verdict: verdict(forName: name))
+            guard remember(leaf.value, name: name, field: field, isDoubtful: isDoubtful) != nil else { return }
+            if leaf.raw.find(leaf.value) == nil { needsPlaces = true }
         }
-        message.forEachFieldValue(withLiterals: !places.redact.isEmpty) { fieldValue in
-            if Places.covers(places.keep, fieldValue.field) {
-                keptValues.insert(fieldValue.value)
-            } else if isSecret(fieldValue, places: places) {
-                take(fieldValue, at: fieldValue.field)
-                if fieldValue.field.part == .header { learnParts(ofCredential: fieldValue) }
-            } else if !fieldValue.isLiteral {
-                fieldValue.forEachInner { if isSecret($0, places: nil) { take($0, at: fieldValue.field) } }
-                if fieldValue.raw.count >= 15 {
-                    SecretPatterns.forEach(in: fieldValue.value) { remember($0, name: $1, field: fieldValue.field) }
+        message.forEachFieldValue(withLiterals: !places.redact.isEmpty) { leaf in
+            if Places.covers(places.keep, leaf.field) {
+                keptValues.insert(leaf.value)
+            } else if isSecret(leaf, places: places) {
+                take(leaf, at: leaf.field)
+                if leaf.field.part == .header { learnParts(ofCredential: leaf) }
+            } else if !leaf.isLiteral {
+                leaf.forEachInner { if isSecret($0, places: nil) { take($0, at: leaf.field) } }
+                if leaf.raw.count >= 15 {
+                    SecretPatterns.forEach(in: leaf.value) { remember($0, name: $1, field: leaf.field) }
                 }
             }
         }
     }
 
     /// Servers echo the password of Basic, or the value in `Token token="…"`. Some keys are sent as the user name.
-    private func learnParts(ofCredential fieldValue: FieldValue) {
-        if let pair = fieldValue.value.base64Decoded, pair.isUTF8, let colon = pair.find(.colon) {
+    private func learnParts(ofCredential leaf: FieldValue) {
+        if let pair = leaf.value.base64Decoded, pair.isUTF8, let colon = pair.find(.colon) {
             let secret = colon + 1 < pair.count ? pair.slice(from: colon + 1) : pair.slice(0..<colon)
-            if secret.count >= SecretScanner.shortest { remember(secret, name: "PASSWORD", field: fieldValue.field) }
+            if secret.count >= SecretScanner.shortest { remember(secret, name: "PASSWORD", field: leaf.field) }
         }
-        for part in fieldValue.value.ranges(separatedBy: .comma).map(fieldValue.value.slice) {
+        for part in leaf.value.ranges(separatedBy: .comma).map(leaf.value.slice) {
             guard let (name, quoted) = part.trimmed.string.cut(at: .equals), verdict(forName: name) != .plain,
                 case let value = Bytes(quoted).replacingAll("\"", with: ""), value.count >= SecretScanner.shortest
             else { continue }
-            remember(value, name: name, field: fieldValue.field)
+            remember(value, name: name, field: leaf.field)
         }
     }
 }

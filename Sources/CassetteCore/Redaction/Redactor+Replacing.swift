@@ -31,32 +31,32 @@ extension Redactor {
         guard needsPlaces || message.containsText(where: scanner.occurs) else { return nil }
         // Slots first, so that each value is written back in its own spelling. Then whatever lies between them.
         let byField = message.rewritingFieldValues(withLiterals: searchesForNumber || !places.redact.isEmpty) {
-            fieldValue in
-            let value = fieldValue.value
+            leaf in
+            let value = leaf.value
             guard needsPlaces || scanner.occurs(in: value),
-                let clean = redacted(fieldValue, value: value, places: places),
+                let clean = redacted(leaf, value: value, places: places),
                 clean != value
             else { return nil }
-            return fieldValue.splice(fieldValue.isLiteral ? "0" : clean)
+            return leaf.splice(leaf.isLiteral ? "0" : clean)
         }
         return (byField ?? message).rewriting { _, text in splices(in: text, side: Message.side) } ?? byField
     }
 
-    private func redacted(_ fieldValue: FieldValue, value: Bytes, places: Places) -> Bytes? {
-        guard !fieldValue.isLiteral || fieldValue.isNumber else { return nil }
-        let isKept = Places.covers(places.keep, fieldValue.field)
-        let isAdopted = !adoptedShort.isEmpty && adoptedShort[fieldValue.field.folded]?.contains(value) == true
-        if !isKept && isSecret(fieldValue, places: places) || isAdopted
-            || !fieldValue.isNumber && shortNamed.contains(value),
+    private func redacted(_ leaf: FieldValue, value: Bytes, places: Places) -> Bytes? {
+        guard !leaf.isLiteral || leaf.isNumber else { return nil }
+        let isKept = Places.covers(places.keep, leaf.field)
+        let isAdopted = !adoptedShort.isEmpty && adoptedShort[leaf.field.folded]?.contains(value) == true
+        if !isKept && isSecret(leaf, places: places) || isAdopted
+            || !leaf.isNumber && shortNamed.contains(value),
             let number = numbers[value]
         {
             return placeholder(of: number)
         }
-        guard !isKept, needsPlaces else { return scrub(value, side: fieldValue.field.side) }
-        let inner = fieldValue.rewritingInner { inner in
+        guard !isKept, needsPlaces else { return scrub(value, side: leaf.field.side) }
+        let inner = leaf.rewritingInner { inner in
             isSecret(inner, places: nil) ? numbers[inner.value].map { inner.splice(placeholder(of: $0)) } : nil
         }
-        return scrub(inner ?? value, side: fieldValue.field.side)
+        return scrub(inner ?? value, side: leaf.field.side)
     }
 
     private func scrub(_ text: Bytes, side: FieldPath.Side) -> Bytes {

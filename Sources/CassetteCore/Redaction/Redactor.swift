@@ -75,24 +75,24 @@ package final class Redactor {
         guard old.containsText(where: Placeholder.occurs) else { return }
         let keep = FieldSet(rules[.keep], for: request)
         var templates = FieldValueQueues(old) { Placeholder.occurs(in: $0.raw) }
-        live.forEachFieldValue(withLiterals: false) { fieldValue in
-            guard let template = templates.next(for: fieldValue.field), !fieldValue.isLiteral else {
+        live.forEachFieldValue(withLiterals: false) { leaf in
+            guard let template = templates.next(for: leaf.field), !leaf.isLiteral else {
                 return
             }
-            for (name, value) in Placeholder.fillings(of: template.value, in: fieldValue.value) ?? [] {
+            for (name, value) in Placeholder.fillings(of: template.value, in: leaf.value) ?? [] {
                 // Elements shift, so an index is no proof that this is the same value.
                 let isSure =
-                    !keptValues.contains(value) && fieldValue.field.anyElement == fieldValue.field
-                    && !keep.covers(fieldValue.field)
+                    !keptValues.contains(value) && leaf.field.anyElement == leaf.field
+                    && !keep.covers(leaf.field)
                     && !name.hasSuffix(Self.base64Suffix)
                 let known = numbers[SecretPatterns.signature(ofJWT: value) ?? value]
-                guard let number = known ?? (isSure ? remember(value, name: name, field: fieldValue.field) : nil) else {
+                guard let number = known ?? (isSure ? remember(value, name: name, field: leaf.field) : nil) else {
                     continue
                 }
                 if known == nil { needsPlaces = true }
                 if secrets[number].placeholder == nil { give(name, to: number) }
                 if value.count < SecretScanner.shortest {
-                    adoptedShort[fieldValue.field.folded, default: []].insert(value)
+                    adoptedShort[leaf.field.folded, default: []].insert(value)
                 }
             }
         }

@@ -61,42 +61,42 @@ enum SecretNames {
     }
 
     /// Whether a slot holds a secret, given the verdict on its name.
-    static func isSecret(_ fieldValue: FieldValue, name: String, verdict: Verdict) -> Bool {
-        switch (fieldValue.field.part, verdict) {
+    static func isSecret(_ leaf: FieldValue, name: String, verdict: Verdict) -> Bool {
+        switch (leaf.field.part, verdict) {
         case (.cookie, _):
-            guard fieldValue.raw != "deleted", fieldValue.raw != "true", fieldValue.raw != "false" else { return false }
+            guard leaf.raw != "deleted", leaf.raw != "true", leaf.raw != "false" else { return false }
             return isSessionCookie(name)
-                || fieldValue.raw.count >= (preferenceCookies.contains(where: folded(name).includes) ? 32 : 8)
+                || leaf.raw.count >= (preferenceCookies.contains(where: folded(name).includes) ? 32 : 8)
         case (.user, _):
-            return name != "user" && fieldValue.raw != "git" || fieldValue.raw.count >= 16
+            return name != "user" && leaf.raw != "git" || leaf.raw.count >= 16
         case (_, .plain):
             return false
         case (.query, .secretOutsideJSON), (.header, .secretOutsideJSON):
-            return name.lowercased().includes("sig") || isLongAndGenerated(fieldValue.value)
+            return name.lowercased().includes("sig") || isLongAndGenerated(leaf.value)
         case (_, .secretOutsideJSON):
-            return fieldValue.isParameter && isLongAndGenerated(fieldValue.value)
+            return leaf.isParameter && isLongAndGenerated(leaf.value)
         case (_, .secretIfGenerated):
-            return isLongAndGenerated(fieldValue.value)
+            return isLongAndGenerated(leaf.value)
         case (.query, .secretUnlessWord):
-            return fieldValue.value.count >= 8 || !fieldValue.value.allSatisfy(\.isLetter)
+            return leaf.value.count >= 8 || !leaf.value.allSatisfy(\.isLetter)
         case (.body, .secretUnlessWord), (.events, .secretUnlessWord):
-            return fieldValue.value.count >= 8 || fieldValue.value.count >= 4 && looksGenerated(fieldValue.value)
+            return leaf.value.count >= 8 || leaf.value.count >= 4 && looksGenerated(leaf.value)
         default:
             // Labels and validation errors are listed under the names of the fields that they are about.
-            return fieldValue.field.side == .request
-                || !fieldValue.field.keys.contains("errors") && !(isPassword(name) && fieldValue.value.contains(.space))
+            return leaf.field.side == .request
+                || !leaf.field.keys.contains("errors") && !(isPassword(name) && leaf.value.contains(.space))
         }
     }
 
     /// Whether a secret is only in doubt: nothing about its value says so, and its name is no proof. It is replaced
     /// where it stands, but a plan's name in a cookie must not be replaced all over the cassette.
-    static func isDoubtful(_ fieldValue: FieldValue, name: String, verdict: Verdict) -> Bool {
+    static func isDoubtful(_ leaf: FieldValue, name: String, verdict: Verdict) -> Bool {
         let isWeakName =
-            fieldValue.field.part == .cookie
+            leaf.field.part == .cookie
             ? !isSessionCookie(name)
-            : fieldValue.field.part != .header && verdict == .secretUnlessWord
-                || fieldValue.field.side == .response && isPassword(name)
-        return isWeakName && fieldValue.value.count < 16 && !looksGenerated(fieldValue.value)
+            : leaf.field.part != .header && verdict == .secretUnlessWord
+                || leaf.field.side == .response && isPassword(name)
+        return isWeakName && leaf.value.count < 16 && !looksGenerated(leaf.value)
     }
 
     /// Whether a value is an ordinary word that must not be hunted through the whole cassette, like the password

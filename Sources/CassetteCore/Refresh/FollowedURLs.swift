@@ -24,11 +24,11 @@ struct FollowedURLs {
 
     private static func links(in response: HTTPResponse) -> Set<Bytes> {
         var links: Set<Bytes> = []
-        response.forEachFieldValue(withLiterals: false) { fieldValue in
-            let value = fieldValue.value
+        response.forEachFieldValue(withLiterals: false) { leaf in
+            let value = leaf.value
             if value.hasPrefix("/") && value.count > 1 || value.hasPrefix("http") { links.insert(value) }
             var at = 0
-            while fieldValue.field.part == .header, let open = value.find("<", from: at),
+            while leaf.field.part == .header, let open = value.find("<", from: at),
                 let close = value.find(">", from: open)
             {
                 links.insert(value.slice(open + 1..<close))

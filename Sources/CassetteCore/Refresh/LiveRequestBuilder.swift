@@ -39,13 +39,13 @@ struct LiveRequestBuilder {
             Placeholder.whole($0.value).flatMap { options.secrets.values[$0.name] } != nil
         }
         let request = policy.aimed(
-            incoming.rewritingFieldValues { fieldValue in
-                templates.next(for: fieldValue.field).map { fieldValue.splice($0.value) }
+            incoming.rewritingFieldValues { leaf in
+                templates.next(for: leaf.field).map { leaf.splice($0.value) }
             } ?? incoming)
         let finder = Redactor(rules: Rules(), named: options.secrets)
         _ = finder.learnAndRedact([Interaction(request: request, response: nil)])
         if let name = finder.usedNames.sorted().first(where: { !allows($0, to: request.url) }) {
-            let advice = options.adviceStyle.bind(name, to: request.url)
+            let advice = options.advice.bind(name, to: request.url)
             throw .unverified(
                 "the cassette may have led the client to \(request.url.host), so its \(name) is not sent there; to allow that, add \(advice)"
             )
@@ -63,12 +63,12 @@ struct LiveRequestBuilder {
             Placeholder.occurs(in: use.value)
                 ? nil : attempt { () throws(NotVerified) in try live(use, for: request.url, links: links) }
         }
-        let filled = (carried ?? request).rewritingFieldValues { fieldValue in
-            let splices = Placeholder.all(in: fieldValue.value).compactMap { placeholder in
+        let filled = (carried ?? request).rewritingFieldValues { leaf in
+            let splices = Placeholder.all(in: leaf.value).compactMap { placeholder in
                 attempt { () throws(NotVerified) in try secret(placeholder.name, for: request.url, links: links) }
                     .map { Splice(placeholder.range, with: $0) }
             }
-            return splices.isEmpty ? nil : fieldValue.splice(fieldValue.value.applying(splices))
+            return splices.isEmpty ? nil : leaf.splice(leaf.value.applying(splices))
         }
         if let notVerified { throw notVerified }
         var ready = filled ?? carried ?? request
@@ -89,7 +89,7 @@ struct LiveRequestBuilder {
         guard let liveValue = links.liveValue(of: use) else { return nil }
         let (value, issuer) = try Self.value(of: liveValue, described: "\(use.place.field)", advice: "")
         guard value == use.value || allows(nil, to: url, issuer: issuer) else {
-            let advice = options.adviceStyle.bind("ANY", to: url)
+            let advice = options.advice.bind("ANY", to: url)
             throw .unverified(
                 "\(use.place.field) would take a live value from \(issuer.host) to \(url.host); to allow that, add \(advice)"
             )
@@ -120,7 +120,7 @@ struct LiveRequestBuilder {
         }
         guard allows(name, to: url, issuer: issuer) else {
             throw .unverified(
-                "only the cassette names \(url.host), so \(name) is not sent there; to allow that, add \(options.adviceStyle.bind(name, to: url))"
+                "only the cassette names \(url.host), so \(name) is not sent there; to allow that, add \(options.advice.bind(name, to: url))"
             )
         }
         return value

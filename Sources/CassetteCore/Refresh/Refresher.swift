@@ -139,7 +139,7 @@ package final class Refresher: Sendable {
             ? recorded.request.placeholderNames.sorted().map(options.secrets.variable) : []
         let hint = names.isEmpty ? "" : " (check \(names.joined(separator: ", ")))"
         throw .unverified(
-            "the API answered \(refusal), and the recording is \(recorded.outcome)\(hint)\(options.adviceStyle.acceptErrors)"
+            "the API answered \(refusal), and the recording is \(recorded.outcome)\(hint)\(options.advice.acceptErrors)"
         )
     }
 

@@ -41,7 +41,7 @@ struct ResendPolicy {
             throw .skipped("it was recorded with status \(response.status)")
         }
         guard Self.isSafe(request) || options.resend.match(request) else {
-            throw .skipped("it may change data; to send it, add \(options.adviceStyle.resend(request))")
+            throw .skipped("it may change data; to send it, add \(options.advice.resend(request))")
         }
         guard isFromClient || !Self.isSigned(request, links: links) else {
             throw .skipped("it is signed, and only a test can sign it again (CASSETTE_REFRESH)")
@@ -61,9 +61,9 @@ struct ResendPolicy {
     /// The message with the recorded origin wherever it names the target.
     func unaimed<Message: HTTPMessage>(_ message: Message) -> Message {
         guard let origin = options.target.map({ Bytes($0.origin) }), let replacedOrigin else { return message }
-        return message.rewritingFieldValues { fieldValue in
-            fieldValue.value.find(origin) == nil
-                ? nil : fieldValue.splice(fieldValue.value.replacingAll(origin, with: Bytes(replacedOrigin)))
+        return message.rewritingFieldValues { leaf in
+            leaf.value.find(origin) == nil
+                ? nil : leaf.splice(leaf.value.replacingAll(origin, with: Bytes(replacedOrigin)))
         } ?? message
     }
 

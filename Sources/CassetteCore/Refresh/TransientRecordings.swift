@@ -30,14 +30,8 @@ struct TransientRecordings {
 
     /// Requests that are recorded several times with differing answers.
     private mutating func findPolls(in interactions: [Interaction], rules: Rules) {
-        struct Key: Hashable {
-            let terms: Bytes
-            let profile: TieBreakHeaders
-        }
         let groups = Dictionary(grouping: interactions.indices) {
-            Key(
-                terms: MatchKey(interactions[$0].request, rules: rules).key(),
-                profile: TieBreakHeaders(interactions[$0].request, rules: rules))
+            RequestIdentity(interactions[$0].request, rules: rules)
         }
         for indices in groups.values where indices.count > 1 {
             let answers = indices.map { interactions[$0] }

@@ -17,6 +17,15 @@ package struct FieldPath: Hashable, Sendable {
         case anyIndex
         /// Any number of steps, or none.
         case anyDepth
+
+        /// Whether this step of a rule names that step of a value.
+        package func accepts(_ step: Step, ignoringCase: Bool = false) -> Bool {
+            switch (self, step) {
+            case (.anyKey, .key), (.anyIndex, .index): true
+            case (.key(let left), .key(let right)) where ignoringCase: left.equalsIgnoringCase(right)
+            default: self == step
+            }
+        }
     }
 
     package var side: Side

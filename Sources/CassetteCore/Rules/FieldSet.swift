@@ -45,18 +45,13 @@ struct FieldCursor {
                 if !next.contains(tail) { next.append(tail) }
                 tail = tail.dropFirst()
             }
-            if let wanted = tail.first, accepts(wanted, step), !next.contains(tail.dropFirst()) {
+            if let wanted = tail.first, wanted.accepts(step, ignoringCase: ignoresCase),
+                !next.contains(tail.dropFirst())
+            {
                 next.append(tail.dropFirst())
             }
         }
         return FieldCursor(tails: next, wasCovered: isCovered, ignoresCase: ignoresCase)
     }
 
-    private func accepts(_ wanted: FieldPath.Step, _ step: FieldPath.Step) -> Bool {
-        switch (wanted, step) {
-        case (.anyKey, .key), (.anyIndex, .index): true
-        case (.key(let left), .key(let right)) where ignoresCase: left.equalsIgnoringCase(right)
-        default: wanted == step
-        }
-    }
 }

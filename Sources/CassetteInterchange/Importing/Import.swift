@@ -7,12 +7,10 @@ package struct Import {
         package typealias Decoder = (_ body: Bytes, _ codings: [String], _ limit: Int) throws -> Bytes?
 
         let decode: Decoder
-        package var maxBody: Int = Limits.body
-        /// Saved into the cassette.
-        package var rules: Rules = Rules()
+        /// Its rules are saved into the cassette.
+        let run: RunOptions
         /// From the rule file above the cassette.
         package var inheritedRules: Rules = Rules()
-        package var secrets: NamedSecrets = NamedSecrets()
         /// If there are any, only the requests that match one are kept.
         package var only: [RequestPattern] = []
         package var except: [RequestPattern] = []
@@ -21,7 +19,8 @@ package struct Import {
         /// For a bare fixture.
         package var status: Int?
 
-        package init(decode: @escaping Decoder) {
+        package init(_ run: RunOptions, decode: @escaping Decoder) {
+            self.run = run
             self.decode = decode
         }
     }
@@ -86,8 +85,8 @@ package struct Import {
             }
         }
 
-        let rules = archive.rules + options.rules
-        let redactor = Redactor(rules: options.inheritedRules + rules, named: options.secrets)
+        let rules = archive.rules + options.run.rules
+        let redactor = Redactor(rules: options.inheritedRules + rules, named: options.run.secrets)
         // A login that is left out may have handed out a token that the rest uses.
         for interaction in kept + unkept.map(\.withoutCookies) { redactor.learn(interaction) }
         redactor.number(around: kept)
@@ -109,7 +108,7 @@ extension Import.Options {
         func isMatched(by patterns: [RequestPattern]) -> Bool { patterns.contains { $0.matches(request) } }
         if !only.isEmpty, !isMatched(by: only) { return "not matched by --only" }
         if isMatched(by: except) { return "matched by --except" }
-        let all = inheritedRules + rules
+        let all = inheritedRules + run.rules
         return all.has(.block, for: request) || all.has(.passThrough, for: request)
             ? "matched by a block or passThrough rule" : nil
     }

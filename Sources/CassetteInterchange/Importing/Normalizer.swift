@@ -96,7 +96,7 @@ struct Normalizer {
         guard isText || response.status != 206 else { return body }
         var decoded: Bytes?
         do {
-            decoded = isText ? body : try options.decode(body, codings, options.maxBody)
+            decoded = isText ? body : try options.decode(body, codings, options.run.maxBody)
         } catch {
             throw ImportError("\(error)", at: entry.place)
         }
@@ -135,8 +135,8 @@ struct Normalizer {
     }
 
     private func bounded(_ body: Bytes, of entry: Entry) throws -> Bytes {
-        guard body.count <= options.maxBody else {
-            let limit = "the limit of \(byteCount(options.maxBody)) (--max-body)"
+        guard body.count <= options.run.maxBody else {
+            let limit = "the limit of \(byteCount(options.run.maxBody)) (--max-body)"
             throw ImportError("a body is larger than \(limit)", at: entry.place)
         }
         return body

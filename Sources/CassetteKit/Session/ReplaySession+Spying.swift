@@ -17,8 +17,7 @@ extension ReplaySession {
     /// - Throws: If none comes in time. The error lists the requests that did.
     @discardableResult
     public func waitForRequest(matching predicate: RequestPredicate = .any, timeout: Duration = .seconds(10))
-        async throws
-        -> SentRequest
+        async throws -> SentRequest
     {
         if let mistake = predicate.mistake { throw CassetteError(.badInput, mistake) }
         let matches = test(for: predicate)

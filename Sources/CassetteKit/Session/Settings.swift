@@ -49,7 +49,7 @@ package struct Settings: Sendable {
     func engineOptions() throws -> RunOptions {
         var options = RunOptions()
         options.mode = try mode()
-        options.adviceStyle = .test
+        options.advice = .test
         options.upstream = URLSessionUpstream()
         options.isTimed = isTimed
         // The log lasts for one test, and one that forgot requests would make the test's counts wrong.

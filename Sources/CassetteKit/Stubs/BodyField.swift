@@ -70,15 +70,6 @@ struct BodyField: Sendable, CustomStringConvertible {
     }
 }
 
-extension FieldPath.Step {
-    fileprivate func accepts(_ step: FieldPath.Step) -> Bool {
-        switch (self, step) {
-        case (.anyKey, .key), (.anyIndex, .index): true
-        default: self == step
-        }
-    }
-}
-
 extension Bytes {
     /// A value as JSON, with its keys in a stable order unless an encoder is given.
     init(encoding value: some Encodable, with encoder: JSONEncoder? = nil) throws {

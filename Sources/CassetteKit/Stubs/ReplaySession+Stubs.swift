@@ -45,9 +45,7 @@ extension ReplaySession {
 
     private func add(
         _ predicate: RequestPredicate, _ reply: @escaping @Sendable (HTTPRequest, Engine) throws -> StubReply
-    )
-        -> StubHandle
-    {
+    ) -> StubHandle {
         if predicate.hasClosure { expectClosures() }
         let matches = test(for: predicate)
         let turns = Locked(0)

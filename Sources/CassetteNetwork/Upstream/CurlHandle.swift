@@ -114,8 +114,7 @@ final class CurlHandle: @unchecked Sendable {
         case CURLE_OPERATION_TIMEDOUT:
             let limit =
                 silenceMilliseconds % 1000 == 0 ? "\(silenceMilliseconds / 1000) s" : "\(silenceMilliseconds) ms"
-            return .live(
-                .timeout, "\(host) was silent for the limit of \(limit); to wait longer, raise --timeout")
+            return .live(.timeout, "\(host) was silent for the limit of \(limit); to wait longer, raise --timeout")
         case CURLE_PEER_FAILED_VERIFICATION:
             return .live(
                 .tls,

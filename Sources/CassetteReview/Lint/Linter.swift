@@ -1,14 +1,18 @@
 import CassetteCore
 
 /// Runs every check over a scope.
-struct Linter {
+package struct Linter {
     let scope: LintScope
     let secrets: NamedSecrets
     let usage: Usage?
     let fixes: Bool
 
+    package static func findings(in scope: LintScope, secrets: NamedSecrets, usage: Usage?, fixes: Bool) -> [Finding] {
+        Linter(scope: scope, secrets: secrets, usage: usage, fixes: fixes).findings()
+    }
+
     /// By path and line. What `fixes` has put right is not among them.
-    func findings() -> [Finding] {
+    private func findings() -> [Finding] {
         var found = NameClashes.findings(for: scope.cassettes, in: scope.listings)
         var unusedSideFiles = Set(scope.sideFiles)
         for path in scope.ruleFiles {
@@ -103,11 +107,4 @@ struct Linter {
 
 extension Interaction {
     fileprivate var bodies: [Body?] { [request.body, response?.body] }
-}
-
-extension LintScope {
-    /// Runs every check. With `fixes`, secrets are redacted and files reformatted in place.
-    package func findings(secrets: NamedSecrets, usage: Usage?, fixes: Bool) -> [Finding] {
-        Linter(scope: self, secrets: secrets, usage: usage, fixes: fixes).findings()
-    }
 }

@@ -34,8 +34,7 @@ enum MergedText {
         if let theirs = merge.theirRepeat, let value = root["rules"]?["repeat"] {
             let line = text.slice(lines([value]))
             splices.append(
-                Splice(
-                    lines([value]), with: marked(line, line.replacingAll(value.content, with: Bytes(theirs)))))
+                Splice(lines([value]), with: marked(line, line.replacingAll(value.content, with: Bytes(theirs)))))
         }
         var waiting = (root["interactions"]?.elements ?? [])[...]
         for block in blocks {

@@ -17,7 +17,7 @@ package final class Listener: Sendable {
         let wanted = try SocketAddress(host: host, port: port)
         let socket = Socket(family: wanted.family)
         socket?.set(SO_REUSEADDR, to: Int32(1))
-        guard let socket, wanted.bind(socket), listen(socket.descriptor, Int32(Limits.connections)) == 0 else {
+        guard let socket, wanted.assign(to: socket), listen(socket.descriptor, Int32(Limits.connections)) == 0 else {
             let code = errno
             let advice =
                 code == EADDRNOTAVAIL
@@ -38,7 +38,7 @@ package final class Listener: Sendable {
         try state.withLock { current in
             try startThread { [self] in
                 while let socket = state.withLock({ $0.isStopping ? nil : $0.socket }) {
-                    guard let connection = accept(from: socket) else { continue }
+                    guard let connection = nextConnection(on: socket) else { continue }
                     if !adopt(connection, limit: limit, serve: serve) { turnAway(connection) }
                 }
                 state.signal { $0.isAccepting = false }
@@ -59,12 +59,12 @@ package final class Listener: Sendable {
         state.wait(milliseconds: 5000) { !$0.isAccepting && $0.connections.isEmpty }
     }
 
-    private func accept(from socket: Socket) -> Socket? {
+    private func nextConnection(on socket: Socket) -> Socket? {
         // On Darwin a shutdown does not wake a listening socket, so the wait has to end by itself.
         guard Socket.wait(on: socket.descriptor, for: Int16(POLLIN), until: uptimeMilliseconds() + 250) else {
             return nil
         }
-        guard let connection = Socket(owning: systemAccept(socket.descriptor)) else {
+        guard let connection = Socket(owning: accept(socket.descriptor, nil, nil)) else {
             if errno == EMFILE || errno == ENFILE { usleep(20_000) }
             return nil
         }
@@ -92,9 +92,4 @@ package final class Listener: Sendable {
             return false
         }
     }
-}
-
-/// Inside `Listener`, the name `accept` means its own method.
-private func systemAccept(_ descriptor: Int32) -> Int32 {
-    accept(descriptor, nil, nil)
 }

@@ -60,18 +60,13 @@ package struct SocketAddress: Sendable {
         guard let anyPort = try? SocketAddress(host: host, port: 0), let probe = Socket(family: anyPort.family) else {
             return false
         }
-        return anyPort.bind(probe)
+        return anyPort.assign(to: probe)
     }
 
     /// On false, `errno` has the cause.
-    func bind(_ socket: Socket) -> Bool {
+    func assign(to socket: Socket) -> Bool {
         withUnsafePointer(to: storage) {
-            $0.withMemoryRebound(to: sockaddr.self, capacity: 1) { systemBind(socket.descriptor, $0, length) == 0 }
+            $0.withMemoryRebound(to: sockaddr.self, capacity: 1) { bind(socket.descriptor, $0, length) == 0 }
         }
     }
-}
-
-/// Inside `SocketAddress`, the name `bind` means its own method.
-private func systemBind(_ descriptor: Int32, _ address: UnsafePointer<sockaddr>, _ length: socklen_t) -> Int32 {
-    bind(descriptor, address, length)
 }
