@@ -4,13 +4,23 @@ struct EventStreamCodec: BodyCodec {
 
     /// The data of an event that has several `data` lines, from the start of the first value to the end of the last.
     private static let dataLines: Spelling = Spelling(
-        decode: { raw in
-            let rest: [Bytes] = raw.lines.dropFirst().filter { $0.hasPrefix("data:") }.flatMap {
-                ["\n", $0.slice(from: 5).trimmed]
-            }
-            return Bytes(joining: raw.lines.prefix(1).map(\.trimmed) + rest)
-        },
-        encode: { value, raw in value.replacingAll("\n", with: raw.find("\r\n") == nil ? "\ndata: " : "\r\ndata: ") })
+        decode: { raw in Bytes(joining: Array(valueRanges(in: raw).flatMap { ["\n", raw.slice($0)] }.dropFirst())) },
+        encode: { value, raw in
+            let ranges = valueRanges(in: raw)
+            let lines = value.ranges(separatedBy: .lineFeed).map(value.slice)
+            // Each line goes back into its own place, so that indentation and other fields between them stay.
+            guard lines.count != ranges.count else { return raw.applying(zip(ranges, lines).map(Splice.init)) }
+            return value.replacingAll("\n", with: raw.find("\r\n") == nil ? "\ndata: " : "\r\ndata: ")
+        })
+
+    private static func valueRanges(in raw: Bytes) -> [Range<Int>] {
+        let lines = raw.ranges(separatedBy: .lineFeed).map(raw.trimming)
+        return lines.prefix(1) + values(of: "data:", among: lines.dropFirst(), in: raw)
+    }
+
+    private static func values(of field: Bytes, among lines: ArraySlice<Range<Int>>, in text: Bytes) -> [Range<Int>] {
+        lines.filter { text.hasPrefix(field, at: $0.lowerBound) }.map { text.trimming($0.dropFirst(field.count)) }
+    }
 
     func tree(of body: Bytes, headers: Headers) -> BodyNode? {
         guard headers.isStream else { return nil }
@@ -22,12 +32,12 @@ struct EventStreamCodec: BodyCodec {
     }
 
     private func event(of lines: ArraySlice<Range<Int>>, in body: Bytes) -> BodyNode.Member? {
-        func values(of field: Bytes) -> [Range<Int>] {
-            lines.filter { body.hasPrefix(field, at: $0.lowerBound) }.map { body.trimming($0.dropFirst(field.count)) }
+        let name = Self.values(of: "event:", among: lines, in: body).last.map { body.slice($0).string }
+        let data = Self.values(of: "data:", among: lines, in: body)
+        guard let first = data.first, let last = data.last else {
+            // A client reads an event with no data line as empty text.
+            return name.map { ($0, .value(0..<0, Self.dataLines)) }
         }
-        let name = values(of: "event:").last.map { body.slice($0).string }
-        let data = values(of: "data:")
-        guard let first = data.first, let last = data.last else { return name.map { ($0, .object([])) } }
         guard data.count > 1 else { return (name, .jsonOrText(in: body, at: first)) }
         let range = first.lowerBound..<last.upperBound
         let joined = Self.dataLines.decode(body.slice(range))

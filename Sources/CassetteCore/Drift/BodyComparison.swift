@@ -39,7 +39,7 @@ struct BodyComparison {
             }
             compareEvents(
                 Events(before, names: oldEvents.map(\.name)), Events(after, names: newEvents.map(\.name)), at: old.root)
-        } else if old.codec.hasFields || new.codec.hasFields {
+        } else if old.codec.hasFields || new.codec is JSONCodec {
             differences = [
                 Difference(
                     root, .retyped, old.bytes.isEmpty ? .additive : .breaking, old: old.codec.name, new: new.codec.name)

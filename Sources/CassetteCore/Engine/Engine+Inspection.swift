@@ -55,12 +55,12 @@ extension Engine {
         ).map(\.request)
     }
 
-    /// Rewinds the cassettes, and clears the log and the misses.
+    /// Rewinds the cassettes, and clears the log and the misses. Problems stay, since they make a recording incomplete.
     package func reset() {
         for cassette in cassettes.all { cassette.matcher.rewind() }
         state.withLock {
             $0.requests = []
-            $0.report = RunReport()
+            $0.report = RunReport(problems: $0.report.problems)
         }
     }
 }

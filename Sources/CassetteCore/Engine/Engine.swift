@@ -37,18 +37,25 @@ package final class Engine: Sendable {
         handler = try options.mode.handler(for: cassettes, options: options)
     }
 
-    /// The handler chain: stubs, then block, then pass-through, then the mode. It never waits for the network.
+    /// The handler chain: stubs, then block, then pass-through, then the mode.
+    ///
+    /// It waits for the network only if `stubsMayBlock`.
     package func answer(_ request: HTTPRequest) -> Answer {
         guard let sequence = admit(request) else {
             let title = redacted(request).title
             return .failure(.miss(Miss(title: title, description: "The run has ended, so nothing answers \(title)")))
         }
-        return stubs.answer(request) { [self] in
+        return stubs.answer(request) { [self] isForStub in
             if cassettes.applies(.block, to: request) { return .failure(.simulated(.offline)) }
             if cassettes.applies(.passThrough, to: request) { return passThrough(request) }
-            return handler.answer(request, sequence: sequence, in: self)
+            let answer = handler.answer(request, sequence: sequence, in: self)
+            return isForStub && stubsMayBlock ? answer.collected(for: DiscardingStream()) : answer
         }
     }
+
+    /// While recording, a stub that builds on the live response first waits for all of it. Otherwise a fault would
+    /// cut, slow or prevent what is stored.
+    package var stubsMayBlock: Bool { options.mode.fileAccess == .create }
 
     /// Ends the run: waits for live requests, and then saves or verifies. A second call gives the same report.
     /// - Parameters:

@@ -38,15 +38,16 @@ package final class Stubs: Sendable {
         state.withLock { $0.active = [] }
     }
 
-    func answer(_ request: HTTPRequest, otherwise unstubbed: @escaping () -> Answer) -> Answer {
+    /// - Parameter unstubbed: The handler chain after the stubs. It is told whether a stub will wrap its answer.
+    func answer(_ request: HTTPRequest, otherwise unstubbed: @escaping (_ isForStub: Bool) -> Answer) -> Answer {
         let active = state.withLock { $0.active }
         func answer(from start: Int) -> Answer {
             for place in start..<active.count {
-                let fallbacks = Stub.Fallbacks(rest: { answer(from: place + 1) }, unstubbed: unstubbed)
+                let fallbacks = Stub.Fallbacks(rest: { answer(from: place + 1) }, unstubbed: { unstubbed(true) })
                 if let found = active[place].stub.answer(request, fallbacks) { return found }
             }
-            return unstubbed()
+            return unstubbed(start > 0)
         }
-        return active.isEmpty ? unstubbed() : answer(from: 0)
+        return active.isEmpty ? unstubbed(false) : answer(from: 0)
     }
 }

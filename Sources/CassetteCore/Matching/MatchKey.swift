@@ -132,7 +132,7 @@ struct MatchKey {
             }
         case .array(let elements):
             for (index, child) in elements.enumerated() { add(child, in: text, at: field.appending(.index(index))) }
-        case .events(let events): add(.array(events.map(\.node)), in: text, at: field)
+        case .events(let events): add(.array(events.map { .object([$0]) }), in: text, at: field)
         case .embedded(let range, let spelling, let inner):
             add(inner, in: spelling.decode(text.slice(range)), at: field)
         case .json(let json, _):

@@ -12,6 +12,8 @@ package final class Refresher: Sendable {
     struct State {
         var links: ValueLinks = ValueLinks()
         var attempts: [Int: VerificationAttempt] = [:]
+        /// The responses that clients are still receiving, by the index of their recording.
+        var arriving: [Int: (capture: ResponseCapture, url: HTTPURL)] = [:]
     }
 
     let file: CassetteFile
@@ -51,6 +53,15 @@ package final class Refresher: Sendable {
         }
     }
 
+    /// Puts the recorded values back into a client's request, in place of the live ones that it was given.
+    func restoring(_ request: HTTPRequest) -> HTTPRequest {
+        // The client may have taken a value from the head or from an event of a response that has not ended.
+        for (index, open) in state.withLock({ $0.arriving }) {
+            if let response = open.capture.responseSoFar { link(response, of: index, from: open.url, missing: nil) }
+        }
+        return state.withLock { $0.links.restoring(request) }
+    }
+
     /// Verifies one interaction. If it is verified again, the first attempt is the one that counts.
     /// - Parameters:
     ///   - incoming: The client's request, which is sent in place of the recorded one.
@@ -87,6 +98,7 @@ package final class Refresher: Sendable {
             }
         }
         state.withLock {
+            $0.arriving[index] = nil
             $0.attempts[index] = $0.attempts[index] ?? VerificationAttempt(outcome: outcome, incoming: incoming)
         }
         return try? outcome.get()
@@ -104,17 +116,13 @@ package final class Refresher: Sendable {
         throws(NotVerified) -> Interaction
     {
         let recorded = file.cassette.interactions[index]
-        let capture = ResponseCapture(to: client ?? DiscardingStream(), maxBody: options.maxBody) {
-            client?.engine.phase ?? .running
-        }
+        let capture = ResponseCapture(to: client ?? DiscardingStream(), maxBody: options.maxBody)
         capture.recordedEvents = recorded.response?.body.chunks
-        capture.leavesOpenStreams = client == nil
-        // A client may use a value from the head or from an event while the stream is still open.
-        capture.observer = { if $0.headers.isStream { self.link($0, of: index, from: request.url, missing: nil) } }
+        state.withLock { $0.arriving[index] = client == nil ? nil : (capture, request.url) }
         let (live, failure) = capture.run(request, through: options.upstream)
         client?.liveFailure = failure
-        guard failure == nil, let live, let response = live.response, live.error == nil else {
-            throw failure.map { .unverified($0.message) } ?? .skipped("the client left before the answer came")
+        guard failure == nil, let live, let response = live.response else {
+            throw .unverified(failure?.message ?? "no response came")
         }
 
         let recordedStatus = recorded.response?.status

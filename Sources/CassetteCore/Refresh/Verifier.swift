@@ -16,7 +16,7 @@ final class Verifier: ModeHandler {
     func answer(_ request: HTTPRequest, sequence _: Int, in engine: Engine) -> Answer {
         var restored = request
         let found = engine.cassettes.take(request) { cassette in
-            restored = refreshers[ObjectIdentifier(cassette)]?.state.withLock { $0.links.restoring(request) } ?? request
+            restored = refreshers[ObjectIdentifier(cassette)]?.restoring(request) ?? request
             return restored
         }
         guard let found, let refresher = refreshers[ObjectIdentifier(found.cassette)] else {
@@ -32,7 +32,7 @@ final class Verifier: ModeHandler {
         }
         return engine.live { [restored] client throws(RequestFailure) in
             let recorded = refresher.file.cassette.interactions[found.index]
-            let stream = VerifyingStream(to: client, for: recorded, engine: engine)
+            let stream = VerifyingStream(to: client, for: recorded)
             let live = refresher.verify(found.index, incoming: restored, clientOrigin: engine.clientOrigin, to: stream)
             if stream.hasSentHead {
                 if let failure = stream.liveFailure { throw failure }
@@ -45,6 +45,8 @@ final class Verifier: ModeHandler {
 
     func finish(succeeded: Bool, in engine: Engine, willVerify: () -> Void, report: inout RunReport) {
         if !givesLiveAnswers { willVerify() }
+        // A slow answer may hold drift, so every verification that has begun is waited for.
+        engine.state.wait { $0.liveRequestCount == 0 }
         for (found, request) in waiting.withLock({ $0.list }) {
             refreshers[ObjectIdentifier(found.cassette)]?.verify(
                 found.index, incoming: request, clientOrigin: engine.clientOrigin)
@@ -66,14 +68,14 @@ final class Verifier: ModeHandler {
 /// Such a response is held back, because the client is then given the recording instead.
 final class VerifyingStream: ForwardingStream {
     let client: any PartStream
-    let engine: Engine
+    /// The response is read to its end even if the client leaves. A part of it would look like drift, and be saved.
+    let isCancelled: Bool = false
     private(set) var hasSentHead: Bool = false
     var liveFailure: RequestFailure?
     private let recorded: Interaction
 
-    init(to client: any PartStream, for recorded: Interaction, engine: Engine) {
+    init(to client: any PartStream, for recorded: Interaction) {
         self.recorded = recorded
-        self.engine = engine
         self.client = client
     }
 

@@ -1,9 +1,12 @@
 /// The faults that stubs and remote control share. Each wraps any answer, whether it is recorded or live.
 extension Answer {
+    /// A miss is not delayed, or the client could time out before it gets the explanation.
     package func delayed(milliseconds: Int) -> Answer {
-        .stream { client throws(RequestFailure) in
+        if case .failure(.miss) = self { return self }
+        return .stream { client throws(RequestFailure) in
             client.pause(milliseconds: milliseconds)
-            if !client.isCancelled { try send(to: client) }
+            // A refresh must verify the request even if the client has given up meanwhile.
+            try send(to: client)
         }
     }
 
@@ -24,13 +27,17 @@ extension Answer {
     /// The answer with its whole response changed. A stream is read to its end first, and then keeps its pace.
     package func changingResponse(_ change: @escaping @Sendable (Reply) -> Answer) -> Answer {
         if case .reply(let reply) = self { return change(reply) }
-        return .stream { client throws(RequestFailure) in
-            let collector = CollectingStream(to: client)
-            var failure: RequestFailure?
-            do throws(RequestFailure) { try send(to: collector) } catch { failure = error }
-            let whole = collector.reply(endingIn: failure).map(change) ?? failure.map(Answer.failure)
-            try whole?.delayed(milliseconds: collector.delayMilliseconds).send(to: client)
-        }
+        return .stream { client throws(RequestFailure) in try collected(for: client, change).send(to: client) }
+    }
+
+    /// Blocks until a stream has ended, and returns an answer that plays it again.
+    func collected(for client: any PartStream, _ change: (Reply) -> Answer = Answer.reply) -> Answer {
+        guard case .stream = self else { return self }
+        let collector = CollectingStream(to: client)
+        var failure: RequestFailure?
+        do { try send(to: collector) } catch { failure = error }
+        let whole = collector.reply(endingIn: failure).map(change) ?? .failure(failure ?? .simulated(.timeout))
+        return whole.delayed(milliseconds: collector.delayMilliseconds)
     }
 }
 
@@ -59,9 +66,10 @@ private struct TruncatedStream: ForwardingStream {
     var isCancelled: Bool { remaining.withLock { $0 == 0 } || client.isCancelled }
 
     func send(_ part: MessagePart) {
-        if case .head(let head) = part {
+        if case .head(var head) = part {
             remaining.withLock { $0 = limit }
-            client.send(.head(HTTPResponse(status: head.status, headers: head.headers.removing("Content-Length"))))
+            if head.hasBody(answering: requestMethod) { head.headers["Content-Length"] = nil }
+            client.send(.head(head))
         } else if case .data(let bytes) = part, let room = remaining.withLock({ $0 }), room > 0 {
             remaining.withLock { $0 = max(0, room - bytes.count) }
             client.send(.data(bytes.slice(from: 0, to: min(room, bytes.count))))

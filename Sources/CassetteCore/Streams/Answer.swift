@@ -57,7 +57,7 @@ package struct Reply: Sendable {
 
     func send(to stream: any PartStream) throws(RequestFailure) {
         func send(_ part: MessagePart, after milliseconds: Int) {
-            if isTimed, milliseconds > 0 { stream.pause(milliseconds: milliseconds) }
+            if isTimed, milliseconds > 0, !stream.isCancelled { stream.pause(milliseconds: milliseconds) }
             if !stream.isCancelled { stream.send(part) }
         }
         let method = stream.requestMethod

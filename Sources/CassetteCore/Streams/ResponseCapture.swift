@@ -12,12 +12,9 @@ final class ResponseCapture: ForwardingStream {
         var wasCut: Bool = false
     }
 
-    /// For a refresh, the recorded events. No more than that many are kept of a stream that was still open.
+    /// A refresh sets the recorded events. A stream may never end, so the capture leaves it once it has given as many
+    /// events and has run clearly longer.
     var recordedEvents: [Body.Chunk]?
-    /// Whether a stream is left once it has given as many events as were recorded, and has run clearly longer.
-    var leavesOpenStreams: Bool = false
-    /// Is shown the response so far after the head and each piece of a stream, before the client gets that part.
-    var observer: ((HTTPResponse) -> Void)?
 
     private let maxBody: Int
     private let phase: () -> Engine.Phase
@@ -25,7 +22,7 @@ final class ResponseCapture: ForwardingStream {
     /// An upstream may poll `isCancelled` on one thread while it delivers on another.
     private let progress: Locked<Progress> = Locked(Progress())
 
-    init(to client: any PartStream, maxBody: Int, phase: @escaping () -> Engine.Phase) {
+    init(to client: any PartStream, maxBody: Int, phase: @escaping () -> Engine.Phase = { .running }) {
         self.maxBody = maxBody
         self.phase = phase
         self.client = client
@@ -72,9 +69,7 @@ final class ResponseCapture: ForwardingStream {
 
     func send(_ part: MessagePart) {
         if case .end = part { return end = part }
-        guard progress.withLock({ keep(part, in: &$0) }) else { return }
-        if let observer, let soFar = progress.withLock({ Self.responseSoFar(in: $0) }) { observer(soFar) }
-        client.send(part)
+        if progress.withLock({ keep(part, in: &$0) }) { client.send(part) }
     }
 
     /// A body that is no stream is read to its end even if the client has gone, so that it is recorded whole.
@@ -107,15 +102,17 @@ final class ResponseCapture: ForwardingStream {
         return true
     }
 
-    /// Only the start of a stream is shown, since the observer reads all of it again each time.
-    private static func responseSoFar(in progress: Progress) -> HTTPResponse? {
-        guard let head = progress.head, progress.pieces.isEmpty, progress.size <= 16 << 10 else { return nil }
-        return HTTPResponse(
-            status: head.status, headers: head.headers, body: Body(chunks: progress.events?.chunks ?? []))
+    /// The head and the whole events that have arrived. Any thread may read it while the response is still coming.
+    var responseSoFar: HTTPResponse? {
+        progress.withLock { progress in
+            var response = progress.head
+            response?.body = Body(chunks: progress.events?.chunks ?? [])
+            return response
+        }
     }
 
     private func hasOutlastedRecording(_ progress: Progress) -> Bool {
-        guard leavesOpenStreams, let recordedEvents, progress.events?.chunks.count ?? 0 >= recordedEvents.count else {
+        guard let recordedEvents, progress.events?.chunks.count ?? 0 >= recordedEvents.count else {
             return false
         }
         return uptimeMilliseconds() - progress.headTime > 2000 + 3 * recordedEvents.reduce(0) { $0 + $1.milliseconds }

@@ -46,7 +46,7 @@ extension ReplaySession {
     private func add(
         _ predicate: RequestPredicate, _ reply: @escaping @Sendable (HTTPRequest, Engine) throws -> StubReply
     ) -> StubHandle {
-        if predicate.hasClosure { expectClosures() }
+        if predicate.hasClosure || engine.stubsMayBlock { expectClosures() }
         let matches = test(for: predicate)
         let turns = Locked(0)
         let stub = Stub { [engine] request, fallbacks in

@@ -5,8 +5,8 @@ final class URLRewritingStream: ForwardingStream {
     let client: any PartStream
     private let base: BaseURL
     private var rewritesBody: Bool = false
-    /// No URL spans two lines, so text is held only until its line ends.
-    private var unfinishedLine: [UInt8] = []
+    /// A URL may be split between two pieces, so text is held until a character comes that no URL holds.
+    private var heldText: [UInt8] = []
 
     init(to client: any PartStream, base: BaseURL) {
         self.base = base
@@ -17,14 +17,14 @@ final class URLRewritingStream: ForwardingStream {
         switch part {
         case .head(var head):
             base.rewrite(&head.headers)
-            rewritesBody = base.rewritesBody(under: head.headers)
+            rewritesBody = head.hasBody(answering: requestMethod) && base.rewritesBody(under: head.headers)
             if rewritesBody { head.headers["Content-Length"] = nil }
             client.send(.head(head))
         case .data(let bytes) where rewritesBody:
-            let end = bytes.lastIndex(of: .lineFeed).map { $0 + 1 } ?? 0
-            unfinishedLine.append(bytes.slice(from: 0, to: end))
+            let end = bytes.lastIndex { $0.isSpace || $0.isOne(of: "\"<>") }.map { $0 + 1 } ?? 0
+            heldText.append(bytes.slice(from: 0, to: end))
             if end > 0 { flush() }
-            unfinishedLine.append(bytes.slice(from: end))
+            heldText.append(bytes.slice(from: end))
         default:
             flush()
             client.send(part)
@@ -32,7 +32,7 @@ final class URLRewritingStream: ForwardingStream {
     }
 
     func flush() {
-        if !unfinishedLine.isEmpty { client.send(.data(base.rewritingText(Bytes(unfinishedLine)))) }
-        unfinishedLine = []
+        if !heldText.isEmpty { client.send(.data(base.rewritingText(Bytes(heldText)))) }
+        heldText = []
     }
 }

@@ -56,6 +56,65 @@ import Testing
         #expect(origin.requests.count == 4)
     }
 
+    @Test(arguments: [#"{"afterBytes":3}"#, #"{"delayMs":3600000}"#, #"{"bytesPerSecond":1}"#])
+    func aFaultDoesNotChangeWhatIsRecorded(fault: String) throws {
+        let events = HTTPResponse(
+            status: 200, headers: ["Content-Type": "text/event-stream"], body: Body("data: 1\n\ndata: 2\n\n"))
+        let origin = try Origin(raw: { _, wire in
+            let text = events.wire()
+            wire.write(text.slice(from: 0, to: text.count - 9))
+            // The second event must come in a later read, when the fault has already acted on the first.
+            sleep(milliseconds: 200)
+            return wire.write(text.slice(from: text.count - 9))
+        })
+        let server = try ListeningCommand("record", "c.json", "--target", origin.url, in: folder)
+        try order("faults", fault, on: server)
+        let client = try RawConnection(port: server.port)
+        client.write("GET /events HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n")
+        #expect(origin.waitForRequests(1))
+        #expect(try server.stop().status == 0)
+        #expect(try CassetteFile.load(folder["c.json"]).cassette.interactions.map(\.response?.body) == [events.body])
+    }
+
+    @Test func aFaultDoesNotDelayAMiss() throws {
+        try folder.writeEchoes(["https://api.example.com/a"])
+        let server = try ListeningCommand("replay", "c.json", in: folder)
+        try order("faults", #"{"delayMs":3600000}"#, on: server)
+        #expect(try server.get("/b")?.hasPrefix("No recording answers") == true)
+        #expect(try server.stop().status == 1)
+    }
+
+    @Test func resetDoesNotForgetARequestThatCouldNotBeRecorded() throws {
+        let origin = try Origin.echoingPaths()
+        let server = try ListeningCommand("record", "c.json", "--target", origin.url, "--max-body", "10", in: folder)
+        try server.get("/a")
+        try server.get("/longer-than-the-limit")
+        try order("reset", "", on: server)
+        #expect(try server.stop().status == 3)
+        #expect(!Paths.exists(folder["c.json"]))
+    }
+
+    @Test(arguments: [#"{"delayMs":1}"#, #"{"afterBytes":3}"#])
+    func headKeepsItsLengthUnderAFault(fault: String) throws {
+        let request = HTTPRequest(method: "HEAD", url: try #require(HTTPURL("https://api.example.com/a")))
+        let interaction = Interaction(request: request, response: .json("", headers: ["Content-Length": "77"]))
+        try CassetteFile.overwrite(folder["c.json"], with: Cassette(interactions: [interaction]))
+        let server = try ListeningCommand("replay", "c.json", "--rewrite-urls", in: folder)
+        try order("faults", fault, on: server)
+        #expect(try Child.run(["curl", "-sI", server.url + "/a"]).output.includes("Content-Length: 77"))
+        #expect(try server.stop().status == 0)
+    }
+
+    @Test func aSlowBodyArrivesInPiecesWhenItsURLsAreRewritten() throws {
+        try folder.writeEchoes(["https://api.example.com/" + String(repeating: "a", count: 5000)])
+        let server = try ListeningCommand("replay", "c.json", "--rewrite-urls", in: folder)
+        try order("faults", #"{"bytesPerSecond":2}"#, on: server)
+        let client = try RawConnection(port: server.port)
+        client.write("GET /\(String(repeating: "a", count: 5000)) HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n")
+        #expect(client.read(through: "[\"") != nil)
+        #expect(try server.stop().status == 0)
+    }
+
     @Test(arguments: ["passThrough", "block"], ["a.json", "z.json"])
     func oneCassettesRuleDoesNotTakeARequestThatAnotherAnswers(kind: String, name: String) throws {
         let origin = try Origin { _ in .json(#"["live"]"#) }

@@ -121,6 +121,18 @@ import TestSupport
         }
     }
 
+    @Test func aRequestThatTimesOutUnderAStubIsStillRecorded() async throws {
+        let request = URLRequest(url: url(origin.url + "/price"), timeoutInterval: 0.01)
+        for variables in [Variables.record, [:]] {
+            try await folder.session(variables) { replay in
+                replay.stub(.any, with: .recorded.delayed(by: .seconds(3600)))
+                #expect(await replay.urlSession.send(request) == "timed out")
+            }
+        }
+        #expect(
+            try await folder.session([:]) { await $0.urlSession.get(origin.url + "/price") } == "200 \(Self.stored)")
+    }
+
     @Test(arguments: [Variables.check, .refresh]) func aMissIsStillAMiss(mode: Variables) async throws {
         try folder.write(answering: [origin.url + "/price": Self.stored])
         let message = await errorMessage {
