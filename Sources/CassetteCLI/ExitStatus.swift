@@ -5,14 +5,14 @@ struct ExitStatus: Equatable {
     let code: Int32
 
     static let success: ExitStatus = ExitStatus(code: 0)
-    /// A miss, drift at or above `--fail-on`, or a lint finding.
+    /// There was a miss, drift at or above `--fail-on`, or a lint finding.
     static let findings: ExitStatus = ExitStatus(code: 1)
-    /// Bad usage or an unreadable file.
+    /// The usage was wrong, or a file could not be read.
     static let badInput: ExitStatus = ExitStatus(code: 2)
-    /// Could not record or verify.
+    /// The command could not record or verify.
     static let couldNotRun: ExitStatus = ExitStatus(code: 3)
 
-    /// The one to report of several that apply: 2, then 1, then 3.
+    /// Returns the status to report when several apply. 2 wins over 1, and 1 wins over 3.
     static func mostSevere(_ statuses: [ExitStatus]) -> ExitStatus {
         [.badInput, .findings, .couldNotRun].first(where: statuses.contains) ?? .success
     }

@@ -13,7 +13,7 @@ public struct CassetteTrait: TestTrait, SuiteTrait, TestScoping {
         recognizeTests()
     }
 
-    /// True, so that a suite's trait reaches its tests.
+    /// It is true, so that a suite's trait applies to its tests.
     public var isRecursive: Bool { true }
 
     /// Scopes only test cases, and only if no other cassette trait is nearer to the test.

@@ -10,7 +10,8 @@ struct Outcome {
     {
         let failed = Locked(false)
         var thrown: (any Error)?
-        // A matcher of known issues sees every issue of the body. This one claims none, so all are reported as usual.
+        // `withKnownIssue` shows every issue of the body to its matcher. This matcher only observes, so all issues are
+        // still reported.
         await withKnownIssue(isIntermittent: true, isolation: isolation) {
             do {
                 try await SessionRegistry.$scoped.withValue(session) { try await body() }

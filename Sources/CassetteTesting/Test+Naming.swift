@@ -9,7 +9,8 @@ extension Test {
         #endif
     }
 
-    /// `Suite/test`, or `File/test` outside any suite. Each case of a parameterised test is a file below that.
+    /// Names the test's cassette `Suite/test`, or `File/test` outside any suite. Each case of a parameterised test gets
+    /// a file in a folder of that name.
     func ownCassette(for testCase: Test.Case?) throws -> Settings.Source {
         var components = id.nameComponents
         if let function = components.popLast() {

@@ -44,7 +44,8 @@ extension XCTestCase {
         let session = try ReplaySession(settings)
         // Teardown blocks run after the test's body, so the two never overlap.
         nonisolated(unsafe) let test = self
-        // A failure raised from the request's thread would land on the next test, or on none.
+        // Failures are reported at teardown. One raised from the request's thread could be blamed on the next test, or
+        // be lost.
         addTeardownBlock {
             let succeeded = test.failureCount == 0 && test.testRun?.hasBeenSkipped != true
             for failure in session.finish(succeeded: succeeded) { XCTFail(failure, file: file, line: line) }

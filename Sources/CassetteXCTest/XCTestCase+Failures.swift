@@ -30,7 +30,7 @@ extension XCTestCase {
         }
     }
 
-    /// The same for a synchronous `body`, which must wait for its own requests.
+    /// Runs a synchronous `body` once for each failure. The body must wait for its own requests.
     public func forEachFailure(
         _ failures: [StubFailure] = .common, of predicate: RequestPredicate = .any, over cassette: String? = nil,
         rules: [ReplayRule] = [], file: StaticString = #filePath, line: UInt = #line,

@@ -2,7 +2,7 @@ import CassetteCore
 import TestSupport
 import Testing
 
-/// An API in memory, for checking what the engine.answers to send and where.
+/// An API in memory, for checking what the engine sends and where it sends it.
 final class FakeAPI: Upstream {
     private let respond: @Sendable (HTTPRequest) throws -> HTTPResponse
     private let log = Locked<[HTTPRequest]>([])
@@ -32,7 +32,7 @@ final class FakeAPI: Upstream {
     }
 }
 
-/// `"POST /login"` at api.example.com, or with a whole URL.
+/// Makes a request from a line such as `POST /login`. A path goes to api.example.com, and a whole URL works too.
 func request(_ line: String, _ headers: Headers = [:], _ body: Bytes = "") throws -> HTTPRequest {
     let (method, target) = line.cut(at: .space).map { ($0.before, $0.after) } ?? ("GET", line)
     let url = try #require(HTTPURL(target.hasPrefix("/") ? "https://api.example.com" + target : target))
@@ -53,7 +53,7 @@ extension HTTPRequest {
     var text: String { body.bytes.string }
 }
 
-/// The least front end there can be.
+/// A minimal front end, which sends requests to an engine and collects its answers.
 final class Client: PartStream {
     struct Failure: Error, CustomStringConvertible {
         let description: String
@@ -74,7 +74,7 @@ final class Client: PartStream {
         return response
     }
 
-    /// Why the request failed, or "answered".
+    /// Returns the reason why the request failed, or "answered" if it did not.
     func failure(_ line: String, _ headers: Headers = [:], _ body: Bytes = "") -> String {
         do { try send(line, headers, body) } catch { return "\(error)" }
         return "answered"

@@ -120,7 +120,7 @@ import Testing
                 rules: rules([.watch: "response.header.x-v"])) == ["values response.header.X-V 1 → 2"])
     }
 
-    /// Coins keyed by symbol. The first has no image.
+    /// Makes JSON with coins that are keyed by their symbols. The first coin has no image.
     static func coins(_ range: Range<Int> = 0..<3000, _ edit: (Int, String) -> String = { $1 }) -> HTTPResponse {
         let entries = range.map { number in
             let symbol = String(number + 36 * 36 * 10, radix: 36).uppercased()
@@ -205,7 +205,7 @@ import Testing
             }
         }
 
-        /// The shape with the fields of one record changed. Nil if there is no record in it.
+        /// Returns the shape with the fields of one record changed, or nil if it holds no record.
         func changed(_ random: inout SeededRandom, _ change: ([(String, Shape)]) -> [(String, Shape)]) -> Shape? {
             switch self {
             case .list(let shape): return shape.changed(&random, change).map(Shape.list)

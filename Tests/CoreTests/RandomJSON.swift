@@ -2,7 +2,7 @@ import CassetteCore
 import TestSupport
 
 extension SeededRandom {
-    /// JSON with odd spellings, and `gap` between its tokens.
+    /// Generates JSON with unusual spellings, and with `gap` between its tokens.
     mutating func json(depth: Int = 3, gap: (inout SeededRandom) -> String = { _ in "" }) -> String {
         let strings = [
             #""""#, #""a b""#, #""\u00e9\n""#, #""é😀""#, #""\ud83d\ude00""#, #""\ud800""#, #""a\/b""#,

@@ -14,7 +14,7 @@ import Testing
         #expect(try CassetteFile.load(copy).cassette.interactions == image(1))
     }
 
-    /// Every call of it has other volatile headers.
+    /// Makes an API whose volatile headers differ on every call.
     func api(_ body: String, etag: String = "a") -> FakeAPI {
         FakeAPI { _ in
             let noise = String(Int.random(in: 0..<1 << 40))

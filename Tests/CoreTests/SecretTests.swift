@@ -296,7 +296,8 @@ import Testing
                 let (line, headers, body) = random.pick(requests)
                 steps.append((line, headers, body, random.pick(responses)))
             }
-            // Each is known in another way, and two of them perhaps only after they have been used.
+            // Each secret is recognised in a different way. Two of them may be recognised only after they have been
+            // used.
             steps.insert(
                 ("/login", [:], "", .json(#"{"refresh_token":\#(JSONString.quote(Bytes(secrets[0])))}"#)),
                 at: random.int(0...8))
@@ -337,7 +338,7 @@ import Testing
         ])
     }
 
-    /// An independent search: the mark itself, in hex escapes, and in base64 at each offset.
+    /// Searches without the redactor's code for the mark itself, in hex escapes, and in base64 at each offset.
     private static func shows(_ mark: Bytes, in text: Bytes) -> Bool {
         let flat = text.replacingAll("%25", with: "%").replacingAll("%5C", with: "\\").replacingAll("\\\\", with: "\\")
             .replacingAll("\\u00", with: "%").percentDecoded()

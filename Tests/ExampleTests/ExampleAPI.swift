@@ -1,6 +1,6 @@
 import CassetteKit
 
-/// Where `scripts/record-examples` runs the API that these cassettes were recorded from. Replay needs no server.
+/// The address at which `scripts/record-examples` runs the API to record these cassettes. Replay needs no server.
 let exampleAPI = url("http://127.0.0.1:8745")
 
 func url(_ text: String) -> URL {

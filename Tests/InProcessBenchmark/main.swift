@@ -18,7 +18,7 @@ func check(_ isRight: Bool) {
 
 func seconds(since start: ContinuousClock.Instant) -> Double { (.now - start) / .seconds(1) }
 
-/// The least that any stubbing library can do.
+/// A minimal URLProtocol that returns fixed bytes. No stubbing library can be faster, so it is the baseline.
 final class CannedProtocol: URLProtocol {
     static let content = body(of: 0)
     static let headers = [
@@ -56,7 +56,7 @@ func url(of number: Int) -> URL {
     URL(string: "http://api.example.com/items/\(number)") ?? file
 }
 
-/// The mean of 10,000 requests, one after the other. In a cassette of that size, each is asked for the first time.
+/// Returns the mean time of 10,000 requests in a row. In a cassette of that size, no request is repeated.
 func secondsPerRequest(on session: URLSession, expecting expected: (Int) -> Data) async throws -> Double {
     let requests = (0..<10_000).map { (url(of: $0 % count), expected($0 % count)) }
     let start = ContinuousClock.now

@@ -5,7 +5,7 @@ import Testing
 
 @Suite struct DecodingTests {
     static let text: Bytes = #"{"access_token":"tk_91aa77bc"}"#
-    /// `text` under each coding, in base64.
+    /// The value of `text` in each coding, written as base64.
     static let encoded: [(String, String)] = [
         ("gzip", "H4sIAAAAAAAAA6tWSkxOTi0uji/Jz07NU7JSKsmOtzRMTDQ3T0pWqgUA/RTTTB4AAAA="),
         ("deflate", "eJyrVkpMTk4tLo4vyc9OzVOyUirJjrc0TEw0N09KVqoFAKb6Cko="),
@@ -78,7 +78,7 @@ import Testing
         #expect(got.head?.headers["Content-Length"] == String(Self.gzip.count))
     }
 
-    /// Each is 1 MiB of zeros.
+    /// Each argument decodes to 1 MiB of zeros.
     @Test(arguments: [
         ("br", "W///j38CIB4LBHLvHwA="),
         ("zstd", "KLUv/QRYVAAAEAAAAQD7/znAAgIAEAACABAAAgAQAAIAEAACABAAAgAQAAMAEADxPhbh"),

@@ -3,7 +3,7 @@ import TestSupport
 import Testing
 
 @Suite struct HalfCloseTests {
-    /// Where the system can, the close travels in the same packet as the request.
+    /// Sends a request and closes the writing half. If the system allows it, both travel in one packet.
     private func askAndHalfClose(_ served: ServerFixture, _ request: Bytes) throws -> Bytes {
         let wire = try RawConnection(port: served.server.port)
         #if os(Linux)

@@ -28,7 +28,7 @@ import Testing
         }
     }
 
-    /// The status, a space, and the answer as compact JSON.
+    /// Makes a call, and returns the status followed by a space and the response as compact JSON.
     @discardableResult
     func control(_ line: String, _ body: Bytes = "", headers: [String] = []) throws -> String {
         let answer = try served.ask(line.replacing(" ", with: " /_cassette/"), headers, body: body)

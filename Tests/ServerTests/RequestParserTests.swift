@@ -4,7 +4,7 @@ import TestSupport
 import Testing
 
 @Suite struct RequestParserTests {
-    /// Every event as a line, and then any refusal.
+    /// Returns one line for each event that the parser gives, followed by its error if there is one.
     static func parse(_ pieces: [Bytes], maxBody: Int = 1000) -> [String] {
         var parser = RequestParser(maxBody: maxBody)
         var seen: [String] = []

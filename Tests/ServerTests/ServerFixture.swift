@@ -46,7 +46,7 @@ final class ServerFixture: Sendable {
 
     var host: String { "127.0.0.1:\(server.port)" }
 
-    /// A new connection on which one request has been sent.
+    /// Opens a connection, and sends one request on it.
     func send(_ line: String, _ headers: [String] = [], body: Bytes = "") throws -> RawConnection {
         let wire = try RawConnection(port: server.port)
         wire.request(
@@ -70,7 +70,8 @@ final class ServerFixture: Sendable {
 }
 
 extension RawConnection {
-    /// Ends the connection with a reset. The descriptor stays open, on another file, for its owner to close.
+    /// Ends the connection with a reset. The descriptor is pointed at another file, so that its owner can still close
+    /// it.
     func reset() {
         var abort = linger(l_onoff: 1, l_linger: 0)
         setsockopt(descriptor, SOL_SOCKET, SO_LINGER, &abort, socklen_t(MemoryLayout<linger>.size))
@@ -94,7 +95,7 @@ extension Interaction {
 }
 
 extension CurlUpstream {
-    /// One that takes nothing from the environment of the tests.
+    /// Makes an upstream that ignores the proxy and CA variables of the test process.
     static func plain(_ configure: (inout Options) -> Void = { _ in }) -> CurlUpstream {
         var options = Options()
         options.environment = [:]

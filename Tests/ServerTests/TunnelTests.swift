@@ -20,7 +20,7 @@ import Testing
         }
     }
 
-    /// It answers the first request with `head`, and then sends back each line.
+    /// Makes an origin that answers the first request with `head`, and then echoes each line.
     static func echo(after head: Bytes) throws -> Origin {
         try Origin(raw: { _, wire in
             wire.write(head)

@@ -88,7 +88,7 @@ package final class Child: Sendable {
         return printed[stream]
     }
 
-    /// Held while descriptors exist that are not yet close-on-exec, so that no child inherits them.
+    /// This lock is held while descriptors exist that are not yet close-on-exec, so that no other child inherits them.
     static let spawning = Locked(0)
 
     private static func spawn(_ command: [String], _ variables: [String], readers: inout [Int32]) throws -> pid_t {
@@ -146,7 +146,7 @@ extension Folder {
         return try Child([Child.cassette] + arguments, in: path, environment: variables)
     }
 
-    /// Runs git here, apart from the user's settings and with `cassette` on the path.
+    /// Runs git in this folder, without the user's settings and with `cassette` on the path.
     @discardableResult
     package func git(_ arguments: String...) throws -> Child.Result {
         let settings = ["user.name=Test", "user.email=test@example.com", "init.defaultBranch=main"]

@@ -10,16 +10,17 @@ package final class Nginx: Sendable {
     package let securePort: Int
     private let child: Child
 
-    /// `http://127.0.0.1:PORT`
+    /// The URL for plain HTTP, in the form `http://127.0.0.1:PORT`.
     package var url: String { "http://127.0.0.1:\(port)" }
-    /// `https://localhost:PORT`. The certificate also covers 127.0.0.1.
+    /// The URL for TLS, in the form `https://localhost:PORT`. The certificate also covers 127.0.0.1.
     package var secureURL: String { "https://localhost:\(securePort)" }
     /// The self-signed certificate, for `--cacert`.
     package var certificate: String { folder["certificate.pem"] }
-    /// One line a request, such as `HTTP/2.0 GET /coins.json 200 gzip`. It is complete once nginx has stopped.
+    /// The log has one line for each request, such as `HTTP/2.0 GET /coins.json 200 gzip`. It is complete once nginx
+    /// has stopped.
     package var log: [String] { ((try? folder.read("access.log")) ?? "").split(separator: "\n").map(String.init) }
 
-    /// - Parameter locations: More of the `server` block.
+    /// - Parameter locations: Further directives for the `server` block.
     package init(locations: String = "") throws {
         folder = try Folder()
         try Disk.makeFolder(folder["www"])
@@ -30,7 +31,8 @@ package final class Nginx: Sendable {
         let made = try Child.run(request.split(separator: " ").map(String.init), in: folder.path)
         guard made.status == 0 else { throw CassetteError(.couldNotRun, made.errors) }
 
-        // On Linux nginx can bind beside these sockets, which keep others off the ports until it has.
+        // On Linux nginx can bind a port that these sockets hold, so they keep other processes off it until nginx
+        // starts.
         var held = [try RawConnection.bound(), try RawConnection.bound()]
         port = held[0].port
         securePort = held[1].port

@@ -1,8 +1,8 @@
 import CassetteCore
 
-/// A scripted API on a free loopback port. It remembers what it was asked.
+/// A scripted API on a free loopback port. It remembers the requests that it gets.
 package final class Origin: Sendable {
-    /// Writes whatever it likes to the wire. False closes the connection.
+    /// A handler that writes raw bytes to the connection. It returns false to close the connection.
     package typealias RawHandler = @Sendable (HTTPRequest, RawConnection) -> Bool
 
     private struct State {
@@ -15,7 +15,7 @@ package final class Origin: Sendable {
     private let listener: RawConnection
     private let state = Locked(State())
 
-    /// `http://127.0.0.1:PORT`
+    /// The origin's URL, in the form `http://127.0.0.1:PORT`.
     package var url: String { "http://127.0.0.1:\(port)" }
     package var requests: [HTTPRequest] { state.withLock { $0.requests } }
     package var connectionCount: Int { state.withLock { $0.connections } }

@@ -25,7 +25,7 @@ package final class RawConnection: @unchecked Sendable {
         close(descriptor)
     }
 
-    /// False once the other end is gone.
+    /// Writes the bytes, and returns false once the other end is gone.
     @discardableResult
     package func write(_ bytes: Bytes) -> Bool {
         bytes.withPointer { base, count in
@@ -39,7 +39,7 @@ package final class RawConnection: @unchecked Sendable {
         }
     }
 
-    /// Everything up to and including `marker`, or nil if the connection ends first.
+    /// Reads everything up to and including `marker`. It returns nil if the connection ends first.
     package func read(through marker: Bytes) -> Bytes? {
         while true {
             if let at = Bytes(buffer).find(marker) { return read(count: at + marker.count) }
@@ -59,7 +59,7 @@ package final class RawConnection: @unchecked Sendable {
         return read(count: buffer.count) ?? ""
     }
 
-    /// A request or a response: its first line, its headers, and a body framed by length or chunks.
+    /// Reads a request or a response. Its body may be framed by a length or by chunks.
     package func readMessage(hasBody: Bool = true) -> (line: String, headers: Headers, body: Bytes)? {
         guard let head = read(through: "\r\n\r\n") else { return nil }
         let lines = head.ranges(separatedBy: .lineFeed).map { head.slice($0).trimmed }

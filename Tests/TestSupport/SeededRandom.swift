@@ -1,6 +1,6 @@
 import Foundation
 
-/// SplitMix64, so that a property test that fails once fails again.
+/// The SplitMix64 generator. It is seeded, so that a property test that fails once fails again.
 package struct SeededRandom: RandomNumberGenerator {
     private var state: UInt64
 
@@ -30,7 +30,7 @@ package struct SeededRandom: RandomNumberGenerator {
         return String((0..<count).map { _ in pick(characters) })
     }
 
-    /// `input` with a few bytes changed, dropped, doubled or cut off.
+    /// Returns `input` with a few bytes changed, dropped, doubled or cut off.
     package mutating func mutate(_ input: [UInt8]) -> [UInt8] {
         var output = input
         for _ in 0..<int(1...4) where !output.isEmpty {

@@ -5,7 +5,7 @@ extension Option {
 }
 
 extension Arguments {
-    /// The two operands: what is read, and what is written.
+    /// Returns the two operands, which are the path to read and the path to write.
     func inputAndOutput() throws -> (input: String, output: String) {
         guard words.count == 2, !words.contains("") else {
             throw usageError("'\(command.name)' takes two paths: what to read, and what to write")

@@ -12,7 +12,7 @@ extension Option {
 }
 
 extension Arguments {
-    /// What `-X`, `-H` and `-d` say about a request.
+    /// Returns the method, headers and body that `-X`, `-H` and `-d` describe.
     func requestParts() throws -> (method: String, headers: Headers, body: Body) {
         let method = value(.method)?.uppercased() ?? (has(.data) ? "POST" : "GET")
         guard method.isToken else { throw usageError("-X takes one word, such as PUT") }

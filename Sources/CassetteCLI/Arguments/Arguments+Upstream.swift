@@ -3,7 +3,7 @@ import CassetteNetwork
 import CassetteServer
 
 extension Arguments {
-    /// The libcurl upstream, as `Option.upstream` asks for it.
+    /// Makes the libcurl upstream from the flags in `Option.upstream`.
     /// - Parameter ownAddress: Where our own server listens, which the upstream then never connects to.
     func upstream(ownAddress: SocketAddress? = nil) throws -> CurlUpstream {
         var options = CurlUpstream.Options()

@@ -1,7 +1,7 @@
 import CassetteCore
 import CassetteReview
 
-/// The values of shared options, checked.
+/// These members read and check the values of the options that commands share.
 extension Arguments {
     /// The operands, and what follows `--`.
     var words: [String] { operands + (rest ?? []) }
@@ -9,7 +9,7 @@ extension Arguments {
     var paths: [String] { words.isEmpty ? ["cassettes"] : words }
     var format: ReportFormat { ReportFormat.all.first { $0.name == value(.format) } ?? ReportFormat.all[0] }
 
-    /// What the flags of any command ask of a run. The upstream is left to the caller, as it must know our port.
+    /// Makes the run's options from the flags. The caller sets the upstream, because that has to know our port.
     func runOptions() throws -> RunOptions {
         var options = RunOptions()
         options.rules = try rules()
@@ -68,7 +68,7 @@ extension Arguments {
         return secrets
     }
 
-    /// The least severity that makes the exit status 1. Nil if none does.
+    /// Returns the lowest severity that makes the exit status 1, or nil if none does.
     func failOn(default fallback: Severity?) -> Severity? {
         value(.failOn).map(Severity.init(rawValue:)) ?? fallback
     }

@@ -4,7 +4,7 @@ import CassetteCore
 struct Arguments {
     let command: Command
     private(set) var operands: [String] = []
-    /// What follows `--`. Nil if there is no `--`.
+    /// The words after `--`, or nil if there is no `--`.
     private(set) var rest: [String]?
     private var given: [String: [String]] = [:]
 
@@ -27,7 +27,8 @@ struct Arguments {
         given[option.name] != nil
     }
 
-    /// The last one, if it was given several times. Empty for an optional value that was left out.
+    /// Returns the option's value, or the last one if it was given several times. An optional value that was left out
+    /// is empty.
     func value(_ option: Option) -> String? {
         given[option.name]?.last
     }

@@ -3,11 +3,11 @@ import CassetteCore
 /// One command. Parsing, `--help` and the shell completions are all made from this description.
 struct Command: Sendable {
     let name: String
-    /// One line, for the list of commands.
+    /// A one-line description for the list of commands.
     let summary: String
     /// The forms of the command, without `cassette` and its name.
     let usage: [String]
-    /// Paragraphs, which help wraps.
+    /// The paragraphs of the help text, which are wrapped when they are printed.
     var details: [String] = []
     var options: [Option] = []
     /// What each example does, and the command line.
@@ -17,10 +17,10 @@ struct Command: Sendable {
 
 /// One flag. A command may reword the help of a shared one with `saying`.
 struct Option: Sendable {
-    /// With its dashes.
+    /// The long name, including its dashes.
     let name: String
     var short: String?
-    /// The placeholder of its value. Nil for a switch.
+    /// The word that stands for its value in the help text. It is nil for a flag that takes no value.
     var value: String?
     /// The only values allowed, if there is such a list.
     var choices: [String] = []

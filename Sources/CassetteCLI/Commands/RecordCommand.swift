@@ -38,7 +38,7 @@ private func runRecord(_ arguments: Arguments) throws -> ExitStatus {
     options.savesRules = true
     options.keepsPartialFile = true
     options.dropsUnrequested = requests.isEmpty
-    // Past a limit on the size of files, a write must fail and not end the process.
+    // If the system limits the size of files, a write past the limit must fail instead of ending the process.
     signal(SIGXFSZ, SIG_IGN)
 
     guard requests.isEmpty else {

@@ -72,7 +72,7 @@ struct ImportRun {
             try CassetteFile.overwrite(job.output, with: result.cassette)
         } else if count > 0 {
             try CassetteFile.update(job.output) { _ in
-                // Again, now that no other process can be writing it.
+                // The check is repeated under the lock, because another process may have created the file meanwhile.
                 try arguments.checkReplaceable(job.output)
                 return result.cassette
             }
@@ -87,7 +87,7 @@ struct ImportRun {
         if let names = Redactor.summary(of: result.redactedNames) { Console.note(names) }
     }
 
-    /// Each reason once, with its entries below it.
+    /// Prints each reason once, with its entries below it.
     private func tell(_ remarks: [Import.Remark], as kind: String) {
         let groups = Dictionary(grouping: remarks, by: \.text).values
         for group in groups.sorted(by: { ($0[0].number, $0[0].text) < ($1[0].number, $1[0].text) }) {

@@ -35,7 +35,7 @@ struct RefreshRun: Sendable {
     }
 }
 
-/// Progress on standard error: one line that updates on a terminal, and elsewhere a line for each cassette.
+/// Shows progress on standard error. A terminal gets one line that updates, and anything else a line for each cassette.
 private final class RefreshProgress: Sendable {
     private let cassetteCount: Int
     private let isTerminal: Bool = Console.isTerminal(STDERR_FILENO)

@@ -11,7 +11,7 @@ struct CommandEnvironment {
     let trusted: String?
 
     private static let proxyNames: [String] = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"]
-    /// Each could lead a request past us and to the network.
+    /// These variables are removed, because each could send a request to the network without passing our proxy.
     private static let bypassNames: [String] = ["no_proxy", "NO_PROXY", "all_proxy", "ALL_PROXY"]
     private static let trustNames: [String] = [
         "CURL_CA_BUNDLE", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO",

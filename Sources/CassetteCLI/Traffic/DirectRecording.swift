@@ -1,12 +1,12 @@
 import CassetteCore
 
-/// `cassette record FILE URL…`, where the command is its own client.
+/// Carries out `cassette record FILE URL…`, where the command sends the requests itself.
 struct DirectRecording {
     let engine: Engine
 
     private static let redirectLimit: Int = 20
 
-    /// The requests that the arguments describe. None if they name no URL.
+    /// Returns the requests that the arguments describe. There are none if the arguments name no URL.
     static func requests(from arguments: Arguments) throws -> [HTTPRequest] {
         let operands = arguments.operands.dropFirst()
         if let stray = (operands.isEmpty ? Option.direct : Option.serving).first(where: arguments.has) {
@@ -18,7 +18,7 @@ struct DirectRecording {
         }
         let (method, given, body) = try arguments.requestParts()
         var headers = given
-        // Some APIs refuse a request that has none.
+        // Some APIs refuse a request that has no User-Agent.
         if headers["User-Agent"] == nil { headers["User-Agent"] = "cassette" }
         return try operands.map { text in
             guard let url = HTTPURL(text) else {

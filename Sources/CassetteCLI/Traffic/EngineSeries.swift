@@ -21,8 +21,8 @@ final class EngineSeries: Sendable {
         return engine
     }
 
-    /// Lets go of an engine that no longer serves, so that a long run does not keep every cassette that it loaded.
-    /// One that may rewrite its cassette is kept, as what it saves depends on how the run ends.
+    /// Finishes an engine that no longer serves, so that a long run does not keep every cassette in memory. An engine
+    /// that may rewrite its cassette is kept, because what it saves depends on how the run ends.
     func retire(_ engine: Engine) {
         guard options.mode.fileAccess == .read, engine !== first else { return }
         let report = engine.finish(succeeded: true)

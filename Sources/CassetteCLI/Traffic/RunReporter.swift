@@ -1,6 +1,6 @@
 import CassetteCore
 
-/// What a run says on standard error, as it goes and when it ends. Nothing is said twice.
+/// Prints a run's messages on standard error, as they happen and at the end. No message is printed twice.
 final class RunReporter: Sendable {
     private let failOn: Severity?
     private let said: Locked<Set<String>> = Locked([])
@@ -20,8 +20,8 @@ final class RunReporter: Sendable {
         }
     }
 
-    /// Sums up the run.
-    /// - Parameter reports: One for each engine that served.
+    /// Prints the summary of the run, and returns its exit status.
+    /// - Parameter reports: The report of each engine that served.
     func close(_ reports: [RunReport]) -> ExitStatus {
         let problems = reports.flatMap(\.problems)
         let refreshes = reports.flatMap(\.refreshes)

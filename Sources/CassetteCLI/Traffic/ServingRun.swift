@@ -2,7 +2,7 @@ import CassetteCore
 import CassetteNetwork
 import CassetteServer
 
-/// An open port, for as long as a command runs or until a signal comes.
+/// Serves a port for as long as a command runs, or until a signal comes.
 struct ServingRun {
     let arguments: Arguments
     let reporter: RunReporter
@@ -53,7 +53,7 @@ struct ServingRun {
                     "a client opened HTTPS to \(host) and sent no request. If it pins certificates, use --target or "
                         + "--pass-through \(host.shellQuoted)"))
         }
-        // Verifying can take long and may be interrupted. A recording is saved whatever comes.
+        // Verifying can take long, so an interrupt may end it. Saving a recording is never interrupted.
         let ours = reporter.close(engines.finish(succeeded: own == .success, willVerify: signals.release))
         if wasInterrupted { Signals.die(of: SIGINT) }
         return own == .success ? ours : own

@@ -7,17 +7,18 @@ struct Signals {
     init(forCommand: Bool) {
         sigemptyset(&held)
         var numbers = [SIGINT, SIGTERM] + (forCommand ? [SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD] : [])
-        // Under nohup a hang-up stays ignored.
+        // If SIGHUP is already ignored, as under nohup, it stays ignored.
         if unsafeBitCast(signal(SIGHUP, SIG_IGN), to: Int.self) != unsafeBitCast(SIG_IGN, to: Int.self) {
             numbers.append(SIGHUP)
         }
         for number in numbers { sigaddset(&held, number) }
         pthread_sigmask(SIG_BLOCK, &held, nil)
-        // An ignored signal may be discarded, and a shell starts background jobs with SIGINT ignored.
+        // Each signal gets an empty handler, because an ignored signal may be discarded, and a shell starts background
+        // jobs with SIGINT ignored.
         for number in numbers { signal(number) { _ in } }
     }
 
-    /// Waits for one. A terminal sends its signals to the command as well as to us.
+    /// Waits for the next signal. One from the terminal has reached the wrapped command too, and must not be forwarded.
     func next() -> (number: Int32, isFromTerminal: Bool) {
         var held = held
         #if canImport(Darwin)
@@ -34,7 +35,8 @@ struct Signals {
         return (number, isFromKernel && (number == SIGINT || number == SIGQUIT))
     }
 
-    /// Ends the process by that signal. A shell stops its script only then, and not for a status of 130.
+    /// Ends the process by that signal. A shell stops its script only if a child dies by the signal, and not if it
+    /// merely exits with 130.
     static func die(of number: Int32) -> Never {
         var only = sigset_t()
         sigemptyset(&only)
@@ -42,11 +44,11 @@ struct Signals {
         signal(number, SIG_DFL)
         pthread_sigmask(SIG_UNBLOCK, &only, nil)
         raise(number)
-        // The first process of a container outlives its own signal.
+        // The first process of a container is not ended by its own signal.
         _exit(128 + number)
     }
 
-    /// From now on an interrupt ends the process.
+    /// Restores the default handling, so that an interrupt ends the process.
     func release() {
         var held = held
         for number in [SIGINT, SIGTERM] { signal(number, SIG_DFL) }

@@ -1,6 +1,6 @@
 import CassetteCore
 
-/// The command after `--`. It has our standard streams and our terminal.
+/// The command after `--`. It shares our standard streams and our terminal.
 struct WrappedCommand {
     private var id: pid_t = 0
 
@@ -12,7 +12,7 @@ struct WrappedCommand {
         #endif
         posix_spawnattr_init(&attributes)
         defer { posix_spawnattr_destroy(&attributes) }
-        // What we block or ignore for our own sake would be inherited.
+        // The command would inherit the signals that we block or ignore, so they are reset.
         var signals = sigset_t()
         sigemptyset(&signals)
         posix_spawnattr_setsigmask(&attributes, &signals)
@@ -25,7 +25,7 @@ struct WrappedCommand {
         let variables = environment.map { strdup("\($0)=\($1)") } + [nil]
         defer { for text in shell + arguments + variables { free(text) } }
         var code = posix_spawnp(&id, words[0], nil, &attributes, arguments, variables)
-        // A script with no #! line is the shell's to run, as it is for env and xargs.
+        // A script with no #! line is run by the shell, as env and xargs do it.
         if code == ENOEXEC { code = posix_spawn(&id, "/bin/sh", nil, &attributes, shell + arguments, variables) }
         guard code == 0 else {
             throw CassetteError(.badInput, "cannot run \(words[0].printable.shellQuoted): \(systemMessage(code))")

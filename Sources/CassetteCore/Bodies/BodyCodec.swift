@@ -3,9 +3,9 @@
 protocol BodyCodec: Sendable {
     /// The word for the format in a report.
     var name: String { get }
-    /// Whether a client reads fields out of it, so that a change to another format breaks the client.
+    /// Whether a client reads fields out of such a body, so that a change to another format breaks the client.
     var hasFields: Bool { get }
-    /// Nil if the bytes are not of this format. They are never empty.
+    /// Returns nil if the bytes are not in this format. The bytes are never empty.
     func tree(of bytes: Bytes, headers: Headers) -> BodyNode?
 }
 
@@ -26,10 +26,10 @@ indirect enum BodyNode {
     case events([Member])
     /// JSON that starts at an offset. It keeps its own tree, which is much cheaper to build.
     case json(JSONValue, offset: Int)
-    /// A value that is a body in its turn. The ranges of the inner tree are in the decoded value.
+    /// A value that itself holds a body. The ranges of the inner tree refer to the decoded value.
     case embedded(Range<Int>, Spelling, BodyNode)
 
-    /// JSON if the range holds an object or an array, and else one plain value.
+    /// Returns a JSON node if the range holds an object or an array, and otherwise one plain value.
     static func jsonOrText(in bytes: Bytes, at range: Range<Int>) -> BodyNode {
         JSONValue(container: bytes.slice(range)).map { .json($0, offset: range.lowerBound) } ?? .value(range, .plain)
     }

@@ -25,7 +25,7 @@ struct MultipartCodec: BodyCodec {
         return .object(parts)
     }
 
-    /// Where the value of a parameter of `Content-Disposition` stands, without its quotes.
+    /// Returns the range of the value of a `Content-Disposition` parameter, without its quotes.
     private func parameter(_ name: String, in body: Bytes, head: Range<Int>) -> Range<Int>? {
         let text = Bytes(body.slice(head).map(\.lowercased))
         guard let start = text.find("content-disposition:") else { return nil }

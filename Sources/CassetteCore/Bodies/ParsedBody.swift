@@ -15,9 +15,9 @@ struct ParsedBody {
 
     let bytes: Bytes
     private(set) var codec: any BodyCodec = Self.empty
-    /// Nil if there are no bytes.
+    /// It is nil for an empty body.
     private(set) var tree: BodyNode?
-    /// `response.events` for a response that is a stream, and else the message's `body`.
+    /// The field that names the whole body. It is `response.events` for a streamed response, and otherwise `body`.
     private(set) var root: FieldPath
 
     init(_ bytes: Bytes, headers: Headers, side: FieldPath.Side) {
@@ -31,13 +31,13 @@ struct ParsedBody {
         if case .events? = tree, side == .response { root.part = .events }
     }
 
-    /// The splices on `bytes` that carry out what `change` asks for when it is shown each value.
+    /// Shows each value to `change`, and returns the splices on `bytes` that it asks for.
     /// - Parameter withLiterals: Whether numbers, booleans and nulls are shown too.
     func splices(withLiterals: Bool = true, _ change: FieldValue.Change) -> [Splice] {
         tree?.splices(in: bytes, under: root, withLiterals: withLiterals, change) ?? []
     }
 
-    /// The tree as JSON, for comparing shapes. Bytes that are not text stand as their size and fingerprint.
+    /// The tree as JSON, for comparing shapes. Bytes that are not text appear as their size and fingerprint.
     var json: JSONValue? {
         if case .json(let json, _)? = tree { return json }
         return tree.flatMap {

@@ -27,7 +27,7 @@ struct XMLCodec: BodyCodec {
         return .object(members)
     }
 
-    /// The members of an element, up to its end tag.
+    /// Reads the members of an element up to its end tag, and moves `at` past that tag.
     private func content(of text: Bytes, from at: inout Int, depth: Int) -> [BodyNode.Member] {
         var members: [BodyNode.Member] = []
         while at < text.count {

@@ -24,11 +24,11 @@ extension UInt8 {
     package var isLowercase: Bool { self >= 0x61 && self <= 0x7A }
     package var isLetter: Bool { isUppercase || isLowercase }
     package var isAlphanumeric: Bool { isLetter || isDigit }
-    /// A letter, a digit, `_` or `-`: also the alphabet of base64url.
+    /// Whether it is a letter, a digit, `_` or `-`. These are also the characters of base64url.
     package var isWord: Bool {
         self | 0x20 >= 0x61 && self | 0x20 <= 0x7A || self >= 0x30 && self <= 0x39 || self == 0x5F || self == 0x2D
     }
-    /// A character of a method or header name (RFC 9110, section 5.6.2).
+    /// Whether it may occur in a method or a header name (RFC 9110, section 5.6.2).
     package var isToken: Bool { isWord || isOne(of: "!#$%&'*+.^`|~") }
     package var lowercased: UInt8 { isUppercase ? self + 0x20 : self }
 
@@ -42,7 +42,7 @@ extension UInt8 {
 }
 
 extension String {
-    /// Equality without regard to ASCII letter case.
+    /// Compares two strings without regard to ASCII letter case.
     package func equalsIgnoringCase(_ other: String) -> Bool {
         guard utf8.count == other.utf8.count else { return false }
         var left = self

@@ -10,7 +10,7 @@ extension Bytes {
         }
     }
 
-    /// The ranges between separators, empty ones too.
+    /// Returns the ranges between separators, including empty ones.
     package func ranges(separatedBy separator: UInt8) -> [Range<Int>] {
         var ranges: [Range<Int>] = []
         var lower = 0
@@ -22,7 +22,7 @@ extension Bytes {
         return ranges
     }
 
-    /// `range` without the white space at its ends.
+    /// Returns `range` without the white space at its ends.
     package func trimming(_ range: Range<Int>) -> Range<Int> {
         var lower = range.lowerBound
         var upper = range.upperBound
@@ -31,7 +31,7 @@ extension Bytes {
         return lower..<upper
     }
 
-    /// `range` without the double quotes around it, if it has them.
+    /// Returns `range` without the double quotes around it, if it has them.
     func unquoting(_ range: Range<Int>) -> Range<Int> {
         let isQuoted = range.count >= 2 && self[range.lowerBound] == .quote && self[range.upperBound - 1] == .quote
         return isQuoted ? range.dropFirst().dropLast() : range
@@ -40,7 +40,7 @@ extension Bytes {
     package var trimmed: Bytes { slice(trimming(0..<count)) }
     package var droppingByteOrderMark: Bytes { hasPrefix("\u{FEFF}") ? slice(from: 3) : self }
 
-    /// FNV-1a: the same in every run and on every platform. It names things; it does not protect them.
+    /// An FNV-1a hash, which is the same in every run and on every platform. It is for naming, and is not secure.
     package var fingerprint: String {
         var hash: UInt64 = 0xcbf2_9ce4_8422_2325
         withPointer { base, count in
@@ -69,6 +69,6 @@ extension [UInt8] {
 extension Bytes {
     package var isText: Bool { find(0) == nil && isUTF8 }
 
-    /// Without their line feeds. A final line feed starts no line.
+    /// The lines without their line feeds. A final line feed does not add an empty line.
     package var lines: [Bytes] { ranges(separatedBy: .lineFeed).filter { $0.lowerBound < count }.map(slice) }
 }

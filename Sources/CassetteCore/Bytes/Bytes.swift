@@ -3,8 +3,8 @@
 /// Tests run in debug builds, where each generic call on an array costs as much as scanning a line. So the bytes are
 /// reached through one pointer, and searched, compared and copied by the C library.
 package struct Bytes: @unchecked Sendable {
-    /// Keeps `base` valid: an array's elements never move or change while another reference to it is held.
-    /// Each use of `base` fixes this one's lifetime. It is empty for a literal.
+    /// This array keeps `base` valid, because its elements never move or change while a reference to it is held. Code
+    /// that uses `base` must keep the array alive with `_fixLifetime`. It is empty for a string literal.
     private let storage: [UInt8]
     private let base: UnsafePointer<UInt8>
     package let count: Int
@@ -85,7 +85,7 @@ package struct Bytes: @unchecked Sendable {
         slice(from: range.lowerBound, to: range.upperBound)
     }
 
-    /// - Parameter end: Nil for all the rest.
+    /// - Parameter end: The offset after the last byte, or nil to take all the rest.
     package func slice(from lower: Int, to end: Int? = nil) -> Bytes {
         let upper = if let end { end } else { count }
         precondition(lower >= 0 && lower <= upper && upper <= count)

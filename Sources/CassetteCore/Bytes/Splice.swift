@@ -1,4 +1,4 @@
-/// A replacement of one range of bytes, which leaves all others as they are spelled.
+/// A replacement of one range of bytes. All other bytes stay exactly as they are.
 package struct Splice: Sendable {
     package let range: Range<Int>
     package let replacement: Bytes

@@ -1,14 +1,14 @@
-/// "1 miss", "3,000 misses".
+/// Returns a count with its noun, such as "1 miss" or "3,000 misses".
 package func counted(_ count: Int, _ noun: String, plural: String? = nil) -> String {
     "\(grouped(count)) \(count == 1 ? noun : plural ?? noun + "s")"
 }
 
-/// A count with its thousands set apart.
+/// Returns a count with commas between the thousands.
 package func grouped(_ count: Int) -> String {
     count < 1000 ? String(count) : grouped(count / 1000) + "," + String(1000 + count % 1000).dropFirst()
 }
 
-/// A size in the largest unit that divides it: "256 MiB", "1,500 bytes".
+/// Returns a size in the largest unit that divides it, such as "256 MiB" or "1,500 bytes".
 package func byteCount(_ count: Int) -> String {
     for (shift, unit) in [(30, "GiB"), (20, "MiB"), (10, "KiB")] where count > 0 && count % (1 << shift) == 0 {
         return "\(count >> shift) \(unit)"
@@ -17,7 +17,7 @@ package func byteCount(_ count: Int) -> String {
 }
 
 extension String {
-    /// One line that a terminal shows as it is: control and direction characters are spelled out.
+    /// The text as one line that is safe for a terminal. Control and direction characters are written as escapes.
     package var printable: String {
         var result = ""
         for scalar in unicodeScalars {
@@ -53,7 +53,7 @@ extension String {
     }
 }
 
-/// Insertions, deletions, replacements and swaps of neighbours.
+/// Counts the insertions, deletions, replacements and swaps of neighbours that turn one text into the other.
 private func editDistance(_ left: [UInt8], _ right: [UInt8]) -> Int {
     var rows = [Array(0...right.count)]
     for (i, byte) in left.enumerated() {

@@ -19,7 +19,8 @@ struct BodyComparison {
         if case (.json(let oldJSON, 0)?, .json(let newJSON, 0)?) = (before.tree, after.tree) {
             let comparison = JSONComparison(old: oldJSON, new: newJSON, root: root, context: context)
             differences = comparison.differences
-            // Kept values bring their old white space, which must not be mixed into a server's new layout.
+            // Kept values bring their old white space with them. If the server's layout has changed, the result is laid
+            // out again so that the two are not mixed.
             let layout = JSONLayout.guess(from: newBytes)
             let spliced = newBytes.applying([Splice(newJSON.range, with: comparison.merged)])
             let hasNewLayout = layout != JSONLayout.guess(from: oldBytes) && layout.render(newBytes) == newBytes
@@ -81,7 +82,7 @@ struct BodyComparison {
         merged = Body(chunks: chunks)
     }
 
-    /// The first line that differs, and how many do.
+    /// Describes a change of text by the first line that differs, and the number of lines that do.
     private func lineDifference(_ old: Bytes, _ new: Bytes) -> Difference {
         let before = old.ranges(separatedBy: .lineFeed).map(old.slice)
         let after = new.ranges(separatedBy: .lineFeed).map(new.slice)

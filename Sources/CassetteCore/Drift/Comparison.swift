@@ -1,9 +1,9 @@
 /// How the answer to a request has changed. Recording again, refresh and diff all use this one comparison.
 package struct Comparison: Sendable {
-    /// Breaking changes first.
+    /// The differences, with breaking changes first.
     package let differences: [Difference]
-    /// The old interaction if nothing changed. Otherwise the old one with the new answer, in which ignored fields,
-    /// volatile headers, times and key order are still the old ones.
+    /// The interaction to store. If nothing changed, it is the old one. Otherwise it has the new response, in which
+    /// ignored fields, volatile headers, times and key order are still the old ones.
     package let merged: Interaction
 
     /// Both sides must be redacted.

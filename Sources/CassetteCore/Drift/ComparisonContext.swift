@@ -4,7 +4,7 @@ struct ComparisonContext {
     let watch: FieldSet
     let maps: FieldSet
     let optional: FieldSet
-    /// What later requests send. Such a value must be taken from the new side, or the cassette would not replay.
+    /// The values that later requests send. They must be taken from the new side, or the cassette would not replay.
     let usedValues: UsedValues?
 
     init(_ rules: Rules, for request: HTTPRequest, usedValues: UsedValues? = nil) {

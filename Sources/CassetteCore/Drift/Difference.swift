@@ -10,7 +10,7 @@ package enum Severity: String, CaseIterable, Comparable, Sendable {
 /// One way in which two requests or responses differ. Misses, refresh and diff all report these.
 package struct Difference: Equatable, Sendable {
     package enum Kind: String, CaseIterable, Sendable {
-        /// Another value.
+        /// The field has another value.
         case changed
         /// A field, element or entry is new, or gone.
         case added, removed
@@ -20,21 +20,21 @@ package struct Difference: Equatable, Sendable {
         case retyped
         /// A field that was always there is missing in `count` places, but not in all.
         case missing
-        /// Null where there never was one.
+        /// The field is null, and never was before.
         case nulled
-        /// A value where there was only null.
+        /// The field has a value, and was always null before.
         case filled
         case reordered
     }
 
-    /// With wildcards where the change repeats, or where it is about the shape of all elements.
+    /// The field that differs. It has wildcards if the change repeats, or concerns the shape of all elements.
     package var field: FieldPath
     package var kind: Kind
     package var severity: Severity
     /// Short spellings of the two sides, for the first place where it occurs. They are recorded text, not escaped.
     package var old: String?
     package var new: String?
-    /// In how many places it occurs.
+    /// The number of places where it occurs.
     package var count: Int
     /// The first of those places, if `field` has wildcards.
     package var example: FieldPath?

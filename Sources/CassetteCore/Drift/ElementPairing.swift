@@ -4,15 +4,16 @@ enum ElementPairing {
         "id", "uuid", "guid", "key", "sku", "slug", "symbol", "code", "sha", "name", "url",
     ]
 
-    /// For each new element, the index of its old self.
-    /// - Parameter ignore: At the elements. An ignored field is no identity, and does not make elements differ.
+    /// Returns, for each new element, the index of the old element that it is paired with.
+    /// - Parameter ignore: The `ignore` rules, advanced to the elements. An ignored field neither identifies an element
+    ///   nor makes two differ.
     static func pair(_ old: [JSONValue], _ new: [JSONValue], ignore: FieldCursor) -> [Int?] {
         let identities = identities(old, new, ignore: ignore)
         let (oldKeys, newKeys) =
             identities ?? (old.map { $0.canonical(ignoring: ignore) }, new.map { $0.canonical(ignoring: ignore) })
         var twins = [Int?](repeating: nil, count: new.count)
 
-        // Equal ends first, so that repeated values stay in place.
+        // Equal elements at both ends are paired first, so that repeated values stay in place.
         let head = zip(oldKeys, newKeys).prefix { $0 == $1 }.count
         let tail = zip(oldKeys.dropFirst(head).reversed(), newKeys.dropFirst(head).reversed()).prefix { $0 == $1 }.count
         for index in 0..<head { twins[index] = index }
@@ -26,7 +27,7 @@ enum ElementPairing {
         }
         guard identities == nil else { return twins }
 
-        // Without an identity, what is left between two anchors is taken to have changed in place.
+        // Without an identifying field, an unpaired element between two paired ones is taken to have changed in place.
         var taken = Set(twins.compactMap { $0 })
         var next = 0
         for index in new.indices {

@@ -20,7 +20,7 @@ struct HeaderComparison {
         }
     }
 
-    /// The new headers in the old order. Those that tell only of the moment stay as they were.
+    /// Returns the new headers in the old order. Volatile headers, such as `Date`, keep their old values.
     func merged(bodyChanged: Bool) -> Headers {
         func keepsOld(_ name: String) -> Bool {
             guard !context.watch.covers(field(name)) || context.ignore.covers(field(name)) else { return false }

@@ -1,4 +1,4 @@
-/// Which headers tell of the API, and which only of the moment.
+/// Sorts headers into those that describe the API, and volatile ones that change on every call.
 package enum HeaderKinds {
     /// A change in one of these is a change of the interaction.
     static let significant: [String] = [
@@ -30,7 +30,7 @@ package enum HeaderKinds {
         return name == "date" || name.hasSuffix("-date") || volatileRequestParts.contains(where: name.includes)
     }
 
-    /// `ETag` and checksums, which change when the body does.
+    /// Whether the header is an `ETag` or a checksum, which changes when the body does.
     package static func followsBody(_ name: String) -> Bool {
         let name = name.lowercased()
         return name == "etag"

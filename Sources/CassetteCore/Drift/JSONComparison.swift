@@ -141,11 +141,11 @@ struct JSONComparison {
     private struct Child {
         let range: Range<Int>
         let twin: Int?
-        /// Nil if it stays as it is spelled.
+        /// The child's new text, or nil if it stays as it is spelled.
         let text: Bytes?
     }
 
-    /// The container with the place of each child taken by the one in `order`.
+    /// Returns the container's text with each child replaced by the one at the same position in `order`.
     private func text(of container: JSONValue, filling children: [Child], with order: [Child]) -> Bytes? {
         let splices = zip(children, order).filter { $1.text != nil || $0.range != $1.range }.map { place, child in
             Splice(

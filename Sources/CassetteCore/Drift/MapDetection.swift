@@ -6,7 +6,7 @@ enum MapDetection {
         "ID", "URL", "URI", "UID", "UUID", "GUID", "IP", "SKU", "TTL", "OK", "DNS",
     ]
 
-    /// - Parameter objects: All that stand at one place of a document.
+    /// - Parameter objects: All the objects that occur at one place of a document.
     static func isMap(_ objects: [JSONValue]) -> Bool {
         let samples = objects.lazy.map(\.members).filter { !$0.isEmpty }.prefix(20)
         guard let members = samples.max(by: { $0.count < $1.count })?.prefix(500) else { return false }
@@ -31,7 +31,8 @@ enum MapDetection {
         return keys.count >= 5 && alike * 5 >= shapes.count * 4
     }
 
-    /// Numbers, dates, ids, addresses and locales: nothing a programmer would name a field.
+    /// Whether a key looks like a number, a date, an id, an address or a locale, which nobody would use to name a
+    /// field.
     private static func isData(_ key: Bytes) -> Bool {
         guard let first = key.first else { return false }
         let isLocale = key.count == 5 && key[2].isOne(of: "-_") && key[3].isUppercase && key[4].isUppercase
@@ -39,7 +40,7 @@ enum MapDetection {
             || key.dropFirst().contains { $0.isOne(of: "/@") }
     }
 
-    /// Tickers, currencies and country codes.
+    /// Whether a key looks like a ticker, a currency or a country code.
     private static func isCode(_ key: Bytes) -> Bool {
         (2...8).contains(key.count) && key.allSatisfy { $0.isUppercase || $0.isDigit || $0.isOne(of: "*-") }
             && !acronyms.contains(key)

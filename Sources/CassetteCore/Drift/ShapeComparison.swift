@@ -9,7 +9,7 @@ final class ShapePlace {
     var keyChanges: [Bytes: Int] = [:]
     /// Old keys by their new names.
     var renames: [Bytes: Bytes] = [:]
-    /// Whether the shape moved here or below.
+    /// Whether the shape has changed here or below.
     var hasMoved: Bool = false
 }
 
@@ -126,7 +126,7 @@ struct ShapeComparison {
         }
     }
 
-    /// A new key of the same type, with a related name or mostly the same telling values.
+    /// Whether a new key replaces an old one. It must have the same type, and a related name or mostly the same values.
     private static func isRename(_ oldKey: Bytes, _ old: [JSONValue], _ newKey: Bytes, _ new: [JSONValue]) -> Bool {
         guard Set(old.map(\.kind)) == Set(new.map(\.kind)) else { return false }
         let oldName = SecretNames.folded(oldKey.string)

@@ -1,4 +1,4 @@
-/// Whom advice is for: it names flags on the command line, and Swift arguments and variables in a test.
+/// Decides how advice is worded. It names flags on the command line, and Swift arguments and variables in a test.
 package enum AdviceStyle: Sendable {
     case commandLine, test
 

@@ -9,7 +9,7 @@ package struct CassetteSet: Sendable {
     }
 
     let all: [OpenCassette]
-    /// The rules of the run and of every cassette, for text that may show any of them.
+    /// The rules of the run and of every cassette together. They redact text that could come from any of the cassettes.
     let rules: Rules
     private let options: RunOptions
 
@@ -31,7 +31,8 @@ package struct CassetteSet: Sendable {
         return found.compactMap { HTTPURL($0.origin) }
     }
 
-    /// The titles of the interactions that have not been played. Recording everything again plays none, and has none.
+    /// The titles of the interactions that have not been played. It is empty when everything is recorded again, because
+    /// such a run is not meant to play anything.
     package var unplayed: [String] {
         all.filter { _ in options.mode != .record }.flatMap { cassette in
             zip(cassette.matcher.interactions, cassette.matcher.isPlayed).filter { !$1 }.map { interaction, _ in
@@ -62,8 +63,10 @@ package struct CassetteSet: Sendable {
             }
     }
 
-    /// Chooses the recording for a request. Among several cassettes, every unplayed one comes before any plays again.
-    /// - Parameter translate: Gives the request as a cassette has to see it, if that differs.
+    /// Chooses the recording for a request. With several cassettes, an unplayed recording in any of them is preferred
+    /// to playing one again.
+    /// - Parameter translate: Returns the request in the form that a cassette should match, or nil to leave it as it
+    ///   is.
     func take(_ request: HTTPRequest, as translate: (OpenCassette) -> HTTPRequest? = { _ in nil }) -> Selection? {
         func first(_ policy: RequestMatcher.Policy) -> Selection? {
             for cassette in all where all.count == 1 || !cassette.excludes(request) {

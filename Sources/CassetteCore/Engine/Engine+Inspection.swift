@@ -1,10 +1,11 @@
 extension Engine {
-    /// The latest requests in order, as the client sent them: not redacted.
+    /// The latest requests in order, exactly as the client sent them. They are not redacted.
     package var requests: [HTTPRequest] { state.withLock { Array($0.requests.suffix(options.requestLogLimit)) } }
     package var misses: [Miss] { state.withLock { $0.report.misses } }
 
-    /// For a base URL with no target: the place of the recorded origin that answers a request best, or else 0.
+    /// Chooses among the recorded origins for a request to a base URL that has no target.
     /// - Parameter requests: The request as it would be at each recorded origin.
+    /// - Returns: The index of the origin that answers it best, or nil if none has a recording of it.
     package func bestOrigin(among requests: some Collection<HTTPRequest?>) -> Int {
         state.withLock { $0.learnsClientOrigin = false }
         guard requests.count > 1 else { return 0 }
@@ -13,7 +14,8 @@ extension Engine {
             ?? counts.firstIndex { $0.contains { $0.recorded > 0 } } ?? 0
     }
 
-    /// The first logged request that passes the test, waiting for it if need be. The test runs with no lock held.
+    /// Returns the first logged request that `isWanted` accepts, and waits for one if necessary. The closure runs with
+    /// no lock held, because it may be the user's code.
     package func waitForRequest(milliseconds: Int, where isWanted: (HTTPRequest) -> Bool) -> HTTPRequest? {
         let deadline = uptimeMilliseconds() + milliseconds
         var seenSequence = 0
@@ -30,7 +32,7 @@ extension Engine {
         }
     }
 
-    /// Recordings that a test reads for itself. They count as used, but still play when they are asked for.
+    /// Returns recordings for a test to read directly. They count as used, but still play if they are requested.
     package func peek(where isWanted: (HTTPRequest) -> Bool) -> [Interaction] {
         cassettes.all.flatMap { cassette in
             let indices = cassette.matcher.interactions.indices.filter {
@@ -43,12 +45,12 @@ extension Engine {
         }
     }
 
-    /// A live request, fit to be shown.
+    /// Returns a live request with its secrets replaced, so that it can be shown.
     package func redacted(_ request: HTTPRequest) -> HTTPRequest {
         redacted([request])[0]
     }
 
-    /// A secret that one of the requests shows is replaced in all of them.
+    /// Redacts several requests together, so that a secret found in one of them is replaced in all of them.
     package func redacted(_ requests: [HTTPRequest]) -> [HTTPRequest] {
         Redactor(rules: cassettes.rules, named: options.secrets).learnAndRedact(
             requests.map { Interaction(request: $0, response: nil) }

@@ -5,7 +5,7 @@ package final class Engine: Sendable {
 
     struct State {
         var sequence: Int = 0
-        /// Up to twice the log's limit, since dropping half at once is cheaper than one at a time.
+        /// The log grows to twice its limit, because dropping half at once is cheaper than dropping one at a time.
         var requests: [HTTPRequest] = []
         /// The misses and problems so far.
         var report: RunReport = RunReport()
@@ -14,7 +14,7 @@ package final class Engine: Sendable {
         var phase: Phase = .running
         /// The origin of the client's first request. Secrets may go there, because no recording chose it.
         var clientOrigin: String?
-        /// False once a request has come, or once the cassette has chosen the origin for a base URL.
+        /// It becomes false after the first request, or when a cassette chooses the origin for a base URL.
         var learnsClientOrigin: Bool = true
     }
 
@@ -24,10 +24,11 @@ package final class Engine: Sendable {
     let state: Locked<State> = Locked(State())
     let handler: any ModeHandler
 
-    /// How long a response that is still arriving may take once the run ends, and then how long it has to stop.
+    /// When the run ends, a response that is still arriving gets this long to finish, and then as long again to stop.
     private static let graceMilliseconds: Int = 2000
 
-    /// - Parameter paths: None for a run on stubs alone. Recording takes one, which need not exist yet.
+    /// - Parameter paths: The cassette files. A run on stubs alone has none. Recording takes one, which need not exist
+    ///   yet.
     package init(paths: [String], options: RunOptions) throws {
         self.options = options
         let files: [CassetteFile] = try paths.map {
@@ -88,7 +89,7 @@ package final class Engine: Sendable {
     var phase: Phase { state.withLock { $0.phase } }
     var clientOrigin: String? { state.withLock { $0.clientOrigin } }
 
-    /// An answer that goes to the network. The end of the run waits for it.
+    /// Wraps an answer that comes from the network, so that the end of the run waits for it.
     func live(_ source: @escaping @Sendable (any PartStream) throws(RequestFailure) -> Void) -> Answer {
         .stream { [self] client throws(RequestFailure) in
             state.withLock { $0.liveRequestCount += 1 }
@@ -117,7 +118,7 @@ package final class Engine: Sendable {
         handler.note(refusal: refusal, in: self)
     }
 
-    /// Notes something that could not be recorded or verified. The same text counts once.
+    /// Notes something that could not be recorded or verified. A repeated message is listed only once.
     func note(problem: String) {
         state.withLock {
             guard $0.report.problems.count < RunReport.listLimit, !$0.report.problems.contains(problem) else { return }
@@ -137,7 +138,7 @@ package final class Engine: Sendable {
         }
     }
 
-    /// Logs a request, and gives its place in the run. It gives nil once the run is ending.
+    /// Logs a request and returns its sequence number. It returns nil once the run is ending.
     private func admit(_ request: HTTPRequest) -> Int? {
         func log(_ state: inout State) -> Int? {
             guard state.phase == .running else { return nil }

@@ -1,6 +1,6 @@
 /// The last link of the handler chain, which replays, records or verifies.
 protocol ModeHandler: Sendable {
-    /// - Parameter sequence: The request's place in the run.
+    /// - Parameter sequence: The number of the request in the run, by order of arrival.
     func answer(_ request: HTTPRequest, sequence: Int, in engine: Engine) -> Answer
     /// Takes note of traffic that a front end could not turn into a request, such as a failed TLS handshake.
     func note(refusal: Miss, in engine: Engine)

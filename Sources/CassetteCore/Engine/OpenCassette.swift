@@ -1,10 +1,10 @@
-/// One cassette while it is played.
+/// One cassette during a run. It tracks which recordings have been played, and turns them into answers.
 final class OpenCassette: Sendable {
     let file: CassetteFile
     let matcher: RequestMatcher
     private let clock: @Sendable () -> Int
     private let isTimed: Bool
-    /// Most replies are played only once, so a reply is kept ready only from its second play on.
+    /// Most replies are played only once, so a prepared reply is cached only from its second play on.
     private let history: Locked<(wasPlayed: [Bool], ready: [Int: Reply])>
 
     init(_ file: CassetteFile, options: RunOptions) {
@@ -15,7 +15,7 @@ final class OpenCassette: Sendable {
         matcher = RequestMatcher(file.cassette.interactions, rules: file.rules + options.rules)
     }
 
-    /// Whether the rules keep the request away from this cassette's recordings.
+    /// Whether this cassette's `block` or `passThrough` rules keep the request away from its recordings.
     func excludes(_ request: HTTPRequest) -> Bool {
         matcher.rules.has(.block, for: request) || matcher.rules.has(.passThrough, for: request)
     }

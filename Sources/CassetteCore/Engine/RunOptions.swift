@@ -5,7 +5,7 @@ package enum Mode: Sendable {
     case record
     /// What the cassette lacks goes live and is appended.
     case recordMissing
-    /// The client gets the recordings, and what it asked for is verified when the run ends.
+    /// The client gets the recordings, and the requests that it made are verified when the run ends.
     case check
     /// The client gets live responses, and the cassette is updated if the run passes with no breaking drift.
     case refresh
@@ -32,10 +32,10 @@ package enum Mode: Sendable {
 /// All that the user has chosen for a run. The engine, recording and refresh read this one value.
 package struct RunOptions: Sendable {
     package var mode: Mode = .replay
-    /// From flags or code. They add to each cassette's own.
+    /// The rules from flags or code. They add to each cassette's own.
     package var rules: Rules = Rules()
     package var secrets: NamedSecrets = NamedSecrets()
-    /// Every mode but replay needs it, and so do `passThrough` rules.
+    /// The way to the live API. Every mode but replay needs it, and so do `passThrough` rules.
     package var upstream: any Upstream = NoNetwork()
     package var advice: AdviceStyle = .commandLine
     /// Whether replies keep their recorded pace.
@@ -46,7 +46,7 @@ package struct RunOptions: Sendable {
     package var savesRules: Bool = false
     /// Whether a recording with no request writes an empty cassette, so that its test can be replayed.
     package var savesEmptyCassette: Bool = false
-    /// Whether `FILE.partial` is kept up as the run goes. Otherwise it is written only if the run fails.
+    /// Whether `FILE.partial` is updated during the run. Otherwise it is written only if the run fails.
     package var keepsPartialFile: Bool = false
     package var reportsUnplayed: Bool = false
     package var acceptsErrors: Bool = false
@@ -56,12 +56,12 @@ package struct RunOptions: Sendable {
     package var maxBody: Int = Limits.body
     /// The user's `--target`, which may be sent secrets.
     package var target: HTTPURL?
-    /// How many of the latest requests the engine keeps for spying.
+    /// How many of the latest requests the engine keeps, so that a test or remote control can list them.
     package var requestLogLimit: Int = 0
     package var usageLogPath: String? = Console.environment[UsageLog.variable]
-    /// Seconds since 1970, by which a replayed response's expiry times move.
+    /// Returns the current time in seconds since 1970. Replay moves the expiry times in a response forward to it.
     package var clock: @Sendable () -> Int = { Int(time(nil)) }
-    /// Waits that many milliseconds before a refresh asks again.
+    /// Waits that many milliseconds before a refresh sends a request again. Tests replace it to save the wait.
     package var pause: @Sendable (Int) -> Void = { sleep(milliseconds: $0) }
     package var observer: (@Sendable (RunEvent) -> Void)?
 

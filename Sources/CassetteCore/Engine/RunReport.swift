@@ -2,7 +2,7 @@
 package enum RunEvent: Sendable {
     case miss(Miss)
     case problem(String)
-    /// It does not change the run's result.
+    /// A warning does not change the run's result.
     case warning(String)
 }
 
@@ -11,15 +11,15 @@ package struct RunReport: Sendable {
     /// The most lines of one kind that a report holds.
     static let listLimit: Int = 100
 
-    /// The first of `missCount` misses.
+    /// The first misses of the run. `missCount` also counts those past the list's limit.
     package var misses: [Miss] = []
     package var missCount: Int = 0
     /// The titles of the interactions that were never played, if the options ask for them.
     package var unplayed: [String] = []
-    /// What was recorded and redacted, and warnings.
+    /// Messages that say what was recorded and redacted, and any warnings.
     package var notes: [String] = []
     /// What could not be recorded or verified.
     package var problems: [String] = []
-    /// One for each cassette, in the modes that verify.
+    /// The modes that verify give one result for each cassette.
     package var refreshes: [Report.File] = []
 }

@@ -1,14 +1,14 @@
 /// An answer that stands in for the cassette's or the live API's, or a fault that wraps one. It is never recorded.
 package struct Stub: Sendable {
-    /// What would answer the request if this stub were not there. Call at most one of the two, once.
+    /// The answers that a stub can build on. Each call may use up a recording or send the request, so make at most one.
     package struct Fallbacks {
-        /// The rest of the handler chain, from the stub that was added before this one.
+        /// Runs the rest of the handler chain, starting with the stub that was added before this one.
         package let rest: () -> Answer
-        /// The rest of the handler chain after all stubs. While recording, the live answer is stored as it came.
+        /// Runs the handler chain without any stubs. While recording, the live response is stored as it came.
         package let unstubbed: () -> Answer
     }
 
-    /// Nil leaves the request to the rest of the chain. It is called with no lock held.
+    /// Returns nil to leave the request to the rest of the chain. It is called with no lock held.
     let answer: @Sendable (HTTPRequest, Fallbacks) -> Answer?
 
     package init(_ answer: @escaping @Sendable (HTTPRequest, Fallbacks) -> Answer?) {
@@ -16,11 +16,11 @@ package struct Stub: Sendable {
     }
 }
 
-/// The stubs of one engine. The latest wins.
+/// The stubs of one engine. If several match a request, the one that was added last answers.
 package final class Stubs: Sendable {
     private let state: Locked<(lastID: Int, active: [(id: Int, stub: Stub)])> = Locked((0, []))
 
-    /// - Returns: The id that removes it again.
+    /// - Returns: The id to pass to `remove(id:)`.
     @discardableResult
     package func add(_ stub: Stub) -> Int {
         state.withLock {

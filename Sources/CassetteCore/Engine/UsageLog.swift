@@ -10,7 +10,8 @@ package enum UsageLog {
         guard let log = options.usageLogPath, !log.isEmpty else { return [] }
         return cassettes.all.filter { Paths.exists($0.file.path) }.compactMap { open in
             do {
-                // Recording may have changed the file. All that it now holds was just requested, or is another test's.
+                // Recording may have changed the file, so it is read again. Each interaction in it was either just
+                // requested or belongs to another test, so all count as played.
                 let saved = options.mode.fileAccess == .create ? try CassetteFile.load(open.file.path) : nil
                 let isPlayed = saved?.cassette.interactions.map { _ in true } ?? open.matcher.isPlayed
                 try append(cassette: open.file.path, isPlayed: isPlayed, to: log)

@@ -1,13 +1,15 @@
 extension FieldValue {
-    /// The value with inner slots changed, or nil if none was.
+    /// Returns the value with the inner values changed, or nil if none was changed.
     func rewritingInner(paths: Bool = false, _ change: (FieldValue) -> Splice?) -> Bytes? {
         let splices = collectSplices(change) { forEachInner(paths: paths, $0) }
         return splices.isEmpty ? nil : value.applying(splices)
     }
 
-    /// Visits the named values inside this one, with ranges in `value`: the query and user info of URLs, the
-    /// fields of HTML forms, and the strings of JSON that sits in a string, a script or a body that does not parse.
-    /// - Parameter paths: Also the path segments, if the value is a link.
+    /// Visits the named values inside this one. Their ranges refer to `value`.
+    ///
+    /// They are the query and user info of URLs, the fields of HTML forms, and the strings of JSON that sits in a
+    /// string, a script or a body that does not parse.
+    /// - Parameter paths: Whether the path segments of a link are visited too.
     func forEachInner(paths: Bool = false, _ visit: (FieldValue) -> Void) {
         guard !isLiteral, raw.count > 3 else { return }
         let text = value
@@ -36,7 +38,7 @@ extension FieldValue {
         }
     }
 
-    /// `user` and `password`; a user that stands alone is a `token`.
+    /// Visits a URL's `user` and `password`. A user with no password is named `token`, because APIs take keys that way.
     static func forEachUserInfo(
         in text: Bytes, at range: Range<Int>, side: FieldPath.Side, _ visit: (FieldValue) -> Void
     ) {
@@ -48,7 +50,7 @@ extension FieldValue {
         if colon + 1 < range.upperBound { visit(leaf("password", colon + 1..<range.upperBound)) }
     }
 
-    /// Each segment is named by its number. `Handout` finds the segment before it from its range.
+    /// Visits the segments of a path, each named by its number.
     static func forEachSegment(in text: Bytes, at path: Range<Int>, side: FieldPath.Side, _ visit: (FieldValue) -> Void)
     {
         for (index, range) in text.slice(path).ranges(separatedBy: .slash).dropFirst().enumerated() {
@@ -85,7 +87,8 @@ extension FieldValue {
         return FieldValue(FieldPath(field.side, .query, [.key(name)]), in: text, at: sign + 1..<end, spelling: .percent)
     }
 
-    /// `<input name="…" value="…">` and `<meta name="…" content="…">`, from the sign after `name`.
+    /// Reads `<input name="…" value="…">` or `<meta name="…" content="…">`. `sign` is the offset of the `=` after
+    /// `name`.
     private func markupField(in text: Bytes, sign: Int) -> FieldValue? {
         guard text.hasPrefix(" name=\"", at: sign - 5), let nameEnd = text.find(.quote, from: sign + 2) else {
             return nil
@@ -102,7 +105,7 @@ extension FieldValue {
         return nil
     }
 
-    /// `"name": "value"`. In a request the name may be bare, as in the arguments of a GraphQL operation.
+    /// Reads `"name": "value"` around a colon. In a request the name may lack quotes, as GraphQL arguments do.
     private func member(in text: Bytes, colon: Int) -> FieldValue? {
         let open = text.skip(from: colon + 1) { $0 == .space }
         guard open < text.count, text[open] == .quote else { return nil }

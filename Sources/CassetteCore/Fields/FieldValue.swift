@@ -2,7 +2,7 @@
 ///
 /// Redaction, matching, kept values and linked values all see messages this way, so they agree on what a field is.
 struct FieldValue {
-    /// Is shown a value, and gives the splice that changes it, if any.
+    /// A function that is shown a value, and returns the splice that changes it, if any.
     typealias Change = (FieldValue) -> Splice?
 
     let field: FieldPath
@@ -24,7 +24,7 @@ struct FieldValue {
     /// Whether it is a parameter of a query or a form.
     var isParameter: Bool { spelling === Spelling.form }
 
-    /// The splice that puts a new value in its place, spelled as that place needs.
+    /// Returns the splice that puts a new value in its place, with the escapes that this place needs.
     func splice(_ value: Bytes) -> Splice { Splice(range, with: spelling.encode(value, raw)) }
 }
 

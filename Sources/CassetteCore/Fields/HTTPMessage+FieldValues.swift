@@ -6,7 +6,7 @@ extension HTTPMessage {
         }
     }
 
-    /// The message with the splices that `change` asks for, or nil if it asked for none.
+    /// Returns the message with the splices that `change` asks for, or nil if it asks for none.
     /// - Parameter withLiterals: Whether a body's numbers, booleans and nulls are shown too.
     func rewritingFieldValues(withLiterals: Bool = true, _ change: FieldValue.Change) -> Self? {
         rewriting { place, text in
@@ -18,7 +18,7 @@ extension HTTPMessage {
         }
     }
 
-    /// The message with splices on its URL, each header value and its body, or nil if there were none.
+    /// Returns the message with splices applied to its URL, header values and body, or nil if there are none.
     func rewriting(_ splices: (MessagePlace, Bytes) -> [Splice]) -> Self? {
         var copy = self
         var didChange = false
@@ -26,7 +26,8 @@ extension HTTPMessage {
             case let found = splices(.url(request.url), request.url.text),
             !found.isEmpty
         {
-            // A splice that leaves no URL behind, such as one on a port, must still take its text away.
+            // A splice can make the URL invalid, for example on its port. The text may be a secret, so a dummy URL is
+            // used instead of the original.
             request.url =
                 HTTPURL(request.url.text.applying(found)) ?? HTTPURL("http://redacted.invalid/") ?? request.url
             copy = request as? Self ?? copy
@@ -67,7 +68,7 @@ extension HTTPURL {
         }
     }
 
-    /// Their ranges are in the URL's text.
+    /// The parameters of the query. Their ranges refer to the URL's text.
     var queryPairs: [BodyNode.Member] { queryRange.map { FormCodec.pairs(in: text, at: $0) } ?? [] }
 }
 
@@ -77,7 +78,8 @@ extension Header {
     /// The name of the cookie that a `Set-Cookie` header sets.
     var cookieName: String? { isNamed("Set-Cookie") ? value.cut(at: .equals)?.before.trimmed ?? "" : nil }
 
-    /// Cookies are slots of their own, and the slot of `Authorization` is what follows its scheme.
+    /// Visits the header's values. Each cookie is one value, and the value of `Authorization` is what follows its
+    /// scheme.
     func forEachFieldValue(in text: Bytes, side: FieldPath.Side, _ visit: (FieldValue) -> Void) {
         guard isNamed("Cookie") || isNamed("Set-Cookie") else {
             let hasScheme =
@@ -97,7 +99,7 @@ extension Header {
     }
 }
 
-/// A message's slots by field, to be taken in step with the slots of another message.
+/// A message's values, queued by field, so that they can be paired in order with those of another message.
 struct FieldValueQueues {
     private var queues: [FieldPath: ArraySlice<FieldValue>] = [:]
 
@@ -113,6 +115,6 @@ struct FieldValueQueues {
 }
 
 extension FieldPath {
-    /// With a header's name in lower case, so that equal fields compare as equal.
+    /// The field with a header's name in lower case, so that two spellings of one header are equal.
     var folded: FieldPath { part == .header ? FieldPath(side, part, keys.map { .key($0.lowercased()) }) : self }
 }

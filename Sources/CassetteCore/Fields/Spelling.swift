@@ -21,14 +21,14 @@ final class Spelling: Sendable {
     static let pathSegment: Spelling = Spelling(decode: percent.decode) { value, _ in
         value.percentEncoded { $0.isWord || $0.isOne(of: ".~;=,:@") }
     }
-    /// A parameter of a query or a form.
+    /// The spelling of a parameter in a query or a form, where a plus is a space.
     static let form: Spelling = Spelling(decode: { $0.percentDecoded(plusIsSpace: true) }, encode: percent.encode)
     static let xml: Spelling = Spelling(decode: XMLCodec.unescape) { value, _ in XMLCodec.escape(value) }
-    /// Its range includes the quotes.
+    /// The range of a JSON string includes its quotes.
     static let jsonString: Spelling = Spelling(decode: { JSONString.unescape($0.slice(from: 1, to: $0.count - 1)) }) {
         value, _ in JSONString.quote(value)
     }
-    /// A number stays one if the new value allows it.
+    /// If the new value is a number, it is written as one. Anything else is written as a string.
     static let jsonLiteral: Spelling = Spelling(isLiteral: true, decode: plain.decode) { value, _ in
         (try? JSONValue(parsing: value))?.kind == .number ? value : JSONString.quote(value)
     }

@@ -14,7 +14,7 @@ package struct Cassette: Sendable {
         self.interactions = interactions
     }
 
-    /// The same content, to be written afresh in the standard layout.
+    /// A copy that forgets its original text, so that it is written again in the standard layout.
     package var reformatted: Cassette {
         var fresh = Cassette(rules: rules, interactions: interactions)
         for index in fresh.interactions.indices { fresh.interactions[index].source = nil }
@@ -22,7 +22,7 @@ package struct Cassette: Sendable {
     }
 }
 
-/// One request and what came of it: a response, a transport error, or a response that then broke off.
+/// One request and its outcome. That is a response, a transport error, or a response that then broke off.
 package struct Interaction: Sendable {
     package var request: HTTPRequest { didSet { source = nil } }
     package var response: HTTPResponse? { didSet { source = nil } }
@@ -49,7 +49,7 @@ package struct Interaction: Sendable {
     /// Whether it is new, or differs from the text that it was read from.
     package var isModified: Bool { source == nil }
 
-    /// "200", "timeout", or "200, then connectionLost".
+    /// The outcome in words, such as "200", "timeout" or "200, then connectionLost".
     package var outcome: String {
         [response.map { String($0.status) }, error?.rawValue].compactMap { $0 }.joined(separator: ", then ")
     }

@@ -4,7 +4,7 @@ package struct CassetteFile: Sendable {
 
     package let path: String
     package let cassette: Cassette
-    /// The file's bytes when it was read. Nil if there was no file.
+    /// The file's bytes when it was read, or nil if there was no file.
     package let text: Bytes?
     package let inheritedRules: Rules
 
@@ -34,7 +34,7 @@ package struct CassetteFile: Sendable {
             path: path, cassette: cassette, text: text, inheritedRules: try RuleFile.inherited(by: path))
     }
 
-    /// An empty cassette if there is no file yet.
+    /// Loads the file, or returns an empty cassette if there is no file yet.
     package static func loadIfPresent(_ path: String) throws -> CassetteFile {
         guard !Paths.exists(path) else { return try load(path) }
         return CassetteFile(
@@ -55,7 +55,7 @@ package struct CassetteFile: Sendable {
         }.filter { seen.insert(Paths.resolved($0) ?? $0).inserted }
     }
 
-    /// The one way to change a cassette: under a lock, read the file as it is now, ask `change`, and write.
+    /// Changes a cassette under a lock. It reads the file as it is now, passes it to `change`, and writes the result.
     ///
     /// A file that does not load is never overwritten. Nothing is written if `change` returns nil or the same text.
     /// - Returns: Whether the file was written.
@@ -67,12 +67,12 @@ package struct CassetteFile: Sendable {
         }
     }
 
-    /// Writes over whatever is at `path`. Only for a user who asked for exactly that.
+    /// Writes over whatever is at `path`, even a file that does not load. Use it only if the user asked for that.
     package static func overwrite(_ path: String, with cassette: Cassette) throws {
         _ = try Disk.withFolderLock(of: path) { try write(cassette, to: path, replacing: try? load(path)) }
     }
 
-    /// Side files go first and are removed last, so the cassette on disk is whole at every moment.
+    /// New side files are written first and old ones are removed last, so that the cassette on disk is always complete.
     private static func write(_ cassette: Cassette, to path: String, replacing old: CassetteFile?) throws -> Bool {
         let sideFolder = SideFiles.folderName(for: path)
         var writer = CassetteWriter(sideFolder: sideFolder)

@@ -6,7 +6,7 @@ package struct CassetteReader {
     private let file: JSONObjectReader
     private let sideFile: SideFileSource
 
-    /// A body's tokens stand inside the root, `interactions`, the interaction and the message.
+    /// The nesting depth of a body in the file. It is inside the root, `interactions`, the interaction and the message.
     private static let bodyDepth: Int = 4
     private static let rootKeys: [Bytes] = ["cassette", "rules", "interactions"]
     private static let interactionKeys: [Bytes] = ["request", "response", "ms", "error", "pinned", "note"]

@@ -4,7 +4,7 @@ package struct CassetteWriter {
     package private(set) var sideFiles: [String: Bytes] = [:]
     private let sideFolder: String?
 
-    /// - Parameter sideFolder: Where large binary bodies go. Nil keeps new ones in the text.
+    /// - Parameter sideFolder: The folder for large binary bodies. With nil, new ones are written into the text.
     package init(sideFolder: String?) {
         self.sideFolder = sideFolder
     }

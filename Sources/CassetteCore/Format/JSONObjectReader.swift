@@ -67,7 +67,7 @@ package struct JSONObjectReader {
         return value.elements
     }
 
-    /// The strings of an array, or one string that stands alone.
+    /// Returns the strings of an array. A single string counts as an array of one.
     package func strings(_ value: JSONValue, _ key: String) throws -> [JSONValue] {
         let items = value.kind == .array ? value.elements : [value]
         if let odd = items.first(where: { $0.kind != .string }) {

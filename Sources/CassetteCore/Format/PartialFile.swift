@@ -1,10 +1,10 @@
-/// `FILE.partial`: a cassette that grows while a recording runs, and is what remains if the run fails.
+/// The file `FILE.partial`, a cassette that grows during a recording so that something remains if the run fails.
 ///
 /// Each append writes over the closing brackets, so the file is a whole cassette between writes.
 final class PartialFile {
     private let path: String
     private var file: Int32 = -1
-    /// Where the closing brackets start.
+    /// The offset at which the closing brackets start.
     private var end: Int = 0
 
     private static let interactionEnd: Bytes = "\n    }"
@@ -18,7 +18,7 @@ final class PartialFile {
         if file >= 0 { close(file) }
     }
 
-    /// A file that was cut during an append, closed after its last whole interaction.
+    /// Repairs the text of a file that was cut off during an append, by closing it after its last whole interaction.
     static func closing(_ text: Bytes) -> Bytes? {
         var end: Int?
         while let next = text.find(interactionEnd, from: end ?? 0) { end = next + interactionEnd.count }

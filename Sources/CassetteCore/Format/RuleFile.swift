@@ -13,7 +13,7 @@ package enum RuleFile {
         }
     }
 
-    /// The rules may stand at the top, or under `rules` as they do in a cassette.
+    /// Reads a rule file. The rules may be at the top level, or under `rules` as they are in a cassette.
     package static func parse(_ text: Bytes, path: String) throws -> Rules {
         let root: JSONValue
         do { root = try JSONValue(parsing: text) } catch { throw error.located(in: path, text: text) }

@@ -3,7 +3,7 @@ package enum SideFiles {
     static let threshold: Int = 256 << 10
     package static let folderSuffix: String = ".files"
 
-    /// `coins.files` for `cassettes/coins.json`.
+    /// Returns the name of a cassette's side folder, such as `coins.files` for `cassettes/coins.json`.
     package static func folderName(for cassettePath: String) -> String {
         let name = Paths.name(of: cassettePath)
         return (name.hasSuffix(".json") ? String(name.dropLast(5)) : name) + folderSuffix
@@ -21,7 +21,8 @@ package enum SideFiles {
         name.cut(at: .dot).map { $0.before.count == 16 && $0.before.utf8.allSatisfy { $0.hexValue != nil } } ?? false
     }
 
-    /// Whether a cassette in that folder names the side file, as a copy of its owner does.
+    /// Whether any cassette in the same folder refers to the side file. A copy of a cassette shares the original's side
+    /// files, so they must not be deleted.
     static func isNamed(_ name: String, beside cassettePath: String) -> Bool {
         let folder = Paths.folder(of: cassettePath)
         return ((try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []).contains {

@@ -1,4 +1,4 @@
-/// A message body. One read from a cassette stays a range of the file until its bytes are asked for.
+/// A message body. If it was read from a cassette, it stays a range of the file until its bytes are needed.
 package struct Body: Sendable {
     /// One event of a stream, and the time since the event before it, or since the head.
     package struct Chunk: Equatable, Sendable {
@@ -13,9 +13,9 @@ package struct Body: Sendable {
 
     enum Storage {
         case bytes(Bytes)
-        /// The tokens as the file spells them, and the white space to restore.
+        /// It holds the JSON as the file spells it, and the layout that restores the original white space.
         case json(Bytes, JSONLayout)
-        /// A string, or an array of strings to join.
+        /// It holds a JSON string, or an array of strings to join.
         case text(JSONValue)
         case file(name: String, Bytes)
         case chunks([Chunk])
@@ -35,7 +35,7 @@ package struct Body: Sendable {
         self.storage = storage
     }
 
-    /// Computed on each use, so keep the result.
+    /// The bytes are computed on each use, so keep the result if you need it twice.
     package var bytes: Bytes {
         switch storage {
         case .bytes(let bytes), .file(_, let bytes): bytes

@@ -1,5 +1,5 @@
 extension Headers {
-    /// The transfer codings that are still on a body once its chunks are joined, in the order of their applying.
+    /// The transfer codings that remain on a body once its chunks are joined, in the order that they were applied.
     package var transferCodings: [String] {
         list("Transfer-Encoding").filter { $0 != "chunked" && $0 != "identity" && !$0.isEmpty }
     }

@@ -11,7 +11,7 @@ package struct EventSplitter: Sendable {
         isSSE = headers.mediaType == "text/event-stream"
     }
 
-    /// `bytes` as a body for these headers: in events if they name a stream.
+    /// Returns `bytes` as a body, which is split into events if the headers name a stream.
     package static func body(_ bytes: Bytes, headers: Headers) -> Body {
         guard headers.isStream else { return Body(bytes) }
         var splitter = EventSplitter(headers: headers)
@@ -19,7 +19,7 @@ package struct EventSplitter: Sendable {
         return splitter.body
     }
 
-    /// - Parameter time: Milliseconds since the head arrived.
+    /// - Parameter time: The number of milliseconds since the head arrived.
     package mutating func append(_ bytes: Bytes, at time: Int) {
         lastByteTime = time
         for byte in bytes {
@@ -33,7 +33,7 @@ package struct EventSplitter: Sendable {
         }
     }
 
-    /// Every event so far, and any unfinished one.
+    /// The body so far, including any unfinished event.
     package var body: Body {
         let rest = Body.Chunk(milliseconds: lastByteTime - lastEventTime, bytes: Bytes(pending))
         return Body(chunks: pending.isEmpty ? chunks : chunks + [rest])

@@ -1,7 +1,7 @@
 /// The GraphQL operation that a request carries, in its body or in its URL.
 package struct GraphQLOperation {
     package let name: String?
-    /// True only if the document holds no mutation and no subscription.
+    /// Whether the document holds no mutation and no subscription, and so is safe to send again.
     let isQuery: Bool
 
     package init?(_ request: HTTPRequest) {
@@ -29,7 +29,7 @@ package struct GraphQLOperation {
         isQuery = !definitions.contains { $0.first == "mutation" || $0.first == "subscription" }
     }
 
-    /// For each definition, the words before its selection set. Nil if brackets or strings do not close.
+    /// Returns the words before the selection set of each definition, or nil if a bracket or a string is not closed.
     private static func definitions(in document: Bytes) -> [[String]]? {
         var definitions: [[String]] = []
         var words: [String] = []

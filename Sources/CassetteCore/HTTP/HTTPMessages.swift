@@ -19,18 +19,18 @@ package struct HTTPRequest: HTTPMessage, Equatable {
         self.body = body
     }
 
-    /// Whether the method only reads, so that asking twice is harmless.
+    /// Whether the method only reads, so that sending the request twice is harmless.
     package var hasSafeMethod: Bool { method == "GET" || method == "HEAD" || method == "OPTIONS" }
     package var isConditional: Bool { headers["If-None-Match"] != nil || headers["If-Modified-Since"] != nil }
 
-    /// The request as a cassette holds it: without the headers that the URL, the body or the connection decide.
+    /// The request as a cassette holds it. It lacks the headers that follow from the URL, the body or the connection.
     package var stored: HTTPRequest {
         var copy = self
         copy.headers = headers.endToEnd.removing("Host", "Content-Length", "Expect", "Accept-Encoding")
         return copy
     }
 
-    /// One line for messages, with the name of a GraphQL operation. It does not redact.
+    /// One line that names the request in messages, with its GraphQL operation if it has one. It is not redacted.
     package var title: String {
         let operation = GraphQLOperation(self)?.name.map { " (\($0))" } ?? ""
         return "\(method) \(url.description.shortened(to: 300))\(operation.shortened(to: 80))".printable
@@ -41,7 +41,7 @@ package struct HTTPResponse: HTTPMessage, Equatable {
     package static let side: FieldPath.Side = .response
     package var status: Int
     package var headers: Headers
-    /// Decoded. `ParsedBody-Encoding` is among the headers only where the coding could not be undone.
+    /// The decoded body. `Content-Encoding` stays among the headers only if the coding could not be undone.
     package var body: Body
 
     package init(status: Int, headers: Headers = [:], body: Body = Body()) {
@@ -55,7 +55,8 @@ package struct HTTPResponse: HTTPMessage, Equatable {
         method != "HEAD" && status >= 200 && status != 204 && status != 304
     }
 
-    /// The response as a cassette holds it. Only HEAD and 304 keep a length, as no body can give theirs.
+    /// Returns the response as a cassette holds it. Only HEAD and 304 keep `Content-Length`, because they have no body
+    /// to compute it from.
     package func stored(answering method: String) -> HTTPResponse {
         var copy = self
         copy.headers =
@@ -63,7 +64,8 @@ package struct HTTPResponse: HTTPMessage, Equatable {
         return copy
     }
 
-    /// A status that tells of an outage, a limit or bad credentials rather than of the API's contract.
+    /// Whether the status means an outage, a rate limit or bad credentials, and so says nothing about the API's
+    /// contract.
     package var isRefusal: Bool { [401, 403, 407, 408, 429].contains(status) || status >= 500 }
 }
 

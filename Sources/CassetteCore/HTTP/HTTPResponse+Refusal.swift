@@ -6,7 +6,7 @@ extension HTTPResponse {
         "timeout", "timed out", "expired",
     ]
 
-    /// What this live answer is, if it tells of an outage, a limit or bad credentials and `recorded` does not.
+    /// Describes this live response if it means an outage, a rate limit or bad credentials, and `recorded` does not.
     ///
     /// Besides the statuses made for that, APIs say so with a redirect to their login, a 400, or GraphQL errors.
     func refusal(replacing recorded: HTTPResponse, to request: HTTPRequest) -> String? {

@@ -3,9 +3,9 @@ package struct HTTPURL: Hashable, Sendable, CustomStringConvertible {
     /// The whole URL, without any fragment.
     package let text: Bytes
     package let isSecure: Bool
-    /// In lower case. An IPv6 address keeps its brackets.
+    /// The host in lower case. An IPv6 address keeps its brackets.
     package let host: String
-    /// The port in the URL, or the scheme's.
+    /// The port in the URL, or else the scheme's default port.
     package let port: Int
     let userInfoRange: Range<Int>?
     let pathRange: Range<Int>
@@ -64,11 +64,11 @@ package struct HTTPURL: Hashable, Sendable, CustomStringConvertible {
 
     package var description: String { text.string }
     package var scheme: String { isSecure ? "https" : "http" }
-    /// The host, with the port unless that is the scheme's.
+    /// The host, followed by the port unless that is the scheme's default.
     package var authority: String { port == (isSecure ? 443 : 80) ? host : host + ":" + String(port) }
     package var origin: String { scheme + "://" + authority }
     package var userInfo: Bytes? { userInfoRange.map(text.slice) }
-    /// Still percent-encoded, and never empty.
+    /// The path, which is still percent-encoded and is never empty.
     package var path: Bytes { pathRange.isEmpty ? "/" : text.slice(pathRange) }
     package var query: Bytes? { queryRange.map(text.slice) }
 
@@ -78,7 +78,7 @@ package struct HTTPURL: Hashable, Sendable, CustomStringConvertible {
         return pathRange.isEmpty ? Bytes(joining: ["/", rest]) : rest
     }
 
-    /// The origin and path without a final slash: what a request's target is appended to.
+    /// The origin and the path without a final slash, so that a request's target can be appended.
     package var base: String { origin + (path.last == .slash ? path.slice(from: 0, to: path.count - 1) : path).string }
 
     package var isLoopback: Bool { Self.isLoopback(host: host) }

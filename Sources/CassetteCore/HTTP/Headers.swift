@@ -7,7 +7,7 @@ package struct Header: Hashable, Sendable {
         self.value = value
     }
 
-    /// Reads `Name: value`. Nil if the name is not a token, or the value could end a line on the wire.
+    /// Reads `Name: value`. It fails if the name is not a token, or if the value holds a line break or a null byte.
     package init?(line: Bytes) {
         let colon = line.skip(from: 0) { $0.isToken }
         guard colon > 0, colon < line.count, line[colon] == .colon,
@@ -22,7 +22,7 @@ package struct Header: Hashable, Sendable {
         name.equalsIgnoringCase(other)
     }
 
-    /// Every header of every message is asked this, and most lengths settle it.
+    /// This runs for every header of every message, so the name's length is checked first to save comparisons.
     fileprivate var isHopByHop: Bool {
         switch name.utf8.count {
         case 2: isNamed("TE")
@@ -36,9 +36,9 @@ package struct Header: Hashable, Sendable {
         }
     }
 
-    /// One header a cookie, where URLSession has joined several `Set-Cookie` into one.
+    /// Splits a `Set-Cookie` header that URLSession has joined from several, so that each cookie has its own.
     ///
-    /// A new cookie starts at a comma that is followed by `name=`. The comma of a date is not.
+    /// A new cookie starts at a comma that is followed by `name=`, which the comma in a date never is.
     package var unfolded: [Header] {
         guard isNamed("Set-Cookie") else { return [self] }
         let text = Bytes(value)
@@ -57,7 +57,7 @@ package struct Header: Hashable, Sendable {
     }
 }
 
-/// Header fields in order, repeats too. Names are compared without case.
+/// A list of headers in order, which may repeat a name. Names are compared without regard to case.
 package struct Headers: Hashable, Sendable {
     package var all: [Header]
 
@@ -65,7 +65,7 @@ package struct Headers: Hashable, Sendable {
         self.all = all
     }
 
-    /// The first value. Setting replaces all of that name, in the place of the first.
+    /// The first value of that name. Setting it replaces all of that name, at the position of the first.
     package subscript(name: String) -> String? {
         get {
             var at = 0
@@ -79,7 +79,7 @@ package struct Headers: Hashable, Sendable {
         }
     }
 
-    /// A plain loop, since the array's own is slow in a debug build.
+    /// This is a plain loop, because the array's own method is slow in a debug build.
     package func contains(where test: (Header) -> Bool) -> Bool {
         let count = all.count
         var at = 0
@@ -107,7 +107,7 @@ package struct Headers: Hashable, Sendable {
         return members
     }
 
-    /// `ParsedBody-Type` without parameters, in lower case.
+    /// The value of `Content-Type` in lower case, without its parameters.
     package var mediaType: String? {
         guard let value = self["Content-Type"] else { return nil }
         return (value.includes(byte: .semicolon) ? value.cut(at: .semicolon)?.before ?? value : value).trimmed
@@ -117,7 +117,7 @@ package struct Headers: Hashable, Sendable {
     /// Whether the body is a series of events: SSE or one JSON value a line.
     package var isStream: Bool { mediaType.map(Self.streamTypes.contains) ?? false }
 
-    /// Without the headers that concern one connection (RFC 9110, section 7.6.1).
+    /// The headers without those that concern only one connection (RFC 9110, section 7.6.1).
     package var endToEnd: Headers {
         guard contains(where: { $0.isHopByHop }) else { return self }
         let named = list("Connection")

@@ -4,7 +4,7 @@ package struct Redirect {
     /// Whether the next request is a GET with no body.
     package let becomesGET: Bool
 
-    /// Nil if the response is no redirect, or leads nowhere.
+    /// Fails if the response is not a redirect, or has no valid `Location`.
     package init?(_ response: HTTPResponse, answering method: String?, at url: @autoclosure () -> URL?) {
         guard response.status >= 301, [301, 302, 303, 307, 308].contains(response.status),
             let location = response.headers["Location"],
@@ -16,7 +16,7 @@ package struct Redirect {
 }
 
 extension HTTPRequest {
-    /// The request that a redirect asks for. The user's headers go only to the origin that the user named.
+    /// Returns the request that a redirect asks for. Headers may hold secrets, so most are not sent to another origin.
     package func redirected(by response: HTTPResponse) -> HTTPRequest? {
         guard let redirect = Redirect(response, answering: method, at: URL(string: self.url.description)),
             let url = HTTPURL(response.headers["Location"] ?? "") ?? HTTPURL(redirect.url.absoluteString)

@@ -1,10 +1,10 @@
 /// The white space between the tokens of a JSON text. The file's `layout` key holds its description.
 package struct JSONLayout: Equatable, Sendable {
-    /// One level of indentation. Nil keeps everything on one line.
+    /// One level of indentation. With nil, everything stays on one line.
     var indent: String?
-    /// A space after each comma and colon.
+    /// Whether a space follows each comma and colon.
     var isSpaced: Bool = false
-    /// A space on both sides of each colon.
+    /// Whether each colon has a space on both sides.
     var hasWideColon: Bool = false
     var hasCRLF: Bool = false
     var hasFinalNewline: Bool = false
@@ -16,7 +16,7 @@ package struct JSONLayout: Equatable, Sendable {
     var newline: String { hasCRLF ? "\r\n" : "\n" }
     var colon: String { hasWideColon ? " : " : isSpaced || indent != nil ? ": " : ":" }
 
-    /// The layout that `text` starts with. Only `render` tells whether all of it follows that layout.
+    /// Guesses the layout from the start of `text`. To know whether all of the text follows it, compare with `render`.
     static func guess(from text: Bytes) -> JSONLayout {
         var layout = JSONLayout()
         layout.hasFinalNewline = text.last == .lineFeed
@@ -45,7 +45,7 @@ package struct JSONLayout: Equatable, Sendable {
         return layout
     }
 
-    /// Valid JSON with its white space replaced by this layout's.
+    /// Returns valid JSON with its white space replaced by this layout's.
     package func render(_ json: Bytes) -> Bytes {
         guard self != .compact else { return Self.compacted(json) }
         var output: [UInt8] = []
@@ -105,9 +105,9 @@ package struct JSONLayout: Equatable, Sendable {
         output.append(contentsOf: repeatElement(unit, count: depth * indent.count))
     }
 
-    /// The layout of most bodies, and so on the way of most replayed requests. It only ever drops bytes.
+    /// Removes all white space between tokens. Most replayed bodies are compact, so this case has its own fast code.
     private static func compacted(_ json: Bytes) -> Bytes {
-        // Trimmed, so that a token ends each run of spaces, and `strspn` needs no terminator.
+        // The text is trimmed so that a token ends every run of spaces. `strspn` then stops without a null terminator.
         json.trimmed.withPointer { base, count in
             let scratch = UnsafeMutablePointer<UInt8>.allocate(capacity: count)
             defer { scratch.deallocate() }

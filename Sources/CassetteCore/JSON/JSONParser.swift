@@ -42,7 +42,7 @@ struct JSONParser {
     private mutating func run(depthLimit: Int, unreadDepth: Int) throws(JSONError) {
         let base = self.base
         let end = self.end
-        // For each open container: its closing byte, and its node.
+        // These two stacks hold the closing byte and the node of each open container.
         let closers = UnsafeMutablePointer<UInt8>.allocate(capacity: depthLimit + 1)
         let owners = UnsafeMutablePointer<Int>.allocate(capacity: depthLimit + 1)
         defer {

@@ -1,6 +1,6 @@
 /// The spelling of JSON strings.
 package enum JSONString {
-    /// `text` in quotes, with only the escapes that JSON requires, and DEL.
+    /// Returns `text` in quotes. It escapes only what JSON requires, and DEL.
     package static func quote(_ text: Bytes) -> Bytes {
         var quoted: [UInt8] = [.quote]
         appendEscaped(text, to: &quoted)

@@ -40,7 +40,7 @@ package struct JSONValue: Sendable {
     /// The value as it is spelled.
     package var raw: Bytes { document.text.slice(from: document.nodes[index].start, to: document.nodes[index].end) }
 
-    /// A string's characters with the escapes decoded. For any other kind, `raw`.
+    /// A string's characters with the escapes decoded. For any other kind it is the same as `raw`.
     package var content: Bytes {
         let node = document.nodes[index]
         guard node.kind == .string else { return raw }
@@ -71,7 +71,7 @@ package struct JSONValue: Sendable {
         }
     }
 
-    /// An object's members in order, duplicates too. Other kinds have none.
+    /// An object's members in order, including duplicates. Other kinds have none.
     package var members: [Member] {
         var members: [Member] = []
         forEachMember { members.append($0) }
@@ -116,7 +116,7 @@ package struct JSONValue: Sendable {
     }
 }
 
-/// The tokens of one JSON text in document order, each knowing where its subtree ends.
+/// The tokens of one JSON text in document order. Each node records where its subtree ends, so that it can be skipped.
 final class JSONDocument: @unchecked Sendable {
     struct Node {
         var start: Int
@@ -127,7 +127,7 @@ final class JSONDocument: @unchecked Sendable {
     }
 
     let text: Bytes
-    /// Never written after parsing, which makes the tape safe to share.
+    /// The nodes are never written after parsing, so threads can share them.
     let nodes: UnsafeMutablePointer<Node>
 
     init(text: Bytes, owning nodes: UnsafeMutablePointer<Node>) {

@@ -4,7 +4,7 @@ struct IssuedValues {
     private let interactions: [Interaction]
     /// For each interaction, the values of its response that a later request sends.
     private(set) var byInteraction: [[LinkableValue]]
-    /// For each route, the places of its bodies that hand values out.
+    /// For each route, the places in its response bodies that issue values.
     private var bodyPlaces: [Bytes: Set<LinkableValue.Place>] = [:]
 
     init(_ interactions: [Interaction]) {
@@ -12,7 +12,8 @@ struct IssuedValues {
         var uses: [Bytes: [(index: Int, use: LinkableValue)]] = [:]
         for (index, interaction) in interactions.enumerated() {
             for use in Self.uses(in: interaction.request) {
-                // The first and the last use under each name tell all that is needed.
+                // Only the first and the last use under each name are kept. They tell whether a value is used before or
+                // after a response.
                 let sameName = (uses[use.value] ?? []).indices.filter {
                     uses[use.value]?[$0].use.subjects == use.subjects
                 }
@@ -29,7 +30,7 @@ struct IssuedValues {
             var seen: Set<Bytes> = []
             let found = LinkableValue.all(in: response, url: interaction.request.url) { candidate in
                 let indices = (uses[candidate.value] ?? []).filter { $0.use.isSameThing(as: candidate) }.map(\.index)
-                // What the client sent first is only echoed, unless it comes back as a cookie.
+                // If the client sent the value first, the response only echoes it. A cookie counts as issued anyway.
                 let isEcho =
                     indices.contains { $0 <= index } && !alreadyIssued.contains(candidate.value)
                     && candidate.place.field.part != .cookie
@@ -48,7 +49,7 @@ struct IssuedValues {
         }
     }
 
-    /// What another response to the request at `index` holds in the places where the recorded one issued values.
+    /// Looks in a live response at the places where the recording at `index` issued values.
     /// - Returns: Each issued value with its counterpart, which is nil if the response no longer has one.
     func counterparts(in live: HTTPResponse, of index: Int) -> [(recorded: LinkableValue, current: Bytes?)] {
         guard !byInteraction[index].isEmpty, let recorded = interactions[index].response else { return [] }
@@ -63,13 +64,16 @@ struct IssuedValues {
             guard !newValues.contains(issued.value) else { return (issued, issued.value) }
             let position = oldByPlace[issued.place]?.firstIndex { $0.value == issued.value } ?? 0
             let inPlace = newByPlace[issued.place]?.dropFirst(position).first?.value
-            // A neighbour that has moved up into its place is another thing, and does not stand for it.
+            // If the place now holds another recorded value, a list has shifted. That value is a different item, so it
+            // is not linked.
             return (issued, inPlace.flatMap { oldValues.contains($0) ? nil : $0 })
         }
     }
 
-    /// Whether `new`, in place of the recorded response, hands out the same values in the same places, and no more
-    /// where the client took them all: from every element of a list, or as the cursor of each page.
+    /// Whether the recorded requests would still follow if `new` replaced the recorded response.
+    ///
+    /// It must issue the same values in the same places. Where the client used every value of a kind, such as each id
+    /// of a list or each page's cursor, it must issue no further one.
     func survives(_ index: Int, becoming new: HTTPResponse) -> Bool {
         let own = Set(byInteraction[index].map(\.place.general))
         let places = own.union(bodyPlaces[RequestMatcher.route(of: interactions[index].request)] ?? [])
@@ -91,7 +95,7 @@ struct IssuedValues {
         LinkableValue.all(in: response, url: interactions[index].request.url) { places.contains($0.place.general) }
     }
 
-    /// A placeholder is a use wherever it stands, even inside a longer value.
+    /// A placeholder counts as a use wherever it occurs, even inside a longer value.
     private static func uses(in request: HTTPRequest) -> [LinkableValue] {
         let place = LinkableValue.Place(field: FieldPath(.request, .body), inner: nil)
         return LinkableValue.all(in: request, url: request.url)

@@ -1,9 +1,9 @@
-/// Which values a response may hand out for later requests to send back.
+/// Decides which values in a response may be ones that later requests send back.
 enum LinkCriteria {
-    /// A shorter value is carried only as an ETag, or as an id under a matching name.
+    /// A shorter value could be equal by chance, so it is linked only as an ETag, or as an id under a matching name.
     static let shortest: Int = 8
 
-    /// Headers whose values are the client's or the server's own, however often they are equal.
+    /// The values of these headers are never linked, even if a request and a response share them.
     private static let ownHeaders: Set<String> = [
         "accept", "accept-language", "accept-charset", "accept-encoding", "cache-control", "connection", "content-type",
         "content-language", "content-length", "date", "host", "origin", "pragma", "referer", "server", "user-agent",
@@ -25,15 +25,16 @@ enum LinkCriteria {
         return name == "ID" || name == "IDS" || name.hasSuffix("_ID") || name.hasSuffix("_IDS")
     }
 
-    /// Whether a long value is a handle, and not a word that a path and a body merely share, like "products".
+    /// Whether a value identifies something, and is not just a word that a path and a body share, like "products".
     static func isHandle(_ value: Bytes, name: String?) -> Bool {
         guard value.allSatisfy({ $0.isLetter || $0.isOne(of: "-_ ") }), value.count < 20, !Placeholder.occurs(in: value)
         else { return true }
         return name.map { isIDName($0) || handleWords.contains(where: $0.lowercased().includes) } ?? false
     }
 
-    /// What an id is an id of: `order` for `order_id`, for `order.id`, for `id` at `/orders`, and after `/orders/`.
-    /// - Parameter text: What the slot stands in.
+    /// Returns the kinds of thing that an id may belong to. It gives `order` for `order_id`, for `order.id`, for `id`
+    /// at `/orders`, and for the segment after `/orders/`.
+    /// - Parameter text: The text that the value's range refers to.
     static func subjects(of leaf: FieldValue, in text: @autoclosure () -> Bytes, url: HTTPURL) -> Set<String> {
         if leaf.field.part == .path {
             return Set([lastWord(of: text().slice(from: 0, to: leaf.range.lowerBound))].compactMap { $0 })

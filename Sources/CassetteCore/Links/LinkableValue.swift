@@ -1,4 +1,4 @@
-/// A value of a message that might be carried: a whole slot, or a part of a link inside one.
+/// A value in a message that might be linked. It is a field's whole value, or a part of a URL inside one.
 struct LinkableValue {
     struct Place: Hashable {
         let field: FieldPath
@@ -6,11 +6,11 @@ struct LinkableValue {
     }
 
     let place: Place
-    /// Without the claims of a redacted JWT.
+    /// A redacted JWT is reduced to its placeholder, because its claims differ between logins.
     let value: Bytes
     let subjects: Set<String>
 
-    /// Shows each candidate of a message to `change`, and puts in the values that it returns.
+    /// Shows each linkable value of a message to `change`, and puts in the values that it returns.
     @discardableResult
     static func rewriting<Message: HTTPMessage>(_ message: Message, url: HTTPURL, _ change: (LinkableValue) -> Bytes?)
         -> Message?
@@ -44,7 +44,7 @@ struct LinkableValue {
         return all
     }
 
-    /// Whether two candidates with one value are the same thing: a short one only under a matching name.
+    /// Whether two equal values mean the same thing. Short ones do only if their names match.
     func isSameThing(as other: LinkableValue) -> Bool {
         value.count >= LinkCriteria.shortest && other.value.count >= LinkCriteria.shortest
             || subjects.isEmpty || other.subjects.isEmpty || !subjects.isDisjoint(with: other.subjects)

@@ -1,4 +1,4 @@
-/// The table of linked values of one run: this recorded value now stands for that one.
+/// The table of linked values of one run. It says which live value each recorded id or token now stands for.
 struct ValueLinks {
     /// What a recorded value has become in this run.
     enum LiveValue {
@@ -8,7 +8,7 @@ struct ValueLinks {
     }
 
     private var byRecordedValue: [Bytes: [(recorded: LinkableValue, current: LiveValue)]] = [:]
-    /// It holds only the values that have changed.
+    /// The reverse look-up. It holds only the values that have changed.
     private var byCurrentValue: [Bytes: [LinkableValue]] = [:]
 
     mutating func link(_ recorded: LinkableValue, to current: LiveValue) {
@@ -19,7 +19,7 @@ struct ValueLinks {
         }
     }
 
-    /// Nil for a value that has no link so far.
+    /// Returns nil for a value that has no link so far.
     func liveValue(of recorded: LinkableValue) -> LiveValue? {
         byRecordedValue[recorded.value]?.last { $0.recorded.isSameThing(as: recorded) }?.current
     }
@@ -28,7 +28,7 @@ struct ValueLinks {
         byRecordedValue[Placeholder.text(name)]?.last?.current
     }
 
-    /// A client's request with recorded values and placeholders in place of the current ones.
+    /// Returns a client's request with recorded values and placeholders in place of the current ones.
     func restoring(_ request: HTTPRequest) -> HTTPRequest {
         guard !byCurrentValue.isEmpty else { return request }
         return LinkableValue.rewriting(request, url: request.url) { current in
@@ -36,10 +36,10 @@ struct ValueLinks {
         } ?? request
     }
 
-    /// A live response with recorded values in place of the current ones. Secrets are left to redaction.
+    /// Returns a live response with recorded values in place of the current ones. Secrets are left to redaction.
     ///
-    /// Two values may be equal by chance, so the recording must agree: it does not have the current value in that
-    /// field, and it does have the recorded one there if that is short.
+    /// Two values may be equal by chance, so a value is not restored if the recording has the current one in that
+    /// field. A short value is restored only if the recording has the recorded one there.
     func restoring(_ response: HTTPResponse, like recording: Interaction) -> HTTPResponse {
         guard !byCurrentValue.isEmpty, let recorded = recording.response else { return response }
         let url = recording.request.url
@@ -56,7 +56,7 @@ struct ValueLinks {
         } ?? response
     }
 
-    /// The live secrets that responses have issued, by their placeholders.
+    /// The live secrets that responses have issued, each with the name of its placeholder.
     var issuedSecrets: [(name: String, value: Bytes)] {
         byCurrentValue.flatMap { current, recorded in
             recorded.compactMap { Placeholder.whole($0.value).map { ($0.name, current) } }

@@ -1,15 +1,16 @@
 /// Finds, for each new interaction, the old one that it is another recording of.
 package struct InteractionPairing {
-    /// For each new interaction, the index of its old twin.
+    /// For each new interaction, the index of the old one that it is paired with.
     package private(set) var oldIndices: [Int?]
     private let old: [Interaction]
     private let rules: Rules
     private let matcher: RequestMatcher
     private var isTaken: [Bool]
 
-    /// Pairs two versions of a cassette by meaning, and then what is left by method and path.
+    /// Pairs two versions of a cassette. Requests that match are paired first, and the rest by method and path.
     package init(old: [Interaction], new: [Interaction], rules: Rules) {
-        // Equal requests pair by look-up. The player would weigh each against all that differ only by a header.
+        // Equal requests are paired by a look-up. `RequestMatcher` would be slow here, because it ranks each request
+        // against all that differ only by a header.
         var waiting = Dictionary(grouping: old.indices) { RequestIdentity(old[$0].request, rules: rules) }
             .mapValues { $0[...] }
         var twins = new.map { waiting[RequestIdentity($0.request, rules: rules)]?.popFirst() }
@@ -37,10 +38,10 @@ package struct InteractionPairing {
         isTaken = old.map { !isIncluded($0) }
     }
 
-    /// The old interactions that no new one is a twin of.
+    /// The indices of the old interactions that are not paired with a new one.
     package var unpairedOldIndices: [Int] { old.indices.filter { !isTaken[$0] } }
 
-    /// One round over the new interactions that have no twin yet.
+    /// Runs one round of matching over the new interactions that are not paired yet.
     mutating func match(
         _ policy: RequestMatcher.Policy, request: (Int) -> HTTPRequest, didPair: (Int, Int) -> Void = { _, _ in },
         where accepts: (Int, Int) -> Bool = { _, _ in true }
@@ -54,7 +55,8 @@ package struct InteractionPairing {
         }
     }
 
-    /// The last round, for requests that have changed: the same method and path, and the fewest differences.
+    /// Runs the last round, for requests that have changed. Each is paired with the request of the same method and path
+    /// that differs least.
     mutating func matchRoutes(request: (Int) -> HTTPRequest, didPair: (Int, Int) -> Void = { _, _ in }) {
         func route(_ request: HTTPRequest) -> Bytes {
             Bytes(joining: [
@@ -66,7 +68,7 @@ package struct InteractionPairing {
             let incoming = request(index)
             let key = route(incoming)
             let terms = MatchKey(incoming, rules: rules)
-            // Only the next few are weighed, so that the work stays linear when thousands have changed.
+            // Only the next few are compared, so that the work stays linear when thousands have changed.
             let weighed = (left[key] ?? []).prefix(8).map {
                 ($0, MatchKey(old[$0].request, rules: rules).differences(to: terms).count)
             }
@@ -83,7 +85,7 @@ package struct InteractionPairing {
     }
 }
 
-/// Equal for two requests that replay cannot tell apart.
+/// A key that is equal for two requests if replay cannot tell them apart.
 struct RequestIdentity: Hashable {
     let terms: Bytes
     let profile: TieBreakHeaders

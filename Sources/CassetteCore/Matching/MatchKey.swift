@@ -1,9 +1,9 @@
-/// What counts in matching a request, in one order and one spelling.
+/// The parts of a request that count in matching, in a canonical order and spelling.
 struct MatchKey {
     struct Term {
         let field: FieldPath
         let value: Bytes
-        /// How a JSON number, literal or empty container was spelled. Nil for text.
+        /// How a JSON number, literal or empty container was spelled. It is nil for text.
         let literal: Bytes?
 
         var shown: String {
@@ -25,7 +25,7 @@ struct MatchKey {
         add(FieldPath(.request, .method), Bytes(request.method))
         add(FieldPath(.request, .origin), Bytes(url.isLoopback ? url.scheme + "://" + url.host : url.origin))
         FieldValue.forEachSegment(in: url.path, at: 0..<url.path.count, side: .request) { leaf in
-            // An ignored segment must still be there.
+            // An ignored segment adds an empty term, so that a path without that segment does not match.
             all.append(
                 Term(
                     field: leaf.field,
@@ -49,7 +49,10 @@ struct MatchKey {
         Set(all.lazy.filter { Placeholder.occurs(in: $0.value) }.map(\.field))
     }
 
-    /// Equal for two requests exactly when they match, the values of the masked fields aside.
+    /// Returns bytes that are equal for two requests exactly when they match, apart from the values of the masked
+    /// fields.
+    ///
+    /// Negative numbers mark a key's length and the end of a field, so that they cannot be confused with an index.
     func key(masking masked: Set<FieldPath> = []) -> Bytes {
         var key: [UInt8] = []
         key.reserveCapacity(256)
@@ -76,7 +79,7 @@ struct MatchKey {
         fields.isEmpty ? [] : all.filter { fields.contains($0.field) }.map(\.value)
     }
 
-    /// Why `incoming` does not match this recording. Empty if it does.
+    /// Returns the reasons why `incoming` does not match this recording. There are none if it matches.
     func differences(to incoming: MatchKey, plainValues: Bool = true) -> [Difference] {
         var others = Dictionary(grouping: incoming.all, by: \.field).mapValues { $0[...] }
         var found: [Difference] = []
@@ -116,7 +119,7 @@ struct MatchKey {
         let body = ParsedBody(request.body.bytes, headers: request.headers, side: .request)
         guard let tree = body.tree else { return }
         add(tree, in: body.bytes, at: body.root)
-        // In a format whose tree leaves things out, all that lies between the values counts too.
+        // The tree of XML leaves out markup such as empty elements, so the text between the values is matched too.
         if case .object = tree, !body.codec.hasFields {
             add(body.root, body.bytes.applying(body.splices { $0.splice("") }))
         }
@@ -146,7 +149,7 @@ struct MatchKey {
         case .string: add(field, value.content)
         case .null, .boolean: add(field, value.raw, literal: value.raw)
         case .number:
-            // A redacted number is stored as 0.
+            // A redacted number is stored as 0, so any number in that field has to match 0.
             add(field, redact.covers(field) ? "0" : JSONNumber.canonical(value.raw), literal: value.raw)
         case .array, .object:
             let members = value.members.map { (name: $0.name, value: $0.value) }.sorted { $0.name < $1.name }

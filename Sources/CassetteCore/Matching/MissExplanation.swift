@@ -77,7 +77,8 @@ struct MissExplanation {
             "if \(unique.count == 1 ? "that field changes" : "those fields change") on every run, add \(flags). Otherwise \(record)"
     }
 
-    /// Nil where ignoring makes no sense: the method, the host, a whole body, or a word of the path.
+    /// Returns the rule that would ignore a difference. It is nil for the method, the host, a whole body or a word of
+    /// the path, because ignoring those would be bad advice.
     private func ignoreRule(for difference: Difference, in recorded: HTTPRequest) -> String? {
         let field = difference.field
         guard field.part == .path else {
@@ -99,7 +100,7 @@ struct MissExplanation {
             cassette.matcher.interactions.map { (cassette: cassette, interaction: $0) }
         }
         let sameRoute = all.filter { RequestMatcher.route(of: $0.interaction.request) == route }
-        // A cheap likeness picks the few that are worth comparing field by field.
+        // A cheap comparison of URLs picks the few recordings that are worth comparing field by field.
         let likely = (sameRoute.isEmpty ? all : sameRoute).map {
             ($0, Self.similarity($0.interaction.request.url, request.url))
         }

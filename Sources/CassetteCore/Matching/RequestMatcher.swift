@@ -4,7 +4,7 @@ final class RequestMatcher: Sendable {
         /// Whether the last answer may play again, as far as the `repeat` rule allows.
         var repeats: Bool = false
         var needsAgreeingHeaders: Bool = false
-        /// Whether a placeholder matches a value that is not one.
+        /// Whether a recorded placeholder also matches a real value, and not only another placeholder.
         var plainValues: Bool = true
 
         static let replay: Policy = Policy(repeats: true)
@@ -12,10 +12,10 @@ final class RequestMatcher: Sendable {
     }
 
     private struct State {
-        /// By the number of their route.
+        /// The index of each route by its number. An index is built when its route is first requested.
         var routeIndices: [RouteIndex?]
         var isPlayed: [Bool]
-        /// What bare requests have matched, by their URLs as they were spelled.
+        /// Caches the matches of requests that have only a method and a URL, by the URL as it was spelled.
         var remembered: [Bytes: (method: String, matches: [RouteIndex.Match])] = [:]
 
         init(routeCount: Int, interactionCount: Int) {
@@ -26,8 +26,9 @@ final class RequestMatcher: Sendable {
 
     let interactions: [Interaction]
     let rules: Rules
-    /// The recordings by method and path. Each route is indexed when it is first asked for, so that opening a
-    /// large cassette costs little. Paths that can match other paths share the route `anyRoute`.
+    /// The recordings by method and path. Each route is indexed only when it is first requested, so that opening a
+    /// large cassette costs little. A path with a placeholder or an ignored segment can match other paths, so all of
+    /// those are filed under `anyRoute`.
     private let routes: [Bytes: (number: Int, indices: [Int])]
     private let hasOpenRoutes: Bool
     private let repeatChoice: String?
@@ -52,12 +53,13 @@ final class RequestMatcher: Sendable {
         state = Locked(State(routeCount: routes.count, interactionCount: interactions.count))
     }
 
-    /// The index of the answer, which then counts as played.
+    /// Returns the index of the recording that answers the request, and counts it as played.
     func take(_ request: HTTPRequest, policy: Policy) -> Int? {
         let mayRepeat = policy.repeats && (repeatChoice == "always" || repeatChoice != "never" && request.hasSafeMethod)
         return withMatches(for: request, policy: policy) { ranked, state in
             var (chosen, last): ((match: RouteIndex.Match, index: Int)?, Int?)
-            // A request that may repeat stays with the recordings that fit it best. Others move on to the next best.
+            // A request that may repeat uses only the recordings that fit it best. Any other request moves on to the
+            // next best once those are used up.
             for match in ranked where !mayRepeat || match.rank == ranked[0].rank {
                 last = max(last ?? 0, match.queue.indices[match.queue.indices.count - 1])
                 guard let next = match.queue.next else { continue }
@@ -75,7 +77,7 @@ final class RequestMatcher: Sendable {
         }
     }
 
-    /// How many recordings match the request, and how often they have been asked for.
+    /// Counts the recordings that match the request, how often they were requested, and how many were played.
     func counts(for request: HTTPRequest) -> (recorded: Int, incoming: Int, played: Int) {
         withMatches(for: request, policy: .replay) { ranked, _ in
             ranked.reduce((0, 0, 0)) {
@@ -95,7 +97,7 @@ final class RequestMatcher: Sendable {
         state.withLock { $0 = State(routeCount: routes.count, interactionCount: interactions.count) }
     }
 
-    /// The path, after the method unless that is GET.
+    /// Returns the key of a request's route. It is the path, preceded by the method unless that is GET.
     static func route(of request: HTTPRequest) -> Bytes {
         let method = request.method == "GET" ? "" : Bytes(request.method)
         let path = request.url.path.percentDecoded()
@@ -115,7 +117,7 @@ final class RequestMatcher: Sendable {
         }
     }
 
-    /// - Parameter terms: Nil for a bare request.
+    /// - Parameter terms: The request's key, or nil if only its method and URL count in matching.
     private func matches(for request: HTTPRequest, terms: MatchKey?, policy: Policy, state: inout State)
         -> [RouteIndex.Match]
     {
@@ -135,7 +137,8 @@ final class RequestMatcher: Sendable {
         }
         var found = search(Self.route(of: request))
         if hasOpenRoutes { found += search(Self.anyRoute) }
-        // Most requests come only once. Bounded, since a client can spell one request in endless ways.
+        // Most requests come only once, so only a repeat is cached. The cache has a limit, because a client can spell
+        // one request in endless ways.
         let isRepeat = found.isEmpty || found.count > 1 || found[0].queue.requestCount > 0
         if mayRemember, isRepeat, policy.repeats, state.remembered.count < 2 * interactions.count {
             state.remembered[request.url.text] = (request.method, found)

@@ -1,11 +1,12 @@
-/// An index of recordings: by exact key, and by one masked key for each distinct set of placeholder fields.
+/// An index of the recordings of one route. A placeholder matches any value, so recordings are grouped by the fields
+/// that hold placeholders, and each group is looked up with those fields masked.
 final class RouteIndex {
     /// Recordings that no request could tell apart, in recorded order.
     final class RecordingQueue {
         struct Traits: Hashable {
             let port: Int
             let isNotModified: Bool
-            /// Nil if no other recording has the same key, so that none had to be told from this one.
+            /// It is nil if no other recording has the same key, because there is then no tie to break.
             let profile: TieBreakHeaders?
 
             init(_ interaction: Interaction, profile: TieBreakHeaders?) {
@@ -30,17 +31,17 @@ final class RouteIndex {
     /// A queue whose recordings match a request.
     struct Match {
         let queue: RecordingQueue
-        /// The lowest fits best. From a shelf, it is the number of placeholders that had to stand for another value.
+        /// A lower rank is a better fit. It starts as the number of placeholders that stood for another value.
         var rank: Int
     }
 
-    /// The recordings with one masked key, by the values of their masked fields.
+    /// The recordings that share one masked key, with the values of their masked fields.
     private typealias Entries = [(templates: [Bytes], queue: RecordingQueue)]
 
     private let indices: [Int]
     private let interactions: [Interaction]
     private let rules: Rules
-    /// The queue of a shelf with one recording. A request that is spelled like that recording needs no index.
+    /// The queue of a route that has only one recording. A request that is spelled like it needs no index.
     private let onlyQueue: RecordingQueue?
     private var groups: [(mask: Set<FieldPath>, entries: [Bytes: Entries])] = []
 

@@ -8,7 +8,8 @@ struct TieBreakHeaders: Hashable {
         for header in headers.all where !HeaderKinds.isVolatileInRequest(header.name) {
             let name = header.name.lowercased()
             guard !ignore.covers(FieldPath(.request, .header, [.key(name)])) else { continue }
-            // A media type's parameters hold the multipart boundary, and a jar gives cookies in any order.
+            // A media type's parameters hold the random multipart boundary, and a cookie jar sends cookies in any
+            // order, so neither of those counts.
             let value =
                 name == "content-type"
                 ? headers.mediaType

@@ -1,4 +1,4 @@
-/// Keeps `FILE.partial` up with a recording, on a thread of its own so that no request waits for the disk.
+/// Updates `FILE.partial` during a recording. It has a thread of its own, so that no request waits for the disk.
 final class PartialFileWriter: Sendable {
     private struct State {
         var waiting: [Interaction] = []
@@ -49,7 +49,7 @@ final class PartialFileWriter: Sendable {
         let redactor: Redactor
         let rules: Rules
         var all: [Interaction] = []
-        /// False before the first write and after a failed one.
+        /// Whether the file holds everything so far. It is false before the first write and after a failed one.
         var isWhole: Bool = false
 
         mutating func write(_ batch: [Interaction]) throws {

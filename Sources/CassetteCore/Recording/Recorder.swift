@@ -3,14 +3,14 @@ final class Recorder: ModeHandler {
     private struct Captured {
         let sequence: Int
         let interaction: Interaction
-        /// Nil unless the upstream failed. A client that gives up is no failure of the recording.
+        /// It is nil unless the upstream failed. A client that gives up does not make the recording fail.
         let failure: RequestFailure?
     }
 
     private struct State {
         var captured: [Captured] = []
         var readRequests: [HTTPRequest] = []
-        /// Traffic that never became a request. The rest is still saved, but the run has a problem.
+        /// Messages about traffic that never became a request. The rest is still saved, but the run reports them.
         var refusals: Set<String> = []
     }
 
@@ -64,7 +64,7 @@ final class Recorder: ModeHandler {
             return .refused(reason)
         }
         var outgoing = request
-        // A replayed response has given the client a placeholder, which the live API would refuse.
+        // A replayed response may have given the client a placeholder, which the live API would refuse.
         if recordsOnlyMissing, request.containsText(where: Placeholder.occurs) {
             do {
                 outgoing = try LiveRequestBuilder(options: options, clientOrigin: engine.clientOrigin).filling(

@@ -5,13 +5,13 @@ struct RecordingMerge {
     private(set) var addedCount: Int = 0
     private(set) var changedCount: Int = 0
     private(set) var droppedCount: Int = 0
-    /// Live failures that were not allowed to replace a good recording, redacted.
+    /// The live failures that were not allowed to replace a good recording. They are redacted.
     private(set) var refused: [(old: Interaction, live: Interaction)] = []
-    /// Live failures that are new to the cassette, redacted.
+    /// The live failures that are new to the cassette. They are redacted.
     private(set) var newFailures: [Interaction] = []
     /// The placeholders that were written for live values.
     private(set) var redactedNames: [String] = []
-    /// False if the file should be left as it is.
+    /// Whether the cassette differs from the file, and so has to be written.
     private(set) var didChange: Bool = false
 
     private let options: RunOptions
@@ -20,9 +20,9 @@ struct RecordingMerge {
     private let rules: Rules
     private let old: [Interaction]
 
-    /// - Parameters:
-    ///   - onlyAppends: Whether everything captured is new, as with `--missing`.
-    ///   - readRequests: Kept even if they were not requested, because the test read them with `recordedBody`.
+    /// - Parameter onlyAppends: Whether everything captured is new, as with `--missing`.
+    /// - Parameter readRequests: These are kept even if they were not requested, because the test read them with
+    ///   `recordedBody`.
     init(
         _ captured: [Interaction], into file: CassetteFile, options: RunOptions, onlyAppends: Bool,
         keeping readRequests: [HTTPRequest]
@@ -49,10 +49,11 @@ struct RecordingMerge {
         let live = captured.map(redactor.redact)
         redactedNames = redactor.usedNames.sorted()
 
-        // A value found to be secret in this run may stand in an old interaction too.
+        // A value that this run found to be secret may also occur in an old interaction.
         var kept: [Interaction?] = old.map { $0.isPinned ? $0 : redactor.redact($0) }
         let insertions = merge(live, twins: pairing.oldIndices, into: &kept)
-        // After an outage the client may have stopped early, so what it did not ask for is no sign of anything.
+        // After an outage the client may have stopped early, so a recording that it did not request may still be
+        // needed.
         if dropsUnrequested, refused.isEmpty, newFailures.isEmpty {
             for index in pairing.unpairedOldIndices where !readRequests.contains(old[index].request) {
                 kept[index] = nil
@@ -67,8 +68,10 @@ struct RecordingMerge {
             || cassette.interactions.contains { $0.isModified }
     }
 
-    /// Requests are paired in the order they were made, and each pair passes the old placeholders on to the live
-    /// values. That is how the second user's requests find the second user's recordings.
+    /// Pairs each captured interaction with its old recording, in the order that the requests were made.
+    ///
+    /// Each pair passes the old placeholders on to the live values. In a cassette with two logins, that is how the
+    /// second user's requests find the second user's recordings.
     private func pair(_ captured: [Interaction], redactor: Redactor) -> InteractionPairing {
         var pairing = InteractionPairing(old: old, newCount: captured.count, rules: rules) {
             !$0.isPinned && !onlyAppends
@@ -79,7 +82,8 @@ struct RecordingMerge {
             RequestMatcher.Policy(needsAgreeingHeaders: true, plainValues: false), request: request, didPair: adopt)
         pairing.match(RequestMatcher.Policy(needsAgreeingHeaders: true), request: request, didPair: adopt)
         pairing.match(.unplayed, request: request, didPair: adopt) { twin, index in
-            // In a shared cassette, other headers and another answer mean another test's interaction.
+            // In a shared cassette, a recording with different headers and a different response belongs to another
+            // test, and must not be replaced.
             dropsUnrequested
                 || Comparison(old: old[twin], new: redactor.redact(captured[index]), rules: rules).differences.isEmpty
         }
@@ -88,7 +92,7 @@ struct RecordingMerge {
     }
 
     /// Updates the paired interactions in place.
-    /// - Returns: The new interactions, by the old index that they follow.
+    /// - Returns: The new interactions, keyed by the old index that they follow. The key nil puts them at the start.
     private mutating func merge(_ live: [Interaction], twins: [Int?], into kept: inout [Interaction?]) -> [Int:
         [Interaction]]
     {
@@ -126,7 +130,7 @@ struct RecordingMerge {
             && live.response?.refusal(replacing: response, to: live.request) != nil
     }
 
-    /// The old request, with whatever the client has really changed.
+    /// Returns the old request with only the client's real changes applied, so that the file's diff stays small.
     private static func merged(_ old: HTTPRequest, _ live: HTTPRequest, rules: Rules) -> HTTPRequest {
         guard old != live else { return old }
         var merged = old
@@ -136,7 +140,8 @@ struct RecordingMerge {
         if differences.contains(where: { [.origin, .path, .query].contains($0.field.part) }) { merged.url = live.url }
         if differences.contains(where: { $0.field.part == .body }) {
             merged.body = BodyComparison(old: old, new: live, context: ComparisonContext(rules, for: old)).merged
-            // The comparison of responses lets more pass than matching does, and a new boundary needs its header.
+            // The body comparison ignores some changes that matching does not, so the live body is taken if it found
+            // none. A multipart body also needs the header that names its boundary.
             if merged.body == old.body { merged.body = live.body }
             if live.headers.mediaType?.hasPrefix("multipart/") == true {
                 merged.headers["Content-Type"] = live.headers["Content-Type"]

@@ -3,7 +3,7 @@ extension HTTPResponse {
     /// the age of its `Date`, so that a recording never expires.
     /// - Returns: Nil if it has no such times.
     func movingExpiry(to now: Int) -> HTTPResponse? {
-        // Every placeholder has an underscore, and that is quick to look for.
+        // Every placeholder has an underscore, which is a quick first test.
         guard
             headers.contains(where: { $0.isNamed("Set-Cookie") || $0.value.includes(byte: .underscore) })
                 || Placeholder.occurs(in: body.bytes),

@@ -5,7 +5,7 @@ package struct Placeholder {
     static let anyName: String = "_"
 
     package let name: String
-    /// With the header and claims, for a JWT.
+    /// For a JWT, the range includes the header and the claims.
     let range: Range<Int>
     let claimsRange: Range<Int>?
 
@@ -42,7 +42,7 @@ package struct Placeholder {
         text.applying(all(in: text).map { Splice($0.range, with: Self.text(anyName)) })
     }
 
-    /// What stands in `value` where `template` has placeholders. Nil if the rest differs.
+    /// Returns the text that `value` has where `template` has placeholders, or nil if the rest differs.
     static func fillings(of template: Bytes, in value: Bytes) -> [(name: String, value: Bytes)]? {
         let placeholders = all(in: template)
         let starts = [0] + placeholders.map(\.range.upperBound)

@@ -27,7 +27,7 @@ extension Redactor {
         }
     }
 
-    /// Whether a slot's whole value is secret, by a rule or by its name.
+    /// Whether a field's whole value is secret, by a rule or by its name.
     func isSecret(_ leaf: FieldValue, places: Places?) -> Bool {
         if let places, Places.covers(places.redact, leaf.field) {
             return !leaf.isLiteral || leaf.isNumber
@@ -36,7 +36,7 @@ extension Redactor {
         return SecretNames.isSecret(leaf, name: name, verdict: verdict(forName: name))
     }
 
-    /// In `"access_token": {"value": …}`, the outer key is the one that tells.
+    /// Returns the name to judge a value by. In `"access_token": {"value": …}` that is the outer key.
     private static func name(of leaf: FieldValue) -> String? {
         let name = leaf.field.name
         return name == "value"
@@ -75,7 +75,8 @@ extension Redactor {
         }
     }
 
-    /// Servers echo the password of Basic, or the value in `Token token="…"`. Some keys are sent as the user name.
+    /// Learns the parts of a credential, because servers echo the password of Basic, or the value in `Token token="…"`.
+    /// Some keys are sent as the user name.
     private func learnParts(ofCredential leaf: FieldValue) {
         if let pair = leaf.value.base64Decoded, pair.isUTF8, let colon = pair.find(.colon) {
             let secret = colon + 1 < pair.count ? pair.slice(from: colon + 1) : pair.slice(0..<colon)

@@ -21,7 +21,7 @@ extension Redactor {
         scrub(Bytes(text), side: .request).string
     }
 
-    /// The line that tells which placeholders were written. Nil if none was.
+    /// Returns the message that lists the placeholders that were written, or nil if there were none.
     package static func summary(of names: [String]) -> String? {
         let more = names.count > 12 ? " and \(grouped(names.count - 12)) more" : ""
         return names.isEmpty ? nil : "redacted: \(names.prefix(12).joined(separator: ", "))\(more)"
@@ -29,7 +29,8 @@ extension Redactor {
 
     private func redacted<Message: HTTPMessage>(_ message: Message, places: Places) -> Message? {
         guard needsPlaces || message.containsText(where: scanner.occurs) else { return nil }
-        // Slots first, so that each value is written back in its own spelling. Then whatever lies between them.
+        // Fields are redacted first, so that each value is written back in its own spelling. The text between them
+        // follows.
         let byField = message.rewritingFieldValues(withLiterals: searchesForNumber || !places.redact.isEmpty) {
             leaf in
             let value = leaf.value

@@ -5,11 +5,11 @@
 /// showed it to be secret.
 package final class Redactor {
     package struct Secret: Sendable {
-        /// For a JWT, its signature.
+        /// The secret itself. Of a JWT, only the signature is secret.
         package let value: Bytes
-        /// From the field or shape that it was first found by.
+        /// The name comes from the field or the pattern that first revealed the secret.
         package let name: String
-        /// Where it was first found. Nil for one that the user named, or that stood in a note.
+        /// The field where it was first found. It is nil for a secret that the user named, or that was in a note.
         package let field: FieldPath?
         /// Its name in the file, once it has one.
         package fileprivate(set) var placeholder: String?
@@ -50,14 +50,14 @@ package final class Redactor {
         }
     }
 
-    /// Interactions that nothing is known about yet, redacted in one call.
+    /// Runs all the steps in one call, for interactions that have no old file to agree with.
     package func learnAndRedact(_ interactions: [Interaction]) -> [Interaction] {
         for interaction in interactions { learn(interaction) }
         number(around: interactions)
         return interactions.map(redact)
     }
 
-    /// Takes over the placeholders of a recorded interaction for the values in the same fields of its live twin.
+    /// Reuses the placeholders of a recorded interaction for the values in the same fields of the live one.
     ///
     /// A value that stands where the file has a placeholder is secret even if nothing else says so.
     func adopt(from old: Interaction, for live: Interaction) {
@@ -80,7 +80,7 @@ package final class Redactor {
                 return
             }
             for (name, value) in Placeholder.fillings(of: template.value, in: leaf.value) ?? [] {
-                // Elements shift, so an index is no proof that this is the same value.
+                // Array elements can shift, so the same index does not prove that this is the same value.
                 let isSure =
                     !keptValues.contains(value) && leaf.field.anyElement == leaf.field
                     && !keep.covers(leaf.field)
@@ -99,8 +99,8 @@ package final class Redactor {
     }
 
     /// Names every secret that has no placeholder yet, in the order they were found.
-    /// - Parameter others: Interactions that will stand in the same file. A placeholder that one of their responses
-    ///   hands out is not given again; one that their requests bring, such as an API key, is shared.
+    /// - Parameter others: The interactions that will be in the same file. A placeholder that one of their responses
+    ///   issues is not used again. One that starts in their requests, such as an API key, is shared.
     package func number(around others: [Interaction] = []) {
         guard numberedCount < secrets.count else { return }
         var issued: Set<String> = []
@@ -131,7 +131,7 @@ package final class Redactor {
             if !isDoubtful, doubtful.remove(number) != nil { replaceEverywhere(number) }
             return number
         }
-        // A copy, so that a secret does not keep the body that it was found in alive.
+        // The value is copied, so that a secret does not keep the whole body that it was found in alive.
         let value = Bytes([UInt8](found))
         let number = secrets.count
         numbers[value] = number

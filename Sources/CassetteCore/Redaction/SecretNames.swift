@@ -1,13 +1,14 @@
-/// Tells a secret by where it stands.
+/// Recognises a secret by the name of its field.
 enum SecretNames {
     /// What a name says about the values under it.
     enum Verdict {
         case plain, secret
-        /// Secret unless it is a short word: `token` also names a coin.
+        /// The value is secret unless it is a short word, because `token` can also name a coin.
         case secretUnlessWord
-        /// Secret if it is long and looks generated.
+        /// The value is secret if it is long and looks generated.
         case secretIfGenerated
-        /// The same, but in JSON it is ordinary data: `key` also names a cache entry, and `code` an error.
+        /// The value is secret if it is long and looks generated, but never in JSON. There `key` often names a cache
+        /// entry, and `code` an error.
         case secretOutsideJSON
     }
 
@@ -45,7 +46,7 @@ enum SecretNames {
 
     static func verdict(forName spelled: String) -> Verdict {
         var name = folded(spelled)
-        // As in password2 and api_key_2.
+        // Trailing digits are dropped, as in password2 and api_key_2.
         while name.utf8.last?.isDigit == true { name.removeLast() }
         if name.hasSuffix("token") {
             if pagingWords.contains(where: name.includes) { return .plain }
@@ -60,7 +61,7 @@ enum SecretNames {
         return isSigning || ["key", "appid", "code", "sid"].contains(name) ? .secretOutsideJSON : .plain
     }
 
-    /// Whether a slot holds a secret, given the verdict on its name.
+    /// Whether a field holds a secret, given the verdict on its name.
     static func isSecret(_ leaf: FieldValue, name: String, verdict: Verdict) -> Bool {
         switch (leaf.field.part, verdict) {
         case (.cookie, _):
@@ -99,8 +100,8 @@ enum SecretNames {
         return isWeakName && leaf.value.count < 16 && !looksGenerated(leaf.value)
     }
 
-    /// Whether a value is an ordinary word that must not be hunted through the whole cassette, like the password
-    /// "password": replacing that everywhere would rename the very field that holds it.
+    /// Whether a value is an ordinary word that must not be replaced throughout the cassette. Replacing the password
+    /// "password" everywhere would rename the very field that holds it.
     static func isCommonWord(_ value: Bytes) -> Bool {
         guard value.count <= 24, value.allSatisfy({ $0.isLetter || $0 == .underscore }) else { return false }
         let word = folded(value.string)
@@ -117,7 +118,7 @@ enum SecretNames {
         Bytes(name.utf8.filter(\.isAlphanumeric).map(\.lowercased)).string
     }
 
-    /// The path of a file is not.
+    /// Whether a value looks like a generated key. The path of a file does not count as one.
     private static func isLongAndGenerated(_ value: Bytes) -> Bool {
         value.count >= 16 && looksGenerated(value) && !(value.contains(.slash) && value.suffix(5).contains(.dot))
     }

@@ -1,4 +1,4 @@
-/// Tells a secret by how it looks, wherever it stands.
+/// Recognises a secret by how it looks, in whatever field it is.
 enum SecretPatterns {
     private struct Shape {
         let prefix: Bytes
@@ -69,7 +69,7 @@ enum SecretPatterns {
         jwtEnd(in: value, from: 0) == value.count ? value.lastIndex(of: .dot).map { value.slice(from: $0 + 1) } : nil
     }
 
-    /// An escape such as `%20` or `\n` ends in a letter or digit, but no word.
+    /// Whether a word starts at this offset. A word may directly follow an escape such as `%20` or `\n`.
     private static func startsWord(_ at: Int, in text: Bytes) -> Bool {
         at == 0 || !text[at - 1].isWord || at >= 2 && text[at - 2] == .backslash || at >= 3 && text[at - 3] == .percent
     }

@@ -3,7 +3,7 @@ struct SecretScanner {
     struct Hit {
         let range: Range<Int>
         let secret: Int
-        /// For a value inside base64: where the group of four characters that holds its first byte starts.
+        /// If the value is inside base64, this is the offset of the group of four characters that holds its first byte.
         let base64Start: Int?
     }
 
@@ -11,7 +11,7 @@ struct SecretScanner {
     static let shortest: Int = 8
 
     private var patterns: [Bytes: (secret: Int, base64Lead: Int?)] = [:]
-    /// By their first eight bytes, the lengths of the patterns, longest first.
+    /// The lengths of the patterns, longest first, keyed by their first eight bytes.
     private var lengths: [UInt64: [Int]] = [:]
     /// One bit for each hash of those eight bytes, so that most positions cost no look-up.
     private var filter: [UInt8] = []
@@ -94,7 +94,7 @@ struct SecretScanner {
 private struct DecodedLayer {
     let text: Bytes
     private let marker: UInt8
-    /// After each escape: the offset in `text`, and the offset in the original.
+    /// For the end of each escape, the offset in `text` and the offset in the original.
     private var marks: [(inner: Int, outer: Int)] = []
 
     init?(_ original: Bytes, marker: UInt8) {

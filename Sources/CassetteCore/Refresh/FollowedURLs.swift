@@ -1,6 +1,6 @@
 /// The redirects and links that a cassette's later requests follow.
 struct FollowedURLs {
-    /// By its whole URL and by its target, the index of the last request for each place.
+    /// The index of the last request to each URL. A URL is entered both whole and as its path and query.
     private var lastAsked: [Bytes: Int] = [:]
 
     init(_ interactions: [Interaction]) {

@@ -1,6 +1,6 @@
 /// Why a request was not verified.
 struct NotVerified: Error {
-    /// Skipping is by design. Anything else means that the run could not do its job.
+    /// A skip is intended. Any other case means that the run could not do its job.
     let isSkip: Bool
     let reason: String
 
@@ -8,33 +8,37 @@ struct NotVerified: Error {
     static func unverified(_ reason: String) -> NotVerified { NotVerified(isSkip: false, reason: reason) }
 }
 
-/// Makes a recorded request fit to send: real secrets for placeholders, live values for recorded ones.
+/// Prepares a recorded request for sending. It puts real secrets in place of placeholders, and live values in place of
+/// recorded ones.
 ///
 /// A cassette may come from a stranger, so nothing in it decides where a secret or a live value goes.
 struct LiveRequestBuilder {
     let options: RunOptions
-    /// The origin of a client's first request, which no response can have led it to.
+    /// The origin of the client's first request. Secrets may go there, because no recording chose it.
     let clientOrigin: String?
 
-    /// Whether a value may go to `url`.
-    /// - Parameter name: The secret's name. Nil for another live value, which may go wherever any secret may.
+    /// Whether a secret or a live value may be sent to `url`.
+    /// - Parameter name: The secret's name, or nil for another live value. That may go to any host that a secret is
+    ///   bound to.
     func allows(_ name: String?, to url: HTTPURL, issuer: HTTPURL? = nil) -> Bool {
         url.isLoopback || [options.target?.origin, clientOrigin, issuer?.origin].contains(url.origin)
             || options.secrets.isBound(name, to: url)
     }
 
-    /// The request to send for a recording: the client's own if there is one, and else the recorded one.
+    /// Returns the request to send for a recording. That is the client's own if there is one, and else the recorded
+    /// one.
     func request(for recorded: HTTPRequest, incoming: HTTPRequest?, policy: ResendPolicy, links: ValueLinks)
         throws(NotVerified) -> HTTPRequest
     {
         guard let incoming else {
             var request = policy.aimed(recorded.stored)
-            // URLSession adds its own below the point where a test records, and some APIs insist on one.
+            // Some APIs require this header. A test's recording lacks it, because URLSession adds it after
+            // interception.
             if request.headers["User-Agent"] == nil { request.headers["User-Agent"] = "cassette" }
             return try filling(request, links: links)
         }
 
-        // A test that runs without credentials sends stand-ins, which give way to the secrets that the user named.
+        // A test that runs without credentials sends dummy values. The secrets that the user named replace them.
         var templates = FieldValueQueues(recorded) {
             Placeholder.whole($0.value).flatMap { options.secrets.values[$0.name] } != nil
         }
@@ -72,7 +76,7 @@ struct LiveRequestBuilder {
         }
         if let notVerified { throw notVerified }
         var ready = filled ?? carried ?? request
-        // People often put the scheme into the variable too.
+        // People often put the scheme into the variable too, which would give "Bearer Bearer …".
         if let (scheme, rest) = filled?.headers["Authorization"]?.cut(at: .space), rest.hasPrefix(scheme + " ") {
             ready.headers["Authorization"] = rest
         }

@@ -54,7 +54,7 @@ extension Refresher {
         return result
     }
 
-    /// A redactor that knows every secret of the run, under the placeholders that the cassette has for them.
+    /// Returns a redactor that knows every secret of the run, under the placeholders that the cassette has for them.
     private func redactor(for attempts: [(key: Int, value: VerificationAttempt)], links: ValueLinks) -> Redactor {
         let recorded = file.cassette.interactions
         let redactor = Redactor(rules: rules, named: options.secrets)
@@ -63,7 +63,7 @@ extension Refresher {
             let request = recorded[index].request
             if let incoming = attempt.incoming { redactor.learn(Interaction(request: incoming, response: nil)) }
             for case let live? in [try? attempt.outcome.get(), attempt.second] {
-                // Rules name the recorded URL, which is not the one that was asked if there is a target.
+                // Rules name the recorded URL. With a target the request went to another URL, so both are used.
                 redactor.learn(Interaction(request: live.request, response: nil))
                 redactor.learn(Interaction(request: request, response: live.response))
                 redactor.adopt(from: recorded[index], for: live)
@@ -74,7 +74,8 @@ extension Refresher {
         return redactor
     }
 
-    /// - Parameter replays: Whether the cassette would still replay its own flow with that response.
+    /// Compares a live response with its recording, and writes the verdict into `entry`.
+    /// - Parameter replays: Tells whether the cassette's later requests would still follow from a response.
     /// - Returns: The response to write, if any.
     private func grade(
         _ entry: inout Report.Entry, old: Interaction, live: Interaction, rules: Rules,
@@ -121,7 +122,8 @@ extension Refresher {
         return nil
     }
 
-    /// Rules for the values that differ between two live answers, narrowed to the route if there are several.
+    /// Returns `ignore` rules for the values that differ between two live responses. If the cassette has several
+    /// routes, the rules apply only to this one.
     private func learn(from first: Interaction, and second: Interaction) -> [Rule] {
         let request = first.request
         let isOnlyRoute = file.cassette.interactions.allSatisfy {
@@ -140,7 +142,8 @@ extension Refresher {
         do {
             let didWrite = try CassetteFile.update(file.path) { current in
                 guard current.text != file.text else { return cassette }
-                // Another test that shares the cassette has saved meanwhile. Ours go over its work, one by one.
+                // Another test that shares the cassette has saved it meanwhile. Only the responses that this run
+                // changed are applied, so that the other test's changes stay.
                 var latest = current.cassette
                 guard latest.interactions.map(\.request) == file.cassette.interactions.map(\.request) else {
                     throw CassetteError(.couldNotRun, "\(file.path) changed during the refresh, and was left as it is")

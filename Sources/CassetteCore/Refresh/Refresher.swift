@@ -1,7 +1,7 @@
 /// Verifies one cassette against the live API, for `cassette refresh`, `replay --refresh` and tests alike.
 package final class Refresher: Sendable {
     struct VerificationAttempt {
-        /// What was sent and received, with real secrets and live values.
+        /// The exchange with its real secrets and live values, or the reason why there was none.
         var outcome: Result<Interaction, NotVerified>
         /// The client's own request, whose secrets must be known even if it was not sent.
         var incoming: HTTPRequest?
@@ -21,10 +21,10 @@ package final class Refresher: Sendable {
     let rules: Rules
     let resendPolicy: ResendPolicy
     let issued: IssuedValues
-    /// It is never held while a request is on the network.
+    /// This lock is never held while a request is on the network, so that a slow response holds up no other.
     let state: Locked<State> = Locked(State())
 
-    /// The longest `Retry-After` that is waited for, and how often.
+    /// A longer `Retry-After` is not waited for.
     static let longestRetrySeconds: Int = 30
     private static let retries: Int = 2
 
@@ -91,7 +91,7 @@ package final class Refresher: Sendable {
             }
         case .failure(let cause):
             state.withLock { state in
-                // A value that an earlier response did issue stays as it is.
+                // If an earlier response already issued the value, that link stays.
                 for value in issued.byInteraction[index] where state.links.liveValue(of: value) == nil {
                     state.links.link(value, to: cause.isSkip ? .skipped(by: title) : .unverified(by: title))
                 }
@@ -104,7 +104,9 @@ package final class Refresher: Sendable {
         return try? outcome.get()
     }
 
-    /// - Parameter missing: What a value has become if the response lacks it. Nil while more of it may come.
+    /// Links the values that a recording issued to their counterparts in the live response.
+    /// - Parameter missing: What a value becomes if the response lacks it. Pass nil while the response is still
+    ///   arriving.
     private func link(_ response: HTTPResponse, of index: Int, from url: HTTPURL, missing: ValueLinks.LiveValue?) {
         for (recorded, value) in issued.counterparts(in: response, of: index) {
             guard let current = value.map({ .live($0, issuer: url) }) ?? missing else { continue }

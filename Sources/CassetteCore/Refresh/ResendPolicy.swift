@@ -20,7 +20,7 @@ struct ResendPolicy {
         }
     }
 
-    /// Whether sending it changes nothing: a safe method, or a GraphQL query.
+    /// Whether sending the request changes nothing. That is true of safe methods and of GraphQL queries.
     static func isSafe(_ request: HTTPRequest) -> Bool {
         var isOverridden = overrides.contains { request.headers[$0] != nil }
         request.url.forEachFieldValue {
@@ -58,7 +58,7 @@ struct ResendPolicy {
         return copy
     }
 
-    /// The message with the recorded origin wherever it names the target.
+    /// Returns the message with the recorded origin wherever it names the target.
     func unaimed<Message: HTTPMessage>(_ message: Message) -> Message {
         guard let origin = options.target.map({ Bytes($0.origin) }), let replacedOrigin else { return message }
         return message.rewritingFieldValues { leaf in
@@ -67,7 +67,8 @@ struct ResendPolicy {
         } ?? message
     }
 
-    /// A presigned URL that a response has just handed out needs no signing.
+    /// Whether only a client could sign the request again. A presigned URL that a live response has just issued can be
+    /// sent as it is.
     private static func isSigned(_ request: HTTPRequest, links: ValueLinks) -> Bool {
         if let signature = request.url.signatureParameter {
             return Placeholder.whole(signature.value).flatMap { links.liveValue(ofPlaceholder: $0.name) } == nil

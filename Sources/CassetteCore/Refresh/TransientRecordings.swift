@@ -4,7 +4,8 @@ struct TransientRecordings {
         /// The live answer need only have the shape of one of these.
         let answers: [Interaction]
         let cause: String
-        /// Whether another status, such as the 200 of what was never deleted, is to be expected too.
+        /// Whether it was recorded after a write that was not sent again. Another status is then expected, such as a
+        /// 200 for something that was deleted only while recording.
         let followsWrite: Bool
     }
 
@@ -23,12 +24,12 @@ struct TransientRecordings {
                     answers: byIndex[index]?.answers ?? [interaction], cause: cause, followsWrite: true)
             }
             guard !wasSent(index), !ResendPolicy.isSafe(request) else { continue }
-            // A write changes its own resource, and the collection above it.
+            // A write changes both its own resource and the collection above it.
             for place in [path, path.slice(from: 0, to: path.lastIndex(of: .slash))] { unsentWrites[place] = request }
         }
     }
 
-    /// Requests that are recorded several times with differing answers.
+    /// Finds the requests that were recorded several times with differing responses, as in polling.
     private mutating func findPolls(in interactions: [Interaction], rules: Rules) {
         let groups = Dictionary(grouping: interactions.indices) {
             RequestIdentity(interactions[$0].request, rules: rules)
@@ -37,7 +38,8 @@ struct TransientRecordings {
             let answers = indices.map { interactions[$0] }
             guard answers.contains(where: { !Comparison(old: answers[0], new: $0, rules: rules).differences.isEmpty })
             else { continue }
-            // The ends of a long series hold its shapes.
+            // To bound the work, only the first and last responses of a long series are compared. They usually show all
+            // of its shapes.
             let ends = answers.count > 8 ? Array(answers.prefix(4) + answers.suffix(4)) : answers
             for index in indices {
                 byIndex[index] = State(

@@ -1,4 +1,5 @@
-/// Verifies the recordings that a client asks for: at once with live answers, or at the end of the run.
+/// Verifies the recordings that a client requests. It does so at once if the client gets live responses, and otherwise
+/// at the end of the run.
 final class Verifier: ModeHandler {
     private typealias Requested = (selection: CassetteSet.Selection, request: HTTPRequest)
 
@@ -81,7 +82,7 @@ final class VerifyingStream: ForwardingStream {
 
     func send(_ part: MessagePart) {
         if case .head(let head) = part, head.status == recorded.response?.status {
-            // GraphQL reports an outage in the body of a 200.
+            // GraphQL reports an outage in the body of a 200, so its head alone does not show success.
             hasSentHead = head.headers.isStream || GraphQLOperation(recorded.request) == nil
         }
         if hasSentHead { client.send(part) }

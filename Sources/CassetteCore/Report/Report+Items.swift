@@ -26,7 +26,7 @@ extension Report {
         }
     }
 
-    /// The rows about one interaction, or about the file itself.
+    /// The rows that describe one interaction, or the file itself.
     package struct Item {
         package let level: Level
         package let rows: [Row]
@@ -53,7 +53,7 @@ extension Report.Entry {
 extension Report.File {
     package var level: Report.Level { (ownItems.map(\.level) + entries.map(\.level)).min() ?? .values }
 
-    /// The worst first. Never empty, so that a file that was only renamed has a place too.
+    /// The items, most urgent first. There is always one, so that a file that was only renamed is listed too.
     package var items: [Report.Item] {
         let all = ownItems + entries.map { Report.Item(level: $0.level, rows: $0.rows, entry: $0) }
         return all.isEmpty ? [Report.Item(level: .values, rows: [])] : all.sorted { $0.level < $1.level }

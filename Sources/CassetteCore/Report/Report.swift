@@ -8,7 +8,7 @@ package struct Report: Sendable {
     package struct Entry: Sendable {
         package var verdict: Verdict
         package let old: Interaction?
-        /// The new side, with the old spelling of all that does not count as a change.
+        /// The new version. Whatever does not count as a change keeps its old spelling.
         package var new: Interaction?
         package var differences: [Difference] = []
         /// Changes to `pinned` and `note`, in words.
@@ -36,7 +36,7 @@ package struct Report: Sendable {
 
     package typealias RuleChange = (kind: RuleKind, rule: String, isAdded: Bool)
 
-    /// A cassette, or a `.cassette.json`.
+    /// The findings for one cassette or one `.cassette.json`.
     package struct File: Sendable {
         package enum Status: String, Sendable {
             case compared, added, deleted, renamed, updated
@@ -44,7 +44,7 @@ package struct Report: Sendable {
 
         package let path: String
         package var status: Status
-        /// The path of the old side, if that is another.
+        /// The path of the old version, if it differs from `path`.
         package var oldPath: String?
         /// Why the file could not be read or saved.
         package var error: CassetteError?
@@ -64,7 +64,7 @@ package struct Report: Sendable {
     }
 
     package let command: String
-    /// What was compared with what.
+    /// The names of the two things that were compared.
     package let sides: (old: String, new: String)
     /// The files and interactions that need attention, the worst first.
     package let files: [File]
@@ -90,7 +90,7 @@ package struct Report: Sendable {
             files: files)
     }
 
-    /// The worst of all. A changed rule or a new secret counts as `values`.
+    /// The worst severity in the report. A changed rule or a new secret counts as `values`.
     package var severity: Severity? {
         files.compactMap { $0.severity ?? ($0.ruleChanges.isEmpty && $0.warning == nil ? nil : .values) }.max()
     }
@@ -105,7 +105,7 @@ package struct Report: Sendable {
         files.reduce(0) { $0 + $1.entries.count { $0.severity == severity } }
     }
 
-    /// "3 unchanged, 1 changed (1 breaking), 2 skipped, 0 unverified"
+    /// One line of totals, such as "3 unchanged, 1 changed (1 breaking), 2 skipped, 0 unverified".
     package var summary: String {
         let severities = Severity.allCases.reversed().map { (name: $0.rawValue, count: count($0)) }
             .filter { $0.count > 0 }.map { "\(grouped($0.count)) \($0.name)" }

@@ -29,7 +29,7 @@ package struct TextReport {
         usesColor ? "\u{1B}[\(style)m\(text)\u{1B}[0m" : text
     }
 
-    /// The parameters of an SGR sequence.
+    /// Returns the parameters of the ANSI escape sequence that colours a level.
     private static func style(of level: Report.Level) -> String {
         switch level {
         case .breaking, .error: "1;31"

@@ -57,7 +57,7 @@ extension FieldPath {
         return (.index(index), end + 1)
     }
 
-    /// Why no value could ever have this name.
+    /// The reason why no value could ever have this name, or nil if the field is valid.
     private var misuse: String? {
         switch (part, steps.first) {
         case (.body, _), (_, nil), (.events, .index), (.events, .anyIndex), (.events, .anyDepth): nil

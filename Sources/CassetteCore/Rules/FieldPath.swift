@@ -15,10 +15,10 @@ package struct FieldPath: Hashable, Sendable {
         case index(Int)
         case anyKey
         case anyIndex
-        /// Any number of steps, or none.
+        /// It matches any number of steps, or none.
         case anyDepth
 
-        /// Whether this step of a rule names that step of a value.
+        /// Whether this step of a rule matches that step of a value's field.
         package func accepts(_ step: Step, ignoringCase: Bool = false) -> Bool {
             switch (self, step) {
             case (.anyKey, .key), (.anyIndex, .index): true

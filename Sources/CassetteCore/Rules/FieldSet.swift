@@ -21,12 +21,12 @@ package struct FieldSet: Sendable {
 
 /// Follows rules down a document one step at a time, so that a walk never has to spell out its path.
 struct FieldCursor {
-    /// What is left of each rule that still fits.
+    /// The remaining steps of each rule that has matched the path so far.
     private let tails: [ArraySlice<FieldPath.Step>]
     private let ignoresCase: Bool
-    /// A rule names this place.
+    /// Whether a rule names exactly this place.
     let isNamed: Bool
-    /// A rule names this place or one above it.
+    /// Whether a rule names this place or one above it.
     let isCovered: Bool
 
     init(tails: [ArraySlice<FieldPath.Step>], wasCovered: Bool, ignoresCase: Bool) {

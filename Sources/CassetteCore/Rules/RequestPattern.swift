@@ -54,7 +54,8 @@ extension [RequestPattern] {
 }
 
 extension Bytes {
-    /// What stands between `pieces`, if the bytes start with the first, end with the last, and hold all in order.
+    /// Returns the text between the pieces. It is nil unless the bytes start with the first piece, end with the last,
+    /// and hold all of them in order.
     func gaps(between pieces: [Bytes]) -> [Bytes]? {
         guard let first = pieces.first, let last = pieces.last, hasPrefix(first) else { return nil }
         guard pieces.count > 1 else { return count == first.count ? [] : nil }

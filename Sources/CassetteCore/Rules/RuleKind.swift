@@ -3,7 +3,7 @@ package final class RuleKind: Hashable, Sendable {
     /// What the text of a rule names.
     package enum Syntax: Equatable, Sendable {
         case field, header, requestPattern
-        /// One of these words. A later rule of this kind replaces an earlier one.
+        /// The text is one of these words. A later rule of this kind replaces an earlier one.
         case choice([String])
     }
 

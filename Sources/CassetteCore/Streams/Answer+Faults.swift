@@ -16,7 +16,7 @@ extension Answer {
         }
     }
 
-    /// The head and the start of the body, and then a failure.
+    /// Sends the head and the start of the body, and then fails with the error.
     package func cut(afterBytes count: Int, with error: TransportError) -> Answer {
         .stream { client throws(RequestFailure) in
             try send(to: TruncatedStream(client: client, limit: count))
@@ -24,7 +24,7 @@ extension Answer {
         }
     }
 
-    /// The answer with its whole response changed. A stream is read to its end first, and then keeps its pace.
+    /// Changes the whole response. A stream is read to its end first, and is then played at its original pace.
     package func changingResponse(_ change: @escaping @Sendable (Reply) -> Answer) -> Answer {
         if case .reply(let reply) = self { return change(reply) }
         return .stream { client throws(RequestFailure) in try collected(for: client, change).send(to: client) }
@@ -45,7 +45,7 @@ private struct ThrottledStream: ForwardingStream {
     let client: any PartStream
     let bytesPerSecond: Int
 
-    /// Data goes in twenty pieces a second.
+    /// Splits the data into twenty pieces a second, so that it arrives steadily.
     func send(_ part: MessagePart) {
         guard case .data(let bytes) = part else { return client.send(part) }
         let size = max(1, bytesPerSecond / 20)

@@ -3,7 +3,7 @@ package enum Answer: Sendable {
     /// A response that is known in full. A front end may write it in one step if it has no waits.
     case reply(Reply)
     case failure(RequestFailure)
-    /// Parts that come over time. The closure blocks until the last one.
+    /// The parts come over time. The closure blocks until it has sent the last one.
     case stream(@Sendable (any PartStream) throws(RequestFailure) -> Void)
 
     /// Whether `send` may wait, and so needs a thread of its own.
@@ -26,7 +26,7 @@ package enum Answer: Sendable {
 
 /// A whole response, and its pace.
 package struct Reply: Sendable {
-    /// It may lack `Content-Length` or hold a stale one. `wireHeaders` has what to send.
+    /// Its `Content-Length` may be missing or out of date, so front ends send `wireHeaders` instead of its headers.
     package var response: HTTPResponse { didSet { knownWireHeaders = nil } }
     /// Whether `delayMilliseconds` and the times of the body's chunks are waited for.
     package var isTimed: Bool = false
@@ -36,7 +36,7 @@ package struct Reply: Sendable {
     package let failure: RequestFailure?
     /// Whether the head announces the body's length. A stream or a body that breaks off has none.
     var hasLength: Bool
-    /// Set for a reply that is played many times, always to one method.
+    /// Caches `wireHeaders` for a reply that is played many times. Such a reply always answers the same method.
     var knownWireHeaders: Headers?
 
     package init(_ response: HTTPResponse, failure: RequestFailure? = nil) {

@@ -14,14 +14,14 @@ package enum MessagePart: Sendable {
 ///
 /// Calls come one at a time, and may block to slow the sender. Only `isCancelled` may be read from another thread.
 package protocol PartStream {
-    /// It decides whether the response has a body.
+    /// The request's method, which decides whether the response has a body.
     var requestMethod: String { get }
     func send(_ part: MessagePart)
     /// The client's next part, if one has arrived. A request whose body was read whole has only its end left.
     func receive() -> MessagePart?
     /// Sends nothing for that long. It returns early if the stream is cancelled, as it is when the client times out.
     func pause(milliseconds: Int)
-    /// True once nobody wants the rest. It is polled, so it must be cheap.
+    /// Whether nobody wants the rest of the response. It is polled, so it must be cheap.
     var isCancelled: Bool { get }
 }
 

@@ -4,7 +4,7 @@ package enum RequestFailure: Error, Sendable {
     case live(TransportError, String)
     /// A recording, a stub or a rule says that the request fails. A stub in a test may name the app's exact error.
     case simulated(TransportError, exactly: (any Error)? = nil)
-    /// We would not go on, as for a body past the limit. Such a failure is reported but never recorded.
+    /// The tool itself declined to go on, as it does for a body past the limit. This is reported but never recorded.
     case refused(String)
     case miss(Miss)
 
@@ -29,7 +29,7 @@ package enum RequestFailure: Error, Sendable {
 package struct Miss: Sendable, CustomStringConvertible {
     /// The method and URL.
     package let title: String
-    /// Several lines: the cassette, the nearest recording, the fields that differ, and the next step.
+    /// The explanation. It names the cassette, the nearest recording, the fields that differ and the next step.
     package let description: String
 
     package init(title: String, description: String) {

@@ -28,7 +28,8 @@ final class ResponseCapture: ForwardingStream {
         self.client = client
     }
 
-    /// - Returns: What to store, if anything, and what went wrong. A client that gives up is no failure.
+    /// Sends the request, and blocks until the response has ended.
+    /// - Returns: The interaction to store, if there is one, and any failure. A client that gives up is not a failure.
     func run(_ request: HTTPRequest, through upstream: any Upstream) -> (Interaction?, RequestFailure?) {
         let start = uptimeMilliseconds()
         var failure: RequestFailure?
@@ -45,7 +46,8 @@ final class ResponseCapture: ForwardingStream {
         }
 
         if let events = last.events {
-            // A stream that we left is whole as far as it went. So is one that stays open but silent in a refresh.
+            // A stream that we chose to stop reading is stored as complete, not as broken. In a refresh, the same goes
+            // for a stream that stays open but falls silent.
             let wasLeft = last.wasCut || recordedEvents != nil && error == .timeout && !events.chunks.isEmpty
             response.body =
                 wasLeft ? Body(chunks: Array(events.chunks.prefix(recordedEvents?.count ?? .max))) : events.body
@@ -72,7 +74,7 @@ final class ResponseCapture: ForwardingStream {
         if progress.withLock({ keep(part, in: &$0) }) { client.send(part) }
     }
 
-    /// A body that is no stream is read to its end even if the client has gone, so that it is recorded whole.
+    /// A body that is not a stream is read to its end even if the client has gone, so that it is recorded whole.
     var isCancelled: Bool {
         let phase = phase()
         let isUnwanted = client.isCancelled
@@ -87,7 +89,8 @@ final class ResponseCapture: ForwardingStream {
         }
     }
 
-    /// - Returns: False once the body is past the limit.
+    /// Adds a part to the captured response.
+    /// - Returns: False once the body is past the size limit.
     private func keep(_ part: MessagePart, in progress: inout Progress) -> Bool {
         if case .head(let head) = part {
             progress.head = head

@@ -1,7 +1,7 @@
 /// A failure that is shown to a person: what was found, where, and what to do.
 package struct CassetteError: LocalizedError, CustomStringConvertible, Sendable {
     package enum Kind: Sendable {
-        /// Bad usage or an unreadable file.
+        /// The usage was wrong, or a file could not be read.
         case badInput
         /// Recording, verifying or saving was not possible.
         case couldNotRun

@@ -1,4 +1,4 @@
-/// Standard output, for what a command produces, and standard error, for what it says about that. Neither is buffered.
+/// Writes to standard output for a command's results, and to standard error for its messages. Neither is buffered.
 package enum Console {
     package static let environment: [String: String] = ProcessInfo.processInfo.environment
 
@@ -13,12 +13,13 @@ package enum Console {
         write(Bytes(line + "\n"))
     }
 
-    /// A message on standard error, marked as ours, since a wrapped command may be writing there too.
+    /// Writes a message to standard error. It is prefixed with our name, because a wrapped command may write there too.
     package static func note(_ message: String) {
         write(Bytes("cassette: " + message + "\n"), to: STDERR_FILENO)
     }
 
-    /// A reader that has gone is no error. Any other failure to write the output is kept in `outputError`.
+    /// Writes the bytes. A closed pipe is not an error, but any other failure of standard output is kept in
+    /// `outputError`.
     package static func write(_ bytes: Bytes, to descriptor: Int32 = STDOUT_FILENO) {
         failedWrite.withLock { failure in
             let code = writeAll(bytes, to: descriptor)
@@ -33,7 +34,7 @@ package enum Console {
     package static var usesColor: Bool { isTerminal(STDOUT_FILENO) && environment["NO_COLOR", default: ""].isEmpty }
 }
 
-/// - Returns: 0, or the `errno` of the failure.
+/// - Returns: 0 on success, and otherwise the `errno` of the failure.
 private func writeAll(_ bytes: Bytes, to descriptor: Int32) -> Int32 {
     bytes.withPointer { base, count in
         var done = 0

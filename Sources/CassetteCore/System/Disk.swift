@@ -1,4 +1,4 @@
-/// Whole-file reads, and writes that leave either the old file or the new one.
+/// Reads whole files, and writes them atomically, so that a failure leaves either the old file or the new one.
 package enum Disk {
     package static func read(_ path: String, limit: Int = Limits.file) throws -> Bytes {
         func failure(_ cause: String) -> CassetteError { CassetteError(.badInput, "cannot read \(path): \(cause)") }
@@ -10,7 +10,7 @@ package enum Disk {
         fstat(file, &status)
         guard status.st_size <= limit else { throw failure(tooLarge) }
 
-        // A regular file arrives in the first block. A pipe has no size, and takes more.
+        // A regular file arrives in the first block. A pipe has no known size, so it may take several.
         var content: [UInt8] = []
         var blockSize = max(Int(status.st_size), 1 << 16)
         while true {
@@ -48,7 +48,7 @@ package enum Disk {
         }
     }
 
-    /// Writes all of `content` at an offset. On false, `errno` has the cause.
+    /// Writes all of `content` at an offset. If it returns false, `errno` has the cause.
     package static func write(_ content: Bytes, to file: Int32, at offset: Int) -> Bool {
         content.withPointer { base, count in
             var done = 0
@@ -60,7 +60,7 @@ package enum Disk {
         }
     }
 
-    /// Throws now what a later write to `path` would throw for its folder.
+    /// Checks that the folder of `path` can be written to, so that a run fails before it does any work.
     package static func checkWritable(_ path: String) throws {
         var folder = Paths.folder(of: Paths.resolved(path) ?? path)
         while !Paths.exists(folder), folder != Paths.folder(of: folder) { folder = Paths.folder(of: folder) }

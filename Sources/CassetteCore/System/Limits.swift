@@ -8,6 +8,6 @@ package enum Limits {
     package static let file: Int = 1 << 30
     package static let connections: Int = 1024
     package static let upstreamSilenceSeconds: Int = 60
-    /// The longest `ms` in a file: one day.
+    /// The largest `ms` value in a file, which is one day.
     package static let milliseconds: Int = 86_400_000
 }

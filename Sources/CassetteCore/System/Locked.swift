@@ -27,7 +27,7 @@ package final class Locked<Value>: @unchecked Sendable {
         return try body(&value)
     }
 
-    /// Like `withLock`, and then wakes every thread in `wait`.
+    /// Runs `body` with the lock held, and then wakes every thread in `wait`.
     package func signal<Result>(_ body: (inout Value) throws -> Result) rethrows -> Result {
         try withLock { value in
             defer { pthread_cond_broadcast(condition) }
@@ -35,7 +35,7 @@ package final class Locked<Value>: @unchecked Sendable {
         }
     }
 
-    /// Blocks until `isReady` returns true, which it may do after changing the value. False means time ran out.
+    /// Blocks until `isReady` returns true. The closure may also change the value. The result is false if time ran out.
     @discardableResult
     package func wait(milliseconds: Int? = nil, until isReady: (inout Value) -> Bool) -> Bool {
         var deadline = timespec()

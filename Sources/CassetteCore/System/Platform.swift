@@ -1,4 +1,5 @@
-// The one place that names the platform's modules. FoundationEssentials starts in half the time of Foundation.
+// This is the only file that imports the platform's modules. FoundationEssentials is preferred, because it starts in
+// half the time of Foundation.
 
 #if canImport(FoundationEssentials)
     @_exported import FoundationEssentials

@@ -29,7 +29,7 @@ package func startThread(_ body: @escaping @Sendable () -> Void) throws {
     let code = pthread_create(
         &thread, &attributes,
         { argument in
-            // Optional on Linux but not on Darwin, where calling it optional crashes the compiler.
+            // The argument is optional on Linux but not on Darwin, where declaring it optional crashes the compiler.
             let pointer: UnsafeMutableRawPointer? = argument
             pointer.map { Unmanaged<ThreadBody>.fromOpaque($0).takeRetainedValue() }?.run()
             return nil

@@ -6,7 +6,7 @@ struct Fields {
     private let noun: String
     private var values: [String: Node] = [:]
 
-    /// A repeated key is an error: it is what two files pasted together look like, and one half would be lost.
+    /// A repeated key is an error. It usually means that two files were pasted together, and one half would be lost.
     init(_ node: Node, _ noun: String) throws {
         guard node.shape == .map else { throw node.importError("\(noun) must be a map of keys and values") }
         self.node = node
@@ -34,8 +34,8 @@ struct Fields {
     func mapIfPresent(_ key: String) throws -> Fields? { try self[key].map { try Fields($0, "\"\(key)\"") } }
     func list(_ key: String) throws -> [Node] { try self[key]?.list("\"\(key)\"") ?? [] }
 
-    /// The `headers` in any of their shapes: a map, or a list of pairs, of `name` and `value`, or of lines.
-    /// They are not yet checked.
+    /// Reads `headers`, which may be a map, or a list of pairs, of objects with `name` and `value`, or of lines. The
+    /// headers are not validated here.
     func headers() throws -> Headers {
         func expand(_ name: String, _ value: Node?) throws -> [Header] {
             guard let value, value.shape != .null else { return [Header(name, "")] }

@@ -3,7 +3,7 @@ import CassetteCore
 /// A place in the file being imported. Lines are counted only for an error, as that takes a pass over the text.
 enum Place: Sendable {
     case offset(Int)
-    /// From 1.
+    /// Lines and columns count from 1.
     case line(Int, column: Int)
 }
 

@@ -7,7 +7,8 @@ enum Node {
 
     enum Shape { case null, scalar, list, map }
 
-    /// Reads JSON if the text starts like it or like a comment in it, and else YAML.
+    /// Reads the text as JSON if it starts with a bracket or a slash, and otherwise as YAML. A slash starts a comment,
+    /// which gets a clearer error from the JSON reader.
     init(parsing text: Bytes) throws {
         let start = text.droppingByteOrderMark
         guard start.first(where: { !$0.isSpace })?.isOne(of: "{[/") == true else {
@@ -51,7 +52,7 @@ enum Node {
         if case .yaml(let node) = self { node.isBinary } else { false }
     }
 
-    /// Nil unless it is a scalar.
+    /// The text of a scalar, or nil for any other shape.
     var scalar: Bytes? {
         guard shape == .scalar else { return nil }
         switch self {
@@ -60,12 +61,12 @@ enum Node {
         }
     }
 
-    /// Nil unless it is a scalar that spells a number of a sane size.
+    /// The value as a rounded number. It is nil if the value is not a number, or is too large to be meaningful.
     var number: Int? {
         scalar.flatMap { Double($0.string) }.flatMap { abs($0) < 1e15 ? Int($0.rounded()) : nil }
     }
 
-    /// A map's members in order, repeats too. Other shapes have none.
+    /// A map's members in order, including repeated keys. Other shapes have none.
     var members: [(name: String, value: Node)] {
         switch self {
         case .json(let value): value.members.map { ($0.name, .json($0.value)) }
@@ -100,7 +101,7 @@ enum Node {
         return elements
     }
 
-    /// 0 stands for a request that failed.
+    /// Reads a status. It is nil for 0 or less, which tools write for a request that failed.
     func status() throws -> Int {
         guard let status = number, status <= 0 || (100...999).contains(status) else {
             throw importError("a status must be a number of three digits")

@@ -27,7 +27,7 @@ final class YAMLNode {
         height = max(height, child.height + 1)
     }
 
-    /// With those that a merge key (`<<`) brings in, unless the map has them itself.
+    /// A map's members, including those that a merge key (`<<`) brings in and the map does not have itself.
     var members: [(name: String, value: YAMLNode)] {
         guard shape == .map else { return [] }
         let pairs = stride(from: 1, to: children.count, by: 2).map {

@@ -1,9 +1,9 @@
 import CYAML
 import CassetteCore
 
-/// Builds a tree from libyaml's events. Its own loader would put no bound on aliases or on depth.
+/// Builds a tree from libyaml's events, because libyaml's own loader puts no limit on aliases or on depth.
 ///
-/// Tags are labels only, but for `binary`: nothing that Ruby or Python would construct from one is constructed.
+/// Only the `binary` and `null` tags have an effect. No Ruby or Python object is ever constructed from a tag.
 struct YAMLReader {
     private typealias Name = UnsafeMutablePointer<yaml_char_t>?
 
@@ -16,7 +16,7 @@ struct YAMLReader {
     private static let aliasLimit: Int = 64 << 20
 
     static func read(_ text: Bytes) throws -> YAMLNode {
-        // On the heap, as libyaml keeps the parser's address for reading its input.
+        // The parser is on the heap, because libyaml keeps its address for reading the input.
         let parser = UnsafeMutablePointer<yaml_parser_t>.allocate(capacity: 1)
         defer { parser.deallocate() }
         guard yaml_parser_initialize(parser) == 1 else { throw CassetteError(.couldNotRun, "out of memory") }
@@ -77,7 +77,7 @@ struct YAMLReader {
         let scalar = event.data.scalar
         let text = Bytes([UInt8](UnsafeBufferPointer(start: scalar.value, count: scalar.length)))
         let tag = string(scalar.tag)
-        // Ruby writes the tag with one bang.
+        // Ruby writes the tag as `!binary`, and other tools as `!!binary`.
         if tag == "!binary" || tag == "tag:yaml.org,2002:binary" {
             guard let bytes = text.base64Decoded else {
                 throw ImportError("this binary value is not base64", at: place)
@@ -96,7 +96,7 @@ struct YAMLReader {
             return ImportError("this is not YAML text in UTF-8: \(problem)", at: .offset(parser.problem_offset))
         }
         let context = parser.context.map { " " + String(cString: $0) } ?? ""
-        // The cause may stand a line above the place where it shows.
+        // The cause may be one line above the place that libyaml reports, so both lines are searched for a hint.
         let lines = text.ranges(separatedBy: .lineFeed).prefix(parser.problem_mark.line + 1).suffix(2).map(text.slice)
         var hint = ""
         if lines.contains(where: { $0.find(":\u{A0}") != nil }) { hint = "; a no-break space follows a colon" }

@@ -24,7 +24,7 @@ package enum HARExport {
         ])
     }
 
-    /// HAR requires one, and a cassette has no clock but the response's `Date`.
+    /// HAR requires a start time. A cassette stores none, so the response's `Date` is used.
     private static func startTime(of interaction: Interaction) -> String {
         let seconds = interaction.response?.headers["Date"].flatMap(HTTPDate.parse) ?? 0
         let date = Date(timeIntervalSince1970: Double(max(0, min(seconds, 253_402_300_799))))

@@ -69,7 +69,7 @@ extension Archive {
     private static let unknown: String =
         "this is no HAR, DVR, VCR, vcrpy or go-vcr file; to import it as a response's body, give --url"
 
-    /// Nil if the tree is in no known format.
+    /// Reads the tree in whichever format it has, or returns nil if the format is not known.
     private static func read(_ root: Node, text: Bytes, path: String) throws -> Archive? {
         func member(_ key: String, of node: Node?) -> Node? {
             node?.members.first { $0.name.equalsIgnoringCase(key) }?.value

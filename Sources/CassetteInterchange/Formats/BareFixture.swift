@@ -9,7 +9,7 @@ enum BareFixture {
         entry.response = Entry.Message(headers: ["Content-Type": type], body: text)
         if type == "application/json" {
             do { _ = try JSONValue(parsing: text) } catch { throw ImportError(error.reason, at: .offset(error.offset)) }
-            // An editor put it there. JSON on the wire has none (RFC 8259, section 8.1).
+            // A byte order mark comes from an editor, since JSON on the wire has none (RFC 8259, section 8.1).
             entry.response.body = text.droppingByteOrderMark
         }
         return Archive(format: "fixture", entries: [entry], warnings: text.isEmpty ? ["the file is empty"] : [])

@@ -25,7 +25,7 @@ enum CurlResponse {
             guard startsHead(text, at: at), isPassing || next != nil || head.status == 401 else {
                 entry.response.body = text.slice(from: at)
                 if head.headers.list("Transfer-Encoding").contains("chunked") { joinChunks(of: &entry.response) }
-                // Fixtures are often edited with no care for the length, so it proves nothing.
+                // People often edit a fixture without updating its length, so a short body is only a warning.
                 if at < text.count, head.headers.contentLength ?? 0 > text.count - at {
                     entry.warnings.append("the body is shorter than its Content-Length, so it may be cut short")
                 }
@@ -37,7 +37,8 @@ enum CurlResponse {
         }
     }
 
-    /// curl prints the header either way, and the sizes of the chunks only with `--raw`, so the bytes decide.
+    /// Joins the chunks of a body that curl printed with `--raw`. curl prints `Transfer-Encoding` with or without that
+    /// flag, so the bytes have to show whether the body is still chunked.
     private static func joinChunks(of message: inout Entry.Message) {
         let body = message.body
         var pieces: [Bytes] = []
@@ -70,7 +71,7 @@ enum CurlResponse {
         text.hasPrefix("HTTP/", at: offset) || text.hasPrefix("http/", at: offset)
     }
 
-    /// Moves `offset` past the head. The blank line may be missing at the end of the file.
+    /// Reads a head, and moves `offset` past it. The blank line may be missing at the end of the file.
     private static func head(in text: Bytes, at offset: inout Int) throws -> HTTPResponse {
         func nextLine() -> (line: Bytes, place: Place) {
             let start = offset
@@ -102,7 +103,7 @@ enum CurlResponse {
 }
 
 extension Entry {
-    /// For a file that holds only a response.
+    /// Makes an entry from the user's request, for a file that holds only a response.
     init(_ request: HTTPRequest, at place: Place) {
         self.init(
             place: place, method: request.method, url: request.url.text,

@@ -22,7 +22,7 @@ enum DVR {
             headers: headers, body: try fields["body"].map { try body($0, of: fields, headers: headers) } ?? Bytes())
     }
 
-    /// Nothing marks base64, but in forks that write `body_format`. The content type decides.
+    /// Reads a body. Only some forks mark base64, with `body_format`. Otherwise the content type decides.
     private static func body(_ node: Node, of fields: Fields, headers: Headers) throws -> Bytes {
         // DVR serves inline JSON without the white space of its file.
         if let json = node.json, json.kind != .string { return JSONLayout.compact.render(json.raw) }
@@ -33,7 +33,7 @@ enum DVR {
         guard headers.promisesText else {
             return headers.mediaType?.hasPrefix("text/") == true ? text : try node.base64("a body of this type")
         }
-        // DVR sees only a header that is spelled exactly so. Under another spelling it writes base64.
+        // DVR recognises text only if the header is spelled exactly `Content-Type`. Otherwise it writes base64.
         if headers.all.contains(where: { $0.name == "Content-Type" && $0.value.hasPrefix("text/") }) { return text }
         guard let decoded = Data(base64Encoded: text.data).map({ Bytes($0) }) else { return text }
         return decoded.isUTF8 || headers.mediaType?.hasPrefix("text/") != true ? decoded : text

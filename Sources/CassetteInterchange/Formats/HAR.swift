@@ -17,7 +17,7 @@ enum HAR {
         let request = try fields.map("request")
         var entry = Entry(place: node.place, method: try request.text("method").string, url: try request.text("url"))
         entry.request = try Entry.Message(harRequest: request)
-        // Replay writes no body for an upload task, and no size either.
+        // mattt/Replay writes neither a body nor a size for an upload task.
         if isReplay, entry.request.headers["Content-Type"] != nil, entry.request.headers.contentLength == nil {
             entry.request.hadBody = ["POST", "PUT", "PATCH"].contains(entry.method)
         }
@@ -37,7 +37,8 @@ enum HAR {
             entry.error = extras.error
             entry.milliseconds = extras.milliseconds
         } else {
-            // Our own export is in order already, and its times are only the responses' dates.
+            // Only other tools' entries are sorted by time. Our own export is in order already, and its times are just
+            // the responses' dates.
             entry.started = fields.string("startedDateTime").flatMap(date)
         }
         return entry
@@ -47,7 +48,7 @@ enum HAR {
         try? Date.ISO8601FormatStyle(includingFractionalSeconds: text.includes(".")).parse(text)
     }
 
-    /// Beside a status, Chrome also notes errors that leave the body whole, such as a failed CORS check.
+    /// Interprets an entry's `_error`. Chrome also notes errors that leave the body whole, such as a failed CORS check.
     private static func read(error message: String, into entry: inout Entry) {
         let error = transportError(message)
         if entry.status == 0 {
@@ -62,7 +63,7 @@ enum HAR {
 
     private static func read(_ content: Fields, into entry: inout Entry) throws {
         let size = content["size"]?.number
-        // What comes from a browser's cache has no headers.
+        // A response from a browser's cache has no headers, so its type is taken from `mimeType`.
         if entry.response.headers.all.isEmpty, let type = content.string("mimeType"), type.includes("/") {
             entry.response.headers["Content-Type"] = type
         }
@@ -72,13 +73,14 @@ enum HAR {
         let body = isBase64 ? try text.base64("\"text\"") : try text.text("\"text\"")
         entry.response.body = body
         entry.response.isTranscoded = !isBase64
-        // Firefox stops at 1 MiB. A byte order mark, of three bytes, is dropped in decoding.
+        // Firefox cuts bodies at 1 MiB. Three bytes may be missing anyway, because decoding drops a byte order mark.
         if let size, !body.isEmpty, size > body.count + 3, !entry.response.headers.misreadsUTF8(body) {
             entry.warnings.append("the response's body is shorter than its stated size, so it may be cut short")
         }
     }
 
-    /// Reads the words of Chrome (`net::ERR_TIMED_OUT`) and of proxies, in lower case. Nil where the client itself gave up.
+    /// Interprets an error from Chrome (`net::ERR_TIMED_OUT`) or a proxy, given in lower case. It returns nil if the
+    /// client itself gave up.
     private static func transportError(_ message: String) -> TransportError? {
         func says(_ words: String...) -> Bool { words.contains(where: message.includes) }
         if says("err_aborted", "blocked", "cancel", "client disconnected") { return nil }

@@ -1,6 +1,6 @@
 import CassetteCore
 
-/// What an interaction holds and HAR has no place for. It goes in a custom field, which other tools pass over.
+/// The parts of an interaction that HAR has no place for. They go into a custom field, which other tools ignore.
 struct HARExtras {
     static let key: String = "_cassette"
 
@@ -38,7 +38,7 @@ struct HARExtras {
         ])
     }
 
-    /// The body cut into its events. Nil if it had none, or was edited since.
+    /// Splits the body into its events. It returns nil if the body had none, or has been edited since the export.
     func stream(of body: Bytes) -> Body? {
         guard !events.isEmpty, events.reduce(0, { $0 + $1.size }) == body.count else { return nil }
         var end = 0

@@ -12,7 +12,7 @@ extension Entry.Message {
         }
         if let text = post["text"], case let plain = try text.text("\"text\""), !plain.isEmpty {
             let isBase64 = (post.string("encoding") ?? post.string("_encoding"))?.equalsIgnoringCase("base64") == true
-            // HAR has no flag for base64 here. Replay writes it all the same, and only the size gives it away.
+            // HAR has no flag for base64 in a request. mattt/Replay writes base64 anyway, which only the size reveals.
             let unflagged = size > 0 && (size + 2) / 3 * 4 == plain.count ? plain.base64Decoded : nil
             body = isBase64 ? try text.base64("\"text\"") : unflagged.flatMap { $0.isUTF8 ? nil : $0 } ?? plain
         } else {
@@ -32,7 +32,7 @@ extension Entry.Message {
         headers = described
     }
 
-    /// Some tools decode the parameters and some leave them as they were sent. The size tells which.
+    /// Builds a form from its parameters. Some tools decode them and some do not, so the stated size decides.
     private mutating func readForm(_ parameters: [Fields], size: Int?) throws {
         let pairs: [[Bytes]] = try parameters.map { [try $0.text("name"), $0["value"]?.scalar ?? ""] }
         func form(_ spell: (Bytes) -> Bytes) -> Bytes {

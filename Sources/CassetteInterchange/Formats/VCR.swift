@@ -64,7 +64,8 @@ enum VCR: String {
             message.body = try encoded.base64("\"base64_string\"")
         } else if let string = parts?["string"] {
             message.body = try string.text("\"string\"")
-            // `encoding` is the label of a Ruby string. Under any other than these, Ruby converted it to write it.
+            // `encoding` names the encoding of the Ruby string. Ruby converts any but these to UTF-8 when it writes
+            // YAML.
             let label = parts?.string("encoding")?.uppercased() ?? "UTF-8"
             message.isTranscoded = !string.isBinary && !["UTF-8", "US-ASCII", "ASCII-8BIT", "BINARY"].contains(label)
             if self == .ruby, parts?.has("encoding") == false { message.warnings = Self.checkEscapes(in: string) }
@@ -75,7 +76,8 @@ enum VCR: String {
         return message
     }
 
-    /// In YAML, `\xC3\xA9` is two characters. Ruby's old Syck wrote it for the two bytes of one.
+    /// Warns of text that an old Ruby may have garbled. Its Syck library wrote `\xC3\xA9` for the two bytes of one
+    /// character, but YAML reads that as two characters.
     private static func checkEscapes(in node: Node) -> [String] {
         guard node.json == nil, !node.isBinary, let text = node.scalar, text.find(0xC3) != nil,
             text.allSatisfy({ $0 <= 0xC3 }), Bytes(text.string.unicodeScalars.map { UInt8(clamping: $0.value) }).isUTF8

@@ -1,15 +1,15 @@
 import CassetteCore
 
-/// One exchange as another tool wrote it down, before anything in it is believed.
+/// One exchange as another tool wrote it, before it is validated.
 struct Entry {
     struct Message {
         var headers: Headers = Headers()
         var body: Bytes = Bytes()
-        /// Whether the file says that there was a body, whatever it holds of it.
+        /// Whether the file says that there was a body, even if the file does not hold it.
         var hadBody: Bool = false
         /// Whether the tool turned the body into UTF-8, whatever charset it came in.
         var isTranscoded: Bool = false
-        /// Where the file can be read in two ways.
+        /// Warnings about anything in the message that can be read in two ways.
         var warnings: [String] = []
     }
 
@@ -17,7 +17,7 @@ struct Entry {
     var method: String
     var url: Bytes
     var request: Message = Message()
-    /// 0 if no response came.
+    /// It is nil if no response came.
     var status: Int = 0
     var response: Message = Message()
     var error: TransportError?
@@ -26,20 +26,21 @@ struct Entry {
     var started: Date?
     var note: String?
     var warnings: [String] = []
-    /// Set for an entry that `cassette export` wrote.
+    /// It is set only for an entry that `cassette export` wrote.
     var extras: HARExtras?
 }
 
 /// What one file of another tool holds.
 struct Archive {
-    /// As the summary names it.
+    /// The name of the format, as the summary prints it.
     let format: String
     var entries: [Entry]
     var rules: Rules = Rules()
     var marks: SecretMarks?
     var warnings: [String] = []
 
-    /// The indices of the entries in the order of sending. One with no time stays behind the one before it.
+    /// The indices of the entries in the order that they were sent. An entry with no time stays after the one before
+    /// it.
     var order: [Int] {
         var latest = Date.distantPast
         let times = entries.map { entry in

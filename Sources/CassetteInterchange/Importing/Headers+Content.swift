@@ -10,7 +10,7 @@ extension Headers {
         return type.hasPrefix("text/") || ["json", "xml", "javascript", "urlencoded"].contains(where: type.hasSuffix)
     }
 
-    /// A parameter of `ParsedBody-Type`, without its quotes.
+    /// Returns a parameter of `Content-Type`, without its quotes.
     func parameter(_ name: String) -> String? {
         typeParts.compactMap { $0.cut(at: .equals) }.first { $0.before.equalsIgnoringCase(name) }?.after
             .filter { $0 != "\"" }

@@ -1,22 +1,22 @@
 import CassetteCore
 
-/// A file of another tool as a redacted cassette, and an account of what did not come over as it was.
+/// The result of importing another tool's file. It is a redacted cassette, with remarks on what was skipped or changed.
 package struct Import {
     package struct Options {
         /// Undoes content codings, or gives nil if the bytes are not in them. It throws past the limit.
         package typealias Decoder = (_ body: Bytes, _ codings: [String], _ limit: Int) throws -> Bytes?
 
         let decode: Decoder
-        /// Its rules are saved into the cassette.
+        /// The options of the run. Its rules are saved into the cassette.
         let run: RunOptions
-        /// From the rule file above the cassette.
+        /// The rules of the nearest rule file above the cassette.
         package var inheritedRules: Rules = Rules()
         /// If there are any, only the requests that match one are kept.
         package var only: [RequestPattern] = []
         package var except: [RequestPattern] = []
         /// The request that a response or a bare fixture answers.
         package var request: HTTPRequest?
-        /// For a bare fixture.
+        /// The status to give a bare fixture.
         package var status: Int?
 
         package init(_ run: RunOptions, decode: @escaping Decoder) {
@@ -32,9 +32,9 @@ package struct Import {
 
     /// Something to tell about one entry.
     package struct Remark {
-        /// Its place in the file, from 1.
+        /// The entry's position in the file, counted from 1.
         package let number: Int
-        /// Redacted. Nil if the entry has no HTTP request.
+        /// The redacted method and URL, or nil if the entry has no HTTP request.
         package let title: String?
         package let text: String
     }
@@ -43,7 +43,7 @@ package struct Import {
     package let cassette: Cassette
     package let skipped: [Remark]
     package let warnings: [Remark]
-    /// About the file as a whole.
+    /// The warnings that concern the file as a whole.
     package let fileWarnings: [String]
     package let redactedNames: [String]
 
@@ -87,7 +87,7 @@ package struct Import {
 
         let rules = archive.rules + options.run.rules
         let redactor = Redactor(rules: options.inheritedRules + rules, named: options.run.secrets)
-        // A login that is left out may have handed out a token that the rest uses.
+        // A login that is left out may have issued a token that the kept requests use.
         for interaction in kept + unkept.map(\.withoutCookies) { redactor.learn(interaction) }
         redactor.number(around: kept)
         cassette = Cassette(rules: rules, interactions: kept.map(redactor.redact))
@@ -115,7 +115,8 @@ extension Import.Options {
 }
 
 extension Interaction {
-    /// Trackers keep dates and page names in cookies. Taken for secrets, they would be cut out of the API's answers.
+    /// A copy without cookies, for learning secrets from an entry that is left out. Trackers keep dates and page names
+    /// in cookies, and treating those as secrets would remove them from the API's responses.
     fileprivate var withoutCookies: Interaction {
         var copy = self
         copy.request.headers["Cookie"] = nil

@@ -9,7 +9,7 @@ struct Normalizer {
 
     let options: Import.Options
     let marks: SecretMarks?
-    /// What the last entry lacks, or how it was changed.
+    /// Warnings about what the last entry lacks, or how it was changed.
     private(set) var warnings: [String] = []
     private var decodedSize: Int = 0
 
@@ -20,7 +20,7 @@ struct Normalizer {
         self.marks = marks
     }
 
-    /// The first step for each entry.
+    /// Converts an entry's request. Call it first for each entry, because it resets `warnings`.
     mutating func request(of entry: Entry) throws -> HTTPRequest {
         warnings = entry.warnings + entry.request.warnings + entry.response.warnings
         let method = entry.method.trimmed.uppercased()
@@ -41,7 +41,7 @@ struct Normalizer {
                 "the file lacks the request's body, so a request with one misses; see --ignore request.body")
         }
         warnIfEncoded(headers)
-        // Replay tags each request with the test that sent it.
+        // mattt/Replay adds a header that names the test, which a real request would not have.
         let request = HTTPRequest(
             method: method, url: url, headers: headers.removing("X-Replay-Playback-Context"), body: Body(body)
         ).stored
@@ -85,11 +85,12 @@ struct Normalizer {
         return response.stored(answering: request.method)
     }
 
-    /// Most tools keep `ParsedBody-Encoding` over a body that they have decoded, so the bytes decide.
+    /// Decodes a body if it is still encoded. Most tools keep `Content-Encoding` on a body that they have decoded, so
+    /// the bytes have to show which it is.
     private mutating func decoded(_ body: Bytes, of response: inout HTTPResponse, in entry: Entry) throws -> Bytes {
         let codings = response.headers.list("Content-Encoding") + response.headers.transferCodings
         guard !codings.isEmpty else { return body }
-        // Text is never tried: raw deflate has no signature, and `{` starts a valid block of it.
+        // Text is never decoded. Raw deflate has no signature, and `{` would start a valid block of it.
         let hasControls = body.skip(from: 0) { $0 >= .tab } < body.count
         let isText = !hasControls && body.isUTF8
         // A slice of a compressed body cannot be decoded.
@@ -110,13 +111,14 @@ struct Normalizer {
             let coding = codings.joined(separator: ", ").shortened(to: 40).printable
             throw Skip(reason: "the body does not decode as \(coding), so it cannot be scanned for secrets")
         }
-        // No tool undoes a coding that it does not know.
+        // If we do not know the coding, the other tool most likely did not undo it either, so the header stays.
         let staysEncoded = decoded == nil && !codings.allSatisfy(Self.commonCodings.contains)
         response.headers["Content-Encoding"] = staysEncoded ? codings.joined(separator: ", ") : nil
         return decoded ?? body
     }
 
-    /// Without HTTP/2's pseudo-headers, and with one header a line and a cookie: tools join repeats in both ways.
+    /// Drops HTTP/2's pseudo-headers and invalid headers. It also splits repeats, which tools join with line breaks or,
+    /// for cookies, with commas.
     private mutating func checked(_ headers: Headers, of entry: Entry) -> Headers {
         var kept: [Header] = []
         for header in headers.all where !header.name.hasPrefix(":") {

@@ -2,9 +2,9 @@ import CassetteCore
 
 /// What another tool wrote in place of a secret. Left as it is, such a value would match no real request.
 enum SecretMarks {
-    /// `<API_KEY>`, `<<API_KEY>>` or `<ACCESS TOKEN>`, as VCR users name theirs.
+    /// VCR users write marks such as `<API_KEY>`, `<<API_KEY>>` or `<ACCESS TOKEN>`.
     case angled
-    /// `[FILTERED]`, from mattt/Replay.
+    /// mattt/Replay writes `[FILTERED]`.
     case filtered
 
     /// The request with our placeholders for the marks that are a whole value.

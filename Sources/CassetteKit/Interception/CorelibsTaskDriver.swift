@@ -1,7 +1,7 @@
 #if canImport(FoundationNetworking)
     import CassetteCore
 
-    /// Does for a task what swift-corelibs-foundation does only for its own HTTP protocol.
+    /// Drives a task on Linux. It does what swift-corelibs-foundation does only for its own HTTP protocol.
     ///
     /// Its state is confined to the task's work queue. A client callback from any other queue races with Foundation.
     final class CorelibsTaskDriver: TaskDriver, @unchecked Sendable {
@@ -11,7 +11,7 @@
         private let internals: FoundationInternals
         private let queue: DispatchQueue
         private let behaviour: FoundationInternals.Behaviour
-        /// What a completion handler or a downloaded file will get.
+        /// The body so far, which is collected for a completion handler or a downloaded file.
         private var content: Data = Data()
         private var isChallenge: Bool = false
 

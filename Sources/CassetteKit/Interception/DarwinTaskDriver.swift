@@ -1,5 +1,5 @@
 #if !canImport(FoundationNetworking)
-    /// The public URLProtocol API, which on Apple platforms does all that a task needs.
+    /// Drives a task through the public URLProtocol API, which on Apple platforms does all that a task needs.
     ///
     /// The client must be called on the thread that started the load.
     final class DarwinTaskDriver: TaskDriver, @unchecked Sendable {
@@ -24,7 +24,8 @@
 
         func didSend(byteCount: Int) {}
 
-        /// URLSession starts another protocol if it follows. If it declines, it waits for the rest of this response.
+        /// If URLSession follows the redirect, it starts another URLProtocol. If not, it waits for the rest of this
+        /// response, so the response is delivered in both cases.
         func redirect(
             to request: URLRequest, from response: HTTPURLResponse, _ proceed: @escaping Continuation<URLRequest?>
         ) {

@@ -68,8 +68,8 @@
         func behaviour(of task: URLSessionTask, in session: URLSession) -> Behaviour {
             let owner: AnyObject = registry.pointer(in: session).pointee
             let entry = behaviourTable.value(for: task.taskIdentifier, at: behaviours.address(in: owner))
-            // Reflecting on an enum costs as much as all the rest of a request. Where no delegate can be listening,
-            // a task with no handler may as well be taken for one that has.
+            // Reflecting on an enum costs as much as all the rest of a request, so it is skipped if there is no
+            // delegate. With no delegate, treating every task as if it had a completion handler changes nothing.
             if session.delegate == nil, let entry, !Self.mayHoldDelegate(entry) {
                 return Behaviour(hasCompletionHandler: true, callDelegate: nil)
             }
@@ -80,7 +80,8 @@
             return Behaviour(hasCompletionHandler: true, callDelegate: delegate as? any URLSessionTaskDelegate)
         }
 
-        /// A handler and a delegate are two pointers each, so the cases that have both have four words that are not 0.
+        /// Guesses from the raw memory whether the enum holds a delegate. A handler and a delegate are two pointers
+        /// each, so a case with both has at least four words that are not zero.
         private static func mayHoldDelegate(_ entry: Any) -> Bool {
             func wordCount<Entry>(_ entry: Entry) -> Int {
                 withUnsafeBytes(of: entry) { bytes in bytes.bindMemory(to: UInt.self).count { $0 != 0 } }
@@ -88,7 +89,7 @@
             return _openExistential(entry, do: wordCount) >= 4
         }
 
-        /// Nil for a streamed upload, whose delegate has the body.
+        /// Returns an upload's body. It is nil for a streamed upload, whose delegate provides the body.
         func body(of task: URLSessionUploadTask) -> RequestBody? {
             guard let known = Mirror(reflecting: body.value(in: task)).children.first?.value else { return nil }
             return switch Mirror(reflecting: known).children.first?.value {
@@ -131,7 +132,7 @@
         }
     }
 
-    /// A stored property of a class. The offset is 0 if there is none of that name and type.
+    /// A stored property of a class, found by its name and type.
     private struct StoredProperty: Sendable {
         let name: String
         private(set) var type: Any.Type = Void.self
@@ -206,7 +207,8 @@
         var isVariable: Bool = false
     }
 
-    // The entry points that the standard library's own reflection calls. `Mirror` gives no offsets, and so cannot write.
+    // These are the entry points of the standard library's own reflection. `Mirror` gives no offsets, so it cannot
+    // write.
 
     @_silgen_name("swift_reflectionMirror_recursiveCount")
     private func fieldCount(_: Any.Type) -> Int

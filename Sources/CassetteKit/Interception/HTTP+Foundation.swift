@@ -1,7 +1,7 @@
 import CassetteCore
 
 extension HTTPRequest {
-    /// The request with the headers that its session adds. Nil if its URL is not valid.
+    /// Converts a request, and adds the headers that its session would add. It fails if the URL is not valid.
     init?(_ request: URLRequest, body: Bytes, configuration: URLSessionConfiguration) {
         guard let url = request.url.flatMap({ HTTPURL($0.absoluteString) }) else { return nil }
         var headers = Headers()
@@ -35,7 +35,7 @@ extension HTTPRequest {
 }
 
 extension Headers {
-    /// One entry a name, with repeats joined as URLSession joins them.
+    /// The headers as a dictionary. Repeated names are joined with commas, as URLSession joins them.
     var folded: [String: String] {
         let count = all.count
         var fields = [String: String](minimumCapacity: count)
@@ -62,7 +62,8 @@ extension HTTPURLResponse {
 extension URLError {
     init(_ code: Code, _ message: String, url: URL? = nil) {
         var details: [String: Any] = [NSLocalizedDescriptionKey: message]
-        // Only the origin and path: a test's log prints an error whole, and the query may hold a secret.
+        // The error gets only the origin and path, because a test's log prints it whole and the query may hold a
+        // secret.
         if var parts = url.flatMap({ URLComponents(url: $0, resolvingAgainstBaseURL: true) }) {
             parts.user = nil
             parts.password = nil

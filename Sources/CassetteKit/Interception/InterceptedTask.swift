@@ -1,12 +1,13 @@
 import CassetteCore
 
-/// One URLSession task's way through the engine: each hop is decided, and its response is played to the task.
+/// Takes one URLSession task through the engine. It gets an answer for the first request and for each redirect or
+/// challenge, and delivers the response to the task.
 ///
-/// Its state is confined to the channel's context. Only `abandon` may be called from elsewhere.
+/// Its state is confined to the driver's context. Only `abandon` may be called from elsewhere.
 final class InterceptedTask: @unchecked Sendable {
     enum Step: Sendable {
         case head(HTTPResponse)
-        /// The head of the task's last response.
+        /// Delivers the head of the task's final response to the app.
         case release(HTTPURLResponse)
         case bytes(Bytes)
         case end
@@ -49,19 +50,19 @@ final class InterceptedTask: @unchecked Sendable {
         driver.body(of: request) { [self] source in send(source) }
     }
 
-    /// Plays steps until one waits, or the task is suspended.
+    /// Delivers the queued steps until one has to wait, or the task is suspended.
     func resume() {
         while !isOver, !isWaiting, driver.isRunning, let step = steps.popFirst() { play(step) }
     }
 
-    /// After this the task hears nothing more. A callback to a cancelled task would trap.
+    /// Stops all further callbacks, because a callback to a cancelled task would trap.
     func stop() {
         isOver = true
         stream?.cancel()
         if stream != nil { session.forget(self) }
     }
 
-    /// Fails a transfer that is still waiting when its test ends.
+    /// Fails a task that is still waiting when its test ends.
     func abandon() {
         driver.perform { [self] in
             isWaiting = false
@@ -70,7 +71,7 @@ final class InterceptedTask: @unchecked Sendable {
         }
     }
 
-    // MARK: Asking
+    // MARK: Sending the request
 
     private func send(_ source: RequestBody) {
         if case .bytes(let bytes) = source { return send(bytes) }
@@ -104,7 +105,7 @@ final class InterceptedTask: @unchecked Sendable {
 
     private func deliver(_ answer: Answer) {
         guard !isOver else { return }
-        // This is the fast path of replay: an answer with no waits needs neither a thread nor a hop to this context.
+        // This is the fast path of replay. An answer with no waits needs neither a thread nor a switch of queues.
         guard answer.mayBlock else {
             return TaskResponseStream(for: request, timeoutMilliseconds: 0) { [self] in enqueue([$0]) }.run(answer)
         }
@@ -114,7 +115,7 @@ final class InterceptedTask: @unchecked Sendable {
         offload { stream.run(answer) }
     }
 
-    /// How long the task bears silence. A request's own time wins unless it is the default.
+    /// The task's timeout in milliseconds. The request's own value wins over the session's, unless it is the default.
     private var timeout: Int {
         let own = request.timeoutInterval
         let seconds = own > 0 && own != 60 ? own : driver.configuration.timeoutIntervalForRequest
@@ -129,7 +130,7 @@ final class InterceptedTask: @unchecked Sendable {
         }
     }
 
-    // MARK: Playing
+    // MARK: Delivering the response
 
     private func enqueue(_ more: [Step]) {
         if steps.isEmpty { steps = more[...] } else { steps += more }
@@ -160,7 +161,7 @@ final class InterceptedTask: @unchecked Sendable {
         }
     }
 
-    /// A delegate may cancel or suspend the task when it hears of a piece. Live, the next would not be there yet.
+    /// Waits for the delegate between chunks, so that it can cancel or suspend the task as it could on a network.
     private func awaitDelegate() {
         isWaiting = driver.afterDelegate { [self] in
             isWaiting = false
@@ -187,13 +188,14 @@ final class InterceptedTask: @unchecked Sendable {
         }
     }
 
-    // MARK: Further hops
+    // MARK: Redirects and challenges
 
     private func ask(about held: Held) {
         self.held = nil
         switch held.next {
         case .redirect(var next):
-            // The stream has been read. Apple's URLSession gives every body as one, and starts the next hop afresh.
+            // The body's stream has already been read, so the next request gets the bytes. Apple's URLSession passes
+            // every body as a stream, and starts each redirect as a new load.
             if next.httpBodyStream != nil { next.httpBody = body.data }
             redirectCount += 1
             guard redirectCount <= Self.redirectLimit else {

@@ -1,6 +1,6 @@
 import CassetteCore
 
-/// The URLProtocol. It finds the session that a request belongs to, and leaves the rest to a `InterceptedTask`.
+/// The URLProtocol. It finds the session that a request belongs to, and leaves the rest to an `InterceptedTask`.
 class Interceptor: URLProtocol {
     private let route: SessionRegistry.Route
     private var interceptedTask: InterceptedTask?
@@ -28,7 +28,7 @@ class Interceptor: URLProtocol {
         }
     #endif
 
-    /// Also called when a suspended task resumes.
+    /// URLSession also calls this when a suspended task resumes.
     override func startLoading() {
         if let interceptedTask { return interceptedTask.resume() }
         guard let driver = PlatformTaskDriver(self, configuration: route.configuration) else {
@@ -41,14 +41,14 @@ class Interceptor: URLProtocol {
             interceptedTask?.start()
         case .refused(let reason):
             guard driver.isRunning else { return }
-            // The query is left out, as no engine is at hand to redact it.
+            // The query is left out, because there is no engine here to redact it.
             let message = "refused a request to \(request.url?.host?.printable ?? "a host"): \(reason)"
             Console.note(message)
             driver.fail(URLError(.resourceUnavailable, message, url: request.url))
         }
     }
 
-    /// Also called when a task is suspended, which keeps its place in the response.
+    /// URLSession also calls this when a task is suspended. Such a task must keep its place in the response.
     override func stopLoading() {
         #if canImport(FoundationNetworking)
             guard task?.state == .canceling || task?.state == .completed else { return }
@@ -57,22 +57,23 @@ class Interceptor: URLProtocol {
     }
 }
 
-/// For the sessions that the app reaches without being given one. With no test to ask, it leaves them alone.
+/// Intercepts the URLSessions that a test has not configured, such as `URLSession.shared`. Outside a test it leaves
+/// their requests alone.
 final class AmbientInterceptor: Interceptor {
     override class func canInit(with request: URLRequest) -> Bool {
         super.canInit(with: request) && SessionRegistry.claimsAmbientRequests
     }
 }
 
-/// For one configuration. A protocol's class is the only mark of a URLSession that reaches the
-/// protocol on every platform, so each configuration gets a class of its own.
+/// Intercepts the URLSessions of one configuration. Each configuration gets a class of its own, because the class is
+/// the only thing that tells a URLProtocol on every platform which URLSession it serves.
 final class BoundInterceptor<Number>: Interceptor {}
 
 extension Interceptor {
     private enum Zero<Rest> {}
     private enum One<Rest> {}
 
-    /// A distinct class for each number, whose generic argument spells the number in binary.
+    /// Returns a distinct class for each number. The generic argument of the class spells the number in binary.
     static func boundClass(number: Int) -> Interceptor.Type {
         func spell<Digits>(_ rest: Int, after: Digits.Type) -> Interceptor.Type {
             guard rest > 0 else { return BoundInterceptor<Digits>.self }

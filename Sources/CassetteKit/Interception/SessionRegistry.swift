@@ -7,14 +7,15 @@ package enum SessionRegistry {
         case refused(String)
     }
 
-    /// The configuration is only read, and only where a task cannot be asked for its own.
+    /// Where a request goes. The configuration is never changed, and is used only on platforms where a task does not
+    /// reveal its own.
     struct Route: @unchecked Sendable {
         let destination: Destination
         var configuration: URLSessionConfiguration?
     }
 
     private struct Binding: @unchecked Sendable {
-        /// Nil stands for whichever session is current.
+        /// With nil, requests go to whichever session is current.
         let session: ReplaySession?
         let configuration: URLSessionConfiguration
     }
@@ -33,7 +34,8 @@ package enum SessionRegistry {
 
     static let lateRequest: String = "its test has ended. Await the work that sends it before the test returns"
 
-    /// Tells how to know that code runs inside a test. One with no session of its own never gets another test's.
+    /// Sets the function that tells whether code runs inside a test. A test with no session of its own is then never
+    /// given another test's.
     package static func recognizeTests(by isInsideTest: @escaping @Sendable () -> Bool) {
         state.withLock { $0.isInsideTest = isInsideTest }
     }
@@ -50,7 +52,7 @@ package enum SessionRegistry {
         }
     }
 
-    /// - Parameter session: Nil for a configuration that outlives tests.
+    /// - Parameter session: The session that gets the requests, or nil for a configuration that outlives tests.
     static func bind(_ configuration: URLSessionConfiguration, to session: ReplaySession?) {
         let type = state.withLock { state in
             state.classCount += 1
@@ -87,14 +89,15 @@ package enum SessionRegistry {
             ?? .refused("no cassette is in use here. Call useCassette() first, or give the test the .cassette trait")
     }
 
-    /// Whatever begins after the session of a test that runs alone is that test's too, and takes its place.
+    /// The sessions that a request from outside a test's tasks may belong to. If tests run one at a time, a session
+    /// that began later belongs to the same test, and replaces the earlier one.
     private static var candidates: [ReplaySession] {
         let (live, isInsideTest) = state.withLock { ($0.live, $0.isInsideTest) }
         guard isInsideTest?() != true else { return [] }
         return live.count > 1 ? live.filter { !$0.settings.runsAlone || $0 === live.last } : live
     }
 
-    /// Done once and never undone, since Foundation reads these settings with no lock.
+    /// This runs once and is never undone, because Foundation reads these settings with no lock.
     private static let ambientInterception: Void = {
         #if canImport(FoundationNetworking)
             URLSession.shared.configuration.intercept(with: AmbientInterceptor.self)

@@ -7,8 +7,8 @@ final class StorageUndoLog: Sendable {
         let key: [String]
     }
 
-    /// The app's own cookie in each place that was written, and how many writes are still to be undone. Parallel
-    /// tests can share a storage, so what a write replaces may be another test's, which must not come back.
+    /// The app's original cookie for each place that was written, and the number of writes still to be undone. Parallel
+    /// tests can share a storage, so only the app's cookie is restored and never another test's.
     private static let originals: Locked<[Place: (cookie: HTTPCookie?, writes: Int)]> = Locked([:])
 
     private let undoSteps: Locked<[@Sendable () -> Void]> = Locked([])
@@ -48,7 +48,8 @@ final class StorageUndoLog: Sendable {
         for undo in all.reversed() { undo() }
     }
 
-    /// Foundation on Linux reads no `Max-Age`, and beside one no `Expires`, so a cookie would survive a sign-out.
+    /// Rewrites a cookie that removes itself by `Max-Age`, so that it does so by `Expires`. Foundation on Linux ignores
+    /// `Max-Age`, and ignores `Expires` beside it, so the cookie would survive a sign-out.
     private static func spellingOutRemoval(_ cookie: String) -> String {
         let parts = cookie.components(separatedBy: ";")
         func value(of name: String, in part: String) -> String? {
@@ -71,6 +72,6 @@ final class StorageUndoLog: Sendable {
 }
 
 extension HTTPCookie {
-    /// A storage holds one cookie for each (RFC 6265, section 5.3).
+    /// A storage holds at most one cookie with this name, domain and path (RFC 6265, section 5.3).
     fileprivate var key: [String] { [name, domain, path] }
 }

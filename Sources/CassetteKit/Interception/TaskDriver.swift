@@ -1,11 +1,11 @@
 import CassetteCore
 
-/// The way from a transfer to the app's task. There is one kind for each implementation of Foundation.
+/// Connects an `InterceptedTask` to the app's task. There is one driver for each implementation of Foundation.
 ///
 /// Only `perform` may be called from any thread. Everything else, callbacks too, runs in the task's own context.
 protocol TaskDriver: AnyObject, Sendable {
     var configuration: URLSessionConfiguration { get }
-    /// False from the moment that the app suspends or cancels the task.
+    /// It is false from the moment that the app suspends or cancels the task.
     var isRunning: Bool { get }
 
     /// Runs `work` in the task's own context.
@@ -18,7 +18,8 @@ protocol TaskDriver: AnyObject, Sendable {
     func challenge(_ challenge: URLAuthenticationChallenge, answering sender: ChallengeSender)
     func receive(_ response: HTTPURLResponse)
     func receive(_ data: Data)
-    /// Runs `work` once the delegate has heard all that it was told. False, and it never runs, if none is listening.
+    /// Runs `work` once the delegate has handled all earlier callbacks. If there is no delegate, it returns false and
+    /// never runs `work`.
     func afterDelegate(_ work: @escaping @Sendable () -> Void) -> Bool
     func finish()
     func fail(_ error: URLError)
@@ -30,14 +31,14 @@ protocol TaskDriver: AnyObject, Sendable {
 enum RequestBody: @unchecked Sendable {
     case bytes(Bytes)
     case file(URL)
-    /// Handed from thread to thread, and read by one.
+    /// The stream is passed between threads, but only one of them reads it.
     case stream(InputStream)
 
     init(_ request: URLRequest) {
         self = request.httpBodyStream.map(Self.stream) ?? .bytes(request.httpBody.map(Bytes.init) ?? Bytes())
     }
 
-    /// May block.
+    /// Reads the whole body, which may block.
     func read() throws(URLError) -> Bytes {
         switch self {
         case .bytes(let bytes): return bytes

@@ -1,6 +1,6 @@
 import CassetteCore
 
-/// The stream of one hop of a URLSession task. It hands each part to the task as a step.
+/// The stream for one response of a URLSession task. It hands each part to the task as a step.
 final class TaskResponseStream: PartStream, Sendable {
     let requestMethod: String
     private let url: URL?
@@ -21,11 +21,12 @@ final class TaskResponseStream: PartStream, Sendable {
         state.signal { $0.post = nil }
     }
 
-    /// Blocks if the answer does. The upstream keeps the app's timeout, so that the engine sees the same timeout.
+    /// Sends the answer, and blocks if the answer does. The upstream is given the app's timeout, so that a live request
+    /// times out when it would for the app.
     func run(_ answer: Answer) {
         do {
             try URLSessionUpstream.$silenceMilliseconds.withValue(timeoutMilliseconds) { try answer.send(to: self) }
-            // The end of a test stops a live request with no failure, perhaps before there is any response.
+            // If the answer returned without an end, the end of the test has stopped it. Otherwise this does nothing.
             finish(with: .fail(URLError(.cancelled, "the request's test has ended", url: url)))
         } catch {
             finish(with: .fail((error as? RequestFailure).map { URLError($0, url: url) } ?? URLError(.unknown)))

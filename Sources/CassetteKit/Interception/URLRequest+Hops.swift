@@ -24,7 +24,8 @@ extension URLRequest {
         return copy
     }
 
-    /// Leaves a `Cookie` header alone only where the storage has none to give, so that it must be the app's own.
+    /// Removes the `Cookie` header if it came from the storage. If the storage has no cookies for the URL, the header
+    /// must be the app's own, and it stays.
     mutating func removeStoredCookies(of configuration: URLSessionConfiguration) {
         if storedCookies(in: configuration) != nil { removeHeaders("Cookie") }
     }
@@ -34,7 +35,7 @@ extension URLRequest {
         guard httpShouldHandleCookies, configuration.httpShouldSetCookies, let url,
             let cookies = configuration.httpCookieStorage?.cookies(for: url), !cookies.isEmpty
         else { return nil }
-        // RFC 6265, section 5.4: longer paths first.
+        // Longer paths come first (RFC 6265, section 5.4).
         let sorted = cookies.sorted { ($1.path.count, $0.name, $0.value) < ($0.path.count, $1.name, $1.value) }
         return sorted.map { "\($0.name)=\($0.value)" }.joined(separator: "; ")
     }
@@ -45,7 +46,7 @@ extension URLRequest {
 }
 
 extension URLProtectionSpace {
-    /// Nil unless `head` is a 401 that offers Basic authentication (RFC 7617).
+    /// Fails unless `head` is a 401 that offers Basic authentication (RFC 7617).
     convenience init?(basicChallengeOf head: HTTPResponse, url: URL) {
         guard head.status == 401, let offers = head.headers.joined("WWW-Authenticate"),
             let basic = offers.range(of: #"(^|,)\s*Basic(\s|,|$)"#, options: [.regularExpression, .caseInsensitive]),
@@ -69,7 +70,7 @@ extension URLCredential {
 extension URLCredentialStorage {
     func credential(for space: URLProtectionSpace) -> URLCredential? {
         #if canImport(FoundationNetworking)
-            // Here a space equals only itself, so the storage's own key has to be found.
+            // On Linux a protection space equals only itself, so the storage's own key has to be found.
             let space =
                 allCredentials.keys.first {
                     ($0.host, $0.port, $0.protocol, $0.realm) == (space.host, space.port, space.protocol, space.realm)

@@ -2,7 +2,7 @@ import CassetteCore
 
 /// Finds the file of a session's cassette.
 struct CassetteLocator {
-    /// Who has used each path in this process, by its spelling in lower case.
+    /// The test that has used each path in this process. The keys are in lower case, so that clashes of case are found.
     private static let claims: Locked<[String: (path: String, test: String?)]> = Locked([:])
 
     private let settings: Settings
@@ -11,7 +11,8 @@ struct CassetteLocator {
         self.settings = settings
     }
 
-    /// Nil if the session has only stubs. A recording goes to the first folder, whatever the others hold.
+    /// Returns nil if the session has only stubs. A recording always goes to the first folder, even if another has the
+    /// file.
     func path(for access: Mode.FileAccess) throws -> String? {
         let (name, test): (String, String?)
         switch settings.source {
@@ -105,7 +106,7 @@ struct CassetteLocator {
         }
     }
 
-    /// Catches the clashes that are not on disk yet.
+    /// Registers a path for a test. This catches clashes between cassettes that are not on disk yet.
     private static func claim(_ path: String, for test: String?) throws -> String {
         let first = claims.withLock { claims in
             let first = claims[path.lowercased()] ?? (path, test)

@@ -2,7 +2,7 @@ import CassetteCore
 
 /// Turns tests and their arguments into paths that are short, stable, distinct and safe on every file system.
 package enum CassetteName {
-    /// `Suite/test`, from the names of the suites around a test and its own.
+    /// Returns a name such as `Suite/test`, from the names of the suites around a test and its own.
     package static func of(test components: [String]) -> String {
         components.map { component(showing: $0, identity: $0, allowsCapitals: true) }.joined(separator: "/")
     }
@@ -17,7 +17,7 @@ package enum CassetteName {
         return component(showing: shown, identity: identity, allowsCapitals: false)
     }
 
-    /// A plain word stands as it is. Anything else is simplified, and told apart by a hash.
+    /// A plain word is used as it is. Any other text is simplified, and gets a hash to keep it distinct.
     private static func component(showing text: String, identity: String, allowsCapitals: Bool) -> String {
         let isPlain = text.utf8.allSatisfy { $0.isWord && (allowsCapitals || !$0.isUppercase) }
         if isPlain, text == identity, (1...(allowsCapitals ? 120 : 48)).contains(text.utf8.count) { return text }
@@ -27,7 +27,7 @@ package enum CassetteName {
         return (stem.isEmpty ? "" : stem + "-") + hash.prefix(4) + hash.suffix(4)
     }
 
-    /// Like its description, but the same in every run, whatever order its sets and dictionaries have.
+    /// Describes a value in a way that is the same in every run, whatever order its sets and dictionaries have.
     private static func text(of value: Any) -> String {
         let mirror = Mirror(reflecting: value)
         let parts: () -> [String] = { mirror.children.map { text(of: $0.value) } }

@@ -67,8 +67,8 @@ struct URLSessionUpstream: Upstream {
 }
 
 extension HTTPResponse {
-    /// Undoes what URLSession does to a head: it folds repeats, forgets their order, and keeps the coding and
-    /// length of a body that it has decoded.
+    /// Converts a live head, and undoes what URLSession has done to it. URLSession joins repeated headers, loses their
+    /// order, and keeps the coding and length of a body that it has decoded.
     fileprivate init(live response: HTTPURLResponse) {
         let fields = response.allHeaderFields.map { Header("\($0.key.base)", "\($0.value)") }
         var headers = Headers(

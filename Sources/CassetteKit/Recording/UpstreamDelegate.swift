@@ -1,6 +1,7 @@
 import CassetteCore
 
-/// Sorts the callbacks of the upstream's URLSession into one inbox a task. It follows no redirect or challenge.
+/// Sorts the callbacks of the upstream's URLSession into one inbox for each task. It follows no redirect, and answers
+/// no challenge.
 final class UpstreamDelegate: NSObject, URLSessionDataDelegate, Sendable {
     enum Event {
         case head(HTTPURLResponse)
@@ -35,7 +36,7 @@ final class UpstreamDelegate: NSObject, URLSessionDataDelegate, Sendable {
     }
 
     func urlSession(_ session: URLSession, task: URLSessionTask, didCompleteWithError error: (any Error)?) {
-        // On Linux, a redirect status with no Location is never announced.
+        // On Linux, the delegate is never given the head of a redirect that has no Location.
         if error == nil { post(head: task.response, to: task) }
         post(.end(error), to: task)
     }
@@ -48,7 +49,7 @@ final class UpstreamDelegate: NSObject, URLSessionDataDelegate, Sendable {
     }
 
     #if canImport(FoundationNetworking)
-        /// Here a challenge comes after its whole response, and the task would hang if it were left unanswered.
+        /// On Linux a challenge comes after its whole response, and the task would hang if it were left unanswered.
         func urlSession(
             _ session: URLSession, task: URLSessionTask, didReceive challenge: URLAuthenticationChallenge,
             completionHandler: @escaping @Sendable (URLSession.AuthChallengeDisposition, URLCredential?) -> Void

@@ -8,9 +8,9 @@ public struct ReplayRule: Sendable {
     public struct Repetition: Sendable {
         fileprivate let value: String
 
-        /// Only for GET, HEAD and OPTIONS. This is the default.
+        /// The last answer repeats only for GET, HEAD and OPTIONS. This is the default.
         public static let safe: Repetition = Repetition(value: "safe")
-        /// For every method.
+        /// The last answer repeats for every method.
         public static let always: Repetition = Repetition(value: "always")
         /// Each recording plays once.
         public static let never: Repetition = Repetition(value: "never")

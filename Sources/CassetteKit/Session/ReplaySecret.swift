@@ -4,10 +4,11 @@ public struct ReplaySecret: Sendable {
     let value: String?
     let hosts: [String]
 
-    /// - Parameters:
-    ///   - name: Such as `API_KEY`.
-    ///   - value: By default, the variable `CASSETTE_SECRET_<NAME>`. Replay needs neither.
-    ///   - hosts: Where a refresh may send it, besides loopback.
+    /// Names a secret.
+    ///
+    /// - Parameter name: The name in the placeholder, such as `API_KEY`.
+    /// - Parameter value: The secret. It defaults to the variable `CASSETTE_SECRET_<NAME>`. Replay needs neither.
+    /// - Parameter hosts: The hosts that a refresh may send it to, besides loopback.
     public static func secret(_ name: String, value: String? = nil, hosts: [String] = []) -> ReplaySecret {
         ReplaySecret(name: name, value: value, hosts: hosts)
     }
@@ -16,6 +17,6 @@ public struct ReplaySecret: Sendable {
 extension ReplaySecret: CustomStringConvertible, CustomReflectable {
     /// The name, and never the value.
     public var description: String { name }
-    /// Has no children, so that nothing prints the value.
+    /// A mirror with no children, so that nothing prints the value.
     public var customMirror: Mirror { Mirror(self, children: [:]) }
 }

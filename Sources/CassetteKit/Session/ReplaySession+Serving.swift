@@ -19,7 +19,7 @@ extension ReplaySession {
         return url
     }
 
-    /// The same, for a target written as text.
+    /// Returns a loopback base URL that stands for a target that is written as text.
     public func serve(target: String) throws -> URL {
         try serve(target: URL(string: target) ?? URL(fileURLWithPath: "/"))
     }

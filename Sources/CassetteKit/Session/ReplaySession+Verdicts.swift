@@ -1,7 +1,7 @@
 import CassetteCore
 
 extension ReplaySession {
-    /// What `strict: true` has to say, if anything.
+    /// The failure to report under `strict: true` if an interaction was never played.
     var strictFailures: [String] {
         guard case let unplayed = engine.cassettes.unplayed, !unplayed.isEmpty else { return [] }
         return [

@@ -112,7 +112,7 @@ public final class ReplaySession: Sendable {
         return .failure(.miss(miss))
     }
 
-    /// Lets requests through to this session's own server, which decides them under their real URLs.
+    /// Lets requests through to this session's own server, which answers them under their real URLs.
     func letThrough(origin: String) {
         state.withLock { _ = $0.servedOrigins.insert(origin) }
     }
@@ -136,14 +136,14 @@ public final class ReplaySession: Sendable {
         if hasEnded { cleanUp() }
     }
 
-    /// Where to decide requests once a stub may block or run a closure of the test's.
+    /// The queue on which requests are answered once a stub may block or run one of the test's closures.
     var closureQueue: DispatchQueue? { state.withLock { $0.closureQueue } }
 
     func expectClosures() {
         state.withLock { $0.closureQueue = $0.closureQueue ?? DispatchQueue(label: "cassette.stubs") }
     }
 
-    /// Remembers a transfer that waits, so that it does not outlast the test.
+    /// Remembers a task that is waiting, so that it can be failed when the test ends.
     func track(_ interceptedTask: InterceptedTask) {
         let hasEnded = state.withLock { state in
             if !state.hasEnded { state.waiting[ObjectIdentifier(interceptedTask)] = interceptedTask }

@@ -1,6 +1,6 @@
 import CassetteCore
 
-/// The first few lines, indented, to follow a colon.
+/// Formats the first few lines as an indented list that follows a colon.
 func listed(_ lines: [String]) -> String {
     let shown = lines.prefix(10) + (lines.count > 10 ? ["and \(grouped(lines.count - 10)) more"] : [])
     return lines.isEmpty ? " nothing" : shown.map { "\n  " + $0 }.joined()

@@ -10,13 +10,13 @@ public struct SentRequest: Sendable {
         self.engine = engine
     }
 
-    /// Such as `GET`.
+    /// The request's method, such as `GET`.
     public var method: String { request.method }
     /// The real URL, also for a request that came through `serve(target:)`.
     public var url: URL { URL(string: request.url.description) ?? URL(fileURLWithPath: request.url.path.string) }
     /// The headers, the session's `httpAdditionalHeaders` and cookies among them. Repeats are joined with commas.
     public var headers: [String: String] { request.headers.folded }
-    /// The body, whether it was given as data, a file or a stream. Empty if there was none.
+    /// The body, whether it was given as data, a file or a stream. It is empty if there was none.
     public var body: Data { request.body.bytes.data }
     /// The body as UTF-8.
     public var text: String { request.body.bytes.string }
@@ -42,6 +42,6 @@ public struct SentRequest: Sendable {
 extension SentRequest: CustomStringConvertible, CustomReflectable {
     /// The method and URL, with secrets redacted.
     public var description: String { engine.redacted(request).title }
-    /// Has no children, so that a failed assertion prints no secret.
+    /// A mirror with no children, so that a failed assertion prints no secret.
     public var customMirror: Mirror { Mirror(self, children: [:]) }
 }

@@ -39,7 +39,7 @@ package struct Settings: Sendable {
         self.environment = environment
     }
 
-    /// Read for each session, so that a test may set them.
+    /// The environment is read again for each session, so that a test can set variables.
     package static var variables: [String: String] { ProcessInfo.processInfo.environment }
 
     static var replayOnly: [String: String] {

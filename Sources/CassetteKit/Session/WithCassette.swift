@@ -70,7 +70,7 @@ extension ReplaySession {
         return try result.get()
     }
 
-    /// It takes the place of the body's own error, which is most often only its consequence.
+    /// Joins the failures into one error. It replaces the body's own error, which is usually just a consequence.
     private static func error(from failures: [String]) -> (any Error)? {
         failures.isEmpty ? nil : CassetteError(.couldNotRun, failures.joined(separator: "\n\n"))
     }

@@ -16,7 +16,8 @@ struct BodyField: Sendable, CustomStringConvertible {
         Self.values(at: field.steps[...], in: document)
     }
 
-    /// The edits that give the field this value. It is added to each object that could hold it but does not.
+    /// Returns the edits that give the field this value. The field is added to each object that could hold it but lacks
+    /// it.
     func splices(setting value: Bytes, in document: JSONValue) -> [Splice] {
         guard case .key(let name)? = field.steps.last, !field.steps.contains(.anyDepth) else {
             return Self.outermost(values(in: document).map { Splice($0.range, with: value) })
@@ -30,7 +31,7 @@ struct BodyField: Sendable, CustomStringConvertible {
         }
     }
 
-    /// The edits that take the field out, each with one of its commas.
+    /// Returns the edits that remove the field, each with one of the commas beside it.
     func splicesRemoving(from document: JSONValue) -> [Splice] {
         guard let step = field.steps.last else { return [] }
         let splices = Self.values(at: field.steps.dropLast(), in: document).flatMap { container -> [Splice] in
@@ -71,7 +72,7 @@ struct BodyField: Sendable, CustomStringConvertible {
 }
 
 extension Bytes {
-    /// A value as JSON, with its keys in a stable order unless an encoder is given.
+    /// Encodes a value as JSON. Its keys are sorted unless an encoder is given.
     init(encoding value: some Encodable, with encoder: JSONEncoder? = nil) throws {
         let standard = JSONEncoder()
         standard.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]

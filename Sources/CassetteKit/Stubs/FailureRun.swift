@@ -10,7 +10,7 @@ package struct FailureRun: Sendable {
     package init(
         _ failure: StubFailure, of predicate: RequestPredicate, over name: String?, rules: [ReplayRule], file: String
     ) throws {
-        // A run is cut short by its failure, so it only ever replays.
+        // The failure cuts the run short, so it must never record or refresh a cassette.
         session = try ReplaySession(
             Settings(
                 name.map { .named($0) } ?? .stubsOnly, rules: rules, sourceFile: file, environment: Settings.replayOnly)

@@ -2,7 +2,7 @@ import CassetteCore
 
 /// One stub of a session.
 public struct StubHandle: Sendable {
-    /// How its predicate was written.
+    /// The text of its predicate, for messages.
     let text: String
     fileprivate let id: Int
     fileprivate let stubs: Stubs

@@ -6,10 +6,10 @@ import CassetteCore
 public struct RequestPredicate: Sendable {
     typealias Test = @Sendable (HTTPRequest, Engine) -> Bool
 
-    /// How it was written, for messages. It holds no value that may be secret.
+    /// The predicate as it was written, for messages. It holds no value that may be secret.
     let text: String
     let test: Test
-    /// Why it can never match.
+    /// The reason why it can never match, if there is one.
     var mistake: String?
     /// Whether it calls a closure of the test's.
     var hasClosure: Bool = false
@@ -19,7 +19,7 @@ public struct RequestPredicate: Sendable {
         self.test = test
     }
 
-    /// A predicate whose making can fail. The mistake is reported where it is used.
+    /// Makes a predicate with a closure that can throw. The error is reported when the predicate is used.
     init(_ text: String, making: () throws -> @Sendable (HTTPRequest) -> Bool) {
         do {
             let test = try making()

@@ -17,9 +17,9 @@ public struct StubFailure: Hashable, Sendable, CustomStringConvertible {
         StubFailure("status \(status)", .status(status))
     }
 
-    /// `URLError.timedOut`.
+    /// The request fails with `URLError.timedOut`.
     public static let timeout: StubFailure = StubFailure("timeout", .timeout)
-    /// `URLError.notConnectedToInternet`.
+    /// The request fails with `URLError.notConnectedToInternet`.
     public static let offline: StubFailure = StubFailure("offline", .offline)
 
     /// Compares names.
@@ -34,7 +34,7 @@ public struct StubFailure: Hashable, Sendable, CustomStringConvertible {
 }
 
 extension [StubFailure] {
-    /// 400, 401, 403, 404, 500, 504, timeout and offline.
+    /// The usual failures: the statuses 400, 401, 403, 404, 500 and 504, a timeout, and being offline.
     public static var common: [StubFailure] {
         [400, 401, 403, 404, 500, 504].map(StubFailure.status) + [.timeout, .offline]
     }

@@ -11,7 +11,7 @@ public struct StubReply: Sendable {
     }
 
     let answer: @Sendable (Call) -> Answer
-    /// Why it cannot be given. That is reported when the stub is added.
+    /// The reason why this reply is invalid, if it is. It is reported when the stub is added.
     private(set) var mistake: String?
 
     init(answer: @escaping @Sendable (Call) -> Answer) {
@@ -72,7 +72,7 @@ public struct StubReply: Sendable {
         }
     }
 
-    /// Each reply in turn, one for each request. The last one repeats.
+    /// Gives each reply in turn, one for each request. The last one repeats.
     public static func sequence(_ first: StubReply, _ rest: StubReply...) -> StubReply {
         let replies = [first] + rest
         var sequence = StubReply { call in
@@ -151,6 +151,6 @@ public struct StubReply: Sendable {
 }
 
 extension Duration {
-    /// From 0 to the longest wait that a cassette can hold.
+    /// The duration in milliseconds, kept between 0 and the longest wait that a cassette can hold.
     var wholeMilliseconds: Int { Int(min(max(self / .milliseconds(1), 0), Double(Limits.milliseconds))) }
 }

@@ -5,13 +5,14 @@ import CassetteServer
 protocol Decompressor: AnyObject {
     /// Whether the input so far is a whole compressed stream.
     var isAtEnd: Bool { get }
-    /// Nil if the input is corrupt.
+    /// Decompresses as much as fits, and returns how many bytes it read and wrote. It returns nil if the input is
+    /// corrupt.
     func step(_ input: UnsafeBufferPointer<UInt8>, into output: UnsafeMutableRawBufferPointer) -> (
         read: Int, written: Int
     )?
 }
 
-/// Undoes a `ParsedBody-Encoding` as the body arrives, in memory that does not depend on how far it expands.
+/// Undoes a `Content-Encoding` as the body arrives. Its memory use does not depend on how far the body expands.
 package final class BodyDecoder {
     enum Failure: Error {
         case corrupt(coding: String)
@@ -28,8 +29,8 @@ package final class BodyDecoder {
     private var stages: [Stage] = []
     private var hasInput: Bool = false
 
-    /// Nil unless every coding can be undone.
-    /// - Parameter codings: In lower case, in the order in which they were applied.
+    /// Fails unless every coding can be undone.
+    /// - Parameter codings: The names in lower case, in the order that they were applied.
     init?(codings: [String]) {
         guard codings.count <= 4 else { return nil }
         for coding in codings.reversed() where coding != "identity" && !coding.isEmpty {
@@ -50,8 +51,9 @@ package final class BodyDecoder {
     /// An empty body is whole under any coding.
     var isComplete: Bool { !hasInput || stages.allSatisfy(\.decompressor.isAtEnd) }
 
-    /// - Parameter limit: The most that any one coding may expand to.
-    /// - Returns: False as soon as `receive` does.
+    /// Decodes the next piece of the body, and passes the result to `receive`.
+    /// - Parameter limit: The largest size that any one coding may expand to.
+    /// - Returns: False as soon as `receive` returns false.
     func decode(_ bytes: Bytes, limit: Int, stage index: Int = 0, to receive: (Bytes) -> Bool) throws(Failure) -> Bool {
         guard !bytes.isEmpty else { return true }
         guard index < stages.count else { return receive(bytes) }
@@ -80,8 +82,8 @@ extension BodyDecoder {
         BodyDecoder(codings: [$0]) != nil
     }
 
-    /// An `Accept-Encoding` without the codings that this build cannot undo, as such a body could not be redacted.
-    /// Nil if it has none of those.
+    /// Removes from an `Accept-Encoding` the codings that this build cannot undo, because such a body could not be
+    /// redacted. It returns nil if there is nothing to remove.
     static func narrowing(_ offer: String) -> String? {
         let members = offer.utf8.split(separator: .comma).map { String(decoding: $0, as: UTF8.self).trimmed }
         let kept = members.filter { member in
@@ -90,7 +92,7 @@ extension BodyDecoder {
         return kept.count == members.count ? nil : kept.isEmpty ? "identity" : kept.joined(separator: ", ")
     }
 
-    /// Undoes the codings of a body that is all there. Nil if one is unknown, or the bytes are not a whole stream.
+    /// Decodes a complete body. It returns nil if a coding is unknown, or the bytes are not a whole compressed stream.
     /// - Throws: If it expands past `limit`.
     package static func decode(whole bytes: Bytes, codings: [String], limit: Int) throws -> Bytes? {
         guard let decoder = BodyDecoder(codings: codings) else { return nil }

@@ -42,7 +42,7 @@ final class BrotliDecompressor: Decompressor {
         var nextInput = input.baseAddress
         var outputLeft = output.count
         var nextOutput = output.baseAddress
-        // 0 is an error and 1 the end; the others ask for more input or more room.
+        // Brotli returns 0 for an error and 1 for the end. Other results ask for more input or more room.
         guard let result = Self.decompress?(state, &inputLeft, &nextInput, &outputLeft, &nextOutput, nil), result != 0
         else { return nil }
         isAtEnd = result == 1

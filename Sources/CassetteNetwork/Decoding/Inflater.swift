@@ -1,13 +1,13 @@
 import CZlib
 
-/// gzip of any number of members, and `deflate` with or without the zlib wrapper that it should have.
+/// Decompresses gzip with any number of members, and `deflate` with or without the zlib wrapper that it should have.
 final class Inflater: Decompressor {
     private(set) var isAtEnd: Bool = false
     private let isGzip: Bool
-    /// On the heap, as zlib remembers its address.
+    /// It is on the heap, because zlib remembers its address.
     private let stream: UnsafeMutablePointer<z_stream> = .allocate(capacity: 1)
     private var isStarted: Bool = false
-    /// Bytes after the end that start no member are padding, which clients ignore too.
+    /// Bytes after the end that do not start another gzip member are padding. Clients ignore them, and so do we.
     private var isInPadding: Bool = false
 
     init(isGzip: Bool) {

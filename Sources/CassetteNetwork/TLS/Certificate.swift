@@ -16,12 +16,12 @@ final class OpenSSLObject: @unchecked Sendable {
         free(pointer)
     }
 
-    /// A P-256 key, which takes a fraction of a millisecond to make.
+    /// Makes a P-256 key, which takes only a fraction of a millisecond.
     static func newKey() throws -> OpenSSLObject {
         try OpenSSLObject(cassette_new_key(), free: EVP_PKEY_free)
     }
 
-    /// What `read` makes of PEM text.
+    /// Reads an object from PEM text with the given OpenSSL function.
     convenience init(pem: Bytes, free: @escaping (OpaquePointer?) -> Void, read: (OpaquePointer) -> OpaquePointer?)
         throws
     {
@@ -30,7 +30,7 @@ final class OpenSSLObject: @unchecked Sendable {
         try self.init(withExtendedLifetime(source) { read(source.pointer) }, free: free)
     }
 
-    /// The PEM text that `write` makes of the object.
+    /// Writes the object as PEM text with the given OpenSSL function.
     func pem(_ write: (_ sink: OpaquePointer, _ object: OpaquePointer) -> Int32) throws -> Bytes {
         let sink = try OpenSSLObject(BIO_new(BIO_s_mem()), free: BIO_free_all)
         return try withExtendedLifetime(sink) {
@@ -42,7 +42,7 @@ final class OpenSSLObject: @unchecked Sendable {
     }
 }
 
-/// The reason of this thread's earliest OpenSSL error. It clears them all.
+/// Returns the reason for this thread's earliest OpenSSL error, and clears all of its errors.
 func takeOpenSSLError() -> String {
     defer { ERR_clear_error() }
     return ERR_reason_error_string(ERR_get_error()).map { String(cString: $0) } ?? "no reason given"
@@ -58,7 +58,7 @@ struct Identity: Sendable {
     let certificate: OpenSSLObject
     let key: OpenSSLObject
 
-    /// A new self-signed CA that can sign servers, and no further CA.
+    /// Makes a self-signed CA that can sign server certificates, but no further CA.
     static func authority() throws -> Identity {
         // Trust stores look a CA up by name, so two of ours must not share one.
         let name = "cassette CA " + String(UInt32.random(in: 0x1000_0000 ... .max), radix: 16)
@@ -68,8 +68,8 @@ struct Identity: Sendable {
         return try make(name: name, key: .newKey(), days: 3650, extensions: extensions, issuer: nil)
     }
 
-    /// A server's certificate as Apple's rules and `openssl verify -x509_strict` want it: the host among the
-    /// alternative names, the purpose stated, key identifiers, and a life of under 398 days.
+    /// Issues a server certificate that passes Apple's rules and `openssl verify -x509_strict`. They require the host
+    /// among the alternative names, a stated purpose, key identifiers, and a lifetime of under 398 days.
     func issue(host: String, key: OpenSSLObject) throws -> Identity {
         var address = in_addr()
         let isAddress = host.hasPrefix("[") || inet_pton(AF_INET, host, &address) == 1
@@ -92,7 +92,7 @@ struct Identity: Sendable {
         let signer = issuer ?? made
         try require(X509_set_version(certificate, 2))
         try require(ASN1_INTEGER_set_uint64(X509_get_serialNumber(certificate), .random(in: 1 << 62..<1 << 63)))
-        // A day early, for devices whose clocks are behind.
+        // The certificate is valid from a day ago, for devices whose clocks are behind.
         X509_gmtime_adj(X509_getm_notBefore(certificate), -86400)
         X509_gmtime_adj(X509_getm_notAfter(certificate), days * 86400)
         for (field, value) in [("O", "cassette"), ("CN", name)] {

@@ -7,7 +7,7 @@ package struct CertificateAuthority: Sendable {
     let identity: Identity
     private let certificateText: Bytes
 
-    /// `CASSETTE_HOME`, or `cassette` in the platform's folder for settings.
+    /// Returns the folder for the CA. It is `CASSETTE_HOME`, or else `cassette` in the platform's folder for settings.
     package static func home(environment: [String: String]) -> String {
         func value(_ name: String) -> String? { environment[name].flatMap { $0.isEmpty ? nil : $0 } }
         let user = value("HOME") ?? FileManager.default.homeDirectoryForCurrentUser.path
@@ -23,7 +23,8 @@ package struct CertificateAuthority: Sendable {
     package init(home: String) throws {
         let path = Paths.join(home, "ca.pem")
         let keyPath = Paths.join(home, "ca-key.pem")
-        // The certificate is written last, so once it is there its key is too. The lock settles a race of first runs.
+        // The certificate is written last, so its key exists whenever it does. The lock keeps two first runs from each
+        // making a CA.
         if !Paths.exists(path) {
             try Disk.withFolderLock(of: path) {
                 guard !Paths.exists(path) else { return }
@@ -74,7 +75,8 @@ package struct CertificateAuthority: Sendable {
         return path
     }
 
-    /// The certificate blocks of PEM text. It may hold a private key too, and anyone can read a bundle.
+    /// Returns only the certificate blocks of PEM text. The text may also hold a private key, which must not get into a
+    /// bundle that anyone can read.
     private static func certificates(in text: Bytes) -> [Bytes] {
         var blocks: [Bytes] = []
         var at: Int = 0

@@ -2,7 +2,7 @@ import COpenSSL
 import CassetteCore
 import CassetteServer
 
-/// Plays any host over TLS, with certificates from the user's CA. Nothing is loaded until a client needs it.
+/// Poses as any host over TLS, with certificates from the user's CA. Nothing is loaded until a client needs it.
 package final class OpenSSLTerminator: TLSTerminator {
     private struct Issuer {
         let authority: CertificateAuthority

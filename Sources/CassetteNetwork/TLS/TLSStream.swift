@@ -2,11 +2,12 @@ import COpenSSL
 import CassetteCore
 import CassetteServer
 
-/// The server's end of TLS over another stream. OpenSSL sees only memory, so deadlines and closing stay with that one.
+/// The server's end of TLS over another stream. OpenSSL works only on memory buffers, so the stream below still handles
+/// deadlines and closing.
 final class TLSStream: ByteStream {
     private let below: any ByteStream
     private let session: OpenSSLObject
-    /// Both belong to `session`.
+    /// `session` owns both of these buffers, and frees them.
     private let incoming: OpaquePointer?
     private let outgoing: OpaquePointer?
     private let buffer: ReadBuffer = ReadBuffer(size: 32 << 10)
@@ -22,7 +23,7 @@ final class TLSStream: ByteStream {
         try require(received.withPointer { BIO_write(incoming, $0, Int32($1)) })
     }
 
-    /// - Returns: Why it failed, or nil.
+    /// - Returns: The reason why the handshake failed, or nil if it succeeded.
     func handshake(deadline: Int) -> String? {
         switch drive(deadline: deadline, { SSL_accept(session.pointer) }) {
         case .bytes: nil

@@ -15,7 +15,7 @@ final class CurlHandle: @unchecked Sendable {
     var proxyVariable: String?
 
     private static let isStarted: Bool = {
-        // With CURLOPT_NOSIGNAL, which threads need, libcurl leaves this to its caller.
+        // libcurl does not ignore SIGPIPE itself under CURLOPT_NOSIGNAL, which threads need.
         signal(SIGPIPE, SIG_IGN)
         return cassette_curl_start() == CURLE_OK
     }()
@@ -71,14 +71,15 @@ final class CurlHandle: @unchecked Sendable {
         cassette_curl_set_pointer(easy, option, pointer)
     }
 
-    /// When a connection that it used again ends with no answer, libcurl sends the request once more on a new one.
-    /// This forbids that, and so also passes over a connection that the origin may be about to close as idle.
+    /// Keeps libcurl from sending the request twice, which it does when a reused connection ends with no answer. It
+    /// also avoids a connection that has been idle, because the origin may be about to close it.
     func sendAtMostOnce() {
         mayResend = false
         set(CURLOPT_MAXAGE_CONN, 1)
     }
 
-    /// Runs the transfer, and asks `goesOn` at least ten times a second. Nil if that ended it.
+    /// Runs the transfer, and calls `shouldContinue` at least ten times a second. It returns nil if that call stopped
+    /// it.
     func perform(while goesOn: () -> Bool) -> CURLcode? {
         var running: Int32 = 0
         var queued: Int32 = 0
@@ -136,7 +137,8 @@ final class CurlHandle: @unchecked Sendable {
         }
     }
 
-    /// What the user's proxy says is not the API's answer, so it is never recorded. Nil if there is no proxy.
+    /// Describes a refusal by the user's proxy. That is not the API's answer, so it is never recorded. It returns nil
+    /// if there is no proxy.
     func proxyRefusal(_ status: Int, reaching url: HTTPURL) -> RequestFailure? {
         proxyVariable.map {
             let advice = status == 407 ? "; check the user and password in that variable" : ""
@@ -149,7 +151,7 @@ final class CurlHandle: @unchecked Sendable {
             hasRefusedResend = true
             return -1
         }
-        // Every name has been resolved by now, so no spelling of our own address gets past.
+        // The name has been resolved by now, so this check catches every spelling of our own address.
         if let ownAddress, let offset = MemoryLayout<curl_sockaddr>.offset(of: \.addr) {
             let address = (UnsafeRawPointer(wanted) + offset).assumingMemoryBound(to: sockaddr.self)
             guard !SocketAddress(address, length: wanted.pointee.addrlen).reaches(ownAddress) else {

@@ -1,7 +1,7 @@
 import CCurl
 import CassetteCore
 
-/// One request on one handle: it sends the client's headers, and hands the sink a decoded response.
+/// One request on one handle. It sends the client's headers, and passes the decoded response to the stream.
 final class CurlTransfer {
     private let request: HTTPRequest
     private let handle: CurlHandle
@@ -95,7 +95,7 @@ final class CurlTransfer {
     ) -> Int {
         guard let bytes, let context else { return 0 }
         let transfer = Unmanaged<CurlTransfer>.fromOpaque(context).takeUnretainedValue()
-        // Afterwards, so that time spent on a slow client is not taken for the origin's silence.
+        // The time is taken after delivery, so that waiting for a slow client does not count as the origin's silence.
         defer { transfer.lastActivity = uptimeMilliseconds() }
         return receive(transfer, Bytes(copying: bytes, count: count)) ? count : 0
     }
@@ -127,14 +127,15 @@ final class CurlTransfer {
 
     private func deliverHead() -> Bool {
         hasHead = true
-        // Inside a tunnel, only the origin speaks.
+        // An HTTPS response comes through a tunnel, so a 407 in it is the origin's own and not the proxy's.
         if head.status == 407, !request.url.isSecure, let refusal = handle.proxyRefusal(407, reaching: request.url) {
             failure = refusal
             return false
         }
         var length = head.headers["Transfer-Encoding"] == nil ? head.headers["Content-Length"].flatMap { Int($0) } : nil
         guard length ?? 0 <= options.maxBody || !head.hasBody(answering: request.method) else { return refuseSize() }
-        // libcurl undoes only the chunking. No header of a transfer coding is passed on, so its bytes must not be.
+        // libcurl undoes only the chunking. `Transfer-Encoding` is not passed on, so any other transfer coding must be
+        // undone here.
         let outer = head.hasBody(answering: request.method) ? head.headers.transferCodings : []
         // A slice of a compressed body cannot be decoded, so it keeps its bytes and its header.
         if head.status != 206, case let codings = head.headers.list("Content-Encoding"), !codings.isEmpty,

@@ -5,13 +5,14 @@ import CassetteServer
 /// The command line's way to the live API: libcurl, from a pool of handles that keep their connections.
 package final class CurlUpstream: Upstream {
     package struct Options: Sendable {
-        /// `--cacert`: in place of the system's bundle. As in curl, a folder built into libcurl is still trusted.
+        /// The file of `--cacert`, which replaces the system's bundle. As in curl, a folder built into libcurl is still
+        /// trusted.
         package var caFile: String?
-        /// `--insecure`
+        /// Whether `--insecure` turns off the check of certificates.
         package var isInsecure: Bool = false
-        /// `--timeout`: how long the origin may stay silent.
+        /// How long the origin may stay silent, which `--timeout` sets.
         package var silenceMilliseconds: Int = Limits.upstreamSilenceSeconds * 1000
-        /// `--max-body`, after decoding.
+        /// The limit on a body's size after decoding, which `--max-body` sets.
         package var maxBody: Int = Limits.body
         /// Where the user's proxy and CA variables are read from.
         package var environment: [String: String] = ProcessInfo.processInfo.environment
@@ -25,7 +26,7 @@ package final class CurlUpstream: Upstream {
     private let proxies: ProxySettings
     private let caFile: String?
     private let caFolder: String?
-    /// The most recently used last. A handle holds about 1 MB, so few are kept.
+    /// The idle handles, with the most recently used one last. A handle holds about 1 MB, so few are kept.
     private let idle: Locked<[(origin: String, handle: CurlHandle)]> = Locked([])
 
     private static let idleLimit: Int = 64
@@ -45,7 +46,7 @@ package final class CurlUpstream: Upstream {
         let handle = try takeHandle(for: origin)
         defer {
             handle.reset()
-            // Returned from the closure, so that closing its connections happens outside the lock.
+            // The evicted handle is returned from the closure, so that its connections close outside the lock.
             _ = idle.withLock { idle in
                 idle.append((origin, handle))
                 return idle.count > Self.idleLimit ? idle.removeFirst() : nil
@@ -68,7 +69,7 @@ package final class CurlUpstream: Upstream {
         return try CurlHandle(ownAddress: options.ownAddress)
     }
 
-    /// Sets all that decides how the origin is reached.
+    /// Sets the proxy, the connect timeout and the TLS options for an origin.
     func aim(_ handle: CurlHandle, at origin: HTTPURL) {
         let proxy = proxies.proxy(for: origin)
         handle.proxyVariable = proxy?.variable

@@ -2,7 +2,8 @@ import CassetteCore
 
 /// Compares two versions of one cassette.
 enum CassetteDiff {
-    /// The old side's rules decide what counts, so that a change cannot excuse itself.
+    /// The old side's rules decide what counts, so that a change cannot hide behind a rule that it adds.
+    /// Either side is nil if that version has no such file.
     /// - Parameters: Nil stands for a side that has no such file.
     static func file(old: CassetteFile?, new: CassetteFile?, secrets: NamedSecrets) -> Report.File {
         var file = Report.File(
@@ -14,13 +15,14 @@ enum CassetteDiff {
         let (head, tail) = oldRaw.commonEnds(with: newRaw) { $0.isSpelled(as: $1) }
         let oldPart = oldRaw.dropFirst(head).dropLast(tail)
         let newPart = newRaw.dropFirst(head).dropLast(tail)
-        // What both sides hold is not shown, but may be what tells that a value is secret.
+        // Unchanged interactions are not shown, but they may reveal that a value is secret.
         for interaction in oldRaw + newPart { redactor.learn(interaction) }
         redactor.number(around: oldRaw + newPart)
         let before = oldPart.map(redactor.redact)
         let after = newPart.map(redactor.redact)
 
-        // Both sides are shown redacted, so a key in the place of its placeholder would be no change.
+        // Both sides are compared after redaction, so a leaked key would not show as a change. It gets a warning
+        // instead.
         if !redactor.secrets.isEmpty, after.contains(where: { $0.isModified }) {
             let now = new?.rules ?? rules
             let isRelaxed = !now[.keep].allSatisfy(rules.all.contains) || !rules[.redact].allSatisfy(now.all.contains)
@@ -59,7 +61,7 @@ enum CassetteDiff {
         }
     }
 
-    /// Nil if nothing that counts has changed.
+    /// Returns nil if nothing that counts has changed.
     private static func entry(old: Interaction, new: Interaction, rules: Rules) -> Report.Entry? {
         guard !old.isSpelled(as: new) else { return nil }
         let comparison = Comparison(old: old, new: new, rules: rules)

@@ -4,7 +4,8 @@ import CassetteCore
 ///
 /// Git goes by lines, so it misses a file that was moved and recorded again, and any that is not yet staged.
 enum Renames {
-    /// How many deleted files one request may speak for. A login that all of them hold says nothing anyway.
+    /// The most deleted files that are considered for one request. A request that all of them hold, such as a login,
+    /// does not identify a file anyway.
     private static let holderLimit: Int = 16
 
     private struct Traits {
@@ -19,7 +20,7 @@ enum Renames {
         }
     }
 
-    /// Each file once, with nil for the other side if it has no twin.
+    /// Returns each file once, with its other version or with nil if it has none.
     static func pairs(deleted: [CassetteFile], added: [CassetteFile]) -> [(CassetteFile?, CassetteFile?)] {
         let before = deleted.map(Traits.init)
         let after = added.map(Traits.init)

@@ -21,7 +21,7 @@ extension Report {
         self.init(command: "diff", sides: sides, verdicts: [.changed, .added, .removed], files: files)
     }
 
-    /// A file may also stand second after a revision, as in `cassette diff main a.json`.
+    /// Whether the operands are two files. The first may instead be a revision, as in `cassette diff main a.json`.
     private static func namesTwoFiles(_ operands: [String]) -> Bool {
         let isFile = operands.map { Paths.exists($0) && !Paths.isFolder($0) }
         guard isFile == [false, true] else { return isFile.count == 2 && isFile[0] }

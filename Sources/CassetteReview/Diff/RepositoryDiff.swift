@@ -4,13 +4,13 @@ import CassetteCore
 struct RepositoryDiff {
     private let old: GitSnapshot
     private let new: any Snapshot
-    /// Every path that differs, cassette or not.
+    /// Every path that differs, whether it is a cassette or not.
     private let changed: Set<String>
     private let scopes: [String]
     private let isAgainstDisk: Bool
     private let secrets: NamedSecrets
 
-    /// - Parameter scopes: The paths to look at. None stands for all.
+    /// - Parameter scopes: The paths to look at. If there are none, the whole repository is compared.
     init(_ range: RevisionRange, in repository: Repository, scopes: [String], secrets: NamedSecrets) throws {
         let old = try GitSnapshot(commit: range.old, named: range.names.old, in: repository)
         let new = try range.new.map { try GitSnapshot(commit: $0, named: range.names.new, in: repository) }
@@ -61,7 +61,7 @@ struct RepositoryDiff {
         return files.sorted { $0.path < $1.path }
     }
 
-    /// The JSON files that changed, and those in a folder above another change, which may be to their side file.
+    /// The JSON files that changed, and those in a folder above any other change, because that may be their side file.
     private var candidates: [String] {
         let others = changed.filter { old.has($0) && (SideFiles.isSideFile($0) || !isCandidate($0)) }
         let folders = Set(others.flatMap(Paths.folders(above:)))
@@ -77,7 +77,8 @@ struct RepositoryDiff {
                 && scopes.contains { Paths.isWithin(path, $0) }
     }
 
-    /// Nil if it is some other JSON. A side that has no such file is nil too.
+    /// Loads both versions, or returns nil if the file is not a cassette. A version is nil if that side has no such
+    /// file.
     private func load(_ path: String) throws -> (old: Result<CassetteFile?, any Error>, new: CassetteFile?)? {
         let oldText = try old.text(of: path)
         guard changed.contains(path) || oldText?.find("\"file\"") != nil else { return nil }
@@ -90,7 +91,8 @@ struct RepositoryDiff {
         return isCassette ? (before, try after.get()) : nil
     }
 
-    /// A broken old side is no error, or the change that puts it right could never pass.
+    /// Reports a file whose old version does not load. That is only a warning, or the change that mends it could never
+    /// pass.
     private func repaired(_ path: String, from error: any Error, to after: CassetteFile?) -> Report.File {
         var file = Report.File(path: path, status: .deleted)
         if let after {

@@ -2,9 +2,9 @@ import CassetteCore
 
 /// The two states of a repository that the operands of `diff` name.
 struct RevisionRange {
-    /// A commit's id. Nil before the first commit.
+    /// The id of the old commit. It is nil before the first commit.
     private(set) var old: String?
-    /// Nil for the working tree.
+    /// The id of the new commit, or nil for the working tree.
     private(set) var new: String?
     private(set) var names: (old: String, new: String) = ("HEAD", "working tree")
     /// Operands that are paths and not revisions, as git allows where that is clear.

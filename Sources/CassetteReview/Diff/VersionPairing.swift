@@ -2,13 +2,14 @@ import CassetteCore
 
 /// Which old interaction each new one is a version of. Diff and merge both go by it.
 struct VersionPairing {
-    /// For each new interaction, the index of its old twin.
+    /// For each new interaction, the index of its old version.
     private(set) var oldIndices: [Int?]
     private let old: [Interaction]
     private let new: [Interaction]
 
     init(old: [Interaction], new: [Interaction], rules: Rules) {
-        // Equal ends pair by place. That is quick, and makes one more answer in a polling series one addition.
+        // Identical interactions at the start and the end are paired by position. That is quick, and it shows one more
+        // response in a polling series as one addition.
         let (head, tail) = old.commonEnds(with: new) { $0.isSpelled(as: $1) }
         oldIndices =
             Array(0..<head) + [Int?](repeating: nil, count: new.count - head - tail)
@@ -30,7 +31,8 @@ struct VersionPairing {
         return old.indices.filter { !paired.contains($0) }
     }
 
-    /// Where the series of answers to one request has grown or shrunk, pairing in order would shift all later ones.
+    /// Pairs the identical ends of each series of responses to one request. If a series has grown or shrunk, pairing in
+    /// order would shift all of its later responses.
     private mutating func pairEndsOfSeries() {
         func key(_ request: HTTPRequest) -> [Bytes] { [Bytes(request.method), request.url.text, request.body.bytes] }
         let old = self.old

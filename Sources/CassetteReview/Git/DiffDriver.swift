@@ -2,8 +2,9 @@ import CassetteCore
 
 /// What `git diff` runs for a cassette. Git stops at a driver that fails, so a file that does not load is only reported.
 package enum DiffDriver {
-    /// - Parameter words: Git's arguments: the path; then the copy, id and mode of each side; then, after a rename,
-    ///   the new path and perhaps a message. For a file that is not merged yet there is only the path.
+    /// Prints the changes of one file.
+    /// - Parameter words: Git's arguments. They are the path, and then the copy, id and mode of each side. After a
+    ///   rename, the new path and perhaps a message follow. For a file that is not merged yet there is only the path.
     package static func print(_ words: [String], secrets: NamedSecrets) throws {
         var file = Report.File(path: words[words.count > 7 ? 7 : 0])
         if words.count == 1 {
@@ -36,7 +37,7 @@ package enum DiffDriver {
         return CassetteFile(path: path, cassette: cassette, text: nil, inheritedRules: try RuleFile.inherited(by: path))
     }
 
-    /// Git's own diff, for other JSON that lies among the cassettes, such as a body in a side file.
+    /// Prints git's own diff, for JSON that lies among the cassettes but is not one, such as a body in a side file.
     private static func printLines(of copies: [String], named names: (old: String, new: String)) throws {
         let patch = try GitProcess(["diff", "--no-index", "--no-ext-diff", "--no-color", "--"] + copies).finish().output
         Console.print("--- a/\(names.old.printable)\n+++ b/\(names.new.printable)")

@@ -5,7 +5,7 @@ final class GitProcess {
     private var id: pid_t = 0
     private let input: UnsafeMutablePointer<FILE>
     private let output: UnsafeMutablePointer<FILE>
-    /// A file, which unlike a pipe cannot fill up while we wait for the output.
+    /// Standard error goes to a file, because a pipe could fill up and block git while we wait for its output.
     private let errors: UnsafeMutablePointer<FILE>
 
     /// - Parameter unset: A variable of the environment that git is not to see.
@@ -53,13 +53,13 @@ final class GitProcess {
         return Bytes(line).string
     }
 
-    /// Fewer bytes only at the end of the output.
+    /// Reads that many bytes. It returns fewer only at the end of the output.
     func read(_ count: Int) -> Bytes {
         Self.read(count, from: output)
     }
 
-    /// Reads the rest of the output and waits for the end.
-    /// - Returns: With the first line of what git said on standard error, as `errorMessage`.
+    /// Reads the rest of the output, and waits for git to exit.
+    /// - Returns: The outcome, in which `errorMessage` is the first line that git wrote to standard error.
     func finish() -> (succeeded: Bool, output: Bytes, errorMessage: String) {
         var blocks: [Bytes] = []
         while case let block = read(1 << 16), !block.isEmpty { blocks.append(block) }

@@ -12,7 +12,8 @@ package func setUpGit(for typedFolders: [String]) throws -> [String] {
         }
         return folder
     }
-    // A git client may have another search path. If no driver runs, git leaves only our side in the file, unmarked.
+    // A git client may have another search path and not find us. Git would then keep only our side with no markers, so
+    // the driver falls back on git's own merge.
     let name = Bytes(program).replacingAll("%", with: "%%").string
     let merge =
         "if command -v \(name) >/dev/null; then \(name) merge --path=%P %O %A %B; "
@@ -29,14 +30,16 @@ package func setUpGit(for typedFolders: [String]) throws -> [String] {
     return changes + (try addAttributes(for: folders).map { ".gitattributes: added \($0)" })
 }
 
-/// How git is to call us: by name if the search path has it, so that the setting outlives an update.
+/// Returns the command by which git calls us. It is the bare name if that is on the search path, so that the setting
+/// survives an update.
 private func programWord() -> String {
     let folders = Console.environment["PATH", default: ""].split(separator: ":").filter { $0.hasPrefix("/") }
     guard !folders.contains(where: { access($0 + "/cassette", X_OK) == 0 }) else { return "cassette" }
     return (Paths.resolved(CommandLine.arguments[0]) ?? "cassette").shellQuoted
 }
 
-/// The cassettes below a folder, as gitattributes(5) spells that: wildcards escaped, and then quoted as in C.
+/// Returns the gitattributes(5) pattern for the cassettes below a folder. Wildcards are escaped, and the pattern is
+/// quoted as in C if it needs to be.
 private func pattern(for folder: String) -> String {
     let literal = folder.map { "\\*?[".contains($0) ? "\\\($0)" : "\($0)" }.joined()
     let pattern = (folder.isEmpty ? "" : "/" + literal) + "/**/[!.]*.json"

@@ -2,7 +2,7 @@ import CassetteCore
 
 /// The files of a commit or of the index, read through one `git cat-file` however many they are.
 final class GitSnapshot: Snapshot {
-    /// From the top of the repository. Links and submodules are left out.
+    /// The paths from the top of the repository. Links and submodules are left out.
     let paths: [String]
     private let blobs: [String: String]
     private let prefix: String
@@ -11,7 +11,7 @@ final class GitSnapshot: Snapshot {
     /// For a file in Git LFS, git holds a pointer, which the checkout filter turns into the content.
     private static let pointerStart: Bytes = "version https://git-lfs"
 
-    /// - Parameter commit: Nil for the empty state before the first commit.
+    /// - Parameter commit: The commit's id, or nil for the empty state before the first commit.
     convenience init(commit: String?, named name: String, in repository: Repository) throws {
         try self.init(
             try commit.map { try repository.run(["ls-tree", "-r", "-z", $0]) } ?? "", idColumn: 2, prefix: name + ":")

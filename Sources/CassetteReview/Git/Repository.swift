@@ -19,8 +19,9 @@ struct Repository {
         start = here
     }
 
-    /// Whether GIT_DIR names what git would find unaided. Git sets it for the hooks of a linked worktree, and with it
-    /// takes the current folder for the top, even after the hook has moved to a subfolder.
+    /// Whether GIT_DIR names the folder that git would find by itself, so that the variable can be dropped. Git sets it
+    /// for the hooks of a linked worktree. While it is set, git takes the current folder for the top, even after the
+    /// hook has moved to a subfolder.
     private static func isGitFolderImplied() throws -> Bool {
         guard let named = Console.environment["GIT_DIR"], named.hasPrefix("/") else { return false }
         let found = try GitProcess(["rev-parse", "--absolute-git-dir"], without: "GIT_DIR").finish()
@@ -46,7 +47,7 @@ struct Repository {
         try answer("rev-parse", "--quiet", "--verify", "--end-of-options", revision + "^{commit}")
     }
 
-    /// A path as the user typed it, as git names it. The top is "".
+    /// Converts a path that the user typed into the path from the top of the repository. The top itself is empty.
     func path(fromTop typed: String) throws -> String {
         let whole = typed.hasPrefix("/") ? typed : Paths.join(start, typed)
         let absolute = Paths.join(Paths.resolved(whole) ?? URL(fileURLWithPath: whole).standardized.path, "")

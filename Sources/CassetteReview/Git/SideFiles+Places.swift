@@ -1,13 +1,13 @@
 import CassetteCore
 
 extension SideFiles {
-    /// A side file's path as a listing spells it.
+    /// Returns a side file's path in the normalised form that a listing of files has.
     static func place(of name: String, beside cassettePath: String) -> String {
         Paths.join(
             Paths.folder(of: cassettePath), name.split(separator: "/").filter { $0 != "." }.joined(separator: "/"))
     }
 
-    /// The cassette that the side folder around a path is named after. Nil if it lies in none.
+    /// Returns the cassette whose side folder holds the path, or nil if the path is in no side folder.
     ///
     /// A folder further up counts only if that cassette is there, since a whole project may lie in `my.files`.
     static func owner(of path: String) -> String? {

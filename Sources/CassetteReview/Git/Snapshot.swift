@@ -2,12 +2,12 @@ import CassetteCore
 
 /// One state of the files: the disk, a commit, or git's index.
 protocol Snapshot {
-    /// Nil if there is no such file.
+    /// Returns nil if there is no such file.
     func text(of path: String) throws -> Bytes?
     func sideFile(_ name: String, beside path: String) throws -> Bytes
     /// The rules of the nearest `.cassette.json`.
     func rules(inheritedBy path: String) throws -> Rules
-    /// What errors call the file.
+    /// Returns the name that error messages use for the file.
     func label(of path: String) -> String
 }
 
@@ -45,8 +45,8 @@ extension CassetteReader {
         Bytes(text.droppingByteOrderMark.prefix(64).filter { !$0.isSpace }).hasPrefix("{\"cassette\":")
     }
 
-    /// Reads one of the temporary copies that git hands to a driver. It has no side files beside it, but they are
-    /// named by their content, so each name stands for its file.
+    /// Reads one of the temporary copies that git passes to a driver. The copy has no side files beside it. Side files
+    /// are named by their content, so comparing their names is enough.
     static func read(copy text: Bytes, path: String) throws -> Cassette {
         try read(text, path: path) { Bytes("the side file " + Paths.name(of: $0)) }
     }

@@ -1,6 +1,6 @@
 import CassetteCore
 
-/// The files on disk as git sees them: one that a sparse checkout leaves out is as the index has it.
+/// The files on disk as git sees them. A file that a sparse checkout leaves out is read from the index.
 struct WorkingTree: Snapshot {
     private let disk: DiskSnapshot = DiskSnapshot(followsLinks: false)
     private let index: GitSnapshot?

@@ -21,16 +21,16 @@ package struct Finding {
         self.message = message
     }
 
-    /// At the place that the error names, which may be in a rule file.
+    /// Makes a finding at the position that the error names, which may be in a rule file.
     init(_ error: any Error, in path: String) {
         let known = error as? CassetteError
         self.init(.unreadable, known?.position?.path ?? path, line: known?.position?.line, known?.message ?? "\(error)")
     }
 
-    /// In the form that editors and terminals turn into a link.
+    /// The finding as `path:line: …`, which editors and terminals turn into a link.
     package var text: String { "\(path)\(line.map { ":\($0)" } ?? ""): \(check.rawValue): \(message)".printable }
 
-    /// A workflow command of GitHub Actions, whose paths start at the workspace.
+    /// Returns the finding as a GitHub Actions annotation, whose path is relative to the workspace.
     package func annotation(workspace: String?) -> String {
         func escaped(_ text: String, _ special: StaticString) -> Bytes {
             Bytes(text.printable).percentEncoded { !$0.isOne(of: special) }
@@ -43,7 +43,7 @@ package struct Finding {
     }
 }
 
-/// Gives the lines of places in a text, in one pass if they are asked for in order.
+/// Finds the line numbers of offsets in a text. It takes only one pass if the offsets come in order.
 struct LineCounter {
     private let text: Bytes
     private var line: Int = 1

@@ -7,12 +7,13 @@ package struct LintScope {
     private(set) var ruleFiles: [String] = []
     private(set) var sideFiles: [String] = []
     private(set) var partialFiles: [String] = []
-    /// Cassettes that are not checked, but may name a side file that is, as one that was renamed or copied does.
+    /// Cassettes that are not checked themselves, but may refer to a checked side file, as a renamed or copied one
+    /// does.
     private(set) var neighbours: [String] = []
     /// Lists of paths, in each of which no two names may differ only by case.
     private(set) var listings: [[String]] = []
 
-    /// A named file brings its side files and its partial file along, since a hook names only what has changed.
+    /// The side files and the partial file of a named cassette are checked too, because a hook names only what changed.
     package init(onDisk paths: [String]) throws {
         snapshot = DiskSnapshot()
         var found: [String] = []
@@ -39,11 +40,12 @@ package struct LintScope {
         listings = [found + siblings, (tracked ?? []).filter(Paths.exists)]
     }
 
-    /// - Parameter paths: None stands for `cassettes`, and for each cassette that the commit changes, wherever it is.
+    /// - Parameter paths: The paths to check. If there are none, it checks `cassettes` and each cassette that the
+    ///   commit changes in another folder.
     package init(staged paths: [String]) throws {
         let repository = try Repository(need: "--staged checks git's index.")
         let index = try GitSnapshot(indexOf: repository)
-        // The default may be a link out of the repository.
+        // The default folder may be a link out of the repository, which is not an error.
         let usual = [try? repository.path(fromTop: "cassettes")].compactMap { $0 }
         let scopes = paths.isEmpty ? usual : try paths.map(repository.path(fromTop:))
         snapshot = index
@@ -59,7 +61,8 @@ package struct LintScope {
         findNeighbours(among: index.paths)
     }
 
-    /// The staged changes to cassettes and to what belongs to them. A side file brings its cassette along.
+    /// Returns the staged cassettes and the files that belong to them. A changed side file adds its cassette to the
+    /// list.
     private static func changedFiles(in index: GitSnapshot, of repository: Repository) throws -> [String] {
         let changed = try repository.run(["diff", "--cached", "--name-only", "--no-renames", "-z"]).records
         return try (changed + changed.compactMap(SideFiles.owner)).filter(index.has).filter { path in

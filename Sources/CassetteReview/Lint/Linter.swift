@@ -11,7 +11,7 @@ package struct Linter {
         Linter(scope: scope, secrets: secrets, usage: usage, fixes: fixes).findings()
     }
 
-    /// By path and line. What `fixes` has put right is not among them.
+    /// Returns the findings, sorted by path and line. Those that were fixed are left out.
     private func findings() -> [Finding] {
         var found = NameClashes.findings(for: scope.cassettes, in: scope.listings)
         var unusedSideFiles = Set(scope.sideFiles)
@@ -25,7 +25,7 @@ package struct Linter {
                 unusedSideFiles.subtract(sideFiles)
             } catch {
                 found.append(Finding(error, in: path))
-                // Nobody knows which of them it needs.
+                // A cassette that does not load may need any of its side files, so none of them is called unused.
                 let folder = SideFiles.place(of: SideFiles.folderName(for: path), beside: path)
                 unusedSideFiles = unusedSideFiles.filter { !Paths.isWithin($0, folder) }
             }
@@ -41,14 +41,14 @@ package struct Linter {
         found += scope.partialFiles.map {
             Finding(.partial, $0, "left by a recording that failed; take what you need from it, and delete it")
         }
-        // A broken rule file fails every cassette below it in the same words.
+        // A broken rule file gives the same error for every cassette below it, so repeats are dropped.
         var seen: Set<Bytes> = []
         return found.filter { seen.insert(Bytes($0.text)).inserted }.sorted {
             ($0.path, $0.line ?? 0) < ($1.path, $1.line ?? 0)
         }
     }
 
-    /// - Returns: With the paths of the side files that the cassette names.
+    /// - Returns: The findings, and the paths of the side files that the cassette refers to.
     private func check(_ path: String) throws -> (findings: [Finding], sideFiles: [String]) {
         guard let text = try scope.snapshot.text(of: path) else {
             throw CassetteError(.badInput, "it is a link to nothing")
@@ -65,7 +65,7 @@ package struct Linter {
                 return ""
             }
         }
-        // No finding, as nothing that the user can do to the file would clear it.
+        // This is only a warning, because no change to the file could clear it.
         for warning in Set(file.cassette.interactions.flatMap(\.unscannedBodies)).sorted() {
             Console.note("warning: \(path.printable): \(warning)")
         }
@@ -75,7 +75,7 @@ package struct Linter {
                 missing + search.findings + (usage?.findings(for: file, redacted: search.redacted) ?? []), sideFiles
             )
         }
-        // The lines have moved.
+        // Fixing has moved the lines, so the file is read again.
         let fixed = try CassetteFile.load(path)
         search = SecretSearch(fixed, secrets: secrets)
         return (search.findings + (usage?.findings(for: fixed, redacted: search.redacted) ?? []), sideFiles)
@@ -95,7 +95,7 @@ package struct Linter {
             }
             return cassette.reformatted
         }
-        // A side file that a person has named is never removed, so it would keep the secret.
+        // A side file that a person has named is never removed, so it is overwritten to get rid of the secret.
         for (place, bytes) in cleaned where Paths.exists(place) { try Disk.write(bytes, to: place) }
         if didWrite {
             let work = leaks.isEmpty ? "reformatted" : "redacted secrets in \(counted(leaks.count, "place"))"

@@ -6,7 +6,7 @@ enum NameClashes {
         let wanted = Set(cassettes.flatMap { [$0] + Paths.folders(above: $0) }.map(key))
         var reported: Set<String> = []
         return listings.flatMap { listing -> [Finding] in
-            // As bytes, since Swift takes two spellings of one accent for the same string, as macOS does.
+            // Paths are compared as bytes, because Swift, like macOS, treats two encodings of one accent as equal.
             let paths = Set(listing.flatMap { [$0] + Paths.folders(above: $0) }.map { Bytes(plain($0)) }).sorted()
             return Dictionary(grouping: paths.map(\.string), by: key).flatMap { key, pairing -> [Finding] in
                 guard pairing.count > 1, wanted.contains(key), reported.insert(key).inserted else { return [] }

@@ -40,7 +40,8 @@ struct SecretSearch {
             let names = Self.gainedNames(from: Bytes(line), to: Bytes(cleanLine))
             return names.isEmpty ? [(range.lowerBound, nil)] : names.map { (range.lowerBound, $0) }
         }
-        // A short one is secret only under its name. One in a side file, or across lines, has only its interaction.
+        // The search by line misses a short secret, one in a side file, and one that spans lines. Those are found by
+        // redacting the whole interaction.
         var writer = CassetteWriter(sideFolder: nil)
         let names =
             firstSeen.compactMap(\.placeholder) + Self.gainedNames(from: text, to: writer.output(clean).rendered())

@@ -2,7 +2,8 @@ import CassetteCore
 
 /// What the runs in some usage logs have played.
 package struct Usage {
-    /// By a cassette's absolute path, and then by how many interactions it had, the indices that were played.
+    /// The indices that were played. They are keyed by the cassette's absolute path, and then by its number of
+    /// interactions, so that a log of another version is not trusted.
     private var played: [String: [Int: Set<Int>]] = [:]
 
     package init(logs: [String]) throws {
@@ -17,7 +18,7 @@ package struct Usage {
                 played[path, default: [:]][count, default: []].formUnion(indices.compactMap(\.integer))
             }
         }
-        // Otherwise every cassette would be called unused.
+        // A log from another checkout would make every cassette look unused.
         guard played.keys.contains(where: Paths.exists) else {
             throw CassetteError(
                 .badInput,
@@ -26,7 +27,7 @@ package struct Usage {
         }
     }
 
-    /// - Parameter redacted: The file's interactions, fit to be printed.
+    /// - Parameter redacted: The file's interactions with their secrets replaced, for printing.
     func findings(for file: CassetteFile, redacted: [Interaction]) -> [Finding] {
         guard let runs = played[Paths.resolved(file.path) ?? file.path] else {
             return [Finding(.unused, file.path, "no run in the usage log opened this cassette")]

@@ -4,20 +4,20 @@ import CassetteCore
 struct CassetteMerge {
     enum Part {
         case merged(Interaction)
-        /// Nil for a side that removed it.
+        /// A side is nil if it removed the interaction.
         case conflict(ours: Interaction?, theirs: Interaction?, reason: String)
     }
 
     private(set) var parts: [Part] = []
     private(set) var rules: Rules = Rules()
-    /// Set if the sides changed `repeat` in different ways. `rules` then has ours.
+    /// Their `repeat` rule, if the sides changed it in different ways. `rules` then holds ours.
     private(set) var theirRepeat: String?
 
     var hasConflict: Bool {
         theirRepeat != nil || parts.contains { if case .conflict = $0 { true } else { false } }
     }
 
-    /// - Parameter baseRules: All that hold for the base. They decide what counts as the same.
+    /// - Parameter baseRules: The base's own and inherited rules. They decide which interactions count as the same.
     init(base: Cassette, ours: Cassette, theirs: Cassette, rules baseRules: Rules) {
         let original = base.interactions
         let mine = ours.interactions
@@ -45,7 +45,8 @@ struct CassetteMerge {
         mergeRules(base: base.rules, ours: ours.rules, theirs: theirs.rules)
     }
 
-    /// `main` with the ids that only `other` has, each after the one it follows there and after `main`'s own.
+    /// Inserts into `main` the ids that only `other` has. Each goes after the shared id that precedes it in `other`,
+    /// and after any ids that only `main` has there.
     private static func interleave(_ other: [Int], into main: [Int]) -> [Int] {
         let shared = Set(main).intersection(other)
         var followers: [Int?: [Int]] = [:]
@@ -58,7 +59,7 @@ struct CassetteMerge {
         return (followers[nil] ?? []) + main.filter(shared.contains).flatMap { [$0] + (followers[$0] ?? []) }
     }
 
-    /// A rule stays unless one side removed it.
+    /// Merges the rules. A rule of the base stays unless one side removed it.
     private mutating func mergeRules(base: Rules, ours: Rules, theirs: Rules) {
         rules = Rules(
             (ours + theirs).all.filter { rule in
@@ -68,13 +69,13 @@ struct CassetteMerge {
         let agreed = threeWay(base[.repeat], ours[.repeat], theirs[.repeat])
         rules = rules + Rules(agreed ?? ours[.repeat])
         guard agreed == nil else { return }
-        // The conflict markers need a line to stand around, so the default is spelled out.
+        // The conflict markers need a line to enclose, so the default is written out.
         if ours[.repeat].isEmpty { try? rules.add(.repeat, "safe") }
         theirRepeat = theirs[.repeat].first?.choice ?? "safe"
     }
 }
 
-/// The value of the side that changed it. Nil if both did, in different ways.
+/// Returns the value of the side that changed it, or nil if both did so in different ways.
 func threeWay<Value: Equatable>(_ base: Value, _ ours: Value, _ theirs: Value) -> Value? {
     ours == base ? theirs : theirs == base || theirs == ours ? ours : nil
 }

@@ -7,7 +7,7 @@ import CassetteCore
 struct InteractionMerge {
     let rules: Rules
 
-    /// Nil if it is gone. A nil version is one that its side does not have.
+    /// Returns nil if the merge removes the interaction. A version is nil if its side does not have the interaction.
     func part(base: Interaction?, ours: Interaction?, theirs: Interaction?) -> CassetteMerge.Part? {
         guard let ours, let theirs else {
             guard let kept = ours ?? theirs else { return nil }
@@ -30,14 +30,14 @@ struct InteractionMerge {
         return .merged(merged)
     }
 
-    /// Two people's clients may differ, and still ask the same.
+    /// Whether two requests are the same apart from `User-Agent`, which differs between two people's clients.
     func isSameRequest(_ left: HTTPRequest, _ right: HTTPRequest) -> Bool {
         Comparison.differences(from: left, to: right, rules: rules).allSatisfy {
             $0.field.part == .header && $0.field.name?.equalsIgnoringCase("User-Agent") == true
         }
     }
 
-    /// For each interaction, the index of the one among `others` that asks the same.
+    /// For each interaction, returns the index of the one among `others` that has the same request.
     func sameRequests(as interactions: [Interaction], among others: [Interaction]) -> [Int?] {
         zip(interactions, InteractionPairing(old: others, new: interactions, rules: rules).oldIndices).map {
             interaction, twin in
@@ -45,7 +45,8 @@ struct InteractionMerge {
         }
     }
 
-    /// The version whose request and answer win. Any edit beats none, and a real change beats noise.
+    /// Chooses the version whose request and response are kept. An edited version wins over an untouched one, and a
+    /// real change wins over noise such as a new date. It returns nil for a conflict.
     private func exchange(base: Interaction?, ours: Interaction, theirs: Interaction) -> Interaction? {
         guard let base else { return isSameExchange(ours, theirs) ? ours : nil }
         if base.isSpelled(as: theirs) { return ours }
@@ -56,7 +57,8 @@ struct InteractionMerge {
         return isSameExchange(base, ours) ? theirs : nil
     }
 
-    /// Whether they differ only as two recordings do. Unlike in a diff, any lasting header counts: it may be an edit.
+    /// Whether two interactions differ only as two recordings of one exchange would. Unlike in a diff, every header
+    /// that is not volatile counts, because a person may have edited it.
     private func isSameExchange(_ left: Interaction, _ right: Interaction) -> Bool {
         func lasting(_ interaction: Interaction) -> Set<Header> {
             let headers = (interaction.response?.headers.all ?? []).map { Header($0.name.lowercased(), $0.value) }

@@ -1,11 +1,11 @@
 import CassetteCore
 
-/// How the interactions of one side of a merge stand to those of the base.
+/// Relates the interactions of one side of a merge to those of the base.
 struct MergeSide {
     private let interactions: [Interaction]
     private let pairing: VersionPairing
     private let merger: InteractionMerge
-    /// The interactions that ask something else than their twins in the base do.
+    /// The interactions whose request differs from that of their version in the base.
     private let edited: [(index: Int, base: Int)]
 
     init(_ interactions: [Interaction], base: [Interaction], merger: InteractionMerge) {
@@ -19,9 +19,10 @@ struct MergeSide {
         }
     }
 
-    /// For each interaction, the index of its version in the base.
+    /// Returns, for each interaction, the index of its version in the base.
     ///
-    /// A request that was edited into one that the rival added counts as added too, or the merge would hold it twice.
+    /// If a request was edited into one that the other side added, it counts as added too. Otherwise the merge would
+    /// hold it twice.
     func baseIndices(against otherSide: MergeSide) -> [Int?] {
         let editedByOtherSide = Set(otherSide.edited.map(\.base))
         let own = edited.filter { !editedByOtherSide.contains($0.base) }.map(\.index)

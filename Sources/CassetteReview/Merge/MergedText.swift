@@ -4,7 +4,7 @@ import CassetteCore
 enum MergedText {
     private struct Block {
         var ours: [Interaction]
-        /// Nil if the sides agree.
+        /// It is nil if the sides agree.
         var theirs: [Interaction]?
     }
 
@@ -18,7 +18,7 @@ enum MergedText {
         let text = writer.text(of: cassette)
         guard merge.hasConflict else { return text }
 
-        // Both sides now stand one after the other, each on lines of its own, and only the markers are missing.
+        // The text now holds both sides of each conflict on consecutive lines, so only the markers have to be added.
         let root = try JSONValue(parsing: text, depthLimit: 2 * Limits.jsonDepth)
         let newline: Bytes = text.hasSuffix("\r\n") ? "\r\n" : "\n"
         func lines(_ values: some Collection<JSONValue>) -> Range<Int> {
@@ -51,7 +51,8 @@ enum MergedText {
         return text.applying(splices)
     }
 
-    /// The last interaction has no comma, so a last conflict that one side leaves empty takes in the one before it.
+    /// Groups the parts into blocks. The last interaction has no comma after it, so if one side of the last conflict is
+    /// empty, the conflict also takes in the interaction before it. That keeps both sides valid JSON.
     private static func blocks(of parts: [CassetteMerge.Part]) -> [Block] {
         var blocks = parts.map { part in
             switch part {

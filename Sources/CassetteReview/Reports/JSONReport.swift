@@ -13,7 +13,8 @@ struct JSONReport {
             "new": .string(report.sides.new), "severity": .nullable(report.severity?.rawValue),
             "counts": .members(counts.map { ($0.0, .integer($0.1)) }), "files": .array(report.files.map(Self.output)),
         ])
-        // JSON allows C1 controls and direction marks as they are. `printable` spells them as JSON escapes.
+        // JSON allows C1 controls and direction marks unescaped, but they could affect a terminal. `printable` writes
+        // them as JSON escapes.
         return output.rendered().trimmed.lines.map(\.string.printable).joined(separator: "\n")
     }
 

@@ -67,7 +67,7 @@ struct LineAlignment {
         return zip(left.filter { !removed.contains($0) }, right.filter { !inserted.contains($0) }).map { ($0, $1) }
     }
 
-    /// The longest rising series of the lines that each side has once.
+    /// Returns the longest series of lines that occur once on each side and are in the same order on both.
     private func anchors(_ left: Range<Int>, _ right: Range<Int>) -> [(old: Int, new: Int)] {
         func places(_ lines: ArraySlice<Bytes>) -> [Bytes: Int?] {
             Dictionary(zip(lines, lines.indices.lazy.map(Optional.some))) { _, _ in nil }

@@ -5,9 +5,11 @@ import CassetteCore
 /// Recorded text stands only in code spans, where markup, mentions and links do nothing. There are no tables, since
 /// a bar ends a cell even inside a code span.
 struct MarkdownReport {
-    /// In bytes, which are never fewer than characters. GitHub takes 65,536 characters; the rest is the caller's.
+    /// GitHub allows 65,536 characters in a comment, and this leaves some for the caller's own text. It counts bytes,
+    /// which are never fewer than characters.
     private static let limit: Int = 60_000
-    /// What a section leaves for each one after it, so that a flood of one kind hides no other.
+    /// The room that a section leaves for each later one, so that many findings of one kind cannot crowd out the
+    /// others.
     private static let reserve: Int = 4000
     private static let rowLimit: Int = 25
 

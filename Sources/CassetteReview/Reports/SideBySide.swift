@@ -9,13 +9,13 @@ struct SideBySide {
 
     /// The unchanged lines that stay in view on each side of a change.
     private static let context: Int = 3
-    /// A longer unchanged part is only counted.
+    /// A longer run of unchanged lines is left out, and only its length is shown.
     private static let foldLimit: Int = 200
     private static let rowLimit: Int = 1000
     /// The bytes of one line that are shown, around its change.
     private static let lineLimit: Int = 600
     private static let pictureLimit: Int = 4 << 20
-    /// An SVG in an `img` runs no script and loads nothing.
+    /// SVG is safe here, because inside an `img` it runs no script and loads nothing.
     private static let pictureTypes: Set<String> = Set(
         ["png", "jpeg", "gif", "webp", "avif", "bmp", "svg+xml", "x-icon", "vnd.microsoft.icon"].map { "image/" + $0 })
 
@@ -100,7 +100,7 @@ struct SideBySide {
 }
 
 extension String {
-    /// One printable line that is only text, in an element or in a quoted attribute.
+    /// The text as one printable line that is safe inside an element or a quoted attribute.
     var escapedForHTML: String {
         [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;")]
             .reduce(Bytes(printable)) { $0.replacingAll(Bytes($1.0), with: Bytes($1.1)) }.string

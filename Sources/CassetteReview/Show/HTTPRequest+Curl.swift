@@ -21,7 +21,7 @@ extension HTTPRequest {
         var parts = [start + " " + Self.word(url.description)] + lines.map { "-H " + Self.word($0) }
 
         if bytes.count > Self.argumentLimit || !bytes.isText || bytes.string.printable != bytes.string {
-            // The shell has printf built in, so the limit on arguments does not hold for it.
+            // printf is built into the shell, so the limit on the size of arguments does not apply to it.
             let source =
                 bytes.isText ? "printf \(Self.format(bytes.string))" : "printf %s \(bytes.base64Encoded) | base64 -d"
             parts = [source + " |"] + parts + ["--data-binary @-"]

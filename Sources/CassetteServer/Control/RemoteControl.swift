@@ -24,8 +24,8 @@ package final class RemoteControl: Sendable {
     /// The ids of what was added from here. Its lock also makes calls take turns.
     private let added: Locked<[Int: Kind]> = Locked([:])
 
-    /// - Parameter folders: Where cassettes may be switched to. Nothing outside them is read.
-    /// - Parameter retire: Gets the engine that a switch has replaced.
+    /// - Parameter folders: The folders whose cassettes a client may switch to. Nothing outside them is read.
+    /// - Parameter retire: Is called with the engine that a switch has replaced.
     package init(folders: [String], load: @escaping Loader, retire: @escaping @Sendable (Engine) -> Void) {
         self.retire = retire
         self.folders = folders
@@ -52,7 +52,8 @@ package final class RemoteControl: Sendable {
         return HTTPResponse(status: status, headers: headers, body: Body(content.rendered()))
     }
 
-    /// A web page can make a browser send requests to loopback: from its own site, or by pointing its name at us.
+    /// Refuses calls that a web page may have caused. A page can make a browser send requests to loopback, either from
+    /// its own site or by pointing its host name at us.
     private static func admit(_ call: Call, token: String?) throws(HTTPError) {
         let headers = call.head.headers
         guard headers.values("Origin").allSatisfy({ $0 == "http://\(call.host ?? "")" }),
@@ -117,7 +118,8 @@ package final class RemoteControl: Sendable {
         return .object(["status": .string("ok"), "cassettes": .strings(files.map(\.path))])
     }
 
-    /// A name that leaves the folder, by `..` or by a link, gets the same answer as one that is not there.
+    /// Finds the cassette that a call names. A name that leaves the folder, by `..` or by a link, gets the same error
+    /// as a missing one, so that a caller learns nothing about other files.
     private func cassettePath(_ body: Bytes) throws -> String {
         let (reader, object) = try StubSpecification.parse(body)
         try reader.checkKeys(of: object, "the request", allowed: ["name"])

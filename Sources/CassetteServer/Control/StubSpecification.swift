@@ -19,14 +19,15 @@ struct StubSpecification {
         }
     }
 
-    /// An answer of its own, whose `response` reads like one in a cassette.
+    /// Makes a stub that gives its own response. The `response` key is written as in a cassette.
     func stub() throws -> Stub {
         try reader.checkKeys(of: object, "a stub", allowed: Self.sharedKeys + ["response"])
         let reply = Reply(try response(reader.required("response", in: object)))
         return try stub { _, _ in .reply(reply) }
     }
 
-    /// A transport error, or the answer that the request would get anyway, late, slow or cut off.
+    /// Makes a fault. It gives a transport error, or it delays, slows or cuts the answer that the request would get
+    /// anyway.
     func fault() throws -> Stub {
         try reader.checkKeys(of: object, "a fault", allowed: Self.sharedKeys + ["error", "afterBytes"])
         guard ["error", "afterBytes", "delayMs", "bytesPerSecond"].contains(where: { object[$0] != nil }) else {
@@ -63,7 +64,7 @@ struct StubSpecification {
         }
     }
 
-    /// Read by the cassette's own reader, as the one response of a cassette that has no folder.
+    /// Wraps the response in a minimal cassette and reads that, so that stubs and files have exactly the same syntax.
     private func response(_ value: JSONValue) throws -> HTTPResponse {
         let start: Bytes =
             #"{"cassette":1,"interactions":[{"request":{"method":"GET","url":"http://stub/"},"response":"#

@@ -6,7 +6,7 @@ package enum Token {
         Bytes((0..<18).map { _ in UInt8.random(in: .min ... .max) }).base64URLEncoded.string
     }
 
-    /// Whether credentials hold the token: after `Bearer`, or as the password of `Basic`.
+    /// Whether the credentials hold the token, either after `Bearer` or as the password of `Basic`.
     static func isPresented(_ token: String, in credentials: String?) -> Bool {
         guard let (scheme, value) = credentials?.cut(at: .space) else { return false }
         let isBasic = scheme.equalsIgnoringCase("Basic")

@@ -2,7 +2,7 @@ import CassetteCore
 
 /// Translates between the server's own address and the target that it stands for. The engine sees only real URLs.
 struct BaseURL {
-    /// The way to paths of the target's origin that lie outside the target's own path.
+    /// The path prefix by which a client reaches paths of the target's origin that lie outside the target's own path.
     static let originPrefix: Bytes = "/_cassette/origin/"
 
     /// The server's host and port, as the client names them.
@@ -35,7 +35,7 @@ struct BaseURL {
         return HTTPRequest(method: head.method, url: url, headers: headers, body: Body(content))
     }
 
-    /// The answer as the client must see it to stay on this server.
+    /// Rewrites the URLs and cookies in an answer, so that the client's next requests come to this server too.
     func translating(_ answer: Answer) -> Answer {
         guard case .reply(var reply) = answer else {
             return .stream { client throws(RequestFailure) in
@@ -91,7 +91,7 @@ struct BaseURL {
         return Bytes(joining: [Bytes(target.origin), path.slice(from: Self.originPrefix.count - 1)])
     }
 
-    /// A URL reference as the client must see it to stay on this server.
+    /// Translates a URL reference, so that a client that follows it stays on this server.
     private func local(_ reference: Bytes) -> Bytes {
         let whole = reference.hasPrefix("//") ? Bytes(joining: ["\(target.url.scheme):", reference]) : reference
         if whole.hasPrefix("/") { return localPath(whole) }
@@ -121,10 +121,10 @@ struct BaseURL {
         return value.applying(splices)
     }
 
-    /// Without the attributes that would keep a client from sending the cookie to a plain-HTTP address of ours.
+    /// Removes the attributes that would keep a client from sending the cookie to our plain-HTTP address.
     private func localCookie(_ cookie: String) -> String {
         let parts = cookie.split(separator: ";", omittingEmptySubsequences: false).map(String.init)
-        // Clients refuse these names without `Secure`, and most take loopback for secure.
+        // Clients refuse cookies with these prefixes unless they are `Secure`, and most treat loopback as secure.
         let staysSecure = cookie.hasPrefix("__Secure-") || cookie.hasPrefix("__Host-")
         let attributes = parts.dropFirst().compactMap { part -> String? in
             let (name, value) = part.cut(at: .equals) ?? (part, "")

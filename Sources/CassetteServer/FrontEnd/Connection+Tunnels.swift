@@ -1,7 +1,7 @@
 import CassetteCore
 
 extension Connection {
-    /// Answers CONNECT. A host that is passed through is tunnelled; for any other, this server plays the host.
+    /// Answers CONNECT. A host that is passed through gets a real tunnel. For any other, this server poses as the host.
     func openTunnel(_ head: RequestHead, router: Router) throws(HTTPError) -> Outcome {
         guard tunnelOrigin == nil, case let (host, port?)? = Self.destination(head.target),
             let secure = HTTPURL("https://\(host):\(port)"), let plain = HTTPURL("http://\(host):\(port)")
@@ -9,7 +9,8 @@ extension Connection {
         let isOwn = Server.isOwn(plain, listening: server.listener.address)
         if !isOwn { try router.checkProxyAccess(to: secure, head: head) }
         let engine = router.source.engine
-        // A client that pins its certificates would otherwise give up the handshake, which is a miss.
+        // A blocked host fails before the handshake. A client that pins its certificates would abort the handshake, and
+        // that would count as a miss.
         if !isOwn, engine.cassettes.applies(.block, toHost: host, port: port) {
             return send(.failure(.simulated(.offline)), for: head)
         }
@@ -87,7 +88,7 @@ extension Connection {
     /// Copies bytes both ways until the host ends, or the client has ended and the host has fallen silent.
     private func copyBothWays(_ remote: any TunnelStream) -> Outcome {
         defer { remote.hangUp() }
-        // Our own TLS cannot be shared between two threads. It is in the way only of a WebSocket inside CONNECT.
+        // Two threads cannot share our TLS stream, so a WebSocket inside CONNECT cannot be copied and is dropped.
         guard stream === socket, remote.write(parser.takeRest()) else { return .drop }
         let clientHasEnded = Locked(false)
         let started: Void? = try? startThread { [socket] in

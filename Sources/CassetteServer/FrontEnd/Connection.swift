@@ -5,7 +5,7 @@ final class Connection {
     /// What becomes of the connection after an answer.
     enum Outcome {
         case keepOpen, close
-        /// Close at once and with no farewell, so that the client sees a failure.
+        /// The connection closes at once without a clean shutdown, so that the client sees a failure.
         case drop
     }
 
@@ -46,7 +46,7 @@ final class Connection {
         if outcome == .close { closeGently() }
     }
 
-    /// - Parameter request: Nil if it could not be read.
+    /// - Parameter request: The request's head, or nil if it could not be read.
     func send(_ answer: Answer, for request: RequestHead?) -> Outcome {
         HTTP1Stream.send(answer, for: request, on: stream, of: socket)
     }
@@ -68,8 +68,10 @@ final class Connection {
         }
     }
 
-    /// Nil once the client has gone. Between requests it may stay silent for as long as it likes: closing then would
-    /// race with its next request, which it cannot safely send again.
+    /// Reads the next request, or returns nil once the client has gone.
+    ///
+    /// There is no timeout between requests. Closing an idle connection would race with the client's next request,
+    /// which it may not be able to send again safely.
     private func nextRequest() throws(HTTPError) -> (RequestHead, Bytes)? {
         let timeout = server.options.headMilliseconds
         var deadline = hasHadRequest ? nil : uptimeMilliseconds() + timeout

@@ -6,7 +6,7 @@ import CassetteCore
 /// after its last request, and is gone only once the connection breaks. Any other close is taken for giving up.
 struct DisconnectDetector {
     private let socket: Socket
-    /// Until when a close counts as a half-close. Nil once that is settled.
+    /// A close before this time counts as a half-close. It is nil once that question is settled.
     private var graceEnd: Int?
     private var hasHalfClosed: Bool = false
 

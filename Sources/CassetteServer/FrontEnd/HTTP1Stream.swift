@@ -11,9 +11,10 @@ final class HTTP1Stream: PartStream {
     private var hasHead: Bool = false
     private var hasBody: Bool = false
     private var hasEnded: Bool = false
-    /// What is left of a body whose length is known.
+    /// The number of bytes still to be written, if the body's length is known.
     private var remaining: Int?
-    /// When the last pause was to end. Counting on from there keeps the cost of writing from adding up.
+    /// The time at which the last pause was due to end. The next one counts from there, so that the time spent writing
+    /// does not add up.
     private var dueTime: Int?
     /// It has a lock of its own, since an upstream may poll on one thread while it delivers on another.
     private let client: Locked<(isGone: Bool, nextCheck: Int, detector: DisconnectDetector)>
@@ -21,7 +22,7 @@ final class HTTP1Stream: PartStream {
     private static let checkMilliseconds: Int = 100
 
     /// Sends an answer, and says what becomes of the connection.
-    /// - Parameter request: Nil if it could not be read.
+    /// - Parameter request: The request's head, or nil if it could not be read.
     static func send(_ answer: Answer, for request: RequestHead?, on stream: any ByteStream, of socket: Socket)
         -> Connection.Outcome
     {
@@ -102,7 +103,7 @@ final class HTTP1Stream: PartStream {
             remaining = remaining.map { $0 - bytes.count }
             return flush()
         }
-        // A large piece is written at once, so the last byte goes by itself.
+        // The writer sends a large piece at once, so the last byte is passed separately to keep it buffered.
         writer.body(bytes.slice(from: 0, to: max(0, left - 1)))
         writer.body(bytes.slice(from: max(0, left - 1), to: max(0, left)))
         remaining = 0

@@ -1,6 +1,6 @@
 import CassetteCore
 
-/// Sorts a request by the form of its target (RFC 9112, section 3.2). It knows no socket.
+/// Decides who answers a request, by the form of its target (RFC 9112, section 3.2). It does no I/O.
 struct Router {
     enum Route {
         /// The server answers by itself.
@@ -74,7 +74,8 @@ struct Router {
                 HTTPRequest(method: head.method, url: $0, headers: head.headers, body: Body(body))
             }
         }
-        // The engine is asked even if there is one origin, as it must know that the cassette chose it.
+        // The engine is called even if there is only one origin. It must know that the cassette chose the origin and
+        // not the client, because that decides where secrets may go.
         let best = source.engine.bestOrigin(among: requests)
         return source.origins.isEmpty ? nil : source.origins[best]
     }

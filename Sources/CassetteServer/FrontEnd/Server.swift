@@ -1,28 +1,29 @@
 import CassetteCore
 
-/// One port that is both a forward proxy and a base URL, and carries out what an engine decides.
+/// Serves one port as both a forward proxy and a base URL, and sends each client the engine's answer.
 package final class Server: Sendable {
     package struct Options: Sendable {
-        /// What the base URL stands for. Nil means the recorded origins.
+        /// The URL that the base URL stands for. With nil, it stands for the recorded origins.
         package var target: HTTPURL?
         /// Whether the target's URLs in text bodies are rewritten to the base URL too.
         package var rewritesBodies: Bool = false
         package var maxBody: Int = Limits.body
         package var connectionLimit: Int = Limits.connections
         package var headMilliseconds: Int = Limits.requestHeadSeconds * 1000
-        /// Without it, HTTPS through the proxy is refused.
+        /// Terminates TLS for the proxy. Without it, HTTPS through the proxy is refused.
         package var tls: (any TLSTerminator)?
-        /// Without it, nothing is tunnelled.
+        /// Opens connections to hosts that are passed through. Without it, nothing is tunnelled.
         package var dialer: (any TunnelDialer)?
-        /// Without it, `/_cassette/` is a path like any other.
+        /// Answers the calls under `/_cassette/`. Without it, that is a path like any other.
         package var control: RemoteControl?
-        /// What remote control, and the proxy for hosts other than the target and the recorded ones, ask for.
+        /// The token that remote control requires. The proxy requires it too, for hosts other than the target and the
+        /// recorded ones.
         package var token: String?
 
         package init() {}
     }
 
-    /// An engine, and its origins, which every request to the base URL needs.
+    /// An engine with its recorded origins. They are computed once, because every request to the base URL needs them.
     struct Source: Sendable {
         let engine: Engine
         let origins: [Target]
@@ -37,13 +38,13 @@ package final class Server: Sendable {
     let target: Target?
     let listener: Listener
     let source: Locked<Source>
-    /// For each host that we played over TLS, whether any of its tunnels carried a request.
+    /// For each host whose TLS we terminated, whether any of its tunnels carried a request.
     private let tunnels: Locked<[String: Bool]> = Locked([:])
 
     private static let tunnelHostLimit: Int = 4096
 
     package var port: Int { listener.address.port }
-    /// `http://127.0.0.1:PORT`
+    /// The base URL, in the form `http://127.0.0.1:PORT`.
     package var url: String { "http://\(listener.address.localHost):\(port)" }
 
     /// Serves on a free loopback port until `stop`.
@@ -93,7 +94,7 @@ package final class Server: Sendable {
         }
     }
 
-    /// Tells the engine what a client is refused, since the client may well swallow the error.
+    /// Refuses a client, and tells the engine so that the run reports it even if the client swallows the error.
     func refuse(_ title: String, _ reason: String) -> Answer {
         let miss = Miss(title: title, description: "\(title): \(reason)")
         source.withLock { $0.engine }.note(refusal: miss)

@@ -1,13 +1,13 @@
 import CassetteCore
 
-/// What a base URL can stand for, with the spellings that every request needs worked out once.
+/// A URL that a base URL stands for. Its parts are computed once, because every request needs them.
 struct Target: Sendable {
     let url: HTTPURL
     let origin: String
     let authority: String
     /// The origin and the path.
     let base: Bytes
-    /// Without a final slash, and so empty for most.
+    /// The path without a final slash, which is empty for most targets.
     let path: Bytes
 
     init(_ url: HTTPURL) {

@@ -17,13 +17,14 @@ package struct HTTPError: Error, Equatable, Sendable {
 }
 
 extension HTTPResponse {
-    /// An answer in the server's own words. It may quote a request, so a browser must not take it for a page.
+    /// Makes a plain-text response of the server's own. It may quote a request, so browsers are told not to treat it as
+    /// HTML.
     static func plain(_ status: Int, _ text: String, headers: Headers = [:]) -> HTTPResponse {
         let kind = [Header("Content-Type", "text/plain; charset=utf-8"), Header("X-Content-Type-Options", "nosniff")]
         return HTTPResponse(status: status, headers: Headers(kind + headers.all), body: Body(Bytes(text + "\n")))
     }
 
-    /// How the server tells a client of a failure. It is nil where the connection is to end with no answer.
+    /// Makes the response that tells a client of a failure. It is nil if the connection should end with no response.
     init?(_ failure: RequestFailure) {
         switch failure {
         case .simulated, .live(.connectionLost, _): return nil

@@ -18,7 +18,7 @@ package struct RequestHead: Equatable, Sendable {
     private(set) var keepsAlive: Bool = true
     private(set) var asksForWebSocket: Bool = false
 
-    /// - Parameter lines: The request line and the header lines, without their line ends.
+    /// - Parameter lines: The header lines without their line ends.
     init(line: Bytes, headerLines lines: [Bytes]) throws(HTTPError) {
         let methodEnd = line.skip(from: 0) { $0.isToken }
         let targetEnd = line.skip(from: methodEnd + 1) { $0 > 0x20 && $0 != 0x7F }
@@ -44,7 +44,7 @@ package struct RequestHead: Equatable, Sendable {
 
     private static let versionStart: Bytes = " HTTP/"
 
-    /// One pass finds which of the connection's headers are there. Most requests have only `Host`.
+    /// Reads the headers that concern the connection. One pass is enough, and most requests have only `Host`.
     private mutating func interpretHeaders() throws(HTTPError) {
         var hasLength = false
         var hasCoding = false
@@ -79,7 +79,7 @@ package struct RequestHead: Equatable, Sendable {
         if hasCoding { framing = try chunking() }
     }
 
-    /// A length too large for `Int` is past every limit.
+    /// Reads `Content-Length`. A number too large for `Int` becomes `Int.max`, which is past every limit.
     private func length() throws(HTTPError) -> Int {
         let spelled = headers.values("Content-Length").flatMap {
             $0.split(separator: ",", omittingEmptySubsequences: false)

@@ -1,6 +1,6 @@
 import CassetteCore
 
-/// Turns bytes into requests (RFC 9112). Where the reads fall never changes the result.
+/// Turns bytes into requests (RFC 9112). The result does not depend on how the bytes are split into reads.
 ///
 /// After a refusal the framing is unknown, so the connection must end.
 package struct RequestParser {
@@ -128,10 +128,10 @@ package struct RequestParser {
         return .data(count)
     }
 
-    /// A line without its end. A bare line feed may end a line of the head (section 2.2), but not of the chunking.
+    /// Reads a line without its end. A bare line feed may end a line of the head (section 2.2), but not a chunk line.
     private mutating func nextLine() throws(HTTPError) -> Bytes? {
         guard !input.isEmpty else { return nil }
-        // A TLS handshake may hold no line feed, and its sender would wait in vain.
+        // A TLS handshake may hold no line feed, so it is refused at once instead of leaving its sender waiting.
         if stage == .head, sectionSize == 0, input[0] == 0x16 {
             throw HTTPError(400, "this port speaks plain HTTP: use http:// in the base URL or the proxy setting")
         }

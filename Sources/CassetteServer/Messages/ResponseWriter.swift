@@ -1,6 +1,6 @@
 import CassetteCore
 
-/// Writes one response. Nothing leaves before `flush`, large pieces aside, so a small reply is one write.
+/// Writes one response. Everything but large pieces is buffered until `flush`, so that a small reply takes one write.
 struct ResponseWriter {
     private let stream: any ByteStream
     private let isHTTP10: Bool
@@ -17,14 +17,14 @@ struct ResponseWriter {
     /// Past this size a copy costs more than a second write.
     private static let copyLimit: Int = 32 << 10
 
-    /// - Parameter request: Nil if it could not be read.
+    /// - Parameter request: The request's head, or nil if it could not be read.
     init(to stream: any ByteStream, answering request: RequestHead?) {
         self.stream = stream
         isHTTP10 = request?.isHTTP10 ?? false
         keepsAlive = request?.keepsAlive ?? false
     }
 
-    /// - Parameter headers: End-to-end ones. With no `ParsedBody-Length` among them, a body is sent in chunks.
+    /// - Parameter headers: The end-to-end headers. If they have no `Content-Length`, the body is sent in chunks.
     mutating func head(status: Int, headers: Headers, hasBody: Bool) {
         pending.reserveCapacity(2048)
         pending.append(text: ReasonPhrase.statusLine(status))

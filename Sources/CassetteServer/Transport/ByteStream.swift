@@ -1,17 +1,17 @@
 import CassetteCore
 
-/// A two-way run of bytes whose calls block: a socket, or TLS on top of one.
+/// A two-way stream of bytes whose calls block. It is a socket, or TLS on top of one.
 package protocol ByteStream: AnyObject {
-    /// - Parameter deadline: In `uptimeMilliseconds`. Nil waits for as long as it takes.
+    /// - Parameter deadline: A time on the clock of `uptimeMilliseconds`. With nil, it waits as long as it takes.
     func read(into buffer: UnsafeMutableRawBufferPointer, deadline: Int?) -> ReadOutcome
-    /// Writes all of the bytes. False once the other end is gone.
+    /// Writes all of the bytes. It returns false once the other end is gone.
     func write(_ bytes: UnsafeRawBufferPointer) -> Bool
     /// Tells the other end that nothing more will be written.
     func endWriting()
 }
 
 package enum ReadOutcome: Equatable, Sendable {
-    /// That many bytes, at least one.
+    /// That many bytes were read, which is at least one.
     case bytes(Int)
     case ended
     case timedOut
@@ -23,7 +23,7 @@ extension ByteStream {
     }
 }
 
-/// Memory to read into, freed with its owner.
+/// A buffer to read into. Its memory is freed with its last reference.
 package final class ReadBuffer {
     package let memory: UnsafeMutableRawBufferPointer
 
@@ -40,7 +40,7 @@ package final class ReadBuffer {
     }
 }
 
-/// Puts a stream under TLS, as the server of one host.
+/// Terminates TLS on a client's stream, posing as the host that the client wanted.
 package protocol TLSTerminator: Sendable {
     /// Completes the handshake, or throws the reason and the next step.
     /// - Parameter received: The start of the handshake, already read from `stream`.

@@ -12,7 +12,7 @@ package final class Listener: Sendable {
     package let address: SocketAddress
     private let state: Locked<State>
 
-    /// Takes the port now, so that a taken one shows before anything else starts. Port 0 is a free one.
+    /// Binds the port now, so that a port in use is reported before anything else starts. Port 0 chooses a free one.
     package init(host: String = "127.0.0.1", port: Int = 0) throws {
         let wanted = try SocketAddress(host: host, port: port)
         let socket = Socket(family: wanted.family)
@@ -31,7 +31,7 @@ package final class Listener: Sendable {
 
     var isStopping: Bool { state.withLock { $0.isStopping } }
 
-    /// - Parameter turnAway: Gets a connection that there is no room for. It must not block.
+    /// - Parameter reject: Is called with a connection that there is no room for. It must not block.
     func start(
         limit: Int, serve: @escaping @Sendable (Socket) -> Void, turnAway: @escaping @Sendable (Socket) -> Void
     ) throws {
@@ -55,7 +55,8 @@ package final class Listener: Sendable {
             $0.socket = nil
             for connection in $0.connections.values { connection.hangUp() }
         }
-        // Bounded, as a thread may be inside a user's stub or a name look-up, which nothing can interrupt.
+        // The wait has a limit, because a thread may be inside a user's stub or a name look-up, which nothing can
+        // interrupt.
         state.wait(milliseconds: 5000) { !$0.isAccepting && $0.connections.isEmpty }
     }
 

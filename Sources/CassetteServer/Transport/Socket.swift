@@ -1,6 +1,6 @@
 import CassetteCore
 
-/// A TCP socket, closed with its last reference, so that no thread can use a number that was given out again.
+/// A TCP socket. It closes only with its last reference, so that no thread can use a descriptor that was reassigned.
 package final class Socket: ByteStream, Sendable {
     package let descriptor: Int32
 
@@ -13,7 +13,7 @@ package final class Socket: ByteStream, Sendable {
         private static let hangUpEvent: Int16 = 0x2000
     #endif
 
-    /// Nil if `descriptor` is the -1 of a failed call.
+    /// Fails if `descriptor` is the -1 of a failed system call.
     package init?(owning descriptor: Int32) {
         guard descriptor >= 0 else { return nil }
         self.descriptor = descriptor
@@ -85,7 +85,7 @@ package final class Socket: ByteStream, Sendable {
         _ = fcntl(descriptor, F_SETFL, blocks ? 0 : O_NONBLOCK)
     }
 
-    /// Waits for `poll` events or an error. False if the deadline, in `uptimeMilliseconds`, came first.
+    /// Waits for `poll` events or an error. It returns false if the deadline, in `uptimeMilliseconds`, comes first.
     package static func wait(on descriptor: Int32, for events: Int16, until deadline: Int?) -> Bool {
         var entry = pollfd(fd: descriptor, events: events, revents: 0)
         while true {

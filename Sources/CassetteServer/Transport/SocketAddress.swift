@@ -4,7 +4,7 @@ import CassetteCore
 package struct SocketAddress: Sendable {
     private var storage: sockaddr_storage = sockaddr_storage()
     private let length: socklen_t
-    /// Numeric, as in a URL: an IPv6 address has brackets, unless it only wraps an IPv4 one.
+    /// The numeric host as a URL spells it. An IPv6 address has brackets, unless it only wraps an IPv4 address.
     package private(set) var host: String = ""
     package private(set) var port: Int = 0
 
@@ -20,7 +20,7 @@ package struct SocketAddress: Sendable {
         port = Int(atoi(service))
     }
 
-    /// Of a name's addresses, an IPv4 one is preferred.
+    /// Resolves a host name. If it has several addresses, an IPv4 one is preferred.
     package init(host: String, port: Int) throws {
         var list: UnsafeMutablePointer<addrinfo>?
         let code = getaddrinfo(host.filter { $0 != "[" && $0 != "]" }, String(port), nil, &list)
@@ -34,7 +34,7 @@ package struct SocketAddress: Sendable {
         self.init(address, length: chosen.ai_addrlen)
     }
 
-    /// Where the socket is bound.
+    /// Reads the address that the socket is bound to.
     init(of socket: Socket) {
         var storage = sockaddr_storage()
         var length = socklen_t(MemoryLayout<sockaddr_storage>.size)
@@ -56,14 +56,14 @@ package struct SocketAddress: Sendable {
     package func reaches(_ listening: SocketAddress) -> Bool {
         guard port == listening.port else { return false }
         guard listening.isWildcard else { return localHost == listening.host }
-        // Only this machine's own addresses can be bound.
+        // A wildcard listener gets connections to every address of this machine, and only those addresses can be bound.
         guard let anyPort = try? SocketAddress(host: host, port: 0), let probe = Socket(family: anyPort.family) else {
             return false
         }
         return anyPort.assign(to: probe)
     }
 
-    /// On false, `errno` has the cause.
+    /// Binds the socket to this address. If it returns false, `errno` has the cause.
     func assign(to socket: Socket) -> Bool {
         withUnsafePointer(to: storage) {
             $0.withMemoryRebound(to: sockaddr.self, capacity: 1) { bind(socket.descriptor, $0, length) == 0 }

@@ -18,7 +18,7 @@ extension Folder {
         try CassetteFile.load(self[name]).cassette.interactions
     }
 
-    /// Each interaction as "GET /path 200 body".
+    /// Describes each interaction in the form "GET /path 200 body".
     func exchanges() throws -> [String] {
         try zip(outcomes(), imported()).map { "\($0) \($1.response?.body.bytes ?? "")".trimmed }
     }

@@ -98,7 +98,7 @@ import Testing
         #expect(result.errors.count { $0 == "\n" } == 1, "\(result.errors)")
     }
 
-    /// Only the last line is spared: cut there, a file has lost nothing of its interactions.
+    /// The last line is not tested, because a file that is cut there has lost nothing of its interactions.
     @Test(arguments: ["vcr.yml", "vcr1.yml", "vcrpy.yaml", "go-vcr.yaml"])
     func truncatedYAMLIsNeverTakenInSilence(name: String) throws {
         let text = try Folder.fixture(name)

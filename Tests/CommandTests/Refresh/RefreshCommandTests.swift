@@ -66,7 +66,7 @@ import Testing
     }
 
     @Test func aFolderRefreshesInParallelButGentlyOnEachHost() throws {
-        // Each request waits for company, which only a parallel run can give it.
+        // Each request waits until another is in progress, which happens only in a parallel run.
         let state = Locked((active: 0, most: 0))
         let origin = try Origin { _ in
             state.signal { $0 = ($0.active + 1, max($0.most, $0.active + 1)) }

@@ -17,7 +17,7 @@ func cassetteText(_ interactions: [String], rules: String = "{}") -> Bytes {
     "{\"cassette\": 1, \"rules\": \(rules), \"interactions\": [\n\(interactions.joined(separator: ",\n"))\n]}\n"
 }
 
-/// Put together here, so that no scanner takes this file for a leak.
+/// The key is joined from pieces, so that no secret scanner takes this file for a leak.
 let leakedKey = "ghp" + "_" + "Zk3v9QwLm2Xr8TnB5yHc7JdF4sGa6PeU1oVi"
 
 extension Folder {

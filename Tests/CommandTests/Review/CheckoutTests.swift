@@ -2,7 +2,7 @@ import CassetteCore
 import TestSupport
 import Testing
 
-/// Diff and lint in repositories that are more than one plain checkout of sound files.
+/// Tests diff and lint in unusual repositories, such as sparse checkouts, linked worktrees and those with Git LFS.
 @Suite struct CheckoutTests {
     let folder: Folder
     let path = "cassettes/a.json"
@@ -21,7 +21,7 @@ import Testing
     }
 
     @Test func aCassetteBehindAnLFSPointerIsRead() throws {
-        // A filter that does as Git LFS does, with git's own objects as its store.
+        // This filter acts as Git LFS does, but stores the content in git's own objects.
         try folder.git("config", "filter.lfs.clean", "echo version https://git-lfs; git hash-object -w --stdin")
         try folder.git("config", "filter.lfs.smudge", "git cat-file blob $(tail -n 1)")
         try folder.commit([".gitattributes": "*.json filter=lfs\n", path: cassetteText(call("/a", "[1]"))])

@@ -10,7 +10,7 @@ import Testing
         folder = try .newRepository()
     }
 
-    /// "a1 b2" is /a answered with [1], and /b with [2].
+    /// Builds a cassette from shorthand. In "a1 b2", /a is answered with [1] and /b with [2].
     static func calls(_ short: String) -> Bytes {
         cassetteText(short.split(separator: " ").map { call("/\($0.prefix(1))", "[\($0.dropFirst())]") })
     }
@@ -63,7 +63,8 @@ import Testing
     @Test func eitherSideOfAnyConflictIsAWholeCassetteAndNothingIsLost() throws {
         for seed in SeededRandom.seeds(40) {
             var random = SeededRandom(seed: seed)
-            // For each of four requests, the answer in the base, ours and theirs. 0 is none.
+            // Each of four requests gets an answer in the base, ours and theirs. 0 means that the side lacks the
+            // request.
             let rows = "abcd".map { name in (name, [random.int(0...1), random.int(0...3), random.int(0...3)]) }
             func spelled(_ pick: ([Int]) -> Int) -> String {
                 rows.filter { pick($0.1) > 0 }.map { "\($0.0)\(pick($0.1))" }.joined(separator: " ")

@@ -19,7 +19,7 @@ import Testing
         return openConnections.indices.count { openConnections[$0].readMessage()?.body != "[\"\(path($0))\"]" }
     }
 
-    /// Threads and open descriptors, and resident memory in KiB.
+    /// Counts the child's threads and open descriptors, and its resident memory in KiB.
     private func usage(of child: Child) throws -> (handles: [Int], memory: Int) {
         let lines = try Disk.read("/proc/\(child.id)/status").string.split(separator: "\n")
         func number(_ name: String) throws -> Int {
@@ -113,7 +113,7 @@ import Testing
 
     @Test(.enabled(if: Paths.exists("/proc/self/status")))
     func aCompressionBombAndAnOversizedUploadAreRefusedUnderAMemoryCap() throws {
-        // 4,096 gzip members of 1 MiB each.
+        // The body is 4,096 gzip members of 1 MiB each.
         let member = try Child.run(["sh", "-c", "head -c 1048576 /dev/zero | gzip"]).bytes
         let bomb = HTTPResponse(
             status: 200, headers: ["Content-Encoding": "gzip"],

@@ -56,7 +56,7 @@ import Testing
             nginx, "node -e \(program.shellQuoted)", printing: "[1]\n", options: ["--target", nginx.secureURL])
     }
 
-    /// What proxy agents do, and newer versions of Node themselves.
+    /// The script opens the tunnel itself, as proxy agents and newer versions of Node do.
     @Test func nodeTrustsTheCAThroughATunnel() throws {
         let nginx = try Nginx()
         try nginx.put("a.json", "[1]")

@@ -20,7 +20,7 @@ struct ListeningCommand {
         port = try #require(HTTPURL(url)).port
     }
 
-    /// The body of the answer. Without a `wire`, the request has a connection of its own.
+    /// Sends a GET and returns the response's body. Unless a connection is given, the request opens its own.
     @discardableResult
     func get(_ target: String, on wire: RawConnection? = nil) throws -> Bytes? {
         let wire = try wire ?? RawConnection(port: port)
@@ -36,7 +36,7 @@ struct ListeningCommand {
 }
 
 extension Folder {
-    /// Each interaction of a cassette, as "GET /path 200".
+    /// Describes each interaction of a cassette in the form "GET /path 200".
     func outcomes(in name: String = "c.json") throws -> [String] {
         try CassetteFile.load(self[name]).cassette.interactions.map {
             "\($0.request.method) \($0.request.url.target) \($0.outcome)"
@@ -54,6 +54,6 @@ extension Folder {
 }
 
 extension Origin {
-    /// Its answers are the same as those of `writeEchoes`.
+    /// Makes an origin whose responses are the same as those that `writeEchoes` records.
     static func echoingPaths() throws -> Origin { try Origin { .json("[\"\($0.url.path)\"]") } }
 }

@@ -2,7 +2,7 @@ import CassetteCore
 import TestSupport
 import Testing
 
-/// What goes wrong beside the recording is said, and for the right reason.
+/// Checks that problems which do not stop a recording are reported, each with its real cause.
 @Suite struct TrafficWarningTests {
     let folder: Folder
 

@@ -1,11 +1,11 @@
 import CassetteCore
 import CassetteTesting
 
-/// What a scenario has to work with. It cannot tell who answers.
+/// The app that a scenario runs in. It cannot tell whether the live API or a cassette answers.
 struct App {
     let base: String
     let configuration: URLSessionConfiguration
-    /// Tells the origin that the first event has come.
+    /// The app sets this to tell the origin that the first event has arrived.
     let heard: Locked<Bool>
 
     var session: URLSession { URLSession(configuration: configuration) }
@@ -19,12 +19,12 @@ struct App {
         await session.get(base + path)
     }
 
-    /// What the delegate of a data task hears.
+    /// Runs a data task, and returns the callbacks that its delegate got.
     func watch(_ request: URLRequest, _ options: Observer.ObserverOptions = .init()) async -> [String] {
         await Observer(options).watch(configuration) { $0.dataTask(with: request) }
     }
 
-    /// What a completion handler is given.
+    /// Runs a task, and returns what its completion handler was given.
     func complete(
         _ make: (URLSession, @escaping @Sendable (Data?, URLResponse?, (any Error)?) -> Void) -> URLSessionTask
     ) async -> [String] {

@@ -4,11 +4,11 @@ import CassetteTesting
 struct Scenario: Sendable, CustomTestStringConvertible {
     let testDescription: String
     let expected: [String]
-    /// Why Foundation on Linux, left to itself, observes something else. It then runs only through a cassette.
+    /// The reason why Foundation on Linux gives another result live. Such a scenario runs only through a cassette.
     let foundationBug: String?
-    /// Why a socket cannot show it, so that it does not run through `serve(target:)`.
+    /// The reason why the result cannot be seen over a socket. Such a scenario does not run through `serve(target:)`.
     let unservable: String?
-    /// What recording it reports.
+    /// The message that recording the scenario is expected to report.
     let report: String
     let run: @Sendable (App) async throws -> [String]
 

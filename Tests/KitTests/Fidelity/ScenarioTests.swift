@@ -31,7 +31,7 @@ import TestSupport
                 try await check("served", .ephemeral, base: $0.serve(target: origin.url).absoluteString)
             }
         }
-        // A busy origin may count a request that timed out only now.
+        // A busy origin may count a timed-out request late, so the counts of such a scenario are not compared.
         guard scenario.report.isEmpty else { return }
         #expect(origin.connectionCount == connections)
         #expect(origin.requests.count == requests)

@@ -2,8 +2,9 @@ import CassetteCore
 import TestSupport
 
 extension Origin {
-    /// The API that the scenarios use.
-    /// - Parameter heard: Set when the app has the first event of a stream. Only then is the second sent.
+    /// Makes the API that the scenarios use.
+    /// - Parameter gotFirstEvent: The app sets it when it has the first event of a stream. Only then is the second
+    ///   sent.
     static func site(heard: Locked<Bool> = Locked(false)) throws -> Origin {
         try Origin(raw: { request, wire in
             let eventsHead: Bytes = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\n"

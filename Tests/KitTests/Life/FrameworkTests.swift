@@ -2,7 +2,7 @@ import CassetteCore
 import CassetteTesting
 import TestSupport
 
-/// What each framework reports, seen from outside the test's process.
+/// Checks what each test framework reports, by running its tests in another process.
 @Suite(.enabled(if: ChildTests.canRun)) struct FrameworkTests {
     let folder: Folder
 

@@ -9,7 +9,7 @@ import TestSupport
         folder = try Folder()
     }
 
-    /// The first body of the cassette that a test in `app/Tests` finds.
+    /// Returns the first body of the cassette that a test in `app/Tests` finds.
     private func find(_ source: Settings.Source, _ variables: Variables = [:]) async throws -> String {
         let settings = Settings(
             source, folder: folder.url.appendingPathComponent("given"), sourceFile: folder["app/Tests/Shop/A.swift"],

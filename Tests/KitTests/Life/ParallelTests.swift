@@ -3,7 +3,7 @@ import CassetteTesting
 import TestSupport
 
 @Suite struct ParallelTests {
-    /// Every test asks for the same URL, half of them on `URLSession.shared`.
+    /// Every test requests the same URL, and half of them use `URLSession.shared`.
     private static func askTwentyTimes(as number: Int) async throws {
         let replay = try ReplaySession.current
         let session = number.isMultiple(of: 2) ? URLSession.shared : replay.urlSession
@@ -20,7 +20,7 @@ import TestSupport
         try await Self.askTwentyTimes(as: number)
     }
 
-    /// None asks before all have begun, which a lock around sessions would not allow.
+    /// No session sends a request before all have begun, so this would hang if sessions ran one at a time.
     @Test func cassettesThatAreAllLiveAtOnceNeverCross() async throws {
         let folder = try Folder()
         let waiting = Locked([CheckedContinuation<Void, Never>]())

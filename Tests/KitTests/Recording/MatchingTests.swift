@@ -6,7 +6,7 @@ import TestSupport
     let folder: Folder
     let origin: Origin
 
-    /// Each answer holds the number of its request.
+    /// Each response holds the number of its request, which shows which recording was played.
     init() throws {
         folder = try Folder()
         let count = Locked(0)

@@ -13,10 +13,10 @@ enum ChildTests: CaseIterable, Sendable {
         static let canRun = false
     #endif
 
-    /// The API of the subjects. It is set only in such a process.
+    /// The API that the subject tests use. It is set only in a child process.
     static let api = ProcessInfo.processInfo.environment["SUBJECT_API"]
 
-    /// The cassette that a subject has for its own.
+    /// Returns the name of a subject test's own cassette.
     func cassette(of test: String) -> String {
         self == .xctest ? "XCTestSubject/test\(test).json" : "TestingSubject/run\(test).json"
     }

@@ -14,7 +14,8 @@ extension Variables {
 extension Folder {
     var url: URL { URL(fileURLWithPath: path) }
 
-    /// `withCassette` on `c.json` here, under variables of its own, since parallel tests share the process's.
+    /// Runs `withCassette` on this folder's `c.json`. It takes its own variables, because parallel tests share the
+    /// process's.
     @discardableResult
     func session<Value>(
         _ variables: Variables = [:], source: Settings.Source = .named("c"), rules: [ReplayRule] = [],
@@ -35,7 +36,7 @@ extension Folder {
         try CassetteFile.overwrite(self[name], with: Cassette(interactions: interactions))
     }
 
-    /// Each interaction of a cassette, as "GET /path 200".
+    /// Describes each interaction of a cassette in the form "GET /path 200".
     func recorded(in name: String = "c.json") throws -> [String] {
         try CassetteFile.load(self[name]).cassette.interactions.map {
             "\($0.request.method) \($0.request.url.target) \($0.outcome)"
@@ -43,7 +44,7 @@ extension Folder {
     }
 }
 
-/// What `body` throws, as a person would read it. Empty if it throws nothing.
+/// Returns the message of the error that `body` throws, or an empty string if it throws none.
 func errorMessage(of body: () async throws -> Void) async -> String {
     do {
         try await body()

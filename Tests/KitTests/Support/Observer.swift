@@ -1,11 +1,11 @@
 import CassetteCore
 import CassetteTesting
 
-/// An app's delegate. It writes down what it hears, and behaves as its habits say.
+/// An app's delegate. It logs the callbacks that it gets, and responds as its options say.
 final class Observer: NSObject, URLSessionDataDelegate, URLSessionDownloadDelegate, Sendable {
     struct ObserverOptions: Sendable {
         var followsRedirects = true
-        /// Tried in turn. After the last, the challenge is cancelled.
+        /// The passwords are tried in turn. After the last one, the challenge is cancelled.
         var passwords: [String] = []
         var bodyStream: String?
         var onResponse: @Sendable (URLSessionTask) -> Void = { _ in }
@@ -25,7 +25,7 @@ final class Observer: NSObject, URLSessionDataDelegate, URLSessionDownloadDelega
         self.options = options
     }
 
-    /// Data that comes in a row is one event, since TCP may cut or join it anywhere.
+    /// Consecutive pieces of data count as one event, because TCP may split or join them anywhere.
     var events: [String] { state.withLock { $0.events } }
     var pieces: [String] { state.withLock { $0.pieces } }
 

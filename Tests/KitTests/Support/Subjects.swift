@@ -1,4 +1,4 @@
-// Tests that `ChildTests` runs and judges. Anywhere else they are skipped.
+// `ChildTests` runs these tests and checks their results. In any other process they are skipped.
 
 import CassetteTesting
 import CassetteXCTest

@@ -14,7 +14,7 @@ extension URLRequest {
 }
 
 extension URLSession {
-    /// The status and the body, such as "200 hello", or the name of the error.
+    /// Sends a request and returns the status and the body, such as "200 hello", or else the name of the error.
     @discardableResult
     func send(_ request: URLRequest) async -> String {
         do {
