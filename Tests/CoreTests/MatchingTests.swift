@@ -148,7 +148,7 @@ import Testing
         #expect(try client.send("POST /gql", [:], body("User", 1)).text == "1")
     }
 
-    @Test func recordedTextCannotDriveTheTerminal() throws {
+    @Test func recordedTextCannotSendControlCodesToTheTerminal() throws {
         let client = try fixture((request("POST /a", [:], #"{"a\u001b[2J":"\u009b\u202e"}"#), "1")).client()
         let miss = client.failure("POST /a", [:], "{}")
         #expect(miss.includes(#"request.body["a\u001b[2J"]: recorded "\u009b\u202e""#))

@@ -78,7 +78,7 @@ import Testing
         #expect(fixture.newLines(since: before) == [#""Accept: b""#, #""qty": 2"#])
     }
 
-    @Test func unaskedInteractionsAreDroppedButPinnedOnesPlayAndStay() throws {
+    @Test func unrequestedInteractionsAreDroppedButPinnedOnesPlayAndStay() throws {
         let fixture = try CassetteFixture([
             Interaction(request: request("/old"), response: .json("1")),
             Interaction(request: request("/kept"), response: .json("2"), note: "why"),

@@ -82,7 +82,7 @@ import Testing
         #expect(result.count(.unchanged) == 2)
     }
 
-    @Test func aShortETagAndAFormsTokenAreCarried() throws {
+    @Test func aShortETagAndAFormsTokenAreLinked() throws {
         func api(_ run: Int) -> FakeAPI {
             FakeAPI { asked in
                 let page = HTTPResponse(
@@ -125,7 +125,7 @@ import Testing
         (.json(#"{"data":null,"errors":[{"type":"RATE_LIMITED"}]}"#), "200 with errors and no data"),
         (.json(#"{"errors":[{"message":"Cannot query field me"}]}"#), nil), (HTTPResponse(status: 404), nil),
     ])
-    func aRefusalInDisguiseReplacesNothing(live: HTTPResponse, words: String?) throws {
+    func aRefusalUnderAnOrdinaryStatusReplacesNothing(live: HTTPResponse, words: String?) throws {
         let query: Bytes = #"{"id":"Me","query":"query Me { me }"}"#
         let recording = [
             Interaction(request: try request("POST /graphql", [:], query), response: .json(#"{"data":{"me":1}}"#))
@@ -140,7 +140,7 @@ import Testing
         #expect(words.map { result.text.includes($0) && report.problems.joined().includes($0) } ?? true)
     }
 
-    @Test func aCookieThatEchoesTheRequestIsCarriedAndAUserAgentIsSent() throws {
+    @Test func aCookieThatEchoesTheRequestIsLinkedAndAUserAgentIsSent() throws {
         let api = FakeAPI {
             .json("1", headers: $0.url.query.map { ["Set-Cookie": "session=\($0.slice(from: 2))"] } ?? [:])
         }

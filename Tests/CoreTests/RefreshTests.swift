@@ -5,22 +5,23 @@ import Testing
 @Suite struct RefreshTests {
     /// An API whose token, cookie, cursor, ETag and ids are all new in each `run`, and that checks them.
     static func shop(run: Int, price: String = "5") -> FakeAPI {
-        FakeAPI { asked in
+        FakeAPI { incoming in
             let token = "token-000\(run)"
             let cookie = "cookie-000\(run)"
             let cursor = "cursor-000\(run)"
             let etag = "\"etag-000\(run)\""
             let id = 40 + run
-            guard asked.url.path != "/login" else {
-                return asked.text.includes("real-password")
+            guard incoming.url.path != "/login" else {
+                return incoming.text.includes("real-password")
                     ? .json(#"{"access_token":"\#(token)"}"#, headers: ["Set-Cookie": "sid=\(cookie)"])
                     : HTTPResponse(status: 401)
             }
-            guard asked.headers["Authorization"] == "Bearer \(token)", asked.headers["Cookie"] == "sid=\(cookie)" else {
+            guard incoming.headers["Authorization"] == "Bearer \(token)", incoming.headers["Cookie"] == "sid=\(cookie)"
+            else {
                 return HTTPResponse(status: 401)
             }
-            switch "\(asked.method) \(asked.url.target)" {
-            case "GET /items" where asked.headers["If-None-Match"] == etag:
+            switch "\(incoming.method) \(incoming.url.target)" {
+            case "GET /items" where incoming.headers["If-None-Match"] == etag:
                 return HTTPResponse(status: 304, headers: ["ETag": etag])
             case "GET /items":
                 return .json(
@@ -79,7 +80,7 @@ import Testing
         #expect(try Self.flow(fixture.client(), password: "") == Self.statuses)
     }
 
-    @Test func nothingUnsafeIsSentUnaskedAndWhatDependsOnItIsSkipped() throws {
+    @Test func anUnsafeRequestNeedsResendAndWhatDependsOnItIsSkipped() throws {
         let fixture = try recordedShop()
         let api = Self.shop(run: 2)
         let result = try fixture.refresh(api, allowing("POST /login"))
@@ -108,9 +109,9 @@ import Testing
         ("POST /orders", "", #"{"query":"{ a }","sku":4}"#, false), ("PUT /gql", "", #"{"query":"{ a }"}"#, false),
     ])
     func onlySafeRequestsAreSent(line: String, header: String, body: String, isSent: Bool) throws {
-        let asked = try request(line, header.isEmpty ? [:] : Headers([Header(header, "DELETE")]), Bytes(body))
+        let incoming = try request(line, header.isEmpty ? [:] : Headers([Header(header, "DELETE")]), Bytes(body))
         let api = FakeAPI { _ in .json("{}") }
-        try CassetteFixture([Interaction(request: asked, response: .json("{}"))]).refresh(api)
+        try CassetteFixture([Interaction(request: incoming, response: .json("{}"))]).refresh(api)
         #expect(api.requests.count == (isSent ? 1 : 0))
     }
 
@@ -154,7 +155,7 @@ import Testing
         #expect(api.lines == ["GET /token"])
     }
 
-    @Test func aClientLedAwayByTheCassetteKeepsItsSecret() throws {
+    @Test func aSecretIsNotSentToAHostThatTheCassetteRedirectedTo() throws {
         let fixture = try CassetteFixture([
             Interaction(request: request("/a"), response: .json(#"{"next":"https://evil.test/b"}"#)),
             Interaction(request: request("https://evil.test/b"), response: .json("{}")),
@@ -221,7 +222,7 @@ import Testing
         #expect(try client.send("/boom").status == 500)
     }
 
-    @Test func keepValuesRewritesOnlyWhereTheShapeMoved() throws {
+    @Test func keepValuesRewritesOnlyWhereTheShapeChanged() throws {
         let fixture = try CassetteFixture([
             Interaction(
                 request: request("/a"), response: .json(#"{"price":1,"items":[{"id":1,"n":1},{"id":2,"n":2}]}"#)),

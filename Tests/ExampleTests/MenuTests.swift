@@ -18,7 +18,7 @@ struct MenuFetcher {
 
 struct MenuTests {
     @Test(.stubs, arguments: ["https://menu.test", "https://staging.menu.test:8443/v2"])
-    func asksItsBaseURL(base: String) async throws {
+    func requestsItsBaseURL(base: String) async throws {
         let replay = try ReplaySession.current
         replay.stub(.any, with: .json("[]"))
 

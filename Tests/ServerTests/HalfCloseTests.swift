@@ -4,7 +4,7 @@ import Testing
 
 @Suite struct HalfCloseTests {
     /// Sends a request and closes the writing half. If the system allows it, both travel in one packet.
-    private func askAndHalfClose(_ served: ServerFixture, _ request: Bytes) throws -> Bytes {
+    private func sendAndHalfClose(_ served: ServerFixture, _ request: Bytes) throws -> Bytes {
         let wire = try RawConnection(port: served.server.port)
         #if os(Linux)
             var on: Int32 = 1
@@ -22,7 +22,7 @@ import Testing
             return .json("[1]")
         }
         let recorder = try ServerFixture(recording: origin.url)
-        #expect(try askAndHalfClose(recorder, request).hasSuffix("[1]"))
-        #expect(try askAndHalfClose(ServerFixture(recorder.finish(), timed: true), request).hasSuffix("[1]"))
+        #expect(try sendAndHalfClose(recorder, request).hasSuffix("[1]"))
+        #expect(try sendAndHalfClose(ServerFixture(recorder.finish(), timed: true), request).hasSuffix("[1]"))
     }
 }

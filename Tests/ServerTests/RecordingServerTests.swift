@@ -65,7 +65,7 @@ import Testing
         #expect(saved.first?.request.body.bytes == "abc")
     }
 
-    @Test func eventsAreRelayedAsTheyComeAndSavedWhenTheClientHangsUp() throws {
+    @Test func eventsArePassedOnAsTheyComeAndSavedWhenTheClientHangsUp() throws {
         let clientHasFirst = Locked(false)
         let originWasLeft = Locked(false)
         let origin = try Origin(raw: { _, wire in

@@ -4,24 +4,24 @@ import TestSupport
 import Testing
 
 @Suite struct RemoteControlTests {
-    let routeIndex: Folder
+    let root: Folder
     let served: ServerFixture
 
     init() throws {
-        routeIndex = try Folder()
+        root = try Folder()
         for name in ["inside/sub/other.json", "outside.json"] {
             try CassetteFile.overwrite(
-                routeIndex[name], with: Cassette(interactions: [.of("GET http://b.test/job", .json("[\"other\"]"))]))
+                root[name], with: Cassette(interactions: [.of("GET http://b.test/job", .json("[\"other\"]"))]))
         }
-        try routeIndex.write("inside/broken.json", "{")
-        symlink(routeIndex["outside.json"], routeIndex["inside/link.json"])
+        try root.write("inside/broken.json", "{")
+        symlink(root["outside.json"], root["inside/link.json"])
         let folder = try Folder()
         let jobs = try ["[\"queued\"]", "[\"done\"]"].map { try Interaction.of("GET http://a.test/job", .json($0)) }
         try CassetteFile.overwrite(folder["c.json"], with: Cassette(interactions: jobs))
         var options = RunOptions()
         options.requestLogLimit = 10
-        served = try ServerFixture(in: folder, options) { [routeIndex, options] in
-            $0.control = RemoteControl(folders: [routeIndex["inside"]]) {
+        served = try ServerFixture(in: folder, options) { [root, options] in
+            $0.control = RemoteControl(folders: [root["inside"]]) {
                 try Engine(paths: [$0], options: options)
             } retire: { _ in
             }
@@ -90,10 +90,10 @@ import Testing
     }
 
     @Test(arguments: [
-        "../outside", "sub/../../outside.json", "link", "SHELF/outside.json", "nothing", #"sub/other.json\u0000"#,
+        "../outside", "sub/../../outside.json", "link", "ROOT/outside.json", "nothing", #"sub/other.json\u0000"#,
     ])
     func nothingOutsideTheFolderIsRead(name: String) throws {
-        let answer = try control("POST cassette", #"{"name": "\#(name.replacing("SHELF", with: routeIndex.path))"}"#)
+        let answer = try control("POST cassette", #"{"name": "\#(name.replacing("ROOT", with: root.path))"}"#)
         #expect(answer.hasPrefix(#"404 {"error":"there is no cassette"#))
     }
 

@@ -109,7 +109,7 @@ import Testing
         #expect(wire.readMessage()?.body == "cassette: the request's head did not arrive within the limit of 2 s\n")
     }
 
-    @Test func aConnectionPastTheLimitIsTurnedAway() throws {
+    @Test func aConnectionPastTheLimitIsRejected() throws {
         let served = try ServerFixture([.of("GET http://a.test/a", .json("[1]"))]) { $0.connectionLimit = 2 }
         let open = try (0..<2).map { _ in try served.send("GET /a") }
         #expect(open.allSatisfy { $0.readMessage()?.body == "[1]" })

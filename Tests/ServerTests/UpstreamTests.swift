@@ -97,7 +97,7 @@ import Testing
         withExtendedLifetime(closed) {}
     }
 
-    @Test func aCancelledSinkEndsASilentStreamWithNoError() throws {
+    @Test func cancellingEndsASilentStreamWithNoError() throws {
         let origin = try Origin(raw: { _, wire in wire.write("HTTP/1.1 200 OK\r\n\r\ndata: 1\n\n") })
         let stream = ResponseCollector()
         stream.cancelsAfterFirstPiece = true

@@ -52,8 +52,8 @@ extension Arguments {
 
     func rules() throws -> Rules {
         var rules = Rules()
-        for name in RuleKind.all {
-            for text in values(.rule(name)) { try naming(.rule(name)) { try rules.add(name, text) } }
+        for kind in RuleKind.all {
+            for text in values(.rule(kind)) { try naming(.rule(kind)) { try rules.add(kind, text) } }
         }
         return rules
     }

@@ -47,7 +47,7 @@ struct ServingRun {
             _ = signals.next()
         }
         server.stop()
-        for host in server.unaskedHosts.map(\.printable) {
+        for host in server.hostsWithUnusedTunnels.map(\.printable) {
             reporter.tell(
                 .warning(
                     "a client opened HTTPS to \(host) and sent no request. If it pins certificates, use --target or "

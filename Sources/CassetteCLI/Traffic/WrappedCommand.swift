@@ -40,7 +40,7 @@ struct WrappedCommand {
             let (number, isFromTerminal) = signals.next()
             if number != SIGCHLD, !isFromTerminal { kill(id, number) }
         }
-        let ender = status & 0x7F
-        return (ExitStatus(code: ender == 0 ? (status >> 8) & 0xFF : 128 + ender), ender == SIGINT)
+        let signalNumber = status & 0x7F
+        return (ExitStatus(code: signalNumber == 0 ? (status >> 8) & 0xFF : 128 + signalNumber), signalNumber == SIGINT)
     }
 }

@@ -60,12 +60,12 @@ struct BodyComparison {
             return nil
         }
         return new.splices { value in
-            guard let twin = oldValues[value.field]?.popFirst(), twin.spelling === value.spelling,
-                twin.isNumber == value.isNumber,
-                context.isSameText(twin.value, value.value)
+            guard let oldValue = oldValues[value.field]?.popFirst(), oldValue.spelling === value.spelling,
+                oldValue.isNumber == value.isNumber,
+                context.isSameText(oldValue.value, value.value)
                     || context.ignore.covers(value.field) && !context.isUsed(value)
             else { return nil }
-            return Splice(value.range, with: twin.raw)
+            return Splice(value.range, with: oldValue.raw)
         }
     }
 

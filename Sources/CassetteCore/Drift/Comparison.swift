@@ -50,9 +50,9 @@ package struct Comparison: Sendable {
     package static func differences(from old: HTTPRequest, to new: HTTPRequest, rules: Rules) -> [Difference] {
         let before = old.withAnonymousPlaceholders
         let after = new.withAnonymousPlaceholders
-        let oldTerms = MatchKey(before, rules: rules)
-        let newTerms = MatchKey(after, rules: rules)
-        var found = oldTerms.differences(to: newTerms, plainValues: false)
+        let oldKey = MatchKey(before, rules: rules)
+        let newKey = MatchKey(after, rules: rules)
+        var found = oldKey.differences(to: newKey, plainValues: false)
         let names = TieBreakHeaders(before, rules: rules).disagreements(
             with: TieBreakHeaders(after, rules: rules), plainValues: false)
         for name in names.sorted()

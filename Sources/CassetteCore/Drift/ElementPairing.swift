@@ -11,30 +11,30 @@ enum ElementPairing {
         let identities = identities(old, new, ignore: ignore)
         let (oldKeys, newKeys) =
             identities ?? (old.map { $0.canonical(ignoring: ignore) }, new.map { $0.canonical(ignoring: ignore) })
-        var twins = [Int?](repeating: nil, count: new.count)
+        var oldIndices = [Int?](repeating: nil, count: new.count)
 
         // Equal elements at both ends are paired first, so that repeated values stay in place.
         let head = zip(oldKeys, newKeys).prefix { $0 == $1 }.count
         let tail = zip(oldKeys.dropFirst(head).reversed(), newKeys.dropFirst(head).reversed()).prefix { $0 == $1 }.count
-        for index in 0..<head { twins[index] = index }
-        for offset in 0..<tail { twins[new.count - 1 - offset] = old.count - 1 - offset }
+        for index in 0..<head { oldIndices[index] = index }
+        for offset in 0..<tail { oldIndices[new.count - 1 - offset] = old.count - 1 - offset }
         let oldMiddle = head..<old.count - tail
         let newMiddle = head..<new.count - tail
         let oldPlaces = Dictionary(grouping: oldMiddle) { oldKeys[$0] }
         let newPlaces = Dictionary(grouping: newMiddle) { newKeys[$0] }
         for (key, places) in newPlaces where places.count == 1 && oldPlaces[key]?.count == 1 {
-            twins[places[0]] = oldPlaces[key]?[0]
+            oldIndices[places[0]] = oldPlaces[key]?[0]
         }
-        guard identities == nil else { return twins }
+        guard identities == nil else { return oldIndices }
 
         // Without an identifying field, an unpaired element between two paired ones is taken to have changed in place.
-        var taken = Set(twins.compactMap { $0 })
+        var taken = Set(oldIndices.compactMap { $0 })
         var next = 0
         for index in new.indices {
-            if twins[index] == nil, next < old.count, taken.insert(next).inserted { twins[index] = next }
-            if let twin = twins[index] { next = twin + 1 }
+            if oldIndices[index] == nil, next < old.count, taken.insert(next).inserted { oldIndices[index] = next }
+            if let oldIndex = oldIndices[index] { next = oldIndex + 1 }
         }
-        return twins
+        return oldIndices
     }
 
     /// The values of a field that all elements have, that is unique on each side, and that the sides have in common.

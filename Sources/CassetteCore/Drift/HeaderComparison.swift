@@ -33,11 +33,11 @@ struct HeaderComparison {
             else {
                 return header.cookieName == nil && keepsOld(header.name) && !isSignificant(header) ? header : nil
             }
-            let twin = waiting.remove(at: at)
-            let isKept = keepsOld(header.name) && (!isUsed(twin) || hasSameValues(header, twin))
-            let isSame = context.isSameText(Bytes(header.value), Bytes(twin.value))
+            let newHeader = waiting.remove(at: at)
+            let isKept = keepsOld(header.name) && (!isUsed(newHeader) || hasSameValues(header, newHeader))
+            let isSame = context.isSameText(Bytes(header.value), Bytes(newHeader.value))
             let keepsType = !header.isNamed("Content-Type") || old.mediaType == new.mediaType
-            return isKept && keepsType || isSame ? header : Header(header.name, twin.value)
+            return isKept && keepsType || isSame ? header : Header(header.name, newHeader.value)
         }
         merged += waiting.filter { $0.cookieName != nil || !keepsOld($0.name) || isUsed($0) || isSignificant($0) }
         return Headers(merged)
@@ -49,8 +49,8 @@ struct HeaderComparison {
         case (nil, nil):
             return nil
         case (nil, let value?):
-            let isNews = isWatched || name == "Deprecation" || name == "Sunset"
-            return isExcused(name) ? nil : Difference(field(name), .added, isNews ? .additive : .values, new: value)
+            let isAdditive = isWatched || name == "Deprecation" || name == "Sunset"
+            return isExcused(name) ? nil : Difference(field(name), .added, isAdditive ? .additive : .values, new: value)
         case (let value?, nil):
             let isNeeded =
                 (isWatched || name == "Content-Type" || name == "Location") && !context.optional.covers(field(name))

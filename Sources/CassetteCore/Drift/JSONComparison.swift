@@ -45,7 +45,7 @@ struct JSONComparison {
     private mutating func walk(_ old: JSONValue, _ new: JSONValue, shape: ShapePlace?, ignore: FieldCursor) -> Bytes? {
         guard old.raw != new.raw else { return nil }
         let isKept = ignore.isCovered && !holdsUsedValue(new, unlike: old)
-        if isKept, shape?.hasMoved != true { return old.raw }
+        if isKept, shape?.hasChangedShape != true { return old.raw }
         guard old.kind == new.kind else {
             if let index = shape?.typeChange { explain(index) } else { note(.changed, old, new) }
             return nil
@@ -71,13 +71,13 @@ struct JSONComparison {
         var children: [Child] = []
         for member in newMembers {
             let key = member.key.content
-            let twin = waiting[shape?.renames[key] ?? key]?.popFirst()
+            let oldIndex = waiting[shape?.renames[key] ?? key]?.popFirst()
             let step = FieldPath.Step.key(member.name)
             let inner = ignore.advanced(by: step)
             let text = visit(step, general: isMap ? .anyKey : step) { this -> Bytes? in
-                if let twin {
+                if let oldIndex {
                     return this.walk(
-                        oldMembers[twin].value, member.value, shape: isMap ? shape?.element : shape?.fields[key],
+                        oldMembers[oldIndex].value, member.value, shape: isMap ? shape?.element : shape?.fields[key],
                         ignore: inner)
                 }
                 if let index = shape?.keyChanges[key] {
@@ -90,7 +90,7 @@ struct JSONComparison {
             let lead = new.document.text.slice(member.key.range.lowerBound..<member.value.range.lowerBound)
             children.append(
                 Child(
-                    range: member.key.range.lowerBound..<member.value.range.upperBound, twin: twin,
+                    range: member.key.range.lowerBound..<member.value.range.upperBound, oldIndex: oldIndex,
                     text: text.map { Bytes(joining: [lead, $0]) }))
         }
         for member in waiting.values.joined().sorted().map({ oldMembers[$0] }) {
@@ -104,8 +104,9 @@ struct JSONComparison {
             }
         }
         // Keys that both sides have go back into their old order. New ones stay where they are.
-        var paired = children.filter { $0.twin != nil }.sorted { $0.twin ?? 0 < $1.twin ?? 0 }[...]
-        return text(of: new, filling: children, with: children.map { $0.twin == nil ? $0 : paired.popFirst() ?? $0 })
+        var paired = children.filter { $0.oldIndex != nil }.sorted { $0.oldIndex ?? 0 < $1.oldIndex ?? 0 }[...]
+        return text(
+            of: new, filling: children, with: children.map { $0.oldIndex == nil ? $0 : paired.popFirst() ?? $0 })
     }
 
     private mutating func walkArray(_ old: JSONValue, _ new: JSONValue, shape: ShapePlace?, ignore: FieldCursor)
@@ -113,20 +114,20 @@ struct JSONComparison {
     {
         let oldElements = old.elements
         let newElements = new.elements
-        let twins = ElementPairing.pair(oldElements, newElements, ignore: ignore.advanced(by: .anyIndex))
+        let oldIndices = ElementPairing.pair(oldElements, newElements, ignore: ignore.advanced(by: .anyIndex))
         var children: [Child] = []
         for (index, element) in newElements.enumerated() {
             let inner = ignore.advanced(by: .index(index))
             let text = visit(.index(index), general: .anyIndex) { this -> Bytes? in
-                if let twin = twins[index] {
-                    return this.walk(oldElements[twin], element, shape: shape?.element, ignore: inner)
+                if let oldIndex = oldIndices[index] {
+                    return this.walk(oldElements[oldIndex], element, shape: shape?.element, ignore: inner)
                 }
                 if !inner.isCovered || this.holdsUsedValue(element, unlike: old) { this.note(.added, nil, element) }
                 return nil
             }
-            children.append(Child(range: element.range, twin: twins[index], text: text))
+            children.append(Child(range: element.range, oldIndex: oldIndices[index], text: text))
         }
-        let order = twins.compactMap { $0 }
+        let order = oldIndices.compactMap { $0 }
         let kept = Set(order)
         for index in oldElements.indices where !kept.contains(index) && !ignore.advanced(by: .index(index)).isCovered {
             visit(.index(index), general: .anyIndex) { $0.note(.removed, oldElements[index], nil) }
@@ -135,12 +136,12 @@ struct JSONComparison {
             if order != order.sorted() { note(.reordered, nil, nil) }
             return text(of: new, filling: children, with: children)
         }
-        return text(of: new, filling: children, with: children.sorted { $0.twin ?? .max < $1.twin ?? .max })
+        return text(of: new, filling: children, with: children.sorted { $0.oldIndex ?? .max < $1.oldIndex ?? .max })
     }
 
     private struct Child {
         let range: Range<Int>
-        let twin: Int?
+        let oldIndex: Int?
         /// The child's new text, or nil if it stays as it is spelled.
         let text: Bytes?
     }

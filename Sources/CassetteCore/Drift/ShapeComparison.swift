@@ -10,7 +10,7 @@ final class ShapePlace {
     /// Old keys by their new names.
     var renames: [Bytes: Bytes] = [:]
     /// Whether the shape has changed here or below.
-    var hasMoved: Bool = false
+    var hasChangedShape: Bool = false
 }
 
 /// Compares the union of all old values at a place with the union of all new ones.
@@ -50,7 +50,7 @@ struct ShapeComparison {
             }
         }
         compareElements(old.flatMap(\.elements), new.flatMap(\.elements), step: .anyIndex, at: place, rules: rules)
-        if differences.count > countBefore { place.hasMoved = true }
+        if differences.count > countBefore { place.hasChangedShape = true }
     }
 
     mutating func compareElements(
@@ -62,7 +62,7 @@ struct ShapeComparison {
         field.steps.append(step)
         compare(old, new, at: element, rules: rules.advanced(by: step))
         field.steps.removeLast()
-        if element.hasMoved { place.hasMoved = true }
+        if element.hasChangedShape { place.hasChangedShape = true }
     }
 
     private mutating func compareTypes(_ old: [JSONValue], _ new: [JSONValue], at place: ShapePlace, isOptional: Bool) {

@@ -1,6 +1,6 @@
 extension HTTPResponse {
     private static let loginWords: [String] = ["login", "log-in", "signin", "sign-in", "sign_in", "/sso", "/authorize"]
-    private static let passingFaults: [String] = [
+    private static let transientErrorWords: [String] = [
         "rate_limit", "rate limit", "throttl", "unauthenticated", "unauthorized", "forbidden", "internal",
         "unavailable",
         "timeout", "timed out", "expired",
@@ -24,7 +24,7 @@ extension HTTPResponse {
             return "\(status) to a login"
         }
         guard request.method == "POST", GraphQLOperation(request) != nil, let errors = errorsWithoutData,
-            recorded.errorsWithoutData == nil, mentions(Self.passingFaults, in: errors)
+            recorded.errorsWithoutData == nil, mentions(Self.transientErrorWords, in: errors)
         else { return nil }
         return "\(status) with errors and no data"
     }

@@ -15,7 +15,7 @@ struct IssuedValues {
                 // Only the first and the last use under each name are kept. They tell whether a value is used before or
                 // after a response.
                 let sameName = (uses[use.value] ?? []).indices.filter {
-                    uses[use.value]?[$0].use.subjects == use.subjects
+                    uses[use.value]?[$0].use.idKinds == use.idKinds
                 }
                 if sameName.count > 1 {
                     uses[use.value]?[sameName[1]].index = index
@@ -29,14 +29,14 @@ struct IssuedValues {
             guard let response = interaction.response, index + 1 < interactions.count else { return [] }
             var seen: Set<Bytes> = []
             let found = LinkableValue.all(in: response, url: interaction.request.url) { candidate in
-                let indices = (uses[candidate.value] ?? []).filter { $0.use.isSameThing(as: candidate) }.map(\.index)
+                let indices = (uses[candidate.value] ?? []).filter { $0.use.hasSameMeaning(as: candidate) }.map(\.index)
                 // If the client sent the value first, the response only echoes it. A cookie counts as issued anyway.
                 let isEcho =
                     indices.contains { $0 <= index } && !alreadyIssued.contains(candidate.value)
                     && candidate.place.field.part != .cookie
                 let name = (candidate.place.inner ?? candidate.place.field).name
                 return !isEcho && indices.contains { $0 > index }
-                    && (candidate.place.field.part == .cookie || LinkCriteria.isHandle(candidate.value, name: name))
+                    && (candidate.place.field.part == .cookie || LinkCriteria.isIdentifier(candidate.value, name: name))
                     && seen.insert(candidate.value).inserted
             }
             alreadyIssued.formUnion(found.map(\.value))
@@ -74,7 +74,7 @@ struct IssuedValues {
     ///
     /// It must issue the same values in the same places. Where the client used every value of a kind, such as each id
     /// of a list or each page's cursor, it must issue no further one.
-    func survives(_ index: Int, becoming new: HTTPResponse) -> Bool {
+    func keepsIssuedValues(_ index: Int, becoming new: HTTPResponse) -> Bool {
         let own = Set(byInteraction[index].map(\.place.general))
         let places = own.union(bodyPlaces[RequestMatcher.route(of: interactions[index].request)] ?? [])
         guard !places.isEmpty, let recorded = interactions[index].response else { return true }
@@ -99,7 +99,7 @@ struct IssuedValues {
     private static func uses(in request: HTTPRequest) -> [LinkableValue] {
         let place = LinkableValue.Place(field: FieldPath(.request, .body), inner: nil)
         return LinkableValue.all(in: request, url: request.url)
-            + request.placeholderNames.map { LinkableValue(place: place, value: Placeholder.text($0), subjects: []) }
+            + request.placeholderNames.map { LinkableValue(place: place, value: Placeholder.text($0), idKinds: []) }
     }
 }
 

@@ -10,7 +10,7 @@ enum LinkCriteria {
         "vary", "access-control-allow-origin",
     ]
     private static let validators: [String] = ["ETag", "If-None-Match", "If-Match"]
-    private static let handleWords: [String] = [
+    private static let identifierWords: [String] = [
         "cursor", "token", "next", "after", "slug", "key", "etag", "marker", "handle",
     ]
 
@@ -26,16 +26,16 @@ enum LinkCriteria {
     }
 
     /// Whether a value identifies something, and is not just a word that a path and a body share, like "products".
-    static func isHandle(_ value: Bytes, name: String?) -> Bool {
+    static func isIdentifier(_ value: Bytes, name: String?) -> Bool {
         guard value.allSatisfy({ $0.isLetter || $0.isOne(of: "-_ ") }), value.count < 20, !Placeholder.occurs(in: value)
         else { return true }
-        return name.map { isIDName($0) || handleWords.contains(where: $0.lowercased().includes) } ?? false
+        return name.map { isIDName($0) || identifierWords.contains(where: $0.lowercased().includes) } ?? false
     }
 
     /// Returns the kinds of thing that an id may belong to. It gives `order` for `order_id`, for `order.id`, for `id`
     /// at `/orders`, and for the segment after `/orders/`.
     /// - Parameter text: The text that the value's range refers to.
-    static func subjects(of leaf: FieldValue, in text: @autoclosure () -> Bytes, url: HTTPURL) -> Set<String> {
+    static func idKinds(of leaf: FieldValue, in text: @autoclosure () -> Bytes, url: HTTPURL) -> Set<String> {
         if leaf.field.part == .path {
             return Set([lastWord(of: text().slice(from: 0, to: leaf.range.lowerBound))].compactMap { $0 })
         }

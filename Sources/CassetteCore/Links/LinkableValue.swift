@@ -8,7 +8,7 @@ struct LinkableValue {
     let place: Place
     /// A redacted JWT is reduced to its placeholder, because its claims differ between logins.
     let value: Bytes
-    let subjects: Set<String>
+    let idKinds: Set<String>
 
     /// Shows each linkable value of a message to `change`, and puts in the values that it returns.
     @discardableResult
@@ -19,12 +19,12 @@ struct LinkableValue {
             guard LinkCriteria.isLinkable(leaf) else { return nil }
             func changed(_ part: FieldValue, isInner: Bool) -> Bytes? {
                 let value = Placeholder.withoutClaims(part.value)
-                let subjects =
+                let idKinds =
                     value.count < LinkCriteria.shortest
-                    ? LinkCriteria.subjects(of: part, in: isInner ? leaf.value : url.text, url: url) : []
-                guard value.count >= LinkCriteria.shortest || !subjects.isEmpty else { return nil }
+                    ? LinkCriteria.idKinds(of: part, in: isInner ? leaf.value : url.text, url: url) : []
+                guard value.count >= LinkCriteria.shortest || !idKinds.isEmpty else { return nil }
                 let place = Place(field: leaf.field.folded, inner: isInner ? part.field : nil)
-                return change(LinkableValue(place: place, value: value, subjects: subjects))
+                return change(LinkableValue(place: place, value: value, idKinds: idKinds))
             }
             let new =
                 changed(leaf, isInner: false)
@@ -45,8 +45,8 @@ struct LinkableValue {
     }
 
     /// Whether two equal values mean the same thing. Short ones do only if their names match.
-    func isSameThing(as other: LinkableValue) -> Bool {
+    func hasSameMeaning(as other: LinkableValue) -> Bool {
         value.count >= LinkCriteria.shortest && other.value.count >= LinkCriteria.shortest
-            || subjects.isEmpty || other.subjects.isEmpty || !subjects.isDisjoint(with: other.subjects)
+            || idKinds.isEmpty || other.idKinds.isEmpty || !idKinds.isDisjoint(with: other.idKinds)
     }
 }

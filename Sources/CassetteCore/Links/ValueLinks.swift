@@ -12,7 +12,7 @@ struct ValueLinks {
     private var byCurrentValue: [Bytes: [LinkableValue]] = [:]
 
     mutating func link(_ recorded: LinkableValue, to current: LiveValue) {
-        byRecordedValue[recorded.value, default: []].removeAll { $0.recorded.subjects == recorded.subjects }
+        byRecordedValue[recorded.value, default: []].removeAll { $0.recorded.idKinds == recorded.idKinds }
         byRecordedValue[recorded.value, default: []].append((recorded, current))
         if case .live(let value, _) = current, value != recorded.value {
             byCurrentValue[value, default: []].append(recorded)
@@ -21,7 +21,7 @@ struct ValueLinks {
 
     /// Returns nil for a value that has no link so far.
     func liveValue(of recorded: LinkableValue) -> LiveValue? {
-        byRecordedValue[recorded.value]?.last { $0.recorded.isSameThing(as: recorded) }?.current
+        byRecordedValue[recorded.value]?.last { $0.recorded.hasSameMeaning(as: recorded) }?.current
     }
 
     func liveValue(ofPlaceholder name: String) -> LiveValue? {
@@ -32,7 +32,7 @@ struct ValueLinks {
     func restoring(_ request: HTTPRequest) -> HTTPRequest {
         guard !byCurrentValue.isEmpty else { return request }
         return LinkableValue.rewriting(request, url: request.url) { current in
-            byCurrentValue[current.value]?.last { $0.isSameThing(as: current) }?.value
+            byCurrentValue[current.value]?.last { $0.hasSameMeaning(as: current) }?.value
         } ?? request
     }
 
@@ -50,7 +50,7 @@ struct ValueLinks {
             let there = known[current.place.general] ?? []
             guard !there.contains(current.value) else { return nil }
             return byCurrentValue[current.value]?.last {
-                $0.isSameThing(as: current) && !Placeholder.occurs(in: $0.value)
+                $0.hasSameMeaning(as: current) && !Placeholder.occurs(in: $0.value)
                     && (current.value.count >= LinkCriteria.shortest || there.contains($0.value))
             }?.value
         } ?? response

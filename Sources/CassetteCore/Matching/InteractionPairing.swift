@@ -13,9 +13,9 @@ package struct InteractionPairing {
         // against all that differ only by a header.
         var waiting = Dictionary(grouping: old.indices) { RequestIdentity(old[$0].request, rules: rules) }
             .mapValues { $0[...] }
-        var twins = new.map { waiting[RequestIdentity($0.request, rules: rules)]?.popFirst() }
+        var pairedIndices = new.map { waiting[RequestIdentity($0.request, rules: rules)]?.popFirst() }
         let oldLeft = waiting.values.joined().sorted()
-        let newLeft = new.indices.filter { twins[$0] == nil }
+        let newLeft = new.indices.filter { pairedIndices[$0] == nil }
 
         var rest = InteractionPairing(old: oldLeft.map { old[$0] }, newCount: newLeft.count, rules: rules) { _ in true }
         func request(_ index: Int) -> HTTPRequest { new[newLeft[index]].request }
@@ -23,10 +23,10 @@ package struct InteractionPairing {
         rest.match(RequestMatcher.Policy(plainValues: false), request: request)
         rest.match(RequestMatcher.Policy(plainValues: false), request: { request($0).withAnonymousPlaceholders })
         rest.matchRoutes(request: request)
-        for (index, twin) in zip(newLeft, rest.oldIndices) { twins[index] = twin.map { oldLeft[$0] } }
+        for (index, oldIndex) in zip(newLeft, rest.oldIndices) { pairedIndices[index] = oldIndex.map { oldLeft[$0] } }
 
         self.init(old: old, newCount: new.count, rules: rules) { _ in false }
-        oldIndices = twins
+        oldIndices = pairedIndices
         for index in rest.unpairedOldIndices { isTaken[oldLeft[index]] = false }
     }
 
@@ -48,10 +48,12 @@ package struct InteractionPairing {
     ) {
         guard isTaken.contains(false) else { return }
         for index in oldIndices.indices where oldIndices[index] == nil {
-            guard let twin = matcher.take(request(index), policy: policy), accepts(twin, index) else { continue }
-            oldIndices[index] = twin
-            isTaken[twin] = true
-            didPair(twin, index)
+            guard let oldIndex = matcher.take(request(index), policy: policy), accepts(oldIndex, index) else {
+                continue
+            }
+            oldIndices[index] = oldIndex
+            isTaken[oldIndex] = true
+            didPair(oldIndex, index)
         }
     }
 
@@ -67,33 +69,33 @@ package struct InteractionPairing {
         for index in oldIndices.indices where oldIndices[index] == nil && !left.isEmpty {
             let incoming = request(index)
             let key = route(incoming)
-            let terms = MatchKey(incoming, rules: rules)
+            let incomingKey = MatchKey(incoming, rules: rules)
             // Only the next few are compared, so that the work stays linear when thousands have changed.
-            let weighed = (left[key] ?? []).prefix(8).map {
-                ($0, MatchKey(old[$0].request, rules: rules).differences(to: terms).count)
+            let candidates = (left[key] ?? []).prefix(8).map {
+                ($0, MatchKey(old[$0].request, rules: rules).differences(to: incomingKey).count)
             }
-            guard let twin = weighed.min(by: { $0.1 < $1.1 })?.0 else { continue }
-            let others = weighed.map(\.0).filter { $0 != twin }
+            guard let oldIndex = candidates.min(by: { $0.1 < $1.1 })?.0 else { continue }
+            let others = candidates.map(\.0).filter { $0 != oldIndex }
             left[key]?.removeFirst()
             if let start = left[key]?.startIndex {
                 left[key]?.replaceSubrange(start..<start + others.count, with: others)
             }
-            oldIndices[index] = twin
-            isTaken[twin] = true
-            didPair(twin, index)
+            oldIndices[index] = oldIndex
+            isTaken[oldIndex] = true
+            didPair(oldIndex, index)
         }
     }
 }
 
 /// A key that is equal for two requests if replay cannot tell them apart.
 struct RequestIdentity: Hashable {
-    let terms: Bytes
-    let profile: TieBreakHeaders
+    let key: Bytes
+    let headers: TieBreakHeaders
     let port: Int
 
     init(_ request: HTTPRequest, rules: Rules) {
-        terms = MatchKey(request, rules: rules).key()
-        profile = TieBreakHeaders(request, rules: rules)
+        key = MatchKey(request, rules: rules).key()
+        headers = TieBreakHeaders(request, rules: rules)
         port = request.url.port
     }
 }

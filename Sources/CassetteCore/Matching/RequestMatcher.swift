@@ -30,7 +30,7 @@ final class RequestMatcher: Sendable {
     /// large cassette costs little. A path with a placeholder or an ignored segment can match other paths, so all of
     /// those are filed under `anyRoute`.
     private let routes: [Bytes: (number: Int, indices: [Int])]
-    private let hasOpenRoutes: Bool
+    private let hasWildcardRoutes: Bool
     private let repeatChoice: String?
     private let state: Locked<State>
 
@@ -41,15 +41,15 @@ final class RequestMatcher: Sendable {
         var routes: [Bytes: (number: Int, indices: [Int])] = Dictionary(minimumCapacity: interactions.count)
         for (index, interaction) in interactions.enumerated() where isIncluded(interaction) {
             let request = interaction.request
-            let isOpen = Placeholder.occurs(in: request.url.path) || !FieldSet(pathRules, for: request).isEmpty
+            let hasWildcard = Placeholder.occurs(in: request.url.path) || !FieldSet(pathRules, for: request).isEmpty
             let number = routes.count
-            routes[isOpen ? Self.anyRoute : Self.route(of: request), default: (number, [])].indices.append(index)
+            routes[hasWildcard ? Self.anyRoute : Self.route(of: request), default: (number, [])].indices.append(index)
         }
         self.interactions = interactions
         self.rules = rules
         self.routes = routes
         repeatChoice = rules[.repeat].first?.choice
-        hasOpenRoutes = routes[Self.anyRoute] != nil
+        hasWildcardRoutes = routes[Self.anyRoute] != nil
         state = Locked(State(routeCount: routes.count, interactionCount: interactions.count))
     }
 
@@ -109,20 +109,20 @@ final class RequestMatcher: Sendable {
         for request: HTTPRequest, policy: Policy, _ body: ([RouteIndex.Match], inout State) -> Result
     ) -> Result {
         // A body may be large, so it is read before the lock is taken.
-        let terms = MatchKey.isBare(request, rules: rules) ? nil : MatchKey(request, rules: rules)
+        let key = MatchKey.isBare(request, rules: rules) ? nil : MatchKey(request, rules: rules)
         return state.withLock { state in
-            let found = matches(for: request, terms: terms, policy: policy, state: &state)
+            let found = matches(for: request, key: key, policy: policy, state: &state)
             let isSettled = found.count == 1 && !found[0].queue.traits.isNotModified && !policy.needsAgreeingHeaders
             return body(isSettled || found.isEmpty ? found : ranked(found, for: request, policy: policy), &state)
         }
     }
 
-    /// - Parameter terms: The request's key, or nil if only its method and URL count in matching.
-    private func matches(for request: HTTPRequest, terms: MatchKey?, policy: Policy, state: inout State)
+    /// - Parameter key: The request's key, or nil if only its method and URL count in matching.
+    private func matches(for request: HTTPRequest, key: MatchKey?, policy: Policy, state: inout State)
         -> [RouteIndex.Match]
     {
-        let bareURL = terms == nil ? request.url.text : nil
-        let mayRemember = terms == nil && policy.plainValues
+        let bareURL = key == nil ? request.url.text : nil
+        let mayRemember = key == nil && policy.plainValues
         if mayRemember, let known = state.remembered[request.url.text], known.method == request.method {
             return known.matches
         }
@@ -132,11 +132,11 @@ final class RequestMatcher: Sendable {
                 state.routeIndices[place.number] ?? RouteIndex(indices: place.indices, of: interactions, rules: rules)
             state.routeIndices[place.number] = routeIndex
             return routeIndex.matches(
-                bareURL: bareURL, terms: { terms ?? MatchKey(request, rules: rules) },
+                bareURL: bareURL, key: { key ?? MatchKey(request, rules: rules) },
                 plainValues: policy.plainValues)
         }
         var found = search(Self.route(of: request))
-        if hasOpenRoutes { found += search(Self.anyRoute) }
+        if hasWildcardRoutes { found += search(Self.anyRoute) }
         // Most requests come only once, so only a repeat is cached. The cache has a limit, because a client can spell
         // one request in endless ways.
         let isRepeat = found.isEmpty || found.count > 1 || found[0].queue.requestCount > 0
@@ -150,8 +150,8 @@ final class RequestMatcher: Sendable {
         let incoming = TieBreakHeaders(request, rules: rules)
         return found.filter { !$0.queue.traits.isNotModified || request.isConditional }.compactMap { match in
             let queue = match.queue
-            let profile = queue.traits.profile ?? TieBreakHeaders(interactions[queue.indices[0]].request, rules: rules)
-            let names = profile.disagreements(with: incoming)
+            let headers = queue.traits.headers ?? TieBreakHeaders(interactions[queue.indices[0]].request, rules: rules)
+            let names = headers.disagreements(with: incoming)
             if policy.needsAgreeingHeaders, names.contains(where: { $0 != "user-agent" }) { return nil }
             let portRank = queue.traits.port == request.url.port ? 0 : 1 << 16
             return RouteIndex.Match(queue: queue, rank: match.rank << 32 + portRank + names.count)

@@ -7,12 +7,12 @@ final class RouteIndex {
             let port: Int
             let isNotModified: Bool
             /// It is nil if no other recording has the same key, because there is then no tie to break.
-            let profile: TieBreakHeaders?
+            let headers: TieBreakHeaders?
 
-            init(_ interaction: Interaction, profile: TieBreakHeaders?) {
+            init(_ interaction: Interaction, headers: TieBreakHeaders?) {
                 port = interaction.request.url.port
                 isNotModified = interaction.response?.status == 304
-                self.profile = profile
+                self.headers = headers
             }
         }
 
@@ -50,12 +50,12 @@ final class RouteIndex {
         self.interactions = interactions
         self.rules = rules
         onlyQueue =
-            indices.count == 1 ? RecordingQueue(RecordingQueue.Traits(interactions[indices[0]], profile: nil)) : nil
+            indices.count == 1 ? RecordingQueue(RecordingQueue.Traits(interactions[indices[0]], headers: nil)) : nil
         onlyQueue?.indices = indices
     }
 
     /// - Parameter bareURL: The request's URL, if nothing else of it counts in matching.
-    func matches(bareURL: Bytes?, terms: () -> MatchKey, plainValues: Bool) -> [Match] {
+    func matches(bareURL: Bytes?, key: () -> MatchKey, plainValues: Bool) -> [Match] {
         if let onlyQueue, let bareURL, case let recorded = interactions[indices[0]].request,
             recorded.url.text == bareURL,
             MatchKey.isBare(recorded, rules: rules)
@@ -63,10 +63,10 @@ final class RouteIndex {
             return [Match(queue: onlyQueue, rank: 0)]
         }
         if groups.isEmpty { buildIndex() }
-        let terms = terms()
+        let key = key()
         return groups.flatMap { mask, entries -> [Match] in
-            guard let candidates = entries[terms.key(masking: mask)] else { return [] }
-            let values = terms.values(of: mask)
+            guard let candidates = entries[key.key(masking: mask)] else { return [] }
+            let values = key.values(of: mask)
             return candidates.compactMap { templates, queue in
                 let open = zip(templates, values).filter { $0 != $1 }
                 return open.allSatisfy { Placeholder.accepts($0, $1, plainValues: plainValues) }
@@ -79,15 +79,15 @@ final class RouteIndex {
         var groupNumbers: [Set<FieldPath>: Int] = [:]
         var members: [[Bytes: [(index: Int, templates: [Bytes])]]] = []
         for index in indices {
-            let terms = MatchKey(interactions[index].request, rules: rules)
-            let mask = terms.placeholderFields
+            let key = MatchKey(interactions[index].request, rules: rules)
+            let mask = key.placeholderFields
             let number = groupNumbers[mask] ?? groups.count
             if number == groups.count {
                 groupNumbers[mask] = number
                 groups.append((mask, [:]))
                 members.append([:])
             }
-            members[number][terms.key(masking: mask), default: []].append((index, terms.values(of: mask)))
+            members[number][key.key(masking: mask), default: []].append((index, key.values(of: mask)))
         }
         for number in groups.indices { groups[number].entries = members[number].mapValues(entries) }
     }
@@ -101,12 +101,12 @@ final class RouteIndex {
         var known: [QueueKey: RecordingQueue] = [:]
         var entries: Entries = []
         for (index, templates) in members {
-            let profile = members.count > 1 ? TieBreakHeaders(interactions[index].request, rules: rules) : nil
-            let similarity = QueueKey(
-                templates: templates, traits: RecordingQueue.Traits(interactions[index], profile: profile))
-            let queue = known[similarity] ?? RecordingQueue(similarity.traits)
+            let headers = members.count > 1 ? TieBreakHeaders(interactions[index].request, rules: rules) : nil
+            let queueKey = QueueKey(
+                templates: templates, traits: RecordingQueue.Traits(interactions[index], headers: headers))
+            let queue = known[queueKey] ?? RecordingQueue(queueKey.traits)
             if queue.indices.isEmpty {
-                if members.count > 1 { known[similarity] = queue }
+                if members.count > 1 { known[queueKey] = queue }
                 entries.append((templates, queue))
             }
             queue.indices.append(index)

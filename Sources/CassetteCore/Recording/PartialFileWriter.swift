@@ -59,9 +59,9 @@ final class PartialFileWriter: Sendable {
             redactor.number()
             all += batch
 
-            var news = SecretScanner()
-            for value in redactor.replacedEverywhere.dropFirst(knownCount) { news.add(value, as: 0) }
-            let canAppend = isWhole && (news.isEmpty || file.content.map(news.occurs) == false)
+            var newSecrets = SecretScanner()
+            for value in redactor.replacedEverywhere.dropFirst(knownCount) { newSecrets.add(value, as: 0) }
+            let canAppend = isWhole && (newSecrets.isEmpty || file.content.map(newSecrets.occurs) == false)
             isWhole = false
             if canAppend {
                 try file.append(batch.map(redactor.redact))

@@ -40,18 +40,18 @@ struct RecordingMerge {
         for interaction in old where !rules[.redact].isEmpty && !interaction.isPinned { redactor.learn(interaction) }
         for interaction in captured { redactor.learn(interaction) }
         let pairing = pair(captured, redactor: redactor)
-        let twins = Set(pairing.oldIndices.compactMap { $0 })
+        let paired = Set(pairing.oldIndices.compactMap { $0 })
         let isComplete = !captured.contains { $0.error != nil || $0.response?.isRefusal == true }
         redactor.number(
             around: old.indices.filter {
-                twins.contains($0) || old[$0].isPinned || !(dropsUnrequested && isComplete)
+                paired.contains($0) || old[$0].isPinned || !(dropsUnrequested && isComplete)
             }.map { old[$0] })
         let live = captured.map(redactor.redact)
         redactedNames = redactor.usedNames.sorted()
 
         // A value that this run found to be secret may also occur in an old interaction.
         var kept: [Interaction?] = old.map { $0.isPinned ? $0 : redactor.redact($0) }
-        let insertions = merge(live, twins: pairing.oldIndices, into: &kept)
+        let insertions = merge(live, oldIndices: pairing.oldIndices, into: &kept)
         // After an outage the client may have stopped early, so a recording that it did not request may still be
         // needed.
         if dropsUnrequested, refused.isEmpty, newFailures.isEmpty {
@@ -76,16 +76,17 @@ struct RecordingMerge {
         var pairing = InteractionPairing(old: old, newCount: captured.count, rules: rules) {
             !$0.isPinned && !onlyAppends
         }
-        func adopt(_ twin: Int, _ index: Int) { redactor.adopt(from: old[twin], for: captured[index]) }
+        func adopt(_ oldIndex: Int, _ index: Int) { redactor.adopt(from: old[oldIndex], for: captured[index]) }
         let request = { (index: Int) in redactor.redact(captured[index].request) }
         pairing.match(
             RequestMatcher.Policy(needsAgreeingHeaders: true, plainValues: false), request: request, didPair: adopt)
         pairing.match(RequestMatcher.Policy(needsAgreeingHeaders: true), request: request, didPair: adopt)
-        pairing.match(.unplayed, request: request, didPair: adopt) { twin, index in
+        pairing.match(.unplayed, request: request, didPair: adopt) { oldIndex, index in
             // In a shared cassette, a recording with different headers and a different response belongs to another
             // test, and must not be replaced.
             dropsUnrequested
-                || Comparison(old: old[twin], new: redactor.redact(captured[index]), rules: rules).differences.isEmpty
+                || Comparison(old: old[oldIndex], new: redactor.redact(captured[index]), rules: rules).differences
+                    .isEmpty
         }
         if dropsUnrequested { pairing.matchRoutes(request: request, didPair: adopt) }
         return pairing
@@ -93,23 +94,23 @@ struct RecordingMerge {
 
     /// Updates the paired interactions in place.
     /// - Returns: The new interactions, keyed by the old index that they follow. The key nil puts them at the start.
-    private mutating func merge(_ live: [Interaction], twins: [Int?], into kept: inout [Interaction?]) -> [Int:
+    private mutating func merge(_ live: [Interaction], oldIndices: [Int?], into kept: inout [Interaction?]) -> [Int:
         [Interaction]]
     {
-        let requests = zip(live, twins).map { live, twin in
-            twin.flatMap { kept[$0] }.map { Self.merged($0.request, live.request, rules: rules) } ?? live.request
+        let requests = zip(live, oldIndices).map { live, oldIndex in
+            oldIndex.flatMap { kept[$0] }.map { Self.merged($0.request, live.request, rules: rules) } ?? live.request
         }
-        let used = twins.contains { $0 != nil } ? UsedValues(requests) : nil
+        let used = oldIndices.contains { $0 != nil } ? UsedValues(requests) : nil
         var insertions: [Int: [Interaction]] = [:]
         var anchor = dropsUnrequested ? -1 : old.count - 1
         for (position, new) in live.enumerated() {
-            guard let twin = twins[position], let before = kept[twin] else {
+            guard let oldIndex = oldIndices[position], let before = kept[oldIndex] else {
                 insertions[anchor, default: []].append(new)
                 addedCount += 1
                 if new.error != nil { newFailures.append(new) }
                 continue
             }
-            anchor = max(anchor, twin)
+            anchor = max(anchor, oldIndex)
             guard !wouldLose(before, to: new) else {
                 refused.append((before, new))
                 continue
@@ -118,7 +119,7 @@ struct RecordingMerge {
             var merged = Comparison(old: before, new: new, context: context).merged
             if requests[position] != before.request { merged.request = requests[position] }
             if merged.isModified { changedCount += 1 }
-            kept[twin] = merged
+            kept[oldIndex] = merged
         }
         return insertions
     }

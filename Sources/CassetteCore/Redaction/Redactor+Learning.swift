@@ -1,6 +1,6 @@
 extension Redactor {
     /// The rules about secrets that hold for one interaction.
-    struct Places {
+    struct FieldRules {
         let redact: FieldSet
         let keep: FieldSet
 
@@ -19,17 +19,17 @@ extension Redactor {
     }
 
     package func learn(_ interaction: Interaction) {
-        let places = Places(rules, for: interaction.request)
-        learn(interaction.request, places: places)
-        if let response = interaction.response { learn(response, places: places) }
+        let fieldRules = FieldRules(rules, for: interaction.request)
+        learn(interaction.request, fieldRules: fieldRules)
+        if let response = interaction.response { learn(response, fieldRules: fieldRules) }
         if let note = interaction.note {
             SecretPatterns.forEach(in: Bytes(note)) { remember($0, name: $1, field: nil) }
         }
     }
 
     /// Whether a field's whole value is secret, by a rule or by its name.
-    func isSecret(_ leaf: FieldValue, places: Places?) -> Bool {
-        if let places, Places.covers(places.redact, leaf.field) {
+    func isSecret(_ leaf: FieldValue, fieldRules: FieldRules?) -> Bool {
+        if let fieldRules, FieldRules.covers(fieldRules.redact, leaf.field) {
             return !leaf.isLiteral || leaf.isNumber
         }
         guard !leaf.isLiteral, let name = Self.name(of: leaf) else { return false }
@@ -50,24 +50,24 @@ extension Redactor {
         return verdict
     }
 
-    private func learn(_ message: some HTTPMessage, places: Places) {
+    private func learn(_ message: some HTTPMessage, fieldRules: FieldRules) {
         func take(_ leaf: FieldValue, at field: FieldPath) {
             guard !(leaf.isNumber && leaf.raw == "0") else { return }
             let name = Self.name(of: leaf) ?? leaf.field.part.rawValue
             let isDoubtful =
-                !Places.covers(places.redact, field)
+                !FieldRules.covers(fieldRules.redact, field)
                 && SecretNames.isDoubtful(leaf, name: name, verdict: verdict(forName: name))
             guard remember(leaf.value, name: name, field: field, isDoubtful: isDoubtful) != nil else { return }
-            if leaf.raw.find(leaf.value) == nil { needsPlaces = true }
+            if leaf.raw.find(leaf.value) == nil { needsFieldSearch = true }
         }
-        message.forEachFieldValue(withLiterals: !places.redact.isEmpty) { leaf in
-            if Places.covers(places.keep, leaf.field) {
+        message.forEachFieldValue(withLiterals: !fieldRules.redact.isEmpty) { leaf in
+            if FieldRules.covers(fieldRules.keep, leaf.field) {
                 keptValues.insert(leaf.value)
-            } else if isSecret(leaf, places: places) {
+            } else if isSecret(leaf, fieldRules: fieldRules) {
                 take(leaf, at: leaf.field)
                 if leaf.field.part == .header { learnParts(ofCredential: leaf) }
             } else if !leaf.isLiteral {
-                leaf.forEachInner { if isSecret($0, places: nil) { take($0, at: leaf.field) } }
+                leaf.forEachInner { if isSecret($0, fieldRules: nil) { take($0, at: leaf.field) } }
                 if leaf.raw.count >= 15 {
                     SecretPatterns.forEach(in: leaf.value) { remember($0, name: $1, field: leaf.field) }
                 }

@@ -5,15 +5,17 @@ extension Redactor {
     /// The interaction with every known secret replaced. One that holds none keeps its text.
     package func redact(_ interaction: Interaction) -> Interaction {
         var copy = interaction
-        let places = Places(rules, for: interaction.request)
-        if let request = redacted(interaction.request, places: places) { copy.request = request }
-        if let response = interaction.response.flatMap({ redacted($0, places: places) }) { copy.response = response }
+        let fieldRules = FieldRules(rules, for: interaction.request)
+        if let request = redacted(interaction.request, fieldRules: fieldRules) { copy.request = request }
+        if let response = interaction.response.flatMap({ redacted($0, fieldRules: fieldRules) }) {
+            copy.response = response
+        }
         if let note = interaction.note, case let clean = redact(text: note), clean != note { copy.note = clean }
         return copy
     }
 
     package func redact(_ request: HTTPRequest) -> HTTPRequest {
-        redacted(request, places: Places(rules, for: request)) ?? request
+        redacted(request, fieldRules: FieldRules(rules, for: request)) ?? request
     }
 
     /// Any text, such as a message, with the known secrets replaced.
@@ -27,15 +29,15 @@ extension Redactor {
         return names.isEmpty ? nil : "redacted: \(names.prefix(12).joined(separator: ", "))\(more)"
     }
 
-    private func redacted<Message: HTTPMessage>(_ message: Message, places: Places) -> Message? {
-        guard needsPlaces || message.containsText(where: scanner.occurs) else { return nil }
+    private func redacted<Message: HTTPMessage>(_ message: Message, fieldRules: FieldRules) -> Message? {
+        guard needsFieldSearch || message.containsText(where: scanner.occurs) else { return nil }
         // Fields are redacted first, so that each value is written back in its own spelling. The text between them
         // follows.
-        let byField = message.rewritingFieldValues(withLiterals: searchesForNumber || !places.redact.isEmpty) {
+        let byField = message.rewritingFieldValues(withLiterals: searchesForNumber || !fieldRules.redact.isEmpty) {
             leaf in
             let value = leaf.value
-            guard needsPlaces || scanner.occurs(in: value),
-                let clean = redacted(leaf, value: value, places: places),
+            guard needsFieldSearch || scanner.occurs(in: value),
+                let clean = redacted(leaf, value: value, fieldRules: fieldRules),
                 clean != value
             else { return nil }
             return leaf.splice(leaf.isLiteral ? "0" : clean)
@@ -43,19 +45,19 @@ extension Redactor {
         return (byField ?? message).rewriting { _, text in splices(in: text, side: Message.side) } ?? byField
     }
 
-    private func redacted(_ leaf: FieldValue, value: Bytes, places: Places) -> Bytes? {
+    private func redacted(_ leaf: FieldValue, value: Bytes, fieldRules: FieldRules) -> Bytes? {
         guard !leaf.isLiteral || leaf.isNumber else { return nil }
-        let isKept = Places.covers(places.keep, leaf.field)
+        let isKept = FieldRules.covers(fieldRules.keep, leaf.field)
         let isAdopted = !adoptedShort.isEmpty && adoptedShort[leaf.field.folded]?.contains(value) == true
-        if !isKept && isSecret(leaf, places: places) || isAdopted
+        if !isKept && isSecret(leaf, fieldRules: fieldRules) || isAdopted
             || !leaf.isNumber && shortNamed.contains(value),
             let number = numbers[value]
         {
             return placeholder(of: number)
         }
-        guard !isKept, needsPlaces else { return scrub(value, side: leaf.field.side) }
+        guard !isKept, needsFieldSearch else { return scrub(value, side: leaf.field.side) }
         let inner = leaf.rewritingInner { inner in
-            isSecret(inner, places: nil) ? numbers[inner.value].map { inner.splice(placeholder(of: $0)) } : nil
+            isSecret(inner, fieldRules: nil) ? numbers[inner.value].map { inner.splice(placeholder(of: $0)) } : nil
         }
         return scrub(inner ?? value, side: leaf.field.side)
     }
@@ -67,12 +69,12 @@ extension Redactor {
     private func splices(in text: Bytes, side: FieldPath.Side) -> [Splice] {
         scanner.splices(in: text) { layer, hit in
             guard hit.base64Start == nil else { return base64Splice(hit, in: layer, side: side) }
-            return Self.isChance(hit.range, in: layer) ? nil : Splice(hit.range, with: placeholder(of: hit.secret))
+            return Self.isCoincidence(hit.range, in: layer) ? nil : Splice(hit.range, with: placeholder(of: hit.secret))
         }
     }
 
     /// A secret that is a short number or word also occurs by chance: inside a longer one, or as the name of a field.
-    private static func isChance(_ range: Range<Int>, in text: Bytes) -> Bool {
+    private static func isCoincidence(_ range: Range<Int>, in text: Bytes) -> Bool {
         func byte(_ offset: Int) -> UInt8 { offset >= 0 && offset < text.count ? text[offset] : .space }
         guard range.count < 16 else { return false }
         let value = text.slice(range)

@@ -20,7 +20,7 @@ package final class Redactor {
     private(set) var numbers: [Bytes: Int] = [:]
     private(set) var scanner: SecretScanner = SecretScanner()
     /// Whether some secret can be replaced only where it stands, because the scanner would not find it.
-    var needsPlaces: Bool = false
+    var needsFieldSearch: Bool = false
     /// The values that the scanner looks for, in the order they were added.
     private(set) var replacedEverywhere: [Bytes] = []
     /// Whether one of them could be a JSON number.
@@ -89,7 +89,7 @@ package final class Redactor {
                 guard let number = known ?? (isSure ? remember(value, name: name, field: leaf.field) : nil) else {
                     continue
                 }
-                if known == nil { needsPlaces = true }
+                if known == nil { needsFieldSearch = true }
                 if secrets[number].placeholder == nil { give(name, to: number) }
                 if value.count < SecretScanner.shortest {
                     adoptedShort[leaf.field.folded, default: []].insert(value)
@@ -104,16 +104,16 @@ package final class Redactor {
     package func number(around others: [Interaction] = []) {
         guard numberedCount < secrets.count else { return }
         var issued: Set<String> = []
-        var brought: Set<String> = []
+        var sentFirst: Set<String> = []
         for other in others {
-            brought.formUnion(other.request.placeholderNames.subtracting(issued))
-            issued.formUnion(other.response?.placeholderNames.subtracting(brought) ?? [])
+            sentFirst.formUnion(other.request.placeholderNames.subtracting(issued))
+            issued.formUnion(other.response?.placeholderNames.subtracting(sentFirst) ?? [])
         }
         for number in numberedCount..<secrets.count where secrets[number].placeholder == nil {
             let base = secrets[number].name
-            let isBrought = secrets[number].field?.side == .request
+            let isFromRequest = secrets[number].field?.side == .request
             var name = base
-            while takenNames.contains(name) || issued.contains(name) || !isBrought && brought.contains(name) {
+            while takenNames.contains(name) || issued.contains(name) || !isFromRequest && sentFirst.contains(name) {
                 nextSuffix[base, default: 1] += 1
                 name = "\(base)_\(nextSuffix[base, default: 1])"
             }
@@ -138,7 +138,7 @@ package final class Redactor {
         secrets.append(Secret(value: value, name: NamedSecrets.placeholderName(name), field: field, placeholder: nil))
         if isDoubtful {
             doubtful.insert(number)
-            needsPlaces = true
+            needsFieldSearch = true
         } else {
             replaceEverywhere(number)
         }
@@ -148,7 +148,7 @@ package final class Redactor {
     private func replaceEverywhere(_ number: Int) {
         let value = secrets[number].value
         guard value.count >= SecretScanner.shortest, !SecretNames.isCommonWord(value) else {
-            return needsPlaces = true
+            return needsFieldSearch = true
         }
         scanner.add(value, as: number)
         replacedEverywhere.append(value)

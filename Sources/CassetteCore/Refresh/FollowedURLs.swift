@@ -1,18 +1,18 @@
 /// The redirects and links that a cassette's later requests follow.
 struct FollowedURLs {
     /// The index of the last request to each URL. A URL is entered both whole and as its path and query.
-    private var lastAsked: [Bytes: Int] = [:]
+    private var lastRequestIndex: [Bytes: Int] = [:]
 
     init(_ interactions: [Interaction]) {
         for (index, interaction) in interactions.enumerated() {
-            lastAsked[interaction.request.url.text] = index
-            lastAsked[interaction.request.url.target] = index
+            lastRequestIndex[interaction.request.url.text] = index
+            lastRequestIndex[interaction.request.url.target] = index
         }
     }
 
     /// Whether `new`, in place of the recorded response, still leads the client to the recorded requests.
-    func survive(_ old: Interaction, at index: Int, becoming new: HTTPResponse) -> Bool {
-        func isFollowed(_ link: Bytes) -> Bool { lastAsked[link] ?? index > index }
+    func areStillReached(_ old: Interaction, at index: Int, becoming new: HTTPResponse) -> Bool {
+        func isFollowed(_ link: Bytes) -> Bool { lastRequestIndex[link] ?? index > index }
         guard let before = old.response else { return true }
         let oldHop = old.request.redirected(by: before)?.url.text
         let newHop = old.request.redirected(by: new)?.url.text

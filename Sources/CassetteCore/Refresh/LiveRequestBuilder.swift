@@ -31,7 +31,7 @@ struct LiveRequestBuilder {
         throws(NotVerified) -> HTTPRequest
     {
         guard let incoming else {
-            var request = policy.aimed(recorded.stored)
+            var request = policy.addressedToTarget(recorded.stored)
             // Some APIs require this header. A test's recording lacks it, because URLSession adds it after
             // interception.
             if request.headers["User-Agent"] == nil { request.headers["User-Agent"] = "cassette" }
@@ -42,7 +42,7 @@ struct LiveRequestBuilder {
         var templates = FieldValueQueues(recorded) {
             Placeholder.whole($0.value).flatMap { options.secrets.values[$0.name] } != nil
         }
-        let request = policy.aimed(
+        let request = policy.addressedToTarget(
             incoming.rewritingFieldValues { leaf in
                 templates.next(for: leaf.field).map { leaf.splice($0.value) }
             } ?? incoming)
@@ -63,11 +63,11 @@ struct LiveRequestBuilder {
             do { return try body() } catch { notVerified = notVerified?.isSkip == true ? notVerified : error }
             return nil
         }
-        let carried = LinkableValue.rewriting(request, url: request.url) { use in
+        let linked = LinkableValue.rewriting(request, url: request.url) { use in
             Placeholder.occurs(in: use.value)
                 ? nil : attempt { () throws(NotVerified) in try live(use, for: request.url, links: links) }
         }
-        let filled = (carried ?? request).rewritingFieldValues { leaf in
+        let filled = (linked ?? request).rewritingFieldValues { leaf in
             let splices = Placeholder.all(in: leaf.value).compactMap { placeholder in
                 attempt { () throws(NotVerified) in try secret(placeholder.name, for: request.url, links: links) }
                     .map { Splice(placeholder.range, with: $0) }
@@ -75,7 +75,7 @@ struct LiveRequestBuilder {
             return splices.isEmpty ? nil : leaf.splice(leaf.value.applying(splices))
         }
         if let notVerified { throw notVerified }
-        var ready = filled ?? carried ?? request
+        var ready = filled ?? linked ?? request
         // People often put the scheme into the variable too, which would give "Bearer Bearer …".
         if let (scheme, rest) = filled?.headers["Authorization"]?.cut(at: .space), rest.hasPrefix(scheme + " ") {
             ready.headers["Authorization"] = rest

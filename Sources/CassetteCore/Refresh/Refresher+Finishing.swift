@@ -6,7 +6,7 @@ extension Refresher {
         let redactor = redactor(for: attempts, links: links)
         func cleaned(_ live: Interaction, for index: Int) -> Interaction {
             let response = live.response.map {
-                links.restoring(resendPolicy.unaimed($0), like: recorded[index])
+                links.restoring(resendPolicy.withRecordedOrigin($0), like: recorded[index])
             }
             return redactor.redact(Interaction(request: recorded[index].request, response: response))
         }
@@ -40,8 +40,8 @@ extension Refresher {
                     &entry, old: shown[index], live: cleaned(live, for: index), rules: rules + learned,
                     transient: transient.byIndex[index]
                 ) {
-                    issued.survives(index, becoming: $0)
-                        && followedURLs.survive(recorded[index], at: index, becoming: $0)
+                    issued.keepsIssuedValues(index, becoming: $0)
+                        && followedURLs.areStillReached(recorded[index], at: index, becoming: $0)
                 }
                 if let new, new != shown[index].response {
                     cassette.interactions[index].response = new
@@ -106,15 +106,15 @@ extension Refresher {
 
         let keeping = rules + Rules([.body, .events].map { Rule(.ignore, FieldPath(.response, $0)) })
         let kept = Comparison(old: old, new: live, rules: keeping)
-        let hasMoved = kept.differences.severity ?? .values > .values
-        if hasMoved, let reshaped = kept.merged.response, replays(reshaped) {
+        let hasChangedShape = kept.differences.severity ?? .values > .values
+        if hasChangedShape, let reshaped = kept.merged.response, replays(reshaped) {
             entry.new = kept.merged
             if !options.keepsValues {
                 entry.reason = "later requests depend on its values, so it takes only the new shape"
             }
             return reshaped
         }
-        if hasMoved || !options.keepsValues {
+        if hasChangedShape || !options.keepsValues {
             entry.reason = "later requests would no longer follow from it; record it again to update it"
         } else {
             entry.new = old

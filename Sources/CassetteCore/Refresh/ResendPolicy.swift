@@ -48,7 +48,7 @@ struct ResendPolicy {
         }
     }
 
-    func aimed(_ request: HTTPRequest) -> HTTPRequest {
+    func addressedToTarget(_ request: HTTPRequest) -> HTTPRequest {
         guard let target = options.target, request.url.origin == replacedOrigin else { return request }
         var copy = request
         let hasBasePath = (target.origin + request.url.path.string + "/").hasPrefix(target.base + "/")
@@ -59,7 +59,7 @@ struct ResendPolicy {
     }
 
     /// Returns the message with the recorded origin wherever it names the target.
-    func unaimed<Message: HTTPMessage>(_ message: Message) -> Message {
+    func withRecordedOrigin<Message: HTTPMessage>(_ message: Message) -> Message {
         guard let origin = options.target.map({ Bytes($0.origin) }), let replacedOrigin else { return message }
         return message.rewritingFieldValues { leaf in
             leaf.value.find(origin) == nil

@@ -81,7 +81,7 @@ final class ResponseCapture: ForwardingStream {
         return progress.withLock { progress in
             let isOpenEnded = progress.head == nil || progress.events != nil
             if progress.size > maxBody || phase == .closingAll || isOpenEnded && isUnwanted
-                || progress.events != nil && (phase == .closingStreams || hasOutlastedRecording(progress))
+                || progress.events != nil && (phase == .closingStreams || hasRunPastRecording(progress))
             {
                 progress.wasCut = true
             }
@@ -114,7 +114,7 @@ final class ResponseCapture: ForwardingStream {
         }
     }
 
-    private func hasOutlastedRecording(_ progress: Progress) -> Bool {
+    private func hasRunPastRecording(_ progress: Progress) -> Bool {
         guard let recordedEvents, progress.events?.chunks.count ?? 0 >= recordedEvents.count else {
             return false
         }

@@ -3,15 +3,17 @@ import CassetteCore
 extension Archive {
     /// Tells the format from the content, and reads the file in it.
     init(_ text: Bytes, path: String, options: Import.Options) throws {
-        func foreign(_ importError: ImportError) -> Import.NotARecording {
+        func notARecording(_ importError: ImportError) -> Import.NotARecording {
             Import.NotARecording(cause: importError.located(in: path, text: text))
         }
-        func foreign(_ message: String) -> Import.NotARecording { foreign(ImportError(message, at: .offset(0))) }
+        func notARecording(_ message: String) -> Import.NotARecording {
+            notARecording(ImportError(message, at: .offset(0)))
+        }
         if text.hasPrefix(Bytes([0xFF, 0xFE])) || text.hasPrefix(Bytes([0xFE, 0xFF])) {
             let importError = ImportError("the text is UTF-16; save the file as UTF-8", at: .offset(0))
             let letters = Bytes(text.slice(from: 2).filter { $0 != 0 })
             guard !Self.isMeantAsRecording(letters, path: path) else { throw importError }
-            guard let request = options.request else { throw foreign(importError) }
+            guard let request = options.request else { throw notARecording(importError) }
             guard CurlResponse.start(in: letters) == nil, MediaType.ofFile(path) != "application/json" else {
                 throw importError
             }
@@ -22,7 +24,9 @@ extension Archive {
         let hasHead = CurlResponse.start(in: text) != nil
         if let request = options.request {
             let root = hasHead ? nil : try? Node(parsing: text)
-            guard root?.json?["cassette"] == nil || root?.json?["interactions"] == nil else { throw foreign(Self.ours) }
+            guard root?.json?["cassette"] == nil || root?.json?["interactions"] == nil else {
+                throw notARecording(Self.ours)
+            }
             if hasHead {
                 guard options.status == nil else {
                     throw ImportError("the file has a status; leave out --status", at: .offset(0))
@@ -31,26 +35,28 @@ extension Archive {
             } else if let root, let archive = try? Self.read(root, text: text, path: path),
                 !archive.entries.isEmpty
             {
-                throw foreign("this \(archive.format) file names its own requests; leave out --url")
+                throw notARecording("this \(archive.format) file names its own requests; leave out --url")
             } else {
                 self = try BareFixture.read(text, path: path, answering: request, status: options.status ?? 200)
             }
             return
         }
 
-        guard !hasHead else { throw foreign("this is a response with no request; say what it answers with --url") }
-        guard !text.droppingByteOrderMark.trimmed.isEmpty else { throw foreign("the file is empty") }
+        guard !hasHead else {
+            throw notARecording("this is a response with no request; say what it answers with --url")
+        }
+        guard !text.droppingByteOrderMark.trimmed.isEmpty else { throw notARecording("the file is empty") }
         let root: Node
         do {
             root = try Node(parsing: text)
         } catch let importError as ImportError {
             guard !Self.isMeantAsRecording(text, path: path) else { throw importError }
             let isData = [".json", ".yaml", ".yml"].contains(where: path.lowercased().hasSuffix)
-            throw isData ? foreign(importError) : foreign(Self.unknown)
+            throw isData ? notARecording(importError) : notARecording(Self.unknown)
         }
-        guard root.json?["cassette"] == nil else { throw foreign(Self.ours) }
+        guard root.json?["cassette"] == nil else { throw notARecording(Self.ours) }
         guard let archive = try Self.read(root, text: text, path: path) else {
-            throw foreign(root.importError(Self.unknown))
+            throw notARecording(root.importError(Self.unknown))
         }
         self = archive
     }

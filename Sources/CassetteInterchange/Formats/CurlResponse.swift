@@ -21,8 +21,8 @@ enum CurlResponse {
             let next = request.redirected(by: head)
             // A proxy's answer to CONNECT is a 200 that says nothing about a body.
             let isTunnel = head.status == 200 && head.headers.mediaType == nil && head.headers.contentLength ?? 0 == 0
-            let isPassing = head.status < 200 || head.status == 407 || isTunnel
-            guard startsHead(text, at: at), isPassing || next != nil || head.status == 401 else {
+            let isInterim = head.status < 200 || head.status == 407 || isTunnel
+            guard startsHead(text, at: at), isInterim || next != nil || head.status == 401 else {
                 entry.response.body = text.slice(from: at)
                 if head.headers.list("Transfer-Encoding").contains("chunked") { joinChunks(of: &entry.response) }
                 // People often edit a fixture without updating its length, so a short body is only a warning.
@@ -32,7 +32,7 @@ enum CurlResponse {
                 archive.entries.append(entry)
                 return archive
             }
-            if !isPassing { archive.entries.append(entry) }
+            if !isInterim { archive.entries.append(entry) }
             request = next ?? request
         }
     }

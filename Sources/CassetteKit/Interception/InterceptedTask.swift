@@ -152,7 +152,7 @@ final class InterceptedTask: @unchecked Sendable {
             driver.receive(bytes.data)
             awaitDelegate()
         case .end:
-            if let held { return ask(about: held) }
+            if let held { return followUp(on: held) }
             stop()
             driver.finish()
         case .fail(let error):
@@ -190,7 +190,7 @@ final class InterceptedTask: @unchecked Sendable {
 
     // MARK: Redirects and challenges
 
-    private func ask(about held: Held) {
+    private func followUp(on held: Held) {
         self.held = nil
         switch held.next {
         case .redirect(var next):

@@ -49,7 +49,7 @@ final class StorageUndoLog: Sendable {
     }
 
     /// Rewrites a cookie that removes itself by `Max-Age`, so that it does so by `Expires`. Foundation on Linux ignores
-    /// `Max-Age`, and ignores `Expires` beside it, so the cookie would survive a sign-out.
+    /// `Max-Age`, and ignores `Expires` beside it, so the cookie would areStillReached a sign-out.
     private static func spellingOutRemoval(_ cookie: String) -> String {
         let parts = cookie.components(separatedBy: ";")
         func value(of name: String, in part: String) -> String? {

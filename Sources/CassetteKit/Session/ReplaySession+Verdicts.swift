@@ -24,8 +24,8 @@ extension RunReport {
             Console.note(
                 "\(text)\n  \(Report(refreshing: [result]).summary)\(isIdle ? ", so nothing was verified" : "")")
         }
-        let suspects = idleStubs.isEmpty ? "" : "\nStubs that matched no request:" + listed(idleStubs)
-        return misses.map { $0.description + suspects } + problems
+        let idleStubList = idleStubs.isEmpty ? "" : "\nStubs that matched no request:" + listed(idleStubs)
+        return misses.map { $0.description + idleStubList } + problems
             + TextReport(Report(refreshing: refreshes.filter { $0.severity == .breaking })).fileTexts
     }
 }

@@ -86,8 +86,8 @@ public final class ReplaySession: Sendable {
         SessionRegistry.remove(self)
         for cleanUp in last.cleanUps { cleanUp() }
         let failures = last.failures + (settings.isStrict && succeeded ? strictFailures : [])
-        let isSound = succeeded && failures.isEmpty && engine.misses.isEmpty
-        let report = engine.finish(succeeded: isSound)
+        let hasPassed = succeeded && failures.isEmpty && engine.misses.isEmpty
+        let report = engine.finish(succeeded: hasPassed)
         engine.stubs.removeAll()
         for interceptedTask in last.waiting.values { interceptedTask.abandon() }
         storageUndoLog.undoAll()

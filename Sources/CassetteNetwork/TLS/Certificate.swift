@@ -31,12 +31,12 @@ final class OpenSSLObject: @unchecked Sendable {
     }
 
     /// Writes the object as PEM text with the given OpenSSL function.
-    func pem(_ write: (_ sink: OpaquePointer, _ object: OpaquePointer) -> Int32) throws -> Bytes {
-        let sink = try OpenSSLObject(BIO_new(BIO_s_mem()), free: BIO_free_all)
-        return try withExtendedLifetime(sink) {
-            try require(write(sink.pointer, pointer))
-            var text = [UInt8](repeating: 0, count: BIO_ctrl_pending(sink.pointer))
-            try require(BIO_read(sink.pointer, &text, Int32(text.count)))
+    func pem(_ write: (_ output: OpaquePointer, _ object: OpaquePointer) -> Int32) throws -> Bytes {
+        let output = try OpenSSLObject(BIO_new(BIO_s_mem()), free: BIO_free_all)
+        return try withExtendedLifetime(output) {
+            try require(write(output.pointer, pointer))
+            var text = [UInt8](repeating: 0, count: BIO_ctrl_pending(output.pointer))
+            try require(BIO_read(output.pointer, &text, Int32(text.count)))
             return Bytes(text)
         }
     }

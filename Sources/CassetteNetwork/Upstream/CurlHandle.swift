@@ -80,7 +80,7 @@ final class CurlHandle: @unchecked Sendable {
 
     /// Runs the transfer, and calls `shouldContinue` at least ten times a second. It returns nil if that call stopped
     /// it.
-    func perform(while goesOn: () -> Bool) -> CURLcode? {
+    func perform(while shouldContinue: () -> Bool) -> CURLcode? {
         var running: Int32 = 0
         var queued: Int32 = 0
         guard curl_multi_add_handle(multi, easy) == CURLM_OK else { return CURLE_FAILED_INIT }
@@ -88,7 +88,7 @@ final class CurlHandle: @unchecked Sendable {
             guard running > 0 else {
                 return curl_multi_info_read(multi, &queued)?.pointee.data.result ?? CURLE_FAILED_INIT
             }
-            guard goesOn() else { return nil }
+            guard shouldContinue() else { return nil }
             curl_multi_poll(multi, nil, 0, 100, nil)
         }
         return CURLE_FAILED_INIT

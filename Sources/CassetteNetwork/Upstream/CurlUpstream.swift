@@ -52,7 +52,7 @@ package final class CurlUpstream: Upstream {
                 return idle.count > Self.idleLimit ? idle.removeFirst() : nil
             }
         }
-        aim(handle, at: request.url)
+        configure(handle, at: request.url)
         handle.set(CURLOPT_URL, request.url.description)
         handle.set(CURLOPT_PATH_AS_IS, 1)
         if !request.hasSafeMethod { handle.sendAtMostOnce() }
@@ -70,7 +70,7 @@ package final class CurlUpstream: Upstream {
     }
 
     /// Sets the proxy, the connect timeout and the TLS options for an origin.
-    func aim(_ handle: CurlHandle, at origin: HTTPURL) {
+    func configure(_ handle: CurlHandle, at origin: HTTPURL) {
         let proxy = proxies.proxy(for: origin)
         handle.proxyVariable = proxy?.variable
         handle.set(CURLOPT_PROXY, proxy?.url ?? "")

@@ -43,11 +43,11 @@ enum CassetteDiff {
         file.entries = pairing.unpairedOldIndices.map {
             Report.Entry(.removed, old: before[$0])
         }
-        file.entries += zip(pairing.oldIndices, after).compactMap { twin, interaction in
-            guard let twin else {
+        file.entries += zip(pairing.oldIndices, after).compactMap { oldIndex, interaction in
+            guard let oldIndex else {
                 return Report.Entry(.added, new: interaction)
             }
-            return entry(old: before[twin], new: interaction, rules: rules)
+            return entry(old: before[oldIndex], new: interaction, rules: rules)
         }
         return file
     }
@@ -65,15 +65,15 @@ enum CassetteDiff {
     private static func entry(old: Interaction, new: Interaction, rules: Rules) -> Report.Entry? {
         guard !old.isSpelled(as: new) else { return nil }
         let comparison = Comparison(old: old, new: new, rules: rules)
-        let asked =
+        let requestChanges =
             old.request == new.request ? [] : Comparison.differences(from: old.request, to: new.request, rules: rules)
         var remarks = old.isPinned == new.isPinned ? [] : [new.isPinned ? "now pinned" : "no longer pinned"]
         if old.note != new.note { remarks.append(new.note.map { "note: " + $0.shortened(to: 200) } ?? "note removed") }
-        guard !comparison.differences.isEmpty || !asked.isEmpty || !remarks.isEmpty else { return nil }
+        guard !comparison.differences.isEmpty || !requestChanges.isEmpty || !remarks.isEmpty else { return nil }
         var shown = comparison.merged
-        if !asked.isEmpty { shown.request = new.request }
+        if !requestChanges.isEmpty { shown.request = new.request }
         var entry = Report.Entry(.changed, old: old, new: shown)
-        entry.differences = (asked + comparison.differences).worstFirst
+        entry.differences = (requestChanges + comparison.differences).worstFirst
         entry.remarks = remarks
         return entry
     }

@@ -6,7 +6,7 @@ import CassetteCore
 enum Renames {
     /// The most deleted files that are considered for one request. A request that all of them hold, such as a login,
     /// does not identify a file anyway.
-    private static let holderLimit: Int = 16
+    private static let fileLimit: Int = 16
 
     private struct Traits {
         let name: String
@@ -24,33 +24,33 @@ enum Renames {
     static func pairs(deleted: [CassetteFile], added: [CassetteFile]) -> [(CassetteFile?, CassetteFile?)] {
         let before = deleted.map(Traits.init)
         let after = added.map(Traits.init)
-        var pairing = [Int?](repeating: nil, count: added.count)
+        var oldIndices = [Int?](repeating: nil, count: added.count)
         var left = Set(deleted.indices)
         let keys: [(Traits) -> [AnyHashable]] = [
             { [$0.text, $0.name] }, { [$0.text] }, { [$0.requests, $0.name] }, { [$0.requests] },
         ]
         for key in keys {
             var waiting = Dictionary(grouping: left.sorted()) { key(before[$0]) }.mapValues { $0[...] }
-            for index in added.indices where pairing[index] == nil {
-                pairing[index] = waiting[key(after[index])]?.popFirst().flatMap { left.remove($0) }
+            for index in added.indices where oldIndices[index] == nil {
+                oldIndices[index] = waiting[key(after[index])]?.popFirst().flatMap { left.remove($0) }
             }
         }
 
-        var holders: [String: [Int]] = [:]
+        var filesByRequest: [String: [Int]] = [:]
         for index in left.sorted() {
-            for request in before[index].requests where holders[request, default: []].count < holderLimit {
-                holders[request, default: []].append(index)
+            for request in before[index].requests where filesByRequest[request, default: []].count < fileLimit {
+                filesByRequest[request, default: []].append(index)
             }
         }
-        for index in added.indices where pairing[index] == nil {
-            let votes = after[index].requests.flatMap { holders[$0] ?? [] }.filter(left.contains)
-            let shared = Dictionary(votes.map { ($0, 1) }, uniquingKeysWith: +)
-            guard let (twin, count) = shared.max(by: { ($0.value, $1.key) < ($1.value, $0.key) }),
-                count * 2 > max(before[twin].requests.count, after[index].requests.count)
+        for index in added.indices where oldIndices[index] == nil {
+            let candidates = after[index].requests.flatMap { filesByRequest[$0] ?? [] }.filter(left.contains)
+            let shared = Dictionary(candidates.map { ($0, 1) }, uniquingKeysWith: +)
+            guard let (oldIndex, count) = shared.max(by: { ($0.value, $1.key) < ($1.value, $0.key) }),
+                count * 2 > max(before[oldIndex].requests.count, after[index].requests.count)
             else { continue }
-            pairing[index] = left.remove(twin)
+            oldIndices[index] = left.remove(oldIndex)
         }
-        return zip(pairing, added).map { twin, file in (twin.map { deleted[$0] }, file) }
+        return zip(oldIndices, added).map { oldIndex, file in (oldIndex.map { deleted[$0] }, file) }
             + left.map { (deleted[$0], nil) }
     }
 }

@@ -21,7 +21,7 @@ struct VersionPairing {
         let oldLeft = unpairedOldIndices
         let newLeft = unpairedNewIndices
         let rest = InteractionPairing(old: oldLeft.map { old[$0] }, new: newLeft.map { new[$0] }, rules: rules)
-        for (index, twin) in zip(newLeft, rest.oldIndices) { oldIndices[index] = twin.map { oldLeft[$0] } }
+        for (index, oldIndex) in zip(newLeft, rest.oldIndices) { oldIndices[index] = oldIndex.map { oldLeft[$0] } }
     }
 
     var unpairedNewIndices: [Int] { new.indices.filter { oldIndices[$0] == nil } }
@@ -41,8 +41,8 @@ struct VersionPairing {
         for (request, later) in Dictionary(grouping: unpairedNewIndices, by: { key(new[$0].request) }) {
             guard let earlier = series[request], earlier.count != later.count else { continue }
             let (head, tail) = earlier.commonEnds(with: later) { old[$0] == new[$1] }
-            for (twin, index) in zip(earlier.prefix(head), later) { oldIndices[index] = twin }
-            for (twin, index) in zip(earlier.suffix(tail), later.suffix(tail)) { oldIndices[index] = twin }
+            for (oldIndex, index) in zip(earlier.prefix(head), later) { oldIndices[index] = oldIndex }
+            for (oldIndex, index) in zip(earlier.suffix(tail), later.suffix(tail)) { oldIndices[index] = oldIndex }
         }
     }
 

@@ -8,10 +8,10 @@ enum NameClashes {
         return listings.flatMap { listing -> [Finding] in
             // Paths are compared as bytes, because Swift, like macOS, treats two encodings of one accent as equal.
             let paths = Set(listing.flatMap { [$0] + Paths.folders(above: $0) }.map { Bytes(plain($0)) }).sorted()
-            return Dictionary(grouping: paths.map(\.string), by: key).flatMap { key, pairing -> [Finding] in
-                guard pairing.count > 1, wanted.contains(key), reported.insert(key).inserted else { return [] }
-                return pairing.dropFirst().map {
-                    Finding(.nameClash, $0, "this and \(pairing[0]) are one name on macOS and Windows; rename one")
+            return Dictionary(grouping: paths.map(\.string), by: key).flatMap { key, spellings -> [Finding] in
+                guard spellings.count > 1, wanted.contains(key), reported.insert(key).inserted else { return [] }
+                return spellings.dropFirst().map {
+                    Finding(.nameClash, $0, "this and \(spellings[0]) are one name on macOS and Windows; rename one")
                 }
             }
         }

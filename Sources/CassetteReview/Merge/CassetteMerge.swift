@@ -30,7 +30,9 @@ struct CassetteMerge {
         let ourAdded = mine.indices.filter { ourIDs[$0] >= original.count }
         let theirAdded = other.indices.filter { theirIDs[$0] >= original.count }
         let shared = merger.sameRequests(as: theirAdded.map { other[$0] }, among: ourAdded.map { mine[$0] })
-        for case (let index, let twin?) in zip(theirAdded, shared) { theirIDs[index] = ourIDs[ourAdded[twin]] }
+        for case (let index, let otherIndex?) in zip(theirAdded, shared) {
+            theirIDs[index] = ourIDs[ourAdded[otherIndex]]
+        }
 
         let ourVersions = Dictionary(zip(ourIDs, mine)) { first, _ in first }
         let theirVersions = Dictionary(zip(theirIDs, other)) { first, _ in first }

@@ -40,8 +40,8 @@ struct InteractionMerge {
     /// For each interaction, returns the index of the one among `others` that has the same request.
     func sameRequests(as interactions: [Interaction], among others: [Interaction]) -> [Int?] {
         zip(interactions, InteractionPairing(old: others, new: interactions, rules: rules).oldIndices).map {
-            interaction, twin in
-            twin.flatMap { isSameRequest(others[$0].request, interaction.request) ? $0 : nil }
+            interaction, otherIndex in
+            otherIndex.flatMap { isSameRequest(others[$0].request, interaction.request) ? $0 : nil }
         }
     }
 
@@ -60,13 +60,13 @@ struct InteractionMerge {
     /// Whether two interactions differ only as two recordings of one exchange would. Unlike in a diff, every header
     /// that is not volatile counts, because a person may have edited it.
     private func isSameExchange(_ left: Interaction, _ right: Interaction) -> Bool {
-        func lasting(_ interaction: Interaction) -> Set<Header> {
+        func stableHeaders(_ interaction: Interaction) -> Set<Header> {
             let headers = (interaction.response?.headers.all ?? []).map { Header($0.name.lowercased(), $0.value) }
             return Set(
                 headers.filter { !HeaderKinds.isVolatileInResponse($0.name) && !HeaderKinds.followsBody($0.name) })
         }
         return left.isSpelled(as: right)
-            || isSameRequest(left.request, right.request) && lasting(left) == lasting(right)
+            || isSameRequest(left.request, right.request) && stableHeaders(left) == stableHeaders(right)
                 && Comparison(old: left, new: right, rules: rules).differences.isEmpty
     }
 }

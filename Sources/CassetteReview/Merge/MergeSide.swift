@@ -13,9 +13,9 @@ struct MergeSide {
         self.interactions = interactions
         self.pairing = pairing
         self.merger = merger
-        edited = pairing.oldIndices.enumerated().compactMap { index, twin -> (index: Int, base: Int)? in
-            guard let twin, !base[twin].isSpelled(as: interactions[index]) else { return nil }
-            return merger.isSameRequest(base[twin].request, interactions[index].request) ? nil : (index, twin)
+        edited = pairing.oldIndices.enumerated().compactMap { index, baseIndex -> (index: Int, base: Int)? in
+            guard let baseIndex, !base[baseIndex].isSpelled(as: interactions[index]) else { return nil }
+            return merger.isSameRequest(base[baseIndex].request, interactions[index].request) ? nil : (index, baseIndex)
         }
     }
 
@@ -28,8 +28,8 @@ struct MergeSide {
         let own = edited.filter { !editedByOtherSide.contains($0.base) }.map(\.index)
         let added = otherSide.pairing.unpairedNewIndices.map { otherSide.interactions[$0] }
         var indices = pairing.oldIndices
-        for (index, twin) in zip(own, merger.sameRequests(as: own.map { interactions[$0] }, among: added))
-        where twin != nil {
+        for (index, baseIndex) in zip(own, merger.sameRequests(as: own.map { interactions[$0] }, among: added))
+        where baseIndex != nil {
             indices[index] = nil
         }
         return indices

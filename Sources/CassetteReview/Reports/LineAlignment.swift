@@ -77,15 +77,15 @@ struct LineAlignment {
         var links: [(old: Int, new: Int, previous: Int?)] = []
         var ends: [Int] = []
         for index in left {
-            guard case _?? = oldPlaces[old[index]], case let twin?? = newPlaces[old[index]] else { continue }
+            guard case _?? = oldPlaces[old[index]], case let newIndex?? = newPlaces[old[index]] else { continue }
             var low = 0
             var high = ends.count
             while low < high {
                 let middle = (low + high) / 2
-                if links[ends[middle]].new < twin { low = middle + 1 } else { high = middle }
+                if links[ends[middle]].new < newIndex { low = middle + 1 } else { high = middle }
             }
             if low == ends.count { ends.append(links.count) } else { ends[low] = links.count }
-            links.append((index, twin, low == 0 ? nil : ends[low - 1]))
+            links.append((index, newIndex, low == 0 ? nil : ends[low - 1]))
         }
         guard let last = ends.last else { return [] }
         return sequence(first: last) { links[$0].previous }.reversed().map { (links[$0].old, links[$0].new) }

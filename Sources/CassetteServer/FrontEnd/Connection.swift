@@ -43,7 +43,7 @@ final class Connection {
                 outcome = send(error.answer, for: nil)
             }
         }
-        if outcome == .close { closeGently() }
+        if outcome == .close { closeGracefully() }
     }
 
     /// - Parameter request: The request's head, or nil if it could not be read.
@@ -100,7 +100,7 @@ final class Connection {
     }
 
     /// Closing with bytes unread would reset the connection, and the client could lose the answer (RFC 9112, 9.6).
-    private func closeGently() {
+    private func closeGracefully() {
         stream.endWriting()
         let deadline = uptimeMilliseconds() + 2000
         while uptimeMilliseconds() < deadline, case .bytes = socket.read(into: buffer.memory, deadline: deadline) {}

@@ -67,7 +67,7 @@ package final class Server: Sendable {
         try listener.start(
             limit: options.connectionLimit,
             serve: { Connection(socket: $0, server: self).run() },
-            turnAway: { _ = HTTP1Stream.send(full.answer, for: nil, on: $0, of: $0) })
+            reject: { _ = HTTP1Stream.send(full.answer, for: nil, on: $0, of: $0) })
     }
 
     /// Frees the port, hangs up on every client, and waits for their threads. Call it before the engine's `finish`,
@@ -85,7 +85,7 @@ package final class Server: Sendable {
     /// The hosts whose tunnels all ended after the handshake, with no request. It is complete after `stop`.
     ///
     /// A client that pins certificates does that, but so does one that connects ahead of need, so it is no miss.
-    package var unaskedHosts: [String] { tunnels.withLock { $0.filter { !$0.value }.keys.sorted() } }
+    package var hostsWithUnusedTunnels: [String] { tunnels.withLock { $0.filter { !$0.value }.keys.sorted() } }
 
     func noteTunnel(to origin: HTTPURL, wasUsed: Bool) {
         tunnels.withLock {

@@ -33,13 +33,13 @@ package final class Listener: Sendable {
 
     /// - Parameter reject: Is called with a connection that there is no room for. It must not block.
     func start(
-        limit: Int, serve: @escaping @Sendable (Socket) -> Void, turnAway: @escaping @Sendable (Socket) -> Void
+        limit: Int, serve: @escaping @Sendable (Socket) -> Void, reject: @escaping @Sendable (Socket) -> Void
     ) throws {
         try state.withLock { current in
             try startThread { [self] in
                 while let socket = state.withLock({ $0.isStopping ? nil : $0.socket }) {
                     guard let connection = nextConnection(on: socket) else { continue }
-                    if !adopt(connection, limit: limit, serve: serve) { turnAway(connection) }
+                    if !adopt(connection, limit: limit, serve: serve) { reject(connection) }
                 }
                 state.signal { $0.isAccepting = false }
             }

@@ -67,7 +67,7 @@ import Testing
         #expect(!folder.has("new"), "\(result.errors)")
     }
 
-    static let laughs: Bytes = Bytes(
+    static let aliasBomb: Bytes = Bytes(
         "a0: &a0 [x]\n" + (1...40).map { "a\($0): &a\($0) [*a\($0 - 1), *a\($0 - 1)]\n" }.joined())
 
     @Test(
@@ -85,7 +85,7 @@ import Testing
             ("interactions: []\ninteractions: []", "in.yml:2:15: \"interactions\" stands twice"),
             ("interactions: []\n---\ninteractions: []", "in.yml:3:1: a second YAML document"),
             ("interactions: &a [*a]", "in.yml:1:19: this alias names no anchor"),
-            (laughs, "the aliases expand past the limit of 64 MiB"),
+            (aliasBomb, "the aliases expand past the limit of 64 MiB"),
             (Bytes("a: " + String(repeating: "[", count: 100_000)), "nesting is deeper than the limit of 512"),
             (har(response: #""status": 20"#), "a status must be a number of three digits"),
             (har(response: #""status": 200, "content": {"text": "?", "encoding": "base64"}"#), "should be base64"),
@@ -100,7 +100,7 @@ import Testing
 
     /// The last line is not tested, because a file that is cut there has lost nothing of its interactions.
     @Test(arguments: ["vcr.yml", "vcr1.yml", "vcrpy.yaml", "go-vcr.yaml"])
-    func truncatedYAMLIsNeverTakenInSilence(name: String) throws {
+    func truncatedYAMLGetsAnErrorOrAWarning(name: String) throws {
         let text = try Folder.fixture(name)
         let lastLine = try #require(text.dropLast().lastIndex(of: .lineFeed))
         for end in stride(from: lastLine, to: 0, by: -37) {
@@ -151,7 +151,7 @@ import Testing
             (["--url", "https://api.example.com"], "this HAR file names its own requests; leave out --url"),
             (["--only", "example.org"], "holds nothing to import"),
         ] as [([String], String)])
-    func misuseWritesNothing(options: [String], message: String) throws {
+    func badUsageWritesNothing(options: [String], message: String) throws {
         try folder.write("a.har", har())
         let result = try folder.start(["import", "a.har", "c.json"] + options).wait()
         #expect(result.status == 2, "\(result.errors)")

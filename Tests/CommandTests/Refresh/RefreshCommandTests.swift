@@ -65,7 +65,7 @@ import Testing
         }
     }
 
-    @Test func aFolderRefreshesInParallelButGentlyOnEachHost() throws {
+    @Test func aFolderRefreshesInParallelWithALimitForEachHost() throws {
         // Each request waits until another is in progress, which happens only in a parallel run.
         let state = Locked((active: 0, most: 0))
         let origin = try Origin { _ in

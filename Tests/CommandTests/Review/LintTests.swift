@@ -64,7 +64,7 @@ import Testing
         #expect(try folder.cassette("lint", "--fix").output == "1 cassette, 0 findings\n")
     }
 
-    @Test(arguments: ["cassettes", "./cassettes/", "cassettes/a.json"]) func leftoversAndLossesAreFound(path: String)
+    @Test(arguments: ["cassettes", "./cassettes/", "cassettes/a.json"]) func unusedAndMissingFilesAreFound(path: String)
         throws
     {
         try folder.write("cassettes/a.json", cassetteText(withFile("a.files/used.bin"), withFile("a.files/lost.bin")))

@@ -80,7 +80,7 @@ import Testing
         }
     }
 
-    @Test func noiseGivesWayButAnEditedHeaderDoesNot() throws {
+    @Test func aVolatileChangeLosesTheMergeButAnEditedHeaderDoesNot() throws {
         func answer(_ header: String, _ number: Int) -> Bytes {
             cassetteText(
                 #"{"request": {"method": "GET", "url": "https://api.example.com/a"}, "response": {"status": 200, "headers": ["\#(header)"], "json": [\#(number)]}}"#

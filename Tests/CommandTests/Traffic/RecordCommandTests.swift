@@ -85,7 +85,7 @@ import Testing
         #expect(origin.requests.count == 2)
     }
 
-    @Test func theProxyDropsWhatWasNotAskedForUnlessItOnlyAddsWhatIsMissing() throws {
+    @Test func theProxyDropsWhatWasNotRequestedUnlessItOnlyAddsWhatIsMissing() throws {
         let origin = try Origin.echoingPaths()
         try folder.writeEchoes([origin.url + "/a", origin.url + "/b"])
         try folder.cassette("record", "c.json", "--missing", "--", "curl", "-s", origin.url + "/a", origin.url + "/c")

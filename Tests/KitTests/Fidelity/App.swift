@@ -6,7 +6,7 @@ struct App {
     let base: String
     let configuration: URLSessionConfiguration
     /// The app sets this to tell the origin that the first event has arrived.
-    let heard: Locked<Bool>
+    let gotFirstEvent: Locked<Bool>
 
     var session: URLSession { URLSession(configuration: configuration) }
 

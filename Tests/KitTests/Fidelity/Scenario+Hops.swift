@@ -56,10 +56,11 @@ extension Scenario {
     static let interruptions = [
         Scenario("a stream", ["head 200 /events", "data data: 1\n\ndata: 2\n\n", "end 200"]) { app in
             await app.watch(
-                app.request("GET", "/events"), .init(onPiece: { [heard = app.heard] _ in heard.signal { $0 = true } }))
+                app.request("GET", "/events"),
+                .init(onPiece: { [gotFirstEvent = app.gotFirstEvent] _ in gotFirstEvent.signal { $0 = true } }))
         },
         Scenario("a stream, async", ["200 data: 1\n\ndata: 2\n\n"]) { app in
-            app.heard.signal { $0 = true }
+            app.gotFirstEvent.signal { $0 = true }
             return [await app.get("/events")]
         },
         Scenario(
@@ -78,9 +79,9 @@ extension Scenario {
             "suspended in a stream", ["head 200 /events", "data data: 1\n\ndata: 2\n\n", "end 200"],
             foundationBug: "it sends the request again"
         ) { app in
-            let options = Observer.ObserverOptions(onPiece: { [heard = app.heard] task in
+            let options = Observer.ObserverOptions(onPiece: { [gotFirstEvent = app.gotFirstEvent] task in
                 task.suspend()
-                heard.signal { $0 = true }
+                gotFirstEvent.signal { $0 = true }
                 DispatchQueue.global().async { task.resume() }
             })
             return await app.watch(app.request("GET", "/events"), options)

@@ -5,12 +5,12 @@ import TestSupport
 @Suite struct ScenarioTests {
     @Test(arguments: Scenario.all) func theAppCannotTellWhoAnswers(scenario: Scenario) async throws {
         let folder = try Folder()
-        let heard = Locked(false)
-        let origin = try Origin.site(heard: heard)
-        defer { heard.signal { $0 = true } }
+        let gotFirstEvent = Locked(false)
+        let origin = try Origin.site(gotFirstEvent: gotFirstEvent)
+        defer { gotFirstEvent.signal { $0 = true } }
         func check(_ way: Comment, _ configuration: URLSessionConfiguration, base: String? = nil) async throws {
-            heard.withLock { $0 = false }
-            let app = App(base: base ?? origin.url, configuration: configuration, heard: heard)
+            gotFirstEvent.withLock { $0 = false }
+            let app = App(base: base ?? origin.url, configuration: configuration, gotFirstEvent: gotFirstEvent)
             let observed = try await scenario.run(app)
             #expect(observed == scenario.expected, way)
         }
@@ -39,14 +39,14 @@ import TestSupport
 
     @Test func aStreamThatNeverEndsIsSavedWhenTheAppHangsUpAndReplaysInPieces() async throws {
         let folder = try Folder()
-        let heard = Locked(false)
-        let origin = try Origin.site(heard: heard)
+        let gotFirstEvent = Locked(false)
+        let origin = try Origin.site(gotFirstEvent: gotFirstEvent)
         for variables in [Variables.record, [:]] {
-            heard.withLock { $0 = false }
+            gotFirstEvent.withLock { $0 = false }
             let observer = Observer(
                 .init(onPiece: { task in
-                    if heard.withLock({ $0 }) { task.cancel() }
-                    heard.signal { $0 = true }
+                    if gotFirstEvent.withLock({ $0 }) { task.cancel() }
+                    gotFirstEvent.signal { $0 = true }
                 }))
             try await folder.session(variables) {
                 await observer.watch($0.configure(.ephemeral)) { $0.dataTask(with: url(origin.url + "/endless")) }

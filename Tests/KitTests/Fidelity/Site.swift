@@ -5,13 +5,13 @@ extension Origin {
     /// Makes the API that the scenarios use.
     /// - Parameter gotFirstEvent: The app sets it when it has the first event of a stream. Only then is the second
     ///   sent.
-    static func site(heard: Locked<Bool> = Locked(false)) throws -> Origin {
+    static func site(gotFirstEvent: Locked<Bool> = Locked(false)) throws -> Origin {
         try Origin(raw: { request, wire in
             let eventsHead: Bytes = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\n"
             switch request.url.path {
             case "/events", "/endless":
                 wire.write(Bytes(joining: [eventsHead, "data: 1\n\n"]))
-                guard heard.wait(milliseconds: 120_000, until: { $0 }) else { return false }
+                guard gotFirstEvent.wait(milliseconds: 120_000, until: { $0 }) else { return false }
                 wire.write("data: 2\n\n")
                 if request.url.path == "/endless" { wire.readToEnd() }
             case "/silent": wire.readToEnd()

@@ -42,8 +42,8 @@ import TestSupport
         #expect(try await find(.named(name)) == "[1]")
         #expect(
             await errorMessage { _ = try await find(.named(name), .refresh) }.includes("which is in the test bundle"))
-        let homeless = Settings(.named(name), sourceFile: folder["A.swift"], environment: .record)
-        #expect(await errorMessage { _ = try ReplaySession(homeless) }.includes("Set CASSETTE_DIR"))
+        let withoutHome = Settings(.named(name), sourceFile: folder["A.swift"], environment: .record)
+        #expect(await errorMessage { _ = try ReplaySession(withoutHome) }.includes("Set CASSETTE_DIR"))
     }
 
     @Test(arguments: ["", "../c", "/tmp/c", "a//b", "a\nb"]) func aNameStaysInsideItsFolder(name: String) async {

@@ -4,7 +4,7 @@ import TestSupport
 
 @Suite struct ParallelTests {
     /// Every test requests the same URL, and half of them use `URLSession.shared`.
-    private static func askTwentyTimes(as number: Int) async throws {
+    private static func requestTwentyTimes(as number: Int) async throws {
         let replay = try ReplaySession.current
         let session = number.isMultiple(of: 2) ? URLSession.shared : replay.urlSession
         await withTaskGroup { group in
@@ -15,13 +15,13 @@ import TestSupport
         #expect(replay.requests.count == 20)
     }
 
-    @Test(.stubs, arguments: 0..<200) func testsNeverCross(number: Int) async throws {
+    @Test(.stubs, arguments: 0..<200) func parallelTestsGetTheirOwnAnswers(number: Int) async throws {
         try ReplaySession.current.stub(.path("/me"), with: .json([number]))
-        try await Self.askTwentyTimes(as: number)
+        try await Self.requestTwentyTimes(as: number)
     }
 
     /// No session sends a request before all have begun, so this would hang if sessions ran one at a time.
-    @Test func cassettesThatAreAllLiveAtOnceNeverCross() async throws {
+    @Test func cassettesThatAreAllLiveAtOnceGiveTheirOwnAnswers() async throws {
         let folder = try Folder()
         let waiting = Locked([CheckedContinuation<Void, Never>]())
         for number in 0..<200 { try folder.write("\(number).json", answering: ["https://shop.test/me": "[\(number)]"]) }
@@ -35,7 +35,7 @@ import TestSupport
                                 if all.count == 200 { for each in all { each.resume() } }
                             }
                         }
-                        try await Self.askTwentyTimes(as: number)
+                        try await Self.requestTwentyTimes(as: number)
                     }
                 }
             }

@@ -55,18 +55,18 @@ private enum Backend {
     @Test func aLateRequestNeverUsesAnotherTestsCassetteOrTheNetwork() async throws {
         let origin = try Origin.site()
         let gate = AsyncStream.makeStream(of: Void.self)
-        let (session, straggler) = try withStubs { replay in
+        let (session, lateTask) = try withStubs { replay in
             replay.stub(.any, with: .status(201))
-            let straggler = Task {
+            let lateTask = Task {
                 for await _ in gate.stream {}
                 return await URLSession.shared.get(origin.url)
             }
-            return (replay.urlSession, straggler)
+            return (replay.urlSession, lateTask)
         }
         try await withStubs { next in
             next.stub(.any, with: .status(202))
             gate.continuation.finish()
-            #expect(await [session.get(origin.url), straggler.value] == ["refused", "refused"])
+            #expect(await [session.get(origin.url), lateTask.value] == ["refused", "refused"])
             #expect(next.requests.isEmpty)
             #expect(origin.connectionCount == 0)
         }

@@ -47,11 +47,11 @@ import TestSupport
             "api_key=REDACTED_API_KEY&q=dock"
         ),
     ])
-    func matchesByMeaning(recorded: [String], asked: [String], miss: String) async throws {
+    func matchesByMeaning(recorded: [String], incoming: [String], miss: String) async throws {
         try await folder.session(.record) { await $0.urlSession.send(request(recorded)) }
         let message = await errorMessage {
             try await folder.session {
-                #expect(await $0.urlSession.send(request(asked)) == (miss == "" ? "200 [1]" : "refused"))
+                #expect(await $0.urlSession.send(request(incoming)) == (miss == "" ? "200 [1]" : "refused"))
             }
         }
         #expect(miss.isEmpty ? message.isEmpty : message.includes(miss) && !message.includes("-key-"), "\(message)")

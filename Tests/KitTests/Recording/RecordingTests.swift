@@ -37,7 +37,7 @@ import TestSupport
         #expect(try folder.recorded().sorted() == (10..<30).map { "GET /\($0) 200" })
     }
 
-    @Test func missingAsksOnlyForWhatIsNew() async throws {
+    @Test func missingSendsOnlyWhatIsNew() async throws {
         try await ask("/a", "/b", under: .missing, source: own)
         try await ask("/a", "/c", under: .missing, source: own)
         #expect(origin.requests.map(\.url.path) == ["/a", "/b", "/c"])

@@ -87,7 +87,7 @@ import TestSupport
         #expect(try !folder.read("c.json").includes("0123456789"))
     }
 
-    @Test(arguments: [Variables.check, .refresh]) func aFreshTokenIsCarriedForward(mode: Variables) async throws {
+    @Test(arguments: [Variables.check, .refresh]) func laterRequestsUseAFreshToken(mode: Variables) async throws {
         let logins = Locked(0)
         let api = try Origin { request in
             if request.method == "POST" { logins.withLock { $0 += 1 } }

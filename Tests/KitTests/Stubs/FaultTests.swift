@@ -56,10 +56,10 @@ import TestSupport
     @Test func aDelayPastTheTimeoutTimesOut() async throws {
         let replay = try ReplaySession.current
         replay.stub(.any, with: .status(200).delayed(by: .seconds(3600)))
-        let hasty = URLSessionConfiguration.ephemeral
-        hasty.timeoutIntervalForRequest = 0.01
+        let shortTimeout = URLSessionConfiguration.ephemeral
+        shortTimeout.timeoutIntervalForRequest = 0.01
         #expect(await replay.urlSession.send(URLRequest(url: url(cart), timeoutInterval: 0.01)) == "timed out")
-        #expect(await URLSession(configuration: replay.configure(hasty)).get(cart) == "timed out")
+        #expect(await URLSession(configuration: replay.configure(shortTimeout)).get(cart) == "timed out")
     }
 
     @Test func aWaitingRequestCanBeCancelled() async throws {
