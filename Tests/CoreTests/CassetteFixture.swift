@@ -34,7 +34,8 @@ final class FakeAPI: Upstream {
 
 /// Makes a request from a line such as `POST /login`. A path goes to api.example.com, and a whole URL works too.
 func request(_ line: String, _ headers: Headers = [:], _ body: Bytes = "") throws -> HTTPRequest {
-    let (method, target) = line.cut(at: .space).map { ($0.before, $0.after) } ?? ("GET", line)
+    let method = line.cut(at: .space)?.before ?? "GET"
+    let target = line.cut(at: .space)?.after ?? line
     let url = try #require(HTTPURL(target.hasPrefix("/") ? "https://api.example.com" + target : target))
     return HTTPRequest(method: method, url: url, headers: headers, body: Body(body))
 }

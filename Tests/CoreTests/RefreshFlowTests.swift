@@ -137,7 +137,9 @@ import Testing
             try $0.send("POST /graphql", [:], query)
         }
         #expect(report.problems.count == (words == nil ? 0 : 1))
-        #expect(words.map { result.text.includes($0) && report.problems.joined().includes($0) } ?? true)
+        guard let words else { return }
+        #expect(result.text.includes(words))
+        #expect(report.problems.joined().includes(words))
     }
 
     @Test func aCookieThatEchoesTheRequestIsLinkedAndAUserAgentIsSent() throws {

@@ -139,7 +139,9 @@ import Testing
             $0.target = target.flatMap { HTTPURL($0) }
         }
         #expect(api.requests.map { $0.headers["X-Any"] } == (isSent ? ["the-real-key"] : []))
-        #expect(isSent || result.entries[0].verdict == .unverified && result.text.includes("add --secret KEY@"))
+        guard !isSent else { return }
+        #expect(result.entries[0].verdict == .unverified)
+        #expect(result.text.includes("add --secret KEY@"))
     }
 
     @Test(arguments: ["REDACTED_TOKEN", "plain-0001"]) func aLiveValueStaysWithTheHostThatIssuedIt(recorded: String)

@@ -56,7 +56,11 @@ import Testing
         // From version 8 on, libcurl itself may refuse a coding that it did not ask for.
         let known = try ResponseCollector().fetch(origin.url + "/gzip")
         let isOld = try Child.run(["curl", "-V"]).output.includes("libcurl/7.")
-        #expect(known.body == "hello" || !isOld && known.body.isEmpty && known.failure != nil)
+        if known.body != "hello" {
+            #expect(!isOld)
+            #expect(known.body.isEmpty)
+            #expect(known.failure != nil)
+        }
         let unknown = try ResponseCollector().fetch(origin.url + "/other")
         #expect(try #require(unknown.failure).transportError == nil)
         #expect(unknown.body.isEmpty)

@@ -13,7 +13,8 @@ package final class Child: Sendable {
     }
 
     private struct State {
-        var streams: [[UInt8]] = [[], []]
+        var output: [UInt8] = []
+        var errors: [UInt8] = []
         var openStreams = 2
         var status: Int32?
     }
@@ -38,11 +39,12 @@ package final class Child: Sendable {
         let command = ["/bin/sh", "-c", "cd \"$0\" && exec \"$@\" </dev/null", folder ?? "."] + arguments
         var readers: [Int32] = []
         id = try Self.spawn(command, variables, readers: &readers)
-        for (stream, reader) in readers.enumerated() {
+        for (isErrors, reader) in zip([false, true], readers) {
             try startThread { [state] in
                 var buffer = [UInt8](repeating: 0, count: 1 << 16)
                 while case let count = read(reader, &buffer, buffer.count), count > 0 || count < 0 && errno == EINTR {
-                    state.signal { $0.streams[stream] += buffer[..<max(0, count)] }
+                    let piece = buffer[..<max(0, count)]
+                    state.signal { if isErrors { $0.errors += piece } else { $0.output += piece } }
                 }
                 close(reader)
                 state.signal { $0.openStreams -= 1 }
@@ -73,19 +75,23 @@ package final class Child: Sendable {
     @discardableResult
     package func wait(seconds: Int = 180) throws -> Result {
         let ended = state.wait(milliseconds: seconds * 1000) { $0.status != nil && $0.openStreams == 0 }
-        let (status, streams) = state.withLock { ($0.status, $0.streams) }
-        guard ended, let status else { throw CassetteError(.couldNotRun, "the child hangs: \(Bytes(streams[1]))") }
-        return Result(status: status, bytes: Bytes(streams[0]), errors: Bytes(streams[1]).string)
+        let last = state.withLock { $0 }
+        guard ended, let status = last.status else {
+            throw CassetteError(.couldNotRun, "the child hangs: \(Bytes(last.errors))")
+        }
+        return Result(status: status, bytes: Bytes(last.output), errors: Bytes(last.errors).string)
     }
 
     /// Waits until the child has printed `text`, and returns all that it has printed there.
     @discardableResult
     package func waitFor(_ text: String, onErrors: Bool = false) throws -> String {
-        let stream = onErrors ? 1 : 0
-        state.wait(milliseconds: 180_000) { Bytes($0.streams[stream]).find(Bytes(text)) != nil || $0.openStreams == 0 }
-        let printed = state.withLock { $0.streams.map { Bytes($0).string } }
-        guard printed[stream].includes(text) else { throw CassetteError(.couldNotRun, "no '\(text)' in \(printed)") }
-        return printed[stream]
+        func printed(in state: State) -> Bytes { Bytes(onErrors ? state.errors : state.output) }
+        state.wait(milliseconds: 180_000) { printed(in: $0).find(Bytes(text)) != nil || $0.openStreams == 0 }
+        let last = state.withLock { $0 }
+        guard printed(in: last).find(Bytes(text)) != nil else {
+            throw CassetteError(.couldNotRun, "no '\(text)' in \([Bytes(last.output), Bytes(last.errors)])")
+        }
+        return printed(in: last).string
     }
 
     /// This lock is held while descriptors exist that are not yet close-on-exec, so that no other child inherits them.
@@ -93,7 +99,8 @@ package final class Child: Sendable {
 
     private static func spawn(_ command: [String], _ variables: [String], readers: inout [Int32]) throws -> pid_t {
         #if canImport(Darwin)
-            var (actions, attributes): (posix_spawn_file_actions_t?, posix_spawnattr_t?)
+            var actions: posix_spawn_file_actions_t?
+            var attributes: posix_spawnattr_t?
         #else
             var actions = posix_spawn_file_actions_t()
             var attributes = posix_spawnattr_t()

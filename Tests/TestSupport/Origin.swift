@@ -25,7 +25,9 @@ package final class Origin: Sendable {
     }
 
     package init(raw handler: @escaping RawHandler) throws {
-        (listener, port) = try RawConnection.bound()
+        let bound = try RawConnection.bound()
+        listener = bound.socket
+        port = bound.port
         listen(listener.descriptor, 1024)
         try startThread { [listener, state, url] in
             while case let accepted = accept(listener.descriptor, nil, nil),

@@ -7,7 +7,7 @@ extension Arguments {
     var words: [String] { operands + (rest ?? []) }
     /// The paths that were given, or else the `cassettes` folder.
     var paths: [String] { words.isEmpty ? ["cassettes"] : words }
-    var format: ReportFormat { ReportFormat.all.first { $0.name == value(.format) } ?? ReportFormat.all[0] }
+    var format: ReportFormat { ReportFormat.all.first { $0.name == value(.format) } ?? .text }
 
     /// Makes the run's options from the flags. The caller sets the upstream, because that has to know our port.
     func runOptions() throws -> RunOptions {

@@ -44,10 +44,9 @@ struct Arguments {
     }
 
     private mutating func take(_ word: String, from waiting: inout ArraySlice<String>) throws {
-        let (name, attached): (String, String?) =
-            word.hasPrefix("--")
-            ? word.cut(at: .equals).map { ($0.before, $0.after) } ?? (word, nil)
-            : (String(word.prefix(2)), word.count > 2 ? String(word.dropFirst(2)) : nil)
+        let isLong = word.hasPrefix("--")
+        let name = isLong ? word.cut(at: .equals)?.before ?? word : String(word.prefix(2))
+        let attached = isLong ? word.cut(at: .equals)?.after : word.count > 2 ? String(word.dropFirst(2)) : nil
         let options = command.options + [.help]
         // `-check` is a mistyped `--check`, not `-c` with a value.
         guard
@@ -55,7 +54,7 @@ struct Arguments {
                 $0.name == name || $0.short == name && ($0.value != nil || attached == nil)
             })
         else {
-            let typed = word.hasPrefix("--") ? name : word
+            let typed = isLong ? name : word
             let hint = ("--" + typed.drop { $0 == "-" }).closest(among: options.map(\.name)).map {
                 ". Did you mean \($0)?"
             }

@@ -11,5 +11,6 @@ extension Option {
     )
     static let rewriteURLs: Option = Option(
         name: "--rewrite-urls", help: "Behind the base URL, rewrite the API's URLs in text bodies too.")
-    static let serving: [Option] = [target, port, host, token, rewriteURLs]
+    static let listening: [Option] = [port, host, token, rewriteURLs]
+    static let serving: [Option] = [target] + listening
 }

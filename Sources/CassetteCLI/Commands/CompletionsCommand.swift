@@ -53,9 +53,8 @@ private enum Completions {
             let specs = (command.options + [.help]).map { option in
                 let help = option.help.filter { !"[]:".contains($0) }
                 let action = option.choices.isEmpty ? "_files" : "(\(option.choices.joined(separator: " ")))"
-                let (sign, value) =
-                    option.isValueOptional
-                    ? ("=-", "::value:\(action)") : option.value == nil ? ("", "") : ("=", ":value:\(action)")
+                let sign = option.isValueOptional ? "=-" : option.value == nil ? "" : "="
+                let value = option.isValueOptional ? "::value:\(action)" : option.value == nil ? "" : ":value:\(action)"
                 return "*\(option.name)\(sign)[\(help)]\(value)".shellQuoted
             }
             return "        \(command.name)) _arguments \(specs.joined(separator: " ")) '*:file:_files' ;;"

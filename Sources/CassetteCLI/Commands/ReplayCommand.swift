@@ -24,7 +24,7 @@ extension Command {
         options: [
             .strict, .timing, .target.saying("The API that the base URL stands for. Default: the recorded origins."),
         ]
-            + Option.serving.dropFirst() + [.refresh, .resend, .failOn, .secret, .acceptErrors] + Option.rules
+            + Option.listening + [.refresh, .resend, .failOn, .secret, .acceptErrors] + Option.rules
             + Option.upstream,
         examples: [
             "Run a program with no network": "cassette replay cassettes/sync.json -- python3 sync.py",

@@ -33,10 +33,12 @@ final class EngineSeries: Sendable {
     }
 
     func finish(succeeded: Bool, willVerify: () -> Void) -> [RunReport] {
-        let (open, retired, hasSwitched) = state.withLock { $0 }
-        var reports = open.map { $0.finish(succeeded: succeeded, willVerify: willVerify) }
-        // A run that chose cassettes from the folder never meant to play all of it.
-        if hasSwitched { reports[0].unplayed = [] }
-        return reports + retired
+        let last = state.withLock { $0 }
+        return last.open.map { engine in
+            var report = engine.finish(succeeded: succeeded, willVerify: willVerify)
+            // A run that chose cassettes from the folder never meant to play all of it.
+            if last.hasSwitched, engine === first { report.unplayed = [] }
+            return report
+        } + last.reports
     }
 }

@@ -35,13 +35,11 @@ struct ServingRun {
         options.control = RemoteControl(folders: folders, load: engines.load, retire: engines.retire)
         let server = try Server(engine: engines.first, listener: listener, options: options)
 
-        var own = ExitStatus.success
-        var wasInterrupted = false
+        var ending = (status: ExitStatus.success, wasInterrupted: false)
         if let command {
             let environment = CommandEnvironment(
                 url: server.url, token: options.token, home: home, trusted: arguments.value(.cacert))
-            (own, wasInterrupted) = try WrappedCommand(command, environment: environment.variables()).wait(
-                forwarding: signals)
+            ending = try WrappedCommand(command, environment: environment.variables()).wait(forwarding: signals)
         } else {
             Console.print("listening on \(server.url)")
             _ = signals.next()
@@ -54,9 +52,9 @@ struct ServingRun {
                         + "--pass-through \(host.shellQuoted)"))
         }
         // Verifying can take long, so an interrupt may end it. Saving a recording is never interrupted.
-        let ours = reporter.close(engines.finish(succeeded: own == .success, willVerify: signals.release))
-        if wasInterrupted { Signals.die(of: SIGINT) }
-        return own == .success ? ours : own
+        let ours = reporter.close(engines.finish(succeeded: ending.status == .success, willVerify: signals.release))
+        if ending.wasInterrupted { Signals.die(of: SIGINT) }
+        return ending.status == .success ? ours : ending.status
     }
 
     /// A server that others can reach always has a token, so one is made if none was given.

@@ -47,8 +47,9 @@ extension String {
     /// The candidate that this text is most likely a typo of.
     package func closest(among candidates: [String]) -> String? {
         let typed = [UInt8](lowercased().utf8.prefix(64))
-        let scored = candidates.map { ($0, editDistance(typed, [UInt8]($0.lowercased().utf8))) }
-        if let best = scored.min(by: { $0.1 < $1.1 }), best.1 <= max(1, min(3, typed.count / 3)) { return best.0 }
+        let scored = candidates.map { (word: $0, distance: editDistance(typed, [UInt8]($0.lowercased().utf8))) }
+        let tolerance = max(1, min(3, typed.count / 3))
+        if let best = scored.min(by: { $0.distance < $1.distance }), best.distance <= tolerance { return best.word }
         return typed.count >= 3 ? candidates.first { $0.hasPrefix(self) } : nil
     }
 }

@@ -90,8 +90,8 @@ struct BodyComparison {
         let oldLines = Set(before)
         let newLines = Set(after)
         let count = max(1, before.count { !newLines.contains($0) }, after.count { !oldLines.contains($0) })
-        let shown = [before, after].map { head < $0.count ? JSONString.quote($0[head]).string : "the end" }
-        var difference = Difference(root, .changed, old: shown[0], new: shown[1], count: count)
+        func shown(_ lines: [Bytes]) -> String { head < lines.count ? JSONString.quote(lines[head]).string : "the end" }
+        var difference = Difference(root, .changed, old: shown(before), new: shown(after), count: count)
         if before.count > 1 || after.count > 1 { difference.old = "line \(head + 1): " + (difference.old ?? "") }
         return difference
     }
@@ -109,7 +109,9 @@ struct BodyComparison {
         }
 
         var byType: [String: [JSONValue]] {
-            Dictionary(grouping: zip(types, array.elements), by: \.0).mapValues { $0.map(\.1) }
+            Dictionary(grouping: zip(types, array.elements), by: { type, _ in type }).mapValues {
+                $0.map { _, event in event }
+            }
         }
     }
 

@@ -31,7 +31,7 @@ struct ComparisonContext {
 struct UsedValues {
     /// For each value, the position of the last request that sends it.
     private var lastUse: [Bytes: Int] = [:]
-    private var position: Int = -1
+    private var position: Int = 0
 
     init(_ requests: [HTTPRequest]) {
         for (position, request) in requests.enumerated() {
@@ -50,7 +50,8 @@ struct UsedValues {
     /// Whether the value is sent later, or a part of it if it is a link. A short value counts only as an id.
     func contains(_ value: Bytes, name: String?) -> Bool {
         func isSent(_ value: Bytes, isID: Bool) -> Bool {
-            (isID || value.count >= LinkCriteria.shortest) && lastUse[Placeholder.withoutClaims(value)] ?? -1 > position
+            (isID || value.count >= LinkCriteria.shortest)
+                && lastUse[Placeholder.withoutClaims(value)].map { $0 > position } == true
         }
         var found = isSent(value, isID: name.map(LinkCriteria.isIDName) ?? false)
         FieldValue(FieldPath(.response, .header), in: value, at: 0..<value.count).forEachInner(paths: true) {

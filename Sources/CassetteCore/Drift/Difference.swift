@@ -47,7 +47,8 @@ package struct Difference: Equatable, Sendable {
         self.kind = kind
         self.severity = severity
         self.count = count
-        (self.old, self.new) = Self.excerpts(old, new)
+        self.old = old.map { Self.excerpt(of: $0, differingFrom: new) }
+        self.new = new.map { Self.excerpt(of: $0, differingFrom: old) }
     }
 
     /// What happened, in words that follow the field. It is one line, and safe for a terminal.
@@ -71,17 +72,12 @@ package struct Difference: Equatable, Sendable {
     }
 
     /// Two long texts are cut around the first place where they differ.
-    private static func excerpts(_ old: String?, _ new: String?) -> (String?, String?) {
+    private static func excerpt(of text: String, differingFrom other: String?) -> String {
         let width = 80
-        guard let old, let new, max(old.utf8.count, new.utf8.count) > width else {
-            return (old?.shortened(to: width), new?.shortened(to: width))
-        }
-        let common = zip(old.unicodeScalars, new.unicodeScalars).prefix { $0 == $1 }.count
-        func cut(_ text: String) -> String {
-            (common > 40 ? "…" + String(text.unicodeScalars.dropFirst(common - 20).prefix(width + 1)) : text).shortened(
-                to: width)
-        }
-        return (cut(old), cut(new))
+        guard let other, max(text.utf8.count, other.utf8.count) > width else { return text.shortened(to: width) }
+        let common = zip(text.unicodeScalars, other.unicodeScalars).prefix { $0 == $1 }.count
+        let rest = common > 40 ? "…" + String(text.unicodeScalars.dropFirst(common - 20).prefix(width + 1)) : text
+        return rest.shortened(to: width)
     }
 }
 

@@ -9,8 +9,8 @@ enum ElementPairing {
     ///   nor makes two differ.
     static func pair(_ old: [JSONValue], _ new: [JSONValue], ignore: FieldCursor) -> [Int?] {
         let identities = identities(old, new, ignore: ignore)
-        let (oldKeys, newKeys) =
-            identities ?? (old.map { $0.canonical(ignoring: ignore) }, new.map { $0.canonical(ignoring: ignore) })
+        let oldKeys = identities?.old ?? old.map { $0.canonical(ignoring: ignore) }
+        let newKeys = identities?.new ?? new.map { $0.canonical(ignoring: ignore) }
         var oldIndices = [Int?](repeating: nil, count: new.count)
 
         // Equal elements at both ends are paired first, so that repeated values stay in place.
@@ -38,16 +38,16 @@ enum ElementPairing {
     }
 
     /// The values of a field that all elements have, that is unique on each side, and that the sides have in common.
-    private static func identities(_ old: [JSONValue], _ new: [JSONValue], ignore: FieldCursor) -> ([Bytes], [Bytes])? {
+    private static func identities(_ old: [JSONValue], _ new: [JSONValue], ignore: FieldCursor) -> (
+        old: [Bytes], new: [Bytes]
+    )? {
         let names = (old.first?.members ?? []).map(\.name).filter { !ignore.advanced(by: .key($0)).isNamed }
         let known = identityKeys.compactMap { key in names.first { SecretNames.folded($0) == key } }
         for name in (known + names.filter { $0.hasSuffix("_id") || $0.hasSuffix("Id") }).prefix(6) {
-            let sides = [old, new].map { $0.compactMap { $0[name] }.filter { !$0.isContainer }.map(\.content) }
-            let oldSet = Set(sides[0])
-            let newSet = Set(sides[1])
-            if oldSet.count == old.count, newSet.count == new.count, !oldSet.isDisjoint(with: newSet) {
-                return (sides[0], sides[1])
-            }
+            let oldValues = old.compactMap { $0[name] }.filter { !$0.isContainer }.map(\.content)
+            let newValues = new.compactMap { $0[name] }.filter { !$0.isContainer }.map(\.content)
+            let areUnique = Set(oldValues).count == old.count && Set(newValues).count == new.count
+            if areUnique, !Set(oldValues).isDisjoint(with: newValues) { return (oldValues, newValues) }
         }
         return nil
     }

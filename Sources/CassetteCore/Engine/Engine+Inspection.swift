@@ -5,13 +5,13 @@ extension Engine {
 
     /// Chooses among the recorded origins for a request to a base URL that has no target.
     /// - Parameter requests: The request as it would be at each recorded origin.
-    /// - Returns: The index of the origin that answers it best, or nil if none has a recording of it.
-    package func bestOrigin(among requests: some Collection<HTTPRequest?>) -> Int {
+    /// - Returns: The index of the origin that answers it best, or nil if there is no reason to prefer one.
+    package func bestOrigin(among requests: some Collection<HTTPRequest?>) -> Int? {
         state.withLock { $0.learnsClientOrigin = false }
-        guard requests.count > 1 else { return 0 }
+        guard requests.count > 1 else { return nil }
         let counts = requests.map { request in cassettes.all.compactMap { request.map($0.matcher.counts) } }
         return counts.firstIndex { $0.contains { $0.played < $0.recorded } }
-            ?? counts.firstIndex { $0.contains { $0.recorded > 0 } } ?? 0
+            ?? counts.firstIndex { $0.contains { $0.recorded > 0 } }
     }
 
     /// Returns the first logged request that `isWanted` accepts, and waits for one if necessary. The closure runs with
@@ -20,15 +20,15 @@ extension Engine {
         let deadline = uptimeMilliseconds() + milliseconds
         var seenSequence = 0
         while true {
-            let (fresh, sequence) = state.withLock {
-                (Array($0.requests.suffix($0.sequence - seenSequence)), $0.sequence)
+            let fresh = state.withLock { state in
+                defer { seenSequence = state.sequence }
+                return Array(state.requests.suffix(state.sequence - seenSequence))
             }
             if let found = fresh.first(where: isWanted) { return found }
-            seenSequence = sequence
             state.wait(milliseconds: deadline - uptimeMilliseconds()) {
-                $0.sequence > sequence || $0.phase != .running
+                $0.sequence > seenSequence || $0.phase != .running
             }
-            guard state.withLock({ $0.sequence > sequence }) else { return nil }
+            guard state.withLock({ $0.sequence > seenSequence }) else { return nil }
         }
     }
 

@@ -8,6 +8,10 @@ package struct JSONObjectReader {
         self.text = text
     }
 
+    package func root() throws -> JSONValue {
+        do { return try JSONValue(parsing: text) } catch { throw error.located(in: path, text: text) }
+    }
+
     package func failure(_ message: String, at value: JSONValue) -> CassetteError {
         CassetteError(.badInput, message, at: FilePosition(path: path, text: text, offset: value.range.lowerBound))
     }

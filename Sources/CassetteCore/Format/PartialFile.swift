@@ -3,7 +3,7 @@
 /// Each append writes over the closing brackets, so the file is a whole cassette between writes.
 final class PartialFile {
     private let path: String
-    private var file: Int32 = -1
+    private var file: Int32?
     /// The offset at which the closing brackets start.
     private var end: Int = 0
 
@@ -15,7 +15,7 @@ final class PartialFile {
     }
 
     deinit {
-        if file >= 0 { close(file) }
+        if let file { close(file) }
     }
 
     /// Repairs the text of a file that was cut off during an append, by closing it after its last whole interaction.
@@ -25,18 +25,19 @@ final class PartialFile {
         return end.map { Bytes(joining: [text.slice(0..<$0), closingBrackets]) }
     }
 
-    var content: Bytes? { file < 0 ? nil : try? Disk.read(path) }
+    var content: Bytes? { file == nil ? nil : try? Disk.read(path) }
 
     /// Starts the file again. The cassette must hold an interaction.
     func replace(with cassette: Cassette) throws {
         var writer = CassetteWriter(sideFolder: nil)
         let text = writer.text(of: cassette)
-        if file >= 0 { close(file) }
-        file = -1
+        if let file { close(file) }
+        file = nil
         try Disk.withFolderLock(of: path) {
             try Disk.write(text, to: path)
-            file = open(path, O_WRONLY | O_CLOEXEC)
-            guard file >= 0 else { throw Disk.unwritable(path) }
+            let opened = open(path, O_WRONLY | O_CLOEXEC)
+            guard opened >= 0 else { throw Disk.unwritable(path) }
+            file = opened
         }
         end = text.count - Self.closingBrackets.count
     }
@@ -49,7 +50,7 @@ final class PartialFile {
             writer.output(interaction).append(to: &text, layout: .standard, depth: 2)
         }
         text.append(Self.closingBrackets)
-        guard Disk.write(Bytes(text), to: file, at: end) else { throw Disk.unwritable(path) }
+        guard let file, Disk.write(Bytes(text), to: file, at: end) else { throw Disk.unwritable(path) }
         end += text.count - Self.closingBrackets.count
     }
 }

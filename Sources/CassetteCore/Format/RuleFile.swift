@@ -15,10 +15,9 @@ package enum RuleFile {
 
     /// Reads a rule file. The rules may be at the top level, or under `rules` as they are in a cassette.
     package static func parse(_ text: Bytes, path: String) throws -> Rules {
-        let root: JSONValue
-        do { root = try JSONValue(parsing: text) } catch { throw error.located(in: path, text: text) }
-        return try JSONObjectReader(path: path, text: text).rules(
-            root.members.count == 1 ? root["rules"] ?? root : root)
+        let reader = JSONObjectReader(path: path, text: text)
+        let root = try reader.root()
+        return try reader.rules(root.members.count == 1 ? root["rules"] ?? root : root)
     }
 }
 

@@ -8,16 +8,18 @@ package enum HTTPDate {
     /// Reads `Wed, 01 Jan 2098 00:00:00 GMT`, and the older cookie form `Wednesday, 01-Jan-98 00:00:00 GMT`.
     package static func parse(_ text: String) -> Int? {
         let words = text.split { " ,-:".contains($0) }.drop { Int($0) == nil }.map(String.init)
-        guard words.count >= 6, let month = months.firstIndex(where: words[1].equalsIgnoringCase) else { return nil }
-        let numbers = [0, 2, 3, 4, 5].compactMap { Int16(words[$0]) }.map(Int32.init)
-        guard numbers.count == 5 else { return nil }
+        func number(at position: Int) -> Int32? { Int16(words[position]).map(Int32.init) }
+        guard words.count >= 6, let day = number(at: 0),
+            let month = months.firstIndex(where: words[1].equalsIgnoringCase),
+            let year = number(at: 2), let hour = number(at: 3), let minute = number(at: 4), let second = number(at: 5)
+        else { return nil }
         var parts = tm()
-        parts.tm_mday = numbers[0]
+        parts.tm_mday = day
         parts.tm_mon = Int32(month)
-        parts.tm_year = numbers[1] < 70 ? numbers[1] + 100 : numbers[1] < 100 ? numbers[1] : numbers[1] - 1900
-        parts.tm_hour = numbers[2]
-        parts.tm_min = numbers[3]
-        parts.tm_sec = numbers[4]
+        parts.tm_year = year < 70 ? year + 100 : year < 100 ? year : year - 1900
+        parts.tm_hour = hour
+        parts.tm_min = minute
+        parts.tm_sec = second
         return Int(timegm(&parts))
     }
 

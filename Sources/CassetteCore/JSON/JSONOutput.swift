@@ -7,7 +7,7 @@ package enum JSONOutput: Sendable {
     case verbatim(Bytes)
     case array([JSONOutput])
     /// A member whose value is nil is left out.
-    case members([(String, JSONOutput?)])
+    case members([(key: String, value: JSONOutput?)])
 
     package static let null: JSONOutput = .verbatim("null")
 
@@ -50,10 +50,10 @@ package enum JSONOutput: Sendable {
         case .array(let elements):
             appendList(elements, UInt8(ascii: "[")) { $0.append(to: &$1, layout: layout, depth: depth + 1) }
         case .members(let members):
-            appendList(members.filter { $0.1 != nil }, UInt8(ascii: "{")) { member, output in
-                Self.string(member.0).append(to: &output, layout: layout, depth: depth)
+            appendList(members.filter { $0.value != nil }, UInt8(ascii: "{")) { member, output in
+                Self.string(member.key).append(to: &output, layout: layout, depth: depth)
                 output.append(text: layout.colon)
-                member.1?.append(to: &output, layout: layout, depth: depth + 1)
+                member.value?.append(to: &output, layout: layout, depth: depth + 1)
             }
         }
     }

@@ -72,10 +72,10 @@ package struct InteractionPairing {
             let incomingKey = MatchKey(incoming, rules: rules)
             // Only the next few are compared, so that the work stays linear when thousands have changed.
             let candidates = (left[key] ?? []).prefix(8).map {
-                ($0, MatchKey(old[$0].request, rules: rules).differences(to: incomingKey).count)
+                (index: $0, distance: MatchKey(old[$0].request, rules: rules).differences(to: incomingKey).count)
             }
-            guard let oldIndex = candidates.min(by: { $0.1 < $1.1 })?.0 else { continue }
-            let others = candidates.map(\.0).filter { $0 != oldIndex }
+            guard let oldIndex = candidates.min(by: { $0.distance < $1.distance })?.index else { continue }
+            let others = candidates.map(\.index).filter { $0 != oldIndex }
             left[key]?.removeFirst()
             if let start = left[key]?.startIndex {
                 left[key]?.replaceSubrange(start..<start + others.count, with: others)

@@ -102,9 +102,9 @@ struct MissExplanation {
         let sameRoute = all.filter { RequestMatcher.route(of: $0.interaction.request) == route }
         // A cheap comparison of URLs picks the few recordings that are worth comparing field by field.
         let likely = (sameRoute.isEmpty ? all : sameRoute).map {
-            ($0, Self.similarity($0.interaction.request.url, request.url))
+            (recording: $0, similarity: Self.similarity($0.interaction.request.url, request.url))
         }
-        .sorted { $0.1 > $1.1 }.prefix(500).map(\.0)
+        .sorted { $0.similarity > $1.similarity }.prefix(500).map(\.recording)
 
         var incomingKeys: [ObjectIdentifier: MatchKey] = [:]
         return likely.map { cassette, interaction in

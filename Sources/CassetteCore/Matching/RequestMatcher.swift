@@ -57,7 +57,8 @@ final class RequestMatcher: Sendable {
     func take(_ request: HTTPRequest, policy: Policy) -> Int? {
         let mayRepeat = policy.repeats && (repeatChoice == "always" || repeatChoice != "never" && request.hasSafeMethod)
         return withMatches(for: request, policy: policy) { ranked, state in
-            var (chosen, last): ((match: RouteIndex.Match, index: Int)?, Int?)
+            var chosen: (match: RouteIndex.Match, index: Int)?
+            var last: Int?
             // A request that may repeat uses only the recordings that fit it best. Any other request moves on to the
             // next best once those are used up.
             for match in ranked where !mayRepeat || match.rank == ranked[0].rank {
@@ -80,9 +81,8 @@ final class RequestMatcher: Sendable {
     /// Counts the recordings that match the request, how often they were requested, and how many were played.
     func counts(for request: HTTPRequest) -> (recorded: Int, incoming: Int, played: Int) {
         withMatches(for: request, policy: .replay) { ranked, _ in
-            ranked.reduce((0, 0, 0)) {
-                ($0.0 + $1.queue.indices.count, $0.1 + $1.queue.requestCount, $0.2 + $1.queue.playedCount)
-            }
+            func total(_ count: (RouteIndex.RecordingQueue) -> Int) -> Int { ranked.reduce(0) { $0 + count($1.queue) } }
+            return (recorded: total(\.indices.count), incoming: total(\.requestCount), played: total(\.playedCount))
         }
     }
 

@@ -145,7 +145,8 @@ final class Recorder: ModeHandler {
         guard let merge = done else { return }
 
         let counts = [(merge.addedCount, "added"), (merge.changedCount, "changed"), (merge.droppedCount, "dropped")]
-        let changes = counts.filter { $0.0 > 0 }.map { "\(grouped($0.0)) \($0.1)" }.joined(separator: ", ")
+        let changes = counts.compactMap { count, word in count > 0 ? "\(grouped(count)) \(word)" : nil }.joined(
+            separator: ", ")
         let outcome = !wrote ? "unchanged" : changes.isEmpty ? "rules saved" : changes
         report.notes.append("recorded \(counted(all.count, "interaction")) in \(file.path) (\(outcome))")
         if let names = Redactor.summary(of: merge.redactedNames) { report.notes.append(names) }

@@ -60,8 +60,9 @@ struct RecordingMerge {
                 droppedCount += 1
             }
         }
-        cassette.interactions = (-1..<old.count).flatMap {
-            (($0 < 0 ? nil : kept[$0]).map { [$0] } ?? []) + (insertions[$0] ?? [])
+        cassette.interactions = insertions[nil] ?? []
+        for (index, interaction) in kept.enumerated() {
+            cassette.interactions += [interaction].compactMap { $0 } + (insertions[index] ?? [])
         }
         didChange =
             droppedCount > 0 || cassette.rules != file.cassette.rules
@@ -94,15 +95,15 @@ struct RecordingMerge {
 
     /// Updates the paired interactions in place.
     /// - Returns: The new interactions, keyed by the old index that they follow. The key nil puts them at the start.
-    private mutating func merge(_ live: [Interaction], oldIndices: [Int?], into kept: inout [Interaction?]) -> [Int:
+    private mutating func merge(_ live: [Interaction], oldIndices: [Int?], into kept: inout [Interaction?]) -> [Int?:
         [Interaction]]
     {
         let requests = zip(live, oldIndices).map { live, oldIndex in
             oldIndex.flatMap { kept[$0] }.map { Self.merged($0.request, live.request, rules: rules) } ?? live.request
         }
         let used = oldIndices.contains { $0 != nil } ? UsedValues(requests) : nil
-        var insertions: [Int: [Interaction]] = [:]
-        var anchor = dropsUnrequested ? -1 : old.count - 1
+        var insertions: [Int?: [Interaction]] = [:]
+        var anchor = dropsUnrequested ? nil : old.indices.last
         for (position, new) in live.enumerated() {
             guard let oldIndex = oldIndices[position], let before = kept[oldIndex] else {
                 insertions[anchor, default: []].append(new)
@@ -110,7 +111,7 @@ struct RecordingMerge {
                 if new.error != nil { newFailures.append(new) }
                 continue
             }
-            anchor = max(anchor, oldIndex)
+            anchor = max(anchor ?? oldIndex, oldIndex)
             guard !wouldLose(before, to: new) else {
                 refused.append((before, new))
                 continue

@@ -31,8 +31,10 @@ package struct NamedSecrets: Sendable {
 
     /// Reads `NAME[=VARIABLE][@HOST]`. The variable is `CASSETTE_SECRET_<NAME>` if that is set, else `NAME`.
     package mutating func add(flag: String, environment: [String: String]) throws {
-        let (rest, host) = flag.cut(at: UInt8(ascii: "@")).map { ($0.before, [$0.after]) } ?? (flag, [])
-        let (name, variable) = rest.cut(at: .equals).map { ($0.before, Optional($0.after)) } ?? (rest, nil)
+        let binding = flag.cut(at: UInt8(ascii: "@"))
+        let assignment = binding?.before ?? flag
+        let name = assignment.cut(at: .equals)?.before ?? assignment
+        let variable = assignment.cut(at: .equals)?.after
         let key = Self.placeholderName(name)
         // What follows '=' is never printed unless it looks like a variable: it may be the secret, given by mistake.
         if let variable {
@@ -43,7 +45,7 @@ package struct NamedSecrets: Sendable {
             variables[key] = variable
         }
         let value = variable.map { environment[$0] } ?? (values[key] == nil ? environment[name] : nil)
-        try add(name: name, value: value, hosts: host)
+        try add(name: name, value: value, hosts: binding.map { [$0.after] } ?? [])
     }
 
     /// The variable to set for a placeholder.

@@ -108,20 +108,7 @@ struct LiveRequestBuilder {
             return try secret(plainName, for: url, links: links).base64Encoded
         }
 
-        let (value, issuer): (Bytes, HTTPURL?)
-        let variable = options.secrets.variable(for: name)
-        switch (links.liveValue(ofPlaceholder: name), options.secrets.values[name]) {
-        case (.live(let issued, let from)?, _):
-            value = issued
-            issuer = from
-        case (_, let named?):
-            value = named
-            issuer = nil
-        case (let liveValue?, nil):
-            (value, issuer) = try Self.value(
-                of: liveValue, described: "REDACTED_\(name)", advice: "; or set \(variable)")
-        case (nil, nil): throw .unverified("the secret REDACTED_\(name) is missing: set \(variable)")
-        }
+        let (value, issuer) = try unencodedSecret(name, links: links)
         guard allows(name, to: url, issuer: issuer) else {
             throw .unverified(
                 "only the cassette names \(url.host), so \(name) is not sent there; to allow that, add \(options.advice.bind(name, to: url))"
@@ -130,10 +117,18 @@ struct LiveRequestBuilder {
         return value
     }
 
+    /// A value that a live response has just issued wins over the one that the user named.
+    private func unencodedSecret(_ name: String, links: ValueLinks) throws(NotVerified) -> (Bytes, issuer: HTTPURL?) {
+        let linked = links.liveValue(ofPlaceholder: name)
+        if case .live(let value, let issuer)? = linked { return (value, issuer) }
+        if let named = options.secrets.values[name] { return (named, nil) }
+        let variable = options.secrets.variable(for: name)
+        guard let linked else { throw .unverified("the secret REDACTED_\(name) is missing: set \(variable)") }
+        return try Self.value(of: linked, described: "REDACTED_\(name)", advice: "; or set \(variable)")
+    }
+
     private static func value(of liveValue: ValueLinks.LiveValue, described what: String, advice: String)
-        throws(NotVerified) -> (
-            Bytes, HTTPURL
-        )
+        throws(NotVerified) -> (Bytes, issuer: HTTPURL)
     {
         switch liveValue {
         case .live(let value, let issuer): return (value, issuer)

@@ -1,7 +1,8 @@
 extension Refresher {
     /// Compares what came back with the recordings, and saves the changes if `shouldWrite` agrees.
     package func finish(shouldWrite: (Report.File) -> Bool) -> Report.File {
-        let (attempts, links) = state.withLock { ($0.attempts.sorted { $0.key < $1.key }, $0.links) }
+        let attempts = state.withLock { $0.attempts }.sorted { $0.key < $1.key }
+        let links = state.withLock { $0.links }
         let recorded = file.cassette.interactions
         let redactor = redactor(for: attempts, links: links)
         func cleaned(_ live: Interaction, for index: Int) -> Interaction {

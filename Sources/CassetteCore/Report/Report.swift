@@ -115,8 +115,9 @@ package struct Report: Sendable {
                 + (verdict == last && !severities.isEmpty ? " (\(severities.joined(separator: ", ")))" : "")
         }
         let others = [
-            (files.reduce(0) { $0 + $1.ruleChanges.count }, "rule change"), (files.count { $0.error != nil }, "error"),
+            (count: files.reduce(0) { $0 + $1.ruleChanges.count }, noun: "rule change"),
+            (count: files.count { $0.error != nil }, noun: "error"),
         ]
-        return (verdicts + others.filter { $0.0 > 0 }.map { counted($0.0, $0.1) }).joined(separator: ", ")
+        return (verdicts + others.filter { $0.count > 0 }.map { counted($0.count, $0.noun) }).joined(separator: ", ")
     }
 }

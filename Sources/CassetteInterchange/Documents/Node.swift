@@ -102,10 +102,10 @@ enum Node {
     }
 
     /// Reads a status. It is nil for 0 or less, which tools write for a request that failed.
-    func status() throws -> Int {
+    func status() throws -> Int? {
         guard let status = number, status <= 0 || (100...999).contains(status) else {
             throw importError("a status must be a number of three digits")
         }
-        return max(status, 0)
+        return status > 0 ? status : nil
     }
 }

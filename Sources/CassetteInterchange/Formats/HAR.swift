@@ -51,7 +51,7 @@ enum HAR {
     /// Interprets an entry's `_error`. Chrome also notes errors that leave the body whole, such as a failed CORS check.
     private static func read(error message: String, into entry: inout Entry) {
         let error = transportError(message)
-        if entry.status == 0 {
+        if entry.status == nil {
             entry.error = error
         } else if error == .timeout || error == .connectionLost {
             entry.error = error

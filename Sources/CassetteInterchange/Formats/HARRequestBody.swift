@@ -34,9 +34,9 @@ extension Entry.Message {
 
     /// Builds a form from its parameters. Some tools decode them and some do not, so the stated size decides.
     private mutating func readForm(_ parameters: [Fields], size: Int?) throws {
-        let pairs: [[Bytes]] = try parameters.map { [try $0.text("name"), $0["value"]?.scalar ?? ""] }
+        let pairs = try parameters.map { (name: try $0.text("name"), value: $0["value"]?.scalar ?? "") }
         func form(_ spell: (Bytes) -> Bytes) -> Bytes {
-            Bytes(pairs.map { "\(spell($0[0]))=\(spell($0[1]))" }.joined(separator: "&"))
+            Bytes(pairs.map { "\(spell($0.name))=\(spell($0.value))" }.joined(separator: "&"))
         }
         let asWritten = form { $0 }
         let encoded = form { $0.percentEncoded() }
@@ -44,7 +44,9 @@ extension Entry.Message {
             body = size == asWritten.count && asWritten.find(.space) == nil ? asWritten : encoded
             return
         }
-        let mayBeEncoded = pairs.joined().allSatisfy { $0.allSatisfy { $0.isWord || $0.isOne(of: "%+.~*!'()") } }
+        let mayBeEncoded = pairs.flatMap { [$0.name, $0.value] }.joined().allSatisfy {
+            $0.isWord || $0.isOne(of: "%+.~*!'()")
+        }
         let hasEscapes = asWritten.percentDecoded() != asWritten
         body = mayBeEncoded && hasEscapes ? asWritten : encoded
         guard mayBeEncoded, hasEscapes || asWritten.find(.plus) != nil else { return }

@@ -45,7 +45,7 @@ enum VCR: String {
         let status =
             try self == .go ? response.required("code") : response["status_code"] ?? response.required("status")
         entry.status = try (status.shape == .map ? Fields(status, "\"status\"").required("code") : status).status()
-        if entry.status == 0 { entry.error = .offline }
+        if entry.status == nil { entry.error = .offline }
         entry.milliseconds = response.string("duration").flatMap(Self.milliseconds)
         return entry
     }

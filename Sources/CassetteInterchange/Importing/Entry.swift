@@ -18,7 +18,7 @@ struct Entry {
     var url: Bytes
     var request: Message = Message()
     /// It is nil if no response came.
-    var status: Int = 0
+    var status: Int?
     var response: Message = Message()
     var error: TransportError?
     var milliseconds: Int?

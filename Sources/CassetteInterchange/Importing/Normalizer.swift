@@ -54,19 +54,19 @@ struct Normalizer {
             milliseconds: entry.milliseconds.flatMap { $0 < 0 ? nil : min($0, Limits.milliseconds) },
             isPinned: entry.extras?.isPinned ?? false, note: entry.note)
         switch entry.status {
-        case 0:
+        case nil:
             guard let error = entry.error else { throw Skip(reason: "no response was captured") }
             if entry.extras == nil { warnings.append("the request failed, and replays as \(error.rawValue)") }
-        case 100..<200:
-            throw Skip(reason: "status \(entry.status), which starts a WebSocket or is no final answer")
-        default:
-            interaction.response = try response(of: entry, to: request)
+        case let status? where status < 200:
+            throw Skip(reason: "status \(status), which starts a WebSocket or is no final answer")
+        case let status?:
+            interaction.response = try response(of: entry, status: status, to: request)
         }
         return interaction
     }
 
-    private mutating func response(of entry: Entry, to request: HTTPRequest) throws -> HTTPResponse {
-        var response = HTTPResponse(status: entry.status, headers: checked(entry.response.headers, of: entry))
+    private mutating func response(of entry: Entry, status: Int, to request: HTTPRequest) throws -> HTTPResponse {
+        var response = HTTPResponse(status: status, headers: checked(entry.response.headers, of: entry))
         var body = response.hasBody(answering: request.method) ? try bounded(entry.response.body, of: entry) : Bytes()
         if entry.extras == nil {
             if response.status == 304 {

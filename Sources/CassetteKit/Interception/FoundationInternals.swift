@@ -42,7 +42,7 @@
                 workQueue, stateQueue, session, body, request, error, sent, toSend, received, toReceive, properties,
                 registry, behaviours,
             ]
-            let lost = storedProperties.first { $0.offset == 0 }?.name
+            let lost = storedProperties.first { !$0.exists }?.name
             guard lost == nil, let behaviourTable = behaviours.type as? any PrivateDictionary.Type,
                 let propertyTable = properties.type as? any PrivateDictionary.Type,
                 propertyTable.hasKey(named: "temporaryFileURL")
@@ -136,7 +136,8 @@
     private struct StoredProperty: Sendable {
         let name: String
         private(set) var type: Any.Type = Void.self
-        private(set) var offset: Int = 0
+        private var offset: Int = 0
+        var exists: Bool { type != Void.self }
 
         init(_ owner: Any.Type, _ property: String, _ typeName: String) {
             name = "\(owner).\(property)"

@@ -92,8 +92,8 @@ package enum SessionRegistry {
     /// The sessions that a request from outside a test's tasks may belong to. If tests run one at a time, a session
     /// that began later belongs to the same test, and replaces the earlier one.
     private static var candidates: [ReplaySession] {
-        let (live, isInsideTest) = state.withLock { ($0.live, $0.isInsideTest) }
-        guard isInsideTest?() != true else { return [] }
+        guard state.withLock({ $0.isInsideTest })?() != true else { return [] }
+        let live = state.withLock { $0.live }
         return live.count > 1 ? live.filter { !$0.settings.runsAlone || $0 === live.last } : live
     }
 

@@ -14,12 +14,11 @@ struct CassetteLocator {
     /// Returns nil if the session has only stubs. A recording always goes to the first folder, even if another has the
     /// file.
     func path(for access: Mode.FileAccess) throws -> String? {
-        let (name, test): (String, String?)
+        let name: String
+        var test: String?
         switch settings.source {
         case .stubsOnly: return nil
-        case .named(let given):
-            name = try Self.fileName(given)
-            test = nil
+        case .named(let given): name = try Self.fileName(given)
         case .own(let given, let owner):
             name = given + ".json"
             test = owner

@@ -101,7 +101,7 @@ public final class ReplaySession: Sendable {
     var hasEnded: Bool { state.withLock { $0.hasEnded } }
 
     func answer(_ request: HTTPRequest) -> Answer {
-        let (hasEnded, served) = state.withLock { ($0.hasEnded, $0.servedOrigins) }
+        let served = state.withLock { $0.servedOrigins }
         if !served.isEmpty, served.contains(request.url.origin) {
             return .stream { client throws(RequestFailure) in try URLSessionUpstream().send(request, to: client) }
         }

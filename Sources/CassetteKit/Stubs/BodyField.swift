@@ -36,11 +36,11 @@ struct BodyField: Sendable, CustomStringConvertible {
         guard let step = field.steps.last else { return [] }
         let splices = Self.values(at: field.steps.dropLast(), in: document).flatMap { container -> [Splice] in
             let children = Self.children(of: container)
-            let lastKept = children.lastIndex { !step.accepts($0.step) } ?? -1
+            let lastKept = children.lastIndex { !step.accepts($0.step) }
             return children.indices.filter { step.accepts(children[$0].step) }.map { index in
                 let start = children[index].start
                 let end = children[index].value.range.upperBound
-                if index < lastKept { return Splice(start..<children[index + 1].start, with: "") }
+                if let lastKept, index < lastKept { return Splice(start..<children[index + 1].start, with: "") }
                 return Splice((index == 0 ? start : children[index - 1].value.range.upperBound)..<end, with: "")
             }
         }

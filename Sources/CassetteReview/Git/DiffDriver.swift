@@ -6,20 +6,22 @@ package enum DiffDriver {
     /// - Parameter words: Git's arguments. They are the path, and then the copy, id and mode of each side. After a
     ///   rename, the new path and perhaps a message follow. For a file that is not merged yet there is only the path.
     package static func print(_ words: [String], secrets: NamedSecrets) throws {
-        var file = Report.File(path: words[words.count > 7 ? 7 : 0])
+        let paths = (old: words[0], new: words.count > 7 ? words[7] : words[0])
+        var file = Report.File(path: paths.new)
         if words.count == 1 {
             file.warning = "not merged yet"
         } else {
             let copies = (old: words[1], new: words[4])
             do {
                 file = CassetteDiff.file(
-                    old: try load(copies.old, as: words[0]), new: try load(copies.new, as: file.path), secrets: secrets)
+                    old: try load(copies.old, as: paths.old), new: try load(copies.new, as: paths.new), secrets: secrets
+                )
                 if file.oldPath != nil { file.status = .renamed }
             } catch {
                 guard
                     try [copies.old, copies.new].contains(where: { CassetteReader.startsAsCassette(try Disk.read($0)) })
                 else {
-                    return try printLines(of: [copies.old, copies.new], named: (words[0], file.path))
+                    return try printLines(of: [copies.old, copies.new], named: paths)
                 }
                 file.error = CassetteError(.badInput, "\(error). 'git diff --no-ext-diff' shows the lines")
             }

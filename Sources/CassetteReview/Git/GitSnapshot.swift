@@ -23,9 +23,9 @@ final class GitSnapshot: Snapshot {
 
     private init(_ listing: Bytes, idColumn: Int, prefix: String) throws {
         let files = listing.records.filter { $0.hasPrefix("100") }.compactMap { $0.cut(at: .tab) }
-            .map { ($0.after, String($0.before.split(separator: " ")[idColumn])) }
-        paths = files.map(\.0)
-        blobs = Dictionary(files) { first, _ in first }
+            .map { (path: $0.after, id: String($0.before.split(separator: " ")[idColumn])) }
+        paths = files.map(\.path)
+        blobs = Dictionary(zip(paths, files.map(\.id))) { first, _ in first }
         self.prefix = prefix
         reader = try GitProcess(["cat-file", "--batch"])
     }

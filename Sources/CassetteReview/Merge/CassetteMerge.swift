@@ -23,10 +23,13 @@ struct CassetteMerge {
         let mine = ours.interactions
         let other = theirs.interactions
         let merger = InteractionMerge(rules: baseRules)
-        let sides = (MergeSide(mine, base: original, merger: merger), MergeSide(other, base: original, merger: merger))
+        let ourSide = MergeSide(mine, base: original, merger: merger)
+        let theirSide = MergeSide(other, base: original, merger: merger)
         // An interaction's id is its index in the base. Additions are numbered on from there.
-        let ourIDs = sides.0.baseIndices(against: sides.1).enumerated().map { $1 ?? original.count + $0 }
-        var theirIDs = sides.1.baseIndices(against: sides.0).enumerated().map { $1 ?? original.count + mine.count + $0 }
+        let ourIDs = ourSide.baseIndices(against: theirSide).enumerated().map { $1 ?? original.count + $0 }
+        var theirIDs = theirSide.baseIndices(against: ourSide).enumerated().map {
+            $1 ?? original.count + mine.count + $0
+        }
         let ourAdded = mine.indices.filter { ourIDs[$0] >= original.count }
         let theirAdded = other.indices.filter { theirIDs[$0] >= original.count }
         let shared = merger.sameRequests(as: theirAdded.map { other[$0] }, among: ourAdded.map { mine[$0] })
@@ -36,10 +39,11 @@ struct CassetteMerge {
 
         let ourVersions = Dictionary(zip(ourIDs, mine)) { first, _ in first }
         let theirVersions = Dictionary(zip(theirIDs, other)) { first, _ in first }
-        let isReordered = [ourIDs, theirIDs].map { $0.filter { $0 < original.count } }.map { $0 != $0.sorted() }
-        let order =
-            isReordered == [false, true]
-            ? Self.interleave(ourIDs, into: theirIDs) : Self.interleave(theirIDs, into: ourIDs)
+        func isReordered(_ ids: [Int]) -> Bool {
+            ids.filter(original.indices.contains) != ids.filter(original.indices.contains).sorted()
+        }
+        let takesTheirOrder = isReordered(theirIDs) && !isReordered(ourIDs)
+        let order = takesTheirOrder ? Self.interleave(ourIDs, into: theirIDs) : Self.interleave(theirIDs, into: ourIDs)
         parts = order.compactMap { id in
             merger.part(
                 base: id < original.count ? original[id] : nil, ours: ourVersions[id], theirs: theirVersions[id])

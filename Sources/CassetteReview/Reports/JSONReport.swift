@@ -11,7 +11,7 @@ struct JSONReport {
         let output = JSONOutput.object([
             "report": .integer(1), "command": .string(report.command), "old": .string(report.sides.old),
             "new": .string(report.sides.new), "severity": .nullable(report.severity?.rawValue),
-            "counts": .members(counts.map { ($0.0, .integer($0.1)) }), "files": .array(report.files.map(Self.output)),
+            "counts": .members(counts.map { ($0, .integer($1)) }), "files": .array(report.files.map(Self.output)),
         ])
         // JSON allows C1 controls and direction marks unescaped, but they could affect a terminal. `printable` writes
         // them as JSON escapes.

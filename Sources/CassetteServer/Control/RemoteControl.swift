@@ -72,11 +72,12 @@ package final class RemoteControl: Sendable {
 
     private func perform(_ call: Call, on server: Server, added: inout [Int: Kind]) throws -> JSONOutput {
         let rest = call.path.slice(from: Self.prefix.count, to: call.path.find(.questionMark)).string
-        let (name, id) = rest.cut(at: .slash) ?? (rest, "")
+        let name = rest.cut(at: .slash)?.before ?? rest
+        let id = rest.cut(at: .slash).flatMap { $0.after.isEmpty ? nil : $0.after }
         let engine = server.source.withLock { $0.engine }
         let kind = Kind(rawValue: name)
         let methods = ["health": "GET", "requests": "GET", "misses": "GET", "cassette": "POST", "reset": "POST"]
-        guard let allowed = kind == nil ? methods[rest] : id.isEmpty ? "POST, DELETE" : "DELETE" else {
+        guard let allowed = kind == nil ? methods[rest] : id == nil ? "POST, DELETE" : "DELETE" else {
             throw HTTPError(404, "the endpoints are health, cassette, reset, stubs, faults, requests and misses")
         }
         guard allowed.split(separator: ", ").contains(call.head.method[...]) else {
@@ -89,8 +90,8 @@ package final class RemoteControl: Sendable {
             added[id] = kind
             return .object(["id": .integer(id)])
         case (_, let kind?):
-            let ids = added.filter { $0.value == kind && (id.isEmpty || String($0.key) == id) }.keys
-            guard id.isEmpty || !ids.isEmpty else { throw HTTPError(404, "none of the \(name) has that id") }
+            let ids = added.filter { $0.value == kind && (id == nil || String($0.key) == id) }.keys
+            guard id == nil || !ids.isEmpty else { throw HTTPError(404, "none of the \(name) has that id") }
             for id in ids {
                 engine.stubs.remove(id: id)
                 added[id] = nil
@@ -121,7 +122,8 @@ package final class RemoteControl: Sendable {
     /// Finds the cassette that a call names. A name that leaves the folder, by `..` or by a link, gets the same error
     /// as a missing one, so that a caller learns nothing about other files.
     private func cassettePath(_ body: Bytes) throws -> String {
-        let (reader, object) = try StubSpecification.parse(body)
+        let reader = JSONObjectReader(path: "body", text: body)
+        let object = try reader.root()
         try reader.checkKeys(of: object, "the request", allowed: ["name"])
         let name = try reader.string(reader.required("name", in: object), "name").string
         guard !folders.isEmpty else {

@@ -8,15 +8,8 @@ struct StubSpecification {
     private static let sharedKeys: [Bytes] = ["match", "times", "delayMs", "bytesPerSecond"]
 
     init(_ body: Bytes) throws {
-        (reader, object) = try Self.parse(body)
-    }
-
-    static func parse(_ body: Bytes) throws -> (JSONObjectReader, JSONValue) {
-        do {
-            return (JSONObjectReader(path: "body", text: body), try JSONValue(parsing: body))
-        } catch {
-            throw error.located(in: "body", text: body)
-        }
+        reader = JSONObjectReader(path: "body", text: body)
+        object = try reader.root()
     }
 
     /// Makes a stub that gives its own response. The `response` key is written as in a cassette.

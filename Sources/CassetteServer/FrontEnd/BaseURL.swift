@@ -81,9 +81,9 @@ struct BaseURL {
     }
 
     func rewritingText(_ text: Bytes) -> Bytes {
-        var pairs = [(target.base.string, own)] + aliases.map { ($0.origin, own) }
+        var pairs: [(real: String, local: String)] = [(target.base.string, own)] + aliases.map { ($0.origin, own) }
         if !target.path.isEmpty { pairs.append((target.origin + "/", own + Self.originPrefix.string)) }
-        return pairs.reduce(text) { Self.replacing($1.0, with: $1.1, in: $0) }
+        return pairs.reduce(text) { Self.replacing($1.real, with: $1.local, in: $0) }
     }
 
     private func realURL(of path: Bytes) -> Bytes {

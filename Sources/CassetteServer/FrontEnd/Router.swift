@@ -76,7 +76,6 @@ struct Router {
         }
         // The engine is called even if there is only one origin. It must know that the cassette chose the origin and
         // not the client, because that decides where secrets may go.
-        let best = source.engine.bestOrigin(among: requests)
-        return source.origins.isEmpty ? nil : source.origins[best]
+        return source.engine.bestOrigin(among: requests).map { source.origins[$0] } ?? source.origins.first
     }
 }

@@ -105,7 +105,10 @@ import Testing
         let lastLine = try #require(text.dropLast().lastIndex(of: .lineFeed))
         for end in stride(from: lastLine, to: 0, by: -37) {
             let result = try folder.importing(text.slice(0..<end), as: "in.yml")
-            #expect(result.status == 2 && !folder.has("c.json") || result.errors.includes("may be cut short"), "\(end)")
+            if !result.errors.includes("may be cut short") {
+                #expect(result.status == 2, "\(end)")
+                #expect(!folder.has("c.json"), "\(end)")
+            }
             unlink(folder["c.json"])
         }
     }

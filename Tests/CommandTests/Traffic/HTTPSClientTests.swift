@@ -105,8 +105,10 @@ import Testing
 
     @Test func racingFirstRunsAgreeOnOneCAWithAPrivateKey() throws {
         let results = try (0..<8).map { _ in try folder.start(["ca"]) }.map { try $0.wait() }
-        #expect(
-            results.allSatisfy { $0.status == 0 && $0.output == folder[".home/ca.pem"] + "\n" }, "\(results[0].errors)")
+        for result in results {
+            #expect(result.status == 0, "\(result.errors)")
+            #expect(result.output == folder[".home/ca.pem"] + "\n")
+        }
         #expect(results[0].errors.includes("xcrun simctl keychain booted add-root-cert"))
         var status = stat()
         stat(folder[".home/ca-key.pem"], &status)

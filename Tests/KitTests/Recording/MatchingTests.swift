@@ -54,7 +54,8 @@ import TestSupport
                 #expect(await $0.urlSession.send(request(incoming)) == (miss == "" ? "200 [1]" : "refused"))
             }
         }
-        #expect(miss.isEmpty ? message.isEmpty : message.includes(miss) && !message.includes("-key-"), "\(message)")
+        #expect(miss.isEmpty ? message.isEmpty : message.includes(miss), "\(message)")
+        #expect(!message.includes("-key-"), "\(message)")
     }
 
     @Test func rulesComeFromCode() async throws {

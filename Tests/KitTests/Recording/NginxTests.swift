@@ -57,7 +57,8 @@ final class NginxTests: XCTestCase {
         }
 
         XCTAssertEqual(answer, "TLS failed")
-        XCTAssertTrue(message.includes("--cacert") && !message.includes("No recording"), message)
+        XCTAssertTrue(message.includes("--cacert"), message)
+        XCTAssertFalse(message.includes("No recording"), message)
         XCTAssertFalse(folder.has("c.json"))
     }
 }

@@ -38,8 +38,8 @@ enum ChildTests: CaseIterable, Sendable {
     ) {
         let result = try start(test, api: api, in: folder, variables).wait()
         let log = result.output + result.errors
-        try #require(
-            result.status <= 1 && log.includes(self == .xctest ? "Executed 1 test," : "with 1 test "), "\(log)")
+        try #require(result.status <= 1, "\(log)")
+        try #require(log.includes(self == .xctest ? "Executed 1 test," : "with 1 test "), "\(log)")
         return (result.status == 0, log)
     }
 }
