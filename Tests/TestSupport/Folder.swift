@@ -24,6 +24,11 @@ package final class Folder: Sendable {
         return self[name]
     }
 
+    /// No child is started meanwhile. It would inherit the open file, and running the script would fail as busy.
+    package func writeScript(_ name: String, _ content: Bytes) throws {
+        _ = chmod(try Child.spawning.withLock { _ in try write(name, content) }, 0o755)
+    }
+
     package func read(_ name: String) throws -> String { try Disk.read(self[name]).string }
     package func has(_ name: String) -> Bool { Paths.exists(self[name]) }
 

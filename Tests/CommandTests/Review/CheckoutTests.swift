@@ -65,7 +65,7 @@ import Testing
         try folder.commit(["app/" + path: cassetteText()])
         try folder.git("worktree", "add", "-q", "linked")
         let hook: Bytes = "#!/bin/sh\ncd app && exec cassette lint --staged cassettes\n"
-        chmod(try folder.write(".git/hooks/pre-commit", hook), 0o755)
+        try folder.writeScript(".git/hooks/pre-commit", hook)
         try folder.write("linked/app/" + path, leaky)
         let refused = try folder.git("-C", "linked", "commit", "-a", "-m", "Leak")
         #expect(refused.status == 1)

@@ -157,7 +157,7 @@ import Testing
     }
 
     @Test func asAHookItChecksWhatIsStaged() throws {
-        chmod(try folder.write(".git/hooks/pre-commit", "#!/bin/sh\nexec cassette lint --staged\n"), 0o755)
+        try folder.writeScript(".git/hooks/pre-commit", "#!/bin/sh\nexec cassette lint --staged\n")
         try folder.write("cassettes/a.json", leaky)
         try folder.git("add", "-A")
         #expect(try folder.cassette("lint", "--fix").status == 0)

@@ -21,7 +21,7 @@ import Testing
     }
 
     @Test func aScriptWithNoInterpreterLineRuns() throws {
-        chmod(try folder.write("run", "echo \"$1\"\n"), 0o755)
+        try folder.writeScript("run", "echo \"$1\"\n")
         #expect(try folder.cassette("replay", "c.json", "--", "./run", "a b").output == "a b\n")
     }
 
