@@ -20,8 +20,7 @@ struct ExitStatus: Equatable {
 
 extension ExitStatus {
     init(refresh report: Report, failOn: Severity?) {
-        let hasDrift = report.files.compactMap(\.severity).contains { severity in failOn.map { severity >= $0 } ?? false
-        }
+        let hasDrift = report.files.contains { $0.severity?.reaches(failOn) == true }
         let statuses: [ExitStatus] = [hasDrift ? .findings : .success, report.isVerified ? .success : .couldNotRun]
         self = .mostSevere(report.files.compactMap(\.error).map(ExitStatus.init) + statuses)
     }

@@ -43,6 +43,6 @@ private func runDiff(_ arguments: Arguments) throws -> ExitStatus {
     } else {
         Console.print(arguments.format.render(report))
     }
-    let isFailing = arguments.failOn(default: nil).flatMap { least in report.severity.map { $0 >= least } } ?? false
+    let isFailing = report.severity?.reaches(arguments.failOn(default: nil)) == true
     return report.files.contains { $0.error != nil } ? .badInput : isFailing ? .findings : .success
 }

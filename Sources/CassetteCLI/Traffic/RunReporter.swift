@@ -45,8 +45,7 @@ final class RunReporter: Sendable {
     }
 
     private func list(_ heading: String, _ items: [String]) {
-        var seen: Set<String> = []
-        let distinct = items.filter { seen.insert($0).inserted }
+        let distinct = items.distinct(by: \.self)
         let lines = distinct.prefix(Self.listLimit) + (distinct.count > Self.listLimit ? ["…"] : [])
         Console.note(([heading + ":"] + lines).joined(separator: "\n  "))
     }

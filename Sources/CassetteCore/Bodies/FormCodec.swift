@@ -8,15 +8,23 @@ struct FormCodec: BodyCodec {
         let isForm =
             headers.mediaType.map { $0 == "application/x-www-form-urlencoded" }
             ?? (bytes.hasPrefix("=", at: nameEnd) && !bytes.contains(where: \.isSpace))
-        return isForm ? .object(Self.pairs(in: bytes, at: 0..<bytes.count)) : nil
+        return isForm
+            ? .object(Self.pairs(in: bytes, at: 0..<bytes.count).map { ($0.name, .value($0.value, .form)) }) : nil
     }
 
-    static func pairs(in text: Bytes, at range: Range<Int>) -> [BodyNode.Member] {
+    static func pairs(in text: Bytes, at range: Range<Int>) -> [(name: String, value: Range<Int>)] {
         text.slice(range).ranges(separatedBy: .ampersand).filter { !$0.isEmpty }.map { inner in
             let pair = inner.shifted(by: range.lowerBound)
             let nameEnd = text.slice(pair).find(.equals).map { $0 + pair.lowerBound } ?? pair.upperBound
             let name = text.slice(pair.lowerBound..<nameEnd).percentDecoded(plusIsSpace: true).string
-            return (name, .value(min(nameEnd + 1, pair.upperBound)..<pair.upperBound, .form))
+            return (name, min(nameEnd + 1, pair.upperBound)..<pair.upperBound)
         }
+    }
+}
+
+extension Bytes {
+    /// The parameters of a query or a form, in order.
+    package var formItems: [(name: String, encodedValue: Bytes)] {
+        FormCodec.pairs(in: self, at: 0..<count).map { ($0.name, slice($0.value)) }
     }
 }

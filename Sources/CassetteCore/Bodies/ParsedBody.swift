@@ -9,8 +9,8 @@ struct ParsedBody {
         OpaqueCodec(name: "bytes") { bytes, _ in bytes.find(0) != nil },
         XMLCodec(),
         FormCodec(),
+        OpaqueCodec(name: "text") { _, _ in true },
     ]
-    private static let text: OpaqueCodec = OpaqueCodec(name: "text") { _, _ in true }
     private static let empty: OpaqueCodec = OpaqueCodec(name: "no body") { _, _ in true }
 
     let bytes: Bytes
@@ -25,9 +25,8 @@ struct ParsedBody {
         root = FieldPath(side, .body)
         for candidate in bytes.isEmpty ? [] : Self.codecs where tree == nil {
             tree = candidate.tree(of: bytes, headers: headers)
-            codec = tree == nil ? Self.text : candidate
+            codec = candidate
         }
-        if tree == nil, !bytes.isEmpty { tree = .value(0..<bytes.count, .plain) }
         if case .events? = tree, side == .response { root.part = .events }
     }
 

@@ -37,6 +37,15 @@ extension Bytes {
         return isQuoted ? range.dropFirst().dropLast() : range
     }
 
+    /// The ranges between `<` and `>`, where a `Link` header has its URLs.
+    package var angleBracketedRanges: [Range<Int>] {
+        var ranges: [Range<Int>] = []
+        while let open = find("<", from: ranges.last?.upperBound ?? 0), let close = find(">", from: open) {
+            ranges.append(open + 1..<close)
+        }
+        return ranges
+    }
+
     package var trimmed: Bytes { slice(trimming(0..<count)) }
     package var droppingByteOrderMark: Bytes { hasPrefix("\u{FEFF}") ? slice(from: 3) : self }
 

@@ -26,7 +26,7 @@ struct BodyComparison {
             let hasNewLayout = layout != JSONLayout.guess(from: oldBytes) && layout.render(newBytes) == newBytes
             merged = Body(hasNewLayout ? layout.render(spliced) : spliced)
         } else {
-            merged = new.body.applying(splicesKeepingValues(of: before, in: after))
+            merged = new.body.applying(splicesKeepingValues(of: old, in: after))
             compare(before, ParsedBody(merged.bytes, headers: new.headers, side: Message.side))
             keepTimes(of: old.body)
         }
@@ -52,15 +52,11 @@ struct BodyComparison {
     }
 
     /// Puts the old spelling back into each value that is ignored or means the same.
-    private func splicesKeepingValues(of old: ParsedBody, in new: ParsedBody) -> [Splice] {
-        guard !context.ignore.isEmpty || Placeholder.occurs(in: old.bytes) else { return [] }
-        var oldValues: [FieldPath: ArraySlice<FieldValue>] = [:]
-        _ = old.splices {
-            oldValues[$0.field, default: []].append($0)
-            return nil
-        }
+    private func splicesKeepingValues(of old: some HTTPMessage, in new: ParsedBody) -> [Splice] {
+        guard !context.ignore.isEmpty || Placeholder.occurs(in: old.body.bytes) else { return [] }
+        var oldValues = FieldValueQueues(old) { _ in true }
         return new.splices { value in
-            guard let oldValue = oldValues[value.field]?.popFirst(), oldValue.spelling === value.spelling,
+            guard let oldValue = oldValues.next(for: value.field), oldValue.spelling === value.spelling,
                 oldValue.isNumber == value.isNumber,
                 context.isSameText(oldValue.value, value.value)
                     || context.ignore.covers(value.field) && !context.isUsed(value)

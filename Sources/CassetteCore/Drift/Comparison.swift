@@ -13,13 +13,12 @@ package struct Comparison: Sendable {
 
     init(old: Interaction, new: Interaction, context: ComparisonContext) {
         var merged = old
+        let hasOtherOutcome = old.outcome != new.outcome
+        let outcomeChange = Difference(
+            FieldPath(.response, .status), .changed, .breaking, old: old.outcome, new: new.outcome)
         guard let before = old.response, let after = new.response else {
-            let isSame = old.outcome == new.outcome
-            differences =
-                isSame
-                ? []
-                : [Difference(FieldPath(.response, .status), .changed, .breaking, old: old.outcome, new: new.outcome)]
-            if !isSame {
+            differences = hasOtherOutcome ? [outcomeChange] : []
+            if hasOtherOutcome {
                 merged.response = new.response
                 merged.error = new.error
             }
@@ -30,8 +29,8 @@ package struct Comparison: Sendable {
         var found = headers.differences
         var body = after.body
         // After a change of status or media type, the bodies are different things and their fields are only noise.
-        if old.outcome != new.outcome {
-            found = [Difference(FieldPath(.response, .status), .changed, .breaking, old: old.outcome, new: new.outcome)]
+        if hasOtherOutcome {
+            found = [outcomeChange]
         } else if before.headers.mediaType == after.headers.mediaType || found.severity != .breaking {
             let bodies = BodyComparison(old: before, new: after, context: context)
             found = found + bodies.differences

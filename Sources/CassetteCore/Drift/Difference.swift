@@ -2,6 +2,9 @@
 package enum Severity: String, CaseIterable, Comparable, Sendable {
     case values, additive, breaking
 
+    /// Whether it is at least as severe as a `--fail-on` level. Nil stands for `never`.
+    package func reaches(_ level: Severity?) -> Bool { level.map { self >= $0 } ?? false }
+
     package static func < (left: Severity, right: Severity) -> Bool {
         left != right && (left == .values || right == .breaking)
     }

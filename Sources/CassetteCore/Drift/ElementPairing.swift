@@ -14,8 +14,7 @@ enum ElementPairing {
         var oldIndices = [Int?](repeating: nil, count: new.count)
 
         // Equal elements at both ends are paired first, so that repeated values stay in place.
-        let head = zip(oldKeys, newKeys).prefix { $0 == $1 }.count
-        let tail = zip(oldKeys.dropFirst(head).reversed(), newKeys.dropFirst(head).reversed()).prefix { $0 == $1 }.count
+        let (head, tail) = oldKeys.commonEnds(with: newKeys, by: ==)
         for index in 0..<head { oldIndices[index] = index }
         for offset in 0..<tail { oldIndices[new.count - 1 - offset] = old.count - 1 - offset }
         let oldMiddle = head..<old.count - tail

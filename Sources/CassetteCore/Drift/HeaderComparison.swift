@@ -23,9 +23,9 @@ struct HeaderComparison {
     /// Returns the new headers in the old order. Volatile headers, such as `Date`, keep their old values.
     func merged(bodyChanged: Bool) -> Headers {
         func keepsOld(_ name: String) -> Bool {
-            guard !context.watch.covers(field(name)) || context.ignore.covers(field(name)) else { return false }
-            return context.ignore.covers(field(name))
-                || (HeaderKinds.followsBody(name) ? !bodyChanged : HeaderKinds.isVolatileInResponse(name))
+            if isExcused(name) { return true }
+            if context.watch.covers(field(name)) { return false }
+            return HeaderKinds.followsBody(name) ? !bodyChanged : HeaderKinds.isVolatileInResponse(name)
         }
         var waiting = new.all
         var merged: [Header] = old.all.compactMap { header in

@@ -60,11 +60,8 @@ extension FieldValue {
     }
 
     private func forEachSegment(in text: Bytes, _ visit: (FieldValue) -> Void) {
-        var starts = [0]
-        while field.part == .header, let open = text.find(UInt8(ascii: "<"), from: starts[starts.count - 1]) {
-            starts.append(open + 1)
-        }
-        for start in starts {
+        let linkStarts = field.part == .header ? text.angleBracketedRanges.map(\.lowerBound) : []
+        for start in [0] + linkStarts {
             let isAbsolute = text.hasPrefix("http://", at: start) || text.hasPrefix("https://", at: start)
             guard
                 let slash = isAbsolute

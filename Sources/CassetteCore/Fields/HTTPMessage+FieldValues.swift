@@ -63,13 +63,13 @@ extension HTTPURL {
     func forEachFieldValue(_ visit: (FieldValue) -> Void) {
         if let userInfoRange { FieldValue.forEachUserInfo(in: text, at: userInfoRange, side: .request, visit) }
         FieldValue.forEachSegment(in: text, at: pathRange, side: .request, visit)
-        for case (let name?, .value(let range, let spelling)) in queryPairs {
-            visit(FieldValue(FieldPath(.request, .query, [.key(name)]), in: text, at: range, spelling: spelling))
+        for (name, range) in queryPairs {
+            visit(FieldValue(FieldPath(.request, .query, [.key(name)]), in: text, at: range, spelling: .form))
         }
     }
 
     /// The parameters of the query. Their ranges refer to the URL's text.
-    var queryPairs: [BodyNode.Member] { queryRange.map { FormCodec.pairs(in: text, at: $0) } ?? [] }
+    var queryPairs: [(name: String, value: Range<Int>)] { queryRange.map { FormCodec.pairs(in: text, at: $0) } ?? [] }
 }
 
 extension Header {
@@ -106,8 +106,6 @@ struct FieldValueQueues {
     init(_ message: some HTTPMessage, where isWanted: (FieldValue) -> Bool) {
         message.forEachFieldValue { if isWanted($0) { queues[$0.field.folded, default: []].append($0) } }
     }
-
-    var isEmpty: Bool { queues.isEmpty }
 
     mutating func next(for field: FieldPath) -> FieldValue? {
         queues[field.folded]?.popFirst()

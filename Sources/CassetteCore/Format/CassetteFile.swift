@@ -43,16 +43,13 @@ package struct CassetteFile: Sendable {
 
     /// The files that `paths` name: each file itself, and every `.json` below each folder that is not a side file.
     package static func find(in paths: [String]) throws -> [String] {
-        var seen: Set<String> = []
-        return try paths.flatMap { path -> [String] in
-            guard Paths.exists(path) else {
-                throw CassetteError(.badInput, "cannot read \(path): \(systemMessage())")
-            }
+        try paths.flatMap { path -> [String] in
+            try Paths.checkExists(path)
             guard Paths.isFolder(path) else { return [path] }
             return try Paths.files(under: path).filter {
                 $0.lowercased().hasSuffix(".json") && !$0.dropFirst(path.count).contains(SideFiles.folderSuffix + "/")
             }
-        }.filter { seen.insert(Paths.resolved($0) ?? $0).inserted }
+        }.distinct { Paths.resolved($0) ?? $0 }
     }
 
     /// Changes a cassette under a lock. It reads the file as it is now, passes it to `change`, and writes the result.

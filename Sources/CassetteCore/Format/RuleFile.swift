@@ -4,13 +4,10 @@ package enum RuleFile {
 
     /// The rules of the nearest rule file above a cassette, which need not exist yet.
     package static func inherited(by cassettePath: String) throws -> Rules {
-        var folder = URL(fileURLWithPath: Paths.folder(of: cassettePath)).standardizedFileURL.path
-        while true {
-            let path = Paths.join(folder, name)
-            if Paths.exists(path) { return try parse(Disk.read(path), path: path) }
-            guard folder != Paths.folder(of: folder) else { return Rules() }
-            folder = Paths.folder(of: folder)
-        }
+        let folder = URL(fileURLWithPath: Paths.folder(of: cassettePath)).standardizedFileURL.path
+        let candidates = Paths.folders(above: Paths.join(folder, name)).map { Paths.join($0, name) }
+        guard let path = candidates.first(where: Paths.exists) else { return Rules() }
+        return try parse(Disk.read(path), path: path)
     }
 
     /// Reads a rule file. The rules may be at the top level, or under `rules` as they are in a cassette.

@@ -25,7 +25,7 @@ package enum SideFiles {
     /// files, so they must not be deleted.
     static func isNamed(_ name: String, beside cassettePath: String) -> Bool {
         let folder = Paths.folder(of: cassettePath)
-        return ((try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []).contains {
+        return Paths.names(in: folder).contains {
             $0.lowercased().hasSuffix(".json") && (try? Disk.read(Paths.join(folder, $0)))?.find(Bytes(name)) != nil
         }
     }
@@ -38,10 +38,7 @@ package enum SideFiles {
     static func path(of name: String, beside cassettePath: String) throws -> String {
         let folder = Paths.folder(of: cassettePath)
         let path = Paths.join(folder, name)
-        var existing = path
-        while !Paths.exists(existing), existing != Paths.folder(of: existing) {
-            existing = Paths.folder(of: existing)
-        }
+        let existing = ([path] + Paths.folders(above: path)).first(where: Paths.exists) ?? path
         if let root = Paths.resolved(folder), let real = Paths.resolved(existing),
             !Paths.join(real, "").hasPrefix(Paths.join(root, ""))
         {

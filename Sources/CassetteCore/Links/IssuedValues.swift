@@ -27,7 +27,6 @@ struct IssuedValues {
         var alreadyIssued: Set<Bytes> = []
         byInteraction = interactions.enumerated().map { index, interaction in
             guard let response = interaction.response, index + 1 < interactions.count else { return [] }
-            var seen: Set<Bytes> = []
             let found = LinkableValue.all(in: response, url: interaction.request.url) { candidate in
                 let indices = (uses[candidate.value] ?? []).filter { $0.use.hasSameMeaning(as: candidate) }.map(\.index)
                 // If the client sent the value first, the response only echoes it. A cookie counts as issued anyway.
@@ -37,8 +36,7 @@ struct IssuedValues {
                 let name = (candidate.place.inner ?? candidate.place.field).name
                 return !isEcho && indices.contains { $0 > index }
                     && (candidate.place.field.part == .cookie || LinkCriteria.isIdentifier(candidate.value, name: name))
-                    && seen.insert(candidate.value).inserted
-            }
+            }.distinct(by: \.value)
             alreadyIssued.formUnion(found.map(\.value))
             return found
         }
@@ -101,8 +99,4 @@ struct IssuedValues {
         return LinkableValue.all(in: request, url: request.url)
             + request.placeholderNames.map { LinkableValue(place: place, value: Placeholder.text($0), idKinds: []) }
     }
-}
-
-extension LinkableValue.Place {
-    var general: LinkableValue.Place { LinkableValue.Place(field: field.anyElement, inner: inner) }
 }

@@ -3,6 +3,9 @@ struct LinkableValue {
     struct Place: Hashable {
         let field: FieldPath
         let inner: FieldPath?
+
+        /// The same place in any element of an array.
+        var general: Place { Place(field: field.anyElement, inner: inner) }
     }
 
     let place: Place

@@ -33,8 +33,8 @@ struct MatchKey {
                     literal: nil))
         }
         let isPresigned = url.signatureParameter != nil
-        let pairs = url.queryPairs.filter { !isPresigned || !Self.signingDates.contains($0.name?.lowercased() ?? "") }
-        add(.object(pairs), in: url.text, at: FieldPath(.request, .query))
+        let pairs = url.queryPairs.filter { !isPresigned || !Self.signingDates.contains($0.name.lowercased()) }
+        add(.object(pairs.map { ($0.name, .value($0.value, .form)) }), in: url.text, at: FieldPath(.request, .query))
         addHeaders(of: request, watch: FieldSet(rules[.watch], for: request))
         addBody(of: request)
     }
@@ -170,15 +170,10 @@ struct MatchKey {
 
 extension HTTPURL {
     /// The signature of a presigned URL.
-    var signatureParameter: FieldValue? {
-        guard query?.find("ig") != nil else { return nil }
-        var found: FieldValue?
-        forEachFieldValue {
-            if $0.isParameter, let name = $0.field.name?.lowercased(), name == "sig" || name.hasSuffix("signature") {
-                found = $0
-            }
-        }
-        return found
+    var signatureParameter: Bytes? {
+        guard let query, query.find("ig") != nil else { return nil }
+        let item = query.formItems.last { $0.name.lowercased() == "sig" || $0.name.lowercased().hasSuffix("signature") }
+        return item?.encodedValue.percentDecoded(plusIsSpace: true)
     }
 }
 

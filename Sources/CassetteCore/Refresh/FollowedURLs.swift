@@ -27,13 +27,7 @@ struct FollowedURLs {
         response.forEachFieldValue(withLiterals: false) { leaf in
             let value = leaf.value
             if value.hasPrefix("/") && value.count > 1 || value.hasPrefix("http") { links.insert(value) }
-            var at = 0
-            while leaf.field.part == .header, let open = value.find("<", from: at),
-                let close = value.find(">", from: open)
-            {
-                links.insert(value.slice(open + 1..<close))
-                at = close
-            }
+            if leaf.field.part == .header { links.formUnion(value.angleBracketedRanges.map(value.slice)) }
         }
         return links
     }

@@ -22,10 +22,9 @@ struct ResendPolicy {
 
     /// Whether sending the request changes nothing. That is true of safe methods and of GraphQL queries.
     static func isSafe(_ request: HTTPRequest) -> Bool {
-        var isOverridden = overrides.contains { request.headers[$0] != nil }
-        request.url.forEachFieldValue {
-            isOverridden = isOverridden || $0.field.part == .query && $0.field.name == "_method"
-        }
+        let isOverridden =
+            overrides.contains { request.headers[$0] != nil }
+            || request.url.queryPairs.contains { $0.name == "_method" }
         return !isOverridden
             && (request.hasSafeMethod || request.method == "POST" && GraphQLOperation(request)?.isQuery == true)
     }
@@ -71,7 +70,7 @@ struct ResendPolicy {
     /// sent as it is.
     private static func isSigned(_ request: HTTPRequest, links: ValueLinks) -> Bool {
         if let signature = request.url.signatureParameter {
-            return Placeholder.whole(signature.value).flatMap { links.liveValue(ofPlaceholder: $0.name) } == nil
+            return Placeholder.whole(signature).flatMap { links.liveValue(ofPlaceholder: $0.name) } == nil
         }
         let scheme = request.headers["Authorization"]?.lowercased() ?? ""
         return signingSchemes.contains(where: scheme.hasPrefix)

@@ -59,10 +59,11 @@ extension Report.File {
         return all.isEmpty ? [Report.Item(level: .values, rows: [])] : all.sorted { $0.level < $1.level }
     }
 
-    /// What follows the path: "updated", or "renamed from" and the old path.
-    package var caption: (words: String, path: String?)? {
-        guard let oldPath else { return status == .compared ? nil : (status.rawValue, nil) }
-        return (status == .renamed ? "renamed from" : "compared with", oldPath.printable)
+    /// Returns what follows the path, such as "updated", or "renamed from" and the old path.
+    /// - Parameter quote: Writes a path in the report's format.
+    package func caption(quote: (String) -> String = { $0 }) -> String? {
+        guard let oldPath else { return status == .compared ? nil : status.rawValue }
+        return (status == .renamed ? "renamed from " : "compared with ") + quote(oldPath.printable)
     }
 
     private var ownItems: [Report.Item] {

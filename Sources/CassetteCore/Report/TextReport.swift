@@ -12,7 +12,7 @@ package struct TextReport {
     package var fileTexts: [String] { report.files.map(text(of:)) }
 
     private func text(of file: Report.File) -> String {
-        let caption = file.caption.map { " (\($0.words)\($0.path.map { " " + $0 } ?? ""))" } ?? ""
+        let caption = file.caption().map { " (\($0))" } ?? ""
         var lines = [styled(file.path.printable, "1") + caption]
         for item in file.items {
             if let entry = item.entry { lines.append("  " + entry.title) }

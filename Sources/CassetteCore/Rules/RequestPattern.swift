@@ -50,7 +50,7 @@ package struct RequestPattern: Hashable, Sendable, CustomStringConvertible {
 }
 
 extension [RequestPattern] {
-    func match(_ request: HTTPRequest) -> Bool { !isEmpty && contains { $0.matches(request) } }
+    package func match(_ request: HTTPRequest) -> Bool { !isEmpty && contains { $0.matches(request) } }
 }
 
 extension Bytes {

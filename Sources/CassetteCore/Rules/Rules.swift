@@ -5,10 +5,9 @@ package struct Rules: Equatable, Sendable {
 
     /// A rule that is repeated counts once. Of several choices of one kind, the last one wins.
     package init(_ rules: [Rule] = []) {
-        var seen: Set<Rule> = []
         all = RuleKind.all.flatMap { kind in
             let ofKind = rules.filter { $0.kind === kind }
-            return kind.choices.isEmpty ? ofKind.filter { seen.insert($0).inserted } : Array(ofKind.suffix(1))
+            return kind.choices.isEmpty ? ofKind.distinct(by: \.self) : Array(ofKind.suffix(1))
         }
     }
 

@@ -34,13 +34,9 @@ package struct FilePosition: CustomStringConvertible, Sendable, Equatable {
     }
 
     package init(path: String, text: Bytes, offset: Int) {
-        var line = 1
-        var lineStart = 0
-        while let end = text.find(.lineFeed, from: lineStart), end < offset {
-            line += 1
-            lineStart = end + 1
-        }
-        let before = text.slice(lineStart..<max(lineStart, min(offset, text.count))).droppingByteOrderMark
+        var lines = LineCounter(text)
+        let line = lines.line(at: min(offset, text.count))
+        let before = text.slice(lines.lineStart..<max(lines.lineStart, min(offset, text.count))).droppingByteOrderMark
         self.init(path: path, line: line, column: before.string.unicodeScalars.count + 1)
     }
 

@@ -35,7 +35,7 @@ package enum Console {
 }
 
 /// - Returns: 0 on success, and otherwise the `errno` of the failure.
-private func writeAll(_ bytes: Bytes, to descriptor: Int32) -> Int32 {
+func writeAll(_ bytes: Bytes, to descriptor: Int32) -> Int32 {
     bytes.withPointer { base, count in
         var done = 0
         while done < count {

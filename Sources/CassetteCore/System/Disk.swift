@@ -50,20 +50,12 @@ package enum Disk {
 
     /// Writes all of `content` at an offset. If it returns false, `errno` has the cause.
     package static func write(_ content: Bytes, to file: Int32, at offset: Int) -> Bool {
-        content.withPointer { base, count in
-            var done = 0
-            while done < count {
-                let written = pwrite(file, base + done, count - done, off_t(offset + done))
-                if written >= 0 { done += written } else if errno != EINTR { return false }
-            }
-            return true
-        }
+        lseek(file, off_t(offset), SEEK_SET) >= 0 && writeAll(content, to: file) == 0
     }
 
     /// Checks that the folder of `path` can be written to, so that a run fails before it does any work.
     package static func checkWritable(_ path: String) throws {
-        var folder = Paths.folder(of: Paths.resolved(path) ?? path)
-        while !Paths.exists(folder), folder != Paths.folder(of: folder) { folder = Paths.folder(of: folder) }
+        let folder = Paths.folders(above: Paths.resolved(path) ?? path).first(where: Paths.exists) ?? "."
         guard Paths.isFolder(folder) else {
             throw CassetteError(.couldNotRun, "cannot write \(path): \(folder) is not a folder")
         }

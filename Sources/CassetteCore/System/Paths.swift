@@ -24,6 +24,20 @@ package enum Paths {
         access(path, F_OK) == 0
     }
 
+    package static func checkExists(_ path: String) throws {
+        guard exists(path) else { throw CassetteError(.badInput, "cannot read \(path): \(systemMessage())") }
+    }
+
+    /// Returns the folders above a path, starting with the nearest. The last one is "/", or "." for a relative path.
+    package static func folders(above path: String) -> [String] {
+        Array(sequence(first: folder(of: path)) { $0 == folder(of: $0) ? nil : folder(of: $0) })
+    }
+
+    /// Returns the names in a folder. There are none if it cannot be read.
+    package static func names(in folder: String) -> [String] {
+        (try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []
+    }
+
     package static func isFolder(_ path: String) -> Bool {
         var status = stat()
         return stat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFDIR

@@ -37,11 +37,8 @@ package enum HARExport {
         let post = JSONOutput.object([
             "mimeType": .string(request.headers["Content-Type"] ?? ""), "text": text, "_encoding": encoding,
         ])
-        let query = (request.url.query?.string ?? "").split(separator: "&").map { pair in
-            let (name, value) = String(pair).cut(at: .equals) ?? (String(pair), "")
-            let decoded = [name, value].map { Bytes($0).percentDecoded(plusIsSpace: true).string }
-            return named(decoded[0], decoded[1])
-        }
+        let items = request.url.query?.formItems ?? []
+        let query = items.map { named($0.name, $0.encodedValue.percentDecoded(plusIsSpace: true).string) }
         return message(
             request.headers, size: body.count,
             [

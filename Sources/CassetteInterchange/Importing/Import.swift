@@ -105,9 +105,8 @@ package struct Import {
 
 extension Import.Options {
     fileprivate func reasonToLeaveOut(_ request: HTTPRequest) -> String? {
-        func isMatched(by patterns: [RequestPattern]) -> Bool { patterns.contains { $0.matches(request) } }
-        if !only.isEmpty, !isMatched(by: only) { return "not matched by --only" }
-        if isMatched(by: except) { return "matched by --except" }
+        if !only.isEmpty, !only.match(request) { return "not matched by --only" }
+        if except.match(request) { return "matched by --except" }
         let all = inheritedRules + run.rules
         return all.has(.block, for: request) || all.has(.passThrough, for: request)
             ? "matched by a block or passThrough rule" : nil

@@ -5,11 +5,7 @@ struct CassetteLocator {
     /// The test that has used each path in this process. The keys are in lower case, so that clashes of case are found.
     private static let claims: Locked<[String: (path: String, test: String?)]> = Locked([:])
 
-    private let settings: Settings
-
-    init(_ settings: Settings) {
-        self.settings = settings
-    }
+    let settings: Settings
 
     /// Returns nil if the session has only stubs. A recording always goes to the first folder, even if another has the
     /// file.
@@ -59,15 +55,11 @@ struct CassetteLocator {
     }
 
     private var projectFolder: String? {
-        var folder = settings.sourceFile
-        while case let parent = Paths.folder(of: folder), parent != folder {
-            folder = parent
-            let isProject = Self.entries(of: folder).contains {
+        Paths.folders(above: settings.sourceFile).first { folder in
+            Paths.names(in: folder).contains {
                 $0 == "Package.swift" || $0.hasSuffix(".xcodeproj") || $0.hasSuffix(".xcworkspace")
             }
-            if isProject { return folder }
         }
-        return nil
     }
 
     /// The test bundle, and the resource bundles that SwiftPM puts in or beside it.
@@ -77,7 +69,7 @@ struct CassetteLocator {
         #else
             let root = Bundle(for: ReplaySession.self).resourcePath ?? Bundle.main.bundlePath
         #endif
-        let nested = entries(of: root).filter { $0.hasSuffix(".resources") || $0.hasSuffix(".bundle") }.sorted()
+        let nested = Paths.names(in: root).filter { $0.hasSuffix(".resources") || $0.hasSuffix(".bundle") }.sorted()
         let roots = [root] + nested.compactMap { Bundle(path: Paths.join(root, $0))?.resourcePath }
         return roots.flatMap { [Paths.join($0, "cassettes"), $0] }
     }
@@ -98,7 +90,7 @@ struct CassetteLocator {
         var folder = root
         for part in name.split(separator: "/").map(String.init) {
             let folded = part.lowercased()
-            if let other = entries(of: folder).first(where: { $0 != part && $0.lowercased() == folded }) {
+            if let other = Paths.names(in: folder).first(where: { $0 != part && $0.lowercased() == folded }) {
                 throw clash(Paths.join(folder, part), Paths.join(folder, other))
             }
             folder = Paths.join(folder, part)
@@ -123,9 +115,5 @@ struct CassetteLocator {
     private static func clash(_ path: String, _ other: String) -> CassetteError {
         CassetteError(
             .badInput, "\(path) and \(other) differ only by case, which some file systems ignore. Rename one of them")
-    }
-
-    private static func entries(of folder: String) -> [String] {
-        (try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []
     }
 }

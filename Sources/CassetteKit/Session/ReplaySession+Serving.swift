@@ -12,7 +12,9 @@ extension ReplaySession {
             throw CassetteError(
                 .badInput, "the target must be a base URL such as https://api.example.com, with no query or user")
         }
-        let server = try Server(engine: engine, target: origin)
+        var options = Server.Options()
+        options.target = origin
+        let server = try Server(engine: engine, listener: Listener(), options: options)
         atEnd { server.stop() }
         letThrough(origin: server.url)
         guard let url = URL(string: server.url) else { throw CassetteError(.couldNotRun, "cannot serve \(server.url)") }

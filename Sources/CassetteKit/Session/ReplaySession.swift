@@ -26,7 +26,7 @@ public final class ReplaySession: Sendable {
             _ = try FoundationInternals.shared.get()
         #endif
         let options = try settings.engineOptions()
-        let path = try CassetteLocator(settings).path(for: options.mode.fileAccess)
+        let path = try CassetteLocator(settings: settings).path(for: options.mode.fileAccess)
         engine = try Engine(paths: path.map { [$0] } ?? [], options: options)
         self.settings = settings
         SessionRegistry.add(self)
@@ -93,9 +93,7 @@ public final class ReplaySession: Sendable {
         storageUndoLog.undoAll()
         let idleStubs = last.stubs.filter { $0.callCount == 0 }.map(\.text)
         // A mistake in the test comes before the misses that it causes.
-        let messages = failures + report.announce(idleStubs: idleStubs)
-        var seen: Set<String> = []
-        return messages.filter { seen.insert($0).inserted }
+        return (failures + report.announce(idleStubs: idleStubs)).distinct(by: \.self)
     }
 
     var hasEnded: Bool { state.withLock { $0.hasEnded } }

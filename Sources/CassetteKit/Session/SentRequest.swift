@@ -28,7 +28,7 @@ public struct SentRequest: Sendable {
 
     /// The first value of a query item, percent-decoded.
     public func query(_ name: String) -> String? {
-        request.url.query?.encodedItems(name).first?.percentDecoded().string
+        request.url.query?.formItems.first { $0.name == name }?.encodedValue.percentDecoded().string
     }
 
     /// The JSON body as a value.

@@ -20,7 +20,7 @@ struct BodyField: Sendable, CustomStringConvertible {
     /// it.
     func splices(setting value: Bytes, in document: JSONValue) -> [Splice] {
         guard case .key(let name)? = field.steps.last, !field.steps.contains(.anyDepth) else {
-            return Self.outermost(values(in: document).map { Splice($0.range, with: value) })
+            return values(in: document).map { Splice($0.range, with: value) }
         }
         return Self.values(at: field.steps.dropLast(), in: document).filter { $0.kind == .object }.map { object in
             if let old = object[name] { return Splice(old.range, with: value) }
@@ -34,7 +34,7 @@ struct BodyField: Sendable, CustomStringConvertible {
     /// Returns the edits that remove the field, each with one of the commas beside it.
     func splicesRemoving(from document: JSONValue) -> [Splice] {
         guard let step = field.steps.last else { return [] }
-        let splices = Self.values(at: field.steps.dropLast(), in: document).flatMap { container -> [Splice] in
+        return Self.values(at: field.steps.dropLast(), in: document).flatMap { container -> [Splice] in
             let children = Self.children(of: container)
             let lastKept = children.lastIndex { !step.accepts($0.step) }
             return children.indices.filter { step.accepts(children[$0].step) }.map { index in
@@ -44,7 +44,6 @@ struct BodyField: Sendable, CustomStringConvertible {
                 return Splice((index == 0 ? start : children[index - 1].value.range.upperBound)..<end, with: "")
             }
         }
-        return Self.outermost(splices)
     }
 
     private static func values(at steps: ArraySlice<FieldPath.Step>, in value: JSONValue) -> [JSONValue] {
@@ -61,13 +60,6 @@ struct BodyField: Sendable, CustomStringConvertible {
     private static func children(of value: JSONValue) -> [(step: FieldPath.Step, start: Int, value: JSONValue)] {
         value.members.map { (.key($0.name), $0.key.range.lowerBound, $0.value) }
             + value.elements.enumerated().map { (.index($0), $1.range.lowerBound, $1) }
-    }
-
-    /// Without the edits that lie inside another.
-    private static func outermost(_ splices: [Splice]) -> [Splice] {
-        splices.sorted { $0.range.lowerBound < $1.range.lowerBound }.reduce(into: []) { kept, splice in
-            if splice.range.lowerBound >= kept.last?.range.upperBound ?? 0 { kept.append(splice) }
-        }
     }
 }
 

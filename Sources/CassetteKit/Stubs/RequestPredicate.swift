@@ -145,18 +145,9 @@ extension Regex {
 }
 
 extension Bytes {
-    /// The values of one name in a query or a form, still encoded.
-    func encodedItems(_ name: String) -> [Bytes] {
-        ranges(separatedBy: .ampersand).map(slice).compactMap { item in
-            let sign = item.find(.equals) ?? item.count
-            guard item.slice(from: 0, to: sign).percentDecoded(plusIsSpace: true) == Bytes(name) else { return nil }
-            return item.slice(from: Swift.min(sign + 1, item.count))
-        }
-    }
-
     /// A plus may stand for a space or, as `URLComponents` writes it, for itself.
     fileprivate func hasItem(_ name: String, _ value: String?) -> Bool {
-        encodedItems(name).contains { item in
+        formItems.filter { $0.name == name }.map(\.encodedValue).contains { item in
             value.map { [item.percentDecoded(), item.percentDecoded(plusIsSpace: true)].contains(Bytes($0)) } ?? true
         }
     }

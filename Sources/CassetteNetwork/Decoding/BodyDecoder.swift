@@ -5,11 +5,11 @@ import CassetteServer
 protocol Decompressor: AnyObject {
     /// Whether the input so far is a whole compressed stream.
     var isAtEnd: Bool { get }
+    typealias Progress = (read: Int, written: Int)
+
     /// Decompresses as much as fits, and returns how many bytes it read and wrote. It returns nil if the input is
     /// corrupt.
-    func step(_ input: UnsafeBufferPointer<UInt8>, into output: UnsafeMutableRawBufferPointer) -> (
-        read: Int, written: Int
-    )?
+    func step(_ input: UnsafeBufferPointer<UInt8>, into output: UnsafeMutableRawBufferPointer) -> Progress?
 }
 
 /// Undoes a `Content-Encoding` as the body arrives. Its memory use does not depend on how far the body expands.

@@ -35,9 +35,7 @@ final class BrotliDecompressor: Decompressor {
         Self.destroy?(state)
     }
 
-    func step(_ input: UnsafeBufferPointer<UInt8>, into output: UnsafeMutableRawBufferPointer) -> (
-        read: Int, written: Int
-    )? {
+    func step(_ input: UnsafeBufferPointer<UInt8>, into output: UnsafeMutableRawBufferPointer) -> Progress? {
         var inputLeft = input.count
         var nextInput = input.baseAddress
         var outputLeft = output.count
@@ -75,9 +73,7 @@ final class ZstdDecompressor: Decompressor {
         _ = Self.destroy?(state)
     }
 
-    func step(_ input: UnsafeBufferPointer<UInt8>, into output: UnsafeMutableRawBufferPointer) -> (
-        read: Int, written: Int
-    )? {
+    func step(_ input: UnsafeBufferPointer<UInt8>, into output: UnsafeMutableRawBufferPointer) -> Progress? {
         var source = [Int(bitPattern: input.baseAddress), input.count, 0]
         var destination = [Int(bitPattern: output.baseAddress), output.count, 0]
         guard let result = Self.decompress?(state, &destination, &source), Self.isError?(result) == 0 else {

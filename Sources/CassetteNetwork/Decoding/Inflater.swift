@@ -20,9 +20,7 @@ final class Inflater: Decompressor {
         stream.deallocate()
     }
 
-    func step(_ input: UnsafeBufferPointer<UInt8>, into output: UnsafeMutableRawBufferPointer) -> (
-        read: Int, written: Int
-    )? {
+    func step(_ input: UnsafeBufferPointer<UInt8>, into output: UnsafeMutableRawBufferPointer) -> Progress? {
         if !isStarted {
             // The window bits also choose the wrapper: plus 16 for gzip, negative for none.
             let bits: Int32 = isGzip ? 15 + 16 : (input.first ?? 0) & 0x8F == 0x08 ? 15 : -15

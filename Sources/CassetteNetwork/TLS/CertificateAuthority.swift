@@ -64,10 +64,7 @@ package struct CertificateAuthority: Sendable {
             "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem",
             String(cString: X509_get_default_cert_file()),
         ]
-        var seen: Set<String> = []
-        let paths = ([system.first(where: Paths.exists)].compactMap { $0 } + others).filter {
-            seen.insert($0).inserted
-        }
+        let paths = ([system.first(where: Paths.exists)].compactMap { $0 } + others).distinct(by: \.self)
         let files = [certificateText] + paths.compactMap { try? Disk.read($0) }
         let text = Bytes(joining: files.flatMap(Self.certificates).flatMap { [$0, "\n"] })
         let path = Paths.join(Paths.folder(of: certificatePath), "bundles/\(text.fingerprint).pem")

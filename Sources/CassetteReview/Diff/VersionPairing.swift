@@ -35,8 +35,6 @@ struct VersionPairing {
     /// order would shift all of its later responses.
     private mutating func pairEndsOfSeries() {
         func key(_ request: HTTPRequest) -> [Bytes] { [Bytes(request.method), request.url.text, request.body.bytes] }
-        let old = self.old
-        let new = self.new
         let series = Dictionary(grouping: unpairedOldIndices) { key(old[$0].request) }
         for (request, later) in Dictionary(grouping: unpairedNewIndices, by: { key(new[$0].request) }) {
             guard let earlier = series[request], earlier.count != later.count else { continue }

@@ -68,9 +68,4 @@ extension Paths {
     static func isWithin(_ path: String, _ scope: String) -> Bool {
         scope.isEmpty || path == scope || path.hasPrefix(scope + "/")
     }
-
-    /// The folders above a relative path, the nearest first and "." last.
-    static func folders(above path: String) -> [String] {
-        Array(sequence(first: folder(of: path)) { $0 == folder(of: $0) ? nil : folder(of: $0) })
-    }
 }

@@ -19,9 +19,7 @@ package struct LintScope {
         var found: [String] = []
         var named: [String] = []
         for path in paths {
-            guard Paths.exists(path) else {
-                throw CassetteError(.badInput, "cannot read \(path): \(systemMessage())")
-            }
+            try Paths.checkExists(path)
             if Paths.isFolder(path) { found += try Paths.files(under: path) } else { named.append(path) }
         }
         named += named.compactMap(SideFiles.owner).filter(Paths.exists)
@@ -76,9 +74,7 @@ package struct LintScope {
     }
 
     private static func entries(beside paths: [String]) -> [String] {
-        Set(paths.map(Paths.folder(of:))).flatMap { folder in
-            ((try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []).map { Paths.join(folder, $0) }
-        }
+        Set(paths.map(Paths.folder(of:))).flatMap { folder in Paths.names(in: folder).map { Paths.join(folder, $0) } }
     }
 
     private mutating func findNeighbours(among paths: [String]) {

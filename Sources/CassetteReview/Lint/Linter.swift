@@ -42,10 +42,7 @@ package struct Linter {
             Finding(.partial, $0, "left by a recording that failed; take what you need from it, and delete it")
         }
         // A broken rule file gives the same error for every cassette below it, so repeats are dropped.
-        var seen: Set<Bytes> = []
-        return found.filter { seen.insert(Bytes($0.text)).inserted }.sorted {
-            ($0.path, $0.line ?? 0) < ($1.path, $1.line ?? 0)
-        }
+        return found.distinct { Bytes($0.text) }.sorted { ($0.path, $0.line ?? 0) < ($1.path, $1.line ?? 0) }
     }
 
     /// - Returns: The findings, and the paths of the side files that the cassette refers to.
@@ -55,7 +52,7 @@ package struct Linter {
         }
         var sideFiles: [String] = []
         var missing: [Finding] = []
-        let file = try scope.snapshot.cassette(text, at: path) { name in
+        var file = try scope.snapshot.cassette(text, at: path) { name in
             sideFiles.append(SideFiles.place(of: name, beside: path))
             do {
                 return try scope.snapshot.sideFile(name, beside: path)
@@ -70,15 +67,12 @@ package struct Linter {
             Console.note("warning: \(path.printable): \(warning)")
         }
         var search = SecretSearch(file, secrets: secrets)
-        guard fixes, missing.isEmpty, try fix(path, leaks: search.findings) else {
-            return (
-                missing + search.findings + (usage?.findings(for: file, redacted: search.redacted) ?? []), sideFiles
-            )
+        if fixes, missing.isEmpty, try fix(path, leaks: search.findings) {
+            // Fixing has moved the lines, so the file is read again.
+            file = try CassetteFile.load(path)
+            search = SecretSearch(file, secrets: secrets)
         }
-        // Fixing has moved the lines, so the file is read again.
-        let fixed = try CassetteFile.load(path)
-        search = SecretSearch(fixed, secrets: secrets)
-        return (search.findings + (usage?.findings(for: fixed, redacted: search.redacted) ?? []), sideFiles)
+        return (missing + search.findings + (usage?.findings(for: file, redacted: search.redacted) ?? []), sideFiles)
     }
 
     /// - Returns: Whether the file was written.

@@ -17,9 +17,7 @@ struct HTMLReport {
         }
         var sections = ""
         for (file, items) in files {
-            let caption = file.caption.map {
-                " <small>\($0.words)\($0.path.map { " " + $0.escapedForHTML } ?? "")</small>"
-            }
+            let caption = file.caption(quote: \.escapedForHTML).map { " <small>\($0)</small>" }
             sections += "<section>\n<h2>\(file.path.escapedForHTML)\(caption ?? "")</h2>\n"
             for item in items { sections += article(item, hasRoom: sections.utf8.count < Self.viewLimit) }
             sections += "</section>\n"

@@ -91,15 +91,3 @@ struct LineAlignment {
         return sequence(first: last) { links[$0].previous }.reversed().map { (links[$0].old, links[$0].new) }
     }
 }
-
-extension RandomAccessCollection where Index == Int {
-    /// How many elements agree at the start, and how many of the rest at the end.
-    func commonEnds(with other: Self, by agree: (Element, Element) -> Bool) -> (head: Int, tail: Int) {
-        let most = Swift.min(count, other.count)
-        var head = 0
-        var tail = 0
-        while head < most, agree(self[startIndex + head], other[other.startIndex + head]) { head += 1 }
-        while head + tail < most, agree(self[endIndex - 1 - tail], other[other.endIndex - 1 - tail]) { tail += 1 }
-        return (head, tail)
-    }
-}

@@ -38,7 +38,7 @@ struct MarkdownReport {
     private static func list(_ items: [(file: Report.File, item: Report.Item)], room: Int) -> String {
         var text = ""
         for (place, (file, item)) in items.enumerated() {
-            let caption = file.caption.map { " (\($0.words)\($0.path.map { " " + code($0) } ?? ""))" } ?? ""
+            let caption = file.caption(quote: code).map { " (\($0))" } ?? ""
             let isFirstOfFile = place == 0 || items[place - 1].file.path != file.path
             let next = (isFirstOfFile ? "- \(code(file.path.printable))\(caption)\n" : "") + lines(of: item)
             guard text.utf8.count + next.utf8.count <= room else {

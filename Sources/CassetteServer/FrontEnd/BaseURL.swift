@@ -112,13 +112,7 @@ struct BaseURL {
     }
 
     private func localLinks(_ value: Bytes) -> Bytes {
-        var splices: [Splice] = []
-        var at: Int = 0
-        while let open = value.find("<", from: at), let close = value.find(">", from: open) {
-            splices.append(Splice(open + 1..<close, with: local(value.slice(open + 1..<close))))
-            at = close
-        }
-        return value.applying(splices)
+        value.applying(value.angleBracketedRanges.map { Splice($0, with: local(value.slice($0))) })
     }
 
     /// Removes the attributes that would keep a client from sending the cookie to our plain-HTTP address.

@@ -47,13 +47,6 @@ package final class Server: Sendable {
     /// The base URL, in the form `http://127.0.0.1:PORT`.
     package var url: String { "http://\(listener.address.localHost):\(port)" }
 
-    /// Serves on a free loopback port until `stop`.
-    package convenience init(engine: Engine, target: HTTPURL?) throws {
-        var options = Options()
-        options.target = target
-        try self.init(engine: engine, listener: Listener(), options: options)
-    }
-
     /// Serves until `stop`.
     package init(engine: Engine, listener: Listener, options: Options) throws {
         guard listener.address.isLoopback || options.token != nil else {

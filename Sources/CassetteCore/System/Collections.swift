@@ -1,0 +1,19 @@
+extension Sequence {
+    /// Returns the elements in order, without those whose key has occurred before.
+    package func distinct<Key: Hashable>(by key: (Element) -> Key) -> [Element] {
+        var seen: Set<Key> = []
+        return filter { seen.insert(key($0)).inserted }
+    }
+}
+
+extension RandomAccessCollection where Index == Int {
+    /// How many elements agree at the start, and how many of the rest at the end.
+    package func commonEnds(with other: Self, by agree: (Element, Element) -> Bool) -> (head: Int, tail: Int) {
+        let most = Swift.min(count, other.count)
+        var head = 0
+        var tail = 0
+        while head < most, agree(self[startIndex + head], other[other.startIndex + head]) { head += 1 }
+        while head + tail < most, agree(self[endIndex - 1 - tail], other[other.endIndex - 1 - tail]) { tail += 1 }
+        return (head, tail)
+    }
+}
