@@ -142,7 +142,7 @@ import Testing
         let miss = client.failure("POST /gql", [:], body("Cart", 1))
         #expect(
             miss.includes(
-                "nearest: POST https://api.example.com/gql (Cart)\n    request.body.variables.id: recorded 2, asked 1\n"
+                "nearest: POST https://api.example.com/gql#Cart\n    request.body.variables.id: recorded 2, asked 1\n"
             ))
         #expect(try client.send("POST /gql", [:], body("Cart", 2)).text == "2")
         #expect(try client.send("POST /gql", [:], body("User", 1)).text == "1")

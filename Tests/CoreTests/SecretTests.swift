@@ -324,7 +324,10 @@ import Testing
             for (mark, text) in marks.flatMap({ mark in written.map { (mark, $0) } }) {
                 #expect(!Self.shows(Bytes(mark), in: text), "seed \(seed): \(mark)")
             }
-            #expect(try fixture.run(.replay, flow: flow).unplayed.isEmpty, "seed \(seed)")
+            // Each request has a run of its own, because this client does not use the tokens that replay hands out.
+            for step in steps {
+                #expect(try fixture.client().failure(step.line, step.headers, step.body) == "answered", "seed \(seed)")
+            }
         }
     }
 

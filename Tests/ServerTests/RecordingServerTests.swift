@@ -119,8 +119,8 @@ import Testing
         #expect(origin.waitForRequests(2))
         half.hangUp()
         #expect(try served.ask("GET /ok").body == "[1]")
-        let whole = try served.finish().filter { $0.error == nil }
-        #expect(whole.map(\.request.url.path) == ["/ok"])
+        let outcomes = try served.finish().map { "\($0.request.url.path) \($0.outcome)" }
+        #expect(outcomes.sorted() == ["/half 200, then connectionLost", "/ok 200", "/slow cancelled"])
         #expect(slow.readToEnd().isEmpty)
     }
 

@@ -85,6 +85,8 @@ extension HTTPResponse {
     package func wire(answering method: String = "GET") -> Bytes {
         let content = hasBody(answering: method) ? body.bytes : nil
         let lines = headers.all.map(\.line) + (content.map { ["Content-Length: \($0.count)"] } ?? [])
-        return Bytes(joining: ["HTTP/1.1 \(status) Status\r\n\(lines.map { $0 + "\r\n" }.joined())\r\n", content ?? ""])
+        return Bytes(joining: [
+            "HTTP/1.1 \(status) \(reason ?? "")\r\n\(lines.map { $0 + "\r\n" }.joined())\r\n", content ?? "",
+        ])
     }
 }

@@ -8,6 +8,8 @@ extension Arguments {
     func upstream(ownAddress: SocketAddress? = nil) throws -> CurlUpstream {
         var options = CurlUpstream.Options()
         options.caFile = value(.cacert)
+        guard has(.cert) || !has(.key) else { throw usageError("--key goes with --cert") }
+        options.clientCertificate = try value(.cert).map { try ClientCertificate(certificate: $0, key: value(.key)) }
         options.isInsecure = has(.insecure)
         options.ownAddress = ownAddress
         options.silenceMilliseconds = try timeoutMilliseconds()

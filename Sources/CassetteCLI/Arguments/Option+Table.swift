@@ -24,6 +24,11 @@ extension Option {
 
     static let cacert: Option = Option(
         name: "--cacert", value: "FILE", help: "Trust these certificates upstream, as curl's --cacert does.")
+    static let cert: Option = Option(
+        name: "--cert", value: "FILE[:PASSWORD]",
+        help: "Show this PEM certificate to an API that asks for one, as curl's --cert does.")
+    static let key: Option = Option(
+        name: "--key", value: "FILE", help: "The private key of --cert, if it is in another file.")
     static let insecure: Option = Option(name: "--insecure", short: "-k", help: "Do not verify upstream certificates.")
     static let timeout: Option = Option(
         name: "--timeout", value: "SECONDS",
@@ -31,7 +36,7 @@ extension Option {
     static let maxBody: Option = Option(
         name: "--max-body", value: "SIZE",
         help: "The largest body after decoding, as in 500000, 64K or 1G. Default: \(byteCount(Limits.body)).")
-    static let upstream: [Option] = [cacert, insecure, timeout, maxBody]
+    static let upstream: [Option] = [cacert, cert, key, insecure, timeout, maxBody]
 
     static let rules: [Option] = RuleKind.all.map(rule)
 

@@ -3,6 +3,9 @@ import CassetteCore
 extension Option {
     fileprivate static let timing: Option = Option(
         name: "--timing", help: "Answer at the recorded pace, streams too, and not at once.")
+    fileprivate static let learn: Option = Option(
+        name: "--learn",
+        help: "Answer requests that differ only in generated values, such as a new UUID, and save the rules for them.")
     fileprivate static let strict: Option = Option(
         name: "--strict", help: "Also exit with 1 if an interaction was never played.")
     fileprivate static let refresh: Option = Option(
@@ -22,7 +25,8 @@ extension Command {
             "Remote control, under /_cassette/, switches cassettes, adds stubs and faults, and lists requests and misses.",
         ],
         options: [
-            .strict, .timing, .target.saying("The API that the base URL stands for. Default: the recorded origins."),
+            .strict, .timing, .learn,
+            .target.saying("The API that the base URL stands for. Default: the recorded origins."),
         ]
             + Option.listening + [.refresh, .resend, .failOn, .secret, .acceptErrors] + Option.rules
             + Option.upstream,
@@ -36,9 +40,13 @@ extension Command {
 }
 
 private func runReplay(_ arguments: Arguments) throws -> ExitStatus {
+    guard !arguments.has(.learn) || !arguments.has(.refresh) else {
+        throw arguments.usageError("--learn works offline, so it does not go with --refresh")
+    }
     let reporter = RunReporter(failOn: arguments.failOn(default: .breaking))
     var options = try arguments.runOptions()
-    options.mode = arguments.value(.refresh).map { $0.isEmpty ? .refresh : .check } ?? .replay
+    options.mode =
+        arguments.value(.refresh).map { $0.isEmpty ? .refresh : .check } ?? (arguments.has(.learn) ? .learn : .replay)
     options.observer = { reporter.tell($0) }
     options.isTimed = arguments.has(.timing)
     options.reportsUnplayed = arguments.has(.strict)

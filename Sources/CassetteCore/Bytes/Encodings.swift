@@ -30,6 +30,9 @@ extension Bytes {
         return Bytes(flatMap { keeping($0) ? [$0] : [.percent, digits[Int($0 >> 4)], digits[Int($0 & 15)]] })
     }
 
+    /// Without the characters that would end a cookie's value.
+    var cookieEncoded: Bytes { percentEncoded { $0 > .space && $0 != .semicolon } }
+
     package var base64Encoded: Bytes { Bytes(data.base64EncodedData()) }
 
     package var base64URLEncoded: Bytes {

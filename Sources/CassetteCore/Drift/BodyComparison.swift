@@ -58,7 +58,7 @@ struct BodyComparison {
         return new.splices { value in
             guard let oldValue = oldValues.next(for: value.field), oldValue.spelling === value.spelling,
                 oldValue.isNumber == value.isNumber,
-                context.isSameText(oldValue.value, value.value)
+                context.isSameText(oldValue.value, value.value, at: value.field)
                     || context.ignore.covers(value.field) && !context.isUsed(value)
             else { return nil }
             return Splice(value.range, with: oldValue.raw)

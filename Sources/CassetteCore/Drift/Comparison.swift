@@ -38,7 +38,11 @@ package struct Comparison: Sendable {
         }
         if !found.isEmpty || headers.holdsUsedValue {
             let mergedHeaders = headers.merged(bodyChanged: body != before.body)
-            merged.response = HTTPResponse(status: after.status, headers: mergedHeaders, body: body)
+            var response = after.head(with: mergedHeaders)
+            // The checksums are those of the live body, or the old ones if the body is kept.
+            response.body = body == before.body ? body : after.body
+            response.replaceBody(with: body)
+            merged.response = response
             merged.error = new.error
         }
         differences = found.worstFirst

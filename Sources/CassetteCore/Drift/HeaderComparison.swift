@@ -35,9 +35,9 @@ struct HeaderComparison {
             }
             let newHeader = waiting.remove(at: at)
             let isKept = keepsOld(header.name) && (!isUsed(newHeader) || hasSameValues(header, newHeader))
-            let isSame = context.isSameText(Bytes(header.value), Bytes(newHeader.value))
+            let isSame = context.isSameText(Bytes(header.value), Bytes(newHeader.value), at: field(header.name))
             let keepsType = !header.isNamed("Content-Type") || old.mediaType == new.mediaType
-            return isKept && keepsType || isSame ? header : Header(header.name, newHeader.value)
+            return isKept && keepsType || isSame ? header : header.taking(valueOf: newHeader)
         }
         merged += waiting.filter { $0.cookieName != nil || !keepsOld($0.name) || isUsed($0) || isSignificant($0) }
         return Headers(merged)
@@ -61,7 +61,7 @@ struct HeaderComparison {
             }
             // A multipart boundary is new each time.
             let isSame =
-                context.isSameText(Bytes(before), Bytes(after))
+                context.isSameText(Bytes(before), Bytes(after), at: field(name))
                 || name == "Content-Type" && before.hasPrefix("multipart/")
             return isSame || context.ignore.covers(field(name))
                 ? nil : Difference(field(name), .changed, old: before, new: after)

@@ -53,9 +53,8 @@ struct JSONComparison {
         if new.kind == .object { return walkObject(old, new, shape: shape, ignore: ignore) }
         if new.kind == .array { return walkArray(old, new, shape: shape, ignore: ignore) }
         let isSame =
-            new.kind == .number
-            ? JSONNumber.canonical(old.raw) == JSONNumber.canonical(new.raw)
-            : context.isSameText(old.content, new.content)
+            new.kind == .number && JSONNumber.canonical(old.raw) == JSONNumber.canonical(new.raw)
+            || context.isSameText(old.content, new.content, at: place)
         if isSame || isKept { return old.raw }
         note(.changed, old, new)
         return nil
@@ -132,7 +131,7 @@ struct JSONComparison {
         for index in oldElements.indices where !kept.contains(index) && !ignore.advanced(by: .index(index)).isCovered {
             visit(.index(index), general: .anyIndex) { $0.note(.removed, oldElements[index], nil) }
         }
-        guard ignore.isCovered else {
+        guard ignore.isCovered || context.unordered.names(place) else {
             if order != order.sorted() { note(.reordered, nil, nil) }
             return text(of: new, filling: children, with: children)
         }

@@ -2,10 +2,18 @@
 package enum AdviceStyle: Sendable {
     case commandLine, test
 
-    func rule(_ flag: String, _ text: String) -> String {
-        guard self == .test else { return "--\(flag) \(text.printable.shellQuoted)" }
-        return "rules: [.\(flag)(\(flag == "repeat" ? "." + text : Self.literal(text)))]"
+    /// Rules as they can be pasted.
+    func rules(_ rules: [Rule]) -> String {
+        guard self == .test else {
+            return rules.map { "\($0.kind.flag) \($0.description.printable.shellQuoted)" }.joined(separator: " ")
+        }
+        let calls = rules.map {
+            ".\($0.kind.flag.dropFirst(2))(\($0.choice.map { "." + $0 } ?? Self.literal($0.description)))"
+        }
+        return "rules: [\(calls.joined(separator: ", "))]"
     }
+
+    var learn: String { self == .test ? "run the test once with CASSETTE_LEARN=1" : "replay once with --learn" }
 
     func resend(_ request: HTTPRequest) -> String {
         let pattern = "\(request.method) \(request.url.path)".printable
@@ -22,7 +30,8 @@ package enum AdviceStyle: Sendable {
 
     func recordMissing(into path: String) -> String {
         self == .test
-            ? "run the test with CASSETTE_RECORD=missing" : "run cassette record \(path.shellQuoted) --missing"
+            ? "run the test with CASSETTE_RECORD=missing"
+            : "run cassette record \(path.printable.shellQuoted) --missing"
     }
 
     var noRequest: String {

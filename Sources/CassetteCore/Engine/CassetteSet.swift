@@ -4,8 +4,10 @@ package struct CassetteSet: Sendable {
     struct Selection {
         let cassette: OpenCassette
         let index: Int
+        let request: HTTPRequest
 
-        var answer: Answer { cassette.answer(playing: index) }
+        /// Plays the recording. From then on, later requests must follow from it.
+        func play() -> Answer { cassette.answer(playing: index, to: request) }
     }
 
     let all: [OpenCassette]
@@ -35,7 +37,7 @@ package struct CassetteSet: Sendable {
     /// such a run is not meant to play anything.
     package var unplayed: [String] {
         all.filter { _ in options.mode != .record }.flatMap { cassette in
-            zip(cassette.matcher.interactions, cassette.matcher.isPlayed).filter { !$1 }.map { interaction, _ in
+            zip(cassette.matcher.interactions, cassette.matcher.playedFlags).filter { !$1 }.map { interaction, _ in
                 // Reading every body for the name of its operation would make a large run slow to end.
                 var request = HTTPRequest(method: interaction.request.method, url: interaction.request.url)
                 if cassette.matcher.interactions.count <= 1000 { request = interaction.request }
@@ -70,10 +72,10 @@ package struct CassetteSet: Sendable {
     func take(_ request: HTTPRequest, as translate: (OpenCassette) -> HTTPRequest? = { _ in nil }) -> Selection? {
         func first(_ policy: RequestMatcher.Policy) -> Selection? {
             for cassette in all where all.count == 1 || !cassette.excludes(request) {
-                guard let index = cassette.matcher.take(translate(cassette) ?? request, policy: policy) else {
+                guard let index = cassette.take(translate(cassette) ?? request, policy: policy) else {
                     continue
                 }
-                return Selection(cassette: cassette, index: index)
+                return Selection(cassette: cassette, index: index, request: request)
             }
             return nil
         }

@@ -100,7 +100,16 @@ package final class Engine: Sendable {
     }
 
     func miss(_ request: HTTPRequest) -> Answer {
-        let miss = MissExplanation(cassettes: cassettes, options: options).miss(for: request)
+        // Explaining a miss searches every recording, so a run in which all requests miss explains only the first.
+        let isExplained = state.withLock { $0.report.missCount < RunReport.listLimit }
+        let title = isExplained ? "" : redacted(request).title
+        let miss =
+            isExplained
+            ? MissExplanation(cassettes: cassettes, options: options).miss(for: request)
+            : Miss(
+                title: title,
+                description:
+                    "No recording answers \(title)\n  Only the first \(RunReport.listLimit) misses are explained.")
         note(miss)
         return .failure(.miss(miss))
     }

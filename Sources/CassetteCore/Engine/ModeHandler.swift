@@ -20,6 +20,6 @@ extension ModeHandler {
 /// Answers from the recordings alone.
 struct Replayer: ModeHandler {
     func answer(_ request: HTTPRequest, sequence _: Int, in engine: Engine) -> Answer {
-        engine.cassettes.take(request)?.answer ?? engine.miss(request)
+        engine.cassettes.take(request)?.play() ?? engine.miss(request)
     }
 }

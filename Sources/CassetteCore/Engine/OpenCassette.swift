@@ -1,45 +1,149 @@
-/// One cassette during a run. It tracks which recordings have been played, and turns them into answers.
+/// One cassette while it is played.
 final class OpenCassette: Sendable {
-    let file: CassetteFile
-    let matcher: RequestMatcher
-    private let clock: @Sendable () -> Int
-    private let isTimed: Bool
-    /// Most replies are played only once, so a prepared reply is cached only from its second play on.
-    private let history: Locked<(wasPlayed: [Bool], ready: [Int: Reply])>
+    struct State {
+        var conversation: Conversation = Conversation()
+        var wasPlayed: [Bool]
+        /// Most replies are played only once, so a reply is kept ready only from its second play on.
+        var ready: [Int: Reply] = [:]
 
-    init(_ file: CassetteFile, options: RunOptions) {
-        self.file = file
-        clock = options.clock
-        isTimed = options.isTimed
-        history = Locked(([Bool](repeating: false, count: file.cassette.interactions.count), [:]))
-        matcher = RequestMatcher(file.cassette.interactions, rules: file.rules + options.rules)
+        init(count: Int) {
+            wasPlayed = [Bool](repeating: false, count: count)
+        }
     }
 
-    /// Whether this cassette's `block` or `passThrough` rules keep the request away from its recordings.
+    let file: CassetteFile
+    let matcher: RequestMatcher
+    let state: Locked<State>
+    private let options: RunOptions
+    /// Whether an event of some stream waits for a request.
+    private let hasAwaitedRequests: Bool
+
+    init(_ file: CassetteFile, options: RunOptions) {
+        let interactions = file.cassette.interactions
+        self.file = file
+        self.options = options
+        matcher = RequestMatcher(interactions, rules: file.rules + options.rules)
+        hasAwaitedRequests = interactions.contains { $0.response?.body.chunks?.contains { $0.awaited != nil } == true }
+        state = Locked(State(count: interactions.count))
+    }
+
+    func rewind() {
+        matcher.rewind()
+        state.withLock { $0 = State(count: matcher.interactions.count) }
+    }
+
+    /// Whether the rules keep the request away from this cassette's recordings.
     func excludes(_ request: HTTPRequest) -> Bool {
         matcher.rules.has(.block, for: request) || matcher.rules.has(.passThrough, for: request)
     }
 
-    func answer(playing index: Int) -> Answer {
-        if let ready = history.withLock({ $0.ready[index] }) { return .reply(ready) }
-        let interaction = matcher.interactions[index]
-        guard var response = interaction.response else {
-            let failure = Answer.failure(.simulated(interaction.error ?? .offline))
-            return isTimed ? failure.delayed(milliseconds: interaction.milliseconds ?? 0) : failure
+    /// The index of the recording that answers a request, which then counts as played.
+    func take(_ request: HTTPRequest, policy given: RequestMatcher.Policy) -> Int? {
+        guard !state.withLock({ $0.conversation.hasNoDemands && $0.conversation.links.toRecorded.isEmpty }) else {
+            return matcher.take(request, policy: given)
         }
+        var policy = given
+        let restored = restoring(request, linkedValues: &policy.linkedValues)
+        policy.accepts = { [self] in objection(to: restored ?? request, for: matcher.interactions[$0]) == nil }
+        if let restored, let index = matcher.take(restored, policy: policy) { return index }
+        // The request may hold a linked value by chance, in a place where its recording has that very value.
+        policy.linkedValues = []
+        return matcher.take(request, policy: policy)
+    }
+
+    /// The request with recorded values in place of those that earlier requests have linked, or nil if it has none.
+    /// - Parameter linkedValues: Gets the recorded values that stand for something made on another route.
+    func restoring(_ request: HTTPRequest, linkedValues: inout [Bytes]) -> HTTPRequest? {
+        let route = RequestMatcher.route(of: request)
+        return state.withLock { state in
+            state.conversation.links.toRecorded.applying(to: request, url: request.url) { entry in
+                if !entry.isTime, entry.route != route { linkedValues.append(entry.replacement) }
+                return !entry.isTime
+            }
+        }
+    }
+
+    func objection(to request: HTTPRequest, for recording: Interaction) -> (field: FieldPath, reason: String)? {
+        state.withLock {
+            $0.conversation.hasNoDemands
+                ? nil : $0.conversation.objection(to: request, for: recording, rules: matcher.rules)
+        }
+    }
+
+    /// Plays a recording to the request that was given it.
+    /// - Parameter learned: Rules that hold for this request beyond the cassette's.
+    func answer(playing index: Int, to request: HTTPRequest, learned: Rules? = nil) -> Answer {
+        let recording = matcher.interactions[index]
+        var reply = state.withLock { $0.ready[index] } ?? prepare(index)
+        let isLive =
+            recording.isOpen
+            || hasAwaitedRequests && recording.response?.body.chunks?.contains { $0.awaited != nil } == true
+        let isSpelledAlike = request.isSpelled(like: recording.request)
+        let shortEchoes: [ChangedValue] = state.withLock { state in
+            state.conversation.noteChallenge(in: request)
+            guard !isSpelledAlike || !state.conversation.links.toCurrent.isEmpty else { return [] }
+            let short = state.conversation.links.linkEchoes(
+                of: recording, in: request, rules: learned.map { matcher.rules + $0 } ?? matcher.rules)
+            // The events of a live stream get their echoes one by one, as they are sent.
+            if !isLive, let response = reply?.response,
+                let echoed = state.conversation.links.toCurrent.applying(to: response, url: recording.request.url)
+            {
+                reply?.response = echoed
+            }
+            return short
+        }
+        if hasAwaitedRequests, !request.hasSafeMethod {
+            state.signal { $0.conversation.writeCounts[AwaitedRequest.name(of: recording.request), default: 0] += 1 }
+        }
+        guard var reply else { return unanswered(recording) }
+        if !isSpelledAlike {
+            reply.response = reply.response.replacingUnderOwnNames(shortEchoes)
+            reply.response.echoOrigin(of: request, inPlaceOf: recording.request)
+        }
+        if options.isTimed { reply.divideBody(into: recording.pace) }
+        return isLive ? StreamPlayback(reply: reply, recording: recording, cassette: self).answer : .reply(reply)
+    }
+
+    private func unanswered(_ recording: Interaction) -> Answer {
+        guard !recording.isOpen else { return .stream { $0.pause(milliseconds: Limits.milliseconds) } }
+        let failure = Answer.failure(.simulated(recording.error ?? .offline))
+        return options.isTimed ? failure.delayed(milliseconds: recording.milliseconds ?? 0) : failure
+    }
+
+    /// The recorded response as it is to be served now, or nil if there is none.
+    private func prepare(_ index: Int) -> Reply? {
+        let recording = matcher.interactions[index]
+        guard var response = recording.response else { return nil }
         response.body = response.body.loaded
-        let moved = response.movingExpiry(to: clock())
-        var reply = Reply(moved ?? response, failure: interaction.error.map { .simulated($0) })
-        reply.isTimed = isTimed
-        reply.delayMilliseconds = interaction.milliseconds ?? 0
-        let isRepeat = history.withLock { history in
-            defer { history.wasPlayed[index] = true }
-            return history.wasPlayed[index]
+        let names = response.placeholderNames
+        // An older release redacted bodies and left their checksums as they were.
+        if !names.isEmpty, Placeholder.occurs(in: response.body.bytes) { response.removeStaleChecksums() }
+        let moved = response.movingExpiry(to: options.clock(), hasPlaceholders: !names.isEmpty)
+        var reply = Reply(moved ?? response, failure: recording.error.map { .simulated($0) })
+        reply.isTimed = options.isTimed
+        reply.delayMilliseconds = recording.milliseconds ?? 0
+        state.withLock { state in
+            guard state.wasPlayed[index] else {
+                state.wasPlayed[index] = true
+                let unnamed = names.filter { options.secrets.values[$0] == nil }
+                return state.conversation.handOut(unnamed, at: index, of: matcher.interactions)
+            }
+            // A reply with expiry times is right only at this moment, so it is not kept.
+            guard moved == nil else { return }
+            reply.knownWireHeaders = reply.wireHeaders(answering: recording.request.method)
+            state.ready[index] = reply
         }
-        // A reply with expiry times is right only at this moment, so it is not kept.
-        guard isRepeat, moved == nil else { return .reply(reply) }
-        reply.knownWireHeaders = reply.wireHeaders(answering: interaction.request.method)
-        history.withLock { $0.ready[index] = reply }
-        return .reply(reply)
+        return reply
+    }
+
+}
+
+extension HTTPRequest {
+    /// Whether the request has the URL, the body and the headers of a recorded one, so that nothing can need an echo.
+    fileprivate func isSpelled(like recorded: HTTPRequest) -> Bool {
+        url.text == recorded.url.text && body == recorded.body
+            && !recorded.headers.contains {
+                headers[$0.name] != $0.value && !Placeholder.occurs(in: Bytes($0.value)) && !$0.isNamed("User-Agent")
+            }
     }
 }

@@ -1,6 +1,8 @@
 /// What a run does with the requests that no stub or rule answers.
 package enum Mode: Sendable {
     case replay
+    /// As `replay`, but generated values are let through, and the rules for them are saved.
+    case learn
     /// Everything goes live and is recorded, except for pinned interactions.
     case record
     /// What the cassette lacks goes live and is appended.
@@ -16,12 +18,13 @@ package enum Mode: Sendable {
     }
 
     package var fileAccess: FileAccess {
-        self == .replay || self == .check ? .read : self == .refresh ? .update : .create
+        self == .replay || self == .check ? .read : self == .refresh || self == .learn ? .update : .create
     }
 
     func handler(for cassettes: CassetteSet, options: RunOptions) throws -> any ModeHandler {
         switch self {
         case .replay: Replayer()
+        case .learn: RuleLearner(cassettes)
         case .record, .recordMissing:
             try Recorder(cassettes, options: options, recordsOnlyMissing: self == .recordMissing)
         case .check, .refresh: Verifier(cassettes, options: options, givesLiveAnswers: self == .refresh)

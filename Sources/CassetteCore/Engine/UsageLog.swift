@@ -13,7 +13,7 @@ package enum UsageLog {
                 // Recording may have changed the file, so it is read again. Each interaction in it was either just
                 // requested or belongs to another test, so all count as played.
                 let saved = options.mode.fileAccess == .create ? try CassetteFile.load(open.file.path) : nil
-                let isPlayed = saved?.cassette.interactions.map { _ in true } ?? open.matcher.isPlayed
+                let isPlayed = saved?.cassette.interactions.map { _ in true } ?? open.matcher.playedFlags
                 try append(cassette: open.file.path, isPlayed: isPlayed, to: log)
                 return nil
             } catch {

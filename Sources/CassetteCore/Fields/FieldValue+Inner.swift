@@ -1,7 +1,7 @@
 extension FieldValue {
     /// Returns the value with the inner values changed, or nil if none was changed.
-    func rewritingInner(paths: Bool = false, _ change: (FieldValue) -> Splice?) -> Bytes? {
-        let splices = collectSplices(change) { forEachInner(paths: paths, $0) }
+    func rewritingInner(adding others: [Splice] = [], _ change: (FieldValue) -> Splice?) -> Bytes? {
+        let splices = others + collectSplices(change) { forEachInner($0) }
         return splices.isEmpty ? nil : value.applying(splices)
     }
 

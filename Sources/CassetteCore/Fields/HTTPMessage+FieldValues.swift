@@ -40,7 +40,7 @@ extension HTTPMessage {
             didChange = true
         }
         if case let bytes = body.bytes, !bytes.isEmpty, case let found = splices(.body, bytes), !found.isEmpty {
-            copy.body = (body.chunks == nil ? Body(bytes) : body).applying(found)
+            copy.replaceBody(with: (body.chunks == nil ? Body(bytes) : body).applying(found))
             didChange = true
         }
         return didChange ? copy : nil
@@ -115,4 +115,20 @@ struct FieldValueQueues {
 extension FieldPath {
     /// The field with a header's name in lower case, so that two spellings of one header are equal.
     var folded: FieldPath { part == .header ? FieldPath(side, part, keys.map { .key($0.lowercased()) }) : self }
+}
+
+extension Interaction {
+    /// The interaction without the headers that `drop` rules name. One that has none of them keeps its text.
+    package func droppingHeaders(by rules: Rules) -> Interaction {
+        let drop = FieldSet(rules[.drop], for: request)
+        func kept<Message: HTTPMessage>(_ message: Message) -> Headers? {
+            let rest = message.headers.all.filter { !drop.covers(FieldPath(Message.side, .header, [.key($0.name)])) }
+            return rest.count == message.headers.all.count ? nil : Headers(rest)
+        }
+        guard !drop.isEmpty else { return self }
+        var copy = self
+        if let headers = kept(request) { copy.request.headers = headers }
+        if let headers = response.flatMap(kept) { copy.response?.headers = headers }
+        return copy
+    }
 }

@@ -1,7 +1,7 @@
 /// The content of one cassette file.
 package struct Cassette: Sendable {
-    /// The newest format version, which is the one written.
-    package static let version: Int = 1
+    /// The newest format version that can be read. A file is written in the lowest version that holds its content.
+    package static let version: Int = 2
 
     /// The rules in the file itself. `RuleFile` finds the ones it inherits.
     package var rules: Rules
@@ -29,6 +29,11 @@ package struct Interaction: Sendable {
     package var error: TransportError? { didSet { source = nil } }
     /// The time until the response head arrived.
     package var milliseconds: Int? { didSet { source = nil } }
+    /// Whether the API had not finished when the client left or the recording ended. With a response, its stream was
+    /// still open. Without one, the request was cancelled.
+    package var isOpen: Bool = false { didSet { source = nil } }
+    /// How a slow body that is no stream of events arrived. It is empty for most.
+    package var pace: [BodyPiece] = [] { didSet { source = nil } }
     package var isPinned: Bool { didSet { source = nil } }
     package var note: String? { didSet { source = nil } }
     /// Its place in the file it was read from. That text is written back as long as nothing is changed.
@@ -51,7 +56,8 @@ package struct Interaction: Sendable {
 
     /// The outcome in words, such as "200", "timeout" or "200, then connectionLost".
     package var outcome: String {
-        [response.map { String($0.status) }, error?.rawValue].compactMap { $0 }.joined(separator: ", then ")
+        guard response != nil || error != nil else { return "cancelled" }
+        return [response.map { String($0.status) }, error?.rawValue].compactMap { $0 }.joined(separator: ", then ")
     }
 }
 
@@ -59,5 +65,21 @@ extension Interaction: Equatable {
     package static func == (left: Interaction, right: Interaction) -> Bool {
         left.request == right.request && left.response == right.response && left.error == right.error
             && left.milliseconds == right.milliseconds && left.isPinned == right.isPinned && left.note == right.note
+            && left.isOpen == right.isOpen && left.pace == right.pace
+    }
+}
+
+extension Cassette {
+    /// The lowest format version that holds the content, so that older releases can open most files.
+    var formatVersion: Int {
+        max(rules.all.map(\.formatVersion).max() ?? 1, interactions.contains(where: \.needsVersion2) ? 2 : 1)
+    }
+}
+
+extension Interaction {
+    var needsVersion2: Bool {
+        isOpen || !pace.isEmpty || response?.reason != nil || request.headers.contains { $0.isLatin1 }
+            || response?.headers.contains { $0.isLatin1 } == true
+            || response?.body.chunks?.contains { $0.awaited != nil } == true
     }
 }

@@ -9,11 +9,13 @@ package struct CassetteReader {
     /// The nesting depth of a body in the file. It is inside the root, `interactions`, the interaction and the message.
     private static let bodyDepth: Int = 4
     private static let rootKeys: [Bytes] = ["cassette", "rules", "interactions"]
-    private static let interactionKeys: [Bytes] = ["request", "response", "ms", "error", "pinned", "note"]
+    private static let interactionKeys: [Bytes] = [
+        "request", "response", "ms", "error", "pinned", "note", "open", "cancelled", "pace",
+    ]
     private static let bodyKeys: [String] = ["json", "text", "base64", "file", "chunks"]
     private static let messageKeys: [Bytes] = ["headers", "layout"] + bodyKeys.map { Bytes($0) }
     private static let requestKeys: [Bytes] = ["method", "url"] + messageKeys
-    private static let responseKeys: [Bytes] = ["status"] + messageKeys
+    private static let responseKeys: [Bytes] = ["status"] + messageKeys + ["reason"]
 
     package static func read(_ text: Bytes, path: String, sideFile: @escaping SideFileSource) throws -> Cassette {
         let document: JSONDocument
@@ -48,15 +50,18 @@ package struct CassetteReader {
 
     private func interaction(_ object: JSONValue) throws -> Interaction {
         try file.checkKeys(of: object, "an interaction", allowed: Self.interactionKeys)
-        if object["error"] == nil { _ = try file.required("response", in: object) }
-        if let pinned = object["pinned"], pinned.boolean == nil {
-            throw file.failure("\"pinned\" must be true or false", at: pinned)
+        let isCancelled = try file.flag("cancelled", in: object)
+        if object["error"] == nil, !isCancelled { _ = try file.required("response", in: object) }
+        if isCancelled, let answer = object["response"] ?? object["error"] {
+            throw file.failure("a request that was \"cancelled\" has no \"response\" and no \"error\"", at: answer)
         }
         var interaction = Interaction(
             request: try request(file.required("request", in: object)),
             response: try object["response"].map(response), error: try object["error"].map(file.transportError),
-            milliseconds: try object["ms"].map(milliseconds), isPinned: object["pinned"]?.boolean ?? false,
+            milliseconds: try object["ms"].map(milliseconds), isPinned: try file.flag("pinned", in: object),
             note: try object["note"].map { try file.string($0, "note").string })
+        interaction.isOpen = try isCancelled || file.flag("open", in: object) && interaction.error == nil
+        if let pace = object["pace"] { interaction.pace = try file.array(pace, "pace").map(piece) }
         interaction.source = object
         return interaction
     }
@@ -80,7 +85,9 @@ package struct CassetteReader {
     private func response(_ object: JSONValue) throws -> HTTPResponse {
         try file.checkKeys(of: object, "a response", allowed: Self.responseKeys)
         let status = try file.integer(file.required("status", in: object), "status", in: 200...999)
-        return HTTPResponse(status: status, headers: try headers(object["headers"]), body: try body(of: object))
+        var response = HTTPResponse(status: status, headers: try headers(object["headers"]), body: try body(of: object))
+        response.reason = try object["reason"].map { try file.string($0, "reason").string }
+        return response
     }
 
     private func milliseconds(_ value: JSONValue) throws -> Int {
@@ -94,9 +101,17 @@ package struct CassetteReader {
             }
             return header
         }
+        func element(_ value: JSONValue) throws -> Header {
+            guard value.kind == .object else { return try header(value.content, at: value) }
+            try file.checkKeys(of: value, "a header", allowed: ["latin1"])
+            let line = try file.required("latin1", in: value)
+            var found = try header(line.content, at: line)
+            found.isLatin1 = true
+            return found
+        }
         guard let value else { return Headers() }
         guard value.kind == .object else {
-            return Headers(try file.array(value, "headers").map { try header($0.content, at: $0) })
+            return Headers(try file.array(value, "headers").map(element))
         }
         return Headers(
             try value.members.flatMap { member in
@@ -148,9 +163,21 @@ package struct CassetteReader {
     }
 
     private func chunk(_ object: JSONValue) throws -> Body.Chunk {
-        try file.checkKeys(of: object, "a chunk", allowed: ["ms", "text"])
-        return Body.Chunk(
+        try file.checkKeys(of: object, "a chunk", allowed: ["ms", "text", "after", "nth"])
+        var chunk = Body.Chunk(
             milliseconds: try object["ms"].map(milliseconds) ?? 0,
             bytes: try file.string(file.required("text", in: object), "text"))
+        guard object["after"] != nil || object["nth"] != nil else { return chunk }
+        chunk.awaited = AwaitedRequest(
+            name: try file.string(file.required("after", in: object), "after").string,
+            number: try object["nth"].map { try file.integer($0, "nth", in: 1...1_000_000_000) } ?? 1)
+        return chunk
+    }
+
+    private func piece(_ object: JSONValue) throws -> BodyPiece {
+        try file.checkKeys(of: object, "a piece of \"pace\"", allowed: ["ms", "bytes"])
+        return BodyPiece(
+            milliseconds: try object["ms"].map(milliseconds) ?? 0,
+            byteCount: try file.integer(file.required("bytes", in: object), "bytes", in: 1...Limits.file))
     }
 }

@@ -12,7 +12,7 @@ package struct CassetteWriter {
     package mutating func text(of cassette: Cassette) -> Bytes {
         let interactions = cassette.interactions.map { output($0) }
         return JSONOutput.object([
-            "cassette": .integer(Cassette.version), "rules": cassette.rules.output,
+            "cassette": .integer(cassette.formatVersion), "rules": cassette.rules.output,
             "interactions": .array(interactions),
         ]).rendered(cassette.layout)
     }
@@ -27,18 +27,30 @@ package struct CassetteWriter {
             return .verbatim(source.raw)
         }
         let requestOutput = output(request, [("method", .string(request.method)), ("url", .text(request.url.text))])
-        let responseOutput = response.map { output($0, [("status", .integer($0.status))]) }
+        let responseOutput = response.map {
+            output($0, [("status", .integer($0.status)), ("reason", $0.reason.map(JSONOutput.string))])
+        }
         return .object([
             "note": interaction.note.map(JSONOutput.string), "pinned": interaction.isPinned ? .boolean(true) : nil,
             "request": requestOutput, "response": responseOutput,
             "error": interaction.error.map { .string($0.rawValue) },
+            "open": interaction.isOpen && response != nil ? .boolean(true) : nil,
+            "cancelled": interaction.isOpen && response == nil ? .boolean(true) : nil,
             "ms": interaction.milliseconds.map(JSONOutput.integer),
+            "pace": interaction.pace.isEmpty
+                ? nil
+                : .array(
+                    interaction.pace.map {
+                        JSONOutput.object(["ms": .integer($0.milliseconds), "bytes": .integer($0.byteCount)]).onOneLine
+                    }),
         ])
     }
 
     private mutating func output(_ message: some HTTPMessage, _ start: [(String, JSONOutput?)]) -> JSONOutput {
-        let headers = message.headers.all.map(\.line)
-        return .members(start + [("headers", headers.isEmpty ? nil : .strings(headers))] + bodyMembers(of: message))
+        let headers = message.headers.all.map {
+            $0.isLatin1 ? JSONOutput.object(["latin1": .string($0.line)]).onOneLine : .string($0.line)
+        }
+        return .members(start + [("headers", headers.isEmpty ? nil : .array(headers))] + bodyMembers(of: message))
     }
 
     private mutating func bodyMembers(of message: some HTTPMessage) -> [(String, JSONOutput?)] {
@@ -52,8 +64,14 @@ package struct CassetteWriter {
             sideFiles[name] = bytes
             return [("file", .string(name))]
         case .chunks(let chunks) where !chunks.isEmpty && chunks.allSatisfy(\.bytes.isUTF8):
-            let lines = chunks.map { JSONOutput.object(["ms": .integer($0.milliseconds), "text": .text($0.bytes)]) }
-            return [("chunks", .array(lines.map { .verbatim($0.rendered(JSONLayout(isSpaced: true))) }))]
+            let lines = chunks.map {
+                JSONOutput.object([
+                    "after": $0.awaited.map { .string($0.name) },
+                    "nth": $0.awaited.flatMap { $0.number > 1 ? .integer($0.number) : nil },
+                    "ms": .integer($0.milliseconds), "text": .text($0.bytes),
+                ])
+            }
+            return [("chunks", .array(lines.map(\.onOneLine)))]
         default:
             break
         }

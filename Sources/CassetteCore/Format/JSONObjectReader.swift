@@ -66,6 +66,13 @@ package struct JSONObjectReader {
         return error
     }
 
+    /// The value of a key that holds `true` or `false`. A key that is left out counts as `false`.
+    func flag(_ key: String, in object: JSONValue) throws -> Bool {
+        guard let value = object[key] else { return false }
+        guard let flag = value.boolean else { throw failure("\"\(key)\" must be true or false", at: value) }
+        return flag
+    }
+
     package func array(_ value: JSONValue, _ key: String) throws -> [JSONValue] {
         guard value.kind == .array else { throw failure("\"\(key)\" must be an array", at: value) }
         return value.elements

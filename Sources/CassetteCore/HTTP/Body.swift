@@ -4,6 +4,8 @@ package struct Body: Sendable {
     package struct Chunk: Equatable, Sendable {
         package var milliseconds: Int
         package var bytes: Bytes
+        /// The request that the event followed when it was recorded.
+        package var awaited: AwaitedRequest?
 
         package init(milliseconds: Int, bytes: Bytes) {
             self.milliseconds = milliseconds

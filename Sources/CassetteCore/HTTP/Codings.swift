@@ -5,6 +5,18 @@ extension Headers {
     }
 }
 
+extension HTTPRequest {
+    /// Whether the client has asked for these content codings, and so would undo them.
+    ///
+    /// S3 sends an object that was stored with gzip as it is, even to a client that asks for `identity`. Those bytes
+    /// are the object, so they must not be decoded.
+    package func accepts(codings: [String]) -> Bool {
+        let offers = headers.list("Accept-Encoding").map { $0.cut(at: .semicolon)?.before.trimmed ?? $0 }
+        return offers.isEmpty || offers.contains("*")
+            || codings.allSatisfy { offers.contains($0 == "x-gzip" ? "gzip" : $0) || $0 == "identity" }
+    }
+}
+
 extension Interaction {
     /// A warning for each body that is stored under a content coding, which redaction cannot see through.
     package var unscannedBodies: [String] {

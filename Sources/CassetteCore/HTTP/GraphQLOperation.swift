@@ -21,7 +21,7 @@ package struct GraphQLOperation {
         }
     }
 
-    private init?(document: Bytes, name given: String?) {
+    init?(document: Bytes, name given: String?) {
         guard let definitions = Self.definitions(in: document), !definitions.isEmpty,
             definitions.allSatisfy({ ["query", "mutation", "subscription", "fragment"].contains($0.first ?? "query") })
         else { return nil }
@@ -29,19 +29,43 @@ package struct GraphQLOperation {
         isQuery = !definitions.contains { $0.first == "mutation" || $0.first == "subscription" }
     }
 
-    /// Returns the words before the selection set of each definition, or nil if a bracket or a string is not closed.
+    /// A document with one space between its tokens, and no comments or commas. It is nil for other text.
+    static func canonical(_ document: Bytes) -> Bytes? {
+        guard GraphQLOperation(document: document, name: nil) != nil, let tokens = tokens(in: document) else {
+            return nil
+        }
+        return Bytes(joining: Array(tokens.flatMap { [$0, " "] }.dropLast()))
+    }
+
+    /// For each definition, the words before its selection set. It is nil if brackets or strings do not close.
     private static func definitions(in document: Bytes) -> [[String]]? {
         var definitions: [[String]] = []
         var words: [String] = []
         var depth = 0
+        guard let tokens = tokens(in: document) else { return nil }
+        for token in tokens {
+            if token == "{", depth == 0 {
+                definitions.append(words)
+                words = []
+            }
+            if token == "{" || token == "(" { depth += 1 }
+            if token == "}" || token == ")" { depth -= 1 }
+            guard depth >= 0 else { return nil }
+            if depth == 0, token[0].isWord { words.append(token.string) }
+        }
+        return depth == 0 && words.isEmpty ? definitions : nil
+    }
+
+    /// The names, numbers, strings and signs of a document. It is nil if a string does not close.
+    private static func tokens(in document: Bytes) -> [Bytes]? {
+        var tokens: [Bytes] = []
         var at = 0
-        while at < document.count {
-            let byte = document[at]
-            let start = at
-            at += 1
-            if byte == UInt8(ascii: "#") {
+        while case let start = document.skip(from: at, while: { $0.isSpace || $0 == .comma }), start < document.count {
+            at = start + 1
+            if document[start] == UInt8(ascii: "#") {
                 at = document.skip(from: at) { $0 != .lineFeed && $0 != .carriageReturn }
-            } else if byte == .quote {
+                continue
+            } else if document[start] == .quote {
                 let closer: Bytes = document.hasPrefix("\"\"\"", at: start) ? "\"\"\"" : "\""
                 at = start + closer.count
                 while !document.hasPrefix(closer, at: at) {
@@ -51,20 +75,11 @@ package struct GraphQLOperation {
                     at += isEscape ? 1 + closer.count : 1
                 }
                 at += closer.count
-            } else if byte.isOne(of: "{(") {
-                if depth == 0, byte == UInt8(ascii: "{") {
-                    definitions.append(words)
-                    words = []
-                }
-                depth += 1
-            } else if byte.isOne(of: "})") {
-                depth -= 1
-                guard depth >= 0 else { return nil }
-            } else if depth == 0, byte.isWord {
+            } else if document[start].isWord {
                 at = document.skip(from: at) { $0.isWord }
-                words.append(document.slice(start..<at).string)
             }
+            tokens.append(document.slice(start..<at))
         }
-        return depth == 0 && words.isEmpty ? definitions : nil
+        return tokens
     }
 }

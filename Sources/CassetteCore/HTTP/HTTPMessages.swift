@@ -20,7 +20,7 @@ package struct HTTPRequest: HTTPMessage, Equatable {
     }
 
     /// Whether the method only reads, so that sending the request twice is harmless.
-    package var hasSafeMethod: Bool { method == "GET" || method == "HEAD" || method == "OPTIONS" }
+    package var hasSafeMethod: Bool { method == "GET" || method == "HEAD" || method == "OPTIONS" || method == "QUERY" }
     package var isConditional: Bool { headers["If-None-Match"] != nil || headers["If-Modified-Since"] != nil }
 
     /// The request as a cassette holds it. It lacks the headers that follow from the URL, the body or the connection.
@@ -32,7 +32,7 @@ package struct HTTPRequest: HTTPMessage, Equatable {
 
     /// One line that names the request in messages, with its GraphQL operation if it has one. It is not redacted.
     package var title: String {
-        let operation = GraphQLOperation(self)?.name.map { " (\($0))" } ?? ""
+        let operation = Operation(self).map { "#" + $0.name } ?? ""
         return "\(method) \(url.description.shortened(to: 300))\(operation.shortened(to: 80))".printable
     }
 }
@@ -40,6 +40,8 @@ package struct HTTPRequest: HTTPMessage, Equatable {
 package struct HTTPResponse: HTTPMessage, Equatable {
     package static let side: FieldPath.Side = .response
     package var status: Int
+    /// The words after the status, if they are not the standard ones.
+    package var reason: String?
     package var headers: Headers
     /// The decoded body. `Content-Encoding` stays among the headers only if the coding could not be undone.
     package var body: Body
@@ -48,6 +50,13 @@ package struct HTTPResponse: HTTPMessage, Equatable {
         self.status = status
         self.headers = headers
         self.body = body
+    }
+
+    /// The status, the reason and these headers, with no body.
+    package func head(with headers: Headers) -> HTTPResponse {
+        var head = HTTPResponse(status: status, headers: headers)
+        head.reason = reason
+        return head
     }
 
     /// Whether a body follows the head on the wire (RFC 9112, section 6.3).

@@ -1,6 +1,8 @@
 package struct Header: Hashable, Sendable {
     package var name: String
     package var value: String
+    /// Whether the value's bytes are not UTF-8. Each character of `value` then stands for one byte.
+    package var isLatin1: Bool = false
 
     package init(_ name: String, _ value: String) {
         self.name = name
@@ -13,7 +15,25 @@ package struct Header: Hashable, Sendable {
         guard colon > 0, colon < line.count, line[colon] == .colon,
             line.find(.lineFeed) == nil, line.find(.carriageReturn) == nil, line.find(0) == nil
         else { return nil }
-        self.init(line.slice(from: 0, to: colon).string, line.slice(line.trimming(colon + 1..<line.count)).string)
+        let bytes = line.slice(line.trimming(colon + 1..<line.count))
+        self.init(line.slice(from: 0, to: colon).string, bytes.string)
+        guard !bytes.equals(value) else { return }
+        value = String(String.UnicodeScalarView(bytes.map { Unicode.Scalar($0) }))
+        isLatin1 = true
+    }
+
+    /// The value as it is on the wire.
+    package var valueBytes: Bytes {
+        isLatin1
+            ? Bytes(value.unicodeScalars.flatMap { UInt8(exactly: $0.value).map { [$0] } ?? Array($0.utf8) })
+            : Bytes(value)
+    }
+
+    /// This header's name, as it is spelled, with the value of another.
+    func taking(valueOf other: Header) -> Header {
+        var header = other
+        header.name = name
+        return header
     }
 
     package var line: String { value.isEmpty ? name + ":" : name + ": " + value }

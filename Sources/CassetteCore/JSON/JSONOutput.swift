@@ -20,6 +20,9 @@ package enum JSONOutput: Sendable {
         .members(members.map { ($0.key, $0.value) })
     }
 
+    /// The same value on one line, whatever the layout around it is.
+    var onOneLine: JSONOutput { .verbatim(rendered(JSONLayout(isSpaced: true))) }
+
     package func rendered(_ layout: JSONLayout = .standard) -> Bytes {
         var output: [UInt8] = []
         append(to: &output, layout: layout, depth: 0)

@@ -1,4 +1,4 @@
-/// A value inside a JSON text. It points at its tokens, so key order, duplicate keys and spelling all areStillReached.
+/// A value inside a JSON text. It points at its tokens, so key order, duplicate keys and spelling all survive.
 package struct JSONValue: Sendable {
     package enum Kind: UInt8, Sendable, CaseIterable {
         case null, boolean, number, string, array, object

@@ -14,8 +14,12 @@ struct LinkableValue {
     let idKinds: Set<String>
 
     /// Shows each linkable value of a message to `change`, and puts in the values that it returns.
+    /// - Parameter inText: Gives further splices on a value that was not replaced whole.
     @discardableResult
-    static func rewriting<Message: HTTPMessage>(_ message: Message, url: HTTPURL, _ change: (LinkableValue) -> Bytes?)
+    static func rewriting<Message: HTTPMessage>(
+        _ message: Message, url: HTTPURL, _ change: (LinkableValue) -> Bytes?,
+        inText: (FieldValue) -> [Splice] = { _ in [] }
+    )
         -> Message?
     {
         message.rewritingFieldValues { leaf in
@@ -29,10 +33,14 @@ struct LinkableValue {
                 let place = Place(field: leaf.field.folded, inner: isInner ? part.field : nil)
                 return change(LinkableValue(place: place, value: value, idKinds: idKinds))
             }
-            let new =
-                changed(leaf, isInner: false)
-                ?? leaf.rewritingInner(paths: true) { changed($0, isInner: true).map($0.splice) }
-            return new.map(leaf.splice)
+            if let whole = changed(leaf, isInner: false) {
+                return leaf.splice(leaf.field.part == .cookie ? whole.cookieEncoded : whole)
+            }
+            let inner = collectSplices({ changed($0, isInner: true).map($0.splice) }) {
+                leaf.forEachInner(paths: true, $0)
+            }
+            let splices = inner + inText(leaf)
+            return splices.isEmpty ? nil : leaf.splice(leaf.value.applying(splices))
         }
     }
 

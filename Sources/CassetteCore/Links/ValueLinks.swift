@@ -8,15 +8,17 @@ struct ValueLinks {
     }
 
     private var byRecordedValue: [Bytes: [(recorded: LinkableValue, current: LiveValue)]] = [:]
-    /// The reverse look-up. It holds only the values that have changed.
-    private var byCurrentValue: [Bytes: [LinkableValue]] = [:]
+    /// What the client sends and the live API answers, in the recording's terms.
+    var toRecorded: Substitution = Substitution()
+    /// What the recording answers, in the terms of this run's client.
+    var toCurrent: Substitution = Substitution()
 
     mutating func link(_ recorded: LinkableValue, to current: LiveValue) {
         byRecordedValue[recorded.value, default: []].removeAll { $0.recorded.idKinds == recorded.idKinds }
         byRecordedValue[recorded.value, default: []].append((recorded, current))
-        if case .live(let value, _) = current, value != recorded.value {
-            byCurrentValue[value, default: []].append(recorded)
-        }
+        guard case .live(let value, _) = current else { return }
+        let source = LinkableValue(place: recorded.place, value: value, idKinds: recorded.idKinds)
+        toRecorded.add(Substitution.Entry(source: source, replacement: recorded.value))
     }
 
     /// Returns nil for a value that has no link so far.
@@ -30,9 +32,9 @@ struct ValueLinks {
 
     /// Returns a client's request with recorded values and placeholders in place of the current ones.
     func restoring(_ request: HTTPRequest) -> HTTPRequest {
-        guard !byCurrentValue.isEmpty else { return request }
+        guard !toRecorded.isEmpty else { return request }
         return LinkableValue.rewriting(request, url: request.url) { current in
-            byCurrentValue[current.value]?.last { $0.hasSameMeaning(as: current) }?.value
+            toRecorded.entries(for: current.value).last { $0.source.hasSameMeaning(as: current) }?.replacement
         } ?? request
     }
 
@@ -41,7 +43,7 @@ struct ValueLinks {
     /// Two values may be equal by chance, so a value is not restored if the recording has the current one in that
     /// field. A short value is restored only if the recording has the recorded one there.
     func restoring(_ response: HTTPResponse, like recording: Interaction) -> HTTPResponse {
-        guard !byCurrentValue.isEmpty, let recorded = recording.response else { return response }
+        guard !toRecorded.isEmpty, let recorded = recording.response else { return response }
         let url = recording.request.url
         let known = Dictionary(grouping: LinkableValue.all(in: recorded, url: url), by: \.place.general).mapValues {
             Set($0.map(\.value))
@@ -49,17 +51,16 @@ struct ValueLinks {
         return LinkableValue.rewriting(response, url: url) { current in
             let there = known[current.place.general] ?? []
             guard !there.contains(current.value) else { return nil }
-            return byCurrentValue[current.value]?.last {
-                $0.hasSameMeaning(as: current) && !Placeholder.occurs(in: $0.value)
-                    && (current.value.count >= LinkCriteria.shortest || there.contains($0.value))
-            }?.value
+            return toRecorded.entries(for: current.value).last {
+                $0.source.hasSameMeaning(as: current) && !Placeholder.occurs(in: $0.replacement)
+                    && (current.value.count >= LinkCriteria.shortest || there.contains($0.replacement))
+            }?.replacement
         } ?? response
     }
 
     /// The live secrets that responses have issued, each with the name of its placeholder.
     var issuedSecrets: [(name: String, value: Bytes)] {
-        byCurrentValue.flatMap { current, recorded in
-            recorded.compactMap { Placeholder.whole($0.value).map { ($0.name, current) } }
+        toRecorded.all.compactMap { entry in Placeholder.whole(entry.replacement).map { ($0.name, entry.source.value) }
         }.sorted { $0.name < $1.name }
     }
 }

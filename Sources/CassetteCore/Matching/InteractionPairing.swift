@@ -2,6 +2,8 @@
 package struct InteractionPairing {
     /// For each new interaction, the index of the old one that it is paired with.
     package private(set) var oldIndices: [Int?]
+    /// A condition on every pair of an old and a new index.
+    var fits: (_ oldIndex: Int, _ index: Int) -> Bool = { _, _ in true }
     private let old: [Interaction]
     private let rules: Rules
     private let matcher: RequestMatcher
@@ -48,6 +50,8 @@ package struct InteractionPairing {
     ) {
         guard isTaken.contains(false) else { return }
         for index in oldIndices.indices where oldIndices[index] == nil {
+            var policy = policy
+            policy.accepts = { [fits] in fits($0, index) }
             guard let oldIndex = matcher.take(request(index), policy: policy), accepts(oldIndex, index) else {
                 continue
             }
@@ -62,7 +66,7 @@ package struct InteractionPairing {
     mutating func matchRoutes(request: (Int) -> HTTPRequest, didPair: (Int, Int) -> Void = { _, _ in }) {
         func route(_ request: HTTPRequest) -> Bytes {
             Bytes(joining: [
-                Placeholder.anonymous(RequestMatcher.route(of: request)), Bytes(GraphQLOperation(request)?.name ?? ""),
+                Placeholder.anonymous(RequestMatcher.route(of: request)), Bytes(Operation(request)?.name ?? ""),
             ])
         }
         var left = Dictionary(grouping: unpairedOldIndices) { route(old[$0].request) }.mapValues { $0[...] }
@@ -74,7 +78,10 @@ package struct InteractionPairing {
             let candidates = (left[key] ?? []).prefix(8).map {
                 (index: $0, distance: MatchKey(old[$0].request, rules: rules).differences(to: incomingKey).count)
             }
-            guard let oldIndex = candidates.min(by: { $0.distance < $1.distance })?.index else { continue }
+            guard
+                let oldIndex = candidates.filter({ fits($0.index, index) }).min(by: { $0.distance < $1.distance })?
+                    .index
+            else { continue }
             let others = candidates.map(\.index).filter { $0 != oldIndex }
             left[key]?.removeFirst()
             if let start = left[key]?.startIndex {
@@ -94,7 +101,7 @@ struct RequestIdentity: Hashable {
     let port: Int
 
     init(_ request: HTTPRequest, rules: Rules) {
-        key = MatchKey(request, rules: rules).key()
+        key = MatchKey(request, rules: rules).bytes()
         headers = TieBreakHeaders(request, rules: rules)
         port = request.url.port
     }

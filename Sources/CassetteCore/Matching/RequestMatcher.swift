@@ -7,8 +7,19 @@ final class RequestMatcher: Sendable {
         /// Whether a recorded placeholder also matches a real value, and not only another placeholder.
         var plainValues: Bool = true
 
-        static let replay: Policy = Policy(repeats: true)
-        static let unplayed: Policy = Policy()
+        /// Recorded values that the request is known to stand for. A recording that has them is preferred.
+        var linkedValues: [Bytes] = []
+        /// A further condition on the recording at an index.
+        var accepts: ((Int) -> Bool)?
+
+        static var replay: Policy { Policy(repeats: true) }
+        static var unplayed: Policy { Policy() }
+    }
+
+    /// A queue whose recordings match a request. The lowest rank fits best.
+    private struct Match {
+        let queue: RecordingQueue
+        let rank: Int
     }
 
     private struct State {
@@ -16,7 +27,7 @@ final class RequestMatcher: Sendable {
         var routeIndices: [RouteIndex?]
         var isPlayed: [Bool]
         /// Caches the matches of requests that have only a method and a URL, by the URL as it was spelled.
-        var remembered: [Bytes: (method: String, matches: [RouteIndex.Match])] = [:]
+        var remembered: [Bytes: (method: String, hits: [RouteIndex.Hit])] = [:]
 
         init(routeCount: Int, interactionCount: Int) {
             routeIndices = [RouteIndex?](repeating: nil, count: routeCount)
@@ -37,7 +48,7 @@ final class RequestMatcher: Sendable {
     private static let anyRoute: Bytes = ""
 
     init(_ interactions: [Interaction], rules: Rules, including isIncluded: (Interaction) -> Bool = { _ in true }) {
-        let pathRules = rules[.ignore].filter { $0.field?.part == .path }
+        let pathRules = rules[.ignore].filter { $0.field?.part == .path || $0.field == FieldPath(.request, .all) }
         var routes: [Bytes: (number: Int, indices: [Int])] = Dictionary(minimumCapacity: interactions.count)
         for (index, interaction) in interactions.enumerated() where isIncluded(interaction) {
             let request = interaction.request
@@ -57,7 +68,7 @@ final class RequestMatcher: Sendable {
     func take(_ request: HTTPRequest, policy: Policy) -> Int? {
         let mayRepeat = policy.repeats && (repeatChoice == "always" || repeatChoice != "never" && request.hasSafeMethod)
         return withMatches(for: request, policy: policy) { ranked, state in
-            var chosen: (match: RouteIndex.Match, index: Int)?
+            var chosen: (match: Match, index: Int)?
             var last: Int?
             // A request that may repeat uses only the recordings that fit it best. Any other request moves on to the
             // next best once those are used up.
@@ -81,12 +92,13 @@ final class RequestMatcher: Sendable {
     /// Counts the recordings that match the request, how often they were requested, and how many were played.
     func counts(for request: HTTPRequest) -> (recorded: Int, incoming: Int, played: Int) {
         withMatches(for: request, policy: .replay) { ranked, _ in
-            func total(_ count: (RouteIndex.RecordingQueue) -> Int) -> Int { ranked.reduce(0) { $0 + count($1.queue) } }
+            func total(_ count: (RecordingQueue) -> Int) -> Int { ranked.reduce(0) { $0 + count($1.queue) } }
             return (recorded: total(\.indices.count), incoming: total(\.requestCount), played: total(\.playedCount))
         }
     }
 
-    var isPlayed: [Bool] { state.withLock { $0.isPlayed } }
+    func isPlayed(_ index: Int) -> Bool { state.withLock { $0.isPlayed[index] } }
+    var playedFlags: [Bool] { state.withLock { $0.isPlayed } }
 
     /// Counts recordings as played, and leaves the order of answers as it is.
     func markPlayed(_ indices: [Int]) {
@@ -105,56 +117,76 @@ final class RequestMatcher: Sendable {
     }
 
     /// Calls `body`, with the lock held, with the matching queues. The one that fits best comes first.
-    private func withMatches<Result>(
-        for request: HTTPRequest, policy: Policy, _ body: ([RouteIndex.Match], inout State) -> Result
-    ) -> Result {
+    private func withMatches<Result>(for request: HTTPRequest, policy: Policy, _ body: ([Match], inout State) -> Result)
+        -> Result
+    {
         // A body may be large, so it is read before the lock is taken.
         let key = MatchKey.isBare(request, rules: rules) ? nil : MatchKey(request, rules: rules)
         return state.withLock { state in
-            let found = matches(for: request, key: key, policy: policy, state: &state)
-            let isSettled = found.count == 1 && !found[0].queue.traits.isNotModified && !policy.needsAgreeingHeaders
-            return body(isSettled || found.isEmpty ? found : ranked(found, for: request, policy: policy), &state)
+            let own = routeIndex(for: Self.route(of: request), state: &state)
+            if key == nil, !hasWildcardRoutes, let queue = own?.queue(forBareURL: request.url.text) {
+                return body(ranked([Match(queue: queue, rank: 0)], for: request, policy: policy), &state)
+            }
+            let found = hits(for: request, key: key, in: own, state: &state).flatMap {
+                matches(in: $0, for: request, policy: policy)
+            }
+            return body(ranked(found, for: request, policy: policy), &state)
         }
     }
 
-    /// - Parameter key: The request's key, or nil if only its method and URL count in matching.
-    private func matches(for request: HTTPRequest, key: MatchKey?, policy: Policy, state: inout State)
-        -> [RouteIndex.Match]
+    private func routeIndex(for route: Bytes, state: inout State) -> RouteIndex? {
+        guard let place = routes[route] else { return nil }
+        if let known = state.routeIndices[place.number] { return known }
+        let made = RouteIndex(indices: place.indices, of: interactions, rules: rules)
+        state.routeIndices[place.number] = made
+        return made
+    }
+
+    /// - Parameter key: It is nil for a request of which only the method and the URL count.
+    private func hits(for request: HTTPRequest, key: MatchKey?, in own: RouteIndex?, state: inout State) -> [RouteIndex
+        .Hit]
     {
-        let bareURL = key == nil ? request.url.text : nil
-        let mayRemember = key == nil && policy.plainValues
-        if mayRemember, let known = state.remembered[request.url.text], known.method == request.method {
-            return known.matches
+        if key == nil, let known = state.remembered[request.url.text], known.method == request.method {
+            return known.hits
         }
-        func search(_ route: Bytes) -> [RouteIndex.Match] {
-            guard let place = routes[route] else { return [] }
-            let routeIndex =
-                state.routeIndices[place.number] ?? RouteIndex(indices: place.indices, of: interactions, rules: rules)
-            state.routeIndices[place.number] = routeIndex
-            return routeIndex.matches(
-                bareURL: bareURL, key: { key ?? MatchKey(request, rules: rules) },
-                plainValues: policy.plainValues)
+        let routeIndices = [own, hasWildcardRoutes ? routeIndex(for: Self.anyRoute, state: &state) : nil].compactMap {
+            $0
         }
-        var found = search(Self.route(of: request))
-        if hasWildcardRoutes { found += search(Self.anyRoute) }
-        // Most requests come only once, so only a repeat is cached. The cache has a limit, because a client can spell
-        // one request in endless ways.
-        let isRepeat = found.isEmpty || found.count > 1 || found[0].queue.requestCount > 0
-        if mayRemember, isRepeat, policy.repeats, state.remembered.count < 2 * interactions.count {
+        guard !routeIndices.isEmpty else { return [] }
+        let fullKey = key ?? MatchKey(request, rules: rules)
+        let found = routeIndices.flatMap { $0.hits(for: fullKey) }
+        // The cache is bounded, since a client can spell one request in endless ways.
+        if key == nil, state.remembered.count < 2 * interactions.count {
             state.remembered[request.url.text] = (request.method, found)
         }
         return found
     }
 
-    private func ranked(_ found: [RouteIndex.Match], for request: HTTPRequest, policy: Policy) -> [RouteIndex.Match] {
+    private func matches(in hit: RouteIndex.Hit, for request: HTTPRequest, policy: Policy) -> [Match] {
+        let queues = hit.group.candidates {
+            policy.linkedValues + hit.values + TieBreakHeaders(request, rules: rules).searchValues
+        }
+        return queues.compactMap { queue in
+            let filled = zip(queue.traits.templates, hit.values).filter { $0 != $1 }
+            let fits = filled.allSatisfy { Placeholder.accepts($0, $1, plainValues: policy.plainValues) }
+            return fits ? Match(queue: queue, rank: filled.count) : nil
+        }
+    }
+
+    private func ranked(_ all: [Match], for request: HTTPRequest, policy: Policy) -> [Match] {
+        let found = policy.accepts.map { accepts in all.filter { accepts($0.queue.indices[0]) } } ?? all
+        if found.isEmpty || found.count == 1 && !found[0].queue.traits.isNotModified && !policy.needsAgreeingHeaders {
+            return found
+        }
         let incoming = TieBreakHeaders(request, rules: rules)
         return found.filter { !$0.queue.traits.isNotModified || request.isConditional }.compactMap { match in
             let queue = match.queue
             let headers = queue.traits.headers ?? TieBreakHeaders(interactions[queue.indices[0]].request, rules: rules)
             let names = headers.disagreements(with: incoming)
             if policy.needsAgreeingHeaders, names.contains(where: { $0 != "user-agent" }) { return nil }
-            let portRank = queue.traits.port == request.url.port ? 0 : 1 << 16
-            return RouteIndex.Match(queue: queue, rank: match.rank << 32 + portRank + names.count)
+            let linkRank = policy.linkedValues.count { !queue.traits.freeValues.contains($0) }
+            let portRank = queue.traits.port == request.url.port ? 0 : 1
+            return Match(queue: queue, rank: match.rank << 40 + linkRank << 24 + portRank << 16 + names.count)
         }.sorted { $0.rank < $1.rank }
     }
 }

@@ -1,116 +1,78 @@
-/// An index of the recordings of one route. A placeholder matches any value, so recordings are grouped by the fields
-/// that hold placeholders, and each group is looked up with those fields masked.
+/// The recordings of one route by their match keys. Fields that hold placeholders are left out of the key, so there
+/// is one table for each distinct set of such fields.
 final class RouteIndex {
-    /// Recordings that no request could tell apart, in recorded order.
-    final class RecordingQueue {
-        struct Traits: Hashable {
-            let port: Int
-            let isNotModified: Bool
-            /// It is nil if no other recording has the same key, because there is then no tie to break.
-            let headers: TieBreakHeaders?
+    /// The recordings that have a request's key, and the request's values in the fields that the key left out.
+    typealias Hit = (group: QueueGroup, values: [Bytes])
 
-            init(_ interaction: Interaction, headers: TieBreakHeaders?) {
-                port = interaction.request.url.port
-                isNotModified = interaction.response?.status == 304
-                self.headers = headers
-            }
-        }
-
-        let traits: Traits
-        var indices: [Int] = []
-        var playedCount: Int = 0
-        var requestCount: Int = 0
-
-        init(_ traits: Traits) {
-            self.traits = traits
-        }
-
-        var next: Int? { playedCount < indices.count ? indices[playedCount] : nil }
+    private struct Mask: Hashable {
+        let fields: Set<FieldPath>
+        /// A recording with no headers at all was written by hand, and says nothing about its operation.
+        let omitsOperationHeaders: Bool
     }
-
-    /// A queue whose recordings match a request.
-    struct Match {
-        let queue: RecordingQueue
-        /// A lower rank is a better fit. It starts as the number of placeholders that stood for another value.
-        var rank: Int
-    }
-
-    /// The recordings that share one masked key, with the values of their masked fields.
-    private typealias Entries = [(templates: [Bytes], queue: RecordingQueue)]
 
     private let indices: [Int]
     private let interactions: [Interaction]
     private let rules: Rules
-    /// The queue of a route that has only one recording. A request that is spelled like it needs no index.
+    /// The queue of a route with one recording. A request that is spelled like that recording needs no table.
     private let onlyQueue: RecordingQueue?
-    private var groups: [(mask: Set<FieldPath>, entries: [Bytes: Entries])] = []
+    private var tables: [(mask: Mask, groups: [Bytes: QueueGroup])] = []
 
     init(indices: [Int], of interactions: [Interaction], rules: Rules) {
         self.indices = indices
         self.interactions = interactions
         self.rules = rules
-        onlyQueue =
-            indices.count == 1 ? RecordingQueue(RecordingQueue.Traits(interactions[indices[0]], headers: nil)) : nil
+        let isPlain =
+            indices.count == 1 && !Placeholder.occurs(in: interactions[indices[0]].request.url.text)
+            && MatchKey.isBare(interactions[indices[0]].request, rules: rules)
+        onlyQueue = isPlain ? RecordingQueue(RecordingQueue.Traits(interactions[indices[0]])) : nil
         onlyQueue?.indices = indices
     }
 
-    /// - Parameter bareURL: The request's URL, if nothing else of it counts in matching.
-    func matches(bareURL: Bytes?, key: () -> MatchKey, plainValues: Bool) -> [Match] {
-        if let onlyQueue, let bareURL, case let recorded = interactions[indices[0]].request,
-            recorded.url.text == bareURL,
-            MatchKey.isBare(recorded, rules: rules)
-        {
-            return [Match(queue: onlyQueue, rank: 0)]
-        }
-        if groups.isEmpty { buildIndex() }
-        let key = key()
-        return groups.flatMap { mask, entries -> [Match] in
-            guard let candidates = entries[key.key(masking: mask)] else { return [] }
-            let values = key.values(of: mask)
-            return candidates.compactMap { templates, queue in
-                let open = zip(templates, values).filter { $0 != $1 }
-                return open.allSatisfy { Placeholder.accepts($0, $1, plainValues: plainValues) }
-                    ? Match(queue: queue, rank: open.count) : nil
-            }
+    /// The only recording's queue, if its URL is spelled like this and nothing else of it counts.
+    func queue(forBareURL url: Bytes) -> RecordingQueue? {
+        onlyQueue != nil && interactions[indices[0]].request.url.text == url ? onlyQueue : nil
+    }
+
+    func hits(for key: MatchKey) -> [Hit] {
+        if tables.isEmpty { buildTables() }
+        return tables.compactMap { mask, groups in
+            let key = mask.omitsOperationHeaders ? key.withoutOperationHeaders : key
+            return groups[key.bytes(masking: mask.fields)].map { ($0, key.values(of: mask.fields)) }
         }
     }
 
-    private func buildIndex() {
-        var groupNumbers: [Set<FieldPath>: Int] = [:]
-        var members: [[Bytes: [(index: Int, templates: [Bytes])]]] = []
+    private func buildTables() {
+        typealias Member = (index: Int, traits: RecordingQueue.Traits)
+        var masks: [Mask] = []
+        var members: [Mask: [Bytes: [Member]]] = [:]
         for index in indices {
-            let key = MatchKey(interactions[index].request, rules: rules)
-            let mask = key.placeholderFields
-            let number = groupNumbers[mask] ?? groups.count
-            if number == groups.count {
-                groupNumbers[mask] = number
-                groups.append((mask, [:]))
-                members.append([:])
-            }
-            members[number][key.key(masking: mask), default: []].append((index, key.values(of: mask)))
+            let request = interactions[index].request
+            let key = MatchKey(request, rules: rules)
+            let mask = Mask(
+                fields: key.placeholderFields,
+                omitsOperationHeaders: request.headers.all.isEmpty && !request.body.isEmpty)
+            var traits = RecordingQueue.Traits(interactions[index])
+            traits.templates = key.values(of: mask.fields)
+            traits.freeValues = Set(key.freeValues.map(\.value).filter { $0.count >= LinkCriteria.shortest })
+            if members[mask] == nil { masks.append(mask) }
+            members[mask, default: [:]][key.bytes(masking: mask.fields), default: []].append((index, traits))
         }
-        for number in groups.indices { groups[number].entries = members[number].mapValues(entries) }
+        tables = masks.map { ($0, (members[$0] ?? [:]).mapValues(group)) }
     }
 
-    private func entries(for members: [(index: Int, templates: [Bytes])]) -> Entries {
-        struct QueueKey: Hashable {
-            let templates: [Bytes]
-            let traits: RecordingQueue.Traits
-        }
-        if let onlyQueue { return [(members[0].templates, onlyQueue)] }
-        var known: [QueueKey: RecordingQueue] = [:]
-        var entries: Entries = []
-        for (index, templates) in members {
-            let headers = members.count > 1 ? TieBreakHeaders(interactions[index].request, rules: rules) : nil
-            let queueKey = QueueKey(
-                templates: templates, traits: RecordingQueue.Traits(interactions[index], headers: headers))
-            let queue = known[queueKey] ?? RecordingQueue(queueKey.traits)
+    private func group(of members: [(index: Int, traits: RecordingQueue.Traits)]) -> QueueGroup {
+        if let onlyQueue { return QueueGroup([onlyQueue]) }
+        var known: [RecordingQueue.Traits: RecordingQueue] = [:]
+        var queues: [RecordingQueue] = []
+        for (index, var traits) in members {
+            traits.headers = members.count > 1 ? TieBreakHeaders(interactions[index].request, rules: rules) : nil
+            let queue = known[traits] ?? RecordingQueue(traits)
             if queue.indices.isEmpty {
-                if members.count > 1 { known[queueKey] = queue }
-                entries.append((templates, queue))
+                if members.count > 1 { known[traits] = queue }
+                queues.append(queue)
             }
             queue.indices.append(index)
         }
-        return entries
+        return QueueGroup(queues)
     }
 }

@@ -1,13 +1,14 @@
 /// The request headers that do not count in matching, but choose among recordings that are otherwise equal.
 struct TieBreakHeaders: Hashable {
-    private var values: [String: Bytes] = [:]
+    private(set) var values: [String: Bytes] = [:]
 
     init(_ request: HTTPRequest, rules: Rules) {
-        let ignore = FieldSet(rules[.ignore], for: request)
+        let ignore = FieldSet(rules[.ignore] + rules[.drop], for: request)
         let headers = request.stored.headers
         for header in headers.all where !HeaderKinds.isVolatileInRequest(header.name) {
             let name = header.name.lowercased()
-            guard !ignore.covers(FieldPath(.request, .header, [.key(name)])) else { continue }
+            let field = FieldPath(.request, .header, [.key(name)])
+            guard !ignore.covers(field) else { continue }
             // A media type's parameters hold the random multipart boundary, and a cookie jar sends cookies in any
             // order, so neither of those counts.
             let value =
@@ -16,7 +17,7 @@ struct TieBreakHeaders: Hashable {
                 : name == "cookie"
                     ? header.value.split(separator: ";").map { String($0).trimmed }.sorted().joined(separator: "; ")
                     : headers.joined(name)
-            values[name] = Placeholder.withoutClaims(Bytes(value ?? ""))
+            values[name] = ignore.masking(Placeholder.withoutClaims(Bytes(value ?? "")), of: field)
         }
     }
 

@@ -64,9 +64,12 @@ final class PartialFileWriter: Sendable {
             let canAppend = isWhole && (newSecrets.isEmpty || file.content.map(newSecrets.occurs) == false)
             isWhole = false
             if canAppend {
-                try file.append(batch.map(redactor.redact))
+                try file.append(batch.map { redactor.redact($0).droppingHeaders(by: redactor.rules) })
             } else {
-                try file.replace(with: Cassette(rules: rules, interactions: all.map(redactor.redact)))
+                try file.replace(
+                    with: Cassette(
+                        rules: rules, interactions: all.map { redactor.redact($0).droppingHeaders(by: redactor.rules) })
+                )
             }
             isWhole = true
         }

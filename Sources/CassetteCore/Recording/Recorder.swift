@@ -1,17 +1,13 @@
 /// Sends requests to the live API, keeps the exchanges, and saves them when the run ends.
 final class Recorder: ModeHandler {
-    private struct Captured {
-        let sequence: Int
-        let interaction: Interaction
-        /// It is nil unless the upstream failed. A client that gives up does not make the recording fail.
-        let failure: RequestFailure?
-    }
 
     private struct State {
-        var captured: [Captured] = []
+        var captured: [CapturedExchange] = []
         var readRequests: [HTTPRequest] = []
         /// Messages about traffic that never became a request. The rest is still saved, but the run reports them.
         var refusals: Set<String> = []
+        /// For each origin, the sequence number of the latest unsafe request to it.
+        var latestWrites: [String: Int] = [:]
     }
 
     private let file: CassetteFile
@@ -39,8 +35,9 @@ final class Recorder: ModeHandler {
         if recordsOnlyMissing || hasPinned, let found = engine.cassettes.take(request),
             recordsOnlyMissing || file.cassette.interactions[found.index].isPinned
         {
-            return found.answer
+            return found.play()
         }
+        if !request.hasSafeMethod { state.withLock { $0.latestWrites[request.url.origin] = sequence } }
         return engine.live { client throws(RequestFailure) in
             try self.record(request, sequence: sequence, to: client, in: engine)
         }
@@ -74,9 +71,16 @@ final class Recorder: ModeHandler {
             }
         }
         let capture = ResponseCapture(to: client, maxBody: options.maxBody) { engine.phase }
+        capture.latestWrite = {
+            self.state.withLock { $0.latestWrites[request.url.origin].flatMap { $0 > sequence ? $0 : nil } }
+        }
+        let time = options.clock()
         let (interaction, failure) = capture.run(outgoing, through: options.upstream)
         guard let interaction else { throw refusal(failure?.message ?? "no response came") }
-        state.withLock { $0.captured.append(Captured(sequence: sequence, interaction: interaction, failure: failure)) }
+        let exchange = CapturedExchange(
+            interaction: interaction, sequence: sequence, time: time, failure: failure,
+            precedingWrites: capture.precedingWrites)
+        state.withLock { $0.captured.append(exchange) }
         partialFileWriter?.add(interaction)
         guard let failure else { return capture.forwardEnd() }
         options.observer?(.problem(failure.message.printable))
@@ -104,7 +108,8 @@ final class Recorder: ModeHandler {
         do {
             let redactor = Redactor(rules: file.rules + options.rules, named: options.secrets)
             let partial = Cassette(
-                rules: file.cassette.rules + options.rules, interactions: redactor.learnAndRedact(interactions))
+                rules: file.cassette.rules + options.rules,
+                interactions: redactor.learnAndRedact(interactions).map { $0.droppingHeaders(by: redactor.rules) })
             try PartialFile(beside: file.path).replace(with: partial)
             report.notes.append("what it captured is in \(file.path + CassetteFile.partialSuffix)")
         } catch {
@@ -112,7 +117,7 @@ final class Recorder: ModeHandler {
         }
     }
 
-    private func explainEmptyRecording(_ all: [Captured], succeeded: Bool, report: inout RunReport) {
+    private func explainEmptyRecording(_ all: [CapturedExchange], succeeded: Bool, report: inout RunReport) {
         if !all.isEmpty, partialFileWriter != nil { unlink(file.path + CassetteFile.partialSuffix) }
         report.problems += Self.failureMessages(all)
         if all.contains(where: { $0.failure == nil }) {
@@ -131,12 +136,12 @@ final class Recorder: ModeHandler {
         }
     }
 
-    private func save(_ all: [Captured], report: inout RunReport) throws {
+    private func save(_ all: [CapturedExchange], report: inout RunReport) throws {
         var done: RecordingMerge?
         let readRequests = state.withLock { $0.readRequests }
         let wrote = try CassetteFile.update(file.path) { current in
             let merge = RecordingMerge(
-                all.map(\.interaction), into: current, options: options, onlyAppends: recordsOnlyMissing,
+                all, into: current, options: options, onlyAppends: recordsOnlyMissing,
                 keeping: readRequests)
             done = merge
             return merge.didChange ? merge.cassette : nil
@@ -150,12 +155,16 @@ final class Recorder: ModeHandler {
         let outcome = !wrote ? "unchanged" : changes.isEmpty ? "rules saved" : changes
         report.notes.append("recorded \(counted(all.count, "interaction")) in \(file.path) (\(outcome))")
         if let names = Redactor.summary(of: merge.redactedNames) { report.notes.append(names) }
+        report.notes += merge.clockRules.map {
+            "a request holds the time, so this rule was saved: ignore \($0.description.printable)"
+        }
+        report.notes += merge.warnings.distinct { $0 }.prefix(RunReport.listLimit).map { "warning: " + $0 }
         report.notes += merge.newFailures.prefix(RunReport.listLimit).map {
             "\($0.request.title) is stored as a failure (\($0.outcome))"
         }
         if !merge.newFailures.isEmpty || !merge.refused.isEmpty { report.problems += Self.failureMessages(all) }
         report.problems += merge.refused.prefix(RunReport.listLimit).map { old, live in
-            let advice = live.error == nil ? options.advice.acceptErrors : ""
+            let advice = live.error == nil && live.response != nil ? options.advice.acceptErrors : ""
             let refusal =
                 live.error == nil
                 ? old.response.flatMap { live.response?.refusal(replacing: $0, to: live.request) } : nil
@@ -164,7 +173,7 @@ final class Recorder: ModeHandler {
         }
     }
 
-    private static func failureMessages(_ all: [Captured]) -> [String] {
+    private static func failureMessages(_ all: [CapturedExchange]) -> [String] {
         Array(Set(all.compactMap(\.failure?.message.printable)).sorted().prefix(RunReport.listLimit))
     }
 }

@@ -1,13 +1,9 @@
 extension HTTPResponse {
-    /// The response as if it were sent `now`: cookie expiry and the time claims of redacted JWTs move forward by
-    /// the age of its `Date`, so that a recording never expires.
+    /// The response as if it were sent `now`, so that a recording never expires. A cookie's `Expires`, the time claims
+    /// of a redacted JWT and the times beside a redacted token all move forward by the age of its `Date`.
     /// - Returns: Nil if it has no such times.
-    func movingExpiry(to now: Int) -> HTTPResponse? {
-        // Every placeholder has an underscore, which is a quick first test.
-        guard
-            headers.contains(where: { $0.isNamed("Set-Cookie") || $0.value.includes(byte: .underscore) })
-                || Placeholder.occurs(in: body.bytes),
-            let recorded = headers["Date"].flatMap(HTTPDate.parse)
+    func movingExpiry(to now: Int, hasPlaceholders: Bool) -> HTTPResponse? {
+        guard hasPlaceholders || headers["Set-Cookie"] != nil, let recorded = headers["Date"].flatMap(HTTPDate.parse)
         else { return nil }
         let age = now - recorded
         let moved = rewriting { place, text in
@@ -17,7 +13,42 @@ extension HTTPResponse {
             }
             return splices
         }
-        return moved.map { age > 0 ? $0 : self }
+        let whole =
+            hasPlaceholders ? (moved ?? self).movingTimesBesideTokens(by: age, recordedAt: recorded) ?? moved : moved
+        return whole.map { age > 0 ? $0 : self }
+    }
+
+    /// Words in the names of times at which a token stops being valid.
+    private static let expiryWords: [String] = [
+        "expir", "validuntil", "validto", "validthru", "notafter", "refreshafter", "refreshon",
+    ]
+    /// The names of times from which a client counts `expires_in`.
+    private static let issueNames: Set<String> = ["issuedat", "issued", "createdat", "iat", "notbefore", "nbf"]
+
+    private func movingTimesBesideTokens(by age: Int, recordedAt recorded: Int) -> HTTPResponse? {
+        func mentions(_ text: Bytes) -> Bool {
+            ["xpir", "alid", "fter", "\"exp\"", "efresh_on"].contains { text.find($0) != nil }
+        }
+        guard containsText(where: mentions) else { return nil }
+        var holders: Set<[FieldPath.Step]> = []
+        forEachFieldValue(withLiterals: false) { leaf in
+            guard leaf.field.part != .cookie, Placeholder.whole(leaf.value) != nil else { return }
+            // A token may be wrapped in an object of its own, beside which its expiry stands.
+            for depth in [1, 2] where leaf.field.steps.count >= depth {
+                holders.insert(leaf.field.steps.dropLast(depth))
+            }
+        }
+        return rewritingFieldValues { leaf in
+            guard let name = leaf.field.name.map(SecretNames.folded), holders.contains(leaf.field.steps.dropLast()),
+                !leaf.field.steps.isEmpty,
+                leaf.field.part != .header || name != "expires", let time = Timestamp.whole(leaf.value),
+                time.hasTimeOfDay
+            else { return nil }
+            let isExpiry = name == "exp" || Self.expiryWords.contains(where: name.includes)
+            // A time of issue is the token's only if it is that of the response. Otherwise it is an account's or a key's.
+            guard isExpiry || Self.issueNames.contains(name) && abs(time.seconds - recorded) <= 600 else { return nil }
+            return leaf.splice(leaf.value.applying(time.splices(addingSeconds: age, in: leaf.value)))
+        }
     }
 
     private static func expires(in cookie: Bytes, movedBy age: Int) -> [Splice] {

@@ -67,6 +67,11 @@ extension Redactor {
                 take(leaf, at: leaf.field)
                 if leaf.field.part == .header { learnParts(ofCredential: leaf) }
             } else if !leaf.isLiteral {
+                for range in fieldRules.redact.ranges(in: leaf.value, of: leaf.field)
+                where !Placeholder.occurs(in: leaf.value.slice(range)) {
+                    remember(
+                        leaf.value.slice(range), name: leaf.field.name ?? leaf.field.part.rawValue, field: leaf.field)
+                }
                 leaf.forEachInner { if isSecret($0, fieldRules: nil) { take($0, at: leaf.field) } }
                 if leaf.raw.count >= 15 {
                     SecretPatterns.forEach(in: leaf.value) { remember($0, name: $1, field: leaf.field) }

@@ -56,7 +56,10 @@ extension Redactor {
             return placeholder(of: number)
         }
         guard !isKept, needsFieldSearch else { return scrub(value, side: leaf.field.side) }
-        let inner = leaf.rewritingInner { inner in
+        let parts = fieldRules.redact.ranges(in: value, of: leaf.field).compactMap { range in
+            numbers[value.slice(range)].map { Splice(range, with: placeholder(of: $0)) }
+        }
+        let inner = leaf.rewritingInner(adding: parts) { inner in
             isSecret(inner, fieldRules: nil) ? numbers[inner.value].map { inner.splice(placeholder(of: $0)) } : nil
         }
         return scrub(inner ?? value, side: leaf.field.side)

@@ -123,7 +123,7 @@ enum SecretNames {
         value.count >= 16 && looksGenerated(value) && !(value.contains(.slash) && value.suffix(5).contains(.dot))
     }
 
-    private static func isSessionCookie(_ spelled: String) -> Bool {
+    static func isSessionCookie(_ spelled: String) -> Bool {
         let name = folded(spelled)
         return sessionWords.contains(where: name.includes) && !name.includes("side")
     }

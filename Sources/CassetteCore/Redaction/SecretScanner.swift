@@ -10,11 +10,7 @@ struct SecretScanner {
     /// Shorter values would be found by chance.
     static let shortest: Int = 8
 
-    private var patterns: [Bytes: (secret: Int, base64Lead: Int?)] = [:]
-    /// The lengths of the patterns, longest first, keyed by their first eight bytes.
-    private var lengths: [UInt64: [Int]] = [:]
-    /// One bit for each hash of those eight bytes, so that most positions cost no look-up.
-    private var filter: [UInt8] = []
+    private var patterns: PatternSet<(secret: Int, base64Lead: Int?)> = PatternSet()
 
     var isEmpty: Bool { patterns.isEmpty }
 
@@ -52,42 +48,15 @@ struct SecretScanner {
     }
 
     private mutating func add(pattern: Bytes, secret: Int, base64Lead: Int?) {
-        guard patterns[pattern] == nil else { return }
-        patterns[pattern] = (secret, base64Lead)
-        let window = pattern.prefix(8).reduce(UInt64(0)) { $0 << 8 | UInt64($1) }
-        if lengths[window]?.contains(pattern.count) != true {
-            lengths[window] = (lengths[window, default: []] + [pattern.count]).sorted(by: >)
-        }
-        if filter.isEmpty { filter = [UInt8](repeating: 0, count: 1 << 17) }
-        let bit = Self.bit(for: window)
-        filter[bit >> 3] |= 1 << UInt8(bit & 7)
-    }
-
-    private static func bit(for window: UInt64) -> Int {
-        Int(truncatingIfNeeded: (window &* 0x9e37_79b9_7f4a_7c15) &>> 44)
+        if patterns[pattern] == nil { patterns[pattern] = (secret, base64Lead) }
     }
 
     private func hits(in text: Bytes) -> [Hit] {
-        var hits: [Hit] = []
-        text.withPointer { base, count in
-            var window: UInt64 = 0
-            var at = 0
-            while at < count {
-                window = window &<< 8 | UInt64(truncatingIfNeeded: base[at])
-                at &+= 1
-                let bit = Self.bit(for: window)
-                guard filter[bit &>> 3] & (1 &<< UInt8(truncatingIfNeeded: bit & 7)) != 0, at >= 8 else { continue }
-                let start = at - 8
-                for length in lengths[window] ?? [] where start + length <= count {
-                    guard let (secret, lead) = patterns[text.slice(start..<start + length)] else { continue }
-                    hits.append(
-                        Hit(range: start..<start + length, secret: secret, base64Start: lead.map { start - $0 }))
-                    break
-                }
-            }
+        patterns.matches(in: text).map { range, found in
+            Hit(range: range, secret: found.secret, base64Start: found.base64Lead.map { range.lowerBound - $0 })
         }
-        return hits
     }
+
 }
 
 /// A text with one kind of escape undone, which can map a splice back onto the original.

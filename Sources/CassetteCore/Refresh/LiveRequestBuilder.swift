@@ -27,7 +27,9 @@ struct LiveRequestBuilder {
 
     /// Returns the request to send for a recording. That is the client's own if there is one, and else the recorded
     /// one.
-    func request(for recorded: HTTPRequest, incoming: HTTPRequest?, policy: ResendPolicy, links: ValueLinks)
+    func request(
+        for recorded: HTTPRequest, keepsCoding: Bool, incoming: HTTPRequest?, policy: ResendPolicy, links: ValueLinks
+    )
         throws(NotVerified) -> HTTPRequest
     {
         guard let incoming else {
@@ -35,6 +37,8 @@ struct LiveRequestBuilder {
             // Some APIs require this header. A test's recording lacks it, because URLSession adds it after
             // interception.
             if request.headers["User-Agent"] == nil { request.headers["User-Agent"] = "cassette" }
+            // A body that was stored in its coding must come in that coding again.
+            if keepsCoding { request.headers["Accept-Encoding"] = "identity" }
             return try filling(request, links: links)
         }
 

@@ -5,11 +5,14 @@ extension Refresher {
         let links = state.withLock { $0.links }
         let recorded = file.cassette.interactions
         let redactor = redactor(for: attempts, links: links)
+        var echoes = ValueLinks()
         func cleaned(_ live: Interaction, for index: Int) -> Interaction {
-            let response = live.response.map {
+            // The cassette keeps its request, so it must keep the echoes of that request too.
+            let response = echoes.translating(live, into: recorded[index], rules: rules).response.map {
                 links.restoring(resendPolicy.withRecordedOrigin($0), like: recorded[index])
             }
-            return redactor.redact(Interaction(request: recorded[index].request, response: response))
+            return redactor.redact(Interaction(request: recorded[index].request, response: response)).droppingHeaders(
+                by: rules)
         }
 
         var result = Report.File(path: file.path)

@@ -78,7 +78,8 @@ package final class Refresher: Sendable {
                     try resendPolicy.check(recorded, isFromClient: incoming != nil, links: state.links)
                     let builder = LiveRequestBuilder(options: options, clientOrigin: clientOrigin)
                     return try builder.request(
-                        for: recorded.request, incoming: incoming, policy: resendPolicy, links: state.links)
+                        for: recorded.request, keepsCoding: recorded.response?.headers["Content-Encoding"] != nil,
+                        incoming: incoming, policy: resendPolicy, links: state.links)
                 }
             }.get()
             return try send(request, for: index, to: client)

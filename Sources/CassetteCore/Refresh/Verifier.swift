@@ -29,7 +29,7 @@ final class Verifier: ModeHandler {
                     $0.list.append((found, request))
                 }
             }
-            return found.answer
+            return found.play()
         }
         return engine.live { [restored] client throws(RequestFailure) in
             let recorded = refresher.file.cassette.interactions[found.index]
@@ -40,7 +40,7 @@ final class Verifier: ModeHandler {
                 return client.send(.end(trailers: Headers()))
             }
             // The client gets the recording where the request could not be verified.
-            try (live?.response.map { .reply(Reply($0)) } ?? found.answer).send(to: client)
+            try (live?.response.map { .reply(Reply($0)) } ?? found.play()).send(to: client)
         }
     }
 

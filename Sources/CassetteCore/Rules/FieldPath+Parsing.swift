@@ -10,7 +10,7 @@ extension FieldPath {
         else { throw failure("it must start with 'request.' or 'response.', as in response.body.updatedAt") }
 
         let parts: [Part] =
-            side == .request ? [.path, .query, .header, .cookie, .body] : [.header, .cookie, .body, .events]
+            side == .request ? [.origin, .path, .query, .header, .cookie, .body] : [.header, .cookie, .body, .events]
         var at = bytes.skip(from: sideEnd + 1) { $0.isWord }
         let word = bytes.slice(sideEnd + 1..<at).string.lowercased()
         guard let part = Part(rawValue: word), parts.contains(part) else {
@@ -61,6 +61,7 @@ extension FieldPath {
     private var misuse: String? {
         switch (part, steps.first) {
         case (.body, _), (_, nil), (.events, .index), (.events, .anyIndex), (.events, .anyDepth): nil
+        case (.origin, _): "the origin has no fields; write request.origin"
         case (.events, _): "events are numbered, as in response.events[*].delta"
         case (.path, .index) where steps.count == 1, (.path, .anyIndex) where steps.count == 1: nil
         case (.path, _): "path segments are numbered from 0, as in request.path[1]"

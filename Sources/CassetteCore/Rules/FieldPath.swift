@@ -8,6 +8,8 @@ package struct FieldPath: Hashable, Sendable {
 
     package enum Part: String, Sendable {
         case method, origin, user, path, query, status, header, cookie, body, events
+        /// The whole message, in a rule such as `request ~ uuid`.
+        case all
     }
 
     package enum Step: Hashable, Sendable {
@@ -43,6 +45,9 @@ package struct FieldPath: Hashable, Sendable {
         steps.compactMap { if case .key(let key) = $0 { key } else { nil } }
     }
 
+    /// The array indices along the way, outermost first.
+    var indices: [Int] { steps.compactMap { if case .index(let index) = $0 { index } else { nil } } }
+
     /// The innermost key.
     package var name: String? {
         for step in steps.reversed() { if case .key(let key) = step { return key } }
@@ -61,7 +66,7 @@ package struct FieldPath: Hashable, Sendable {
 
 extension FieldPath: CustomStringConvertible {
     package var description: String {
-        var text = "\(side.rawValue).\(part.rawValue)"
+        var text = part == .all ? side.rawValue : "\(side.rawValue).\(part.rawValue)"
         var dot = "."
         for step in steps {
             switch step {

@@ -1,9 +1,11 @@
-/// `[METHOD] [host]/path`, where `*` stands for any run of characters. A method or a host may also stand alone.
+/// `[METHOD] [host]/path[#Operation]`, where `*` stands for any run of characters. A method or a host may also stand alone.
 package struct RequestPattern: Hashable, Sendable, CustomStringConvertible {
     package let description: String
     private let method: String?
     private let host: Bytes?
     private let path: Bytes?
+    /// What follows `#`.
+    let operation: Bytes?
 
     package init(parsing text: String) throws {
         func failure(_ reason: String) -> CassetteError {
@@ -11,9 +13,14 @@ package struct RequestPattern: Hashable, Sendable, CustomStringConvertible {
         }
         var words = text.split(whereSeparator: \.isWhitespace).map(String.init)
         description = words.joined(separator: " ")
+        let (lastWord, name) =
+            words.last?.cut(at: UInt8(ascii: "#")).map { ($0.before, Optional($0.after)) } ?? (words.last ?? "", nil)
+        guard name != "" else { throw failure("after '#' comes an operation, as in 'POST /graphql#Login'") }
+        operation = name.map { Bytes($0) }
+        words = words.dropLast() + (lastWord.isEmpty ? [] : [lastWord])
         let startsWithMethod = words.count == 2 || words.count == 1 && Self.methods.contains(words[0].uppercased())
         let method = startsWithMethod ? words.removeFirst().uppercased() : nil
-        guard words.count <= 1, method?.isToken ?? !words.isEmpty else {
+        guard words.count <= 1, method?.isToken ?? (!words.isEmpty || name != nil) else {
             throw failure("write [METHOD] [host]/path, as in 'POST api.example.com/login' or '*.example.com'")
         }
         self.method = method == "*" ? nil : method
@@ -29,11 +36,19 @@ package struct RequestPattern: Hashable, Sendable, CustomStringConvertible {
     package func matches(_ request: HTTPRequest) -> Bool {
         (method ?? request.method) == request.method && matchesHost(request.url.host, port: request.url.port)
             && (path.map { Self.matches($0, request.url.path.percentDecoded()) } ?? true)
+            && matchesOperation(of: request)
     }
 
     /// Whether every request to that host matches, whatever its method and path.
     package func coversHost(_ name: String, port: Int) -> Bool {
-        method == nil && (path == nil || path == "/*") && matchesHost(name, port: port)
+        method == nil && operation == nil && (path == nil || path == "/*") && matchesHost(name, port: port)
+    }
+
+    private func matchesOperation(of request: HTTPRequest) -> Bool {
+        guard let operation else { return true }
+        return Operation(request).map {
+            Self.matches(operation, Bytes($0.name)) || Self.matches(operation, Bytes($0.fullName))
+        } ?? false
     }
 
     private func matchesHost(_ name: String, port: Int) -> Bool {
@@ -67,5 +82,19 @@ extension Bytes {
             at = found + piece.count
         }
         return at <= count - last.count && hasSuffix(last) ? gaps + [slice(at..<count - last.count)] : nil
+    }
+}
+
+extension RequestPattern {
+    /// The pattern for a request's method, path and operation, with `*` for what is generated or secret in the path.
+    /// - Parameter anySegments: The positions of further segments that may be anything.
+    init?(naming request: HTTPRequest, anySegments: Set<Int> = []) {
+        let path = request.url.path
+        let segments = path.ranges(separatedBy: .slash).dropFirst().map(path.slice).enumerated().map { index, segment in
+            anySegments.contains(index) || Placeholder.occurs(in: segment) ? "*" : GeneratedPart.masking(segment).string
+        }
+        let operation =
+            Operation(request).flatMap { $0.name.contains(where: \.isWhitespace) ? nil : "#" + $0.name } ?? ""
+        try? self.init(parsing: "\(request.method) /\(segments.joined(separator: "/"))\(operation)")
     }
 }

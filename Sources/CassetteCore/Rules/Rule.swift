@@ -4,11 +4,15 @@ package struct Rule: Hashable, Sendable, CustomStringConvertible {
     /// The requests that the rule applies to. Without a pattern it applies to all of them.
     package private(set) var pattern: RequestPattern?
     package private(set) var field: FieldPath?
+    /// The parts of the field's value that the rule is about. Without one it is about the whole value.
+    package private(set) var part: ValuePattern?
     package private(set) var choice: String?
 
-    package init(_ kind: RuleKind, _ field: FieldPath, where pattern: RequestPattern? = nil) {
+    package init(_ kind: RuleKind, _ field: FieldPath, part: ValuePattern? = nil, where pattern: RequestPattern? = nil)
+    {
         self.kind = kind
         self.field = field
+        self.part = part
         self.pattern = pattern
     }
 
@@ -16,6 +20,7 @@ package struct Rule: Hashable, Sendable, CustomStringConvertible {
         self.kind = kind
         switch kind.syntax {
         case .field: try parseField(text)
+        case .fieldOrPart: try parseFieldOrPart(text)
         case .requestPattern: pattern = try RequestPattern(parsing: text)
         case .header:
             guard !text.isToken || text.includes(".") else {
@@ -38,10 +43,37 @@ package struct Rule: Hashable, Sendable, CustomStringConvertible {
 
     /// The text of the rule as a file holds it.
     package var description: String {
-        [pattern?.description, field?.description, choice].compactMap { $0 }.joined(separator: " ")
+        [pattern?.description, field?.description, part.map { "~ \($0)" }, choice].compactMap { $0 }.joined(
+            separator: " ")
+    }
+
+    /// The lowest version of the file format that can hold the rule.
+    var formatVersion: Int {
+        part != nil || field?.part == .origin || pattern?.operation != nil ? 2 : kind.formatVersion
     }
 
     package func applies(to request: HTTPRequest) -> Bool { pattern?.matches(request) ?? true }
+
+    private mutating func parseFieldOrPart(_ text: String) throws {
+        let bytes = Bytes(text)
+        // A path or a quoted key may hold a tilde too, but there no kind follows it.
+        var from = 0
+        while let tilde = bytes.find("~", from: from) {
+            from = tilde + 1
+            let name = bytes.slice(0..<tilde).trimmed.string
+            let side = FieldPath.Side.allCases.first { name == $0.rawValue || name.hasSuffix(" " + $0.rawValue) }
+            if let side {
+                field = FieldPath(side, .all)
+                let requests = String(name.dropLast(side.rawValue.count)).trimmed
+                pattern = requests.isEmpty ? nil : try RequestPattern(parsing: requests)
+            } else if (try? parseField(name)) == nil {
+                continue
+            }
+            part = try ValuePattern.parse(bytes.slice(from: from).trimmed.string)
+            return
+        }
+        try parseField(text)
+    }
 
     /// Reads a field, and the request pattern that may stand before it.
     private mutating func parseField(_ text: String) throws {

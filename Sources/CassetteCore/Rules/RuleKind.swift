@@ -3,22 +3,32 @@ package final class RuleKind: Hashable, Sendable {
     /// What the text of a rule names.
     package enum Syntax: Equatable, Sendable {
         case field, header, requestPattern
+        /// A field, or with `~ KIND` only some parts of its value.
+        case fieldOrPart
         /// The text is one of these words. A later rule of this kind replaces an earlier one.
         case choice([String])
     }
 
     /// The kinds in the order that a file lists them.
-    package static let all: [RuleKind] = [ignore, watch, redact, keep, maps, optional, passThrough, block, `repeat`]
+    package static let all: [RuleKind] = [
+        ignore, watch, redact, keep, maps, optional, unordered, drop, passThrough, block, `repeat`,
+    ]
 
     package static let ignore: RuleKind = RuleKind(
-        "ignore", .field,
-        "A request field that does not count in matching, or a response field whose value is no change.")
+        "ignore", .fieldOrPart,
+        "A request field that does not count in matching, or a response field whose value is no change. With 'FIELD ~ uuid', '~ time' or '~ /regex/', only those parts of it."
+    )
     package static let watch: RuleKind = RuleKind(
         "watch", .header, "A header that counts, such as request.header.X-Tenant.")
-    package static let redact: RuleKind = RuleKind("redact", .field, "A field that is secret.")
+    package static let redact: RuleKind = RuleKind(
+        "redact", .fieldOrPart, "A field that is secret, or with '~' those parts of it.")
     package static let keep: RuleKind = RuleKind("keep", .field, "A field that is not secret.")
     package static let maps: RuleKind = RuleKind("maps", flag: "--map", .field, "An object whose keys are data.")
     package static let optional: RuleKind = RuleKind("optional", .field, "A field that may be null or absent.")
+    package static let unordered: RuleKind = RuleKind(
+        "unordered", .field, "An array whose order does not count. Its elements do.", formatVersion: 2)
+    package static let drop: RuleKind = RuleKind(
+        "drop", .header, "A header that is not stored, such as response.header.X-Edge.", formatVersion: 2)
     package static let passThrough: RuleKind = RuleKind(
         "passThrough", flag: "--pass-through", .requestPattern, "Hosts or requests that go live and are never stored.")
     package static let block: RuleKind = RuleKind(
@@ -31,8 +41,11 @@ package final class RuleKind: Hashable, Sendable {
     package let flag: String
     package let syntax: Syntax
     package let help: String
+    /// The first version of the file format that has this kind.
+    let formatVersion: Int
 
-    init(_ key: String, flag: String? = nil, _ syntax: Syntax, _ help: String) {
+    init(_ key: String, flag: String? = nil, _ syntax: Syntax, _ help: String, formatVersion: Int = 1) {
+        self.formatVersion = formatVersion
         self.key = key
         self.flag = flag ?? "--" + key
         self.syntax = syntax

@@ -101,9 +101,10 @@ private final class CollectingStream: ForwardingStream {
     }
 
     func reply(endingIn failure: RequestFailure?) -> Reply? {
-        guard let head else { return nil }
+        guard var head else { return nil }
+        head.body = Body(chunks: chunks)
         var reply = Reply(
-            HTTPResponse(status: head.status, headers: head.headers, body: Body(chunks: chunks)), failure: failure)
+            head, failure: failure)
         reply.hasLength = failure == nil && head.headers["Content-Length"] != nil
         reply.isTimed = true
         return reply

@@ -55,13 +55,25 @@ package struct Reply: Sendable {
         return headers
     }
 
+    /// Cuts the body into the pieces that it arrived in. The last piece takes whatever an edit has added.
+    mutating func divideBody(into pace: [BodyPiece]) {
+        guard !pace.isEmpty, response.body.chunks == nil else { return }
+        var rest = response.body.bytes
+        let chunks = pace.enumerated().map { index, piece in
+            let count = index == pace.count - 1 ? rest.count : min(piece.byteCount, rest.count)
+            defer { rest = rest.slice(from: count) }
+            return Body.Chunk(milliseconds: piece.milliseconds, bytes: rest.slice(from: 0, to: count))
+        }
+        response.body = Body(chunks: chunks)
+    }
+
     func send(to stream: any PartStream) throws(RequestFailure) {
         func send(_ part: MessagePart, after milliseconds: Int) {
             if isTimed, milliseconds > 0, !stream.isCancelled { stream.pause(milliseconds: milliseconds) }
             if !stream.isCancelled { stream.send(part) }
         }
         let method = stream.requestMethod
-        let head = HTTPResponse(status: response.status, headers: wireHeaders(answering: method))
+        let head = response.head(with: wireHeaders(answering: method))
         send(.head(head), after: delayMilliseconds)
         if response.hasBody(answering: method) {
             for chunk in response.body.chunks ?? [Body.Chunk(milliseconds: 0, bytes: response.body.bytes)]

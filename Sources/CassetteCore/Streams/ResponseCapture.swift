@@ -7,6 +7,12 @@ final class ResponseCapture: ForwardingStream {
         var head: HTTPResponse?
         var headTime: Int = 0
         var pieces: [Bytes] = []
+        /// When each piece came, in milliseconds since the head.
+        var times: [Int] = []
+        var precedingWrites: [Int: Int] = [:]
+        var lastWrite: Int?
+        /// When the client was first seen to have gone, and how much of the body had come by then.
+        var departure: (time: Int, size: Int)?
         var events: EventSplitter?
         var size: Int = 0
         var wasCut: Bool = false
@@ -15,6 +21,16 @@ final class ResponseCapture: ForwardingStream {
     /// A refresh sets the recorded events. A stream may never end, so the capture leaves it once it has given as many
     /// events and has run clearly longer.
     var recordedEvents: [Body.Chunk]?
+
+    /// Gives the sequence number of the latest unsafe request to the same origin, if one has come since this one.
+    var latestWrite: () -> Int? = { nil }
+    /// By the index of an event, the unsafe request that came since the event before it.
+    var precedingWrites: [Int: Int] { progress.withLock { $0.precedingWrites } }
+
+    /// A client often leaves at the last event, just before the API ends the stream. That stream is not an open one.
+    private static let closingMilliseconds: Int = 300
+    /// How long a body of unknown length may go on after its client has gone, before it is taken for an endless one.
+    private static let endlessMilliseconds: Int = 2000
 
     private let maxBody: Int
     private let phase: () -> Engine.Phase
@@ -42,7 +58,9 @@ final class ResponseCapture: ForwardingStream {
         var error = failure?.transportError
         guard failure == nil || error != nil else { return (nil, failure) }
         guard var response = last.head?.stored(answering: request.method) else {
-            return (Interaction(request: request.stored, response: nil, error: error ?? .timeout), failure)
+            var unanswered = Interaction(request: request.stored, response: nil, error: error)
+            unanswered.isOpen = error == nil
+            return (unanswered, failure)
         }
 
         if let events = last.events {
@@ -57,12 +75,14 @@ final class ResponseCapture: ForwardingStream {
             }
         } else {
             response.body = Body(Bytes(joining: last.pieces))
-            if last.wasCut { error = .connectionLost }
+            if last.wasCut, last.head?.headers["Content-Length"] != nil { error = .connectionLost }
         }
         let milliseconds = min(last.headTime - start, Limits.milliseconds)
-        return (
-            Interaction(request: request.stored, response: response, error: error, milliseconds: milliseconds), failure
-        )
+        var interaction = Interaction(
+            request: request.stored, response: response, error: error, milliseconds: milliseconds)
+        interaction.isOpen = last.wasCut && error == nil && end == nil
+        interaction.pace = BodyPiece.pace(ofSizes: last.pieces.map(\.count), at: last.times)
+        return (interaction, failure)
     }
 
     func forwardEnd() {
@@ -79,8 +99,8 @@ final class ResponseCapture: ForwardingStream {
         let phase = phase()
         let isUnwanted = client.isCancelled
         return progress.withLock { progress in
-            let isOpenEnded = progress.head == nil || progress.events != nil
-            if progress.size > maxBody || phase == .closingAll || isOpenEnded && isUnwanted
+            if isUnwanted, progress.departure == nil { progress.departure = (uptimeMilliseconds(), progress.size) }
+            if progress.size > maxBody || phase == .closingAll || Self.hasOutlastedClient(progress)
                 || progress.events != nil && (phase == .closingStreams || hasRunPastRecording(progress))
             {
                 progress.wasCut = true
@@ -100,7 +120,16 @@ final class ResponseCapture: ForwardingStream {
             progress.size += bytes.count
             guard progress.size <= maxBody else { return false }
             let time = min(uptimeMilliseconds() - progress.headTime, Limits.milliseconds)
-            if progress.events?.append(bytes, at: time) == nil { progress.pieces.append(bytes) }
+            guard let eventCount = progress.events?.chunks.count else {
+                progress.pieces.append(bytes)
+                progress.times.append(time)
+                return true
+            }
+            progress.events?.append(bytes, at: time)
+            if progress.events?.chunks.count != eventCount, let write = latestWrite(), write != progress.lastWrite {
+                progress.precedingWrites[eventCount] = write
+                progress.lastWrite = write
+            }
         }
         return true
     }
@@ -112,6 +141,14 @@ final class ResponseCapture: ForwardingStream {
             response?.body = Body(chunks: progress.events?.chunks ?? [])
             return response
         }
+    }
+
+    private static func hasOutlastedClient(_ progress: Progress) -> Bool {
+        guard let departure = progress.departure else { return false }
+        guard let head = progress.head else { return true }
+        let elapsed = uptimeMilliseconds() - departure.time
+        guard progress.events == nil else { return progress.size > departure.size || elapsed > closingMilliseconds }
+        return head.headers["Content-Length"] == nil && elapsed > endlessMilliseconds
     }
 
     private func hasRunPastRecording(_ progress: Progress) -> Bool {

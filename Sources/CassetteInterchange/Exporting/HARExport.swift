@@ -59,7 +59,8 @@ package enum HARExport {
         return message(
             response.headers, size: body.count,
             [
-                ("status", .integer(response.status)), ("statusText", .string("")), ("content", content),
+                ("status", .integer(response.status)), ("statusText", .string(response.reason ?? "")),
+                ("content", content),
                 ("redirectURL", .string(response.headers["Location"] ?? "")),
                 ("_error", interaction.error.map { .string($0.rawValue) }),
             ])

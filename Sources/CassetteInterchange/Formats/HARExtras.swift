@@ -2,39 +2,90 @@ import CassetteCore
 
 /// The parts of an interaction that HAR has no place for. They go into a custom field, which other tools ignore.
 struct HARExtras {
+    private typealias Event = (milliseconds: Int, size: Int, awaited: AwaitedRequest?)
+
     static let key: String = "_cassette"
 
     let milliseconds: Int?
     let error: TransportError?
     let isPinned: Bool
     /// The time and the size of each event of a stream.
-    private let events: [(milliseconds: Int, size: Int)]
+    let isOpen: Bool
+    private let reason: String?
+    private let events: [Event]
+    private let pace: [BodyPiece]
+    private let latin1Lines: [String]
 
     init(of interaction: Interaction) {
         milliseconds = interaction.milliseconds
         error = interaction.error
         isPinned = interaction.isPinned
-        events = interaction.response?.body.chunks?.map { ($0.milliseconds, $0.bytes.count) } ?? []
+        isOpen = interaction.isOpen
+        reason = interaction.response?.reason
+        events = interaction.response?.body.chunks?.map { ($0.milliseconds, $0.bytes.count, $0.awaited) } ?? []
+        pace = interaction.pace
+        latin1Lines = (interaction.request.headers.all + (interaction.response?.headers.all ?? [])).filter(\.isLatin1)
+            .map(\.line)
     }
 
     init(_ fields: Fields) throws {
+        func pieces(_ key: String) throws -> [Event] {
+            try fields.list(key).map { node in
+                let event = try Fields(node, "a chunk")
+                guard let time = event["ms"]?.number, (0...Limits.milliseconds).contains(time),
+                    let size = event["size"]?.number, (0...Limits.file).contains(size)
+                else { throw node.importError("a chunk needs \"ms\" and \"size\"") }
+                return (
+                    time, size,
+                    event.string("after").map { AwaitedRequest(name: $0, number: max(1, event["nth"]?.number ?? 1)) }
+                )
+            }
+        }
         milliseconds = fields["ms"]?.number
         error = fields.string("error").flatMap(TransportError.init)
         isPinned = fields.string("pinned") == "true"
-        events = try fields.list("chunks").map { node in
-            let event = try Fields(node, "a chunk")
-            guard let time = event["ms"]?.number, (0...Limits.milliseconds).contains(time),
-                let size = event["size"]?.number, (0...Limits.file).contains(size)
-            else { throw node.importError("a chunk needs \"ms\" and \"size\"") }
-            return (time, size)
+        isOpen = fields.string("open") == "true"
+        reason = fields.string("reason")
+        events = try pieces("chunks")
+        pace = try pieces("pace").filter { $0.size > 0 }.map {
+            BodyPiece(milliseconds: $0.milliseconds, byteCount: $0.size)
         }
+        latin1Lines = try fields.list("latin1").compactMap { try Fields($0, "a header").string("line") }
+    }
+
+    /// Gives an imported interaction back what HAR has no place for.
+    func restore(_ interaction: inout Interaction) {
+        interaction.isOpen = isOpen
+        interaction.pace = pace
+        interaction.response?.reason = reason
+        func restored(_ headers: Headers) -> Headers {
+            Headers(
+                headers.all.map { header in
+                    var copy = header
+                    copy.isLatin1 = latin1Lines.contains(header.line)
+                    return copy
+                })
+        }
+        interaction.request.headers = restored(interaction.request.headers)
+        if let headers = interaction.response?.headers { interaction.response?.headers = restored(headers) }
     }
 
     var output: JSONOutput {
-        let chunks = events.map { JSONOutput.object(["ms": .integer($0.milliseconds), "size": .integer($0.size)]) }
+        func list(_ events: [Event]) -> JSONOutput? {
+            let items = events.map { event in
+                JSONOutput.object([
+                    "ms": .integer(event.milliseconds), "size": .integer(event.size),
+                    "after": event.awaited.map { .string($0.name) }, "nth": event.awaited.map { .integer($0.number) },
+                ])
+            }
+            return items.isEmpty ? nil : .array(items)
+        }
         return .object([
             "ms": milliseconds.map(JSONOutput.integer), "error": error.map { .string($0.rawValue) },
-            "pinned": isPinned ? .boolean(true) : nil, "chunks": chunks.isEmpty ? nil : .array(chunks),
+            "pinned": isPinned ? .boolean(true) : nil, "open": isOpen ? .boolean(true) : nil,
+            "reason": reason.map(JSONOutput.string),
+            "chunks": list(events), "pace": list(pace.map { ($0.milliseconds, $0.byteCount, nil) }),
+            "latin1": latin1Lines.isEmpty ? nil : .array(latin1Lines.map { .object(["line": .string($0)]) }),
         ])
     }
 
@@ -45,7 +96,9 @@ struct HARExtras {
         return Body(
             chunks: events.map {
                 end += $0.size
-                return Body.Chunk(milliseconds: $0.milliseconds, bytes: body.slice(end - $0.size..<end))
+                var chunk = Body.Chunk(milliseconds: $0.milliseconds, bytes: body.slice(end - $0.size..<end))
+                chunk.awaited = $0.awaited
+                return chunk
             })
     }
 }

@@ -90,7 +90,9 @@ package struct Import {
         // A login that is left out may have issued a token that the kept requests use.
         for interaction in kept + unkept.map(\.withoutCookies) { redactor.learn(interaction) }
         redactor.number(around: kept)
-        cassette = Cassette(rules: rules, interactions: kept.map(redactor.redact))
+        cassette = Cassette(
+            rules: rules,
+            interactions: kept.map { redactor.redact($0).droppingHeaders(by: options.inheritedRules + rules) })
         redactedNames = redactor.usedNames.sorted()
 
         func remark(_ finding: Finding) -> Remark {

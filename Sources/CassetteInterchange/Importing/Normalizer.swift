@@ -54,6 +54,7 @@ struct Normalizer {
             milliseconds: entry.milliseconds.flatMap { $0 < 0 ? nil : min($0, Limits.milliseconds) },
             isPinned: entry.extras?.isPinned ?? false, note: entry.note)
         switch entry.status {
+        case nil where entry.extras?.isOpen == true: break
         case nil:
             guard let error = entry.error else { throw Skip(reason: "no response was captured") }
             if entry.extras == nil { warnings.append("the request failed, and replays as \(error.rawValue)") }
@@ -62,6 +63,7 @@ struct Normalizer {
         case let status?:
             interaction.response = try response(of: entry, status: status, to: request)
         }
+        entry.extras?.restore(&interaction)
         return interaction
     }
 

@@ -31,6 +31,10 @@ public struct ReplayRule: Sendable {
     public static func map(_ field: String) -> ReplayRule { ReplayRule(kind: .maps, text: field) }
     /// A field that may be `null` or absent without that being drift.
     public static func optional(_ field: String) -> ReplayRule { ReplayRule(kind: .optional, text: field) }
+    /// An array whose order does not count, as in `.unordered("request.body.ids")`. Its elements do count.
+    public static func unordered(_ field: String) -> ReplayRule { ReplayRule(kind: .unordered, text: field) }
+    /// A header that is not stored, as in `.drop("response.header.X-Edge")`.
+    public static func drop(_ field: String) -> ReplayRule { ReplayRule(kind: .drop, text: field) }
     /// A host or pattern whose requests go to the network and are never stored.
     public static func passThrough(_ pattern: String) -> ReplayRule { ReplayRule(kind: .passThrough, text: pattern) }
     /// A host or pattern whose requests fail as offline without failing the test.

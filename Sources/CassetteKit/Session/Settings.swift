@@ -43,7 +43,7 @@ package struct Settings: Sendable {
     package static var variables: [String: String] { ProcessInfo.processInfo.environment }
 
     static var replayOnly: [String: String] {
-        variables.filter { !["CASSETTE_RECORD", "CASSETTE_REFRESH"].contains($0.key) }
+        variables.filter { !["CASSETTE_RECORD", "CASSETTE_REFRESH", "CASSETTE_LEARN"].contains($0.key) }
     }
 
     func engineOptions() throws -> RunOptions {
@@ -75,8 +75,12 @@ package struct Settings: Sendable {
         guard record == nil || refresh == nil else {
             throw CassetteError(.badInput, "CASSETTE_RECORD and CASSETTE_REFRESH are both set. Unset one of them")
         }
+        let learn = try mode(of: "CASSETTE_LEARN", ["1": .learn])
+        guard learn == nil || record ?? refresh == nil else {
+            throw CassetteError(.badInput, "CASSETTE_LEARN works offline. Unset CASSETTE_RECORD and CASSETTE_REFRESH")
+        }
         if case .stubsOnly = source { return .replay }
-        return record ?? refresh ?? .replay
+        return record ?? refresh ?? learn ?? .replay
     }
 
     private func mode(of variable: String, _ modes: [String: Mode]) throws -> Mode? {

@@ -122,7 +122,7 @@ public struct StubReply: Sendable {
                 let splices = edits(body)
                 guard !splices.isEmpty else { return fail(CassetteError(.badInput, "the response has no \(field)")) }
                 var changed = reply
-                changed.response.body = reply.response.body.applying(splices)
+                changed.response.replaceBody(with: reply.response.body.applying(splices))
                 return .reply(changed)
             }
         }

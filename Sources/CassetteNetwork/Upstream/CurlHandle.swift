@@ -107,6 +107,12 @@ final class CurlHandle: @unchecked Sendable {
         {
             return refusal
         }
+        if detail.includes("certificate required") || detail.includes("alert bad certificate")
+            || detail.includes("alert unknown ca")
+        {
+            return .live(
+                .tls, "\(host) wants a client certificate that it trusts (\(detail)); give one with --cert and --key")
+        }
         switch code {
         case CURLE_COULDNT_CONNECT where hasMetOwnAddress:
             return .refused("the way to \(host) leads back to this proxy; check --target and the proxy variables")

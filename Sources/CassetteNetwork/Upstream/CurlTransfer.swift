@@ -23,7 +23,11 @@ final class CurlTransfer {
     }
 
     func run() throws(RequestFailure) {
-        let lines = headerLines().reduce(nil) { curl_slist_append($0, $1) }
+        let lines = headerLines().reduce(nil) { list, line in
+            Bytes(joining: [line, "\0"]).withPointer { base, _ in
+                curl_slist_append(list, UnsafeRawPointer(base).assumingMemoryBound(to: CChar.self))
+            }
+        }
         defer { curl_slist_free_all(lines) }
         handle.set(CURLOPT_HTTPHEADER, pointer: lines)
         handle.set(CURLOPT_CUSTOMREQUEST, request.method)
@@ -61,18 +65,19 @@ final class CurlTransfer {
     private var host: String { request.url.authority.printable }
 
     /// To libcurl, `Name:` means "leave out your own" and `Name;` is a header with no value.
-    private func headerLines() -> [String] {
+    private func headerLines() -> [Bytes] {
         var headers = request.headers.endToEnd.removing("Content-Length", "Expect")
         if let offer = headers.joined("Accept-Encoding").flatMap(BodyDecoder.narrowing) {
             headers["Accept-Encoding"] = offer
         }
-        var lines: [String] = []
+        var lines: [Bytes] = []
         lines.reserveCapacity(headers.all.count + 3)
         for header in headers.all {
-            guard case let line = header.line, Header(line: Bytes(line)) != nil else { continue }
-            lines.append(header.value.isEmpty ? header.name + ";" : line)
+            let line = Bytes(joining: [Bytes(header.name), ": ", header.valueBytes])
+            guard Header(line: line) != nil else { continue }
+            lines.append(header.value.isEmpty ? Bytes(header.name + ";") : line)
         }
-        for name in ["Accept", "Content-Type", "Expect"] where headers[name] == nil { lines.append(name + ":") }
+        for name in ["Accept", "Content-Type", "Expect"] where headers[name] == nil { lines.append(Bytes(name + ":")) }
         return lines
     }
 
@@ -121,6 +126,8 @@ final class CurlTransfer {
             head.headers.all.append(header)
         } else if line.hasPrefix("HTTP/"), let space = line.find(.space) {
             head = HTTPResponse(status: Int(line.slice(from: space + 1, to: min(space + 4, line.count)).string) ?? 0)
+            head.reason = ReasonPhrase.custom(
+                line.slice(from: min(space + 4, line.count)).trimmed.string, for: head.status)
         }
         return true
     }
@@ -139,11 +146,16 @@ final class CurlTransfer {
         let outer = head.hasBody(answering: request.method) ? head.headers.transferCodings : []
         // A slice of a compressed body cannot be decoded, so it keeps its bytes and its header.
         if head.status != 206, case let codings = head.headers.list("Content-Encoding"), !codings.isEmpty,
+            request.accepts(codings: codings),
             let decoder = BodyDecoder(codings: codings + outer)
         {
             self.decoder = decoder
             head.headers["Content-Encoding"] = nil
-            if decoder.changesBytes { length = nil }
+            if decoder.changesBytes {
+                length = nil
+                // They describe the coded bytes, which the client does not get.
+                head.headers.removeChecksums()
+            }
         } else if !outer.isEmpty {
             decoder = BodyDecoder(codings: outer)
             guard decoder != nil else {

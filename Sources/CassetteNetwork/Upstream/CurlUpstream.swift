@@ -10,6 +10,8 @@ package final class CurlUpstream: Upstream {
         package var caFile: String?
         /// Whether `--insecure` turns off the check of certificates.
         package var isInsecure: Bool = false
+        /// It is shown to any host that asks for one, as in curl.
+        package var clientCertificate: ClientCertificate?
         /// How long the origin may stay silent, which `--timeout` sets.
         package var silenceMilliseconds: Int = Limits.upstreamSilenceSeconds * 1000
         /// The limit on a body's size after decoding, which `--max-body` sets.
@@ -84,6 +86,11 @@ package final class CurlUpstream: Upstream {
         if let caFolder {
             handle.set(CURLOPT_CAPATH, caFolder)
             handle.set(CURLOPT_PROXY_CAPATH, caFolder)
+        }
+        if let certificate = options.clientCertificate {
+            handle.set(CURLOPT_SSLCERT, certificate.certificatePath)
+            handle.set(CURLOPT_SSLKEY, certificate.keyPath)
+            handle.set(CURLOPT_KEYPASSWD, certificate.password ?? "")
         }
         if options.isInsecure {
             handle.set(CURLOPT_SSL_VERIFYPEER, 0)

@@ -49,7 +49,7 @@ struct VersionPairing {
         func pattern(_ request: HTTPRequest) -> [Bytes] {
             let path = request.url.path
             let segments = path.ranges(separatedBy: .slash).map(path.slice)
-            return [Bytes(request.method), Bytes(GraphQLOperation(request)?.name ?? "")]
+            return [Bytes(request.method), Bytes(Operation(request)?.name ?? "")]
                 + segments.map { $0.contains(where: \.isDigit) ? "0" : $0 }
         }
         var waiting = Dictionary(grouping: unpairedOldIndices) { pattern(old[$0].request) }.mapValues { $0[...] }

@@ -31,7 +31,7 @@ package func setUpGit(for typedFolders: [String]) throws -> [String] {
 }
 
 /// Returns the command by which git calls us. It is the bare name if that is on the search path, so that the setting
-/// keepsIssuedValues an update.
+/// survives an update.
 private func programWord() -> String {
     let folders = Console.environment["PATH", default: ""].split(separator: ":").filter { $0.hasPrefix("/") }
     guard !folders.contains(where: { access($0 + "/cassette", X_OK) == 0 }) else { return "cassette" }

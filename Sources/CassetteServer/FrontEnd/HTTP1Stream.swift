@@ -34,7 +34,7 @@ final class HTTP1Stream: PartStream {
         }
         // This is the fast path of replay: a whole reply leaves in one write.
         let hasBody = reply.response.hasBody(answering: method)
-        writer.head(status: reply.response.status, headers: reply.wireHeaders(answering: method), hasBody: hasBody)
+        writer.head(of: reply.response, headers: reply.wireHeaders(answering: method), hasBody: hasBody)
         if hasBody { writer.body(reply.response.body.bytes) }
         writer.end()
         return writer.outcome
@@ -68,7 +68,7 @@ final class HTTP1Stream: PartStream {
             hasBody = head.hasBody(answering: requestMethod)
             let headers = head.headers.endToEnd
             remaining = hasBody ? headers["Content-Length"].flatMap { Int($0) } : 0
-            writer.head(status: head.status, headers: headers, hasBody: hasBody)
+            writer.head(of: head, headers: headers, hasBody: hasBody)
             if remaining == nil { flush() }
         case .data(let bytes), .message(let bytes):
             if hasBody { write(bytes) }

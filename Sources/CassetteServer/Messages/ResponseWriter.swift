@@ -25,9 +25,9 @@ struct ResponseWriter {
     }
 
     /// - Parameter headers: The end-to-end headers. If they have no `Content-Length`, the body is sent in chunks.
-    mutating func head(status: Int, headers: Headers, hasBody: Bool) {
+    mutating func head(of response: HTTPResponse, headers: Headers, hasBody: Bool) {
         pending.reserveCapacity(2048)
-        pending.append(text: ReasonPhrase.statusLine(status))
+        pending.append(text: ReasonPhrase.statusLine(response.status, reason: response.reason))
         var isFramed = !hasBody
         for header in headers.all {
             pending.append(header)
@@ -73,7 +73,7 @@ extension [UInt8] {
         append(text: header.name)
         let colon = count
         append(text: ": ")
-        append(text: header.value)
+        if header.isLatin1 { append(header.valueBytes) } else { append(text: header.value) }
         let isNamed = withUnsafeMutableBufferPointer { line in
             var at = start
             while at < colon, line[at].isToken { at += 1 }

@@ -120,7 +120,7 @@ import TestSupport
                     ])
             }
         }
-        #expect(message.includes("(User)"))
+        #expect(message.includes("graphql#User"))
         #expect(message.includes("request.body.variables.id"))
     }
 

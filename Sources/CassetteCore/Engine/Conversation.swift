@@ -1,0 +1,81 @@
+/// What one cassette has told its client so far, and so what it expects of the client's later requests.
+struct Conversation {
+    var links: ValueLinks = ValueLinks()
+    /// How often each unsafe request has been played, by the name that an event waits for.
+    var writeCounts: [String: Int] = [:]
+    /// The placeholders that replay has handed out.
+    private(set) var issuedCredentials: Set<String> = []
+    /// For each placeholder, the index of the first recording that sends it. It is made when it is first needed.
+    private var firstSent: [String: Int]?
+    /// The PKCE challenges that the client has sent.
+    private var challenges: Set<Bytes> = []
+
+    /// Whether any request that matches a recording may have it.
+    var hasNoDemands: Bool { issuedCredentials.isEmpty && challenges.isEmpty }
+
+    /// Takes note of the placeholders in a response that is played for the first time.
+    ///
+    /// One that the client had sent by then, such as an API key, is its own. The response only echoes it.
+    mutating func handOut(_ names: Set<String>, at index: Int, of interactions: [Interaction]) {
+        guard !names.isEmpty else { return }
+        if firstSent == nil {
+            let uses = interactions.enumerated().flatMap { index, recording in
+                recording.request.placeholderNames.map { ($0, index) }
+            }
+            firstSent = Dictionary(uses, uniquingKeysWith: min)
+        }
+        issuedCredentials.formUnion(names.filter { (firstSent?[$0] ?? index) > index })
+    }
+
+    mutating func noteChallenge(in request: HTTPRequest) {
+        if let challenge = request.parameter("code_challenge"), challenges.count < 10_000 {
+            challenges.insert(challenge)
+        }
+    }
+
+    /// Why the live API would refuse a request that otherwise matches this recording, or nil if it would not.
+    func objection(to request: HTTPRequest, for recording: Interaction, rules: Rules) -> (
+        field: FieldPath, reason: String
+    )? {
+        if !challenges.isEmpty, let verifier = request.parameter("code_verifier"),
+            recording.response?.status ?? 0 < 400,
+            !challenges.contains(verifier), !challenges.contains(Digest.sha256.of(verifier).base64URLEncoded),
+            case let field = FieldPath(.request, .body, [.key("code_verifier")]),
+            !FieldSet(rules[.ignore], for: request).covers(field)
+        {
+            return (field, "it does not belong to a code_challenge that the client has sent")
+        }
+        guard recording.request.placeholderNames.contains(where: issuedCredentials.contains) else { return nil }
+        let ignore = FieldSet(rules[.ignore], for: request)
+        var carried: [FieldPath: [String]] = [:]
+        request.forEachFieldValue(withLiterals: false) { leaf in
+            if Placeholder.occurs(in: leaf.raw) {
+                carried[leaf.field.folded.anyElement, default: []] += Placeholder.all(in: leaf.value).map(\.name)
+            }
+        }
+        var found: (field: FieldPath, reason: String)?
+        recording.request.forEachFieldValue(withLiterals: false) { leaf in
+            // A tracker's or a load balancer's cookie is redacted too, but no API insists on it.
+            guard found == nil, Placeholder.occurs(in: leaf.raw), !Redactor.FieldRules.covers(ignore, leaf.field),
+                leaf.field.part != .cookie || SecretNames.isSessionCookie(leaf.field.name ?? "")
+            else { return }
+            let sent = carried[leaf.field.folded.anyElement] ?? []
+            guard
+                let name = Placeholder.all(in: leaf.value).map(\.name).first(where: {
+                    issuedCredentials.contains($0) && !sent.contains($0)
+                })
+            else { return }
+            found = (leaf.field, "it must carry \(Placeholder.text(name)), which an earlier response handed out")
+        }
+        return found
+    }
+}
+
+extension HTTPRequest {
+    /// A parameter of the query, or a field at the top of the body.
+    fileprivate func parameter(_ name: String) -> Bytes? {
+        if let value = url.parameter(name) { return value }
+        guard case let bytes = body.bytes, !bytes.isEmpty, bytes.find(Bytes(name)) != nil else { return nil }
+        return ParsedBody(bytes, headers: headers, side: .request).topLevelValue(name)
+    }
+}

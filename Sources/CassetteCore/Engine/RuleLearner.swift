@@ -1,0 +1,140 @@
+/// Replays, and also answers a request that differs from a recording only in generated values. If the run passes, it
+/// saves the rules under which those requests match.
+final class RuleLearner: ModeHandler {
+    private struct Progress {
+        /// The recordings by method, operation and path, with the generated parts of the path left out.
+        var candidates: [Bytes: ArraySlice<Int>]
+        var proposal: RuleProposal = RuleProposal()
+        /// The recordings whose values the client has sent unchanged, and those for which it made up new ones.
+        var fixed: Set<Int> = []
+        var generated: Set<Int> = []
+        /// The generated values of the responses so far, apart from echoes. The client cannot have made those up.
+        var issued: Set<Bytes> = []
+        var sent: Set<Bytes> = []
+    }
+
+    /// Only the next recordings of a route are tried, so that a run with many misses takes linear time.
+    private static let candidateLimit: Int = 64
+
+    private let progress: Locked<[ObjectIdentifier: Progress]>
+
+    init(_ cassettes: CassetteSet) {
+        let all = cassettes.all.map { cassette in
+            let groups = Dictionary(grouping: cassette.matcher.interactions.indices) {
+                Self.shape(of: cassette.matcher.interactions[$0].request)
+            }
+            return (ObjectIdentifier(cassette), Progress(candidates: groups.mapValues { $0[...] }))
+        }
+        progress = Locked(Dictionary(uniqueKeysWithValues: all))
+    }
+
+    func answer(_ request: HTTPRequest, sequence _: Int, in engine: Engine) -> Answer {
+        let answer: Answer? = progress.withLock { all in
+            if let found = engine.cassettes.take(request) {
+                all[ObjectIdentifier(found.cassette)]?.fixed.insert(found.index)
+                note(found.index, of: found.cassette, in: &all)
+                return found.play()
+            }
+            for cassette in engine.cassettes.all where !cassette.excludes(request) {
+                guard let (index, proposal) = learn(request, from: cassette, in: &all) else { continue }
+                all[ObjectIdentifier(cassette)]?.generated.insert(index)
+                all[ObjectIdentifier(cassette)]?.proposal.add(proposal)
+                note(index, of: cassette, in: &all)
+                return cassette.answer(
+                    playing: index, to: request, learned: Rules(proposal.rules(among: [], namesRequests: false)))
+            }
+            return nil
+        }
+        return answer ?? engine.miss(request)
+    }
+
+    func finish(succeeded: Bool, in engine: Engine, willVerify _: () -> Void, report: inout RunReport) {
+        for cassette in engine.cassettes.all {
+            guard let done = progress.withLock({ $0[ObjectIdentifier(cassette)] }), !done.proposal.isEmpty else {
+                continue
+            }
+            let path = cassette.file.path
+            guard succeeded, report.missCount == 0 else {
+                report.notes.append("the run failed, so no rule was saved in \(path)")
+                continue
+            }
+            let rules = done.proposal.rules(among: cassette.matcher.interactions.map(\.request))
+            if let unsafe = rules.first(where: {
+                cassette.matcher.wouldConfuse(Rules([$0]), where: done.fixed.subtracting(done.generated).contains)
+            }) {
+                let risk = "would also let a recording with a fixed value answer any other"
+                report.problems.append(
+                    "no rule was saved in \(path): ignore \(unsafe.description.printable) \(risk). Make that value fixed in every request, or split the cassette"
+                )
+                continue
+            }
+            do {
+                try CassetteFile.update(path) { current in
+                    var updated = current.cassette
+                    updated.rules = updated.rules + Rules(rules)
+                    return updated
+                }
+                report.notes += rules.map { "learned for \(path): ignore \($0.description.printable)" }
+            } catch {
+                report.problems.append("\(error)")
+            }
+        }
+    }
+
+    /// Takes the recording that differs from the request in the fewest generated values, and in nothing else.
+    private func learn(_ original: HTTPRequest, from cassette: OpenCassette, in all: inout [ObjectIdentifier: Progress])
+        -> (Int, RuleProposal)?
+    {
+        var linkedValues: [Bytes] = []
+        let request = cassette.restoring(original, linkedValues: &linkedValues) ?? original
+        let id = ObjectIdentifier(cassette)
+        let shape = Self.shape(of: request)
+        let key = MatchKey(request, rules: cassette.matcher.rules)
+        let waiting = (all[id]?.candidates[shape] ?? []).drop(while: cassette.matcher.isPlayed(_:))
+        // A recording that has been played is tried again only if its values have already turned out to be generated.
+        let last = all[id]?.candidates[shape]?.last.flatMap { all[id]?.generated.contains($0) == true ? $0 : nil }
+        if !waiting.isEmpty { all[id]?.candidates[shape] = waiting }
+        let unplayed = waiting.prefix(Self.candidateLimit).filter { !cassette.matcher.isPlayed($0) }
+        for indices in [unplayed, [last].compactMap { $0 }] {
+            let fitting = indices.compactMap { index -> (index: Int, count: Int, proposal: RuleProposal)? in
+                let recording = cassette.matcher.interactions[index]
+                let mismatches = MatchKey(recording.request, rules: cassette.matcher.rules).mismatches(with: key)
+                var proposal = RuleProposal()
+                let isGenerated = mismatches.allSatisfy {
+                    proposal.add($0, of: recording.request) { all[id]?.issued.contains($0) != true }
+                }
+                return isGenerated && !mismatches.isEmpty && cassette.objection(to: request, for: recording) == nil
+                    ? (index, mismatches.count, proposal) : nil
+            }
+            guard let best = fitting.min(by: { $0.count < $1.count }),
+                let index = cassette.matcher.take(cassette.matcher.interactions[best.index].request, policy: .replay)
+            else { continue }
+            return (index, best.proposal)
+        }
+        return nil
+    }
+
+    private func note(_ index: Int, of cassette: OpenCassette, in all: inout [ObjectIdentifier: Progress]) {
+        let recording = cassette.matcher.interactions[index]
+        let id = ObjectIdentifier(cassette)
+        recording.request.forEachFieldValue { leaf in
+            for value in GeneratedPart.values(in: leaf.value) where all[id]?.issued.contains(value) == false {
+                all[id]?.sent.insert(value)
+            }
+        }
+        recording.response?.forEachFieldValue { leaf in
+            for value in GeneratedPart.values(in: leaf.value) where all[id]?.sent.contains(value) == false {
+                all[id]?.issued.insert(value)
+            }
+        }
+    }
+
+    private static func shape(of request: HTTPRequest) -> Bytes {
+        let path = request.url.path.percentDecoded()
+        let segments = path.ranges(separatedBy: .slash).map(path.slice).map {
+            $0.count >= LinkCriteria.shortest && !$0.allSatisfy(\.isLowercase) ? "*" : $0
+        }
+        return Bytes(
+            joining: [Bytes(request.method)] + segments.flatMap { ["/", $0] } + [Bytes(Operation(request)?.name ?? "")])
+    }
+}

@@ -1,0 +1,63 @@
+extension Header {
+    /// Words in the names of headers that carry a digest of the body, and the algorithms that each may mean.
+    private static let checksumWords: [(word: String, digests: [Digest])] = [
+        ("crc32c", [.crc32c]), ("crc32", [.crc32]), ("crc64", [.crc64nvme]), ("md5", [.md5]), ("sha256", [.sha256]),
+        ("sha1", [.sha1]),
+        ("x-goog-hash", [.crc32c, .md5]), ("digest", [.sha256, .sha1, .md5, .crc32c]), ("content-hash", [.sha256]),
+    ]
+
+    /// The algorithms that the header may hold a digest of the body in. It is empty for any other header.
+    var checksumDigests: [Digest] {
+        let folded = name.lowercased()
+        // The digest of an encryption key or of an SQS message is not one of the body.
+        guard !folded.includes("key") else { return [] }
+        return Self.checksumWords.first { folded.includes($0.word) }?.digests ?? []
+    }
+}
+
+extension HTTPMessage {
+    /// Gives the message another body, and keeps its checksum headers true.
+    ///
+    /// Each digest of the old body is replaced by that of the new one. A response loses a checksum header that holds
+    /// none, since it cannot be brought up to date.
+    package mutating func replaceBody(with new: Body) {
+        defer { body = new }
+        guard headers.contains(where: { !$0.checksumDigests.isEmpty }) else { return }
+        let before = body.bytes
+        let after = new.bytes
+        guard before != after else { return }
+        headers.all = headers.all.compactMap { header in
+            var updated = header
+            for digest in header.checksumDigests {
+                let old = Self.spellings(of: digest.of(before))
+                guard let index = old.firstIndex(where: header.value.includes) else { continue }
+                updated.value = updated.value.replacing(old[index], with: Self.spellings(of: digest.of(after))[index])
+            }
+            return updated != header || header.checksumDigests.isEmpty || Self.side == .request ? updated : nil
+        }
+    }
+
+    /// Removes the checksum headers that hold no digest of the body.
+    mutating func removeStaleChecksums() {
+        let body = body
+        headers.all.removeAll { header in
+            !header.checksumDigests.isEmpty
+                && !header.checksumDigests.contains {
+                    Self.spellings(of: $0.of(body.bytes)).contains(where: header.value.includes)
+                }
+        }
+    }
+
+    /// A digest in base64, in hexadecimal of both cases, and, if it is short, as a decimal number.
+    private static func spellings(of digest: Bytes) -> [String] {
+        let hexadecimal = digest.map { String(256 + Int($0), radix: 16).dropFirst() }.joined()
+        let decimal = digest.count <= 8 ? [String(digest.reduce(UInt64(0)) { $0 << 8 | UInt64($1) })] : []
+        return [digest.base64Encoded.string, hexadecimal, hexadecimal.uppercased()] + decimal
+    }
+}
+
+extension Headers {
+    package mutating func removeChecksums() {
+        all.removeAll { !$0.checksumDigests.isEmpty }
+    }
+}

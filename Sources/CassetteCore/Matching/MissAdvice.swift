@@ -1,0 +1,128 @@
+/// The one next step for a miss. A rule is advised only if it makes the request match, and no two recordings equal.
+struct MissAdvice {
+    let cassette: OpenCassette
+    /// The nearest recording.
+    let recording: Interaction
+    let style: AdviceStyle
+
+    private static let ruleLimit: Int = 3
+
+    /// - Parameter shown: The two requests as they may be printed. Rules are made from these, so that none holds a secret.
+    func text(for request: HTTPRequest, shown: (recorded: HTTPRequest, incoming: HTTPRequest)) -> String {
+        let record = style.recordMissing(into: cassette.file.path)
+        let counts = cassette.matcher.counts(for: request)
+        if counts.recorded > 0 {
+            let allow = style.rules([try? Rule(.repeat, parsing: "always")].compactMap { $0 })
+            return
+                "recorded \(counts.recorded), asked \(max(counts.incoming, counts.recorded + 1)). If that is right, \(record), or add \(allow)"
+        }
+        if recording.response?.status == 304, !request.isConditional, mismatches(shown, adding: []).isEmpty {
+            let next = recording.request.isConditional ? "To record this one, \(record)" : "Use a stub for it"
+            return "the recorded 304 answers only a conditional request. \(next)"
+        }
+        let recordedURL = recording.request.url
+        if style == .commandLine, recordedURL.path != request.url.path, request.url.path != "/",
+            recordedURL.path.hasSuffix(request.url.path)
+        {
+            let base =
+                recordedURL.origin
+                + recordedURL.path.slice(from: 0, to: recordedURL.path.count - request.url.path.count).string
+            return "if the base URL stands for a path, add --target \(base.printable.shellQuoted)"
+        }
+        guard let rules = rules(for: shown) else { return "record it: \(record)" }
+        guard !cassette.matcher.wouldConfuse(Rules(rules)) else {
+            let isGenerated = rules.allSatisfy { $0.part != nil }
+            return isGenerated
+                ? "if the client makes these values up, \(style.learn). Otherwise \(record)" : "record it: \(record)"
+        }
+        let condition =
+            rules.allSatisfy { $0.kind == .unordered }
+            ? "the order does not matter"
+            : rules.allSatisfy { $0.field?.part == .origin }
+                ? "that is the same API"
+                : rules.count == 1 ? "that field changes on every run" : "those fields change on every run"
+        return "if \(condition), add \(style.rules(rules)). Otherwise \(record)"
+    }
+
+    private func mismatches(_ pair: (recorded: HTTPRequest, incoming: HTTPRequest), adding extra: [Rule]) -> [MatchKey
+        .Mismatch]
+    {
+        let rules = cassette.matcher.rules + Rules(extra)
+        return MatchKey(pair.recorded, rules: rules).mismatches(with: MatchKey(pair.incoming, rules: rules))
+    }
+
+    /// The narrowest rules under which the two requests match, or nil if there are none that make sense.
+    private func rules(for pair: (recorded: HTTPRequest, incoming: HTTPRequest)) -> [Rule]? {
+        var rules: [Rule] = []
+        var left = mismatches(pair, adding: [])
+        // Each list that holds a mismatch is tried, from the outermost in, to see whether only its order differs.
+        for list in left.prefix(50).flatMap(Self.lists).distinct(by: { $0 }) {
+            let rule = Rule(.unordered, list)
+            let rest = mismatches(pair, adding: rules + [rule])
+            let inside = FieldSet([list])
+            guard rest.count < left.count, !rest.contains(where: { inside.covers($0.field) }) else { continue }
+            rules.append(rule)
+            left = rest
+        }
+        var generated = RuleProposal()
+        for mismatch in left where !generated.add(mismatch, of: pair.recorded) {
+            guard let rule = wholeFieldRule(for: mismatch, in: pair.recorded) else { return nil }
+            rules.append(rule)
+        }
+        rules = Rules(rules + generated.rules(among: [pair.recorded], namesRequests: false)).all
+        return (1...Self.ruleLimit).contains(rules.count) && mismatches(pair, adding: rules).isEmpty ? rules : nil
+    }
+
+    private static func lists(holding mismatch: MatchKey.Mismatch) -> [FieldPath] {
+        let field = mismatch.field
+        guard field.part == .body || field.part == .query else { return [] }
+        let arrays = field.steps.indices.filter { if case .index = field.steps[$0] { true } else { false } }
+        // A parameter that is repeated is a list too.
+        return (arrays + [field.steps.count]).map {
+            FieldPath(field.side, field.part, Array(field.steps.prefix($0))).anyElement
+        }
+    }
+
+    /// Ignoring makes no sense for the method, an operation, a whole body, a word of the path, the elements of a list,
+    /// or a sentence such as a prompt.
+    private func wholeFieldRule(for mismatch: MatchKey.Mismatch, in recorded: HTTPRequest) -> Rule? {
+        let field = mismatch.field
+        let texts = [mismatch.old?.text, mismatch.new?.text].compactMap { $0 }
+        switch (field.part, field.steps.last) {
+        case (.origin, _): return Rule(.ignore, field)
+        case (.path, .index(let index)?):
+            guard texts.count == 2, texts[0].contains(where: \.isDigit) else { return nil }
+            return Rule(.ignore, field, where: RequestPattern(naming: recorded, anySegments: [index]))
+        case (.header, .key(let name)?):
+            return KnownFields.namesOperation(Header(name, "")) ? nil : Rule(.ignore, field)
+        case (.query, .key?), (.body, .key?):
+            let namesOperation =
+                field.keys.count == 1 && ["method", "operationName", "query", "Action"].contains(field.name)
+            return namesOperation || texts.contains { $0.count > 200 || $0.contains(.space) }
+                ? nil : Rule(.ignore, field.anyElement)
+        default: return nil
+        }
+    }
+}
+
+extension RequestMatcher {
+    /// Whether two recordings with different answers, which can be told apart now, would be equal under further rules.
+    /// - Parameter isAtStake: Only a pair with a recording at such an index counts.
+    func wouldConfuse(_ extra: Rules, where isAtStake: (Int) -> Bool = { _ in true }) -> Bool {
+        let wider = rules + extra
+        let affected = interactions.indices.filter { index in
+            extra.all.contains { $0.applies(to: interactions[index].request) }
+        }
+        return Dictionary(grouping: affected) { MatchKey(interactions[$0].request, rules: wider).bytes() }.values
+            .contains { group in
+                guard group.count > 1, group.contains(where: isAtStake) else { return false }
+                let first = interactions[group[0]]
+                let firstKey = MatchKey(first.request, rules: rules).bytes()
+                return group.contains { MatchKey(interactions[$0].request, rules: rules).bytes() != firstKey }
+                    && group.contains {
+                        interactions[$0].outcome != first.outcome
+                            || interactions[$0].response?.body != first.response?.body
+                    }
+            }
+    }
+}

@@ -1,0 +1,27 @@
+extension HTTPRequest {
+    /// Returns the old request with only the client's real changes applied, so that the file's diff stays small.
+    static func merged(_ old: HTTPRequest, _ live: HTTPRequest, rules: Rules) -> HTTPRequest {
+        guard old != live else { return old }
+        var merged = old
+        let differences = MatchKey(old, rules: rules).differences(to: MatchKey(live, rules: rules), plainValues: false)
+        let headerNames = TieBreakHeaders(old, rules: rules).disagreements(
+            with: TieBreakHeaders(live, rules: rules), plainValues: false)
+        if differences.contains(where: { [.origin, .path, .query].contains($0.field.part) }) { merged.url = live.url }
+        if differences.contains(where: { $0.field.part == .body }) {
+            merged.body = BodyComparison(old: old, new: live, context: ComparisonContext(rules, for: old)).merged
+            // The body comparison ignores some changes that matching does not, so the live body is taken if it found
+            // none. A multipart body also needs the header that names its boundary.
+            if merged.body == old.body { merged.body = live.body }
+            if live.headers.mediaType?.hasPrefix("multipart/") == true {
+                merged.headers["Content-Type"] = live.headers["Content-Type"]
+            }
+        }
+        for name in Set(headerNames + differences.filter { $0.field.part == .header }.compactMap(\.field.name)).sorted()
+        {
+            let place = merged.headers.all.firstIndex { $0.isNamed(name) } ?? merged.headers.all.count
+            merged.headers.all.removeAll { $0.isNamed(name) }
+            merged.headers.all.insert(contentsOf: live.headers.all.filter { $0.isNamed(name) }, at: place)
+        }
+        return merged
+    }
+}

@@ -1,0 +1,72 @@
+"""Runs each flow: record against its server, stop the server, replay, and replay a wrong client, which must fail.
+
+A flow is a module with `VARIANTS`, `serve(port, variant)` and `client(url, variant, is_wrong)`.
+"""
+
+import importlib
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+HERE: Path = Path(__file__).resolve().parent
+
+
+def call(flow: str, expression: str) -> list[str]:
+    return [
+        sys.executable,
+        "-B",
+        "-c",
+        f"import os, sys; sys.path.insert(0, {str(HERE)!r}); import {flow} as flow; {expression}",
+    ]
+
+
+def wait_for(port: int, server: "subprocess.Popen[bytes]") -> None:
+    deadline = time.monotonic() + 120
+    while server.poll() is None and time.monotonic() < deadline:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.05)
+    sys.exit("error: the server did not start")
+
+
+def check(flow: str, variant: str, folder: str) -> None:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    cassette = f"{folder}/{flow}-{variant}.json"
+
+    def run(command: str, is_wrong: bool = False) -> "subprocess.CompletedProcess[str]":
+        client = call(flow, f"flow.client('http://127.0.0.1:{port}', {variant!r}, {is_wrong})")
+        return subprocess.run(
+            [os.environ["CASSETTE_BIN"], command, cassette, "--", *client], capture_output=True, text=True, timeout=300
+        )
+
+    server = subprocess.Popen(
+        call(flow, f"flow.serve({port}, {variant!r})"), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    try:
+        wait_for(port, server)
+        recorded = run("record")
+    finally:
+        server.kill()
+        server.wait()
+    for step, done in [("recording", recorded), ("replay", run("replay"))]:
+        if done.returncode != 0:
+            sys.exit(f"{done.stdout}{done.stderr}error: {flow} ({variant}) failed in {step}")
+    wrong = run("replay", is_wrong=True)
+    if wrong.returncode == 0 or "No recording answers" not in wrong.stderr:
+        sys.exit(f"{wrong.stderr}error: the wrong client of {flow} ({variant}) had no miss")
+    print(f"{flow} ({variant}): records, replays, and a wrong client fails")
+
+
+with tempfile.TemporaryDirectory() as scratch:
+    for variable in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        del os.environ[variable]
+    os.environ["CASSETTE_HOME"] = scratch
+    for name in sys.argv[1:] or sorted(path.stem for path in HERE.glob("[a-z]*.py")):
+        for each in importlib.import_module(name).VARIANTS:
+            check(name, each, scratch)
