@@ -1,4 +1,4 @@
-// swift-tools-version: 6.1
+// swift-tools-version: 6.2
 import PackageDescription
 
 let package: Package = Package(
@@ -7,15 +7,16 @@ let package: Package = Package(
     products: [
         .library(name: "CassetteXCTest", targets: ["CassetteXCTest"]),
         .library(name: "CassetteTesting", targets: ["CassetteTesting"]),
-        .library(name: "CassetteKit", targets: ["CassetteKit"]),
+        .library(name: "CassetteKit", targets: ["CassetteKit", "CProcessStart"]),
         .executable(name: "cassette", targets: ["CassetteCLI"]),
     ],
     targets: [
         .target(name: "CassetteCore"),
         .target(name: "CassetteServer", dependencies: ["CassetteCore"]),
         .target(name: "CassetteKit", dependencies: ["CassetteCore", "CassetteServer"]),
-        .target(name: "CassetteXCTest", dependencies: ["CassetteKit"]),
-        .target(name: "CassetteTesting", dependencies: ["CassetteKit"]),
+        .target(name: "CProcessStart", dependencies: ["CassetteKit"]),
+        .target(name: "CassetteXCTest", dependencies: ["CassetteKit", "CProcessStart"]),
+        .target(name: "CassetteTesting", dependencies: ["CassetteKit", "CProcessStart"]),
         .target(
             name: "CassetteNetwork", dependencies: ["CassetteCore", "CassetteServer", "CCurl", "COpenSSL", "CZlib"]),
         .target(name: "CassetteInterchange", dependencies: ["CassetteCore", "CYAML"]),
@@ -24,10 +25,12 @@ let package: Package = Package(
             name: "CassetteCLI",
             dependencies: [
                 "CassetteCore", "CassetteServer", "CassetteNetwork", "CassetteInterchange", "CassetteReview",
+                "CNamespace",
             ]),
 
         // No `pkgConfig`: for a missing library it warns even those who use only the test libraries.
         .systemLibrary(name: "CCurl"),
+        .systemLibrary(name: "CNamespace"),
         .systemLibrary(name: "COpenSSL"),
         .systemLibrary(name: "CYAML"),
         .systemLibrary(name: "CZlib"),

@@ -7,11 +7,30 @@
 public struct CassetteTrait: TestTrait, SuiteTrait, TestScoping {
     private let id: UUID = UUID()
     private let settings: @Sendable (Test, Test.Case?) throws -> Settings
+    /// It is nil if the choice is left to an enclosing suite's trait, or to the platform.
+    private let isExclusive: Bool?
 
-    fileprivate init(_ settings: @escaping @Sendable (Test, Test.Case?) throws -> Settings) {
+    /// Apple's URLSession does not show which task started a request, so only one test at a time can be told.
+    #if canImport(FoundationNetworking)
+        private static let isExclusiveByDefault: Bool = false
+    #else
+        private static let isExclusiveByDefault: Bool = true
+    #endif
+
+    fileprivate init(isExclusive: Bool? = nil, _ settings: @escaping @Sendable (Test, Test.Case?) throws -> Settings) {
+        self.isExclusive = isExclusive
         self.settings = settings
         recognizeTests()
     }
+
+    /// The same trait, for a test that waits until no other cassette is live, and keeps others waiting while it runs.
+    ///
+    /// Requests from any thread are then this test's, so a singleton behind a dispatch queue works in a parallel suite.
+    /// It is the default on Apple platforms.
+    public var exclusive: CassetteTrait { CassetteTrait(isExclusive: true, settings) }
+
+    /// The same trait, for a test that runs beside others that have cassettes. It is the default on Linux.
+    public var concurrent: CassetteTrait { CassetteTrait(isExclusive: false, settings) }
 
     /// It is true, so that a suite's trait applies to its tests.
     public var isRecursive: Bool { true }
@@ -25,7 +44,9 @@ public struct CassetteTrait: TestTrait, SuiteTrait, TestScoping {
     public func provideScope(
         for test: Test, testCase: Test.Case?, performing function: @Sendable () async throws -> Void
     ) async throws {
-        let session = try ReplaySession(settings(test, testCase))
+        let inherited = test.traits.compactMap { ($0 as? CassetteTrait)?.isExclusive }.last
+        let session = try await ReplaySession(
+            settings(test, testCase), turn: .wait(isExclusive: isExclusive ?? inherited ?? Self.isExclusiveByDefault))
         let outcome = await Outcome(in: session, of: function)
         let succeeded = outcome.thrown == nil && !outcome.hasIssues
         for failure in await blocking({ session.finish(succeeded: succeeded) }) {

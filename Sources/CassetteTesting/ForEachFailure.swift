@@ -18,7 +18,8 @@ public func forEachFailure(
     recognizeTests()
     for failure in failures {
         try Task.checkCancellation()
-        let run = try FailureRun(failure, of: predicate, over: cassette, rules: rules, file: "\(file)")
+        let run = try await FailureRun(
+            failure, of: predicate, over: cassette, rules: rules, file: "\(file)", turn: .wait())
         let outcome = await Outcome(in: run.session) { try await body(run.session, failure) }
         for message in run.finish(thrown: outcome.thrown, assertionFailed: outcome.hasIssues) {
             Issue.record(Comment(rawValue: message), sourceLocation: sourceLocation)

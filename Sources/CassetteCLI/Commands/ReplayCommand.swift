@@ -8,11 +8,19 @@ extension Option {
         help: "Answer requests that differ only in generated values, such as a new UUID, and save the rules for them.")
     fileprivate static let strict: Option = Option(
         name: "--strict", help: "Also exit with 1 if an interaction was never played.")
+    fileprivate static let isolate: Option = Option(
+        name: "--isolate", help: "Run COMMAND where it can reach this server and nothing else. It needs Linux.")
     fileprivate static let refresh: Option = Option(
         name: "--refresh", value: "check", choices: ["check"], isValueOptional: true,
         help:
             "Give live answers, and update the cassette if all goes well. With =check, give the recordings and only verify them."
     )
+    fileprivate static let replaying: [Option] =
+        [
+            strict, timing, learn, isolate,
+            target.saying("The API that the base URL stands for. Default: the recorded origins."),
+        ]
+        + listening + [refresh, resend, failOn, secret, acceptErrors]
 }
 
 extension Command {
@@ -24,12 +32,7 @@ extension Command {
             "A request that no recording answers is a miss: it gets 501 with 'Cassette-Miss: 1' and the explanation, and the exit status is 1.",
             "Remote control, under /_cassette/, switches cassettes, adds stubs and faults, and lists requests and misses.",
         ],
-        options: [
-            .strict, .timing, .learn,
-            .target.saying("The API that the base URL stands for. Default: the recorded origins."),
-        ]
-            + Option.listening + [.refresh, .resend, .failOn, .secret, .acceptErrors] + Option.rules
-            + Option.upstream,
+        options: Option.replaying + Option.rules + Option.upstream,
         examples: [
             "Run a program with no network": "cassette replay cassettes/sync.json -- python3 sync.py",
             "Serve a folder to a UI test": "cassette replay cassettes --port 8080",
@@ -53,6 +56,6 @@ private func runReplay(_ arguments: Arguments) throws -> ExitStatus {
     let places = arguments.operands.isEmpty ? ["cassettes"] : arguments.operands
     let paths = try CassetteFile.find(in: places)
     if paths.isEmpty { Console.note("warning: there is no cassette in \(places.joined(separator: ", "))") }
-    return try ServingRun(arguments: arguments, reporter: reporter).serve(
+    return try ServingRun(arguments: arguments, reporter: reporter, isolatesCommand: arguments.has(.isolate)).serve(
         paths, options: options, switchingWithin: places.filter(Paths.isFolder))
 }

@@ -1,10 +1,12 @@
 import CassetteCore
 import CassetteNetwork
+import CassetteServer
 
 /// The variables that lead an unmodified program through our proxy, and make it trust our CA.
 struct CommandEnvironment {
     /// The base URL.
     let url: String
+    let address: SocketAddress
     let token: String?
     let home: String
     /// The user's `--cacert`.
@@ -18,7 +20,7 @@ struct CommandEnvironment {
         "AWS_CA_BUNDLE",
     ]
 
-    func variables() -> [String: String] {
+    func variables(for command: [String]) -> [String: String] {
         var variables = Console.environment
         variables["CASSETTE_URL"] = url
         variables["CASSETTE_TOKEN"] = token
@@ -26,14 +28,17 @@ struct CommandEnvironment {
         for name in Self.proxyNames { variables[name] = proxy }
         for name in Self.bypassNames { variables[name] = nil }
         variables["NODE_USE_ENV_PROXY"] = "1"
+        var java = JavaOptions(variables: variables, command: command)
+        java.useProxy(host: address.localHost, port: address.port)
         do {
             let others = ([trusted] + Self.trustNames.map { variables[$0] }).compactMap { $0 }
             let bundle = try CertificateAuthority(home: home).bundle(adding: others)
             for name in Self.trustNames { variables[name] = bundle }
+            try java.trust(bundle: bundle)
         } catch {
             Console.note(
                 "warning: HTTPS through the proxy will fail, unless CASSETTE_HOME names another folder: \(error)")
         }
-        return variables
+        return variables.merging(java.changedVariables) { _, changed in changed }
     }
 }

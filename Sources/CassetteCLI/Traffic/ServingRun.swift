@@ -6,6 +6,8 @@ import CassetteServer
 struct ServingRun {
     let arguments: Arguments
     let reporter: RunReporter
+    /// Whether the command can reach nothing but our server.
+    var isolatesCommand: Bool = false
 
     /// How many of the latest requests remote control can list.
     private static let requestLogLimit: Int = 1000
@@ -14,6 +16,9 @@ struct ServingRun {
     func serve(_ paths: [String], options given: RunOptions, switchingWithin folders: [String]) throws -> ExitStatus {
         let command = arguments.rest
         guard command?.isEmpty != true else { throw arguments.usageError("a command must follow --") }
+        guard command != nil || !isolatesCommand else {
+            throw arguments.usageError("--isolate needs a command after --")
+        }
         let listener = try Listener(
             host: arguments.value(.host) ?? "127.0.0.1", port: arguments.integer(.port, in: 0...65535) ?? 0)
         let upstream = try arguments.upstream(ownAddress: listener.address)
@@ -38,8 +43,9 @@ struct ServingRun {
         var ending = (status: ExitStatus.success, wasInterrupted: false)
         if let command {
             let environment = CommandEnvironment(
-                url: server.url, token: options.token, home: home, trusted: arguments.value(.cacert))
-            ending = try WrappedCommand(command, environment: environment.variables()).wait(forwarding: signals)
+                url: server.url, address: listener.address, token: options.token, home: home,
+                trusted: arguments.value(.cacert))
+            ending = try start(command, in: environment, reaching: server).wait(forwarding: signals)
         } else {
             Console.print("listening on \(server.url)")
             _ = signals.next()
@@ -55,6 +61,16 @@ struct ServingRun {
         let ours = reporter.close(engines.finish(succeeded: ending.status == .success, willVerify: signals.release))
         if ending.wasInterrupted { Signals.die(of: SIGINT) }
         return ending.status == .success ? ours : ending.status
+    }
+
+    private func start(_ words: [String], in environment: CommandEnvironment, reaching server: Server) throws
+        -> WrappedCommand
+    {
+        let variables = environment.variables(for: words)
+        guard isolatesCommand else { return try WrappedCommand(words, environment: variables) }
+        let isolated = try Isolation.start(words, environment: variables, reaching: environment.address)
+        try server.serve(alsoOn: isolated.listener)
+        return isolated.command
     }
 
     /// A server that others can reach always has a token, so one is made if none was given.

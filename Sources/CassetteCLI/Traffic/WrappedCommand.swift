@@ -27,9 +27,17 @@ struct WrappedCommand {
         var code = posix_spawnp(&id, words[0], nil, &attributes, arguments, variables)
         // A script with no #! line is run by the shell, as env and xargs do it.
         if code == ENOEXEC { code = posix_spawn(&id, "/bin/sh", nil, &attributes, shell + arguments, variables) }
-        guard code == 0 else {
-            throw CassetteError(.badInput, "cannot run \(words[0].printable.shellQuoted): \(systemMessage(code))")
-        }
+        guard code == 0 else { throw Self.failure(toRun: words[0], code: code) }
+    }
+
+    /// Becomes the command. It returns only by throwing.
+    static func replaceThisProcess(with words: [String]) throws -> Never {
+        execvp(words[0], words.map { strdup($0) } + [nil])
+        throw failure(toRun: words[0], code: errno)
+    }
+
+    private static func failure(toRun program: String, code: Int32) -> CassetteError {
+        CassetteError(.badInput, "cannot run \(program.printable.shellQuoted): \(systemMessage(code))")
     }
 
     /// Passes our signals on until the command ends.

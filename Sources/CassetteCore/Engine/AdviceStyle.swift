@@ -36,7 +36,7 @@ package enum AdviceStyle: Sendable {
 
     var noRequest: String {
         self == .test
-            ? "if the test sent a request, its URLSession is not caught: use replay.urlSession or replay.configure"
+            ? "if the test sent a request, its client is not caught: give it the base URL from replay.serve(target:)"
             : "if the client sent a request, it ignored the proxy variables: give it the base URL, with --target"
     }
 

@@ -28,7 +28,8 @@
         }
 
         var configuration: URLSessionConfiguration { session.configuration }
-        var isRunning: Bool { task.state == .running }
+        /// A WebSocket task that we have caught stays suspended, because Foundation never sees its `resume()`.
+        var isRunning: Bool { task.state == (task is URLSessionWebSocketTask ? .suspended : .running) }
 
         /// The delegate that Foundation tells of progress.
         private var observer: (any URLSessionTaskDelegate)? {
@@ -149,6 +150,8 @@
             guard let loader else { return }
             internals.setError(error, of: task)
             loader.client?.urlProtocol(loader, didFailWithError: error)
+            // A WebSocket task gives its error to the calls that already wait only when another call comes.
+            (task as? URLSessionWebSocketTask)?.receive { _ in }
         }
     }
 

@@ -1,4 +1,4 @@
-// Every access to the internals of swift-corelibs-foundation is in this file. Its public URLProtocol API cannot read
+// Every access to the private state of swift-corelibs-foundation is in this file. Its public URLProtocol API cannot read
 // an upload's body, finish a download or follow a redirect. Each stored property is found through the runtime's
 // reflection, once, and checked by name and type.
 
@@ -47,10 +47,7 @@
                 let propertyTable = properties.type as? any PrivateDictionary.Type,
                 propertyTable.hasKey(named: "temporaryFileURL")
             else {
-                throw CassetteError(
-                    .couldNotRun,
-                    "cannot intercept URLSession on this toolchain: its \(lost ?? "URLProtocol.properties") is not as "
-                        + "in Swift 6.3. Update cassette, or use Swift 6.3")
+                throw Interception.unsupported("its \(lost ?? "URLProtocol.properties") is not as expected")
             }
             self.behaviourTable = behaviourTable
             self.propertyTable = propertyTable
@@ -81,22 +78,31 @@
         }
 
         /// Guesses from the raw memory whether the enum holds a delegate. A handler and a delegate are two pointers
-        /// each, so a case with both has at least four words that are not zero.
-        private static func mayHoldDelegate(_ entry: Any) -> Bool {
-            func wordCount<Entry>(_ entry: Entry) -> Int {
-                withUnsafeBytes(of: entry) { bytes in bytes.bindMemory(to: UInt.self).count { $0 != 0 } }
+        /// each, so a case with both has four words that are not zero.
+        static func mayHoldDelegate(_ entry: Any) -> Bool {
+            func check<Entry>(_ entry: Entry) -> Bool {
+                // In an enum of another size, such as one with its cases behind a pointer, the count means nothing.
+                guard MemoryLayout<Entry>.size / MemoryLayout<UInt>.size == 4 else { return true }
+                return withUnsafeBytes(of: entry) { bytes in bytes.bindMemory(to: UInt.self).allSatisfy { $0 != 0 } }
             }
-            return _openExistential(entry, do: wordCount) >= 4
+            return _openExistential(entry, do: check)
         }
 
         /// Returns an upload's body. It is nil for a streamed upload, whose delegate provides the body.
         func body(of task: URLSessionUploadTask) -> RequestBody? {
-            guard let known = Mirror(reflecting: body.value(in: task)).children.first?.value else { return nil }
-            return switch Mirror(reflecting: known).children.first?.value {
+            Mirror(reflecting: body.value(in: task)).children.first.map { Self.body(reflecting: $0.value) }
+        }
+
+        /// Converts a case of Foundation's private enum of bodies.
+        static func body(reflecting known: Any) -> RequestBody {
+            guard let payload = Mirror(reflecting: known).children.first else {
+                return "\(known)" == "none" ? .bytes(Bytes()) : .unknown(kind: "\(known)")
+            }
+            return switch payload.value {
             case let data as DispatchData: .bytes(data.withUnsafeBytes { Bytes(copying: $0, count: data.count) })
             case let file as URL: .file(file)
             case let stream as InputStream: .stream(stream)
-            default: .bytes(Bytes())
+            default: .unknown(kind: "\(type(of: payload.value))")
             }
         }
 
@@ -166,11 +172,6 @@
             return _openExistential(type, do: load)
         }
     }
-
-    #if compiler(<6.2)
-        /// Before Swift 6.2 every metatype is sendable.
-        private typealias SendableMetatype = Any
-    #endif
 
     /// Reaches a dictionary whose key or value type cannot be named here.
     private protocol PrivateDictionary: SendableMetatype {

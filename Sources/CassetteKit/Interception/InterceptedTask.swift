@@ -80,6 +80,8 @@ final class InterceptedTask: @unchecked Sendable {
                 let bytes = try source.read()
                 driver.perform { [self] in send(bytes) }
             } catch {
+                // Live, the request would have been sent, so the test must not pass on an error that we caused.
+                if case .unknown = source { session.fail(error.localizedDescription) }
                 post([.fail(error)])
             }
         }

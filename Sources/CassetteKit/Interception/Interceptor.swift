@@ -4,10 +4,19 @@ import CassetteCore
 class Interceptor: URLProtocol {
     private let route: SessionRegistry.Route
     private var interceptedTask: InterceptedTask?
+    private var wasRefused: Bool = false
 
     override class func canInit(with request: URLRequest) -> Bool {
-        guard let scheme = request.url?.scheme else { return false }
-        return scheme == "https" || scheme == "http" || ["https", "http"].contains(scheme.lowercased())
+        let unrecordable = UnrecordableRequest(request)
+        guard request.isHTTP || unrecordable != nil, let route = SessionRegistry.route(of: request, through: self)
+        else { return false }
+        if let unrecordable, case .session(let session) = route.destination, session.letsConnect(unrecordable) {
+            return false
+        }
+        #if canImport(FoundationNetworking)
+            CacheBypass.isOnForThisThread = true
+        #endif
+        return true
     }
 
     override class func canonicalRequest(for request: URLRequest) -> URLRequest {
@@ -18,15 +27,25 @@ class Interceptor: URLProtocol {
     // Apple's URLSession calls it on a thread of its own, where only a sole live session can be found.
     #if canImport(FoundationNetworking)
         required init(request: URLRequest, cachedResponse: CachedURLResponse?, client: (any URLProtocolClient)?) {
-            route = SessionRegistry.route(for: Self.self)
+            CacheBypass.isOnForThisThread = false
+            route = Self.route(ofClaimed: request)
             super.init(request: request, cachedResponse: cachedResponse, client: client)
         }
     #else
         override init(request: URLRequest, cachedResponse: CachedURLResponse?, client: (any URLProtocolClient)?) {
-            route = SessionRegistry.route(for: Self.self)
+            route = Self.route(ofClaimed: request)
             super.init(request: request, cachedResponse: cachedResponse, client: client)
         }
     #endif
+
+    private static func route(ofClaimed request: URLRequest) -> SessionRegistry.Route {
+        // There is no route if the session has ended since the request was claimed.
+        let route =
+            SessionRegistry.route(of: request, through: self)
+            ?? SessionRegistry.Route(destination: .outside(SessionRegistry.lateRequest))
+        if case .probe(let wasCaught) = route.destination { wasCaught.withLock { $0 = true } }
+        return route
+    }
 
     /// URLSession also calls this when a suspended task resumes.
     override func startLoading() {
@@ -35,16 +54,42 @@ class Interceptor: URLProtocol {
             client?.urlProtocol(self, didFailWithError: URLError(.unknown, "cannot intercept this URLSession task"))
             return
         }
-        switch route.destination {
-        case .session(let session):
+        let unrecordable = UnrecordableRequest(request, task: task)
+        if unrecordable == nil, case .session(let session) = route.destination {
             interceptedTask = InterceptedTask(request, session: session, driver: driver)
             interceptedTask?.start()
-        case .refused(let reason):
-            guard driver.isRunning else { return }
-            // The query is left out, because there is no engine here to redact it.
-            let message = "refused a request to \(request.url?.host?.printable ?? "a host"): \(reason)"
-            Console.note(message)
-            driver.fail(URLError(.resourceUnavailable, message, url: request.url))
+        } else if driver.isRunning, !wasRefused {
+            wasRefused = true
+            driver.fail(refusal(of: unrecordable))
+        }
+    }
+
+    /// Fails the tests or the run that a refused request concerns, since the app may swallow its error.
+    private func refusal(of unrecordable: UnrecordableRequest?) -> URLError {
+        // The path and the query are left out, because there may be no engine here to redact them.
+        let host = (request.url?.host?.printable ?? "a host") + (request.url?.port.map { ":\($0)" } ?? "")
+        let title = "\((request.httpMethod ?? "GET").printable) to \(host)"
+        func error(because reason: String, failing sessions: [ReplaySession]) -> URLError {
+            let message = "refused a \(title): \(reason)"
+            for session in sessions { session.fail(message) }
+            if sessions.isEmpty {
+                Console.note(message)
+                NetworkPolicy.noteRefusal(of: title)
+            }
+            return URLError(.resourceUnavailable, message, url: request.url)
+        }
+        switch route.destination {
+        case .session(let session):
+            guard let unrecordable, !session.hasEnded else {
+                return error(because: SessionRegistry.lateRequest, failing: [])
+            }
+            if session.blocks(unrecordable) { return URLError(.simulated(.offline), url: request.url) }
+            return error(because: unrecordable.reason, failing: [session])
+        // The test that sent the request is sure to fail only if every candidate does.
+        case .ambiguous(let sessions):
+            return error(because: SessionRegistry.ambiguity(among: sessions), failing: sessions)
+        case .outside(let reason): return error(because: reason, failing: [])
+        case .probe: return URLError(.cancelled)
         }
     }
 
@@ -58,12 +103,8 @@ class Interceptor: URLProtocol {
 }
 
 /// Intercepts the URLSessions that a test has not configured, such as `URLSession.shared`. Outside a test it leaves
-/// their requests alone.
-final class AmbientInterceptor: Interceptor {
-    override class func canInit(with request: URLRequest) -> Bool {
-        super.canInit(with: request) && SessionRegistry.claimsAmbientRequests
-    }
-}
+/// their requests alone, unless the network is denied.
+final class AmbientInterceptor: Interceptor {}
 
 /// Intercepts the URLSessions of one configuration. Each configuration gets a class of its own, because the class is
 /// the only thing that tells a URLProtocol on every platform which URLSession it serves.
@@ -81,5 +122,12 @@ extension Interceptor {
                 ? spell(rest >> 1, after: Zero<Digits>.self) : spell(rest >> 1, after: One<Digits>.self)
         }
         return spell(number, after: Void.self)
+    }
+}
+
+extension URLRequest {
+    fileprivate var isHTTP: Bool {
+        guard let scheme = url?.scheme else { return false }
+        return scheme == "https" || scheme == "http" || ["https", "http"].contains(scheme.lowercased())
     }
 }

@@ -2,9 +2,23 @@ import CassetteCore
 
 /// Knows which test each URLSession's requests belong to.
 package enum SessionRegistry {
+    /// Who gets the requests of a protocol class.
+    enum Owner {
+        case session(ReplaySession)
+        /// The current session. Between tests, requests are refused.
+        case current
+        /// The current session. Between tests, requests are left alone.
+        case ambient
+    }
+
     enum Destination {
         case session(ReplaySession)
-        case refused(String)
+        /// The request could belong to any of these sessions.
+        case ambiguous([ReplaySession])
+        /// The request is outside any cassette, for this reason.
+        case outside(String)
+        /// The request only shows that interception works.
+        case probe(wasCaught: Locked<Bool>)
     }
 
     /// Where a request goes. The configuration is never changed, and is used only on platforms where a task does not
@@ -15,14 +29,17 @@ package enum SessionRegistry {
     }
 
     private struct Binding: @unchecked Sendable {
-        /// With nil, requests go to whichever session is current.
-        let session: ReplaySession?
-        let configuration: URLSessionConfiguration
+        let owner: Owner
+        let configuration: URLSessionConfiguration?
     }
 
     private struct State {
         var live: [ReplaySession] = []
-        var bound: [ObjectIdentifier: Binding] = [:]
+        var bound: [ObjectIdentifier: Binding] = [
+            ObjectIdentifier(AmbientInterceptor.self): Binding(owner: .ambient, configuration: nil)
+        ]
+        /// The live session behind each base URL that `serve` has handed out.
+        var servers: [String: ReplaySession] = [:]
         /// Classes are never used again, so a URLSession that outlives its test cannot reach another.
         var classCount: Int = 0
         var isInsideTest: (@Sendable () -> Bool)?
@@ -30,9 +47,17 @@ package enum SessionRegistry {
 
     /// The session of the scope that the running task was started in.
     @TaskLocal package static var scoped: ReplaySession?
+    @TaskLocal static var probe: Locked<Bool>?
     private static let state: Locked<State> = Locked(State())
 
     static let lateRequest: String = "its test has ended. Await the work that sends it before the test returns"
+    static let noCassette: String =
+        "no cassette is in use here. Call useCassette() first, or give the test the .cassette trait"
+
+    static func ambiguity(among sessions: [ReplaySession]) -> String {
+        "\(sessions.count) cassettes are in use, and the caller is outside the tasks of their tests. "
+            + "Add .exclusive to its test's trait, as in .cassette.exclusive, or give the app replay.urlSession"
+    }
 
     /// Sets the function that tells whether code runs inside a test. A test with no session of its own is then never
     /// given another test's.
@@ -40,98 +65,96 @@ package enum SessionRegistry {
         state.withLock { $0.isInsideTest = isInsideTest }
     }
 
+    static var isInsideTest: Bool { state.withLock { $0.isInsideTest }?() == true }
+
+    // MARK: Sessions and their protocol classes
+
     static func add(_ session: ReplaySession) {
-        _ = ambientInterception
         state.withLock { $0.live.append(session) }
+    }
+
+    /// Gives `session` the requests to its base URL, whoever sends them.
+    static func add(server origin: String, of session: ReplaySession) {
+        state.withLock { state in
+            if state.live.contains(where: { $0 === session }) { state.servers[origin] = session }
+        }
     }
 
     static func remove(_ session: ReplaySession) {
         state.withLock { state in
             state.live.removeAll { $0 === session }
-            state.bound = state.bound.filter { $0.value.session !== session }
+            state.servers = state.servers.filter { $0.value !== session }
+            state.bound = state.bound.filter { _, binding in
+                guard case .session(let owner) = binding.owner else { return true }
+                return owner !== session
+            }
         }
     }
 
-    /// - Parameter session: The session that gets the requests, or nil for a configuration that outlives tests.
-    static func bind(_ configuration: URLSessionConfiguration, to session: ReplaySession?) {
-        let type = state.withLock { state in
+    /// Returns a protocol class that no other configuration has.
+    static func newClass(for configuration: URLSessionConfiguration, owner: Owner) -> Interceptor.Type {
+        state.withLock { state in
             state.classCount += 1
             let type = Interceptor.boundClass(number: state.classCount)
-            if session == nil || state.live.contains(where: { $0 === session }) {
-                state.bound[ObjectIdentifier(type)] = Binding(session: session, configuration: configuration)
-            }
+            if case .session(let session) = owner, !state.live.contains(where: { $0 === session }) { return type }
+            state.bound[ObjectIdentifier(type)] = Binding(owner: owner, configuration: configuration)
             return type
         }
-        configuration.intercept(with: type)
     }
 
-    static func route(for type: Interceptor.Type) -> Route {
-        guard type != AmbientInterceptor.self else { return Route(destination: current) }
+    static func isAmbient(_ type: Interceptor.Type) -> Bool {
+        guard case .ambient? = state.withLock({ $0.bound[ObjectIdentifier(type)]?.owner }) else { return false }
+        return true
+    }
+
+    // MARK: Routing
+
+    /// Whether a request on a URLSession that no test has configured could be ours.
+    static var isIntercepting: Bool {
+        scoped != nil || probe != nil || NetworkPolicy.isDenied || state.withLock { !$0.live.isEmpty }
+    }
+
+    /// Returns nil for a request that is none of our business.
+    static func route(of request: URLRequest, through type: Interceptor.Type) -> Route? {
         guard let binding = state.withLock({ $0.bound[ObjectIdentifier(type)] }) else {
-            return Route(destination: .refused(lateRequest))
+            return Route(destination: .outside(lateRequest))
         }
-        return Route(
-            destination: binding.session.map(Destination.session) ?? current, configuration: binding.configuration)
+        if case .session(let session) = binding.owner {
+            return Route(destination: .session(session), configuration: binding.configuration)
+        }
+        let destination = server(of: request).map(Destination.session) ?? current
+        guard case .outside = destination, case .ambient = binding.owner else {
+            return Route(destination: destination, configuration: binding.configuration)
+        }
+        return NetworkPolicy.isDenied ? Route(destination: .outside(NetworkPolicy.denial)) : nil
     }
 
-    static var claimsAmbientRequests: Bool { scoped != nil || !candidates.isEmpty }
-
-    /// The session of the running task's scope, or else the only one that is live.
+    /// The session of the running task's scope, or else the only one that it can be.
     static var current: Destination {
+        if let probe { return .probe(wasCaught: probe) }
         if let scoped { return .session(scoped) }
         let candidates = candidates
-        guard candidates.count <= 1 else {
-            return .refused(
-                "\(candidates.count) cassettes are in use, and the caller is outside the tasks of their tests. "
-                    + "Give the app replay.urlSession, or run these tests one at a time")
-        }
-        return candidates.first.map(Destination.session)
-            ?? .refused("no cassette is in use here. Call useCassette() first, or give the test the .cassette trait")
+        guard candidates.count <= 1 else { return .ambiguous(candidates) }
+        return candidates.first.map(Destination.session) ?? .outside(noCassette)
     }
 
-    /// The sessions that a request from outside a test's tasks may belong to. If tests run one at a time, a session
-    /// that began later belongs to the same test, and replaces the earlier one.
+    private static func server(of request: URLRequest) -> ReplaySession? {
+        let servers = state.withLock { $0.servers }
+        guard !servers.isEmpty, let host = request.url?.host, let port = request.url?.port else { return nil }
+        return servers["http://\(host):\(port)"]
+    }
+
+    /// The sessions that a request from outside a test's tasks may belong to.
     private static var candidates: [ReplaySession] {
-        guard state.withLock({ $0.isInsideTest })?() != true else { return [] }
+        guard !isInsideTest else { return [] }
         let live = state.withLock { $0.live }
-        return live.count > 1 ? live.filter { !$0.settings.runsAlone || $0 === live.last } : live
-    }
-
-    /// This runs once and is never undone, because Foundation reads these settings with no lock.
-    private static let ambientInterception: Void = {
-        #if canImport(FoundationNetworking)
-            URLSession.shared.configuration.intercept(with: AmbientInterceptor.self)
-        #else
-            URLProtocol.registerClass(AmbientInterceptor.self)
-            URLSessionConfiguration.interceptNewConfigurations()
-        #endif
-    }()
-}
-
-extension URLSessionConfiguration {
-    /// The protocol classes that are not ours.
-    var otherProtocolClasses: [AnyClass] { (protocolClasses ?? []).filter { !($0 is Interceptor.Type) } }
-
-    func intercept(with type: Interceptor.Type) {
-        protocolClasses = [type] + otherProtocolClasses
-        // A cache would answer from an earlier test, and its look-up moves the task away from the test's task-local.
-        urlCache = nil
-    }
-
-    #if !canImport(FoundationNetworking)
-        /// Makes `.default` and `.ephemeral` hand out configurations that hold the ambient interceptor.
-        fileprivate static func interceptNewConfigurations() {
-            typealias Getter = @convention(c) (AnyClass, Selector) -> URLSessionConfiguration
-            for selector in ["defaultSessionConfiguration", "ephemeralSessionConfiguration"].map(NSSelectorFromString) {
-                guard let method = class_getClassMethod(self, selector) else { continue }
-                let original = unsafeBitCast(method_getImplementation(method), to: Getter.self)
-                let replacement: @convention(block) (AnyClass) -> URLSessionConfiguration = { type in
-                    let configuration = original(type, selector)
-                    configuration.protocolClasses = [AmbientInterceptor.self] + configuration.otherProtocolClasses
-                    return configuration
-                }
-                method_setImplementation(method, imp_implementationWithBlock(replacement))
-            }
+        guard let exclusive = live.last(where: \.turn.isExclusive) else {
+            // If tests run one at a time, a session that began later belongs to the same test, and replaces the
+            // earlier one.
+            return live.filter { !$0.settings.runsAlone || $0 === live.last }
         }
-    #endif
+        // Inside an exclusive test, a session replaces the one around it.
+        let own = live.filter { $0 === exclusive || $0.turn.isInside(exclusive.turn) }
+        return own.filter { outer in !own.contains { $0.turn.isInside(outer.turn) } }
+    }
 }

@@ -33,6 +33,8 @@ enum RequestBody: @unchecked Sendable {
     case file(URL)
     /// The stream is passed between threads, but only one of them reads it.
     case stream(InputStream)
+    /// Foundation keeps the body in a way that we cannot read.
+    case unknown(kind: String)
 
     init(_ request: URLRequest) {
         self = request.httpBodyStream.map(Self.stream) ?? .bytes(request.httpBody.map(Bytes.init) ?? Bytes())
@@ -42,6 +44,9 @@ enum RequestBody: @unchecked Sendable {
     func read() throws(URLError) -> Bytes {
         switch self {
         case .bytes(let bytes): return bytes
+        case .unknown(let kind):
+            throw URLError(
+                .unknown, Interception.unsupported("an upload's body is of the unknown kind \(kind)").message)
         case .file(let url):
             do {
                 return try Disk.read(url.path, limit: Limits.body)

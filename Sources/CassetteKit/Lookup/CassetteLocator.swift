@@ -62,16 +62,23 @@ struct CassetteLocator {
         }
     }
 
-    /// The test bundle, and the resource bundles that SwiftPM puts in or beside it.
     private static var bundleFolders: [String] {
         #if canImport(FoundationNetworking)
-            let root = Bundle.main.bundlePath
+            resourceFolders(own: .main, loaded: [])
         #else
-            let root = Bundle(for: ReplaySession.self).resourcePath ?? Bundle.main.bundlePath
+            resourceFolders(own: Bundle(for: ReplaySession.self), loaded: Bundle.allBundles)
         #endif
-        let nested = Paths.names(in: root).filter { $0.hasSuffix(".resources") || $0.hasSuffix(".bundle") }.sorted()
-        let roots = [root] + nested.compactMap { Bundle(path: Paths.join(root, $0))?.resourcePath }
-        return roots.flatMap { [Paths.join($0, "cassettes"), $0] }
+    }
+
+    /// The folders of the test bundles, and of the resource bundles that SwiftPM puts in or beside them.
+    /// - Parameter own: The bundle that holds this code. It is not the test bundle if Xcode links us as a framework.
+    static func resourceFolders(own: Bundle, loaded: [Bundle]) -> [String] {
+        let tests = loaded.filter { $0.bundlePath.hasSuffix(".xctest") }.sorted { $0.bundlePath < $1.bundlePath }
+        let roots = (tests + [own]).map { $0.resourcePath ?? $0.bundlePath }.flatMap { root in
+            let nested = Paths.names(in: root).filter { $0.hasSuffix(".resources") || $0.hasSuffix(".bundle") }.sorted()
+            return [root] + nested.compactMap { Bundle(path: Paths.join(root, $0))?.resourcePath }
+        }
+        return roots.distinct(by: \.self).flatMap { [Paths.join($0, "cassettes"), $0] }
     }
 
     private static func fileName(_ name: String) throws -> String {

@@ -8,8 +8,7 @@ struct URLSessionUpstream: Upstream {
 
     private static let inboxes: UpstreamDelegate = UpstreamDelegate()
     private static let session: URLSession = {
-        let configuration = URLSessionConfiguration.ephemeral
-        configuration.protocolClasses = configuration.otherProtocolClasses
+        let configuration = URLSessionConfiguration.uncaught
         configuration.httpCookieStorage = nil
         configuration.httpShouldSetCookies = false
         configuration.urlCredentialStorage = nil

@@ -19,16 +19,22 @@ public final class ReplaySession: Sendable {
     let engine: Engine
     let storageUndoLog: StorageUndoLog = StorageUndoLog()
     let settings: Settings
+    let turn: Turn
     private let state: Locked<State> = Locked(State())
 
-    package init(_ settings: Settings) throws {
-        #if canImport(FoundationNetworking)
-            _ = try FoundationInternals.shared.get()
-        #endif
-        let options = try settings.engineOptions()
-        let path = try CassetteLocator(settings: settings).path(for: options.mode.fileAccess)
-        engine = try Engine(paths: path.map { [$0] } ?? [], options: options)
+    /// - Parameter turn: It ends with the session, or at once if the session cannot start.
+    package init(_ settings: Settings, turn: Turn = .immediate()) throws {
+        do {
+            try Interception.require()
+            let options = try settings.engineOptions()
+            let path = try CassetteLocator(settings: settings).path(for: options.mode.fileAccess)
+            engine = try Engine(paths: path.map { [$0] } ?? [], options: options)
+        } catch {
+            turn.end()
+            throw error
+        }
         self.settings = settings
+        self.turn = turn
         SessionRegistry.add(self)
     }
 
@@ -39,7 +45,8 @@ public final class ReplaySession: Sendable {
         get throws {
             switch SessionRegistry.current {
             case .session(let session): session
-            case .refused(let reason): throw CassetteError(.badInput, reason)
+            case .ambiguous(let sessions): throw CassetteError(.badInput, SessionRegistry.ambiguity(among: sessions))
+            case .outside, .probe: throw CassetteError(.badInput, SessionRegistry.noCassette)
             }
         }
     }
@@ -59,7 +66,7 @@ public final class ReplaySession: Sendable {
     /// - Returns: The same configuration.
     @discardableResult
     public func configure(_ configuration: URLSessionConfiguration) -> URLSessionConfiguration {
-        SessionRegistry.bind(configuration, to: self)
+        configuration.bind(to: .session(self))
         return configuration
     }
 
@@ -69,7 +76,7 @@ public final class ReplaySession: Sendable {
     /// - Returns: The same configuration.
     @discardableResult
     public static func install(in configuration: URLSessionConfiguration) -> URLSessionConfiguration {
-        SessionRegistry.bind(configuration, to: nil)
+        configuration.bind(to: .current)
         return configuration
     }
 
@@ -84,6 +91,7 @@ public final class ReplaySession: Sendable {
         }
         guard !last.hasEnded else { return [] }
         SessionRegistry.remove(self)
+        defer { turn.end() }
         for cleanUp in last.cleanUps { cleanUp() }
         let failures = last.failures + (settings.isStrict && succeeded ? strictFailures : [])
         let hasPassed = succeeded && failures.isEmpty && engine.misses.isEmpty
@@ -107,12 +115,18 @@ public final class ReplaySession: Sendable {
         let title = engine.redacted(request).title
         let miss = Miss(title: title, description: "refused \(title): \(SessionRegistry.lateRequest)")
         Console.note(miss.description)
+        NetworkPolicy.noteRefusal(of: title)
         return .failure(.miss(miss))
     }
 
     /// Lets requests through to this session's own server, which answers them under their real URLs.
     func letThrough(origin: String) {
         state.withLock { _ = $0.servedOrigins.insert(origin) }
+        SessionRegistry.add(server: origin, of: self)
+    }
+
+    func serves(origin: String) -> Bool {
+        state.withLock { $0.servedOrigins.contains(origin) }
     }
 
     /// Fails the test when it ends.

@@ -13,7 +13,7 @@ public func withCassette<Value>(
     let settings = Settings(
         .named(name), folder: folder, rules: rules, secrets: secrets, resend: resend, isStrict: strict, isTimed: timing,
         sourceFile: "\(file)")
-    return try await ReplaySession(settings).run(body)
+    return try await ReplaySession(settings, turn: .wait()).run(body)
 }
 
 /// Runs a synchronous `body` with a cassette. It must wait for its own requests.
@@ -37,7 +37,7 @@ public func withStubs<Value>(
     rules: [ReplayRule] = [], isolation: isolated (any Actor)? = #isolation,
     _ body: (ReplaySession) async throws -> Value
 ) async throws -> Value {
-    try await ReplaySession(Settings(.stubsOnly, rules: rules, sourceFile: "")).run(body)
+    try await ReplaySession(Settings(.stubsOnly, rules: rules, sourceFile: ""), turn: .wait()).run(body)
 }
 
 /// Runs a synchronous `body` with a session that has no cassette. It must wait for its own requests.

@@ -8,12 +8,14 @@ package struct FailureRun: Sendable {
     private let stub: StubHandle
 
     package init(
-        _ failure: StubFailure, of predicate: RequestPredicate, over name: String?, rules: [ReplayRule], file: String
+        _ failure: StubFailure, of predicate: RequestPredicate, over name: String?, rules: [ReplayRule], file: String,
+        turn: Turn = .immediate()
     ) throws {
         // The failure cuts the run short, so it must never record or refresh a cassette.
         session = try ReplaySession(
             Settings(
-                name.map { .named($0) } ?? .stubsOnly, rules: rules, sourceFile: file, environment: Settings.replayOnly)
+                name.map { .named($0) } ?? .stubsOnly, rules: rules, sourceFile: file, environment: Settings.replayOnly),
+            turn: turn
         )
         self.failure = failure
         self.predicate = predicate

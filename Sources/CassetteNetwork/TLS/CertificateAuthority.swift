@@ -74,7 +74,7 @@ package struct CertificateAuthority: Sendable {
 
     /// Returns only the certificate blocks of PEM text. The text may also hold a private key, which must not get into a
     /// bundle that anyone can read.
-    private static func certificates(in text: Bytes) -> [Bytes] {
+    static func certificates(in text: Bytes) -> [Bytes] {
         var blocks: [Bytes] = []
         var at: Int = 0
         while let start = text.find("-----BEGIN ", from: at) {

@@ -37,6 +37,7 @@ package final class Server: Sendable {
     let options: Options
     let target: Target?
     let listener: Listener
+    private let otherListeners: Locked<[Listener]> = Locked([])
     let source: Locked<Source>
     /// For each host whose TLS we terminated, whether any of its tunnels carried a request.
     private let tunnels: Locked<[String: Bool]> = Locked([:])
@@ -56,6 +57,16 @@ package final class Server: Sendable {
         self.listener = listener
         target = options.target.map(Target.init)
         source = Locked(Source(engine))
+        try accept(from: listener)
+    }
+
+    /// Also serves a listener that has the same address in another network namespace.
+    package func serve(alsoOn other: Listener) throws {
+        otherListeners.withLock { $0.append(other) }
+        try accept(from: other)
+    }
+
+    private func accept(from listener: Listener) throws {
         let full = HTTPError(503, "the limit of \(counted(options.connectionLimit, "open connection")) is reached")
         try listener.start(
             limit: options.connectionLimit,
@@ -67,6 +78,7 @@ package final class Server: Sendable {
     /// which would wait for a live request that is writing to a client that does not read.
     package func stop() {
         listener.stop()
+        for other in otherListeners.withLock({ $0 }) { other.stop() }
     }
 
     /// Whether the URL names this server, as it does when a client sends the base URL through the proxy.

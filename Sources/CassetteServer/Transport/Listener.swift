@@ -13,7 +13,17 @@ package final class Listener: Sendable {
     private let state: Locked<State>
 
     /// Binds the port now, so that a port in use is reported before anything else starts. Port 0 chooses a free one.
-    package init(host: String = "127.0.0.1", port: Int = 0) throws {
+    package convenience init(host: String = "127.0.0.1", port: Int = 0) throws {
+        self.init(listening: try Self.listeningSocket(host: host, port: port))
+    }
+
+    package init(listening socket: Socket) {
+        socket.setBlocking(false)
+        address = SocketAddress(of: socket)
+        state = Locked(State(socket: socket))
+    }
+
+    package static func listeningSocket(host: String, port: Int) throws -> Socket {
         let wanted = try SocketAddress(host: host, port: port)
         let socket = Socket(family: wanted.family)
         socket?.set(SO_REUSEADDR, to: Int32(1))
@@ -24,9 +34,7 @@ package final class Listener: Sendable {
                 ? "give --host an address of this machine" : "choose another --port, or leave it out to get a free one"
             throw CassetteError(.badInput, "cannot listen on \(wanted.host):\(port): \(systemMessage(code)); \(advice)")
         }
-        socket.setBlocking(false)
-        address = SocketAddress(of: socket)
-        state = Locked(State(socket: socket))
+        return socket
     }
 
     var isStopping: Bool { state.withLock { $0.isStopping } }

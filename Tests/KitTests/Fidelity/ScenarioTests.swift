@@ -2,6 +2,8 @@ import CassetteCore
 import CassetteTesting
 import TestSupport
 
+@testable import CassetteKit
+
 @Suite struct ScenarioTests {
     @Test(arguments: Scenario.all) func theAppCannotTellWhoAnswers(scenario: Scenario) async throws {
         let folder = try Folder()
@@ -25,10 +27,11 @@ import TestSupport
         let connections = origin.connectionCount
         let requests = origin.requests.count
         try await folder.session(strict: true) { try await check("on replay", $0.configure(.ephemeral)) }
+        try await folder.session(strict: true) { _ in try await check("on replay, with no preparation", .ephemeral) }
 
         if scenario.foundationBug == nil, scenario.unservable == nil {
             try await folder.session(strict: true) {
-                try await check("served", .ephemeral, base: $0.serve(target: origin.url).absoluteString)
+                try await check("served", .uncaught, base: $0.serve(target: origin.url).absoluteString)
             }
         }
         // A busy origin may count a timed-out request late, so the counts of such a scenario are not compared.

@@ -69,11 +69,11 @@ import TestSupport
         #expect(origin.requests.count == 2)
     }
 
-    @Test(arguments: ChildTests.allCases) func recordingPointsOutASessionThatIsNotCaught(child: ChildTests) throws {
+    @Test(arguments: ChildTests.allCases) func recordingPointsOutAClientThatIsNotCaught(child: ChildTests) throws {
         let origin = try Origin { _ in .json("{}") }
         let (_, log) = try child.run("Uncaught", api: origin.url, in: folder, .record)
         #expect(log.includes("Uncaught.json is empty"), "\(log)")
-        #expect(log.includes("its URLSession is not caught"), "\(log)")
+        #expect(log.includes("its client is not caught"), "\(log)")
     }
 
     @Test func processesThatShareACassetteKeepEachOthersInteractions() throws {

@@ -23,18 +23,13 @@ import TestSupport
     /// No session sends a request before all have begun, so this would hang if sessions ran one at a time.
     @Test func cassettesThatAreAllLiveAtOnceGiveTheirOwnAnswers() async throws {
         let folder = try Folder()
-        let waiting = Locked([CheckedContinuation<Void, Never>]())
+        let barrier = Barrier(count: 200)
         for number in 0..<200 { try folder.write("\(number).json", answering: ["https://shop.test/me": "[\(number)]"]) }
         try await withThrowingTaskGroup { group in
             for number in 0..<200 {
                 group.addTask {
                     try await withCassette("\(number)", in: folder.url) { _ in
-                        await withCheckedContinuation { continuation in
-                            waiting.withLock { all in
-                                all.append(continuation)
-                                if all.count == 200 { for each in all { each.resume() } }
-                            }
-                        }
+                        await barrier.arrive()
                         try await Self.requestTwentyTimes(as: number)
                     }
                 }

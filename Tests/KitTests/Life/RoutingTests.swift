@@ -42,14 +42,11 @@ private enum Backend {
         }
     }
 
-    @Test(.stubs) func outsideItsTasksARequestIsRefusedWhileSeveralSessionsAreLive() async throws {
-        let origin = try Origin.site()
+    @Test(.stubs) func aSessionsOwnURLSessionWorksFromAnyThreadWhileSeveralAreLive() async throws {
         try await withStubs { replay in
             replay.stub(.any, with: .status(201))
-            #expect(await Task.detached { await URLSession.shared.get(origin.url) }.value == "refused")
-            #expect(await Task.detached { await replay.urlSession.get(origin.url) }.value == "201")
+            #expect(await Task.detached { await replay.urlSession.get("https://shop.test") }.value == "201")
         }
-        #expect(origin.connectionCount == 0)
     }
 
     @Test func aLateRequestNeverUsesAnotherTestsCassetteOrTheNetwork() async throws {

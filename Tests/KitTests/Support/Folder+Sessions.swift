@@ -25,7 +25,7 @@ extension Folder {
         let settings = Settings(
             source, folder: url, rules: rules, secrets: secrets, resend: resend, isStrict: strict, sourceFile: "",
             environment: variables)
-        return try await ReplaySession(settings).run(body)
+        return try await ReplaySession(settings, turn: .wait()).run(body)
     }
 
     /// Writes a cassette that answers a GET of each URL with its JSON.

@@ -2,6 +2,7 @@
 
 import CassetteTesting
 import CassetteXCTest
+import TestSupport
 
 private let api = ChildTests.api ?? ""
 private let tenant = "plain-looking-word"
@@ -48,9 +49,32 @@ final class XCTestSubject: XCTestCase {
         await signIn(replay)
     }
 
-    func testUncaught() async throws {
+    func testUncaught() throws {
         try useCassette()
-        await URLSession(configuration: .ephemeral).get(api)
+        try Child.run(["curl", "-s", api])
+    }
+
+    func testWithoutCassette() async {
+        await URLSession(configuration: .default).get(api + "/price")
+    }
+
+    func testAfterCassette() async throws {
+        try withStubs { _ in }
+        await URLSession.shared.get(api + "/price")
+    }
+
+    func testServing() async throws {
+        let replay = try useCassette(rules: [.passThrough("/live")])
+        let base = try replay.serve(target: api)
+        let answers = await [Singleton.shared.get("\(base)/price"), Singleton.shared.get(api + "/live")]
+        XCTAssertEqual(answers, ["200 {}", "200 {}"])
+    }
+
+    func testWebSocket() async throws {
+        try useStubs()
+        let socket = URLSession.shared.webSocketTask(with: url(api))
+        socket.resume()
+        _ = try? await socket.receive()
     }
 
     func testStrict() throws {
@@ -103,8 +127,33 @@ final class XCTestSubject: XCTestCase {
         try await signIn(.current)
     }
 
-    @Test(.cassette) func runUncaught() async {
-        await URLSession(configuration: .ephemeral).get(api)
+    @Test(.cassette) func runUncaught() throws {
+        try Child.run(["curl", "-s", api])
+    }
+
+    @Test func runWithoutCassette() async {
+        await URLSession(configuration: .default).get(api + "/price")
+    }
+
+    @Test func runAfterCassette() async throws {
+        try withStubs { _ in }
+        await URLSession.shared.get(api + "/price")
+    }
+
+    @Test(.cassette(rules: [.passThrough("/live")])) func runServing() async throws {
+        let base = try ReplaySession.current.serve(target: api)
+        #expect(await Singleton.shared.get("\(base)/price") == "200 {}")
+        #expect(await Singleton.shared.get(api + "/live") == "200 {}")
+    }
+
+    @Test(.stubs) func runWebSocket() async {
+        let socket = URLSession.shared.webSocketTask(with: url(api))
+        socket.resume()
+        _ = try? await socket.receive()
+    }
+
+    @Test(.stubs.concurrent) func runAmbiguous() async {
+        _ = try? await withStubs { _ in await Singleton.shared.get(api) }
     }
 
     @Test(.cassette("shared", strict: true)) func runStrict() {}

@@ -1,0 +1,19 @@
+// What Apple's Foundation exports beyond the toolchain's. These are only compiled against, and never run.
+
+@_exported import Darwin
+@_exported import Foundation
+@_exported import FoundationNetworking
+
+public final class CFRunLoop {}
+public func CFRunLoopGetCurrent() -> CFRunLoop! { fatalError() }
+public func CFRunLoopWakeUp(_ runLoop: CFRunLoop!) { fatalError() }
+
+public struct Selector: Sendable {}
+public typealias IMP = OpaquePointer
+public typealias Method = OpaquePointer
+public func NSSelectorFromString(_ name: String) -> Selector { fatalError() }
+public func class_getClassMethod(_ type: AnyClass?, _ name: Selector) -> Method? { fatalError() }
+public func method_getImplementation(_ method: Method) -> IMP { fatalError() }
+@discardableResult
+public func method_setImplementation(_ method: Method, _ implementation: IMP) -> IMP { fatalError() }
+public func imp_implementationWithBlock(_ block: Any) -> IMP { fatalError() }

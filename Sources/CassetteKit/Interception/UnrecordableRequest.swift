@@ -1,0 +1,42 @@
+import CassetteCore
+
+/// A request that would reach the network, but that no cassette can hold, because a URLProtocol cannot serve it.
+struct UnrecordableRequest {
+    private let isWebSocket: Bool
+    /// The request as rules see it, with an HTTP scheme.
+    let message: HTTPRequest?
+
+    /// The HTTP scheme that stands for each of the other schemes that URLSession loads from the network.
+    private static let schemes: [String: String] = ["ws": "http", "wss": "https", "ftp": "http"]
+
+    /// Fails for plain HTTP, and for a scheme that needs no network.
+    init?(_ request: URLRequest, task: URLSessionTask? = nil) {
+        guard let url = request.url, let scheme = url.scheme?.lowercased() else { return nil }
+        // On Apple platforms a WebSocket's handshake arrives as an HTTP request.
+        let isHandshake =
+            task is URLSessionWebSocketTask
+            || request.value(forHTTPHeaderField: "Upgrade")?.equalsIgnoringCase("websocket") == true
+        guard let httpScheme = Self.schemes[scheme] ?? (isHandshake ? scheme : nil) else { return nil }
+        isWebSocket = scheme != "ftp"
+        message = HTTPURL(httpScheme + url.absoluteString.dropFirst(scheme.count)).map { HTTPRequest(url: $0) }
+    }
+
+    var reason: String {
+        let rule = "rules: [.passThrough(\"\(message?.url.host.printable ?? "HOST")\")]"
+        guard isWebSocket else { return "FTP cannot be recorded or replayed. To let it connect, add \(rule)" }
+        return "a WebSocket task cannot be recorded or replayed inside the test's process. "
+            + "Give the client the base URL from replay.serve(target:), or let it connect with \(rule)"
+    }
+}
+
+extension ReplaySession {
+    /// Whether the request may connect by itself, because it goes to this session's own server or is passed through.
+    func letsConnect(_ request: UnrecordableRequest) -> Bool {
+        guard let message = request.message, !hasEnded, !blocks(request) else { return false }
+        return serves(origin: message.url.origin) || engine.cassettes.applies(.passThrough, to: message)
+    }
+
+    func blocks(_ request: UnrecordableRequest) -> Bool {
+        request.message.map { engine.cassettes.applies(.block, to: $0) } ?? false
+    }
+}

@@ -1,0 +1,100 @@
+import CassetteCore
+import CassetteTesting
+import TestSupport
+
+@Suite struct CatchingTests {
+    let folder: Folder
+
+    init() throws {
+        folder = try Folder()
+    }
+
+    @Test(arguments: AppClient.allCases) func replayOpensNoConnection(client: AppClient) async throws {
+        let origin = try Origin { _ in .json(#"["live"]"#) }
+        try folder.write(answering: [origin.url + "/a": #"["recorded"]"#])
+        let get = client.make()
+
+        #expect(try await folder.session { _ in await get(origin.url + "/a") } == #"200 ["recorded"]"#)
+        let miss = await errorMessage { _ = try await folder.session { _ in await get(origin.url + "/b") } }
+
+        #expect(miss.hasPrefix("No recording answers GET \(origin.url)/b"))
+        #expect(try origin.settledConnectionCount() == 0)
+    }
+
+    @Test(arguments: AppClient.allCases) func recordsAndRefreshes(client: AppClient) async throws {
+        let price = Locked(5)
+        let origin = try Origin { _ in .json("[\(price.withLock { $0 })]") }
+        let get = client.make()
+        func ask(_ variables: Variables) async throws -> String {
+            try await folder.session(variables) { _ in await get(origin.url + "/price") }
+        }
+
+        #expect(try await ask(.record) == "200 [5]")
+        price.withLock { $0 = 6 }
+        #expect(try await ask(.check) == "200 [5]")
+        #expect(try await ask(.refresh) == "200 [6]")
+        #expect(origin.requests.count == 3)
+        origin.stop()
+        #expect(try await ask([:]) == "200 [6]")
+    }
+
+    @Test(arguments: AppClient.allCases) func outsideACassetteTheRequestIsLive(client: AppClient) async throws {
+        let origin = try Origin { _ in .json(#"["live"]"#) }
+        let get = try withStubs { _ in client.make() }
+        #expect(await get(origin.url + "/a") == #"200 ["live"]"#)
+    }
+
+    @Test func aStubbedDeleteStaysOffTheServer() async throws {
+        let origin = try Origin { _ in .json("{}") }
+        try await withStubs { replay in
+            replay.stub(.method("DELETE"), with: .status(204))
+            #expect(await URLSession(configuration: .default).send(URLRequest("DELETE", origin.url)) == "204")
+        }
+        #expect(try origin.settledConnectionCount() == 0)
+    }
+
+    #if os(Linux)
+        /// No test sends a request before all forty are live, and all use the same clients and the same URL.
+        @Test func fortyParallelTestsShareEachKindOfClient() async throws {
+            let origin = try Origin { _ in .json(#"["live"]"#) }
+            let clients = AppClient.allCases.map { $0.make() }
+            let barrier = Barrier(count: 40)
+            try await withThrowingTaskGroup { group in
+                for number in 0..<40 {
+                    try folder.write("\(number).json", answering: [origin.url + "/me": "[\(number)]"])
+                    group.addTask {
+                        try await withCassette("\(number)", in: folder.url) { replay in
+                            await barrier.arrive()
+                            for get in clients { #expect(await get(origin.url + "/me") == "200 [\(number)]") }
+                            #expect(replay.requests.count == clients.count)
+                        }
+                    }
+                }
+                try await group.waitForAll()
+            }
+            #expect(try origin.settledConnectionCount() == 0)
+        }
+
+        @Test func aSessionMadeDuringACassetteKeepsItsCacheForAfterwards() async throws {
+            let origin = try Origin { _ in .json(#"["live"]"#) }
+            let address = url(origin.url + "/a")
+            let cache = URLCache(memoryCapacity: 1 << 20, diskCapacity: 0, diskPath: nil)
+            let head = HTTPURLResponse(url: address, statusCode: 200, httpVersion: nil, headerFields: [:])
+            let cached = CachedURLResponse(response: try #require(head), data: Data("cached".utf8))
+            let request = URLRequest(url: address, cachePolicy: .returnCacheDataElseLoad)
+            cache.storeCachedResponse(cached, for: request)
+
+            let session = try await withStubs { replay in
+                replay.stub(.any, with: .text("stubbed"))
+                let configuration = URLSessionConfiguration.default
+                configuration.urlCache = cache
+                let session = URLSession(configuration: configuration)
+                #expect(await session.send(request) == "200 stubbed")
+                #expect(session.configuration.urlCache === cache)
+                return session
+            }
+
+            #expect(await session.send(request) == "200 cached")
+        }
+    #endif
+}
