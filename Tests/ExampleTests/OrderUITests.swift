@@ -15,15 +15,19 @@ final class OrderUITests: XCTestCase {
 
     /// Stands in for `XCUIApplication`: runs Tests/ExampleApp, and returns what it showed.
     private func launchApp(environment: [String: String]) throws -> String {
-        let tests = Bundle(for: Self.self).bundleURL
-        let products = tests.pathExtension == "xctest" ? tests.deletingLastPathComponent() : tests
-        let app = Process()
-        let screen = Pipe()
-        app.executableURL = products.appendingPathComponent("ExampleApp")
-        app.environment = environment
-        app.standardOutput = screen
-        try app.run()
-        defer { app.waitUntilExit() }
-        return String(decoding: screen.fileHandleForReading.readDataToEndOfFile(), as: UTF8.self)
+        #if os(Linux) || os(macOS)
+            let tests = Bundle(for: Self.self).bundleURL
+            let products = tests.pathExtension == "xctest" ? tests.deletingLastPathComponent() : tests
+            let app = Process()
+            let screen = Pipe()
+            app.executableURL = products.appendingPathComponent("ExampleApp")
+            app.environment = environment
+            app.standardOutput = screen
+            try app.run()
+            defer { app.waitUntilExit() }
+            return String(decoding: screen.fileHandleForReading.readDataToEndOfFile(), as: UTF8.self)
+        #else
+            throw XCTSkip("this platform has no Process")
+        #endif
     }
 }

@@ -2,7 +2,7 @@ import CassetteCore
 import CassetteTesting
 import TestSupport
 
-@Suite struct ParallelTests {
+@Suite(.needsTaskOfRequest) struct ParallelTests {
     /// Every test requests the same URL, and half of them use `URLSession.shared`.
     private static func requestTwentyTimes(as number: Int) async throws {
         let replay = try ReplaySession.current

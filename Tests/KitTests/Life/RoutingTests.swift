@@ -22,7 +22,7 @@ private enum Backend {
         #expect(replay.requests.map { $0.header("X-App") } == ["shop", "shop"])
     }
 
-    @Test(.stubs) func aSingletonServesEachTestAndNothingBetweenThem() async throws {
+    @Test(.stubs, .needsTaskOfRequest) func aSingletonServesEachTestAndNothingBetweenThem() async throws {
         let origin = try Origin.site()
         for status in [201, 202] {
             try await withStubs { replay in
@@ -34,7 +34,7 @@ private enum Backend {
         #expect(origin.connectionCount == 0)
     }
 
-    @Test(.stubs) func aTestWithNoSessionNeverGetsAnothers() async throws {
+    @Test(.stubs, .needsTaskOfRequest) func aTestWithNoSessionNeverGetsAnothers() async throws {
         let origin = try Origin.site()
         await SessionRegistry.$scoped.withValue(nil) {
             #expect(await errorMessage { _ = try ReplaySession.current }.includes("no cassette is in use here"))
@@ -49,7 +49,7 @@ private enum Backend {
         }
     }
 
-    @Test func aLateRequestNeverUsesAnotherTestsCassetteOrTheNetwork() async throws {
+    @Test(.needsTaskOfRequest) func aLateRequestNeverUsesAnotherTestsCassetteOrTheNetwork() async throws {
         let origin = try Origin.site()
         let gate = AsyncStream.makeStream(of: Void.self)
         let (session, lateTask) = try withStubs { replay in

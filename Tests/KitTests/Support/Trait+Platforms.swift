@@ -1,0 +1,12 @@
+import CassetteTesting
+
+extension Trait where Self == ConditionTrait {
+    /// For a test whose requests are told apart by the task that started them.
+    static var needsTaskOfRequest: Self {
+        #if canImport(FoundationNetworking)
+            .enabled(if: true)
+        #else
+            .disabled("Apple's URLSession does not show which task started a request")
+        #endif
+    }
+}
