@@ -28,8 +28,10 @@ package enum Digest: CaseIterable, Sendable {
     }
 
     private static func crc(_ bytes: Bytes, polynomial: UInt64, byteCount: Int) -> Bytes {
-        let table = (0..<256).map {
-            (0..<8).reduce(UInt64($0)) { value, _ in value & 1 == 1 ? value >> 1 ^ polynomial : value >> 1 }
+        let table: [UInt64] = (0..<256).map { (byte: UInt64) in
+            var value = byte
+            for _ in 0..<8 { value = value.isMultiple(of: 2) ? value >> 1 : (value >> 1) ^ polynomial }
+            return value
         }
         let ones = UInt64.max >> UInt64(64 - 8 * byteCount)
         let sum = bytes.reduce(ones) { table[Int(UInt8(truncatingIfNeeded: $0) ^ $1)] ^ $0 >> 8 } ^ ones
