@@ -18,7 +18,7 @@ let package: Package = Package(
         .target(name: "CassetteXCTest", dependencies: ["CassetteKit", "CProcessStart"]),
         .target(name: "CassetteTesting", dependencies: ["CassetteKit", "CProcessStart"]),
         .target(
-            name: "CassetteNetwork", dependencies: ["CassetteCore", "CassetteServer", "CCurl", "COpenSSL", "CZlib"]),
+            name: "CassetteNetwork", dependencies: ["CassetteCore", "CassetteServer", "CCurl", "COpenSSL"]),
         .target(name: "CassetteInterchange", dependencies: ["CassetteCore", "CYAML"]),
         .target(name: "CassetteReview", dependencies: ["CassetteCore"]),
         .executableTarget(
@@ -33,7 +33,6 @@ let package: Package = Package(
         .systemLibrary(name: "CNamespace"),
         .systemLibrary(name: "COpenSSL"),
         .systemLibrary(name: "CYAML"),
-        .systemLibrary(name: "CZlib"),
 
         .target(name: "TestSupport", dependencies: ["CassetteCore"], path: "Tests/TestSupport"),
         .testTarget(name: "CoreTests", dependencies: ["CassetteCore", "TestSupport"]),

@@ -55,7 +55,7 @@ extension Arguments {
         for kind in RuleKind.all {
             for text in values(.rule(kind)) { try naming(.rule(kind)) { try rules.add(kind, text) } }
         }
-        return rules
+        return try naming(.rule(.proto)) { try rules.loadingDescriptors(from: ".") }
     }
 
     func patterns(_ option: Option) throws -> [RequestPattern] {

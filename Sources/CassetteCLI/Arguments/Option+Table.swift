@@ -41,7 +41,13 @@ extension Option {
     static let rules: [Option] = RuleKind.all.map(rule)
 
     static func rule(_ kind: RuleKind) -> Option {
-        let value = kind.syntax == .requestPattern ? "PATTERN" : kind.choices.isEmpty ? "FIELD" : "WHEN"
+        let value =
+            switch kind.syntax {
+            case .field, .fieldOrPart, .header: "FIELD"
+            case .requestPattern: "PATTERN"
+            case .descriptorSet: "FILE"
+            case .choice: "WHEN"
+            }
         return Option(name: kind.flag, value: value, choices: kind.choices, help: kind.help)
     }
 }

@@ -33,7 +33,8 @@ private func runShow(_ arguments: Arguments) throws -> ExitStatus {
     let secrets = try arguments.secrets()
     func interactions(in path: String) throws -> [Interaction] {
         let file = try CassetteFile.load(path)
-        return Redactor(rules: file.rules, named: secrets).learnAndRedact(file.cassette.interactions)
+        return Redactor(rules: file.rules, named: secrets).learnAndRedact(file.cassette.interactions).map(
+            file.rules.typed)
     }
     if [.interaction, .body, .curl].contains(where: arguments.has) {
         guard !arguments.has(.body) || !arguments.has(.curl) else {

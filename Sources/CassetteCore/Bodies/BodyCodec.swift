@@ -5,33 +5,52 @@ protocol BodyCodec: Sendable {
     var name: String { get }
     /// Whether a client reads fields out of such a body, so that a change to another format breaks the client.
     var hasFields: Bool { get }
+
     /// Returns nil if the bytes are not in this format. The bytes are never empty.
-    func tree(of bytes: Bytes, headers: Headers) -> BodyNode?
+    func tree(of source: BodySource) -> BodyNode?
 }
 
 extension BodyCodec {
     var hasFields: Bool { true }
 }
 
-/// A part of a body's tree. Ranges are in the bytes that the codec was given.
-indirect enum BodyNode {
-    /// A member with no name is the object's own value, such as the text of an XML element that has attributes.
-    typealias Member = (name: String?, node: BodyNode)
+/// The bytes that a codec is given, and what is known about them.
+struct BodySource {
+    /// What a body and the bodies inside it share while they are read.
+    final class Reading {
+        /// How many more bytes may come out of decompression.
+        var decompressionBudget: Int = Limits.decodedBody
+        /// Why a part of the body could not be read, in words that follow "a body".
+        var problem: String?
+    }
 
-    case value(Range<Int>, Spelling)
-    /// A name may repeat.
-    case object([Member])
-    case array([BodyNode])
-    /// A series of events, each with the name of its type if the format gives it one.
-    case events([Member])
-    /// JSON that starts at an offset. It keeps its own tree, which is much cheaper to build.
-    case json(JSONValue, offset: Int)
-    /// A value that itself holds a body. The ranges of the inner tree refer to the decoded value.
-    case embedded(Range<Int>, Spelling, BodyNode)
+    let bytes: Bytes
+    let headers: Headers
+    let mediaType: String?
+    let side: FieldPath.Side
+    let messageType: ProtoMessageType?
+    /// How many bodies this one is inside of.
+    private(set) var depth: Int = 0
+    private(set) var reading: Reading = Reading()
 
-    /// Returns a JSON node if the range holds an object or an array, and otherwise one plain value.
-    static func jsonOrText(in bytes: Bytes, at range: Range<Int>) -> BodyNode {
-        JSONValue(container: bytes.slice(range)).map { .json($0, offset: range.lowerBound) } ?? .value(range, .plain)
+    init(_ bytes: Bytes, headers: Headers, side: FieldPath.Side, messageType: ProtoMessageType? = nil) {
+        self.bytes = bytes
+        self.headers = headers
+        self.mediaType = bytes.isEmpty && side == .request ? nil : headers.mediaType
+        self.side = side
+        self.messageType = messageType
+    }
+
+    /// The source for a body inside this one.
+    func inner(_ bytes: Bytes, headers: Headers) -> BodySource {
+        var inner = BodySource(bytes, headers: headers, side: side, messageType: messageType)
+        inner.depth = depth + 1
+        inner.reading = reading
+        return inner
+    }
+
+    func note(problem: String) {
+        reading.problem = reading.problem ?? problem
     }
 }
 
@@ -39,20 +58,18 @@ indirect enum BodyNode {
 struct OpaqueCodec: BodyCodec {
     let name: String
     let hasFields: Bool = false
-    let recognises: @Sendable (Bytes, Headers) -> Bool
+    let spelling: Spelling
+    let recognises: @Sendable (BodySource) -> Bool
 
-    func tree(of bytes: Bytes, headers: Headers) -> BodyNode? {
-        recognises(bytes, headers) ? .value(0..<bytes.count, .plain) : nil
+    static let empty: OpaqueCodec = OpaqueCodec(name: "no body", spelling: .plain) { _ in false }
+    static let text: OpaqueCodec = OpaqueCodec(name: "text", spelling: .plain) { _ in true }
+    static let bytes: OpaqueCodec = bytes { _ in true }
+
+    static func bytes(where recognises: @escaping @Sendable (BodySource) -> Bool) -> OpaqueCodec {
+        OpaqueCodec(name: "bytes", spelling: .unknownBytes, recognises: recognises)
     }
-}
 
-struct JSONCodec: BodyCodec {
-    let name: String = "JSON"
-
-    func tree(of bytes: Bytes, headers: Headers) -> BodyNode? {
-        let json =
-            JSONValue(container: bytes)
-            ?? (headers.mediaType?.hasSuffix("json") == true ? try? JSONValue(parsing: bytes) : nil)
-        return json.map { .json($0, offset: 0) }
+    func tree(of source: BodySource) -> BodyNode? {
+        recognises(source) ? .value(0..<source.bytes.count, spelling) : nil
     }
 }

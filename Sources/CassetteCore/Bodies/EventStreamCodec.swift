@@ -22,10 +22,13 @@ struct EventStreamCodec: BodyCodec {
         lines.filter { text.hasPrefix(field, at: $0.lowerBound) }.map { text.trimming($0.dropFirst(field.count)) }
     }
 
-    func tree(of body: Bytes, headers: Headers) -> BodyNode? {
-        guard headers.isStream else { return nil }
+    func tree(of source: BodySource) -> BodyNode? {
+        let body = source.bytes
+        guard source.mediaType.map(Headers.streamTypes.contains) == true, source.reading.problem == nil else {
+            return nil
+        }
         let lines = body.ranges(separatedBy: .lineFeed).map(body.trimming)
-        guard headers.mediaType == "text/event-stream" else {
+        guard source.mediaType == "text/event-stream" else {
             return .events(lines.filter { !$0.isEmpty }.map { (nil, .jsonOrText(in: body, at: $0)) })
         }
         return .events(lines.split(whereSeparator: \.isEmpty).compactMap { event(of: $0, in: body) })

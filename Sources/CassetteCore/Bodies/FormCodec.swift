@@ -2,11 +2,12 @@
 struct FormCodec: BodyCodec {
     let name: String = "a form"
 
-    func tree(of bytes: Bytes, headers: Headers) -> BodyNode? {
+    func tree(of source: BodySource) -> BodyNode? {
+        let bytes = source.bytes
         guard bytes.find(.equals) != nil, bytes.isUTF8 else { return nil }
         let nameEnd = bytes.skip(from: 0) { $0.isWord || $0.isOne(of: ".%[]") }
         let isForm =
-            headers.mediaType.map { $0 == "application/x-www-form-urlencoded" }
+            source.mediaType.map { $0 == "application/x-www-form-urlencoded" }
             ?? (bytes.hasPrefix("=", at: nameEnd) && !bytes.contains(where: \.isSpace))
         return isForm
             ? .object(Self.pairs(in: bytes, at: 0..<bytes.count).map { ($0.name, .value($0.value, .form)) }) : nil

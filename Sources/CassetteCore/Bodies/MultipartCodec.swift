@@ -2,39 +2,59 @@
 struct MultipartCodec: BodyCodec {
     let name: String = "multipart"
 
-    /// The boundary is taken from the first line, so that a cassette needs no header to be understood.
-    func tree(of body: Bytes, headers _: Headers) -> BodyNode? {
-        let start = body.hasPrefix("\r\n--") ? 2 : 0
-        guard body.hasPrefix("--", at: start), let lineEnd = body.find("\r\n", from: start), lineEnd - start > 2,
-            lineEnd < 200
+    private static let part: Spelling = HeaderBlock.spelling(hasStartLine: false)
+
+    func tree(of source: BodySource) -> BodyNode? {
+        let body = source.bytes
+        guard let start = firstDelimiter(in: source), let lineEnd = body.find(.lineFeed, from: start),
+            lineEnd - start < 200,
+            case let line = body.trimming(start..<lineEnd), line.count > 2
         else { return nil }
-        let delimiter = Bytes(joining: ["\r\n", body.slice(start..<lineEnd)])
+        let newline: Bytes = body[lineEnd - 1] == .carriageReturn ? "\r\n" : "\n"
+        let delimiter = Bytes(joining: [newline, body.slice(line)])
         var parts: [BodyNode.Member] = []
-        var at = lineEnd
+        var at = line.upperBound
         while !body.hasPrefix("--", at: at) {
-            guard let headEnd = body.find("\r\n\r\n", from: at), let end = body.find(delimiter, from: headEnd + 2)
+            guard let partStart = body.find(.lineFeed, from: at).map({ $0 + 1 }),
+                let end = next(delimiter, in: body, from: at)
             else { return nil }
-            let content = BodyNode.jsonOrText(in: body, at: min(headEnd + 4, end)..<end)
-            let name = parameter("name", in: body, head: at..<headEnd).map { body.slice($0).string }
-            let file = parameter("filename", in: body, head: at..<headEnd).map {
-                BodyNode.object([("@filename", .value($0, .plain)), (nil, content)])
-            }
-            parts.append((name ?? String(parts.count), file ?? content))
+            let range = min(partStart, end)..<end
+            let (name, node) = part(body.slice(range), of: source)
+            parts.append((name ?? String(parts.count), .embedded(range, Self.part, node)))
             at = end + delimiter.count
         }
         return .object(parts)
     }
 
-    /// Returns the range of the value of a `Content-Disposition` parameter, without its quotes.
-    private func parameter(_ name: String, in body: Bytes, head: Range<Int>) -> Range<Int>? {
-        let text = Bytes(body.slice(head).map(\.lowercased))
-        guard let start = text.find("content-disposition:") else { return nil }
-        let line = text.slice(from: start, to: text.find("\r\n", from: start))
-        guard
-            let pair = line.ranges(separatedBy: .semicolon).map(line.trimming).first(where: {
-                line.hasPrefix("\(name)=", at: $0.lowerBound)
-            })
-        else { return nil }
-        return body.unquoting(pair.dropFirst(name.count + 1).shifted(by: head.lowerBound + start))
+    /// The boundary is taken from the first line where it can be, so that a cassette needs no header to be understood.
+    private func firstDelimiter(in source: BodySource) -> Int? {
+        let start = source.bytes.skip(from: 0) { $0 == .carriageReturn || $0 == .lineFeed }
+        if source.bytes.hasPrefix("--", at: start) { return start }
+        guard source.mediaType?.hasPrefix("multipart/") == true else { return nil }
+        return source.headers.contentTypeParameter("boundary").flatMap { source.bytes.find("\n--\($0)") }.map { $0 + 1 }
+    }
+
+    /// The boundary of an inner multipart may start with the outer one, so a delimiter must end its line.
+    private func next(_ delimiter: Bytes, in body: Bytes, from start: Int) -> Int? {
+        var from = start
+        while let found = body.find(delimiter, from: from) {
+            from = found + delimiter.count
+            if from == body.count || body[from].isSpace || body.hasPrefix("--", at: from) { return found }
+        }
+        return nil
+    }
+
+    private func part(_ text: Bytes, of source: BodySource) -> (name: String?, node: BodyNode) {
+        let block = HeaderBlock(in: text, from: 0)
+        func parameter(_ name: String) -> Range<Int>? {
+            block.range(of: "Content-Disposition").flatMap {
+                text.slice($0).parameterRange(name)?.shifted(by: $0.lowerBound)
+            }
+        }
+        var others = block
+        others.removeLines(named: "Content-Disposition")
+        let file: [BodyNode.Member] = parameter("filename").map { [("@filename", .value($0, .plain))] } ?? []
+        let members = file + others.members(in: text, of: source, defaultType: "text/plain")
+        return (parameter("name").map { text.slice($0).string }, .object(members))
     }
 }

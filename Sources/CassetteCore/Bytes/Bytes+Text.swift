@@ -1,4 +1,10 @@
 extension Bytes {
+    /// Joins the pieces, or fails if one of them is nil.
+    init?(joiningAll pieces: [Bytes?]) {
+        guard !pieces.contains(nil) else { return nil }
+        self.init(joining: pieces.compactMap { $0 })
+    }
+
     package func hasSuffix(_ suffix: Bytes) -> Bool {
         hasPrefix(suffix, at: count - suffix.count)
     }
@@ -35,6 +41,14 @@ extension Bytes {
     func unquoting(_ range: Range<Int>) -> Range<Int> {
         let isQuoted = range.count >= 2 && self[range.lowerBound] == .quote && self[range.upperBound - 1] == .quote
         return isQuoted ? range.dropFirst().dropLast() : range
+    }
+
+    /// The range of a parameter's value in a header value such as `form-data; name="a"`, without its quotes.
+    func parameterRange(_ name: String) -> Range<Int>? {
+        let pair = ranges(separatedBy: .semicolon).map(trimming).first {
+            slice($0.prefix(name.utf8.count + 1)).string.equalsIgnoringCase(name + "=")
+        }
+        return pair.map { unquoting($0.dropFirst(name.utf8.count + 1)) }
     }
 
     /// The ranges between `<` and `>`, where a `Link` header has its URLs.

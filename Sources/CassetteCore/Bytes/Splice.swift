@@ -7,6 +7,10 @@ package struct Splice: Sendable {
         self.range = range
         self.replacement = replacement
     }
+
+    var keepsLength: Bool { range.count == replacement.count }
+
+    func shifted(by offset: Int) -> Splice { Splice(range.shifted(by: offset), with: replacement) }
 }
 
 extension Bytes {

@@ -14,8 +14,8 @@ struct BodyComparison {
         let oldBytes = old.body.bytes
         let newBytes = new.body.bytes
         guard oldBytes != newBytes else { return }
-        let before = ParsedBody(oldBytes, headers: old.headers, side: Message.side)
-        let after = ParsedBody(newBytes, headers: new.headers, side: Message.side)
+        let before = ParsedBody(oldBytes, headers: old.headers, side: Message.side, messageType: old.body.messageType)
+        let after = ParsedBody(newBytes, headers: new.headers, side: Message.side, messageType: new.body.messageType)
         if case (.json(let oldJSON, 0)?, .json(let newJSON, 0)?) = (before.tree, after.tree) {
             let comparison = JSONComparison(old: oldJSON, new: newJSON, root: root, context: context)
             differences = comparison.differences
@@ -27,16 +27,21 @@ struct BodyComparison {
             merged = Body(hasNewLayout ? layout.render(spliced) : spliced)
         } else {
             merged = new.body.applying(splicesKeepingValues(of: old, in: after))
-            compare(before, ParsedBody(merged.bytes, headers: new.headers, side: Message.side))
+            compare(
+                before,
+                ParsedBody(merged.bytes, headers: new.headers, side: Message.side, messageType: new.body.messageType))
             keepTimes(of: old.body)
         }
         if differences.isEmpty { merged = old.body }
     }
 
     private mutating func compare(_ old: ParsedBody, _ new: ParsedBody) {
-        if old.codec.hasFields, old.codec.name == new.codec.name, let before = old.json, let after = new.json {
-            guard case (.events(let oldEvents)?, .events(let newEvents)?) = (old.tree, new.tree) else {
-                return differences = JSONComparison(old: before, new: after, root: root, context: context).differences
+        if old.codec.hasFields, old.codec.name == new.codec.name, let trees = TreeComparison(old, new, root: root) {
+            let before = trees.old
+            let after = trees.new
+            guard case (.events(let oldEvents)?, .events(let newEvents)?) = (old.contentTree, new.contentTree) else {
+                return differences = trees.graded(
+                    JSONComparison(old: before, new: after, root: trees.root, context: context).differences)
             }
             compareEvents(
                 Events(before, names: oldEvents.map(\.name)), Events(after, names: newEvents.map(\.name)), at: old.root)
@@ -45,9 +50,9 @@ struct BodyComparison {
                 Difference(
                     root, .retyped, old.bytes.isEmpty ? .additive : .breaking, old: old.codec.name, new: new.codec.name)
             ]
-        } else if old.bytes != new.bytes, !context.ignore.covers(root) {
+        } else if old.content != new.content, !context.ignore.covers(root) {
             let sizes = Difference(root, .changed, old: old.bytes.sizeAndFingerprint, new: new.bytes.sizeAndFingerprint)
-            differences = [old.bytes.isText && new.bytes.isText ? lineDifference(old.bytes, new.bytes) : sizes]
+            differences = [old.content.isText && new.content.isText ? lineDifference(old.content, new.content) : sizes]
         }
     }
 

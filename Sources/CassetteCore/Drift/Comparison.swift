@@ -32,7 +32,9 @@ package struct Comparison: Sendable {
         if hasOtherOutcome {
             found = [outcomeChange]
         } else if before.headers.mediaType == after.headers.mediaType || found.severity != .breaking {
-            let bodies = BodyComparison(old: before, new: after, context: context)
+            let bodies = BodyComparison(
+                old: context.rules.typed(before, of: old.request), new: context.rules.typed(after, of: old.request),
+                context: context)
             found = found + bodies.differences
             body = bodies.merged
         }
@@ -72,7 +74,9 @@ package struct Comparison: Sendable {
 
 extension HTTPRequest {
     var withAnonymousPlaceholders: HTTPRequest {
-        rewriting { Placeholder.all(in: $1).map { Splice($0.range, with: Placeholder.text(Placeholder.anyName)) } }
+        rewritingText { text, _ in
+            Placeholder.all(in: text).map { Splice($0.range, with: Placeholder.text(Placeholder.anyName)) }
+        }
             ?? self
     }
 }

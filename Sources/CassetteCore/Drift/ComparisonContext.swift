@@ -1,5 +1,6 @@
 /// The rules that hold for one comparison.
 struct ComparisonContext {
+    let rules: Rules
     var ignore: FieldSet
     let watch: FieldSet
     let maps: FieldSet
@@ -9,6 +10,7 @@ struct ComparisonContext {
     let usedValues: UsedValues?
 
     init(_ rules: Rules, for request: HTTPRequest, usedValues: UsedValues? = nil) {
+        self.rules = rules
         ignore = FieldSet(rules[.ignore] + rules[.drop], for: request)
         unordered = FieldSet(rules[.unordered], for: request)
         watch = FieldSet(rules[.watch], for: request)

@@ -25,14 +25,14 @@ struct JSONComparison {
         generalPlace = root
         let shape = ShapePlace()
         let rules = ShapeComparison.Rules(
-            maps: context.maps.cursor(root.side, root.part), optional: context.optional.cursor(root.side, root.part))
+            maps: context.maps.cursor(at: root), optional: context.optional.cursor(at: root))
         var shapes = ShapeComparison(root: root)
         if groups == nil { shapes.compare([old], [new], at: shape, rules: rules) }
         for group in groups ?? [] {
             shapes.compareElements(group.old, group.new, step: .anyIndex, at: shape, rules: rules)
         }
         differences = shapes.differences
-        merged = walk(old, new, shape: shape, ignore: context.ignore.cursor(root.side, root.part)) ?? new.raw
+        merged = walk(old, new, shape: shape, ignore: context.ignore.cursor(at: root)) ?? new.raw
 
         for index in differences.indices where differences[index].count == 1 {
             guard let example = differences[index].example, differences[index].severity == .values else { continue }

@@ -115,6 +115,7 @@ final class OpenCassette: Sendable {
         let recording = matcher.interactions[index]
         guard var response = recording.response else { return nil }
         response.body = response.body.loaded
+        response = matcher.rules.typed(response, of: recording.request)
         let names = response.placeholderNames
         // An older release redacted bodies and left their checksums as they were.
         if !names.isEmpty, Placeholder.occurs(in: response.body.bytes) { response.removeStaleChecksums() }

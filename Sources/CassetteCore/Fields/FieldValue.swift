@@ -9,6 +9,8 @@ struct FieldValue {
     let raw: Bytes
     let range: Range<Int>
     let spelling: Spelling
+    /// Whether it is a string that holds JSON or XML, whose own values are shown after it.
+    var holdsDocument: Bool = false
 
     init(_ field: FieldPath, in text: Bytes, at range: Range<Int>, spelling: Spelling = .plain) {
         self.field = field
@@ -23,6 +25,9 @@ struct FieldValue {
     var isNumber: Bool { isLiteral && !value[0].isLetter }
     /// Whether it is a parameter of a query or a form.
     var isParameter: Bool { spelling === Spelling.form }
+
+    /// The splice that changes nothing. It keeps the values of a document in this string from being shown.
+    var unchanged: Splice { Splice(range, with: raw) }
 
     /// Returns the splice that puts a new value in its place, with the escapes that this place needs.
     func splice(_ value: Bytes) -> Splice { Splice(range, with: spelling.encode(value, raw)) }

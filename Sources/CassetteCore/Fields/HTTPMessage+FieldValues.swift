@@ -13,8 +13,21 @@ extension HTTPMessage {
             switch place {
             case .url(let url): collectSplices(change, over: url.forEachFieldValue)
             case .header(let header): collectSplices(change) { header.forEachFieldValue(in: text, side: Self.side, $0) }
-            case .body: ParsedBody(text, headers: headers, side: Self.side).splices(withLiterals: withLiterals, change)
+            case .body: parsedBody(text).splices(withLiterals: withLiterals, change)
             }
+        }
+    }
+
+    /// Returns the message with splices applied to all its text, or nil if there are none. Text in a compressed or
+    /// binary body is shown decoded, and the lengths around it are corrected.
+    func rewritingText(_ change: TextChange) -> Self? {
+        rewriting { place, text in
+            guard case .body = place else { return change(text, false) }
+            if !ParsedBody.mayEncodeText(text, headers: headers) {
+                let splices = change(text, false)
+                if splices.isEmpty || text[0] == UInt8(ascii: "{") && !text.hasControlBytes { return splices }
+            }
+            return parsedBody(text).tree?.textSplices(in: text, change) ?? []
         }
     }
 
@@ -49,7 +62,19 @@ extension HTTPMessage {
     /// Whether the URL, a header value or the body passes the test.
     func containsText(where test: (Bytes) -> Bool) -> Bool {
         if Self.side == .request, let request = self as? HTTPRequest, test(request.url.text) { return true }
-        return headers.contains { test(Bytes($0.value)) } || test(body.bytes)
+        if headers.contains(where: { test(Bytes($0.value)) }) { return true }
+        let bytes = body.bytes
+        guard ParsedBody.mayEncodeText(bytes, headers: headers) else { return test(bytes) }
+        var isFound = false
+        _ = parsedBody(bytes).tree?.textSplices(in: bytes) { text, _ in
+            isFound = isFound || test(text)
+            return []
+        }
+        return isFound
+    }
+
+    private func parsedBody(_ bytes: Bytes) -> ParsedBody {
+        ParsedBody(bytes, headers: headers, side: Self.side, messageType: body.messageType)
     }
 }
 

@@ -14,6 +14,13 @@ package struct Cassette: Sendable {
         self.interactions = interactions
     }
 
+    /// A copy whose rules name their files as seen from this path.
+    func placed(at path: String) -> Cassette {
+        var copy = self
+        copy.rules = rules.relative(to: Paths.folder(of: path))
+        return copy
+    }
+
     /// A copy that forgets its original text, so that it is written again in the standard layout.
     package var reformatted: Cassette {
         var fresh = Cassette(rules: rules, interactions: interactions)
@@ -57,7 +64,8 @@ package struct Interaction: Sendable {
     /// The outcome in words, such as "200", "timeout" or "200, then connectionLost".
     package var outcome: String {
         guard response != nil || error != nil else { return "cancelled" }
-        return [response.map { String($0.status) }, error?.rawValue].compactMap { $0 }.joined(separator: ", then ")
+        return [response.map { String($0.status) }, response?.grpcError?.description, error?.rawValue].compactMap { $0 }
+            .joined(separator: ", then ")
     }
 }
 

@@ -23,13 +23,14 @@ package struct CassetteFile: Sendable {
             try CassetteReader.read(text, path: path) { try SideFiles.read($0, beside: path) }
         }
         let text = try Disk.read(path)
-        let cassette: Cassette
+        var cassette: Cassette
         do {
             cassette = try read(text)
         } catch {
             guard path.hasSuffix(partialSuffix), let whole = PartialFile.closing(text) else { throw error }
             cassette = try read(whole)
         }
+        cassette.rules = try cassette.rules.loadingDescriptors(from: Paths.folder(of: path))
         return CassetteFile(
             path: path, cassette: cassette, text: text, inheritedRules: try RuleFile.inherited(by: path))
     }
@@ -73,7 +74,7 @@ package struct CassetteFile: Sendable {
     private static func write(_ cassette: Cassette, to path: String, replacing old: CassetteFile?) throws -> Bool {
         let sideFolder = SideFiles.folderName(for: path)
         var writer = CassetteWriter(sideFolder: sideFolder)
-        let text = writer.text(of: cassette)
+        let text = writer.text(of: cassette.placed(at: path))
         guard text != old?.text else { return false }
         guard text.count <= Limits.file else {
             throw CassetteError(

@@ -83,8 +83,7 @@ package struct CassetteWriter {
             if layout.render(bytes) == bytes { return json(bytes, layout) }
         }
         if bytes.isText {
-            let lines = bytes.ranges(separatedBy: .lineFeed).filter { $0.lowerBound < bytes.count }
-                .map { JSONOutput.text(bytes.slice($0.lowerBound..<min($0.upperBound + 1, bytes.count))) }
+            let lines = bytes.readablePieces(mediaType: message.headers.mediaType).map(JSONOutput.text)
             return [("text", lines.count == 1 ? lines[0] : .array(lines))]
         }
         guard bytes.count > SideFiles.threshold, let sideFolder else { return [("base64", .text(bytes.base64Encoded))] }

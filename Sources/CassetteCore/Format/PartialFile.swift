@@ -30,7 +30,7 @@ final class PartialFile {
     /// Starts the file again. The cassette must hold an interaction.
     func replace(with cassette: Cassette) throws {
         var writer = CassetteWriter(sideFolder: nil)
-        let text = writer.text(of: cassette)
+        let text = writer.text(of: cassette.placed(at: path))
         if let file { close(file) }
         file = nil
         try Disk.withFolderLock(of: path) {

@@ -4,10 +4,10 @@ package enum RuleFile {
 
     /// The rules of the nearest rule file above a cassette, which need not exist yet.
     package static func inherited(by cassettePath: String) throws -> Rules {
-        let folder = URL(fileURLWithPath: Paths.folder(of: cassettePath)).standardizedFileURL.path
+        let folder = Paths.absolute(Paths.folder(of: cassettePath))
         let candidates = Paths.folders(above: Paths.join(folder, name)).map { Paths.join($0, name) }
         guard let path = candidates.first(where: Paths.exists) else { return Rules() }
-        return try parse(Disk.read(path), path: path)
+        return try parse(Disk.read(path), path: path).loadingDescriptors(from: Paths.folder(of: path))
     }
 
     /// Reads a rule file. The rules may be at the top level, or under `rules` as they are in a cassette.

@@ -24,6 +24,8 @@ package struct Body: Sendable {
     }
 
     let storage: Storage
+    /// The protobuf type that a `proto` rule gives the body. It is not stored.
+    private(set) var messageType: ProtoMessageType?
 
     package init(_ bytes: Bytes = Bytes()) {
         storage = .bytes(bytes)
@@ -58,6 +60,12 @@ package struct Body: Sendable {
 
     package var isEmpty: Bool {
         if case .json = storage { false } else { bytes.isEmpty }
+    }
+
+    func typed(as type: ProtoMessageType?) -> Body {
+        var copy = self
+        copy.messageType = type
+        return copy
     }
 
     /// The same body, with its bytes computed once.

@@ -13,6 +13,24 @@ extension Header {
         guard !folded.includes("key") else { return [] }
         return Self.checksumWords.first { folded.includes($0.word) }?.digests ?? []
     }
+
+    /// The header with each digest of the old body replaced by that of the new one.
+    func updatingChecksum(from before: Bytes, to after: Bytes) -> Header {
+        var updated = self
+        for digest in checksumDigests {
+            let old = Self.spellings(of: digest.of(before))
+            guard let index = old.firstIndex(where: value.includes) else { continue }
+            updated.value = updated.value.replacing(old[index], with: Self.spellings(of: digest.of(after))[index])
+        }
+        return updated
+    }
+
+    /// A digest in base64, in hexadecimal of both cases, and, if it is short, as a decimal number.
+    fileprivate static func spellings(of digest: Bytes) -> [String] {
+        let hexadecimal = digest.map { String(256 + Int($0), radix: 16).dropFirst() }.joined()
+        let decimal = digest.count <= 8 ? [String(digest.bigEndianValue)] : []
+        return [digest.base64Encoded.string, hexadecimal, hexadecimal.uppercased()] + decimal
+    }
 }
 
 extension HTTPMessage {
@@ -21,18 +39,16 @@ extension HTTPMessage {
     /// Each digest of the old body is replaced by that of the new one. A response loses a checksum header that holds
     /// none, since it cannot be brought up to date.
     package mutating func replaceBody(with new: Body) {
-        defer { body = new }
+        defer { body = new.typed(as: body.messageType) }
+        if headers["X-Amz-Decoded-Content-Length"] != nil, let chunks = AWSChunks(new.bytes) {
+            headers["X-Amz-Decoded-Content-Length"] = String(chunks.content.count)
+        }
         guard headers.contains(where: { !$0.checksumDigests.isEmpty }) else { return }
         let before = body.bytes
         let after = new.bytes
         guard before != after else { return }
         headers.all = headers.all.compactMap { header in
-            var updated = header
-            for digest in header.checksumDigests {
-                let old = Self.spellings(of: digest.of(before))
-                guard let index = old.firstIndex(where: header.value.includes) else { continue }
-                updated.value = updated.value.replacing(old[index], with: Self.spellings(of: digest.of(after))[index])
-            }
+            let updated = header.updatingChecksum(from: before, to: after)
             return updated != header || header.checksumDigests.isEmpty || Self.side == .request ? updated : nil
         }
     }
@@ -43,16 +59,9 @@ extension HTTPMessage {
         headers.all.removeAll { header in
             !header.checksumDigests.isEmpty
                 && !header.checksumDigests.contains {
-                    Self.spellings(of: $0.of(body.bytes)).contains(where: header.value.includes)
+                    Header.spellings(of: $0.of(body.bytes)).contains(where: header.value.includes)
                 }
         }
-    }
-
-    /// A digest in base64, in hexadecimal of both cases, and, if it is short, as a decimal number.
-    private static func spellings(of digest: Bytes) -> [String] {
-        let hexadecimal = digest.map { String(256 + Int($0), radix: 16).dropFirst() }.joined()
-        let decimal = digest.count <= 8 ? [String(digest.reduce(UInt64(0)) { $0 << 8 | UInt64($1) })] : []
-        return [digest.base64Encoded.string, hexadecimal, hexadecimal.uppercased()] + decimal
     }
 }
 

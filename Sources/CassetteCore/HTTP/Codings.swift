@@ -18,18 +18,21 @@ extension HTTPRequest {
 }
 
 extension Interaction {
-    /// A warning for each body that is stored under a content coding, which redaction cannot see through.
+    /// A warning for each body that could not be read, so that redaction saw only its raw bytes.
     package var unscannedBodies: [String] {
-        [request.unscannedBody("request"), response?.unscannedBody("response")].compactMap { $0 }
+        [request.unscannedBody, response?.unscannedBody].compactMap { $0 }
     }
 }
 
 extension HTTPMessage {
-    fileprivate func unscannedBody(_ noun: String) -> String? {
-        guard headers["Content-Encoding"] != nil else { return nil }
-        let codings = headers.list("Content-Encoding").filter { $0 != "identity" && !$0.isEmpty }
-        guard !codings.isEmpty, !body.bytes.isEmpty else { return nil }
-        let names = codings.joined(separator: ", ").shortened(to: 40).printable
-        return "a \(noun) body with Content-Encoding \(names) was stored as it came, and not scanned for secrets"
+    fileprivate var unscannedBody: String? {
+        if case .json = body.storage { return nil }
+        let bytes = body.bytes
+        guard ParsedBody.mayEncodeText(bytes, headers: headers) || bytes.droppingByteOrderMark.hasPrefix("<") else {
+            return nil
+        }
+        return ParsedBody(of: self).problem.map {
+            "a \(Self.side) body \($0) was stored as it came, and not scanned for secrets"
+        }
     }
 }

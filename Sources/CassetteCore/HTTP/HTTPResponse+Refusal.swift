@@ -14,6 +14,9 @@ extension HTTPResponse {
             words.contains(where: text.slice(from: 0, to: min(text.count, 4096)).string.lowercased().includes)
         }
         if isRefusal { return status == recorded.status ? nil : String(status) }
+        if let error = grpcError, error.isRefusal, error.description != recorded.grpcError?.description {
+            return error.description
+        }
         guard recorded.status < 300 else { return nil }
         if status == 400, mentions(["expired", "key not valid", "invalid api key", "invalid token"], in: body.bytes) {
             return "400 about its credentials"

@@ -134,6 +134,12 @@ package struct Headers: Hashable, Sendable {
             .lowercased()
     }
 
+    /// A parameter of `Content-Type`, such as `boundary`, without its quotes.
+    func contentTypeParameter(_ name: String) -> String? {
+        self["Content-Type"].flatMap { value in Bytes(value).parameterRange(name).map { Bytes(value).slice($0).string }
+        }
+    }
+
     /// Whether the body is a series of events: SSE or one JSON value a line.
     package var isStream: Bool { mediaType.map(Self.streamTypes.contains) ?? false }
 
@@ -150,7 +156,7 @@ package struct Headers: Hashable, Sendable {
         return rest
     }
 
-    private static let streamTypes: Set<String> = [
+    static let streamTypes: Set<String> = [
         "text/event-stream", "application/x-ndjson", "application/ndjson", "application/jsonl",
         "application/x-jsonlines", "application/jsonlines", "application/stream+json",
     ]

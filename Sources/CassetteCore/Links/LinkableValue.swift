@@ -36,10 +36,11 @@ struct LinkableValue {
             if let whole = changed(leaf, isInner: false) {
                 return leaf.splice(leaf.field.part == .cookie ? whole.cookieEncoded : whole)
             }
+            guard !leaf.holdsDocument else { return nil }
             let inner = collectSplices({ changed($0, isInner: true).map($0.splice) }) {
                 leaf.forEachInner(paths: true, $0)
             }
-            let splices = inner + inText(leaf)
+            let splices = (inner + inText(leaf)).filter { $0.keepsLength || !leaf.spelling.holdsUnknownBytes }
             return splices.isEmpty ? nil : leaf.splice(leaf.value.applying(splices))
         }
     }

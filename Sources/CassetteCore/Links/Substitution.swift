@@ -106,15 +106,13 @@ extension ParsedBody {
         func splices(of node: BodyNode, in text: Bytes) -> [Splice] {
             switch node {
             case .json(let json, let offset):
-                return json.jsonRPCMessages.flatMap(change).map {
-                    Splice($0.range.shifted(by: offset), with: $0.replacement)
-                }
+                return json.jsonRPCMessages.flatMap(change).map { $0.shifted(by: offset) }
             case .events(let events): return events.flatMap { splices(of: $0.node, in: text) }
             case .embedded(let range, let spelling, let inner):
                 let outer = FieldValue(root, in: text, at: range, spelling: spelling)
                 let edits = splices(of: inner, in: outer.value)
                 return edits.isEmpty ? [] : [outer.splice(outer.value.applying(edits))]
-            case .value, .object, .array: return []
+            case .value, .constant, .object, .array, .container, .headers: return []
             }
         }
         return tree.map { splices(of: $0, in: bytes) } ?? []

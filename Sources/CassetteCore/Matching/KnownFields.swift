@@ -41,7 +41,7 @@ enum KnownFields {
                 fields += generated.map { body.root.appending(.key($0)) }
             }
         }
-        guard case .json(let json, _)? = body.tree, body.bytes.find("\"jsonrpc\"") != nil else {
+        guard case .json(let json, _)? = body.contentTree, body.content.find("\"jsonrpc\"") != nil else {
             return FieldSet(fields)
         }
         // A message with no method answers a request of the server's, and so carries the server's id.
@@ -58,7 +58,7 @@ enum KnownFields {
 extension ParsedBody {
     /// The value of a field at the top of the body, whatever its format.
     func topLevelValue(_ name: String) -> Bytes? {
-        guard bytes.find(Bytes(name)) != nil else { return nil }
+        guard content.find(Bytes(name)) != nil else { return nil }
         var found: Bytes?
         _ = splices {
             if $0.field.steps == [.key(name)] { found = $0.value }

@@ -5,6 +5,8 @@ struct MatchKey {
         let value: Bytes
         /// How a number, a boolean, null or an empty container was spelled. It is nil for text.
         let literal: Bytes?
+        /// Whether the value lists the order of the field's children.
+        var isOrder: Bool = false
 
         var shown: String {
             literal?.string ?? (value.isUTF8 ? JSONString.quote(value).string : value.sizeAndFingerprint)
@@ -81,7 +83,15 @@ struct MatchKey {
 
     /// The terms in which `incoming` does not match this recording.
     func mismatches(with incoming: MatchKey, plainValues: Bool = true) -> [Mismatch] {
-        var others = Dictionary(grouping: incoming.terms, by: \.field).mapValues { $0[...] }
+        let inValues = Self.mismatches(
+            terms.filter { !$0.isOrder }, incoming.terms.filter { !$0.isOrder }, plainValues: plainValues)
+        // A child that only one side has changes the order too, which would say nothing new.
+        guard inValues.isEmpty else { return inValues }
+        return Self.mismatches(terms.filter(\.isOrder), incoming.terms.filter(\.isOrder), plainValues: plainValues)
+    }
+
+    private static func mismatches(_ terms: [Term], _ incoming: [Term], plainValues: Bool) -> [Mismatch] {
+        var others = Dictionary(grouping: incoming, by: \.field).mapValues { $0[...] }
         var found: [Mismatch] = []
         for term in terms {
             let other = others[term.field]?.popFirst()
@@ -91,7 +101,7 @@ struct MatchKey {
             }
             found.append((term.field, term, other))
         }
-        return found + incoming.terms.compactMap { others[$0.field]?.popFirst() }.map { ($0.field, nil, $0) }
+        return found + incoming.compactMap { others[$0.field]?.popFirst() }.map { ($0.field, nil, $0) }
     }
 
     /// Why `incoming` does not match this recording. It is empty if it does match.

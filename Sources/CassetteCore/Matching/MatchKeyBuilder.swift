@@ -5,10 +5,12 @@ struct MatchKeyBuilder {
     private let redact: FieldSet
     private let unordered: FieldSet
     private let generated: FieldSet
+    /// How many strings the value that is being read is inside of.
+    private var stringDepth: Int = 0
 
     init(_ request: HTTPRequest, rules: Rules) {
         let url = request.url
-        let body = ParsedBody(request.body.bytes, headers: request.headers, side: .request)
+        let body = ParsedBody(of: rules.typed(request, of: request))
         ignore = FieldSet(rules[.ignore] + rules[.drop], for: request)
         redact = FieldSet(rules[.redact], for: request)
         unordered = FieldSet(rules[.unordered], for: request)
@@ -22,16 +24,12 @@ struct MatchKeyBuilder {
         add(.object(pairs.map { ($0.name, .value($0.value, .form)) }), in: url.text, at: FieldPath(.request, .query))
         addHeaders(of: request, watch: FieldSet(rules[.watch], for: request))
 
-        guard let tree = body.tree else { return }
-        if request.headers.mediaType == "application/graphql", let document = GraphQLOperation.canonical(body.bytes) {
+        guard let tree = body.contentTree else { return }
+        if request.headers.mediaType == "application/graphql", let document = GraphQLOperation.canonical(body.content) {
             add(body.root, document)
             return
         }
-        add(tree, in: body.bytes, at: body.root)
-        // In a format whose tree leaves things out, all that lies between the values counts too.
-        if case .object = tree, !body.codec.hasFields {
-            add(body.root, body.bytes.applying(body.splices { $0.splice("") }))
-        }
+        add(tree, in: body.content, at: body.root)
     }
 
     /// - Parameter literal: How a number, a boolean or null was spelled.
@@ -52,9 +50,24 @@ struct MatchKeyBuilder {
             let document = GraphQLOperation.canonical(value)
         {
             count(document)
+        } else if literal == nil, let document = document(in: value, at: field) {
+            // The mark keeps a string that holds JSON from matching the same JSON outside a string.
+            count("(a document in a string)")
+            stringDepth += 1
+            add(document, in: value, at: field)
+            stringDepth -= 1
         } else {
             count(value, literal: literal)
         }
+    }
+
+    /// A string that is secret as a whole is stored as one placeholder, so it is not read as a document.
+    private func document(in value: Bytes, at field: FieldPath) -> BodyNode? {
+        guard field.part == .body,
+            let document = FieldValue(field, in: value, at: 0..<value.count).document(depth: stringDepth),
+            !redact.covers(field), SecretNames.verdict(forName: field.name ?? "") == .plain
+        else { return nil }
+        return document
     }
 
     private mutating func addHeaders(of request: HTTPRequest, watch: FieldSet) {
@@ -74,7 +87,19 @@ struct MatchKeyBuilder {
     /// The order of an object's members counts only among those of one name.
     private mutating func add(_ node: BodyNode, in text: Bytes, at field: FieldPath) {
         switch node {
-        case .value(let range, let spelling): add(field, spelling.decode(text.slice(range)))
+        case .value(let range, let spelling):
+            let value = spelling.decode(text.slice(range))
+            if spelling.isLiteral, let json = try? JSONValue(parsing: value) {
+                add(json, at: field)
+            } else {
+                add(field, value)
+            }
+        case .constant(let value): add(field, value)
+        case .container(let container): add(container, in: text, at: field)
+        case .headers(let lines):
+            for (header, _) in lines where KnownFields.namesOperation(header) {
+                add(field.appending(.key("@" + header.name.lowercased())), Bytes(header.value))
+            }
         case .object(let members):
             for (name, group) in Dictionary(grouping: members, by: \.name).sorted(by: { $0.key ?? "" < $1.key ?? "" }) {
                 let inner = name.map { field.appending(.key($0)) } ?? field
@@ -86,6 +111,37 @@ struct MatchKeyBuilder {
             add(inner, in: spelling.decode(text.slice(range)), at: field)
         case .json(let json, _): add(json, at: field)
         }
+    }
+
+    private mutating func add(_ container: BodyContainer, in text: Bytes, at outer: FieldPath) {
+        var field = outer
+        field.hasImplicitLists = outer.hasImplicitLists || container.kind.hasImplicitLists
+        let countBefore = key.terms.count
+        if container.kind == .elements { addOrder(of: container, at: field) }
+        if container.kind == .list {
+            addEach(of: container.children, at: field, areNumbered: true) { $0.add($1.node, in: text, at: $2) }
+        } else {
+            for (name, group) in Dictionary(grouping: container.children, by: \.name).sorted(by: {
+                $0.key ?? "" < $1.key ?? ""
+            }) {
+                let inner = name.map { field.appending(.key($0)) } ?? field
+                addEach(of: group, at: inner, areNumbered: group.count > 1) { $0.add($1.node, in: text, at: $2) }
+            }
+        }
+        guard key.terms.count == countBefore, !ignore.covers(field) else { return }
+        let empty: Bytes? = container.kind == .elements ? nil : container.kind == .list ? "[]" : "{}"
+        add(field, empty ?? "", literal: empty)
+    }
+
+    /// The order of XML elements counts, unless an `unordered` rule names their parent.
+    private mutating func addOrder(of container: BodyContainer, at field: FieldPath) {
+        guard container.children.count > 1, !unordered.names(field) else { return }
+        let names = container.children.map { $0.name ?? BodyOutline.ownValueKey }.filter {
+            !$0.hasPrefix("@") && (ignore.isEmpty || !ignore.covers(field.appending(.key($0))))
+        }
+        guard names.contains(where: { $0 != names[0] }) else { return }
+        key.terms.append(
+            MatchKey.Term(field: field, value: Bytes(names.joined(separator: ", ")), literal: nil, isOrder: true))
     }
 
     private mutating func add(_ value: JSONValue, at field: FieldPath) {

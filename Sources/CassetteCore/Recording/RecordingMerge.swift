@@ -54,6 +54,7 @@ struct RecordingMerge {
                 .map { old[$0] })
         let live = pairing.live.map { redactor.redact($0).droppingHeaders(by: rules) }
         redactedNames = redactor.usedNames.sorted()
+        warnings += redactor.warnings
 
         // A value that this run has shown to be secret may stand in an old interaction too.
         var kept: [Interaction?] = old.map { $0.isPinned ? $0 : redactor.redact($0).droppingHeaders(by: rules) }

@@ -6,13 +6,14 @@ extension HTTPResponse {
         guard hasPlaceholders || headers["Set-Cookie"] != nil, let recorded = headers["Date"].flatMap(HTTPDate.parse)
         else { return nil }
         let age = now - recorded
-        let moved = rewriting { place, text in
-            var splices = Placeholder.all(in: text).compactMap { Self.claims($0, in: text, movedBy: age) }
-            if case .header(let header) = place, header.isNamed("Set-Cookie") {
-                splices += Self.expires(in: text, movedBy: age)
-            }
-            return splices
+        let withClaims = rewritingText { text, _ in
+            Placeholder.all(in: text).compactMap { Self.claims($0, in: text, movedBy: age) }
         }
+        let moved =
+            (withClaims ?? self).rewriting { place, text in
+                guard case .header(let header) = place, header.isNamed("Set-Cookie") else { return [] }
+                return Self.expires(in: text, movedBy: age)
+            } ?? withClaims
         let whole =
             hasPlaceholders ? (moved ?? self).movingTimesBesideTokens(by: age, recordedAt: recorded) ?? moved : moved
         return whole.map { age > 0 ? $0 : self }

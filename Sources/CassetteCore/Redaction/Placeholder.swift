@@ -10,6 +10,17 @@ package struct Placeholder {
     let claimsRange: Range<Int>?
 
     static func text(_ name: String) -> Bytes { Bytes(joining: [prefix, Bytes(name)]) }
+    /// A name that makes its placeholder `length` bytes long, by cutting or padding `base`, if there is room for one.
+    static func name(_ base: String, suffix: String, length: Int?) -> String {
+        guard let room = length.map({ $0 - prefix.count - suffix.utf8.count }), room > 0 else { return base + suffix }
+        return base.prefix(room) + suffix + String(repeating: "_", count: max(0, room - base.utf8.count))
+    }
+
+    /// `text` cut or padded to a length.
+    static func fitted(_ text: Bytes, to length: Int) -> Bytes {
+        Bytes(text.prefix(length) + [UInt8](repeating: .underscore, count: max(0, length - text.count)))
+    }
+
     static func occurs(in text: Bytes) -> Bool { text.find(prefix) != nil }
 
     package static func all(in text: Bytes) -> [Placeholder] {

@@ -18,7 +18,8 @@ extension Redactor {
         }
     }
 
-    package func learn(_ interaction: Interaction) {
+    package func learn(_ untyped: Interaction) {
+        let interaction = rules.typed(untyped)
         let fieldRules = FieldRules(rules, for: interaction.request)
         learn(interaction.request, fieldRules: fieldRules)
         if let response = interaction.response { learn(response, fieldRules: fieldRules) }
@@ -60,13 +61,15 @@ extension Redactor {
             guard remember(leaf.value, name: name, field: field, isDoubtful: isDoubtful) != nil else { return }
             if leaf.raw.find(leaf.value) == nil { needsFieldSearch = true }
         }
-        message.forEachFieldValue(withLiterals: !fieldRules.redact.isEmpty) { leaf in
+        _ = message.rewritingFieldValues(withLiterals: !fieldRules.redact.isEmpty) { leaf in
+            if leaf.spelling.holdsUnknownBytes { unknownBytes.append(leaf.value) }
             if FieldRules.covers(fieldRules.keep, leaf.field) {
                 keptValues.insert(leaf.value)
             } else if isSecret(leaf, fieldRules: fieldRules) {
                 take(leaf, at: leaf.field)
                 if leaf.field.part == .header { learnParts(ofCredential: leaf) }
-            } else if !leaf.isLiteral {
+                return leaf.unchanged
+            } else if !leaf.isLiteral, !leaf.holdsDocument {
                 for range in fieldRules.redact.ranges(in: leaf.value, of: leaf.field)
                 where !Placeholder.occurs(in: leaf.value.slice(range)) {
                     remember(
@@ -77,6 +80,7 @@ extension Redactor {
                     SecretPatterns.forEach(in: leaf.value) { remember($0, name: $1, field: leaf.field) }
                 }
             }
+            return nil
         }
     }
 

@@ -3,8 +3,9 @@ extension Redactor {
     static let base64Suffix: String = "_BASE64"
 
     /// The interaction with every known secret replaced. One that holds none keeps its text.
-    package func redact(_ interaction: Interaction) -> Interaction {
-        var copy = interaction
+    package func redact(_ untyped: Interaction) -> Interaction {
+        let interaction = rules.typed(untyped)
+        var copy = untyped
         let fieldRules = FieldRules(rules, for: interaction.request)
         if let request = redacted(interaction.request, fieldRules: fieldRules) { copy.request = request }
         if let response = interaction.response.flatMap({ redacted($0, fieldRules: fieldRules) }) {
@@ -15,12 +16,19 @@ extension Redactor {
     }
 
     package func redact(_ request: HTTPRequest) -> HTTPRequest {
-        redacted(request, fieldRules: FieldRules(rules, for: request)) ?? request
+        redacted(rules.typed(request, of: request), fieldRules: FieldRules(rules, for: request)) ?? request
     }
 
     /// Any text, such as a message, with the known secrets replaced.
     package func redact(text: String) -> String {
         scrub(Bytes(text), side: .request).string
+    }
+
+    /// What the user should know about the redactions that were made.
+    package var warnings: [String] {
+        namesInUnknownBytes.sorted().map {
+            "\($0) stands in bytes of an unknown format, so it was replaced by text of the same length; a checksum in those bytes no longer holds"
+        }
     }
 
     /// Returns the message that lists the placeholders that were written, or nil if there were none.
@@ -42,7 +50,7 @@ extension Redactor {
             else { return nil }
             return leaf.splice(leaf.isLiteral ? "0" : clean)
         }
-        return (byField ?? message).rewriting { _, text in splices(in: text, side: Message.side) } ?? byField
+        return (byField ?? message).rewritingText { splices(in: $0, side: Message.side, keepsLength: $1) } ?? byField
     }
 
     private func redacted(_ leaf: FieldValue, value: Bytes, fieldRules: FieldRules) -> Bytes? {
@@ -55,6 +63,8 @@ extension Redactor {
         {
             return placeholder(of: number)
         }
+        // These are searched afterwards, value by value or with their length kept.
+        guard !leaf.holdsDocument, !leaf.spelling.holdsUnknownBytes else { return nil }
         guard !isKept, needsFieldSearch else { return scrub(value, side: leaf.field.side) }
         let parts = fieldRules.redact.ranges(in: value, of: leaf.field).compactMap { range in
             numbers[value.slice(range)].map { Splice(range, with: placeholder(of: $0)) }
@@ -69,11 +79,14 @@ extension Redactor {
         text.applying(splices(in: text, side: side))
     }
 
-    private func splices(in text: Bytes, side: FieldPath.Side) -> [Splice] {
-        scanner.splices(in: text) { layer, hit in
-            guard hit.base64Start == nil else { return base64Splice(hit, in: layer, side: side) }
+    private func splices(in text: Bytes, side: FieldPath.Side, keepsLength: Bool = false) -> [Splice] {
+        let found = scanner.splices(in: text) { layer, hit in
+            if keepsLength { namesInUnknownBytes.insert(secrets[hit.secret].name) }
+            guard hit.base64Start == nil || keepsLength else { return base64Splice(hit, in: layer, side: side) }
             return Self.isCoincidence(hit.range, in: layer) ? nil : Splice(hit.range, with: placeholder(of: hit.secret))
         }
+        guard keepsLength else { return found }
+        return found.map { Splice($0.range, with: Placeholder.fitted($0.replacement, to: $0.range.count)) }
     }
 
     /// A secret that is a short number or word also occurs by chance: inside a longer one, or as the name of a field.

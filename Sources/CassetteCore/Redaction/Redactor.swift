@@ -32,10 +32,14 @@ package final class Redactor {
     private(set) var shortNamed: Set<Bytes> = []
     /// Short values that are secret only because an old file had a placeholder in their field.
     private(set) var adoptedShort: [FieldPath: Set<Bytes>] = [:]
+    /// The values in unknown binary formats that have not yet been searched for secrets.
+    var unknownBytes: [Bytes] = []
     var verdicts: [String: SecretNames.Verdict] = [:]
     private var numberedCount: Int = 0
     private var takenNames: Set<String> = []
     private var nextSuffix: [String: Int] = [:]
+    /// The secrets that `redact` has replaced in bytes of an unknown format, by their placeholders.
+    var namesInUnknownBytes: Set<String> = []
     /// The placeholders that `redact` has written.
     package internal(set) var usedNames: Set<String> = []
 
@@ -60,7 +64,9 @@ package final class Redactor {
     /// Reuses the placeholders of a recorded interaction for the values in the same fields of the live one.
     ///
     /// A value that stands where the file has a placeholder is secret even if nothing else says so.
-    func adopt(from old: Interaction, for live: Interaction) {
+    func adopt(from untypedOld: Interaction, for untypedLive: Interaction) {
+        let old = rules.typed(untypedOld)
+        let live = rules.typed(untypedLive)
         adopt(from: old.request, for: live.request, of: old.request)
         if let before = old.response, let after = live.response { adopt(from: before, for: after, of: old.request) }
     }
@@ -74,7 +80,7 @@ package final class Redactor {
     private func adopt<Message: HTTPMessage>(from old: Message, for live: Message, of request: HTTPRequest) {
         guard old.containsText(where: Placeholder.occurs) else { return }
         let keep = FieldSet(rules[.keep], for: request)
-        var templates = FieldValueQueues(old) { Placeholder.occurs(in: $0.raw) }
+        var templates = FieldValueQueues(old) { !$0.holdsDocument && Placeholder.occurs(in: $0.raw) }
         live.forEachFieldValue(withLiterals: false) { leaf in
             guard let template = templates.next(for: leaf.field), !leaf.isLiteral else {
                 return
@@ -109,17 +115,32 @@ package final class Redactor {
             sentFirst.formUnion(other.request.placeholderNames.subtracting(issued))
             issued.formUnion(other.response?.placeholderNames.subtracting(sentFirst) ?? [])
         }
+        let fixedLength = secretsInUnknownBytes()
         for number in numberedCount..<secrets.count where secrets[number].placeholder == nil {
             let base = secrets[number].name
+            // The placeholder has the secret's length everywhere, so that a client finds it in the bytes and sends it on.
+            let length = fixedLength.contains(number) ? secrets[number].value.count : nil
             let isFromRequest = secrets[number].field?.side == .request
-            var name = base
+            var name = Placeholder.name(base, suffix: "", length: length)
             while takenNames.contains(name) || issued.contains(name) || !isFromRequest && sentFirst.contains(name) {
                 nextSuffix[base, default: 1] += 1
-                name = "\(base)_\(nextSuffix[base, default: 1])"
+                name = Placeholder.name(base, suffix: "_\(nextSuffix[base, default: 1])", length: length)
             }
             give(name, to: number)
         }
         numberedCount = secrets.count
+    }
+
+    private func secretsInUnknownBytes() -> Set<Int> {
+        var found: Set<Int> = []
+        for bytes in unknownBytes where numbers[bytes] == nil {
+            _ = scanner.splices(in: bytes, depth: 0) { _, hit in
+                found.insert(hit.secret)
+                return nil
+            }
+        }
+        unknownBytes = []
+        return found
     }
 
     /// - Parameter isDoubtful: Whether it is replaced only where it stands, until another place shows it to be secret.

@@ -16,7 +16,7 @@ struct SecretScanner {
 
     mutating func add(_ value: Bytes, as secret: Int) {
         guard value.count >= Self.shortest else { return }
-        for spelling in [value, value.replacingAll(" ", with: "+"), XMLCodec.escape(value)] {
+        for spelling in [value, value.replacingAll(" ", with: "+"), XMLText.escape(value)] {
             add(pattern: spelling, secret: secret, base64Lead: nil)
         }
         // Inside longer base64 a value has three spellings, by its offset. Characters that share bits with its

@@ -33,6 +33,9 @@ package struct FieldPath: Hashable, Sendable {
     package var side: Side
     package var part: Part
     package var steps: [Step]
+    /// Whether the field is in a format in which a list of one has no index, as in XML and protobuf. A rule then
+    /// holds with or without `[*]`. It is no part of the field's identity.
+    var hasImplicitLists: Bool = false
 
     package init(_ side: Side, _ part: Part, _ steps: [Step] = []) {
         self.side = side
@@ -56,11 +59,25 @@ package struct FieldPath: Hashable, Sendable {
 
     /// The field with `[*]` for each array index.
     package var anyElement: FieldPath {
-        FieldPath(side, part, steps.map { if case .index = $0, part != .path { .anyIndex } else { $0 } })
+        var copy = self
+        copy.steps = steps.map { if case .index = $0, part != .path { .anyIndex } else { $0 } }
+        return copy
     }
 
     package func appending(_ step: Step) -> FieldPath {
-        FieldPath(side, part, steps + [step])
+        var copy = self
+        copy.steps.append(step)
+        return copy
+    }
+
+    package static func == (left: FieldPath, right: FieldPath) -> Bool {
+        left.part == right.part && left.side == right.side && left.steps == right.steps
+    }
+
+    package func hash(into hasher: inout Hasher) {
+        hasher.combine(side)
+        hasher.combine(part)
+        hasher.combine(steps)
     }
 }
 

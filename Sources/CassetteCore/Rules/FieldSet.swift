@@ -25,7 +25,9 @@ package struct FieldSet: Sendable {
     package var isEmpty: Bool { fields.isEmpty && parts.isEmpty }
 
     /// Whether a rule names all of `field`, or something that holds it.
-    package func covers(_ field: FieldPath) -> Bool { !fields.isEmpty && cursor(at: field).isCovered }
+    package func covers(_ field: FieldPath) -> Bool {
+        !fields.isEmpty && cursor(at: field).atOnlyElement(of: field).isCovered
+    }
 
     /// Whether a rule names exactly this field.
     func names(_ field: FieldPath) -> Bool { !fields.isEmpty && cursor(at: field).isNamed }
@@ -47,44 +49,9 @@ package struct FieldSet: Sendable {
         return FieldCursor(tails: tails, wasCovered: false, ignoresCase: part == .header)
     }
 
-    private func cursor(at field: FieldPath) -> FieldCursor {
-        field.steps.reduce(cursor(field.side, field.part)) { $0.advanced(by: $1) }
+    func cursor(at field: FieldPath) -> FieldCursor {
+        var start = cursor(field.side, field.part)
+        start.hasImplicitLists = field.hasImplicitLists
+        return field.steps.reduce(start) { $0.advanced(by: $1) }
     }
-}
-
-/// Follows rules down a document one step at a time, so that a walk never has to spell out its path.
-struct FieldCursor {
-    /// The remaining steps of each rule that has matched the path so far.
-    private let tails: [ArraySlice<FieldPath.Step>]
-    private let ignoresCase: Bool
-    /// Whether a rule names exactly this place.
-    let isNamed: Bool
-    /// Whether a rule names this place or one above it.
-    let isCovered: Bool
-
-    init(tails: [ArraySlice<FieldPath.Step>], wasCovered: Bool, ignoresCase: Bool) {
-        self.tails = tails
-        self.ignoresCase = ignoresCase
-        isNamed = tails.contains(where: \.isEmpty)
-        isCovered = wasCovered || isNamed
-    }
-
-    func advanced(by step: @autoclosure () -> FieldPath.Step) -> FieldCursor {
-        guard !tails.isEmpty else { return self }
-        let step = step()
-        var next: [ArraySlice<FieldPath.Step>] = []
-        for var tail in tails {
-            if tail.first == .anyDepth {
-                if !next.contains(tail) { next.append(tail) }
-                tail = tail.dropFirst()
-            }
-            if let wanted = tail.first, wanted.accepts(step, ignoringCase: ignoresCase),
-                !next.contains(tail.dropFirst())
-            {
-                next.append(tail.dropFirst())
-            }
-        }
-        return FieldCursor(tails: next, wasCovered: isCovered, ignoresCase: ignoresCase)
-    }
-
 }

@@ -61,7 +61,7 @@ package struct RequestPattern: Hashable, Sendable, CustomStringConvertible {
         return text.gaps(between: pieces) != nil
     }
 
-    private static let methods: Set<String> = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "QUERY"]
+    static let methods: Set<String> = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "QUERY"]
 }
 
 extension [RequestPattern] {

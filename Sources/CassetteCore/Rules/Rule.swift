@@ -7,6 +7,7 @@ package struct Rule: Hashable, Sendable, CustomStringConvertible {
     /// The parts of the field's value that the rule is about. Without one it is about the whole value.
     package private(set) var part: ValuePattern?
     package private(set) var choice: String?
+    var descriptor: DescriptorReference?
 
     package init(_ kind: RuleKind, _ field: FieldPath, part: ValuePattern? = nil, where pattern: RequestPattern? = nil)
     {
@@ -22,6 +23,7 @@ package struct Rule: Hashable, Sendable, CustomStringConvertible {
         case .field: try parseField(text)
         case .fieldOrPart: try parseFieldOrPart(text)
         case .requestPattern: pattern = try RequestPattern(parsing: text)
+        case .descriptorSet: try parseDescriptorSet(text)
         case .header:
             guard !text.isToken || text.includes(".") else {
                 let fields = "request.header.\(text) or response.header.\(text)"
@@ -43,7 +45,9 @@ package struct Rule: Hashable, Sendable, CustomStringConvertible {
 
     /// The text of the rule as a file holds it.
     package var description: String {
-        [pattern?.description, field?.description, part.map { "~ \($0)" }, choice].compactMap { $0 }.joined(
+        [pattern?.description, field?.description, part.map { "~ \($0)" }, choice, descriptor?.description].compactMap {
+            $0
+        }.joined(
             separator: " ")
     }
 
@@ -53,6 +57,14 @@ package struct Rule: Hashable, Sendable, CustomStringConvertible {
     }
 
     package func applies(to request: HTTPRequest) -> Bool { pattern?.matches(request) ?? true }
+
+    /// A path may hold spaces, so a request pattern before it is told by its method.
+    private mutating func parseDescriptorSet(_ text: String) throws {
+        let words = text.split(separator: " ", maxSplits: 2).map(String.init)
+        let hasPattern = words.count == 3 && RequestPattern.methods.contains(words[0])
+        pattern = hasPattern ? try RequestPattern(parsing: words[0] + " " + words[1]) : nil
+        descriptor = try DescriptorReference(parsing: hasPattern ? words[2] : text)
+    }
 
     private mutating func parseFieldOrPart(_ text: String) throws {
         let bytes = Bytes(text)

@@ -5,13 +5,15 @@ package final class RuleKind: Hashable, Sendable {
         case field, header, requestPattern
         /// A field, or with `~ KIND` only some parts of its value.
         case fieldOrPart
+        /// The path of a protobuf descriptor set.
+        case descriptorSet
         /// The text is one of these words. A later rule of this kind replaces an earlier one.
         case choice([String])
     }
 
     /// The kinds in the order that a file lists them.
     package static let all: [RuleKind] = [
-        ignore, watch, redact, keep, maps, optional, unordered, drop, passThrough, block, `repeat`,
+        ignore, watch, redact, keep, maps, optional, unordered, drop, proto, passThrough, block, `repeat`,
     ]
 
     package static let ignore: RuleKind = RuleKind(
@@ -29,6 +31,10 @@ package final class RuleKind: Hashable, Sendable {
         "unordered", .field, "An array whose order does not count. Its elements do.", formatVersion: 2)
     package static let drop: RuleKind = RuleKind(
         "drop", .header, "A header that is not stored, such as response.header.X-Edge.", formatVersion: 2)
+    package static let proto: RuleKind = RuleKind(
+        "proto", .descriptorSet,
+        "A protobuf descriptor set, which gives fields their names. Where the URL names no method, write 'GET /path FILE#Response' or 'POST /path FILE#Request,Response'.",
+        formatVersion: 2)
     package static let passThrough: RuleKind = RuleKind(
         "passThrough", flag: "--pass-through", .requestPattern, "Hosts or requests that go live and are never stored.")
     package static let block: RuleKind = RuleKind(

@@ -5,6 +5,14 @@ package enum Limits {
     package static let requestHeadSeconds: Int = 30
     package static let body: Int = 256 << 20
     package static let jsonDepth: Int = 512
+    /// How deep XML, protobuf and MessagePack may nest.
+    package static let bodyDepth: Int = 100
+    /// How many bodies deep a body may be, where a coding, a frame and a part each count as one.
+    package static let innerBodyDepth: Int = 8
+    /// How many strings deep JSON and XML are still read.
+    package static let stringDepth: Int = 3
+    /// The most that is decompressed from a stored body, and the largest XML that is read by field.
+    package static let decodedBody: Int = 64 << 20
     package static let file: Int = 1 << 30
     package static let connections: Int = 1024
     package static let upstreamSilenceSeconds: Int = 60

@@ -13,6 +13,20 @@ package enum Paths {
         folder == "." ? name : folder.hasSuffix("/") ? folder + name : folder + "/" + name
     }
 
+    /// The path from the root, with no `.` and no `..`. It need not exist.
+    static func absolute(_ path: String) -> String {
+        URL(fileURLWithPath: path).standardizedFileURL.path
+    }
+
+    /// The way from a folder to a path. Both are absolute.
+    static func relative(_ path: String, to folder: String) -> String {
+        let target = path.split(separator: "/")
+        let start = folder.split(separator: "/")
+        let shared = zip(target, start).prefix { $0 == $1 }.count
+        return (start.dropFirst(shared).map { _ in ".." } + target.dropFirst(shared).map(String.init)).joined(
+            separator: "/")
+    }
+
     /// The absolute path with every link followed, or nil if nothing is there.
     package static func resolved(_ path: String) -> String? {
         guard let pointer = realpath(path, nil) else { return nil }

@@ -35,6 +35,9 @@ public struct ReplayRule: Sendable {
     public static func unordered(_ field: String) -> ReplayRule { ReplayRule(kind: .unordered, text: field) }
     /// A header that is not stored, as in `.drop("response.header.X-Edge")`.
     public static func drop(_ field: String) -> ReplayRule { ReplayRule(kind: .drop, text: field) }
+    /// A protobuf descriptor set, which gives fields their names, as in `.proto("api.desc")`. A relative path starts
+    /// from the cassette's folder.
+    public static func proto(_ file: String) -> ReplayRule { ReplayRule(kind: .proto, text: file) }
     /// A host or pattern whose requests go to the network and are never stored.
     public static func passThrough(_ pattern: String) -> ReplayRule { ReplayRule(kind: .passThrough, text: pattern) }
     /// A host or pattern whose requests fail as offline without failing the test.

@@ -26,9 +26,10 @@ public final class ReplaySession: Sendable {
     package init(_ settings: Settings, turn: Turn = .immediate()) throws {
         do {
             try Interception.require()
-            let options = try settings.engineOptions()
+            var options = try settings.engineOptions()
             let path = try CassetteLocator(settings: settings).path(for: options.mode.fileAccess)
-            engine = try Engine(paths: path.map { [$0] } ?? [], options: options)
+            options.rules = try options.rules.loadingDescriptors(from: path.map(Paths.folder) ?? ".")
+engine = try Engine(paths: path.map { [$0] } ?? [], options: options)
         } catch {
             turn.end()
             throw error

@@ -1,8 +1,8 @@
 import CassetteCore
 
-/// A field of a JSON body, named as in rules (`response.body.items[*].id`) or from the body down (`items[*].id`).
+/// A field of a body, named as in rules (`response.body.items[*].id`) or from the body down (`items[*].id`).
 struct BodyField: Sendable, CustomStringConvertible {
-    private let field: FieldPath
+    let field: FieldPath
 
     init(_ name: String, of side: FieldPath.Side) throws {
         let root = "\(side.rawValue).body"
@@ -16,36 +16,6 @@ struct BodyField: Sendable, CustomStringConvertible {
         Self.values(at: field.steps[...], in: document)
     }
 
-    /// Returns the edits that give the field this value. The field is added to each object that could hold it but lacks
-    /// it.
-    func splices(setting value: Bytes, in document: JSONValue) -> [Splice] {
-        guard case .key(let name)? = field.steps.last, !field.steps.contains(.anyDepth) else {
-            return values(in: document).map { Splice($0.range, with: value) }
-        }
-        return Self.values(at: field.steps.dropLast(), in: document).filter { $0.kind == .object }.map { object in
-            if let old = object[name] { return Splice(old.range, with: value) }
-            let last = object.members.last
-            let end = last?.value.range.upperBound ?? object.range.lowerBound + 1
-            let member = Bytes(joining: [last == nil ? "" : ",", JSONString.quote(Bytes(name)), ":", value])
-            return Splice(end..<end, with: member)
-        }
-    }
-
-    /// Returns the edits that remove the field, each with one of the commas beside it.
-    func splicesRemoving(from document: JSONValue) -> [Splice] {
-        guard let step = field.steps.last else { return [] }
-        return Self.values(at: field.steps.dropLast(), in: document).flatMap { container -> [Splice] in
-            let children = Self.children(of: container)
-            let lastKept = children.lastIndex { !step.accepts($0.step) }
-            return children.indices.filter { step.accepts(children[$0].step) }.map { index in
-                let start = children[index].start
-                let end = children[index].value.range.upperBound
-                if let lastKept, index < lastKept { return Splice(start..<children[index + 1].start, with: "") }
-                return Splice((index == 0 ? start : children[index - 1].value.range.upperBound)..<end, with: "")
-            }
-        }
-    }
-
     private static func values(at steps: ArraySlice<FieldPath.Step>, in value: JSONValue) -> [JSONValue] {
         guard let step = steps.first else { return [value] }
         guard step != .anyDepth else {
@@ -57,9 +27,8 @@ struct BodyField: Sendable, CustomStringConvertible {
         }
     }
 
-    private static func children(of value: JSONValue) -> [(step: FieldPath.Step, start: Int, value: JSONValue)] {
-        value.members.map { (.key($0.name), $0.key.range.lowerBound, $0.value) }
-            + value.elements.enumerated().map { (.index($0), $1.range.lowerBound, $1) }
+    private static func children(of value: JSONValue) -> [(step: FieldPath.Step, value: JSONValue)] {
+        value.members.map { (.key($0.name), $0.value) } + value.elements.enumerated().map { (.index($0), $1) }
     }
 }
 

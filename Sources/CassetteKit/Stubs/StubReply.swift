@@ -88,22 +88,20 @@ public struct StubReply: Sendable {
     /// The cassette's own answer, to be changed or slowed. While recording, the live answer is stored as it came.
     public static let recorded: StubReply = StubReply { $0.fallbacks.unstubbed() }
 
-    /// This reply with a field of its JSON body set, such as `price` or `response.body.items[*].price`.
+    /// This reply with a field of its body set, such as `price` or `response.body.items[*].price`.
     ///
-    /// Every other byte stays. The test fails if the body has no place for the field.
+    /// The body may be JSON, XML, protobuf or MessagePack. Every other byte stays.
+    /// The test fails if the body has no place for the field.
     public func setting(_ field: String, to value: some Encodable) -> StubReply {
         StubReply(making: {
-            let place = try BodyField(field, of: .response)
-            let text = try Bytes(encoding: value)
-            return editing(place) { place.splices(setting: text, in: $0) }
+            try editing(BodyField(field, of: .response), value: JSONValue(parsing: Bytes(encoding: value)))
         })
     }
 
-    /// This reply without a field of its JSON body. The test fails if there is no such field.
+    /// This reply without a field of its body. The test fails if there is no such field.
     public func removing(_ field: String) -> StubReply {
         StubReply(making: {
-            let place = try BodyField(field, of: .response)
-            return editing(place) { place.splicesRemoving(from: $0) }
+            try editing(BodyField(field, of: .response), value: nil)
         })
     }
 
@@ -113,14 +111,13 @@ public struct StubReply: Sendable {
         return changed
     }
 
-    private func editing(_ field: BodyField, _ edits: @escaping @Sendable (JSONValue) -> [Splice]) -> StubReply {
+    private func editing(_ field: BodyField, value: JSONValue?) -> StubReply {
         wrapping { answer, call in
             answer.changingResponse { [fail = call.fail] reply in
-                guard let body = try? JSONValue(parsing: reply.response.body.bytes) else {
-                    return fail(CassetteError(.badInput, "cannot change \(field): the body is not JSON"))
+                let splices = BodyEdit(field.field, value: value).splices(for: reply.response)
+                guard !splices.isEmpty else {
+                    return fail(CassetteError(.badInput, "the response has no \(field) that can be changed so"))
                 }
-                let splices = edits(body)
-                guard !splices.isEmpty else { return fail(CassetteError(.badInput, "the response has no \(field)")) }
                 var changed = reply
                 changed.response.replaceBody(with: reply.response.body.applying(splices))
                 return .reply(changed)

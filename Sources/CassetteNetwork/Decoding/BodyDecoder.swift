@@ -1,17 +1,6 @@
 import CassetteCore
 import CassetteServer
 
-/// One content coding, undone a buffer at a time.
-protocol Decompressor: AnyObject {
-    /// Whether the input so far is a whole compressed stream.
-    var isAtEnd: Bool { get }
-    typealias Progress = (read: Int, written: Int)
-
-    /// Decompresses as much as fits, and returns how many bytes it read and wrote. It returns nil if the input is
-    /// corrupt.
-    func step(_ input: UnsafeBufferPointer<UInt8>, into output: UnsafeMutableRawBufferPointer) -> Progress?
-}
-
 /// Undoes a `Content-Encoding` as the body arrives. Its memory use does not depend on how far the body expands.
 package final class BodyDecoder {
     enum Failure: Error {

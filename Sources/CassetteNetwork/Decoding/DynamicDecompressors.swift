@@ -35,7 +35,8 @@ final class BrotliDecompressor: Decompressor {
         Self.destroy?(state)
     }
 
-    func step(_ input: UnsafeBufferPointer<UInt8>, into output: UnsafeMutableRawBufferPointer) -> Progress? {
+    func step(_ input: UnsafeBufferPointer<UInt8>, into output: UnsafeMutableRawBufferPointer) -> Decompressor.Progress?
+    {
         var inputLeft = input.count
         var nextInput = input.baseAddress
         var outputLeft = output.count
@@ -73,7 +74,8 @@ final class ZstdDecompressor: Decompressor {
         _ = Self.destroy?(state)
     }
 
-    func step(_ input: UnsafeBufferPointer<UInt8>, into output: UnsafeMutableRawBufferPointer) -> Progress? {
+    func step(_ input: UnsafeBufferPointer<UInt8>, into output: UnsafeMutableRawBufferPointer) -> Decompressor.Progress?
+    {
         var source = [Int(bitPattern: input.baseAddress), input.count, 0]
         var destination = [Int(bitPattern: output.baseAddress), output.count, 0]
         guard let result = Self.decompress?(state, &destination, &source), Self.isError?(result) == 0 else {

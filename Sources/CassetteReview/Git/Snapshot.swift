@@ -14,8 +14,10 @@ protocol Snapshot {
 extension Snapshot {
     /// - Parameter source: Gives the side files, if not this snapshot.
     func cassette(_ text: Bytes, at path: String, source: CassetteReader.SideFileSource? = nil) throws -> CassetteFile {
-        let cassette = try CassetteReader.read(
+        var cassette = try CassetteReader.read(
             text, path: label(of: path), sideFile: source ?? { try sideFile($0, beside: path) })
+        // A descriptor set comes from the disk. An old commit may name one that is gone, and its fields then go by number.
+        cassette.rules = (try? cassette.rules.loadingDescriptors(from: Paths.folder(of: path))) ?? cassette.rules
         return CassetteFile(path: path, cassette: cassette, text: text, inheritedRules: try rules(inheritedBy: path))
     }
 }

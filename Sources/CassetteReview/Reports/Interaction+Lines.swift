@@ -11,10 +11,6 @@ extension Interaction {
 extension HTTPMessage {
     fileprivate var headerAndBodyLines: [Bytes] {
         let head = headers.all.map { Bytes($0.line) }
-        let bytes = body.bytes
-        guard !bytes.isEmpty else { return head }
-        guard bytes.isText else { return head + ["", "(\(bytes.sizeAndFingerprint))"] }
-        let text = JSONValue(container: bytes).map { JSONLayout.standard.render($0.raw) } ?? bytes
-        return head + [""] + text.lines
+        return body.isEmpty ? head : head + [""] + readableBody
     }
 }

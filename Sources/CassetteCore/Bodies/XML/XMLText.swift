@@ -1,0 +1,62 @@
+/// Character data as XML writes it. Only the five predefined entities and character references are ever expanded.
+enum XMLText {
+    private static let entities: [(plain: Bytes, escaped: Bytes)] = [
+        ("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&apos;"),
+    ]
+
+    /// The text of an element. It may be made of plain text, CDATA sections and comments.
+    static let content: Spelling = Spelling(decode: decodeContent) { value, raw in
+        let isOneSection = raw.hasPrefix("<![CDATA[") && raw.find("]]>") == raw.count - 3
+        guard isOneSection else { return escape(value, leavingQuotes: raw.find("&quot;") == nil) }
+        return Bytes(joining: ["<![CDATA[", value.replacingAll("]]>", with: "]]]]><![CDATA[>"), "]]>"])
+    }
+
+    /// A parser turns a line break or a tab in an attribute into a space, unless it is written as a reference.
+    static let attribute: Spelling = Spelling(decode: unescape) { value, _ in
+        escape(value).replacingAll("\n", with: "&#10;").replacingAll("\t", with: "&#9;")
+    }
+
+    static func escape(_ text: Bytes, leavingQuotes: Bool = false) -> Bytes {
+        entities.prefix(leavingQuotes ? 3 : 5).reduce(text) { $0.replacingAll($1.plain, with: $1.escaped) }
+            .replacingAll("\r", with: "&#13;")
+    }
+
+    static func unescape(_ text: Bytes) -> Bytes {
+        var splices: [Splice] = []
+        var from = 0
+        while let at = text.find(.ampersand, from: from) {
+            from = at + 1
+            if let (plain, length) = reference(in: text, at: at) {
+                splices.append(Splice(at..<at + length, with: plain))
+            }
+        }
+        return text.applying(splices)
+    }
+
+    /// Reads the entity or the character reference at an offset.
+    static func reference(in text: Bytes, at start: Int) -> (plain: Bytes, length: Int)? {
+        guard text.hasPrefix("&#", at: start) else {
+            return entities.first { text.hasPrefix($0.escaped, at: start) }.map { ($0.plain, $0.escaped.count) }
+        }
+        let isHexadecimal = text.hasPrefix("x", at: start + 2) || text.hasPrefix("X", at: start + 2)
+        let digitsStart = start + (isHexadecimal ? 3 : 2)
+        let end = text.skip(from: digitsStart) { $0.hexValue != nil }
+        guard text.hasPrefix(";", at: end),
+            let number = UInt32(text.slice(digitsStart..<end).string, radix: isHexadecimal ? 16 : 10),
+            let scalar = Unicode.Scalar(number)
+        else { return nil }
+        return (Bytes(String(scalar)), end + 1 - start)
+    }
+
+    private static func decodeContent(_ raw: Bytes) -> Bytes {
+        var pieces: [Bytes] = []
+        var at = 0
+        while let open = raw.find("<!", from: at) {
+            let isSection = raw.hasPrefix("<![CDATA[", at: open)
+            guard let close = raw.find(isSection ? "]]>" : "-->", from: open + (isSection ? 9 : 4)) else { break }
+            pieces += [unescape(raw.slice(at..<open)), isSection ? raw.slice(open + 9..<close) : ""]
+            at = close + 3
+        }
+        return Bytes(joining: pieces + [unescape(raw.slice(from: at))])
+    }
+}
