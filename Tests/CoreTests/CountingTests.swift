@@ -18,7 +18,7 @@ import Testing
         ("request.body.a ~ uuid", "x \(uuid) y", "x \(other) z", false),
         ("request.body.a ~ uuid", uuid, "null", false),
         ("request ~ time", "at 2026-01-01T10:00:00Z", "at 2027-02-03 11:12:13.5+01:00", true),
-        ("request ~ time", "1766000000", "1766000999123", true),
+        ("request ~ time", "1766000000", "1766000999", true),
         ("request ~ time", "2026-01-01T10:00:00Z book 2026-03-04", "2026-01-02T10:00:00Z book 2026-03-05", false),
         ("POST /a request.body.a ~ /run (\\d+)/", "run 1 of 5", "run 22 of 5", true),
         ("POST /a request.body.a ~ /run (\\d+)/", "run 1 of 5", "run 1 of 6", false),

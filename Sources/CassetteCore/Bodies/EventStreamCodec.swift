@@ -41,7 +41,10 @@ struct EventStreamCodec: BodyCodec {
             // A client reads an event with no data line as empty text.
             return name.map { ($0, .value(0..<0, Self.dataLines)) }
         }
-        guard data.count > 1 else { return (name, .jsonOrText(in: body, at: first)) }
+        guard data.count > 1 else {
+            let json = JSONValue(container: body.slice(first))
+            return (name, json.map { .json($0, offset: first.lowerBound) } ?? .value(first, Self.dataLines))
+        }
         let range = first.lowerBound..<last.upperBound
         let joined = Self.dataLines.decode(body.slice(range))
         return (name, .embedded(range, Self.dataLines, .jsonOrText(in: joined, at: 0..<joined.count)))

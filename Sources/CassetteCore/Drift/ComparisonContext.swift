@@ -1,6 +1,8 @@
 /// The rules that hold for one comparison.
 struct ComparisonContext {
     let rules: Rules
+    /// How many strings the documents that are compared are inside of.
+    var stringDepth: Int = 0
     var ignore: FieldSet
     let watch: FieldSet
     let maps: FieldSet

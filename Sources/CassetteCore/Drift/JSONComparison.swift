@@ -56,8 +56,24 @@ struct JSONComparison {
             new.kind == .number && JSONNumber.canonical(old.raw) == JSONNumber.canonical(new.raw)
             || context.isSameText(old.content, new.content, at: place)
         if isSame || isKept { return old.raw }
-        note(.changed, old, new)
-        return nil
+        guard let inner = DocumentComparison(old, new, at: place, context: context) else {
+            note(.changed, old, new)
+            return nil
+        }
+        for difference in inner.differences { note(inner: difference) }
+        return inner.differences.isEmpty && !holdsUsedValue(new, unlike: old) ? old.raw : inner.merged
+    }
+
+    /// Notes a difference inside a string. Equal ones in the elements of a list are counted together.
+    private mutating func note(inner: Difference) {
+        var difference = inner
+        difference.field.steps.replaceSubrange(
+            ..<min(place.steps.count, inner.field.steps.count), with: generalPlace.steps)
+        difference.example = inner.example ?? (place == generalPlace ? nil : inner.field)
+        let tally = Tally(field: difference.field, kind: difference.kind)
+        if let index = tallies[tally] { return differences[index].count += difference.count }
+        tallies[tally] = differences.count
+        differences.append(difference)
     }
 
     private mutating func walkObject(_ old: JSONValue, _ new: JSONValue, shape: ShapePlace?, ignore: FieldCursor)

@@ -40,7 +40,9 @@ struct ShapeComparison {
         let newObjects = new.filter { $0.kind == .object }
         if !oldObjects.isEmpty, !newObjects.isEmpty {
             let isOldEmpty = oldObjects.allSatisfy(\.members.isEmpty)
-            place.isMap = rules.maps.isNamed || MapDetection.isMap(isOldEmpty ? newObjects : oldObjects)
+            place.isMap =
+                rules.maps.isNamed
+                || !hasFieldNumbers(oldObjects + newObjects) && MapDetection.isMap(isOldEmpty ? newObjects : oldObjects)
             if place.isMap {
                 let oldValues = oldObjects.flatMap(\.members).map(\.value)
                 let newValues = newObjects.flatMap(\.members).map(\.value)
@@ -51,6 +53,11 @@ struct ShapeComparison {
         }
         compareElements(old.flatMap(\.elements), new.flatMap(\.elements), step: .anyIndex, at: place, rules: rules)
         if differences.count > countBefore { place.hasChangedShape = true }
+    }
+
+    /// Protobuf with no schema has numbers for names. They are fields, and not the keys of a map.
+    func hasFieldNumbers(_ objects: [JSONValue]) -> Bool {
+        field.hasImplicitLists && objects.allSatisfy { $0.members.allSatisfy { $0.key.content.allSatisfy(\.isDigit) } }
     }
 
     mutating func compareElements(

@@ -17,7 +17,7 @@ struct TreeComparison {
         self.old = old
         self.new = new
         var start = root
-        start.hasImplicitLists = outline.hasImplicitLists
+        start.hasImplicitLists = root.hasImplicitLists || outline.hasImplicitLists
         self.root = start
     }
 

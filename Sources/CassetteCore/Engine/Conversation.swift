@@ -1,8 +1,8 @@
 /// What one cassette has told its client so far, and so what it expects of the client's later requests.
 struct Conversation {
     var links: ValueLinks = ValueLinks()
-    /// How often each unsafe request has been played, by the name that an event waits for.
-    var writeCounts: [String: Int] = [:]
+    /// The unsafe requests that have been played, as an event names the one that it waits for.
+    var playedWrites: Set<AwaitedRequest> = []
     /// The placeholders that replay has handed out.
     private(set) var issuedCredentials: Set<String> = []
     /// For each placeholder, the index of the first recording that sends it. It is made when it is first needed.
@@ -48,9 +48,12 @@ struct Conversation {
         guard recording.request.placeholderNames.contains(where: issuedCredentials.contains) else { return nil }
         let ignore = FieldSet(rules[.ignore], for: request)
         var carried: [FieldPath: [String]] = [:]
+        var carriedAlone: Set<String> = []
         request.forEachFieldValue(withLiterals: false) { leaf in
             if Placeholder.occurs(in: leaf.raw) {
-                carried[leaf.field.folded.anyElement, default: []] += Placeholder.all(in: leaf.value).map(\.name)
+                let names = Placeholder.all(in: leaf.value).map(\.name)
+                carried[leaf.field.folded.anyElement, default: []] += names
+                if Placeholder.whole(leaf.value) != nil { carriedAlone.formUnion(names) }
             }
         }
         var found: (field: FieldPath, reason: String)?
@@ -60,22 +63,31 @@ struct Conversation {
                 leaf.field.part != .cookie || SecretNames.isSessionCookie(leaf.field.name ?? "")
             else { return }
             let sent = carried[leaf.field.folded.anyElement] ?? []
-            guard
-                let name = Placeholder.all(in: leaf.value).map(\.name).first(where: {
-                    issuedCredentials.contains($0) && !sent.contains($0)
-                })
-            else { return }
-            found = (leaf.field, "it must carry \(Placeholder.text(name)), which an earlier response handed out")
+            let issued = Placeholder.all(in: leaf.value).map(\.name).filter(issuedCredentials.contains)
+            if let name = issued.first(where: { !sent.contains($0) }) {
+                found = (leaf.field, "it must carry \(Placeholder.text(name)), which an earlier response handed out")
+            } else if let name = issued.first, Placeholder.whole(leaf.value) != nil,
+                !carriedAlone.contains(name)
+                    || request.scheme(in: leaf.field) != recording.request.scheme(in: leaf.field)
+            {
+                found = (leaf.field, "it has other text around \(Placeholder.text(name)) than the recording has")
+            }
         }
         return found
     }
 }
 
 extension HTTPRequest {
+    /// The word before the credential in a header, such as `bearer`.
+    fileprivate func scheme(in field: FieldPath) -> String? {
+        guard field.part == .header, let name = field.name else { return nil }
+        return headers[name]?.cut(at: .space)?.before.lowercased()
+    }
+
     /// A parameter of the query, or a field at the top of the body.
     fileprivate func parameter(_ name: String) -> Bytes? {
         if let value = url.parameter(name) { return value }
-        guard case let bytes = body.bytes, !bytes.isEmpty, bytes.find(Bytes(name)) != nil else { return nil }
+        guard case let bytes = body.bytes, bytes.find(Bytes(name)) != nil else { return nil }
         return ParsedBody(bytes, headers: headers, side: .request).topLevelValue(name)
     }
 }

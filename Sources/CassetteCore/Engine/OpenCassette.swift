@@ -15,16 +15,34 @@ final class OpenCassette: Sendable {
     let matcher: RequestMatcher
     let state: Locked<State>
     private let options: RunOptions
-    /// Whether an event of some stream waits for a request.
-    private let hasAwaitedRequests: Bool
+    private let knownServerValues: Locked<ServerValues?> = Locked(nil)
+    /// If an event of some stream waits for a request, this has the name and the number of each unsafe request.
+    private let awaitedRequests: [Int: AwaitedRequest]
 
     init(_ file: CassetteFile, options: RunOptions) {
         let interactions = file.cassette.interactions
         self.file = file
         self.options = options
         matcher = RequestMatcher(interactions, rules: file.rules + options.rules)
-        hasAwaitedRequests = interactions.contains { $0.response?.body.chunks?.contains { $0.awaited != nil } == true }
+        let isAwaited = interactions.contains { $0.response?.body.chunks?.contains { $0.awaited != nil } == true }
+        var counts: [String: Int] = [:]
+        var awaitedRequests: [Int: AwaitedRequest] = [:]
+        for index in isAwaited ? interactions.indices : 0..<0 where !interactions[index].request.hasSafeMethod {
+            let name = AwaitedRequest.name(of: interactions[index].request)
+            counts[name, default: 0] += 1
+            awaitedRequests[index] = AwaitedRequest(name: name, number: counts[name, default: 1])
+        }
+        self.awaitedRequests = awaitedRequests
         state = Locked(State(count: interactions.count))
+    }
+
+    /// They are found when they are first needed, since most runs never ask.
+    var serverValues: ServerValues {
+        knownServerValues.withLock { known in
+            let values = known ?? ServerValues(matcher.interactions)
+            known = values
+            return values
+        }
     }
 
     func rewind() {
@@ -42,6 +60,7 @@ final class OpenCassette: Sendable {
         guard !state.withLock({ $0.conversation.hasNoDemands && $0.conversation.links.toRecorded.isEmpty }) else {
             return matcher.take(request, policy: given)
         }
+        guard replacedValue(in: request) == nil else { return nil }
         var policy = given
         let restored = restoring(request, linkedValues: &policy.linkedValues)
         policy.accepts = { [self] in objection(to: restored ?? request, for: matcher.interactions[$0]) == nil }
@@ -49,6 +68,30 @@ final class OpenCassette: Sendable {
         // The request may hold a linked value by chance, in a place where its recording has that very value.
         policy.linkedValues = []
         return matcher.take(request, policy: policy)
+    }
+
+    /// Finds a field that counts in matching, and still has a recorded value for which the client has sent a new one.
+    func replacedValue(in request: HTTPRequest) -> (field: FieldPath, reason: String)? {
+        let current = state.withLock { state -> HTTPRequest? in
+            let links = state.conversation.links
+            guard links.toCurrent.hasEntries else { return nil }
+            let route = RequestMatcher.route(of: request)
+            return links.toCurrent.applying(to: request, url: request.url) { links.isReplacement($0, outside: route) }
+        }
+        guard let current,
+            let mismatch = MatchKey(request, rules: matcher.rules).mismatches(
+                with: MatchKey(current, rules: matcher.rules)
+            ).first
+        else { return nil }
+        return (mismatch.field, "it has the recorded value, for which an earlier request has sent a new one")
+    }
+
+    /// Whether an earlier request on another route has sent a value of its own for this recorded one.
+    func isLinked(_ recorded: Bytes, before request: HTTPRequest) -> Bool {
+        let route = RequestMatcher.route(of: request)
+        return state.withLock {
+            $0.conversation.links.toCurrent.entries(for: recorded).contains { !$0.isTime && $0.route != route }
+        }
     }
 
     /// The request with recorded values in place of those that earlier requests have linked, or nil if it has none.
@@ -77,13 +120,14 @@ final class OpenCassette: Sendable {
         var reply = state.withLock { $0.ready[index] } ?? prepare(index)
         let isLive =
             recording.isOpen
-            || hasAwaitedRequests && recording.response?.body.chunks?.contains { $0.awaited != nil } == true
+            || !awaitedRequests.isEmpty && recording.response?.body.chunks?.contains { $0.awaited != nil } == true
         let isSpelledAlike = request.isSpelled(like: recording.request)
         let shortEchoes: [ChangedValue] = state.withLock { state in
             state.conversation.noteChallenge(in: request)
             guard !isSpelledAlike || !state.conversation.links.toCurrent.isEmpty else { return [] }
             let short = state.conversation.links.linkEchoes(
-                of: recording, in: request, rules: learned.map { matcher.rules + $0 } ?? matcher.rules)
+                of: recording, in: request, rules: learned.map { matcher.rules + $0 } ?? matcher.rules,
+                isFromServer: { serverValues.holdsOne(in: $0) })
             // The events of a live stream get their echoes one by one, as they are sent.
             if !isLive, let response = reply?.response,
                 let echoed = state.conversation.links.toCurrent.applying(to: response, url: recording.request.url)
@@ -92,9 +136,7 @@ final class OpenCassette: Sendable {
             }
             return short
         }
-        if hasAwaitedRequests, !request.hasSafeMethod {
-            state.signal { $0.conversation.writeCounts[AwaitedRequest.name(of: recording.request), default: 0] += 1 }
-        }
+        if let awaited = awaitedRequests[index] { state.signal { _ = $0.conversation.playedWrites.insert(awaited) } }
         guard var reply else { return unanswered(recording) }
         if !isSpelledAlike {
             reply.response = reply.response.replacingUnderOwnNames(shortEchoes)
@@ -124,6 +166,9 @@ final class OpenCassette: Sendable {
         reply.isTimed = options.isTimed
         reply.delayMilliseconds = recording.milliseconds ?? 0
         state.withLock { state in
+            if let moved {
+                state.conversation.links.linkMovedTimes(of: response, to: moved, url: recording.request.url)
+            }
             guard state.wasPlayed[index] else {
                 state.wasPlayed[index] = true
                 let unnamed = names.filter { options.secrets.values[$0] == nil }

@@ -8,9 +8,7 @@ final class RuleLearner: ModeHandler {
         /// The recordings whose values the client has sent unchanged, and those for which it made up new ones.
         var fixed: Set<Int> = []
         var generated: Set<Int> = []
-        /// The generated values of the responses so far, apart from echoes. The client cannot have made those up.
-        var issued: Set<Bytes> = []
-        var sent: Set<Bytes> = []
+
     }
 
     /// Only the next recordings of a route are tried, so that a run with many misses takes linear time.
@@ -32,14 +30,14 @@ final class RuleLearner: ModeHandler {
         let answer: Answer? = progress.withLock { all in
             if let found = engine.cassettes.take(request) {
                 all[ObjectIdentifier(found.cassette)]?.fixed.insert(found.index)
-                note(found.index, of: found.cassette, in: &all)
+
                 return found.play()
             }
             for cassette in engine.cassettes.all where !cassette.excludes(request) {
                 guard let (index, proposal) = learn(request, from: cassette, in: &all) else { continue }
                 all[ObjectIdentifier(cassette)]?.generated.insert(index)
                 all[ObjectIdentifier(cassette)]?.proposal.add(proposal)
-                note(index, of: cassette, in: &all)
+
                 return cassette.answer(
                     playing: index, to: request, learned: Rules(proposal.rules(among: [], namesRequests: false)))
             }
@@ -101,7 +99,7 @@ final class RuleLearner: ModeHandler {
                 let mismatches = MatchKey(recording.request, rules: cassette.matcher.rules).mismatches(with: key)
                 var proposal = RuleProposal()
                 let isGenerated = mismatches.allSatisfy {
-                    proposal.add($0, of: recording.request) { all[id]?.issued.contains($0) != true }
+                    proposal.add($0, of: recording.request) { cassette.clientMayHaveMade($0, in: recording) }
                 }
                 return isGenerated && !mismatches.isEmpty && cassette.objection(to: request, for: recording) == nil
                     ? (index, mismatches.count, proposal) : nil
@@ -114,21 +112,6 @@ final class RuleLearner: ModeHandler {
         return nil
     }
 
-    private func note(_ index: Int, of cassette: OpenCassette, in all: inout [ObjectIdentifier: Progress]) {
-        let recording = cassette.matcher.interactions[index]
-        let id = ObjectIdentifier(cassette)
-        recording.request.forEachFieldValue { leaf in
-            for value in GeneratedPart.values(in: leaf.value) where all[id]?.issued.contains(value) == false {
-                all[id]?.sent.insert(value)
-            }
-        }
-        recording.response?.forEachFieldValue { leaf in
-            for value in GeneratedPart.values(in: leaf.value) where all[id]?.sent.contains(value) == false {
-                all[id]?.issued.insert(value)
-            }
-        }
-    }
-
     private static func shape(of request: HTTPRequest) -> Bytes {
         let path = request.url.path.percentDecoded()
         let segments = path.ranges(separatedBy: .slash).map(path.slice).map {
@@ -136,5 +119,19 @@ final class RuleLearner: ModeHandler {
         }
         return Bytes(
             joining: [Bytes(request.method)] + segments.flatMap { ["/", $0] } + [Bytes(Operation(request)?.name ?? "")])
+    }
+}
+
+extension OpenCassette {
+    /// Whether a generated value in a recorded request can be one that the client makes anew each time.
+    func clientMayHaveMade(_ value: Bytes, in recording: Interaction) -> Bool {
+        guard !serverValues.holdsOne(in: value), !isLinked(value, before: recording.request) else { return false }
+        guard value.allSatisfy(\.isDigit), let time = Timestamp.whole(value) else { return true }
+        // A phone number has as many digits as a time, but is hardly ever within a year of the recording.
+        let year = 366 * 86_400
+        guard let date = recording.response?.headers["Date"].flatMap(HTTPDate.parse) else {
+            return time.seconds < Int(Date().timeIntervalSince1970) + year
+        }
+        return time.isNear(date, within: year)
     }
 }

@@ -42,7 +42,7 @@ struct StreamPlayback: Sendable {
         // The wait is cut into slices only so that a client that leaves is noticed.
         while !client.isCancelled, uptimeMilliseconds() < deadline,
             !cassette.state.wait(
-                milliseconds: 50, until: { $0.conversation.writeCounts[request.name, default: 0] >= request.number })
+                milliseconds: 50, until: { $0.conversation.playedWrites.contains(request) })
         {}
     }
 }

@@ -21,7 +21,7 @@ extension HTTPMessage {
     /// Returns the message with splices applied to all its text, or nil if there are none. Text in a compressed or
     /// binary body is shown decoded, and the lengths around it are corrected.
     func rewritingText(_ change: TextChange) -> Self? {
-        rewriting { place, text in
+        let changed = rewriting { place, text in
             guard case .body = place else { return change(text, false) }
             if !ParsedBody.mayEncodeText(text, headers: headers) {
                 let splices = change(text, false)
@@ -29,6 +29,11 @@ extension HTTPMessage {
             }
             return parsedBody(text).tree?.textSplices(in: text, change) ?? []
         }
+        guard var response = (changed ?? self) as? HTTPResponse, let reason = response.reason.map({ Bytes($0) }),
+            case let splices = change(reason, false), !splices.isEmpty
+        else { return changed }
+        response.reason = reason.applying(splices).string
+        return response as? Self
     }
 
     /// Returns the message with splices applied to its URL, header values and body, or nil if there are none.
@@ -62,6 +67,7 @@ extension HTTPMessage {
     /// Whether the URL, a header value or the body passes the test.
     func containsText(where test: (Bytes) -> Bool) -> Bool {
         if Self.side == .request, let request = self as? HTTPRequest, test(request.url.text) { return true }
+        if let reason = (self as? HTTPResponse)?.reason, test(Bytes(reason)) { return true }
         if headers.contains(where: { test(Bytes($0.value)) }) { return true }
         let bytes = body.bytes
         guard ParsedBody.mayEncodeText(bytes, headers: headers) else { return test(bytes) }

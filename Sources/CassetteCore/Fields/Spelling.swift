@@ -40,7 +40,7 @@ final class Spelling: Sendable {
     }
     /// The spelling of a parameter in a query or a form, where a plus is a space.
     static let form: Spelling = Spelling(decode: { $0.percentDecoded(plusIsSpace: true) }, encode: percent.encode)
-    static let xml: Spelling = XMLText.attribute
+    static let xml: Spelling = Spelling(decode: XMLText.unescape) { value, _ in XMLText.escape(value) }
     /// The range of a JSON string includes its quotes.
     static let jsonString: Spelling = Spelling(decode: { JSONString.unescape($0.slice(from: 1, to: $0.count - 1)) }) {
         value, _ in JSONString.quote(value)

@@ -1,5 +1,5 @@
 /// A request that an event of a stream waits for on replay.
-package struct AwaitedRequest: Equatable, Sendable {
+package struct AwaitedRequest: Hashable, Sendable {
     /// The method, path and operation, as in `POST /messages#tools/list`.
     package let name: String
     /// Which of the run's requests with that name it is, from 1.

@@ -38,10 +38,7 @@ extension JSONValue {
 extension Headers {
     /// SOAP 1.1 has a header for the action, and SOAP 1.2 a parameter of the content type.
     var soapAction: String? {
-        guard let type = self["Content-Type"], type.includes("soap+xml") else { return self["SOAPAction"] }
-        return type.split(separator: ";").compactMap { String($0).trimmed.cut(at: .equals) }.first {
-            $0.before == "action"
-        }?.after
+        self["Content-Type"]?.includes("soap+xml") == true ? contentTypeParameter("action") : self["SOAPAction"]
     }
 }
 

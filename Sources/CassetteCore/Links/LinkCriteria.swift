@@ -41,6 +41,7 @@ enum LinkCriteria {
         }
         guard let name = leaf.field.name else { return [] }
         if leaf.field.part == .header, validators.contains(where: name.equalsIgnoringCase) { return ["etag"] }
+        if leaf.field.part == .query, name == "state" { return ["state"] }
         guard isIDName(name) else { return [] }
         let keys = leaf.field.keys
         let words = NamedSecrets.placeholderName(name).lowercased().split(separator: "_").dropLast().joined()

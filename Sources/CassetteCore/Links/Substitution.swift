@@ -18,6 +18,7 @@ struct Substitution {
     var jsonRPCIDs: [Bytes: Bytes] = [:]
 
     var isEmpty: Bool { entries.isEmpty && jsonRPCIDs.isEmpty }
+    var hasEntries: Bool { !entries.isEmpty }
     var count: Int { entries.count + jsonRPCIDs.count }
     var all: [Entry] { entries.values.flatMap { $0 } }
 

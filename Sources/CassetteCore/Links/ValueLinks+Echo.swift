@@ -12,11 +12,14 @@ extension ValueLinks {
     private static let entryLimit: Int = 200_000
 
     /// Links what a request has in the fields that do not count to what its recording has there. Secrets are left out.
+    /// - Parameter isFromServer: Whether a recorded value came from the API. A header with another is wrong, not new.
     /// - Returns: The values that are too short or too plain to be linked for the whole run.
-    mutating func linkEchoes(of recording: Interaction, in request: HTTPRequest, rules: Rules) -> [ChangedValue] {
+    mutating func linkEchoes(
+        of recording: Interaction, in request: HTTPRequest, rules: Rules, isFromServer: (Bytes) -> Bool = { _ in false }
+    ) -> [ChangedValue] {
         if toRecorded.count > Self.entryLimit { toRecorded = Substitution() }
         let recorded = recording.request
-        var changes = Self.echoedHeaders(of: recording, in: request)
+        var changes = Self.echoedHeaders(of: recording, in: request).filter { !isFromServer($0.recorded) }
         var isJSONRPC = false
         if recorded.url.text != request.url.text || !request.body.isEmpty || !toCurrent.isEmpty {
             isJSONRPC = linkJSONRPCIDs(of: recorded, in: request)
@@ -40,7 +43,10 @@ extension ValueLinks {
                         current: change.current.slice(new.range)), idKinds: [], of: recorded)
             }
             if change.recorded.count >= LinkCriteria.shortest {
-                guard LinkCriteria.isIdentifier(change.recorded, name: change.field.name) else { return true }
+                let isOAuth = ["state", "nonce"].contains(change.field.name) && change.field.part == .query
+                guard isOAuth || LinkCriteria.isIdentifier(change.recorded, name: change.field.name) else {
+                    return true
+                }
                 link(change, idKinds: [], of: recorded)
                 return false
             }
@@ -54,6 +60,22 @@ extension ValueLinks {
             }
             return true
         }.filter { $0.recorded != $0.current }
+    }
+
+    /// Links the expiry times that replay has moved, so that a client may send them back.
+    mutating func linkMovedTimes(of recorded: HTTPResponse, to moved: HTTPResponse, url: HTTPURL) {
+        if toRecorded.count > Self.entryLimit { toRecorded = Substitution() }
+        let times = [recorded, moved].map { LinkableValue.all(in: $0, url: url) { Timestamp.whole($0.value) != nil } }
+        for (old, new) in zip(times[0], times[1]) where old.value != new.value {
+            toRecorded.add(Substitution.Entry(source: new, replacement: old.value))
+        }
+    }
+
+    /// Whether an entry says that the client has its own value for a recorded one, which it then has no reason to send.
+    /// - Parameter route: A value that was made on this route is left out, since each request there makes a new one.
+    func isReplacement(_ entry: Substitution.Entry, outside route: Bytes) -> Bool {
+        !entry.isTime && entry.route != route && entry.replacement != entry.source.value
+            && toRecorded.entries(for: entry.source.value).isEmpty
     }
 
     private mutating func link(_ change: ChangedValue, idKinds: Set<String>, of request: HTTPRequest) {
@@ -88,7 +110,10 @@ extension ValueLinks {
     /// Most headers differ from run to run without meaning anything, so one is linked only if its own response has it.
     private static func echoedHeaders(of recording: Interaction, in request: HTTPRequest) -> [ChangedValue] {
         recording.request.headers.all.flatMap { header -> [ChangedValue] in
-            guard let current = request.headers[header.name], current != header.value, let response = recording.response
+            // A validator comes from the API, and a date alone is a version or a day. The client makes up neither.
+            guard let current = request.headers[header.name], current != header.value,
+                !header.name.lowercased().hasPrefix("if-"), Timestamp.whole(Bytes(header.value))?.hasTimeOfDay != false,
+                let response = recording.response
             else { return [] }
             var old: [FieldValue] = []
             var new: [FieldValue] = []

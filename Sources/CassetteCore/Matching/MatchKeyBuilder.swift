@@ -76,7 +76,10 @@ struct MatchKeyBuilder {
                 || !watch.isEmpty && watch.covers(FieldPath(.request, .header, [.key($0.name)]))
         }
         for name in Set(counted.map { $0.name.lowercased() }).sorted() where name != "soapaction" {
-            add(FieldPath(.request, .header, [.key(name)]), Bytes(request.headers.joined(name) ?? ""))
+            let value = Bytes(request.headers.joined(name) ?? "")
+            // A header such as WebDAV's Destination may name the base URL, whose port is new in each run.
+            let local = HTTPURL(value).flatMap { $0.isLoopback ? Bytes("\($0.scheme)://\($0.host)\($0.target)") : nil }
+            add(FieldPath(.request, .header, [.key(name)]), local ?? value)
         }
         // Clients differ on the quotes around the action, and on whether to send an empty one.
         if let action = request.headers.soapAction?.filter({ $0 != "\"" }), !action.isEmpty {

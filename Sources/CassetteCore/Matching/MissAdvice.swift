@@ -29,6 +29,14 @@ struct MissAdvice {
                 + recordedURL.path.slice(from: 0, to: recordedURL.path.count - request.url.path.count).string
             return "if the base URL stands for a path, add --target \(base.printable.shellQuoted)"
         }
+        let isOfServer = mismatches(shown, adding: []).contains { mismatch in
+            guard let old = mismatch.old?.text, mismatch.new != nil, !old.contains(.space) else { return false }
+            return cassette.serverValues.holdsOne(in: old) && Timestamp.whole(old) == nil
+        }
+        guard !isOfServer else {
+            return
+                "an earlier response handed out the recorded value, so look for a fault in the client. If there is none, \(record)"
+        }
         guard let rules = rules(for: shown) else { return "record it: \(record)" }
         guard !cassette.matcher.wouldConfuse(Rules(rules)) else {
             let isGenerated = rules.allSatisfy { $0.part != nil }

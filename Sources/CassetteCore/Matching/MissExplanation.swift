@@ -43,7 +43,8 @@ struct MissExplanation {
         if differences.count > Self.shownDifferences {
             lines.append("    and \(grouped(differences.count - Self.shownDifferences)) more")
         }
-        if let (field, reason) = nearest.cassette.objection(to: request, for: nearest.interaction),
+        if let (field, reason) = nearest.cassette.replacedValue(in: original)
+            ?? nearest.cassette.objection(to: request, for: nearest.interaction),
             differences.allSatisfy({ $0.field == field })
         {
             lines += [
@@ -61,7 +62,9 @@ struct MissExplanation {
         let route = RequestMatcher.route(of: request)
         let operation = Operation(request)?.name
         let all = cassettes.all.flatMap { cassette in
-            cassette.matcher.interactions.map { (cassette: cassette, interaction: $0) }
+            zip(cassette.matcher.interactions, cassette.matcher.playedFlags).map {
+                (cassette: cassette, interaction: $0, isPlayed: $1)
+            }
         }
         let sameRoute = all.filter { RequestMatcher.route(of: $0.interaction.request) == route }
         // A cheap comparison of URLs picks the few recordings that are worth comparing field by field.
@@ -71,14 +74,16 @@ struct MissExplanation {
         .sorted { $0.similarity > $1.similarity }.prefix(500).map(\.recording)
 
         var incomingKeys: [ObjectIdentifier: MatchKey] = [:]
-        return likely.map { cassette, interaction in
+        return likely.map { cassette, interaction, isPlayed in
             let incoming = incomingKeys[ObjectIdentifier(cassette)] ?? MatchKey(request, rules: cassette.matcher.rules)
             incomingKeys[ObjectIdentifier(cassette)] = incoming
             let differences = MatchKey(interaction.request, rules: cassette.matcher.rules).differences(to: incoming)
             let isOtherOperation = operation != nil && Operation(interaction.request)?.name != operation
             let weights = differences.map { [.method, .origin, .path].contains($0.field.part) ? 5 : 1 }
-            return Nearest(
-                cassette: cassette, interaction: interaction, distance: weights.reduce(isOtherOperation ? 1000 : 0, +))
+            // A recording that the request fits, but that has been played, says less than one that refused it.
+            let isUsedUp = isPlayed && differences.isEmpty
+            let distance = 2 * weights.reduce(isOtherOperation ? 1000 : 0, +) + (isUsedUp ? 1 : 0)
+            return Nearest(cassette: cassette, interaction: interaction, distance: distance)
         }.min { $0.distance < $1.distance }
     }
 

@@ -67,7 +67,8 @@ final class RequestMatcher: Sendable {
     /// Returns the index of the recording that answers the request, and counts it as played.
     func take(_ request: HTTPRequest, policy: Policy) -> Int? {
         let mayRepeat = policy.repeats && (repeatChoice == "always" || repeatChoice != "never" && request.hasSafeMethod)
-        return withMatches(for: request, policy: policy) { ranked, state in
+        var isRepeat = false
+        let index: Int? = withMatches(for: request, policy: policy) { ranked, state in
             var chosen: (match: Match, index: Int)?
             var last: Int?
             // A request that may repeat uses only the recordings that fit it best. Any other request moves on to the
@@ -80,12 +81,25 @@ final class RequestMatcher: Sendable {
             }
             guard let (match, index) = chosen else {
                 if policy.repeats, !ranked.isEmpty { ranked[0].queue.requestCount += 1 }
+                isRepeat = true
                 return mayRepeat ? last : nil
             }
             match.queue.playedCount += 1
             match.queue.requestCount += 1
             state.isPlayed[index] = true
             return index
+        }
+        return index != nil && isRepeat && hasRefusedRecording(for: request, policy: policy) ? nil : index
+    }
+
+    /// Whether the policy refuses the request a recording that is still to be played. An earlier answer must not play
+    /// again in its place, or a client with a stale token would pass.
+    private func hasRefusedRecording(for request: HTTPRequest, policy: Policy) -> Bool {
+        guard let accepts = policy.accepts else { return false }
+        var lenient = policy
+        lenient.accepts = nil
+        return withMatches(for: request, policy: lenient) { ranked, _ in ranked.compactMap(\.queue.next) }.contains {
+            !accepts($0)
         }
     }
 

@@ -19,12 +19,16 @@ extension [CapturedExchange] {
     func clockRules(under rules: Rules, redactor: Redactor) -> [Rule] {
         var times: [(position: Int, field: FieldPath, text: Bytes, ranges: [Range<Int>])] = []
         var firstSent: PatternSet<Int> = PatternSet()
+        var fixed: [(request: HTTPRequest, field: FieldPath, form: String)] = []
         for (position, exchange) in enumerated() where exchange.interaction.request.mayHoldTime {
             for term in MatchKey(redactor.redact(exchange.interaction.request), rules: rules).terms
             where term.text.count >= 10 {
                 let ranges = Timestamp.all(in: term.text).filter {
                     $0.isNear(exchange.time, within: Self.clockToleranceSeconds)
                 }.map(\.range)
+                if ranges.isEmpty, let time = Timestamp.whole(term.text) {
+                    fixed.append((exchange.interaction.request, term.field, time.formName))
+                }
                 guard !ranges.isEmpty else { continue }
                 times.append((position, term.field, term.text, ranges))
                 for value in ranges.map(term.text.slice) where firstSent[value] == nil { firstSent[value] = position }
@@ -46,7 +50,13 @@ extension [CapturedExchange] {
             guard !parts.isEmpty, let pattern = GeneratedPart.pattern(for: parts, in: text) else { continue }
             proposal.add(pattern, in: field, of: redactor.redact(self[position].interaction.request))
         }
-        return proposal.rules(among: map(\.interaction.request))
+        // A rule that also freed a fixed time of the same form would let any other time pass there.
+        let forms = Set(
+            times.flatMap { time in time.ranges.compactMap { Timestamp.whole(time.text.slice($0))?.formName } })
+        return proposal.rules(among: map(\.interaction.request)).filter { rule in
+            let freed = FieldSet([rule.field].compactMap { $0 })
+            return !fixed.contains { forms.contains($0.form) && freed.covers($0.field) && rule.applies(to: $0.request) }
+        }
     }
 
     /// Notes in each stream which requests its events followed.

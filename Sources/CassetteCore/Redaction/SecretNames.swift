@@ -41,7 +41,8 @@ enum SecretNames {
         "theme", "lang", "locale", "timezone", "tz", "currency", "country", "region", "mode", "consent", "version",
     ]
     private static let sessionWords: [String] = [
-        "sess", "sid", "token", "auth", "csrf", "xsrf", "jwt", "key", "secret",
+        "sess", "sid", "token", "auth", "csrf", "xsrf", "jwt", "key", "secret", "aspnet", "identity", "login", "logged",
+        "remember",
     ]
 
     static func verdict(forName spelled: String) -> Verdict {

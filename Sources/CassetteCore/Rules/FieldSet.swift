@@ -39,9 +39,16 @@ package struct FieldSet: Sendable {
         return Set(found).sorted { $0.lowerBound < $1.lowerBound }
     }
 
-    /// The value with one mark for each part that a rule with `~` names.
+    /// The value with one mark for each part that a rule with `~` names. The mark of a time keeps its form, so that
+    /// milliseconds do not pass for seconds.
     func masking(_ value: Bytes, of field: FieldPath) -> Bytes {
-        parts.isEmpty ? value : value.applying(ranges(in: value, of: field).map { Splice($0, with: "\u{2026}") })
+        guard !parts.isEmpty else { return value }
+        let marks = ranges(in: value, of: field).map { range in
+            let isTime = parts.contains { $0.pattern == .time }
+            let form = isTime ? Timestamp.whole(value.slice(range)).map { "(\($0.formName))" } : nil
+            return Splice(range, with: "\u{2026}\(form ?? "")")
+        }
+        return value.applying(marks)
     }
 
     func cursor(_ side: FieldPath.Side, _ part: FieldPath.Part) -> FieldCursor {

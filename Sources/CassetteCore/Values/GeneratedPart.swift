@@ -21,9 +21,8 @@ struct GeneratedPart {
     /// The generated parts of a text. A token is given both whole and in the pieces between its `-` and `_`.
     static func values(in text: Bytes) -> [Bytes] {
         guard text.count >= LinkCriteria.shortest else { return [] }
-        return (all(in: text, isTokenByte: \.isAlphanumeric) + all(in: text, isTokenByte: \.isWord)).map {
-            text.slice($0.range)
-        }
+        let alphabets: [(UInt8) -> Bool] = [\.isAlphanumeric, \.isWord, { $0.isAlphanumeric || $0.isOne(of: "+/") }]
+        return alphabets.flatMap { all(in: text, isTokenByte: $0) }.map { text.slice($0.range) }
     }
 
     /// The value with each generated part replaced by one mark.

@@ -2,7 +2,7 @@
 struct Timestamp {
     private enum Form {
         /// Digits since 1970, of which the first ten are the seconds.
-        case epoch
+        case epoch(digitCount: Int)
         /// `2026-01-31T10:00:00`, or the same without punctuation. The ranges are those of its six numbers.
         case calendar([Range<Int>])
         case httpDate
@@ -37,6 +37,15 @@ struct Timestamp {
         text.count <= 40 ? all(in: text).first { $0.range == 0..<text.count } : nil
     }
 
+    /// The kind of spelling, which a client keeps from run to run.
+    var formName: String {
+        switch form {
+        case .epoch(let digitCount): "\(digitCount) digits"
+        case .calendar: hasTimeOfDay ? "time" : "date"
+        case .httpDate: "HTTP date"
+        }
+    }
+
     /// Whether it is that close to a moment. A time that names no zone may be in UTC or in the local zone.
     func isNear(_ moment: Int, within tolerance: Int) -> Bool {
         var now = time_t(moment)
@@ -64,7 +73,8 @@ struct Timestamp {
 
     private static func epoch(in text: Bytes, at start: Int) -> Timestamp? {
         var end = text.skip(from: start) { $0.isDigit }
-        guard [10, 13, 16, 19].contains(end - start), let seconds = Int(text.slice(start..<start + 10).string),
+        let digitCount = end - start
+        guard [10, 13, 16, 19].contains(digitCount), let seconds = Int(text.slice(start..<start + 10).string),
             plausibleSeconds.contains(seconds)
         else { return nil }
         if text.hasPrefix(".", at: end), case let fractionEnd = text.skip(from: end + 1, while: { $0.isDigit }),
@@ -73,11 +83,15 @@ struct Timestamp {
             end = fractionEnd
         }
         guard end == text.count || !text[end].isLetter else { return nil }
-        return Timestamp(range: start..<end, seconds: seconds, hasZone: true, hasTimeOfDay: true, form: .epoch)
+        return Timestamp(
+            range: start..<end, seconds: seconds, hasZone: true, hasTimeOfDay: true,
+            form: .epoch(digitCount: digitCount))
     }
 
     private static func calendar(in text: Bytes, at start: Int) -> Timestamp? {
-        let layouts: [Bytes] = ["0000-00-00T00:00:00", "0000-00-00T00:00", "00000000T000000", "0000-00-00"]
+        let layouts: [Bytes] = [
+            "0000-00-00T00:00:00", "0000-00-00T00:00", "00000000T000000", "00000000000000", "0000-00-00",
+        ]
         guard text[start].isOne(of: "12"), let layout = layouts.first(where: { fits($0, in: text, at: start) }) else {
             return nil
         }
@@ -86,6 +100,9 @@ struct Timestamp {
             let next = text[last.upperBound].isDigit ? last.upperBound : last.upperBound + 1
             fields.append(next..<next + 2)
         }
+        // Fourteen digits are more often an id than a time, so each number must be in its range.
+        let isInRange = zip(fields, [2099, 12, 31, 23, 59, 60]).allSatisfy { number($0, in: text) <= $1 }
+        guard isInRange || !layout.allSatisfy(\.isDigit) else { return nil }
         var end = start + layout.count
         var zone: Int?
         if fields.count == 6, text.hasPrefix(".", at: end), fits("0", in: text, at: end + 1) {
@@ -119,11 +136,14 @@ struct Timestamp {
 
     /// `Wed, 01 Jan 2098 00:00:00 GMT`, found from its day of the month.
     private static func httpDate(in text: Bytes, day: Int) -> Timestamp? {
-        guard day >= 5, text.hasPrefix(", ", at: day - 2), text.hasPrefix(" GMT", at: day + 20),
-            let seconds = HTTPDate.parse(text.slice(day..<day + 24).string)
+        guard day >= 5, text.hasPrefix(", ", at: day - 2), text.hasPrefix(" ", at: day + 20),
+            let zone = text.hasPrefix("GMT", at: day + 21)
+                ? (seconds: 0, end: day + 24) : zoneOffset(in: text, at: day + 21),
+            let seconds = HTTPDate.parse(text.slice(day..<day + 20).string + " GMT")
         else { return nil }
         return Timestamp(
-            range: day - 5..<day + 24, seconds: seconds, hasZone: true, hasTimeOfDay: true, form: .httpDate)
+            range: day - 5..<zone.end, seconds: seconds - zone.seconds, hasZone: true, hasTimeOfDay: true,
+            form: .httpDate)
     }
 
     /// In a layout, `0` stands for any digit, and `T` also for a space.

@@ -29,7 +29,7 @@ public final class ReplaySession: Sendable {
             var options = try settings.engineOptions()
             let path = try CassetteLocator(settings: settings).path(for: options.mode.fileAccess)
             options.rules = try options.rules.loadingDescriptors(from: path.map(Paths.folder) ?? ".")
-engine = try Engine(paths: path.map { [$0] } ?? [], options: options)
+            engine = try Engine(paths: path.map { [$0] } ?? [], options: options)
         } catch {
             turn.end()
             throw error

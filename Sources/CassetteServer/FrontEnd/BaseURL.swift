@@ -57,7 +57,8 @@ struct BaseURL {
         let events = reply.response.body.chunks?.map {
             Body.Chunk(milliseconds: $0.milliseconds, bytes: rewritingText($0.bytes))
         }
-        reply.response.body = events.map { Body(chunks: $0) } ?? Body(rewritingText(reply.response.body.bytes))
+        reply.response.replaceBody(
+            with: events.map { Body(chunks: $0) } ?? Body(rewritingText(reply.response.body.bytes)))
         return .reply(reply)
     }
 

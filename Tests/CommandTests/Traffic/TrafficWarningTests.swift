@@ -14,8 +14,8 @@ import Testing
     @Test func anEncodedRequestBodyIsNamedInRecordingAndInLint() throws {
         let origin = try Origin.echoingPaths()
         let script =
-            "echo password=hunter22 | gzip | curl -s \(origin.url) -H 'Content-Encoding: gzip' --data-binary @-"
-        let words = "a request body with Content-Encoding gzip was stored as it came, and not scanned for secrets"
+            "echo password=hunter22 | gzip | curl -s \(origin.url) -H 'Content-Encoding: compress' --data-binary @-"
+        let words = "a request body with Content-Encoding compress was stored as it came, and not scanned for secrets"
         #expect(try folder.cassette("record", "c.json", "--", "sh", "-c", script).errors.includes("warning: " + words))
         let lint = try folder.cassette("lint", "c.json")
         #expect(lint.status == 0, "\(lint.errors)")

@@ -95,7 +95,7 @@ import TestSupport
         (.file(URL(fileURLWithPath: "/no/such.json")), "/no/such.json"),
         (.json(Double.nan), "cannot encode this Double"),
         (.json("{}").removing("a"), "the response has no response.body.a"),
-        (.json("{}").setting("a.b", to: 1), "has no response.body.a.b"), (.text("x").removing("a"), "is not JSON"),
+        (.json("{}").setting("a.b", to: 1), "has no response.body.a.b"), (.text("x").removing("a"), "has no response.body.a"),
         (.sequence(.status(0), .status(200)).delayed(by: .zero), "not 0"), (.recorded, "No recording answers"),
         (.text("x").throttled(bytesPerSecond: 0), "1 byte a second or more, not 0"),
     ])

@@ -7,18 +7,20 @@ enum XMLText {
     /// The text of an element. It may be made of plain text, CDATA sections and comments.
     static let content: Spelling = Spelling(decode: decodeContent) { value, raw in
         let isOneSection = raw.hasPrefix("<![CDATA[") && raw.find("]]>") == raw.count - 3
-        guard isOneSection else { return escape(value, leavingQuotes: raw.find("&quot;") == nil) }
+        guard isOneSection else {
+            return escape(value, leavingQuotes: raw.find("&quot;") == nil).replacingAll("\r", with: "&#13;")
+        }
         return Bytes(joining: ["<![CDATA[", value.replacingAll("]]>", with: "]]]]><![CDATA[>"), "]]>"])
     }
 
     /// A parser turns a line break or a tab in an attribute into a space, unless it is written as a reference.
     static let attribute: Spelling = Spelling(decode: unescape) { value, _ in
-        escape(value).replacingAll("\n", with: "&#10;").replacingAll("\t", with: "&#9;")
+        escape(value).replacingAll("\r", with: "&#13;").replacingAll("\n", with: "&#10;").replacingAll(
+            "\t", with: "&#9;")
     }
 
     static func escape(_ text: Bytes, leavingQuotes: Bool = false) -> Bytes {
         entities.prefix(leavingQuotes ? 3 : 5).reduce(text) { $0.replacingAll($1.plain, with: $1.escaped) }
-            .replacingAll("\r", with: "&#13;")
     }
 
     static func unescape(_ text: Bytes) -> Bytes {
