@@ -25,7 +25,10 @@ import Testing
             (#"{"a":1}"#, #"{"a":null}"#, ["breaking response.body.a null, was always number"]),
             (#"{"a":null}"#, #"{"a":1}"#, ["additive response.body.a number, was always null"]),
             (#"[{"a":1},{"a":null}]"#, #"[{"a":null},{"a":null}]"#, ["values response.body[0].a 1 → null"]),
-            (#"[{"id":1,"x":1},{"id":2}]"#, #"[{"id":1},{"id":2}]"#, ["values response.body[0].x removed, was 1"]),
+            (
+                #"[{"id":1,"x":1},{"id":2}]"#, #"[{"id":1},{"id":2}]"#,
+                ["breaking response.body[*].x removed, was 1 (at response.body[0].x)"]
+            ),
             (#"{"a":[]}"#, #"{"a":[{"b":1}]}"#, [#"values response.body.a[0] added: {"b": 1}"#]),
             (#"{"a":[{"b":1}]}"#, #"{"a":[]}"#, [#"values response.body.a[0] removed, was {"b": 1}"#]),
             (

@@ -57,7 +57,7 @@ import Testing
         #expect(fixture.newLines(since: before) == [#""ETag: b","#, #""price": 6,"#])
     }
 
-    @Test func anIgnoredValueThatALaterRequestUsesIsTakenLive() throws {
+    @Test func anIgnoredValueThatALaterRequestUsesIsKeptInBoth() throws {
         let fixture = try CassetteFixture(
             [], rules: rules([.ignore: "response.body.cursor", .ignore: "response.body.at"]))
         func flow(_ client: Client) throws { try client.send("/next?c=" + client.send("/list")["cursor"]) }
@@ -66,7 +66,7 @@ import Testing
                 .record, FakeAPI(["/list": .json(#"{"cursor":"\#(cursor)","at":\#(time)}"#), "/next": .json("[]")]),
                 flow: flow)
         }
-        #expect(fixture.interactions.map { $0.response?.text } == [#"{"cursor":"cursor-0002","at":1}"#, "[]"])
+        #expect(fixture.interactions.map { $0.response?.text } == [#"{"cursor":"cursor-0001","at":1}"#, "[]"])
         #expect(try fixture.run(.replay, flow: flow).unplayed.isEmpty)
     }
 

@@ -88,7 +88,7 @@ import Testing
         #expect(
             result.entries.compactMap(\.reason) == [
                 "it may change data; to send it, add --resend 'POST /orders'",
-                "request.path[1] comes from POST /orders, which was skipped",
+                "request.path[1] comes from POST /orders, which was skipped; to send it, add --resend 'POST /orders'",
             ])
         #expect(try Self.flow(fixture.client(), password: "") == Self.statuses)
 

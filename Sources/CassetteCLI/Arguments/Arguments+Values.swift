@@ -16,6 +16,8 @@ extension Arguments {
         options.secrets = try secrets()
         options.target = try target()
         options.maxBody = try maxBody()
+        options.silenceMilliseconds = try timeoutMilliseconds()
+        options.keepsValues = has(.keepValues)
         options.resend = try patterns(.resend)
         options.acceptsErrors = has(.acceptErrors)
         return options

@@ -13,6 +13,9 @@ extension Option {
         help: "Exit with 1 on drift of this severity or worse. Default: breaking.")
     static let resend: Option = Option(
         name: "--resend", value: "PATTERN", help: "Also send the unsafe requests that match, such as 'POST /login'.")
+    static let keepValues: Option = Option(
+        name: "--keep-values", help: "Rewrite only where the shape moved, and keep the recorded values.")
+    static let staged: Option = Option(name: "--staged", help: "Look at what git is about to commit.")
     static let acceptErrors: Option = Option(
         name: "--accept-errors",
         help: "Take a live 401, 403, 407, 408, 429 or 5xx as the truth, in place of the recording.")

@@ -15,10 +15,12 @@ extension Command {
             "Interactions are paired by meaning, so order and formatting do not count. They are compared under the old side's rules, and changes to rules are listed.",
         ],
         options: [
-            .format, .failOn.saying("Exit with 1 on a change of this severity or worse. Default: never."), .driver,
+            .staged, .format, .failOn.saying("Exit with 1 on a change of this severity or worse. Default: never."),
+            .driver,
         ],
         examples: [
             "What did recording again change?": "cassette diff",
+            "In .git/hooks/pre-commit": "cassette diff --staged --fail-on breaking",
             "Write a pull request comment, and fail on a breaking change":
                 "cassette diff origin/main...HEAD --format markdown --fail-on breaking",
             "Compare two files on one page": "cassette diff old.json new.json --format html > diff.html",
@@ -37,7 +39,10 @@ private func runDiff(_ arguments: Arguments) throws -> ExitStatus {
     guard arguments.operands.count <= 2 else {
         throw arguments.usageError("give two files, or a revision or range with paths after --")
     }
-    let report = try Report(diffOf: arguments.operands, paths: arguments.rest, secrets: arguments.secrets())
+    var report = try Report(
+        diffOf: arguments.operands, paths: arguments.rest, isStaged: arguments.has(.staged),
+        secrets: arguments.secrets())
+    report.failOn = arguments.failOn(default: .breaking)
     if report.files.isEmpty, arguments.format.name == "text" {
         Console.note("no changes")
     } else {

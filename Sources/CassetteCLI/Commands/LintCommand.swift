@@ -4,9 +4,8 @@ import CassetteReview
 extension Option {
     fileprivate static let fix: Option = Option(
         name: "--fix", help: "Redact secrets and reformat, in place. It deletes no recording.")
-    fileprivate static let staged: Option = Option(
-        name: "--staged",
-        help: "Check what git is about to commit. With no PATH, also each cassette that it changes in another folder.")
+    fileprivate static let lintFormat: Option = Option(
+        name: "--format", value: "FORMAT", choices: ["text", "junit"], help: Option.format.help)
     fileprivate static let usage: Option = Option(
         name: "--usage", value: "LOG",
         help: "Also report what no run used, by the log that runs write when \(UsageLog.variable) names it.")
@@ -20,7 +19,11 @@ extension Command {
             "The exit status is 1 for findings, and 2 if a file does not load. In GitHub Actions it also prints annotations.",
         ],
         options: [
-            .fix, .staged, .usage,
+            .fix,
+            .staged.saying(
+                "Check what git is about to commit. With no PATH, also each cassette that it changes in another folder."
+            ),
+            .usage, .lintFormat,
             .secret.saying("Also look for that variable's value. Each CASSETTE_SECRET_<NAME> is looked for unasked."),
         ],
         examples: [
@@ -40,15 +43,23 @@ private func runLint(_ arguments: Arguments) throws -> ExitStatus {
     let scope = try arguments.has(.staged) ? LintScope(staged: arguments.words) : LintScope(onDisk: arguments.paths)
     let findings = Linter.findings(
         in: scope, secrets: try arguments.secrets(), usage: usage, fixes: arguments.has(.fix))
+    if arguments.value(.lintFormat) == "junit" {
+        Console.print(JUnitReport(findings, in: scope).text)
+    } else {
+        printText(findings, cassetteCount: scope.cassettes.count)
+    }
+    if findings.contains(where: { $0.check == .secret }) {
+        Console.note("'cassette lint --fix' redacts secrets. One that was ever pushed must also be revoked")
+    }
+    return findings.contains { $0.check == .unreadable } ? .badInput : findings.isEmpty ? .success : .findings
+}
+
+private func printText(_ findings: [Finding], cassetteCount: Int) {
     for finding in findings {
         Console.print(finding.text)
         if Console.environment["GITHUB_ACTIONS"] == "true" {
             Console.print(finding.annotation(workspace: Console.environment["GITHUB_WORKSPACE"]))
         }
     }
-    Console.print("\(counted(scope.cassettes.count, "cassette")), \(counted(findings.count, "finding"))")
-    if findings.contains(where: { $0.check == .secret }) {
-        Console.note("'cassette lint --fix' redacts secrets. One that was ever pushed must also be revoked")
-    }
-    return findings.contains { $0.check == .unreadable } ? .badInput : findings.isEmpty ? .success : .findings
+    Console.print("\(counted(cassetteCount, "cassette")), \(counted(findings.count, "finding"))")
 }

@@ -14,7 +14,7 @@ extension Command {
             "With URLs, it sends the requests itself and follows redirects. That updates and appends, and never drops.",
             "Secrets are redacted, and rule flags are saved into the cassette. A run that fails leaves the cassette as it was, and what it captured in FILE.partial.",
         ],
-        options: [.missing] + Option.serving + Option.direct + [.secret, .acceptErrors] + Option.rules
+        options: [.missing, .keepValues] + Option.serving + Option.direct + [.secret, .acceptErrors] + Option.rules
             + Option.upstream,
         examples: [
             "One request": "cassette record cassettes/coins.json https://api.example.com/coins",

@@ -2,10 +2,8 @@ import CassetteCore
 
 extension Option {
     fileprivate static let check: Option = Option(name: "--check", help: "Only report. Write nothing.")
-    fileprivate static let keepValues: Option = Option(
-        name: "--keep-values", help: "Rewrite only where the shape moved, and keep the recorded values.")
     fileprivate static let learn: Option = Option(
-        name: "--learn", help: "Ask twice, and save the fields that differ as ignore rules.")
+        name: "--learn", help: "Send safe requests twice, and save the fields that differ as ignore rules.")
     fileprivate static let jobs: Option = Option(
         name: "--jobs", short: "-j", value: "N",
         help:
@@ -39,7 +37,6 @@ extension Command {
 
 private func runRefresh(_ arguments: Arguments) throws -> ExitStatus {
     var options = try arguments.runOptions()
-    options.keepsValues = arguments.has(.keepValues)
     options.upstream = PerHostLimitedUpstream(try arguments.upstream())
     let jobs = try arguments.integer(.jobs, in: 1...64) ?? 4
     let paths = try CassetteFile.find(in: arguments.paths)
@@ -49,8 +46,9 @@ private func runRefresh(_ arguments: Arguments) throws -> ExitStatus {
     }
 
     let run = RefreshRun(options: options, learns: arguments.has(.learn), writes: !arguments.has(.check))
-    let report = Report(refreshing: try run.results(for: paths, jobs: jobs))
+    var report = Report(refreshing: try run.results(for: paths, jobs: jobs))
+    report.failOn = arguments.failOn(default: .breaking)
     Console.print(arguments.format.render(report))
     if report.total(.unverified) == 0, !report.isVerified { Console.note("nothing was verified") }
-    return ExitStatus(refresh: report, failOn: arguments.failOn(default: .breaking))
+    return ExitStatus(refresh: report, failOn: report.failOn)
 }

@@ -10,28 +10,53 @@ struct RefreshRun: Sendable {
     func results(for paths: [String], jobs: Int) throws -> [Report.File] {
         let progress = RefreshProgress(cassetteCount: paths.count)
         let waiting = Locked(paths.indices[...])
-        let done = Locked([Int: Report.File]())
+        let done = Locked([Int: Outcome]())
         for _ in 0..<min(jobs, paths.count) {
             try startThread {
                 while let index = waiting.withLock({ $0.popFirst() }) {
-                    let result = refresh(paths[index], progress: progress)
-                    progress.finished(result)
-                    done.signal { $0[index] = result }
+                    let outcome = refresh(paths[index], progress: progress)
+                    done.signal { $0[index] = outcome }
                 }
             }
         }
         done.wait { $0.count == paths.count }
-        return done.withLock { done in paths.indices.compactMap { done[$0] } }
+        let outcomes = done.withLock { done in paths.indices.compactMap { done[$0] } }
+        if outcomes.allSatisfy({ $0.undecided != nil || $0.result?.error != nil }) {
+            Refresher.distrustIfNothingWasFound(by: outcomes.compactMap(\.undecided))
+        }
+        return outcomes.compactMap { outcome in
+            outcome.result ?? outcome.undecided.map { finish($0, progress: progress) }
+        }
     }
 
-    private func refresh(_ path: String, progress: RefreshProgress) -> Report.File {
+    private struct Outcome {
+        var result: Report.File?
+        /// A cassette that got only 404s waits for the others, which show whether that is the API's answer.
+        var undecided: Refresher?
+    }
+
+    private func refresh(_ path: String, progress: RefreshProgress) -> Outcome {
         do {
             let refresher = Refresher(try .load(path), options: options)
             refresher.verifyAll(twice: learns, progress: progress.handledRequest)
-            return refresher.finish { _ in writes }
+            return refresher.foundNothing
+                ? Outcome(undecided: refresher) : Outcome(result: finish(refresher, progress: progress))
         } catch {
-            return Report.File(path: path, error: error)
+            let result = Report.File(path: path, error: error)
+            progress.finished(result)
+            return Outcome(result: result)
         }
+    }
+
+    private func finish(_ refresher: Refresher, progress: RefreshProgress) -> Report.File {
+        let result = refresher.finish { _ in writes }
+        progress.finished(result)
+        if learns, case let count = refresher.unlearnedCount, count > 0 {
+            Console.note(
+                "\(result.path.printable): --learn did not learn from \(counted(count, "request")) with no second answer; "
+                    + "one that may change data is sent only once, so name its fields with --ignore")
+        }
+        return result
     }
 }
 

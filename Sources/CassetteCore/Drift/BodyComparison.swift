@@ -26,7 +26,8 @@ struct BodyComparison {
             let hasNewLayout = layout != JSONLayout.guess(from: oldBytes) && layout.render(newBytes) == newBytes
             merged = Body(hasNewLayout ? layout.render(spliced) : spliced)
         } else {
-            merged = new.body.applying(splicesKeepingValues(of: old, in: after))
+            let sources = eventSources(from: before, to: after)
+            merged = new.body.applying(splicesKeepingValues(of: old, in: after, eventSources: sources))
             compare(before, ParsedBody(merged.bytes, headers: new.headers, side: Message.side))
             keepTimes(of: old.body)
         }
@@ -35,11 +36,14 @@ struct BodyComparison {
 
     private mutating func compare(_ old: ParsedBody, _ new: ParsedBody) {
         if old.codec.hasFields, old.codec.name == new.codec.name, let before = old.json, let after = new.json {
-            guard case (.events(let oldEvents)?, .events(let newEvents)?) = (old.tree, new.tree) else {
+            guard let oldEvents = old.eventTypes(of: before), let newEvents = new.eventTypes(of: after) else {
                 return differences = JSONComparison(old: before, new: after, root: root, context: context).differences
             }
-            compareEvents(
-                Events(before, names: oldEvents.map(\.name)), Events(after, names: newEvents.map(\.name)), at: old.root)
+            let events = (old: oldEvents, new: newEvents)
+            let isIgnored = context.ignore.covers(old.root)
+            differences =
+                JSONComparison(old: before, new: after, root: old.root, context: context, events: events).differences
+                + newEvents.differences(from: oldEvents, at: old.root).filter { !isIgnored || $0.severity > .values }
         } else if old.codec.hasFields || new.codec is JSONCodec {
             differences = [
                 Difference(
@@ -51,12 +55,30 @@ struct BodyComparison {
         }
     }
 
+    private func keepsValues(of old: Bytes) -> Bool { !context.ignore.isEmpty || Placeholder.occurs(in: old) }
+
+    /// For each event of a stream, the index of the old event whose values it may keep. It is nil for other bodies.
+    private func eventSources(from old: ParsedBody, to new: ParsedBody) -> [Int?]? {
+        guard keepsValues(of: old.bytes), old.root.part == .events,
+            let before = old.json.flatMap(old.eventTypes), let after = new.json.flatMap(new.eventTypes)
+        else { return nil }
+        // The values of a stream that was cut in other places would not add up to one answer.
+        if context.ignore.covers(old.root), before.types != after.types { return after.types.map { _ in nil } }
+        let ignore = context.ignore.cursor(old.root.side, old.root.part).advanced(by: .anyIndex)
+        return after.pairing(with: before, ignore: ignore).oldIndices
+    }
+
     /// Puts the old spelling back into each value that is ignored or means the same.
-    private func splicesKeepingValues(of old: some HTTPMessage, in new: ParsedBody) -> [Splice] {
-        guard !context.ignore.isEmpty || Placeholder.occurs(in: old.body.bytes) else { return [] }
+    private func splicesKeepingValues(of old: some HTTPMessage, in new: ParsedBody, eventSources: [Int?]?) -> [Splice] {
+        guard keepsValues(of: old.body.bytes) else { return [] }
         var oldValues = FieldValueQueues(old) { _ in true }
         return new.splices { value in
-            guard let oldValue = oldValues.next(for: value.field), oldValue.spelling === value.spelling,
+            var oldField = value.field
+            if let eventSources, case .index(let index)? = oldField.steps.first {
+                guard let source = eventSources[index] else { return nil }
+                oldField.steps[0] = .index(source)
+            }
+            guard let oldValue = oldValues.next(for: oldField), oldValue.spelling === value.spelling,
                 oldValue.isNumber == value.isNumber,
                 context.isSameText(oldValue.value, value.value, at: value.field)
                     || context.ignore.covers(value.field) && !context.isUsed(value)
@@ -91,44 +113,13 @@ struct BodyComparison {
         if before.count > 1 || after.count > 1 { difference.old = "line \(head + 1): " + (difference.old ?? "") }
         return difference
     }
+}
 
-    /// A stream as one JSON array, and each event's type: its name, or else its `type` field.
-    private struct Events {
-        let array: JSONValue
-        let types: [String]
-
-        init(_ array: JSONValue, names: [String?]) {
-            self.array = array
-            types = zip(names, array.elements).map {
-                $0 ?? $1["type"]?.string ?? $1["event"]?.string ?? ($1.isContainer ? "" : "text")
-            }
-        }
-
-        var byType: [String: [JSONValue]] {
-            Dictionary(grouping: zip(types, array.elements), by: { type, _ in type }).mapValues {
-                $0.map { _, event in event }
-            }
-        }
-    }
-
-    private mutating func compareEvents(_ old: Events, _ new: Events, at field: FieldPath) {
-        let before = old.byType
-        let after = new.byType
-        let groups = before.keys.sorted().map { (old: before[$0] ?? [], new: after[$0] ?? []) }
-        differences =
-            JSONComparison(old: old.array, new: new.array, root: field, context: context, groups: groups).differences
-        for type in after.keys.sorted() where before[type] == nil {
-            differences.append(Difference(field, .added, .additive, new: "events of type \"\(type)\""))
-        }
-        // An event may just not have happened this time. But a client waits for the one that ends the stream.
-        let endsAnew = new.types.last.map { before[$0] == nil } ?? false
-        for type in before.keys.sorted() where after[type] == nil {
-            let isBreaking = endsAnew && (type == old.types.last || !before.keys.contains { after[$0] != nil })
-            differences.append(
-                Difference(field, .removed, isBreaking ? .breaking : .values, old: "events of type \"\(type)\""))
-        }
-        if differences.isEmpty, old.types != new.types, !context.ignore.covers(field) {
-            differences = [Difference(field, .reordered)]
-        }
+extension ParsedBody {
+    /// It is nil unless the body is a stream.
+    /// - Parameter array: The body's `json`.
+    func eventTypes(of array: JSONValue) -> EventTypes? {
+        guard case .events(let events)? = tree else { return nil }
+        return EventTypes(array, names: events.map(\.name))
     }
 }

@@ -5,6 +5,8 @@ package struct Comparison: Sendable {
     /// The interaction to store. If nothing changed, it is the old one. Otherwise it has the new response, in which
     /// ignored fields, volatile headers, times and key order are still the old ones.
     package let merged: Interaction
+    /// The headers that only the new response has. They are no difference, but recording stores them.
+    private(set) var addedHeaders: [Header] = []
 
     /// Both sides must be redacted.
     package init(old: Interaction, new: Interaction, rules: Rules) {
@@ -14,8 +16,10 @@ package struct Comparison: Sendable {
     init(old: Interaction, new: Interaction, context: ComparisonContext) {
         var merged = old
         let hasOtherOutcome = old.outcome != new.outcome
+        let isRecovery = !old.isBaseline && new.error == nil && new.response.map { $0.status < 400 } == true
         let outcomeChange = Difference(
-            FieldPath(.response, .status), .changed, .breaking, old: old.outcome, new: new.outcome)
+            FieldPath(.response, .status), .changed, isRecovery ? .additive : .breaking, old: old.outcome,
+            new: new.outcome)
         guard let before = old.response, let after = new.response else {
             differences = hasOtherOutcome ? [outcomeChange] : []
             if hasOtherOutcome {
@@ -25,13 +29,15 @@ package struct Comparison: Sendable {
             self.merged = merged
             return
         }
-        let headers = HeaderComparison(old: before.headers, new: after.headers, context: context)
+        let headers = HeaderComparison(
+            old: before.headers, new: after.headers, context: context, hasBody: !before.body.isEmpty)
+        addedHeaders = headers.added
         var found = headers.differences
         var body = after.body
-        // After a change of status or media type, the bodies are different things and their fields are only noise.
+        // After a change of status or format, the bodies are different things and their fields are only noise.
         if hasOtherOutcome {
             found = [outcomeChange]
-        } else if before.headers.mediaType == after.headers.mediaType || found.severity != .breaking {
+        } else if before.headers.bodyFormat == after.headers.bodyFormat || found.severity != .breaking {
             let bodies = BodyComparison(old: before, new: after, context: context)
             found = found + bodies.differences
             body = bodies.merged
@@ -49,7 +55,7 @@ package struct Comparison: Sendable {
         self.merged = merged
     }
 
-    /// How a request has changed: in what counts for matching, and in the headers that are not volatile.
+    /// How a request has changed: in what counts for matching, and in the headers that may choose the answer.
     package static func differences(from old: HTTPRequest, to new: HTTPRequest, rules: Rules) -> [Difference] {
         let before = old.withAnonymousPlaceholders
         let after = new.withAnonymousPlaceholders
@@ -59,7 +65,9 @@ package struct Comparison: Sendable {
         let names = TieBreakHeaders(before, rules: rules).disagreements(
             with: TieBreakHeaders(after, rules: rules), plainValues: false)
         for name in names.sorted()
-        where !found.contains(where: { $0.field == FieldPath(.request, .header, [.key(name)]) }) {
+        where !HeaderKinds.describesClient(name)
+            && !found.contains(where: { $0.field == FieldPath(.request, .header, [.key(name)]) })
+        {
             let oldValue = old.headers.joined(name)
             let newValue = new.headers.joined(name)
             let spelled = (old.headers.all + new.headers.all).first { $0.isNamed(name) }?.name ?? name
@@ -68,6 +76,20 @@ package struct Comparison: Sendable {
         }
         return found
     }
+}
+
+extension Interaction {
+    /// Whether it shows what the API answers, and not a failure, an outage, a rate limit or bad credentials.
+    var isBaseline: Bool {
+        guard let response, error == nil else { return false }
+        // A 403 is often what a test is about, so it counts as an answer.
+        return !response.isRefusal || response.status == 403
+    }
+}
+
+extension Headers {
+    /// The last part of the media type, which is `json` for both `application/json` and `application/vnd.api+json`.
+    fileprivate var bodyFormat: Substring? { mediaType?.split { $0 == "/" || $0 == "+" }.last }
 }
 
 extension HTTPRequest {

@@ -41,6 +41,10 @@ package struct Difference: Equatable, Sendable {
     package var count: Int
     /// The first of those places, if `field` has wildcards.
     package var example: FieldPath?
+    /// The part of the value that has changed, if it is the same in all of those places.
+    var replacement: Replacement?
+    /// The other fields in which a report has found the same part changed. `count` includes them.
+    package var otherFields: [FieldPath] = []
 
     package init(
         _ field: FieldPath, _ kind: Kind, _ severity: Severity = .values, old: String? = nil, new: String? = nil,
@@ -52,6 +56,7 @@ package struct Difference: Equatable, Sendable {
         self.count = count
         self.old = old.map { Self.excerpt(of: $0, differingFrom: new) }
         self.new = new.map { Self.excerpt(of: $0, differingFrom: old) }
+        if kind == .changed, severity == .values, let old, let new { replacement = Replacement(from: old, to: new) }
     }
 
     /// What happened, in words that follow the field. It is one line, and safe for a terminal.
@@ -64,13 +69,14 @@ package struct Difference: Equatable, Sendable {
             case .added: "added: \(new)"
             case .removed: "removed, was \(old)"
             case .renamed: "renamed to \(new)"
-            case .missing: "missing"
-            case .nulled: "null, was always \(old)"
+            case .missing: severity == .breaking ? "missing" : "may be absent"
+            case .nulled: severity == .breaking ? "null, was always \(old)" : "may be null"
             case .filled: "\(new), was always null"
             case .reordered: "reordered"
             }
         let place = example.map { count > 1 ? ", first at \($0)" : "at \($0)" } ?? ""
-        let places = (count > 1 ? "\(grouped(count)) places" : "") + place
+        let fields = otherFields.isEmpty ? "" : " in \(grouped(otherFields.count + 1)) fields"
+        let places = (count > 1 ? "\(grouped(count)) places\(fields)" : "") + place
         return (places.isEmpty ? what : "\(what) (\(places))").printable
     }
 
@@ -84,8 +90,35 @@ package struct Difference: Equatable, Sendable {
     }
 }
 
+private struct RepeatKey: Hashable {
+    let field: FieldPath
+    let kind: Difference.Kind
+    let severity: Severity
+    let detail: String?
+}
+
 extension [Difference] {
     package var severity: Severity? { map(\.severity).max() }
+
+    /// The differences with each counted once that several types of element have in common.
+    var combiningRepeats: [Difference] {
+        var combined: [Difference] = []
+        var positions: [RepeatKey: Int] = [:]
+        for difference in self {
+            let isOfField = difference.field.steps.last != .anyIndex && [.added, .removed].contains(difference.kind)
+            let key = RepeatKey(
+                field: difference.field, kind: difference.kind, severity: difference.severity,
+                detail: isOfField ? nil : difference.new)
+            if let position = positions[key] {
+                combined[position].count += difference.count
+                combined[position].example = combined[position].example ?? difference.example
+            } else {
+                positions[key] = combined.count
+                combined.append(difference)
+            }
+        }
+        return combined
+    }
 
     /// Breaking changes first, and otherwise in the order they were found.
     package var worstFirst: [Difference] { sorted { $0.severity > $1.severity } }

@@ -1,14 +1,55 @@
 /// Finds which elements of two arrays are the same thing, so that one insertion is one change.
-enum ElementPairing {
+struct ElementPairing {
     private static let identityKeys: [String] = [
         "id", "uuid", "guid", "key", "sku", "slug", "symbol", "code", "sha", "name", "url",
     ]
 
-    /// Returns, for each new element, the index of the old element that it is paired with.
-    /// - Parameter ignore: The `ignore` rules, advanced to the elements. An ignored field neither identifies an element
-    ///   nor makes two differ.
-    static func pair(_ old: [JSONValue], _ new: [JSONValue], ignore: FieldCursor) -> [Int?] {
-        let identities = identities(old, new, ignore: ignore)
+    /// For each new element, the index of the old element that it is paired with.
+    private(set) var oldIndices: [Int?]
+    /// The new elements that were paired by an identifying field. The others were paired by content or position.
+    private var identified: Set<Int> = []
+    private let old: [JSONValue]
+    private let new: [JSONValue]
+
+    /// - Parameters:
+    ///   - kinds: The type of each element, if they have types. Only elements of one type are paired.
+    ///   - ignore: The `ignore` rules, advanced to the elements. An ignored field neither identifies an element nor
+    ///     makes two differ.
+    init(_ old: [JSONValue], _ new: [JSONValue], kinds: (old: [String], new: [String])?, ignore: FieldCursor) {
+        self.old = old
+        self.new = new
+        oldIndices = [Int?](repeating: nil, count: new.count)
+        let oldGroups = Dictionary(grouping: old.indices) { kinds?.old[$0] }
+        for (kind, newGroup) in Dictionary(grouping: new.indices, by: { kinds?.new[$0] }) {
+            guard let oldGroup = oldGroups[kind] else { continue }
+            let before = oldGroup.map { old[$0] }
+            let after = newGroup.map { new[$0] }
+            let identities = Self.identities(before, after, ignore: ignore)
+            for (index, position) in zip(newGroup, Self.pair(before, after, identities: identities, ignore: ignore)) {
+                oldIndices[index] = position.map { oldGroup[$0] }
+            }
+            if identities != nil { identified.formUnion(newGroup) }
+        }
+    }
+
+    /// Whether a new element is surely the thing that its old one was, and has not just taken its position.
+    func isSameElement(_ index: Int) -> Bool {
+        guard let oldIndex = oldIndices[index] else { return false }
+        guard !identified.contains(index) else { return true }
+        let agreements = new[index].members.compactMap { member -> Bool? in
+            guard !member.value.isContainer, member.value.kind != .null else { return nil }
+            return old[oldIndex][member.name].map { $0.raw == member.value.raw }
+        }
+        let equalCount = agreements.count { $0 }
+        guard old.count == new.count else { return equalCount > 1 && equalCount == agreements.count }
+        return agreements.isEmpty || equalCount * 2 > agreements.count
+    }
+
+    var keepsCount: Bool { old.count == new.count }
+
+    private static func pair(
+        _ old: [JSONValue], _ new: [JSONValue], identities: (old: [Bytes], new: [Bytes])?, ignore: FieldCursor
+    ) -> [Int?] {
         let oldKeys = identities?.old ?? old.map { $0.canonical(ignoring: ignore) }
         let newKeys = identities?.new ?? new.map { $0.canonical(ignoring: ignore) }
         var oldIndices = [Int?](repeating: nil, count: new.count)

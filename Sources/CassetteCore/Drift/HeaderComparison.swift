@@ -3,6 +3,8 @@ struct HeaderComparison {
     let old: Headers
     let new: Headers
     let context: ComparisonContext
+    /// Whether the old response has a body. If not, no client depends on its media type.
+    let hasBody: Bool
 
     var differences: [Difference] {
         var names = HeaderKinds.significant
@@ -17,6 +19,15 @@ struct HeaderComparison {
     var holdsUsedValue: Bool {
         new.all.contains { header in
             isUsed(header) && !old.all.contains { $0.isNamed(header.name) && hasSameValues($0, header) }
+        }
+    }
+
+    /// The headers that only the new response has, and that a client might read.
+    var added: [Header] {
+        let names = Set(old.all.map { $0.name.lowercased() })
+        return new.all.filter { header in
+            !names.contains(header.name.lowercased()) && header.cookieName == nil && !isExcused(header.name)
+                && !HeaderKinds.describesDelivery(header.name)
         }
     }
 
@@ -39,7 +50,7 @@ struct HeaderComparison {
             let keepsType = !header.isNamed("Content-Type") || old.mediaType == new.mediaType
             return isKept && keepsType || isSame ? header : header.taking(valueOf: newHeader)
         }
-        merged += waiting.filter { $0.cookieName != nil || !keepsOld($0.name) || isUsed($0) || isSignificant($0) }
+        merged += waiting.filter { $0.cookieName != nil || !isExcused($0.name) || isUsed($0) || isSignificant($0) }
         return Headers(merged)
     }
 
@@ -53,11 +64,13 @@ struct HeaderComparison {
             return isExcused(name) ? nil : Difference(field(name), .added, isAdditive ? .additive : .values, new: value)
         case (let value?, nil):
             let isNeeded =
-                (isWatched || name == "Content-Type" || name == "Location") && !context.optional.covers(field(name))
+                (isWatched || name == "Content-Type" && hasBody || name == "Location")
+                && !context.optional.covers(field(name))
             return isExcused(name) ? nil : Difference(field(name), .removed, isNeeded ? .breaking : .values, old: value)
         case (let before?, let after?):
             if name == "Content-Type", old.mediaType != new.mediaType {
-                return Difference(field(name), .changed, .breaking, old: old.mediaType, new: new.mediaType)
+                return Difference(
+                    field(name), .changed, hasBody ? .breaking : .values, old: old.mediaType, new: new.mediaType)
             }
             // A multipart boundary is new each time.
             let isSame =
@@ -74,7 +87,8 @@ struct HeaderComparison {
         let after = Set(new.all.compactMap(\.cookieName))
         return before.symmetricDifference(after).sorted().compactMap { name in
             let cookie = FieldPath(.response, .cookie, [.key(name)])
-            guard !context.ignore.covers(cookie), !context.optional.covers(cookie) else { return nil }
+            guard !HeaderKinds.isCDNCookie(name), !context.ignore.covers(cookie), !context.optional.covers(cookie)
+            else { return nil }
             return after.contains(name)
                 ? Difference(cookie, .added, .additive, new: "a cookie") : Difference(cookie, .removed, old: "a cookie")
         }

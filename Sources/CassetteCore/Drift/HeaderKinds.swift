@@ -17,7 +17,25 @@ package enum HeaderKinds {
     ]
     private static let volatileRequestParts: [String] = [
         "request-id", "requestid", "correlation", "trace", "x-b3-", "baggage", "timestamp", "nonce", "idempotency",
-        "invocation-id", "sdk-request", "retry-count", "content-sha256",
+        "invocation-id", "sdk-request", "retry-count", "content-sha256", "x-datadog-", "newrelic", "span-id",
+        "parent-id",
+    ]
+    private static let clientParts: [String] = [
+        "user-agent", "useragent", "x-stainless-", "sec-ch-ua", "api-client", "client-version", "sdk-version",
+        "client-info", "telemetry",
+    ]
+    private static let deliveryNames: Set<String> = [
+        "vary", "age", "date", "via", "server", "alt-svc", "nel", "report-to", "reporting-endpoints", "x-powered-by",
+        "x-varnish", "x-timer", "x-azure-ref", "x-msedge-ref", "strict-transport-security", "content-length",
+    ]
+    private static let deliveryParts: [String] = [
+        "cf-", "x-cache", "cache-status", "cache-hit", "cdn", "akamai", "fastly", "envoy", "proxied", "served-by",
+        "backend", "canary", "runtime", "timing", "response-time",
+    ]
+    /// How the cookies of CDNs, bot filters and load balancers start.
+    private static let cdnCookiePrefixes: [String] = [
+        "__cf", "_cfuvid", "cf_", "ak_bmsc", "bm_", "_abck", "akavpau_", "awsalb", "awselb", "aws-waf-", "incap_ses_",
+        "visid_incap_", "nlbi_", "datadome", "_px", "__ddg", "arraffinity", "aslbsa", "gclb", "bigipserver",
     ]
 
     package static func isVolatileInResponse(_ name: String) -> Bool {
@@ -29,6 +47,17 @@ package enum HeaderKinds {
         let name = name.lowercased()
         return name == "date" || name.hasSuffix("-date") || volatileRequestParts.contains(where: name.includes)
     }
+
+    /// Whether a request header only tells which software sent the request.
+    static func describesClient(_ name: String) -> Bool { clientParts.contains(where: name.lowercased().includes) }
+
+    /// Whether a response header only tells how the response came, through which caches and servers and how fast.
+    static func describesDelivery(_ name: String) -> Bool {
+        let name = name.lowercased()
+        return deliveryNames.contains(name) || deliveryParts.contains(where: name.includes)
+    }
+
+    static func isCDNCookie(_ name: String) -> Bool { cdnCookiePrefixes.contains(where: name.lowercased().hasPrefix) }
 
     /// Whether the header is an `ETag` or a checksum, which changes when the body does.
     package static func followsBody(_ name: String) -> Bool {

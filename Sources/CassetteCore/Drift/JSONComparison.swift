@@ -9,31 +9,49 @@ struct JSONComparison {
     /// `place` with wildcards for the elements of arrays and maps.
     private var generalPlace: FieldPath
     private var tallies: [Tally: Int] = [:]
+    /// Whether each element on the way to `place` is the same thing on both sides.
+    private var isInSameElement: Bool = true
+    private let events: (old: EventTypes, new: EventTypes)?
+    /// For a stream, the shape of each type of event.
+    private var eventShapes: [String: ShapePlace] = [:]
 
     private struct Tally: Hashable {
         let field: FieldPath
         let kind: Difference.Kind
     }
 
-    /// - Parameter groups: For a stream, the elements of the root by event type. Each type has a shape of its own.
+    /// - Parameter events: For a stream, the elements of the root by type. Each type has a shape of its own.
     init(
         old: JSONValue, new: JSONValue, root: FieldPath, context: ComparisonContext,
-        groups: [(old: [JSONValue], new: [JSONValue])]? = nil
+        events: (old: EventTypes, new: EventTypes)? = nil
     ) {
         self.context = context
+        self.events = events
         place = root
         generalPlace = root
         let shape = ShapePlace()
         let rules = ShapeComparison.Rules(
             maps: context.maps.cursor(root.side, root.part), optional: context.optional.cursor(root.side, root.part))
-        var shapes = ShapeComparison(root: root)
-        if groups == nil { shapes.compare([old], [new], at: shape, rules: rules) }
-        for group in groups ?? [] {
-            shapes.compareElements(group.old, group.new, step: .anyIndex, at: shape, rules: rules)
+        var shapes = ShapeComparison(root: root, isStream: events != nil)
+        if let events {
+            let after = events.new.byType
+            for (type, before) in events.old.byType.sorted(by: { $0.key < $1.key }) {
+                let stream = ShapePlace()
+                shapes.compareElements(before, after[type] ?? [], step: .anyIndex, at: stream, rules: rules)
+                eventShapes[type] = stream.element
+            }
+        } else {
+            shapes.compare([old], [new], at: shape, rules: rules)
         }
         differences = shapes.differences
+        shape.hasChangedShape = !differences.isEmpty
         merged = walk(old, new, shape: shape, ignore: context.ignore.cursor(root.side, root.part)) ?? new.raw
 
+        let ignore = context.ignore
+        differences =
+            differences.enumerated().filter { index, difference in
+                index >= shapes.differences.count || difference.severity > .values || !ignore.covers(difference.field)
+            }.map(\.element).combiningRepeats
         for index in differences.indices where differences[index].count == 1 {
             guard let example = differences[index].example, differences[index].severity == .values else { continue }
             differences[index].field = example
@@ -47,10 +65,16 @@ struct JSONComparison {
         let isKept = ignore.isCovered && !holdsUsedValue(new, unlike: old)
         if isKept, shape?.hasChangedShape != true { return old.raw }
         guard old.kind == new.kind else {
-            if let index = shape?.typeChange { explain(index) } else { note(.changed, old, new) }
+            if new.kind == .null, let index = shape?.nullChange {
+                explainLoss(index)
+            } else if let index = shape?.typeChange {
+                explain(index)
+            } else {
+                note(.changed, old, new)
+            }
             return nil
         }
-        if new.kind == .object { return walkObject(old, new, shape: shape, ignore: ignore) }
+        if new.kind == .object { return walkObject(old, new, shape: shape?.variant(for: old, new), ignore: ignore) }
         if new.kind == .array { return walkArray(old, new, shape: shape, ignore: ignore) }
         let isSame =
             new.kind == .number && JSONNumber.canonical(old.raw) == JSONNumber.canonical(new.raw)
@@ -96,7 +120,7 @@ struct JSONComparison {
             let step = FieldPath.Step.key(member.name)
             visit(step, general: isMap ? .anyKey : step) { this in
                 if let index = shape?.keyChanges[member.key.content] {
-                    this.explain(index)
+                    this.explainLoss(index)
                 } else if !ignore.advanced(by: step).isCovered {
                     this.note(.removed, member.value, nil)
                 }
@@ -113,13 +137,28 @@ struct JSONComparison {
     {
         let oldElements = old.elements
         let newElements = new.elements
-        let oldIndices = ElementPairing.pair(oldElements, newElements, ignore: ignore.advanced(by: .anyIndex))
+        let events = place.steps.isEmpty ? events : nil
+        let pairing =
+            events.map { $0.new.pairing(with: $0.old, ignore: ignore.advanced(by: .anyIndex)) }
+            ?? ElementPairing(
+                oldElements, newElements,
+                kinds: shape?.element?.tag.map { tag in
+                    (oldElements.map { tag.value(in: $0) ?? "" }, newElements.map { tag.value(in: $0) ?? "" })
+                }, ignore: ignore.advanced(by: .anyIndex))
+        let oldIndices = pairing.oldIndices
+        let wasInSameElement = isInSameElement
+        defer { isInSameElement = wasInSameElement }
         var children: [Child] = []
         for (index, element) in newElements.enumerated() {
             let inner = ignore.advanced(by: .index(index))
+            let elementShape = events.flatMap { eventShapes[$0.new.types[index]] } ?? shape?.element
+            // If a stream has another number of events, its content may have been cut in other places.
+            isInSameElement =
+                wasInSameElement && elementShape?.hasChangedShape == true && (events == nil || pairing.keepsCount)
+                && pairing.isSameElement(index)
             let text = visit(.index(index), general: .anyIndex) { this -> Bytes? in
                 if let oldIndex = oldIndices[index] {
-                    return this.walk(oldElements[oldIndex], element, shape: shape?.element, ignore: inner)
+                    return this.walk(oldElements[oldIndex], element, shape: elementShape, ignore: inner)
                 }
                 if !inner.isCovered || this.holdsUsedValue(element, unlike: old) { this.note(.added, nil, element) }
                 return nil
@@ -179,10 +218,27 @@ struct JSONComparison {
 
     private mutating func note(_ kind: Difference.Kind, _ old: JSONValue?, _ new: JSONValue?) {
         let tally = Tally(field: generalPlace, kind: kind)
-        if let index = tallies[tally] { return differences[index].count += 1 }
+        if let index = tallies[tally] {
+            differences[index].count += 1
+            if differences[index].replacement != nil, let old, let new,
+                differences[index].replacement != Replacement(from: old.shown, to: new.shown)
+            {
+                differences[index].replacement = nil
+            }
+            return
+        }
         tallies[tally] = differences.count
         differences.append(Difference(generalPlace, kind, old: old?.shown, new: new?.shown))
         explain(differences.count - 1)
+    }
+
+    /// Gives an example of a field that is gone or null. If the same element had it before, that is breaking.
+    private mutating func explainLoss(_ index: Int) {
+        if isInSameElement, differences[index].severity != .breaking {
+            differences[index].severity = .breaking
+            differences[index].example = nil
+        }
+        explain(index)
     }
 
     /// Gives a difference its first example.

@@ -31,6 +31,17 @@ enum MapDetection {
         return keys.count >= 5 && alike * 5 >= shapes.count * 4
     }
 
+    /// Whether some of the objects are empty, and the others have several values that are objects of one shape.
+    static func isSometimesEmptyMap(_ objects: [JSONValue]) -> Bool {
+        let filled = objects.map(\.members).filter { !$0.isEmpty }
+        guard filled.count < objects.count, filled.allSatisfy({ $0.count > 1 }) else { return false }
+        let shapes = Set(filled.joined().map { [$0.value].allKeys })
+        return shapes.count == 1 && !shapes.contains([])
+    }
+
+    /// Whether the key alone suggests that it names an entry of a map.
+    static func looksLikeEntryKey(_ key: Bytes) -> Bool { isData(key) || isCode(key) }
+
     /// Whether a key looks like a number, a date, an id, an address or a locale, which nobody would use to name a
     /// field.
     private static func isData(_ key: Bytes) -> Bool {

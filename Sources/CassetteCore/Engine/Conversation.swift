@@ -73,7 +73,7 @@ struct Conversation {
 
 extension HTTPRequest {
     /// A parameter of the query, or a field at the top of the body.
-    fileprivate func parameter(_ name: String) -> Bytes? {
+    func parameter(_ name: String) -> Bytes? {
         if let value = url.parameter(name) { return value }
         guard case let bytes = body.bytes, !bytes.isEmpty, bytes.find(Bytes(name)) != nil else { return nil }
         return ParsedBody(bytes, headers: headers, side: .request).topLevelValue(name)

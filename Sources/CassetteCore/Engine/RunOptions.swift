@@ -57,6 +57,8 @@ package struct RunOptions: Sendable {
     package var keepsValues: Bool = false
     package var resend: [RequestPattern] = []
     package var maxBody: Int = Limits.body
+    /// How long a refresh waits for the next event of a stream.
+    package var silenceMilliseconds: Int = Limits.upstreamSilenceSeconds * 1000
     /// The user's `--target`, which may be sent secrets.
     package var target: HTTPURL?
     /// How many of the latest requests the engine keeps, so that a test or remote control can list them.

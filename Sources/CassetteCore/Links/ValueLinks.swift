@@ -4,7 +4,8 @@ struct ValueLinks {
     enum LiveValue {
         case live(Bytes, issuer: HTTPURL)
         /// The request that issues it was skipped or unverified, or its live response no longer holds it.
-        case skipped(by: String), unverified(by: String), gone(from: String)
+        /// `flag` is what would have the skipped request sent.
+        case skipped(by: String, flag: String?), unverified(by: String), gone(from: String)
     }
 
     private var byRecordedValue: [Bytes: [(recorded: LinkableValue, current: LiveValue)]] = [:]

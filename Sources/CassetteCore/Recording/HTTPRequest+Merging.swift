@@ -1,11 +1,16 @@
 extension HTTPRequest {
-    /// Returns the old request with only the client's real changes applied, so that the file's diff stays small.
-    static func merged(_ old: HTTPRequest, _ live: HTTPRequest, rules: Rules) -> HTTPRequest {
+    /// Returns the old request with only the changes that count applied, so that the file's diff stays small.
+    /// - Parameter takesHeader: Says by its name whether a changed header is taken, though it does not count in
+    ///   matching.
+    static func merged(_ old: HTTPRequest, _ live: HTTPRequest, rules: Rules, takesHeader: (String) -> Bool)
+        -> HTTPRequest
+    {
         guard old != live else { return old }
         var merged = old
         let differences = MatchKey(old, rules: rules).differences(to: MatchKey(live, rules: rules), plainValues: false)
         let headerNames = TieBreakHeaders(old, rules: rules).disagreements(
-            with: TieBreakHeaders(live, rules: rules), plainValues: false)
+            with: TieBreakHeaders(live, rules: rules), plainValues: false
+        ).filter(takesHeader)
         if differences.contains(where: { [.origin, .path, .query].contains($0.field.part) }) { merged.url = live.url }
         if differences.contains(where: { $0.field.part == .body }) {
             merged.body = BodyComparison(old: old, new: live, context: ComparisonContext(rules, for: old)).merged

@@ -8,12 +8,16 @@ struct LivePairing {
     private(set) var live: [Interaction]
 
     /// - Parameter replacesChanged: Whether a request that has changed takes the place of an old one on its route.
-    init(_ captured: [Interaction], with old: [Interaction], rules: Rules, redactor: Redactor, replacesChanged: Bool) {
+    init(
+        _ captured: [Interaction], with old: [Interaction], rules: Rules, redactor: Redactor, replacesChanged: Bool,
+        keepsValues: Bool
+    ) {
         oldIndices = captured.map { _ in nil }
         live = captured
         guard !old.isEmpty else { return }
         var pairing = InteractionPairing(old: old, newCount: captured.count, rules: rules) { !$0.isPinned }
         var links = ValueLinks()
+        let keptIDs = KeptIDs(old: old, captured: captured, rules: rules, keepsAll: keepsValues)
         func request(_ index: Int) -> HTTPRequest {
             let request = captured[index].request
             return redactor.redact(links.toRecorded.applying(to: request, url: request.url) { !$0.isTime } ?? request)
@@ -21,6 +25,7 @@ struct LivePairing {
         func didPair(_ oldIndex: Int, _ index: Int) {
             redactor.adopt(from: old[oldIndex], for: captured[index])
             _ = links.linkEchoes(of: old[oldIndex], in: captured[index].request, rules: rules)
+            keptIDs.link(oldIndex, to: captured[index], in: &links)
         }
         // A 304 has no body, so it never stands for a whole response.
         func fits(_ oldIndex: Int, _ index: Int) -> Bool {
@@ -32,18 +37,29 @@ struct LivePairing {
         pairing.match(RequestMatcher.Policy(needsAgreeingHeaders: true), request: request, didPair: didPair)
         pairing.match(.unplayed, request: request, didPair: didPair) { oldIndex, index in
             // In a shared cassette, other headers and another answer mean another test's interaction.
-            replacesChanged
+            guard !replacesChanged else { return true }
+            let headers = TieBreakHeaders(old[oldIndex].request, rules: rules)
+            let changed = headers.disagreements(with: TieBreakHeaders(request(index), rules: rules))
+            // A new version of the same client is not another test.
+            let isSameClient = changed.allSatisfy { name in
+                let words = [old[oldIndex], captured[index]].map {
+                    $0.request.headers[name]?.filter(\.isLetter).sorted()
+                }
+                return HeaderKinds.describesClient(name) && words[0] == words[1]
+            }
+            return isSameClient
                 || Comparison(old: old[oldIndex], new: redactor.redact(captured[index]), rules: rules).differences
                     .isEmpty
         }
         if replacesChanged { pairing.matchRoutes(request: request, didPair: didPair) }
         oldIndices = pairing.oldIndices
-        translate(into: old, rules: rules)
+        translate(into: old, rules: rules, keptIDs: keptIDs)
     }
 
-    private mutating func translate(into old: [Interaction], rules: Rules) {
+    private mutating func translate(into old: [Interaction], rules: Rules, keptIDs: KeptIDs) {
         var links = ValueLinks()
         for index in live.indices {
+            if let oldIndex = oldIndices[index] { keptIDs.link(oldIndex, to: live[index], in: &links) }
             live[index] = links.translating(live[index], into: oldIndices[index].map { old[$0] }, rules: rules)
         }
         // An event may answer a call that was made after its stream began, so the ids of all calls are needed for it.

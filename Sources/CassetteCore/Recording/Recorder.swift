@@ -158,6 +158,9 @@ final class Recorder: ModeHandler {
         report.notes += merge.clockRules.map {
             "a request holds the time, so this rule was saved: ignore \($0.description.printable)"
         }
+        report.notes += merge.takenForFlow.distinct { $0 }.prefix(RunReport.listLimit).map {
+            "\($0) took its live values, because the requests after it have changed"
+        }
         report.notes += merge.warnings.distinct { $0 }.prefix(RunReport.listLimit).map { "warning: " + $0 }
         report.notes += merge.newFailures.prefix(RunReport.listLimit).map {
             "\($0.request.title) is stored as a failure (\($0.outcome))"

@@ -12,6 +12,8 @@ struct RecordingMerge {
     private(set) var redactedNames: [String] = []
     /// The rules that were added for values of the client's clock.
     private(set) var clockRules: [Rule] = []
+    /// The requests whose responses took their live values in spite of `--keep-values`.
+    private(set) var takenForFlow: [String] = []
     private(set) var warnings: [String] = []
     /// False if the file should be left as it is.
     private(set) var didChange: Bool = false
@@ -44,7 +46,7 @@ struct RecordingMerge {
 
         let pairing = LivePairing(
             captured.map(\.interaction), with: onlyAppends ? [] : old, rules: rules, redactor: redactor,
-            replacesChanged: dropsUnrequested)
+            replacesChanged: dropsUnrequested, keepsValues: options.keepsValues)
         let paired = Set(pairing.oldIndices.compactMap { $0 })
         let isComplete = !captured.contains {
             $0.interaction.error != nil || $0.interaction.response?.isRefusal == true
@@ -57,19 +59,23 @@ struct RecordingMerge {
 
         // A value that this run has shown to be secret may stand in an old interaction too.
         var kept: [Interaction?] = old.map { $0.isPinned ? $0 : redactor.redact($0).droppingHeaders(by: rules) }
-        var stored = merge(live, oldIndices: pairing.oldIndices, with: kept)
+        let cached = cachedResponses(behind: live)
+        let unrequested = old.indices.filter {
+            dropsUnrequested && !paired.contains($0) && !old[$0].isPinned && !cached.contains($0)
+                && !readRequests.contains(old[$0].request)
+        }
+        let keptValues =
+            options.keepsValues
+            ? KeptValues(live, oldIndices: pairing.oldIndices, old: kept, lastDropped: unrequested.last, rules: rules)
+            : nil
+        var stored = merge(live, oldIndices: pairing.oldIndices, with: kept, keptValues: keptValues)
+        PKCEPairs.mend(&stored, captured: captured.map(\.interaction))
         captured.markAwaitedRequests(in: &stored)
         let insertions = place(stored, oldIndices: pairing.oldIndices, among: &kept)
-        let cached = cachedResponses(behind: live)
         // After an outage the client may have stopped early, so what it did not ask for is no sign of anything.
-        if dropsUnrequested, refused.isEmpty, newFailures.isEmpty {
-            for index in old.indices
-            where !paired.contains(index) && !old[index].isPinned && !cached.contains(index)
-                && !readRequests.contains(old[index].request)
-            {
-                kept[index] = nil
-                droppedCount += 1
-            }
+        if refused.isEmpty, newFailures.isEmpty {
+            for index in unrequested { kept[index] = nil }
+            droppedCount = unrequested.count
         }
         cassette.interactions = insertions[nil] ?? []
         for (index, interaction) in kept.enumerated() {
@@ -81,10 +87,17 @@ struct RecordingMerge {
     }
 
     /// What the file is to hold for each live interaction.
-    private mutating func merge(_ live: [Interaction], oldIndices: [Int?], with kept: [Interaction?]) -> [Interaction] {
+    private mutating func merge(
+        _ live: [Interaction], oldIndices: [Int?], with kept: [Interaction?], keptValues: KeptValues?
+    ) -> [Interaction] {
         let befores = oldIndices.map { $0.flatMap { kept[$0] } }
-        let requests = zip(live, befores).map { live, before in
-            before.map { .merged($0.request, live.request, rules: rules) } ?? live.request
+        let policy = RequestHeaderPolicy(old: befores.compactMap { $0 }, live: live, rules: rules)
+        let requests = zip(live.map(\.request), befores).map { request, before in
+            before.map { before in
+                .merged(before.request, request, rules: rules) {
+                    policy.needsRewriting($0, from: before.request, to: request)
+                }
+            } ?? request
         }
         let used = befores.contains { $0 != nil } ? UsedValues(requests) : nil
         return live.enumerated().map { position, new in
@@ -97,8 +110,26 @@ struct RecordingMerge {
                 return before
             }
             let context = ComparisonContext(rules, for: before.request, usedValues: used?.after(position))
-            var merged = Comparison(old: before, new: new, context: context).merged
-            if requests[position] != before.request { merged.request = requests[position] }
+            let comparison = Comparison(old: before, new: new, context: context)
+            var merged = comparison.merged
+            if let keptValues, merged.response != before.response {
+                let shape = Comparison(old: before, new: new, rules: rules.keepingValues)
+                let candidate = shape.differences.severity ?? .values > .values ? shape.merged : before
+                if let response = candidate.response, keptValues.allows(response, at: position) {
+                    merged = candidate
+                } else {
+                    takenForFlow.append(before.request.title)
+                }
+            }
+            if merged.response == before.response, !comparison.addedHeaders.isEmpty {
+                merged.response?.headers.all += comparison.addedHeaders
+            }
+            // A header that does not count may still be why something else has changed, so it is taken along with that.
+            if merged.response != before.response || requests[position] != before.request {
+                merged.request = .merged(requests[position], new.request, rules: rules) {
+                    !HeaderKinds.describesClient($0)
+                }
+            }
             if merged.isOpen != new.isOpen { merged.isOpen = new.isOpen }
             if merged.isModified { merged.pace = before.pace.isEmpty || new.pace.isEmpty ? new.pace : before.pace }
             return merged

@@ -46,7 +46,8 @@ extension HTTPResponse {
             else { return nil }
             let isExpiry = name == "exp" || Self.expiryWords.contains(where: name.includes)
             // A time of issue is the token's only if it is that of the response. Otherwise it is an account's or a key's.
-            guard isExpiry || Self.issueNames.contains(name) && abs(time.seconds - recorded) <= 600 else { return nil }
+            let isIssue = Self.issueNames.contains(name) && abs(time.seconds - recorded) <= 600
+            guard isExpiry || isIssue && mentions(body.bytes) else { return nil }
             return leaf.splice(leaf.value.applying(time.splices(addingSeconds: age, in: leaf.value)))
         }
     }

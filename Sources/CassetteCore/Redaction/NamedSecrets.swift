@@ -62,7 +62,7 @@ package struct NamedSecrets: Sendable {
     }
 
     /// `accessToken` and `access-token` give `ACCESS_TOKEN`.
-    static func placeholderName(_ text: String) -> String {
+    package static func placeholderName(_ text: String) -> String {
         var spaced: [UInt8] = []
         for byte in text.utf8.prefix(60) {
             if byte.isUppercase, spaced.last?.isLowercase == true { spaced.append(.space) }

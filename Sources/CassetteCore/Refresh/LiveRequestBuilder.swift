@@ -3,8 +3,12 @@ struct NotVerified: Error {
     /// A skip is intended. Any other case means that the run could not do its job.
     let isSkip: Bool
     let reason: String
+    /// The flag that would have the request sent, if there is one.
+    var flag: String?
 
-    static func skipped(_ reason: String) -> NotVerified { NotVerified(isSkip: true, reason: reason) }
+    static func skipped(_ reason: String, flag: String? = nil) -> NotVerified {
+        NotVerified(isSkip: true, reason: reason, flag: flag)
+    }
     static func unverified(_ reason: String) -> NotVerified { NotVerified(isSkip: false, reason: reason) }
 }
 
@@ -95,7 +99,11 @@ struct LiveRequestBuilder {
 
     private func live(_ use: LinkableValue, for url: HTTPURL, links: ValueLinks) throws(NotVerified) -> Bytes? {
         guard let liveValue = links.liveValue(of: use) else { return nil }
-        let (value, issuer) = try Self.value(of: liveValue, described: "\(use.place.field)", advice: "")
+        // A value in a header or a cookie proves a login, unless it is the ETag of something that was written.
+        let field = use.place.field
+        let isCredential = field.part == .cookie || field.part == .header && field.name?.hasPrefix("if-") != true
+        let (value, issuer) = try Self.value(
+            of: liveValue, described: "\(field)", isCredential: isCredential, advice: "")
         guard value == use.value || allows(nil, to: url, issuer: issuer) else {
             let advice = options.advice.bind("ANY", to: url)
             throw .unverified(
@@ -128,15 +136,23 @@ struct LiveRequestBuilder {
         if let named = options.secrets.values[name] { return (named, nil) }
         let variable = options.secrets.variable(for: name)
         guard let linked else { throw .unverified("the secret REDACTED_\(name) is missing: set \(variable)") }
-        return try Self.value(of: linked, described: "REDACTED_\(name)", advice: "; or set \(variable)")
+        return try Self.value(
+            of: linked, described: "REDACTED_\(name)", isCredential: true, advice: "; or set \(variable)")
     }
 
-    private static func value(of liveValue: ValueLinks.LiveValue, described what: String, advice: String)
+    /// - Parameter isCredential: If so, a request that lacks the value is unverified. Only its login was meant to be
+    ///   skipped.
+    private static func value(
+        of liveValue: ValueLinks.LiveValue, described what: String, isCredential: Bool, advice: String
+    )
         throws(NotVerified) -> (Bytes, issuer: HTTPURL)
     {
         switch liveValue {
         case .live(let value, let issuer): return (value, issuer)
-        case .skipped(let title): throw .skipped("\(what) comes from \(title), which was skipped\(advice)")
+        case .skipped(let title, let flag):
+            let remedy = flag.map { "; to send it, add " + $0 } ?? ""
+            let reason = "\(what) comes from \(title), which was skipped\(remedy)\(advice)"
+            throw isCredential ? .unverified(reason) : .skipped(reason, flag: flag)
         case .unverified(let title): throw .unverified("\(what) comes from \(title), which is unverified\(advice)")
         case .gone(let title): throw .skipped("\(what) came from \(title), which no longer gives it")
         }

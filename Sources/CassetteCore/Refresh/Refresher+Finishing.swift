@@ -108,8 +108,7 @@ extension Refresher {
         guard transient == nil else { return nil }
         if !options.keepsValues, let whole = comparison.merged.response, replays(whole) { return whole }
 
-        let keeping = rules + Rules([.body, .events].map { Rule(.ignore, FieldPath(.response, $0)) })
-        let kept = Comparison(old: old, new: live, rules: keeping)
+        let kept = Comparison(old: old, new: live, rules: rules.keepingValues)
         let hasChangedShape = kept.differences.severity ?? .values > .values
         if hasChangedShape, let reshaped = kept.merged.response, replays(reshaped) {
             entry.new = kept.merged

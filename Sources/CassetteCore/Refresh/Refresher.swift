@@ -53,6 +53,11 @@ package final class Refresher: Sendable {
         }
     }
 
+    /// How many verified requests were not answered a second time, so that nothing can be learned from them.
+    package var unlearnedCount: Int {
+        state.withLock { $0.attempts.values.count { (try? $0.outcome.get()) != nil && $0.second == nil } }
+    }
+
     /// Puts the recorded values back into a client's request, in place of the live ones that it was given.
     func restoring(_ request: HTTPRequest) -> HTTPRequest {
         // The client may have taken a value from the head or from an event of a response that has not ended.
@@ -84,7 +89,7 @@ package final class Refresher: Sendable {
             }.get()
             return try send(request, for: index, to: client)
         }
-        let title = "\(recorded.request.method) \(recorded.request.url.path)".shortened(to: 120).printable
+        let title = AwaitedRequest.name(of: recorded.request).shortened(to: 120).printable
         switch outcome {
         case .success(let live):
             if let response = live.response {
@@ -94,7 +99,8 @@ package final class Refresher: Sendable {
             state.withLock { state in
                 // If an earlier response already issued the value, that link stays.
                 for value in issued.byInteraction[index] where state.links.liveValue(of: value) == nil {
-                    state.links.link(value, to: cause.isSkip ? .skipped(by: title) : .unverified(by: title))
+                    state.links.link(
+                        value, to: cause.isSkip ? .skipped(by: title, flag: cause.flag) : .unverified(by: title))
                 }
             }
         }
@@ -119,8 +125,8 @@ package final class Refresher: Sendable {
         throws(NotVerified) -> Interaction
     {
         let recorded = file.cassette.interactions[index]
-        let capture = ResponseCapture(to: client ?? DiscardingStream(), maxBody: options.maxBody)
-        capture.recordedEvents = recorded.response?.body.chunks
+        let limit = StreamLimit(recorded: recorded.response, silenceMilliseconds: options.silenceMilliseconds)
+        let capture = ResponseCapture(to: client ?? DiscardingStream(), maxBody: options.maxBody, limit: limit)
         state.withLock { $0.arriving[index] = client == nil ? nil : (capture, request.url) }
         let (live, failure) = capture.run(request, through: options.upstream)
         client?.liveFailure = failure

@@ -33,18 +33,18 @@ struct ResendPolicy {
     func check(_ interaction: Interaction, isFromClient: Bool, links: ValueLinks) throws(NotVerified) {
         let request = interaction.request
         guard !interaction.isPinned else { throw .skipped("it is pinned") }
-        guard let response = interaction.response, interaction.error == nil else {
-            throw .skipped("it was recorded as a failure (\(interaction.outcome))")
+        guard interaction.isBaseline else {
+            throw .skipped(
+                interaction.response == nil || interaction.error != nil
+                    ? "it was recorded as a failure (\(interaction.outcome))"
+                    : "it was recorded with status \(interaction.outcome)")
         }
-        guard response.status != 401, response.status != 429, response.status < 500 else {
-            throw .skipped("it was recorded with status \(response.status)")
-        }
-        guard Self.isSafe(request) || options.resend.match(request) else {
-            throw .skipped("it may change data; to send it, add \(options.advice.resend(request))")
-        }
+        let resend = Self.isSafe(request) || options.resend.match(request) ? nil : options.advice.resend(request)
         guard isFromClient || !Self.isSigned(request, links: links) else {
-            throw .skipped("it is signed, and only a test can sign it again (CASSETTE_REFRESH)")
+            let command = "cassette replay --refresh \(resend.map { $0 + " " } ?? "")FILE -- COMMAND"
+            throw .skipped("it is signed, which only its client can do again: run \(command)")
         }
+        if let resend { throw .skipped("it may change data; to send it, add \(resend)", flag: resend) }
     }
 
     func addressedToTarget(_ request: HTTPRequest) -> HTTPRequest {

@@ -52,6 +52,7 @@ final class Verifier: ModeHandler {
             refreshers[ObjectIdentifier(found.cassette)]?.verify(
                 found.index, incoming: request, clientOrigin: engine.clientOrigin)
         }
+        Refresher.distrustIfNothingWasFound(by: Array(refreshers.values))
         let mayWrite = givesLiveAnswers && succeeded && report.missCount == 0
         report.refreshes = engine.cassettes.all.compactMap { cassette in
             refreshers[ObjectIdentifier(cassette)]?.finish { mayWrite && $0.severity != .breaking }

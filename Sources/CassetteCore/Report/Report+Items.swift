@@ -16,9 +16,12 @@ extension Report {
         package let level: Level
         package let label: String
         package let field: String?
-        package let text: String
+        package var text: String
+        /// It is equal for rows that state the same change of different interactions, and nil if a row stands alone.
+        let change: String?
 
-        init(_ level: Level, label: String? = nil, field: String? = nil, _ text: String) {
+        init(_ level: Level, label: String? = nil, field: String? = nil, _ text: String, change: String? = nil) {
+            self.change = change
             self.level = level
             self.label = label ?? level.name
             self.field = field
@@ -29,7 +32,7 @@ extension Report {
     /// The rows that describe one interaction, or the file itself.
     package struct Item {
         package let level: Level
-        package let rows: [Row]
+        package var rows: [Row]
         package var entry: Entry?
     }
 }
@@ -39,14 +42,30 @@ extension Report.Entry {
         severity.map(Report.Level.init) ?? (verdict == .unverified ? .unverified : .skipped)
     }
 
-    fileprivate var rows: [Report.Row] {
+    package var rows: [Report.Row] {
         if verdict == .added { return [Report.Row(level, "new interaction: \(new?.outcome ?? "")")] }
         if verdict == .removed { return [Report.Row(level, "interaction removed, was \(old?.outcome ?? "")")] }
         let reasons = reason.map {
-            [verdict == .changed ? Report.Row(.skipped, label: "kept", $0) : Report.Row(level, $0)]
+            [
+                verdict == .changed
+                    ? Report.Row(.skipped, label: "kept", $0, change: $0) : Report.Row(level, $0, change: $0)
+            ]
         }
-        return differences.map { Report.Row(Report.Level($0.severity), field: $0.field.description, $0.summary) }
+        return differences.map(\.row)
             + remarks.map { Report.Row(.values, $0) } + (reasons ?? [])
+    }
+}
+
+extension Difference {
+    fileprivate var row: Report.Row {
+        // Each interaction has its own values, so they do not tell changes apart. Types, names and statuses do.
+        let hasTypes = [.retyped, .renamed].contains(kind) || kind == .changed && severity > .values
+        let isOfType =
+            field.steps.isEmpty && field.part == .events || field.steps.last == .anyIndex && severity > .values
+        let detail = hasTypes || isOfType ? "\(old ?? "") \(new ?? "")" : ""
+        return Report.Row(
+            Report.Level(severity), field: field.description, summary,
+            change: "\(severity) \(kind) \(field.anyElement) \(detail)")
     }
 }
 

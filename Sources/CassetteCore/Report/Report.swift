@@ -68,6 +68,10 @@ package struct Report: Sendable {
     package let sides: (old: String, new: String)
     /// The files and interactions that need attention, the worst first.
     package let files: [File]
+    /// Every file that was looked at, with the unchanged interactions too.
+    package let allFiles: [File]
+    /// The severity from which a change is a failure, in a format that has failures. Nil stands for `never`.
+    package var failOn: Severity? = .breaking
     /// The number of interactions for each verdict that the command can give.
     package let counts: [(verdict: Verdict, count: Int)]
 
@@ -75,7 +79,14 @@ package struct Report: Sendable {
         self.command = command
         self.sides = sides
         counts = verdicts.map { verdict in (verdict, all.reduce(0) { $0 + $1.count(verdict) }) }
-        files = all.compactMap { file -> (file: File, level: Level)? in
+        allFiles = all.map { file in
+            var combined = file
+            for index in file.entries.indices {
+                combined.entries[index].differences = file.entries[index].differences.combiningEqualChanges
+            }
+            return combined
+        }
+        files = allFiles.compactMap { file -> (file: File, level: Level)? in
             var shown = file
             shown.entries = file.entries.filter { $0.verdict != .unchanged }.sorted { $0.level < $1.level }
             let isQuiet =

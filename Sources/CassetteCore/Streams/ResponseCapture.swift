@@ -16,11 +16,8 @@ final class ResponseCapture: ForwardingStream {
         var events: EventSplitter?
         var size: Int = 0
         var wasCut: Bool = false
+        var limit: StreamLimit?
     }
-
-    /// A refresh sets the recorded events. A stream may never end, so the capture leaves it once it has given as many
-    /// events and has run clearly longer.
-    var recordedEvents: [Body.Chunk]?
 
     /// Gives the sequence number of the latest unsafe request to the same origin, if one has come since this one.
     var latestWrite: () -> Int? = { nil }
@@ -38,10 +35,15 @@ final class ResponseCapture: ForwardingStream {
     /// An upstream may poll `isCancelled` on one thread while it delivers on another.
     private let progress: Locked<Progress> = Locked(Progress())
 
-    init(to client: any PartStream, maxBody: Int, phase: @escaping () -> Engine.Phase = { .running }) {
+    /// - Parameter limit: For a refresh, when to leave a stream.
+    init(
+        to client: any PartStream, maxBody: Int, limit: StreamLimit? = nil,
+        phase: @escaping () -> Engine.Phase = { .running }
+    ) {
         self.maxBody = maxBody
         self.phase = phase
         self.client = client
+        progress.withLock { $0.limit = limit }
     }
 
     /// Sends the request, and blocks until the response has ended.
@@ -66,9 +68,12 @@ final class ResponseCapture: ForwardingStream {
         if let events = last.events {
             // A stream that we chose to stop reading is stored as complete, not as broken. In a refresh, the same goes
             // for a stream that stays open but falls silent.
-            let wasLeft = last.wasCut || recordedEvents != nil && error == .timeout && !events.chunks.isEmpty
+            let wasLeft = last.wasCut || last.limit != nil && error == .timeout
+            if wasLeft, last.limit?.lacksEvents == true {
+                return (nil, .live(.timeout, "the stream from \(request.url.host) sent no event within the timeout"))
+            }
             response.body =
-                wasLeft ? Body(chunks: Array(events.chunks.prefix(recordedEvents?.count ?? .max))) : events.body
+                wasLeft ? Body(chunks: last.limit?.comparedPart(of: events.chunks) ?? events.chunks) : events.body
             if wasLeft {
                 error = nil
                 failure = nil
@@ -101,7 +106,7 @@ final class ResponseCapture: ForwardingStream {
         return progress.withLock { progress in
             if isUnwanted, progress.departure == nil { progress.departure = (uptimeMilliseconds(), progress.size) }
             if progress.size > maxBody || phase == .closingAll || Self.hasOutlastedClient(progress)
-                || progress.events != nil && (phase == .closingStreams || hasRunPastRecording(progress))
+                || progress.events != nil && (phase == .closingStreams || Self.hasReachedLimit(progress))
             {
                 progress.wasCut = true
             }
@@ -126,6 +131,7 @@ final class ResponseCapture: ForwardingStream {
                 return true
             }
             progress.events?.append(bytes, at: time)
+            if let chunks = progress.events?.chunks { progress.limit?.note(chunks) }
             if progress.events?.chunks.count != eventCount, let write = latestWrite(), write != progress.lastWrite {
                 progress.precedingWrites[eventCount] = write
                 progress.lastWrite = write
@@ -151,10 +157,7 @@ final class ResponseCapture: ForwardingStream {
         return head.headers["Content-Length"] == nil && elapsed > endlessMilliseconds
     }
 
-    private func hasRunPastRecording(_ progress: Progress) -> Bool {
-        guard let recordedEvents, progress.events?.chunks.count ?? 0 >= recordedEvents.count else {
-            return false
-        }
-        return uptimeMilliseconds() - progress.headTime > 2000 + 3 * recordedEvents.reduce(0) { $0 + $1.milliseconds }
+    private static func hasReachedLimit(_ progress: Progress) -> Bool {
+        progress.limit?.isReached(at: uptimeMilliseconds() - progress.headTime) == true
     }
 }

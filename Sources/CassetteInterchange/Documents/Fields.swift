@@ -23,6 +23,14 @@ struct Fields {
     /// Whether the key is there, even with `null`.
     func has(_ key: String) -> Bool { values[key.lowercased()] != nil }
 
+    /// The first key that is none of these, and that has text or members.
+    func firstKey(otherThan known: Set<String>) -> String? {
+        node.members.first { name, value in
+            let isText = value.scalar.map { !$0.isEmpty && Double($0.string) == nil && $0 != "true" && $0 != "false" }
+            return !known.contains(name.lowercased()) && (isText ?? !(value.members.isEmpty && value.elements.isEmpty))
+        }?.name
+    }
+
     func required(_ key: String) throws -> Node {
         guard let value = self[key] else { throw node.importError("\(noun) has no \"\(key)\"; is the file cut short?") }
         return value

@@ -6,6 +6,8 @@ final class YAMLNode {
     let place: Place
     let text: Bytes
     let isBinary: Bool
+    /// Whether it is a scalar with no quotes and no tag, which may stand for a number or a boolean.
+    let isBare: Bool
     /// A list's elements, or a map's keys and values in turn.
     private(set) var children: [YAMLNode] = []
     /// About how many bytes it would take with its aliases written out.
@@ -13,11 +15,12 @@ final class YAMLNode {
     /// How deep it nests with its aliases written out.
     private(set) var height: Int = 0
 
-    init(_ shape: Node.Shape, at place: Place, text: Bytes = Bytes(), isBinary: Bool = false) {
+    init(_ shape: Node.Shape, at place: Place, text: Bytes = Bytes(), isBinary: Bool = false, isBare: Bool = false) {
         self.shape = shape
         self.place = place
         self.text = text
         self.isBinary = isBinary
+        self.isBare = isBare
         weight = text.count + 16
     }
 

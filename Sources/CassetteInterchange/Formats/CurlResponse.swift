@@ -26,7 +26,9 @@ enum CurlResponse {
                 entry.response.body = text.slice(from: at)
                 if head.headers.list("Transfer-Encoding").contains("chunked") { joinChunks(of: &entry.response) }
                 // People often edit a fixture without updating its length, so a short body is only a warning.
-                if at < text.count, head.headers.contentLength ?? 0 > text.count - at {
+                if at < text.count, head.headers.contentLength ?? 0 > text.count - at,
+                    !entry.response.body.endsAsWholeDocument
+                {
                     entry.warnings.append("the body is shorter than its Content-Length, so it may be cut short")
                 }
                 archive.entries.append(entry)

@@ -68,13 +68,20 @@ enum HAR {
             entry.response.headers["Content-Type"] = type
         }
         entry.response.hadBody = size.map { $0 > 0 || $0 < 0 && content["text"] == nil } ?? (content["text"] == nil)
-        guard let text = content["text"] else { return }
+        guard let text = content["text"] else {
+            if !entry.response.hadBody {
+                entry.response.warnOfKeys(in: content, otherThan: ["mimetype", "encoding", "comment"])
+            }
+            return
+        }
         let isBase64 = content.string("encoding")?.equalsIgnoringCase("base64") == true
         let body = isBase64 ? try text.base64("\"text\"") : try text.text("\"text\"")
         entry.response.body = body
         entry.response.isTranscoded = !isBase64
         // Firefox cuts bodies at 1 MiB. Three bytes may be missing anyway, because decoding drops a byte order mark.
-        if let size, !body.isEmpty, size > body.count + 3, !entry.response.headers.misreadsUTF8(body) {
+        if let size, !body.isEmpty, size > body.count + 3, !body.endsAsWholeDocument,
+            !entry.response.headers.misreadsUTF8(body)
+        {
             entry.warnings.append("the response's body is shorter than its stated size, so it may be cut short")
         }
     }

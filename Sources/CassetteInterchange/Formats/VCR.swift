@@ -7,6 +7,12 @@ enum VCR: String {
     case python = "vcrpy"
     case go = "go-vcr"
 
+    private static let messageKeys: Set<String> = [
+        "method", "uri", "url", "headers", "body", "content", "parsed_body", "status", "status_code", "code",
+        "http_version", "proto", "host", "form", "duration", "transfer_encoding", "trailer", "remote_addr",
+        "request_uri", "adapter_metadata",
+    ]
+
     func read(_ root: Node, text: Bytes) throws -> Archive {
         let top = self == .rubyVersion1 ? nil : try Fields(root, "the file")
         let items = try top?.list(self == .ruby ? "http_interactions" : "interactions") ?? root.elements
@@ -51,7 +57,22 @@ enum VCR: String {
     }
 
     private func message(_ fields: Fields) throws -> Entry.Message {
+        var message = try knownParts(of: fields)
+        message.warnOfKeys(in: fields, otherThan: Self.messageKeys)
+        if let body = fields["body"], body.shape == .map, !message.hadBody {
+            message.warnOfKeys(in: try Fields(body, "\"body\""), otherThan: ["encoding", "string", "base64_string"])
+        }
+        return message
+    }
+
+    private func knownParts(of fields: Fields) throws -> Entry.Message {
         var message = Entry.Message(headers: try fields.headers())
+        // Some vcrpy serializers write a JSON body as YAML, so that it reads well.
+        if let parsed = fields["parsed_body"] {
+            message.body = parsed.asJSON.rendered(.compact)
+            message.isTranscoded = true
+            return message
+        }
         guard let body = fields["body"] ?? fields["content"] else { return message }
         if let bytes = body.scalar {
             message.body = bytes

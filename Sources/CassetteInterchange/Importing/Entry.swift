@@ -11,6 +11,13 @@ struct Entry {
         var isTranscoded: Bool = false
         /// Warnings about anything in the message that can be read in two ways.
         var warnings: [String] = []
+
+        /// Warns if the message has no body, and the file has content under a key that may be a body's.
+        mutating func warnOfKeys(in fields: Fields, otherThan known: Set<String>) {
+            guard body.isEmpty, let key = fields.firstKey(otherThan: known) else { return }
+            warnings.append(
+                "\"\(key.shortened(to: 60).printable)\" is not a key that we know; if it holds a body, that is lost")
+        }
     }
 
     let place: Place

@@ -41,5 +41,20 @@ extension Headers {
 }
 
 extension Bytes {
+    /// Whether the body is JSON or markup that has its end. A stated size may be from before a tool took secrets out.
+    var endsAsWholeDocument: Bool {
+        if JSONValue(container: self) != nil { return true }
+        let text = trimmed
+        guard text.first == UInt8(ascii: "<"), text.last == UInt8(ascii: ">") else { return false }
+        var start = 1
+        // The root element is the first tag that is not a declaration or a comment.
+        while start < text.count, !text[start].isLetter {
+            start = (text.find(UInt8(ascii: "<"), from: start) ?? text.count) + 1
+        }
+        guard start < text.count else { return false }
+        let name = text.slice(start..<text.skip(from: start) { $0.isWord || $0.isOne(of: ":.") })
+        return text.hasSuffix(Bytes(joining: ["</", name, ">"]))
+    }
+
     fileprivate var isASCII: Bool { skip(from: 0) { $0 < 0x80 } == count }
 }

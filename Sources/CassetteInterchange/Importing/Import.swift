@@ -61,6 +61,7 @@ package struct Import {
         var skips: [Finding] = []
         var warned: [Finding] = []
         var kept: [Interaction] = []
+        var neededRules: [Rule] = []
         var unkept: [Interaction] = []
         var normalizer = Normalizer(options: options, marks: archive.marks)
         for index in archive.order {
@@ -77,6 +78,7 @@ package struct Import {
                     skips.append((number, request, reason))
                 } else {
                     kept.append(try normalizer.interaction(of: entry, request: request))
+                    neededRules += normalizer.rules
                     warned += normalizer.warnings.map { (number, request, $0) }
                 }
             } catch let skip as Normalizer.Skip {
@@ -85,7 +87,7 @@ package struct Import {
             }
         }
 
-        let rules = archive.rules + options.run.rules
+        let rules = archive.rules + options.run.rules + Rules(neededRules.distinct(by: \.description))
         let redactor = Redactor(rules: options.inheritedRules + rules, named: options.run.secrets)
         // A login that is left out may have issued a token that the kept requests use.
         for interaction in kept + unkept.map(\.withoutCookies) { redactor.learn(interaction) }

@@ -11,6 +11,8 @@ struct Normalizer {
     let marks: SecretMarks?
     /// Warnings about what the last entry lacks, or how it was changed.
     private(set) var warnings: [String] = []
+    /// The rules that the last entry needs, so that a real request matches it.
+    private(set) var rules: [Rule] = []
     private var decodedSize: Int = 0
 
     private static let commonCodings: Set<String> = ["gzip", "x-gzip", "deflate", "br", "zstd", "identity", ""]
@@ -23,19 +25,31 @@ struct Normalizer {
     /// Converts an entry's request. Call it first for each entry, because it resets `warnings`.
     mutating func request(of entry: Entry) throws -> HTTPRequest {
         warnings = entry.warnings + entry.request.warnings + entry.response.warnings
+        rules = []
         let method = entry.method.trimmed.uppercased()
         guard method.isToken else { throw ImportError("a method must be one word, such as GET", at: entry.place) }
         guard method != "CONNECT" else { throw Skip(reason: "a CONNECT tunnel, whose content was not captured") }
-        guard let url = HTTPURL(entry.url.trimmed) else {
+        let filtered = marks == .angled && HTTPURL(entry.url.trimmed) == nil ? FilteredHost(entry.url.trimmed) : nil
+        guard let url = filtered?.url ?? HTTPURL(entry.url.trimmed) else {
             let scheme = entry.url.slice(from: 0, to: entry.url.skip(from: 0, while: \.isWord))
             let isOther = entry.url.hasPrefix(":", at: scheme.count) && !scheme.string.lowercased().hasPrefix("http")
             throw Skip(
                 reason: isOther
                     ? "a \(scheme.string.shortened(to: 20)): URL, which is not HTTP"
-                    : "not a whole URL; if its host is a placeholder, put the real one back")
+                    : "not a whole URL")
         }
         let headers = checked(entry.request.headers, of: entry)
-        let body = try bounded(entry.request.body, of: entry)
+        if let filtered {
+            rules.append(Rule(.ignore, FieldPath(.request, .origin), where: try filtered.pattern(method: method)))
+            warnings.append("a filter hides the host, so a rule was saved that lets other hosts match")
+        }
+        var body = try bounded(entry.request.body, of: entry)
+        if marks == .angled, let filters = BareFilters(in: body) {
+            body = filters.withZeros
+            let pattern = try? RequestPattern(forPathOf: url, method: method)
+            rules += filters.fields.map { Rule(.ignore, $0, where: pattern) }
+            warnings.append("a filter in place of a number became 0, and a rule was saved that lets any number match")
+        }
         if body.isEmpty, lacksBody(entry.request) {
             warnings.append(
                 "the file lacks the request's body, so a request with one misses; see --ignore request.body")
@@ -80,6 +94,10 @@ struct Normalizer {
                 warnings.append("the file lacks the response's body, so it replays empty")
             }
             body = try decoded(body, of: &response, in: entry)
+            if marks == .angled, let filters = BareFilters(in: body) {
+                body = filters.withZeros
+                warnings.append("a filter in place of a number became 0, so that the response is JSON")
+            }
             if entry.response.isTranscoded { response.headers.declareUTF8(for: body) }
         }
         warnIfEncoded(response.headers)

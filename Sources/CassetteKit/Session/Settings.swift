@@ -49,6 +49,7 @@ package struct Settings: Sendable {
     func engineOptions() throws -> RunOptions {
         var options = RunOptions()
         options.mode = try mode()
+        options.keepsValues = environment["CASSETTE_RECORD"]?.trimmed.lowercased() == "keep-values"
         options.advice = .test
         options.upstream = URLSessionUpstream()
         options.isTimed = isTimed
@@ -70,7 +71,7 @@ package struct Settings: Sendable {
     }
 
     private func mode() throws -> Mode {
-        let record = try mode(of: "CASSETTE_RECORD", ["1": .record, "missing": .recordMissing])
+        let record = try mode(of: "CASSETTE_RECORD", ["1": .record, "missing": .recordMissing, "keep-values": .record])
         let refresh = try mode(of: "CASSETTE_REFRESH", ["1": .refresh, "check": .check])
         guard record == nil || refresh == nil else {
             throw CassetteError(.badInput, "CASSETTE_RECORD and CASSETTE_REFRESH are both set. Unset one of them")

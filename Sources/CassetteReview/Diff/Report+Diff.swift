@@ -3,14 +3,15 @@ import CassetteCore
 extension Report {
     /// Compares two files, or two states of the repository around the current folder.
     /// - Parameter paths: What followed `--`, if that was given.
-    package init(diffOf operands: [String], paths: [String]?, secrets: NamedSecrets) throws {
-        if paths == nil, Self.namesTwoFiles(operands) {
+    /// - Parameter isStaged: Whether the new state is git's index, and not the working tree.
+    package init(diffOf operands: [String], paths: [String]?, isStaged: Bool, secrets: NamedSecrets) throws {
+        if paths == nil, !isStaged, Self.namesTwoFiles(operands) {
             let file = CassetteDiff.file(old: try .load(operands[0]), new: try .load(operands[1]), secrets: secrets)
             self.init(diffOf: [file], sides: (operands[0], operands[1]))
             return
         }
         let repository = try Repository(need: "To compare two files, name them: cassette diff OLD NEW.")
-        let range = try RevisionRange(operands, in: repository)
+        let range = try RevisionRange(operands, isStaged: isStaged, in: repository)
         let scopes = try (range.paths + (paths ?? [])).map(repository.path(fromTop:))
         self.init(
             diffOf: try RepositoryDiff(range, in: repository, scopes: scopes, secrets: secrets).files(),

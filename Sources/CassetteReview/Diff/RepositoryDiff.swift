@@ -13,14 +13,19 @@ struct RepositoryDiff {
     /// - Parameter scopes: The paths to look at. If there are none, the whole repository is compared.
     init(_ range: RevisionRange, in repository: Repository, scopes: [String], secrets: NamedSecrets) throws {
         let old = try GitSnapshot(commit: range.old, named: range.names.old, in: repository)
-        let new = try range.new.map { try GitSnapshot(commit: $0, named: range.names.new, in: repository) }
-        func names(_ sides: String...) throws -> Bytes {
+        let new =
+            try range.isStaged
+            ? GitSnapshot(indexOf: repository)
+            : range.new.map { try GitSnapshot(commit: $0, named: range.names.new, in: repository) }
+        func names(_ sides: [String]) throws -> Bytes {
             try repository.run(["diff", "--name-only", "--no-renames", "--ignore-submodules", "-z"] + sides + ["--"])
         }
-        if let before = range.old, let after = range.new {
-            changed = Set(try names(before, after).records)
+        if range.isStaged {
+            changed = Set(try names(["--cached"] + [range.old].compactMap { $0 }).records)
+        } else if let before = range.old, let after = range.new {
+            changed = Set(try names([before, after]).records)
         } else {
-            let tracked = try range.old.map { try names($0) } ?? repository.run(["ls-files", "-z"])
+            let tracked = try range.old.map { try names([$0]) } ?? repository.run(["ls-files", "-z"])
             changed = Set(
                 tracked.records + (try repository.run(["ls-files", "--others", "--exclude-standard", "-z"]).records))
         }

@@ -4,13 +4,17 @@ import CassetteCore
 struct RevisionRange {
     /// The id of the old commit. It is nil before the first commit.
     private(set) var old: String?
-    /// The id of the new commit, or nil for the working tree.
+    /// The id of the new commit, or nil for the working tree or the index.
     private(set) var new: String?
+    /// Whether the new state is git's index.
+    let isStaged: Bool
     private(set) var names: (old: String, new: String) = ("HEAD", "working tree")
     /// Operands that are paths and not revisions, as git allows where that is clear.
     private(set) var paths: [String] = []
 
-    init(_ operands: [String], in repository: Repository) throws {
+    init(_ operands: [String], isStaged: Bool, in repository: Repository) throws {
+        self.isStaged = isStaged
+        if isStaged { names.new = "index" }
         var revisions = operands
         while let last = revisions.last, let path = try? repository.path(fromTop: last),
             path.isEmpty || Paths.exists(path), try repository.commit(last) == nil
@@ -33,6 +37,9 @@ struct RevisionRange {
             revisions = [text.slice(0..<dots), text.slice(from: dots + (isFromFork ? 3 : 2))].map {
                 $0.isEmpty ? "HEAD" : $0.string
             }
+        }
+        guard !isStaged || revisions.count == 1 else {
+            throw CassetteError(.badInput, "--staged compares the index with one revision, so it takes no range")
         }
         let commits = try revisions.map { try Self.commit($0, in: repository) }
         old = commits[0]

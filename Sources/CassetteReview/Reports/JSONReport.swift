@@ -49,6 +49,7 @@ struct JSONReport {
             "severity": .string(difference.severity.rawValue), "old": .nullable(difference.old),
             "new": .nullable(difference.new), "count": .integer(difference.count),
             "example": .nullable(difference.example?.description), "summary": .string(difference.summary),
+            "otherFields": .strings(difference.otherFields.map(\.description)),
         ])
     }
 }

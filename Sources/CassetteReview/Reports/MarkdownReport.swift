@@ -11,17 +11,21 @@ struct MarkdownReport {
     /// The room that a section leaves for each later one, so that many findings of one kind cannot crowd out the
     /// others.
     private static let reserve: Int = 4000
+    /// Breaking findings leave only enough for the heading of each later section.
+    private static let headingSize: Int = 300
     private static let rowLimit: Int = 25
+    /// More rows than this would not fit a comment.
+    private static let breakingRowLimit: Int = 500
 
     let report: Report
 
     var text: String {
         let sides = "\(Self.code(report.sides.old.printable)) → \(Self.code(report.sides.new.printable))"
         var text = "### cassette \(report.command)\n\n\(sides): \(report.summary)\n"
-        let items = report.files.flatMap { file in file.items.map { (file: file, item: $0) } }
-        let sections = Dictionary(grouping: items, by: \.item.level).sorted { $0.key < $1.key }
+        let sections = Dictionary(grouping: report.digest, by: \.item.level).sorted { $0.key < $1.key }
         for (place, (level, items)) in sections.enumerated() {
-            let room = Self.limit - text.utf8.count - Self.reserve * (sections.count - 1 - place)
+            let reserve = level == .breaking ? Self.headingSize : Self.reserve
+            let room = Self.limit - text.utf8.count - reserve * (sections.count - 1 - place)
             text += """
 
                 <details\(level <= .rules ? " open" : "")>
@@ -35,7 +39,7 @@ struct MarkdownReport {
         return String(text.dropLast())
     }
 
-    private static func list(_ items: [(file: Report.File, item: Report.Item)], room: Int) -> String {
+    private static func list(_ items: [Report.FileItem], room: Int) -> String {
         var text = ""
         for (place, (file, item)) in items.enumerated() {
             let caption = file.caption(quote: code).map { " (\($0))" } ?? ""
@@ -51,6 +55,7 @@ struct MarkdownReport {
     }
 
     private static func lines(of item: Report.Item) -> String {
+        let rowLimit = item.level == .breaking ? breakingRowLimit : rowLimit
         var rows = item.rows.prefix(rowLimit).map {
             "**\($0.label)** \($0.field.map { code($0) + " " } ?? "")\(code($0.text))"
         }

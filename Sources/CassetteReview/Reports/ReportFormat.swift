@@ -10,6 +10,7 @@ package struct ReportFormat: Sendable {
         ReportFormat(name: "markdown") { MarkdownReport(report: $0).text },
         ReportFormat(name: "json") { JSONReport(report: $0).text },
         ReportFormat(name: "html") { HTMLReport(report: $0).text },
+        ReportFormat(name: "junit") { JUnitReport($0).text },
     ]
 
     package let name: String

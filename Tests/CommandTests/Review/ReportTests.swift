@@ -105,13 +105,14 @@ import Testing
     @Test func markdownFitsACommentAndSaysWhatWasCut() throws {
         let many = 0..<1500
         let result = try folder.diff(
-            cassetteText(many.map { call("/items/\($0)", #"{"a": 1}"#) } + [call("/last", "1")]),
-            cassetteText(many.map { call("/items/\($0)", #"{"a": "1"}"#) } + [call("/last", "2")]), "--format",
+            cassetteText(many.map { call("/items/\($0)", #"{"a_\#($0)": 1, "b": ""}"#) } + [call("/last", "1")]),
+            cassetteText(many.map { call("/items/\($0)", #"{"a_\#($0)": "1", "b": ""}"#) } + [call("/last", "2")]),
+            "--format",
             "markdown")
         let shown = result.output.lines.count { $0.includes("/items/") }
         #expect(result.bytes.count < 65_536)
         #expect(shown > 300)
-        #expect(result.output.includes("/last"))
+        #expect(result.output.includes("<b>values</b> (1)"))
         #expect(result.output.includes("Cut to fit a comment: \(grouped(many.count - shown)) more"))
     }
 

@@ -148,7 +148,7 @@ import TestSupport
     }
 
     @Test(arguments: [
-        (["CASSETTE_RECORD": "yes"], "CASSETTE_RECORD is 1 or missing, not 'yes'"),
+        (["CASSETTE_RECORD": "yes"], "CASSETTE_RECORD is 1 or keep-values or missing, not 'yes'"),
         (["CASSETTE_REFRESH": "all"], "CASSETTE_REFRESH is 1 or check, not 'all'"),
         (["CASSETTE_RECORD": "1", "CASSETTE_REFRESH": "1"], "are both set"),
         (["CASSETTE_RECORD": "0", "CASSETTE_REFRESH": ""], "there is no cassette c.json"),

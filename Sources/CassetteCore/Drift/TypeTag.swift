@@ -1,0 +1,35 @@
+/// The field that says which kind of thing an element or an event is, as `"type": "function_call"` does.
+struct TypeTag {
+    private static let keys: [String] = [
+        "type", "__typename", "@type", "$type", "_type", "resourceType", "event", "kind", "object",
+    ]
+
+    let key: String
+
+    /// Returns nil unless all of the old objects and some of the new ones have a tag under one key.
+    ///
+    /// If the new ones have lost the tag, all are compared together, which reports that loss.
+    init?(old: [JSONValue], new: [JSONValue]) {
+        let found = Self.keys.first { key in
+            old.allSatisfy { $0[key]?.kind == .string } && new.contains { $0[key]?.kind == .string }
+        }
+        guard let found else { return nil }
+        key = found
+    }
+
+    func value(in element: JSONValue) -> String? { element[key]?.string }
+
+    /// The tag of one value, under whichever key it has one.
+    static func value(in element: JSONValue) -> String? {
+        keys.lazy.compactMap { element[$0]?.string }.first
+    }
+}
+
+extension [JSONValue] {
+    /// The keys that any of these objects has.
+    var allKeys: Set<Bytes> {
+        var keys: Set<Bytes> = []
+        for object in self { object.forEachMember { keys.insert($0.key.content) } }
+        return keys
+    }
+}

@@ -1,0 +1,128 @@
+import CassetteCore
+import TestSupport
+import Testing
+
+/// The table of evidence in docs/refresh.md, row by row.
+@Suite struct DriftEvidenceTests {
+    /// The findings that are worse than `values`.
+    func findings(_ old: HTTPResponse, _ new: HTTPResponse) throws -> [String] {
+        try DriftTests().lines(old, new).filter { !$0.hasPrefix("values") }.map {
+            $0.cut(at: UInt8(ascii: "("))?.before.trimmed ?? $0
+        }
+    }
+
+    static func stream(_ events: [String]) -> HTTPResponse {
+        let text = events.map { "data: \($0)\n\n" }.joined()
+        return HTTPResponse(status: 200, headers: ["Content-Type": "text/event-stream"], body: Body(Bytes(text)))
+    }
+
+    static func rows(_ count: Int) -> String { (0..<count).map { #"{"id":\#($0),"x":1}"# }.joined(separator: ",") }
+
+    static let links = ["a", "b", "c", "d", "e"].map { #""\#($0)":{"href":"/"}"# }.joined(separator: ",")
+
+    @Test(
+        arguments: [
+            ("[\(rows(2))]", #"[{"id":0,"x":1},{"id":1}]"#, ["breaking response.body[*].x missing"]),
+            (
+                "[\(rows(2))]", #"[{"id":0,"x":1},{"id":1,"x":null}]"#,
+                ["breaking response.body[*].x null, was always number"]
+            ),
+            ("[\(rows(2))]", #"[{"id":7},{"id":8}]"#, ["breaking response.body[*].x removed, was 1"]),
+            (#"[{"a":1,"x":1},{"a":2,"x":1}]"#, #"[{"a":1},{"a":2,"x":1}]"#, ["breaking response.body[*].x missing"]),
+            ("[\(rows(19))]", #"[\#(rows(19)),{"id":99}]"#, ["additive response.body[*].x may be absent"]),
+            ("[\(rows(20))]", #"[\#(rows(20)),{"id":99}]"#, ["breaking response.body[*].x missing"]),
+            ("[\(rows(1))]", #"[\#(rows(1)),{"id":99,"x":null}]"#, ["additive response.body[*].x may be null"]),
+            (#"[{"id":1,"x":1},{"id":2}]"#, #"[{"id":2},{"id":3}]"#, []),
+            (#"[{"id":1,"x":1},{"id":2}]"#, #"[{"id":1},{"id":2,"x":1}]"#, []),
+            (#"{"a":1,"b":null}"#, #"{"a":1}"#, []),
+            (
+                #"[{"n":[{"type":"a","s":1},{"type":"b","t":1}]}]"#, #"[{"n":[{"type":"b"},{"type":"a","s":2}]}]"#,
+                ["breaking response.body[*].n[*].t removed, was 1"]
+            ),
+            (
+                #"[{"type":"text","text":"a"}]"#, #"[{"type":"call","name":"f"}]"#,
+                [#"additive response.body[*] added: elements of type "call""#]
+            ),
+            (#"[{"type":"a","x":1}]"#, #"[{"type":"b"}]"#, ["breaking response.body[*].x removed, was 1"]),
+            (#"[{"type":"a","x":1}]"#, #"[{"x":1}]"#, [#"breaking response.body[*].type removed, was "a""#]),
+            ("{\(links)}", #"{\#(links),"f":[]}"#, ["additive response.body.f added: []"]),
+            ("{\(links)}", #"{\#(links),"f":{"other":1}}"#, []),
+            (
+                #"{"id":"a"}"#, #"{"id_token":"b"}"#,
+                [#"breaking response.body.id removed, was "a""#, #"additive response.body.id_token added: "b""#]
+            ),
+            (
+                #"{"a":0}"#, #"{"b":0}"#,
+                ["breaking response.body.a removed, was 0", "additive response.body.b added: 0"]
+            ),
+            (#"{"a":{"x":1,"y":2}}"#, #"{"b":{"x":3,"y":4}}"#, ["breaking response.body.a renamed to b"]),
+        ] as [(String, String, [String])])
+    func elements(old: String, new: String, expected: [String]) throws {
+        #expect(try findings(.json(old), .json(new)) == expected)
+    }
+
+    @Test(
+        arguments: [
+            ([#"{"t":"ab","end":1}"#], [#"{"t":"a"}"#, #"{"t":"b","end":1}"#], []),
+            ([#"{"t":"a"}"#, #"{"t":"b","end":1}"#], [#"{"t":"ab","end":1}"#], []),
+            (
+                [#"{"c":[{"id":"c1","args":"{}"}]}"#],
+                [#"{"c":[{"id":"c1","args":"{"}]}"#, #"{"c":[{"id":null,"args":"}"}]}"#], []
+            ),
+            (
+                [#"{"t":"a"}"#, #"{"t":"b","end":1}"#], [#"{"t":"x"}"#, #"{"t":"y"}"#, #"{"t":"z"}"#],
+                ["breaking response.events[*].end removed, was 1"]
+            ),
+            (
+                [#"{"d":{}}"#, #"{"d":{"content":"a"}}"#], [#"{"d":{}}"#, #"{"d":{"text":"a"}}"#],
+                ["breaking response.events[*].d.content renamed to text"]
+            ),
+            (
+                [#"{"d":{"type":"a","v":1}}"#, #"{"d":{"type":"b","v":1}}"#],
+                [#"{"d":{"type":"a","v":1}}"#, #"{"d":{"type":"b"}}"#],
+                ["breaking response.events[*].d.v removed, was 1"]
+            ),
+            (
+                [#"{"type":"a","v":1}"#, #"{"type":"end"}"#], [#"{"type":"b","v":1}"#, #"{"type":"end"}"#],
+                [#"breaking response.events renamed to type "b", from "a""#]
+            ),
+            (
+                [#"{"type":"a"}"#, "[DONE]"], ["{}", "[DONE]"],
+                [
+                    #"breaking response.events removed, was events of type "a""#,
+                    "additive response.events added: events with no type",
+                ]
+            ),
+            ([#"{"type":"a"}"#], [#"{"type":"a"}"#, #"{"type":"ping"}"#], []),
+            (Array(repeating: #"{"id":"c"}"#, count: 30), Array(repeating: #"{"id":"c"}"#, count: 30) + ["{}"], []),
+            ([#"{"m":{}}"#, #"{"m":{"a":{"v":1},"b":{"v":2}}}"#], [#"{"m":{}}"#], []),
+            ([#"{"m":{}}"#, #"{"m":{"a":1}}"#], [#"{"m":{}}"#], ["breaking response.events[*].m.a removed, was 1"]),
+        ] as [([String], [String], [String])])
+    func streams(old: [String], new: [String], expected: [String]) throws {
+        #expect(try findings(Self.stream(old), Self.stream(new)) == expected)
+    }
+
+    @Test func eventsArePairedWithinTheirType() throws {
+        let old = Self.stream([#"{"type":"delta","t":"a"}"#, #"{"type":"done","n":1}"#])
+        let new = Self.stream([#"{"type":"delta","t":"b"}"#, #"{"type":"delta","t":"c"}"#, #"{"type":"done","n":2}"#])
+        #expect(
+            try DriftTests().lines(old, new) == [
+                #"values response.events[0].t "a" → "b""#,
+                #"values response.events[1] added: {"type": "delta", "t": "c"}"#, "values response.events[2].n 1 → 2",
+            ])
+    }
+
+    @Test func bodiesAreComparedAcrossJSONMediaTypes() throws {
+        let new = HTTPResponse(status: 200, headers: ["Content-Type": "application/vnd.api+json"], body: Body("{}"))
+        #expect(try findings(.json(#"{"a":1}"#), new).last == "breaking response.body.a removed, was 1")
+    }
+
+    @Test func whatNoClientReadsIsNotBreaking() throws {
+        let empty = ["text/plain", "text/html"].map { HTTPResponse(status: 204, headers: ["Content-Type": $0]) }
+        #expect(try findings(empty[0], empty[1]) == [])
+        #expect(try findings(empty[0], HTTPResponse(status: 204)) == [])
+        #expect(try findings(.json("{}", status: 429), .json("[]")) == ["additive response.status 429 → 200"])
+        #expect(try findings(.json("{}", status: 404), .json("[]")) == ["breaking response.status 404 → 200"])
+        #expect(try DriftTests().lines(.json("{}"), .json("{}", headers: ["Set-Cookie": "__cf_bm=1"])) == [])
+    }
+}
