@@ -140,6 +140,11 @@ final class BodyOutline {
     }
 }
 
+extension ParsedBody {
+    /// The tree as JSON.
+    var json: JSONValue? { BodyOutline([self]).json(of: self, body: 0) }
+}
+
 extension HTTPMessage {
     /// The body as people read it. A binary format is written as JSON, and long lines of XML are cut.
     package var readableBody: [Bytes] {
@@ -147,7 +152,7 @@ extension HTTPMessage {
         let isBinary =
             FramedCodec.isNamed(by: headers.mediaType) || body.codec is ProtobufCodec || body.codec is MessagePackCodec
         if body.codec is JSONCodec || isBinary && body.codec.hasFields,
-            let json = BodyOutline([body]).json(of: body, body: 0)
+            let json = body.json
         {
             return JSONLayout.standard.render(json.raw).lines
         }
