@@ -56,6 +56,10 @@ import TestSupport
 
     @Test(arguments: ChildTests.allCases, ["Asserting", "Throwing", "Skipping"])
     func anUnfinishedTestNeverReplacesAGoodCassette(child: ChildTests, test: String) throws {
+        #if compiler(<6.3)
+            // A running test cannot be cancelled in this version of Swift Testing.
+            if child == .swiftTesting, test == "Skipping" { return }
+        #endif
         let origin = try Origin { _ in .json(#"{"price":6}"#) }
         let name = child.cassette(of: test)
         try folder.write(name, answering: [origin.url + "/price": #"{"price":5}"#])
