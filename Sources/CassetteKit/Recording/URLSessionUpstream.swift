@@ -90,6 +90,8 @@ extension RequestFailure {
             (URLError.clientCertificateRequired.rawValue...URLError.secureConnectionFailed.rawValue).contains(
                 code.rawValue)
             || code == .unknown && ["SSL", "TLS", "certificate", "tls"].contains(where: reason.includes)
+            // Foundation keeps this code if another of the host's addresses refused the connection first.
+            || code == .cannotConnectToHost && reason.includes("SSL certificate")
         switch code {
         case _ where isTLS:
             let advice = "Add its CA to the system's store, or record with 'cassette record --cacert FILE'"
