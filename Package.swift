@@ -18,7 +18,8 @@ let package: Package = Package(
         .target(name: "CassetteXCTest", dependencies: ["CassetteKit", "CProcessStart"]),
         .target(name: "CassetteTesting", dependencies: ["CassetteKit", "CProcessStart"]),
         .target(
-            name: "CassetteNetwork", dependencies: ["CassetteCore", "CassetteServer", "CCurl", "COpenSSL", "CZlib"]),
+            name: "CassetteNetwork",
+            dependencies: ["CassetteCore", "CassetteServer", "CCurl", "CNghttp2", "COpenSSL", "CZlib"]),
         .target(name: "CassetteInterchange", dependencies: ["CassetteCore", "CYAML"]),
         .target(name: "CassetteReview", dependencies: ["CassetteCore"]),
         .executableTarget(
@@ -31,6 +32,7 @@ let package: Package = Package(
         // No `pkgConfig`: for a missing library it warns even those who use only the test libraries.
         .systemLibrary(name: "CCurl"),
         .systemLibrary(name: "CNamespace"),
+        .systemLibrary(name: "CNghttp2"),
         .systemLibrary(name: "COpenSSL"),
         .systemLibrary(name: "CYAML"),
         .systemLibrary(name: "CZlib"),

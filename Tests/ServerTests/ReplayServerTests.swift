@@ -130,11 +130,11 @@ import Testing
         #expect(slow.readToEnd().count < 31 << 20)
     }
 
-    @Test func aWebSocketIsRefusedButAnOfferOfHTTP2IsIgnored() throws {
+    @Test func aWebSocketIsNoPlainRequestButAnOfferOfHTTP2IsIgnored() throws {
         let served = try ServerFixture([.of("GET http://a.test/a", .json("[1]"))])
         #expect(try served.ask("GET /a", ["Connection: Upgrade", "Upgrade: h2c"]).body == "[1]")
         let answer = try served.ask("GET /a", ["Connection: Upgrade", "Upgrade: websocket"])
-        #expect(answer.body == "a WebSocket to a.test: WebSockets are not recorded or replayed\n")
+        #expect(answer.headers["Cassette-Miss"] == "1")
         #expect(served.engine.misses.count == 1)
     }
 

@@ -56,7 +56,7 @@ import Testing
         ("GET  / HTTP/1.1\r\nHost: a\r\n\r\n", "400 the request line"),
         ("GET /a b HTTP/1.1\r\nHost: a\r\n\r\n", "400 the request line"),
         ("GET / http/1.1\r\nHost: a\r\n\r\n", "400 the request line"),
-        ("PRI * HTTP/2.0\r\n\r\n", "505 this server speaks HTTP/1.1"),
+        ("GET / HTTP/2.0\r\n\r\n", "505 this server speaks HTTP/1.1"),
         ("\u{16}\u{3}\u{1}", "400 this port speaks plain HTTP"),
         ("GET / HTTP/1.1\r\n\r\n", "400 the request needs one Host header"),
         ("GET / HTTP/1.1\r\nHost: a/b\r\n\r\n", "400 the request needs one Host header"),

@@ -34,6 +34,7 @@ final class ServerFixture: Sendable {
 
     init(in folder: Folder, _ options: RunOptions, _ configure: (inout Server.Options) -> Void) throws {
         var serving = Server.Options()
+        serving.http2 = Nghttp2Handler()
         configure(&serving)
         self.folder = folder
         engine = try Engine(paths: [folder["c.json"]], options: options)

@@ -58,7 +58,7 @@ import Testing
         let origin = try Self.echo(after: "HTTP/1.1 101 Switching Protocols\r\n\r\n")
         let upgrade = ["Connection: Upgrade", "Upgrade: websocket", "Sec-WebSocket-Version: 13"]
         let refusal = try Self.passing("other.test", target: origin.url).ask("GET /ws", upgrade)
-        #expect(refusal.body.string.includes("to let it go live, use --pass-through 127.0.0.1"))
+        #expect(refusal.headers["Cassette-Miss"] == "1")
         #expect(origin.connectionCount == 0)
 
         let served = try Self.passing("127.0.0.1", target: origin.url)

@@ -27,7 +27,7 @@ import Testing
         #expect(origin.connectionCount == 1)
     }
 
-    @Test func interimResponsesTrailersAndRedirectsAreLeftAlone() throws {
+    @Test func interimResponsesAreSkippedAndRedirectsAreLeftAlone() throws {
         let origin = try Origin(raw: { _, wire in
             wire.write(
                 "HTTP/1.1 100 Continue\r\nX-Hop: 1\r\n\r\nHTTP/1.1 302 Found\r\nLocation: /b\r\nX-Long: a\r\n b\r\n")

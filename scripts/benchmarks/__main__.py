@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import Callable
 
+import http2
 import in_process
 import recording
 import replay
@@ -17,7 +18,8 @@ from plan import Plan
 from report import Report
 
 SUITES: dict[str, Callable[[Plan, Report], None]] = {
-    "replay": replay.run, "recording": recording.run, "in-process": in_process.run, "scaling": scaling.run,
+    "replay": replay.run, "http2": http2.run, "recording": recording.run, "in-process": in_process.run,
+    "scaling": scaling.run,
 }
 
 parser = argparse.ArgumentParser(prog="scripts/bench")

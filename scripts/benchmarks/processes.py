@@ -105,7 +105,7 @@ class Server:
         return rate, latency
 
 
-def nginx(server: str, upstream: str = "") -> Server:
+def nginx(server: str, upstream: str = "", protocol: str = "") -> Server:
     """One process with no access log. `server` is the inside of its server block."""
     port = free_port()
     scratch = " ".join(f"{kind}_temp_path temp;" for kind in ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"])
@@ -114,7 +114,7 @@ def nginx(server: str, upstream: str = "") -> Server:
         events {{ worker_connections 1024; }}
         http {{
             {scratch} access_log off; keepalive_requests 100000000; default_type application/json; {upstream}
-            server {{ listen 127.0.0.1:{port}; {server} }}
+            server {{ listen 127.0.0.1:{port} {protocol}; {server} }}
         }}""")
     return Server(["nginx", "-p", os.getcwd(), "-c", f"{port}.conf", "-e", "stderr"], port)
 

@@ -37,7 +37,7 @@ extension Arguments {
     /// The URL is not repeated in the error, since it may hold a secret.
     func url(_ option: Option) throws -> HTTPURL? {
         try value(option).map { text in
-            guard let url = HTTPURL(text) else {
+            guard let url = HTTPURL(allowingWebSocket: Bytes(text)) else {
                 throw usageError("\(option.name) takes a whole URL, such as https://api.example.com")
             }
             return url

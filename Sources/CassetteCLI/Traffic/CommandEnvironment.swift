@@ -14,10 +14,12 @@ struct CommandEnvironment {
 
     private static let proxyNames: [String] = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"]
     /// These variables are removed, because each could send a request to the network without passing our proxy.
-    private static let bypassNames: [String] = ["no_proxy", "NO_PROXY", "all_proxy", "ALL_PROXY"]
+    private static let bypassNames: [String] = [
+        "no_proxy", "NO_PROXY", "all_proxy", "ALL_PROXY", "grpc_proxy", "no_grpc_proxy", "ws_proxy", "wss_proxy",
+    ]
     private static let trustNames: [String] = [
         "CURL_CA_BUNDLE", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO",
-        "AWS_CA_BUNDLE",
+        "AWS_CA_BUNDLE", "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH",
     ]
 
     func variables(for command: [String]) -> [String: String] {

@@ -36,6 +36,7 @@ struct ServingRun {
         options.maxBody = given.maxBody
         options.tls = OpenSSLTerminator(home: home)
         options.dialer = upstream
+        options.http2 = Nghttp2Handler()
         options.rewritesBodies = arguments.has(.rewriteURLs)
         options.control = RemoteControl(folders: folders, load: engines.load, retire: engines.retire)
         let server = try Server(engine: engines.first, listener: listener, options: options)

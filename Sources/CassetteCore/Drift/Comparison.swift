@@ -34,20 +34,22 @@ package struct Comparison: Sendable {
         addedHeaders = headers.added
         var found = headers.differences
         var body = after.body
+        let rest = AfterBodyComparison(old: old, new: new, context: context)
         // After a change of status or format, the bodies are different things and their fields are only noise.
         if hasOtherOutcome {
             found = [outcomeChange]
         } else if before.headers.bodyFormat == after.headers.bodyFormat || found.severity != .breaking {
             let bodies = BodyComparison(old: before, new: after, context: context)
-            found = found + bodies.differences
+            found = found + bodies.differences + rest.differences
             body = bodies.merged
         }
-        if !found.isEmpty || headers.holdsUsedValue {
+        if !found.isEmpty || headers.holdsUsedValue || rest.mustBeStored {
             let mergedHeaders = headers.merged(bodyChanged: body != before.body)
             var response = after.head(with: mergedHeaders)
             // The checksums are those of the live body, or the old ones if the body is kept.
             response.body = body == before.body ? body : after.body
             response.replaceBody(with: body)
+            rest.merge(into: &response, bodyChanged: body != before.body)
             merged.response = response
             merged.error = new.error
         }
@@ -62,6 +64,7 @@ package struct Comparison: Sendable {
         let oldKey = MatchKey(before, rules: rules)
         let newKey = MatchKey(after, rules: rules)
         var found = oldKey.differences(to: newKey, plainValues: false)
+        found += MessageMatcher(before, rules: rules).differences(from: before.messages, to: after.messages)
         let names = TieBreakHeaders(before, rules: rules).disagreements(
             with: TieBreakHeaders(after, rules: rules), plainValues: false)
         for name in names.sorted()

@@ -5,9 +5,11 @@ struct HeaderComparison {
     let context: ComparisonContext
     /// Whether the old response has a body. If not, no client depends on its media type.
     let hasBody: Bool
+    /// The names whose change counts even if no rule watches them.
+    var significantNames: [String] = HeaderKinds.significant
 
     var differences: [Difference] {
-        var names = HeaderKinds.significant
+        var names = significantNames
         for header in old.all + new.all
         where context.watch.covers(field(header.name)) && !names.contains(where: header.isNamed) {
             names.append(header.name)

@@ -35,6 +35,10 @@ package enum AdviceStyle: Sendable {
             : "run cassette record \(path.printable.shellQuoted) --missing"
     }
 
+    func recordAgain(_ path: String) -> String {
+        self == .test ? "run the test with CASSETTE_RECORD=1" : "run cassette record \(path.printable.shellQuoted)"
+    }
+
     var noRequest: String {
         self == .test
             ? "if the test sent a request, its client is not caught: give it the base URL from replay.serve(target:)"

@@ -12,6 +12,15 @@ extension Engine {
         let counts = requests.map { request in cassettes.all.compactMap { request.map($0.matcher.counts) } }
         return counts.firstIndex { $0.contains { $0.played < $0.recorded } }
             ?? counts.firstIndex { $0.contains { $0.recorded > 0 } }
+            // The messages of a gRPC call have not come yet, so only its path can tell.
+            ?? Array(requests).firstIndex { request in
+                guard let request, request.isGRPC else { return false }
+                return cassettes.all.contains { cassette in
+                    cassette.recordings(onRouteOf: request).contains {
+                        cassette.matcher.interactions[$0].request.url.origin == request.url.origin
+                    }
+                }
+            }
     }
 
     /// Returns the first logged request that `isWanted` accepts, and waits for one if necessary. The closure runs with

@@ -5,6 +5,12 @@ final class OpenCassette: Sendable {
         var wasPlayed: [Bool]
         /// Most replies are played only once, so a reply is kept ready only from its second play on.
         var ready: [Int: Reply] = [:]
+        /// The connections that play or have played a conversation, by its index.
+        var claims: [Int: ConversationChoice.Claim] = [:]
+        var connectionCount: Int = 0
+        var learnedFromMessages: RuleProposal = RuleProposal()
+        /// The WebSockets and gRPC calls by their route. It is made when it is first needed.
+        var callsByRoute: [Bytes: [Int]]?
 
         init(count: Int) {
             wasPlayed = [Bool](repeating: false, count: count)
@@ -66,7 +72,8 @@ final class OpenCassette: Sendable {
     func objection(to request: HTTPRequest, for recording: Interaction) -> (field: FieldPath, reason: String)? {
         state.withLock {
             $0.conversation.hasNoDemands
-                ? nil : $0.conversation.objection(to: request, for: recording, rules: matcher.rules)
+                ? nil
+                : $0.conversation.objection(to: request, for: recording.withoutClientMessages, rules: matcher.rules)
         }
     }
 
@@ -74,7 +81,8 @@ final class OpenCassette: Sendable {
     /// - Parameter learned: Rules that hold for this request beyond the cassette's.
     func answer(playing index: Int, to request: HTTPRequest, learned: Rules? = nil) -> Answer {
         let recording = matcher.interactions[index]
-        var reply = state.withLock { $0.ready[index] } ?? prepare(index)
+        let isConversation = recording.isConversation
+        var reply = isConversation ? nil : reply(of: index)
         let isLive =
             recording.isOpen
             || hasAwaitedRequests && recording.response?.body.chunks?.contains { $0.awaited != nil } == true
@@ -95,6 +103,11 @@ final class OpenCassette: Sendable {
         if hasAwaitedRequests, !request.hasSafeMethod {
             state.signal { $0.conversation.writeCounts[AwaitedRequest.name(of: recording.request), default: 0] += 1 }
         }
+        if isConversation {
+            return .stream { [self] client throws(RequestFailure) in
+                try MessagePlayback(index, of: self, to: client, options: options).run()
+            }
+        }
         guard var reply else { return unanswered(recording) }
         if !isSpelledAlike {
             reply.response = reply.response.replacingUnderOwnNames(shortEchoes)
@@ -102,6 +115,22 @@ final class OpenCassette: Sendable {
         }
         if options.isTimed { reply.divideBody(into: recording.pace) }
         return isLive ? StreamPlayback(reply: reply, recording: recording, cassette: self).answer : .reply(reply)
+    }
+
+    func reply(of index: Int) -> Reply? {
+        state.withLock { $0.ready[index] } ?? prepare(index)
+    }
+
+    /// The recorded WebSockets and gRPC calls that have the request's method and path.
+    func recordings(onRouteOf request: HTTPRequest) -> [Int] {
+        let all = matcher.interactions
+        return state.withLock { state in
+            if state.callsByRoute == nil {
+                let calls = all.indices.filter { all[$0].request.isWebSocket || all[$0].request.isGRPC }
+                state.callsByRoute = Dictionary(grouping: calls) { RequestMatcher.route(of: all[$0].request) }
+            }
+            return state.callsByRoute?[RequestMatcher.route(of: request)] ?? []
+        }
     }
 
     private func unanswered(_ recording: Interaction) -> Answer {
@@ -136,6 +165,13 @@ final class OpenCassette: Sendable {
         return reply
     }
 
+}
+
+extension Interaction {
+    /// What a client's messages must carry is asked of each message, and not of the request that opens them.
+    fileprivate var withoutClientMessages: Interaction {
+        request.messages.isEmpty ? self : Interaction(request: request.opening, response: response)
+    }
 }
 
 extension HTTPRequest {

@@ -50,9 +50,9 @@ final class RuleLearner: ModeHandler {
 
     func finish(succeeded: Bool, in engine: Engine, willVerify _: () -> Void, report: inout RunReport) {
         for cassette in engine.cassettes.all {
-            guard let done = progress.withLock({ $0[ObjectIdentifier(cassette)] }), !done.proposal.isEmpty else {
-                continue
-            }
+            guard var done = progress.withLock({ $0[ObjectIdentifier(cassette)] }) else { continue }
+            done.proposal.add(cassette.state.withLock { $0.learnedFromMessages })
+            guard !done.proposal.isEmpty else { continue }
             let path = cassette.file.path
             guard succeeded, report.missCount == 0 else {
                 report.notes.append("the run failed, so no rule was saved in \(path)")

@@ -23,12 +23,14 @@ struct StreamPlayback: Sendable {
             } else if reply.isTimed {
                 client.pause(milliseconds: chunk.milliseconds)
             }
-            let type = Headers(head.headers.all.filter { $0.isNamed("Content-Type") })
+            let type = head.headers.describingBody
             client.send(
                 .data(echoing(HTTPResponse(status: head.status, headers: type, body: Body(chunk.bytes))).body.bytes))
         }
         if let failure = reply.failure { throw failure }
-        guard recording.isOpen else { return client.send(.end(trailers: Headers())) }
+        guard recording.isOpen else {
+            return client.send(.end(trailers: echoing(head.head(with: reply.response.trailers)).headers))
+        }
         client.pause(milliseconds: Limits.milliseconds)
     }
 

@@ -14,6 +14,7 @@ extension HTTPMessage {
             case .url(let url): collectSplices(change, over: url.forEachFieldValue)
             case .header(let header): collectSplices(change) { header.forEachFieldValue(in: text, side: Self.side, $0) }
             case .body: ParsedBody(text, headers: headers, side: Self.side).splices(withLiterals: withLiterals, change)
+            case .message(let number): splices(inMessage: text, number: number, withLiterals: withLiterals, change)
             }
         }
     }
@@ -43,13 +44,13 @@ extension HTTPMessage {
             copy.replaceBody(with: (body.chunks == nil ? Body(bytes) : body).applying(found))
             didChange = true
         }
-        return didChange ? copy : nil
+        return copy.rewritingAfterBody(splices) ?? (didChange ? copy : nil)
     }
 
     /// Whether the URL, a header value or the body passes the test.
     func containsText(where test: (Bytes) -> Bool) -> Bool {
         if Self.side == .request, let request = self as? HTTPRequest, test(request.url.text) { return true }
-        return headers.contains { test(Bytes($0.value)) } || test(body.bytes)
+        return headers.contains { test(Bytes($0.value)) } || test(body.bytes) || containsTextAfterBody(where: test)
     }
 }
 
@@ -57,6 +58,8 @@ enum MessagePlace {
     case url(HTTPURL)
     case header(Header)
     case body
+    /// One message of a conversation, with the number of text and binary messages before it on its side.
+    case message(Int)
 }
 
 extension HTTPURL {
@@ -129,6 +132,7 @@ extension Interaction {
         var copy = self
         if let headers = kept(request) { copy.request.headers = headers }
         if let headers = response.flatMap(kept) { copy.response?.headers = headers }
+        if let trailers = response.flatMap({ kept($0.head(with: $0.trailers)) }) { copy.response?.trailers = trailers }
         return copy
     }
 }

@@ -81,5 +81,7 @@ extension Interaction {
         isOpen || !pace.isEmpty || response?.reason != nil || request.headers.contains { $0.isLatin1 }
             || response?.headers.contains { $0.isLatin1 } == true
             || response?.body.chunks?.contains { $0.awaited != nil } == true
+            || response?.body.chunks != nil && response?.headers.isGRPC == true
+            || response?.trailers.all.isEmpty == false || isConversation
     }
 }

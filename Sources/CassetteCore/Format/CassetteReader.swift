@@ -3,24 +3,24 @@ package struct CassetteReader {
     /// Gives the content of a side file, from its name relative to the cassette.
     package typealias SideFileSource = (String) throws -> Bytes
 
-    private let file: JSONObjectReader
+    let file: JSONObjectReader
     private let sideFile: SideFileSource
 
     /// The nesting depth of a body in the file. It is inside the root, `interactions`, the interaction and the message.
     private static let bodyDepth: Int = 4
     private static let rootKeys: [Bytes] = ["cassette", "rules", "interactions"]
     private static let interactionKeys: [Bytes] = [
-        "request", "response", "ms", "error", "pinned", "note", "open", "cancelled", "pace",
+        "request", "response", "ms", "error", "pinned", "note", "open", "cancelled", "pace", "messages",
     ]
     private static let bodyKeys: [String] = ["json", "text", "base64", "file", "chunks"]
     private static let messageKeys: [Bytes] = ["headers", "layout"] + bodyKeys.map { Bytes($0) }
     private static let requestKeys: [Bytes] = ["method", "url"] + messageKeys
-    private static let responseKeys: [Bytes] = ["status"] + messageKeys + ["reason"]
+    private static let responseKeys: [Bytes] = ["status"] + messageKeys + ["reason", "trailers"]
 
     package static func read(_ text: Bytes, path: String, sideFile: @escaping SideFileSource) throws -> Cassette {
         let document: JSONDocument
         do {
-            document = try JSONParser.parse(text, depthLimit: Limits.jsonDepth + bodyDepth, unreadDepth: bodyDepth)
+            document = try JSONParser.parse(text, depthLimit: Limits.jsonDepth + bodyDepth + 1, unreadDepth: bodyDepth)
         } catch {
             throw error.located(in: path, text: text)
         }
@@ -55,13 +55,16 @@ package struct CassetteReader {
         if isCancelled, let answer = object["response"] ?? object["error"] {
             throw file.failure("a request that was \"cancelled\" has no \"response\" and no \"error\"", at: answer)
         }
+        let request = try request(file.required("request", in: object))
         var interaction = Interaction(
-            request: try request(file.required("request", in: object)),
-            response: try object["response"].map(response), error: try object["error"].map(file.transportError),
+            request: request,
+            response: try object["response"].map { try response($0, isWebSocket: request.isWebSocket) },
+            error: try object["error"].map(file.transportError),
             milliseconds: try object["ms"].map(milliseconds), isPinned: try file.flag("pinned", in: object),
             note: try object["note"].map { try file.string($0, "note").string })
         interaction.isOpen = try isCancelled || file.flag("open", in: object) && interaction.error == nil
         if let pace = object["pace"] { interaction.pace = try file.array(pace, "pace").map(piece) }
+        if let messages = object["messages"] { try readMessages(messages, into: &interaction) }
         interaction.source = object
         return interaction
     }
@@ -82,15 +85,18 @@ package struct CassetteReader {
             method: method, url: url, headers: try headers(object["headers"]), body: try body(of: object))
     }
 
-    private func response(_ object: JSONValue) throws -> HTTPResponse {
+    private func response(_ object: JSONValue, isWebSocket: @autoclosure () -> Bool) throws -> HTTPResponse {
         try file.checkKeys(of: object, "a response", allowed: Self.responseKeys)
-        let status = try file.integer(file.required("status", in: object), "status", in: 200...999)
+        let statusValue = try file.required("status", in: object)
+        let status =
+            statusValue.integer == 101 && isWebSocket() ? 101 : try file.integer(statusValue, "status", in: 200...999)
         var response = HTTPResponse(status: status, headers: try headers(object["headers"]), body: try body(of: object))
         response.reason = try object["reason"].map { try file.string($0, "reason").string }
+        response.trailers = try headers(object["trailers"])
         return response
     }
 
-    private func milliseconds(_ value: JSONValue) throws -> Int {
+    func milliseconds(_ value: JSONValue) throws -> Int {
         try file.integer(value, "ms", in: 0...Limits.milliseconds)
     }
 
@@ -121,7 +127,7 @@ package struct CassetteReader {
             })
     }
 
-    private func body(of message: JSONValue) throws -> Body {
+    func body(of message: JSONValue) throws -> Body {
         let layout = message["layout"]
         var body: Body?
         for key in Self.bodyKeys {
@@ -163,10 +169,11 @@ package struct CassetteReader {
     }
 
     private func chunk(_ object: JSONValue) throws -> Body.Chunk {
-        try file.checkKeys(of: object, "a chunk", allowed: ["ms", "text", "after", "nth"])
+        try file.checkKeys(of: object, "a chunk", allowed: ["ms", "text", "base64", "after", "nth"])
         var chunk = Body.Chunk(
             milliseconds: try object["ms"].map(milliseconds) ?? 0,
-            bytes: try file.string(file.required("text", in: object), "text"))
+            bytes: try object["base64"] != nil
+                ? body(of: object).bytes : file.string(file.required("text", in: object), "text"))
         guard object["after"] != nil || object["nth"] != nil else { return chunk }
         chunk.awaited = AwaitedRequest(
             name: try file.string(file.required("after", in: object), "after").string,

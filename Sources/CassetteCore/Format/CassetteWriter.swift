@@ -32,7 +32,7 @@ package struct CassetteWriter {
         }
         return .object([
             "note": interaction.note.map(JSONOutput.string), "pinned": interaction.isPinned ? .boolean(true) : nil,
-            "request": requestOutput, "response": responseOutput,
+            "request": requestOutput, "response": responseOutput, "messages": Self.messages(of: interaction),
             "error": interaction.error.map { .string($0.rawValue) },
             "open": interaction.isOpen && response != nil ? .boolean(true) : nil,
             "cancelled": interaction.isOpen && response == nil ? .boolean(true) : nil,
@@ -47,13 +47,19 @@ package struct CassetteWriter {
     }
 
     private mutating func output(_ message: some HTTPMessage, _ start: [(String, JSONOutput?)]) -> JSONOutput {
-        let headers = message.headers.all.map {
-            $0.isLatin1 ? JSONOutput.object(["latin1": .string($0.line)]).onOneLine : .string($0.line)
-        }
-        return .members(start + [("headers", headers.isEmpty ? nil : .array(headers))] + bodyMembers(of: message))
+        .members(
+            start + [("headers", Self.output(message.headers))] + bodyMembers(of: message)
+                + [("trailers", Self.output(message.trailers))])
     }
 
-    private mutating func bodyMembers(of message: some HTTPMessage) -> [(String, JSONOutput?)] {
+    private static func output(_ headers: Headers) -> JSONOutput? {
+        let lines = headers.all.map {
+            $0.isLatin1 ? JSONOutput.object(["latin1": .string($0.line)]).onOneLine : .string($0.line)
+        }
+        return lines.isEmpty ? nil : .array(lines)
+    }
+
+    mutating func bodyMembers(of message: some HTTPMessage) -> [(String, JSONOutput?)] {
         func json(_ tokens: Bytes, _ layout: JSONLayout) -> [(String, JSONOutput?)] {
             [("layout", layout == .compact ? nil : .string(layout.description)), ("json", .tokens(tokens))]
         }
@@ -63,12 +69,13 @@ package struct CassetteWriter {
         case .file(let name, let bytes):
             sideFiles[name] = bytes
             return [("file", .string(name))]
-        case .chunks(let chunks) where !chunks.isEmpty && chunks.allSatisfy(\.bytes.isUTF8):
+        case .chunks(let chunks) where !chunks.isEmpty && (message.headers.isGRPC || chunks.allSatisfy(\.bytes.isUTF8)):
             let lines = chunks.map {
                 JSONOutput.object([
                     "after": $0.awaited.map { .string($0.name) },
                     "nth": $0.awaited.flatMap { $0.number > 1 ? .integer($0.number) : nil },
-                    "ms": .integer($0.milliseconds), "text": .text($0.bytes),
+                    "ms": .integer($0.milliseconds), "text": message.headers.isGRPC ? nil : .text($0.bytes),
+                    "base64": message.headers.isGRPC ? .text($0.bytes.base64Encoded) : nil,
                 ])
             }
             return [("chunks", .array(lines.map(\.onOneLine)))]

@@ -1,7 +1,9 @@
-/// Cuts a stream at event boundaries, wherever the reads fell: after a blank line in SSE, else after each line.
+/// Cuts a stream at event boundaries, wherever the reads fell: after a blank line in SSE, after each message in gRPC,
+/// and else after each line.
 package struct EventSplitter: Sendable {
     package private(set) var chunks: [Body.Chunk] = []
     private let isSSE: Bool
+    private let isGRPC: Bool
     private var pending: [UInt8] = []
     private var lineIsBlank: Bool = true
     private var lastEventTime: Int = 0
@@ -9,6 +11,7 @@ package struct EventSplitter: Sendable {
 
     package init(headers: Headers) {
         isSSE = headers.mediaType == "text/event-stream"
+        isGRPC = headers.isGRPC
     }
 
     /// Returns `bytes` as a body, which is split into events if the headers name a stream.
@@ -22,6 +25,7 @@ package struct EventSplitter: Sendable {
     /// - Parameter time: The number of milliseconds since the head arrived.
     package mutating func append(_ bytes: Bytes, at time: Int) {
         lastByteTime = time
+        guard !isGRPC else { return appendFrames(bytes, at: time) }
         for byte in bytes {
             pending.append(byte)
             if byte == .lineFeed, lineIsBlank || !isSSE {
@@ -31,6 +35,18 @@ package struct EventSplitter: Sendable {
             }
             if byte != .carriageReturn { lineIsBlank = byte == .lineFeed }
         }
+    }
+
+    private mutating func appendFrames(_ bytes: Bytes, at time: Int) {
+        pending.append(bytes)
+        var start = 0
+        while let size = GRPC.frameSize(in: pending, at: start), start + size <= pending.count {
+            chunks.append(
+                Body.Chunk(milliseconds: time - lastEventTime, bytes: Bytes(Array(pending[start..<start + size]))))
+            start += size
+            lastEventTime = time
+        }
+        pending.removeFirst(start)
     }
 
     /// The body so far, including any unfinished event.

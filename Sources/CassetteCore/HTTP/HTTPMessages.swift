@@ -3,6 +3,9 @@ package protocol HTTPMessage: Sendable {
     static var side: FieldPath.Side { get }
     var headers: Headers { get set }
     var body: Body { get set }
+    /// What this side sent in the conversation that followed the head. It is empty for most.
+    var messages: [Message] { get set }
+    var trailers: Headers { get }
 }
 
 package struct HTTPRequest: HTTPMessage, Equatable {
@@ -11,6 +14,9 @@ package struct HTTPRequest: HTTPMessage, Equatable {
     package var url: HTTPURL
     package var headers: Headers
     package var body: Body
+    package var messages: [Message] = []
+    /// A request's trailers are not kept.
+    package var trailers: Headers { Headers() }
 
     package init(method: String = "GET", url: HTTPURL, headers: Headers = [:], body: Body = Body()) {
         self.method = method
@@ -19,14 +25,16 @@ package struct HTTPRequest: HTTPMessage, Equatable {
         self.body = body
     }
 
-    /// Whether the method only reads, so that sending the request twice is harmless.
-    package var hasSafeMethod: Bool { method == "GET" || method == "HEAD" || method == "OPTIONS" || method == "QUERY" }
+    /// Whether the method only reads, so that sending the request twice is harmless. A WebSocket's messages may write.
+    package var hasSafeMethod: Bool {
+        method == "GET" ? !isWebSocket : method == "HEAD" || method == "OPTIONS" || method == "QUERY"
+    }
     package var isConditional: Bool { headers["If-None-Match"] != nil || headers["If-Modified-Since"] != nil }
 
     /// The request as a cassette holds it. It lacks the headers that follow from the URL, the body or the connection.
     package var stored: HTTPRequest {
         var copy = self
-        copy.headers = headers.endToEnd.removing("Host", "Content-Length", "Expect", "Accept-Encoding")
+        copy.headers = headers.endToEnd.removing("Host", "Content-Length", "Expect", "Accept-Encoding", "grpc-timeout")
         return copy
     }
 
@@ -45,6 +53,8 @@ package struct HTTPResponse: HTTPMessage, Equatable {
     package var headers: Headers
     /// The decoded body. `Content-Encoding` stays among the headers only if the coding could not be undone.
     package var body: Body
+    package var messages: [Message] = []
+    package var trailers: Headers = Headers()
 
     package init(status: Int, headers: Headers = [:], body: Body = Body()) {
         self.status = status

@@ -44,6 +44,12 @@ package struct HTTPURL: Hashable, Sendable, CustomStringConvertible {
         queryRange = mark.map { $0 + 1..<text.count }
     }
 
+    /// Also reads `ws` and `wss`, as the `http` and `https` of their handshakes.
+    package init?(allowingWebSocket text: Bytes) {
+        self.init(
+            text.hasPrefix("ws://") || text.hasPrefix("wss://") ? Bytes(joining: ["http", text.slice(from: 2)]) : text)
+    }
+
     /// Reads `host` or `host:port`.
     package static func hostAndPort(_ text: Bytes) -> (host: String, port: Int?)? {
         var end = text.skip(from: 0) { $0.isWord || $0 == .dot || $0 >= 0x80 }

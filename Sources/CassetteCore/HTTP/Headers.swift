@@ -45,7 +45,8 @@ package struct Header: Hashable, Sendable {
     /// This runs for every header of every message, so the name's length is checked first to save comparisons.
     fileprivate var isHopByHop: Bool {
         switch name.utf8.count {
-        case 2: isNamed("TE")
+        // `TE: trailers` speaks for the whole way to the client, and some APIs send trailers only after it.
+        case 2: isNamed("TE") && !value.equalsIgnoringCase("trailers")
         case 7: isNamed("Trailer") || isNamed("Upgrade")
         case 10: isNamed("Connection") || isNamed("Keep-Alive")
         case 16: isNamed("Proxy-Connection")
@@ -141,7 +142,7 @@ package struct Headers: Hashable, Sendable {
     package var endToEnd: Headers {
         guard contains(where: { $0.isHopByHop }) else { return self }
         let named = list("Connection")
-        return Headers(all.filter { !$0.isHopByHop && !named.contains(where: $0.isNamed) })
+        return Headers(all.filter { !$0.isHopByHop && ($0.isNamed("TE") || !named.contains(where: $0.isNamed)) })
     }
 
     package func removing(_ names: String...) -> Headers {

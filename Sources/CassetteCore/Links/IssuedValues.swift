@@ -73,6 +73,7 @@ struct IssuedValues {
     /// It must issue the same values in the same places. Where the client used every value of a kind, such as each id
     /// of a list or each page's cursor, it must issue no further one.
     func keepsIssuedValues(_ index: Int, becoming new: HTTPResponse) -> Bool {
+        guard interactions[index].keepsValuesThatMessagesUse(in: new) else { return false }
         let own = Set(byInteraction[index].map(\.place.general))
         let places = own.union(bodyPlaces[RequestMatcher.route(of: interactions[index].request)] ?? [])
         guard !places.isEmpty, let recorded = interactions[index].response else { return true }

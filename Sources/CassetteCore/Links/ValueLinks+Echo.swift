@@ -154,6 +154,7 @@ extension ValueLinks {
     mutating func translating(_ live: Interaction, into recording: Interaction?, rules: Rules) -> Interaction {
         let short = recording.map { linkEchoes(of: $0, in: live.request, rules: rules).map(\.reversed) } ?? []
         var result = live
+        guard !live.isConversation else { return translatingMessages(of: live, into: recording, rules: rules) }
         guard !toRecorded.isEmpty || !short.isEmpty else { return live }
         let url = live.request.url
         result.request = (toRecorded.applying(to: live.request, url: url) ?? live.request).replacingUnderOwnNames(short)

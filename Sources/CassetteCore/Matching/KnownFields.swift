@@ -8,7 +8,7 @@ enum KnownFields {
         "x-ms-lease-action",
         "x-ms-page-write", "x-goog-copy-source", "X-Goog-Upload-Command", "X-Goog-Upload-Offset", "Upload-Offset",
         "Dropbox-API-Arg",
-        "x-acs-action", "X-TC-Action", "Destination", "Depth",
+        "x-acs-action", "X-TC-Action", "Destination", "Depth", "Sec-WebSocket-Version", "Sec-WebSocket-Protocol",
     ]
     /// Every header of every request is checked, so the names are sorted by length to rule most out at once.
     private static let operationHeadersByLength: [[String]] = (0...32).map { length in

@@ -4,14 +4,16 @@ struct MissAdvice {
     /// The nearest recording.
     let recording: Interaction
     let style: AdviceStyle
+    /// How to record the request, where recording what is missing would not do.
+    var recordStep: String?
 
     private static let ruleLimit: Int = 3
 
     /// - Parameter shown: The two requests as they may be printed. Rules are made from these, so that none holds a secret.
     func text(for request: HTTPRequest, shown: (recorded: HTTPRequest, incoming: HTTPRequest)) -> String {
-        let record = style.recordMissing(into: cassette.file.path)
+        let record = recordStep ?? style.recordMissing(into: cassette.file.path)
         let counts = cassette.matcher.counts(for: request)
-        if counts.recorded > 0 {
+        if counts.recorded > 0, recordStep == nil {
             let allow = style.rules([try? Rule(.repeat, parsing: "always")].compactMap { $0 })
             return
                 "recorded \(counts.recorded), asked \(max(counts.incoming, counts.recorded + 1)). If that is right, \(record), or add \(allow)"

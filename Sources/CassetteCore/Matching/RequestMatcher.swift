@@ -101,8 +101,8 @@ final class RequestMatcher: Sendable {
     var playedFlags: [Bool] { state.withLock { $0.isPlayed } }
 
     /// Counts recordings as played, and leaves the order of answers as it is.
-    func markPlayed(_ indices: [Int]) {
-        state.withLock { state in for index in indices { state.isPlayed[index] = true } }
+    func markPlayed(_ indices: [Int], as isPlayed: Bool = true) {
+        state.withLock { state in for index in indices { state.isPlayed[index] = isPlayed } }
     }
 
     func rewind() {

@@ -27,6 +27,9 @@ extension HTTPRequest {
             merged.headers.all.removeAll { $0.isNamed(name) }
             merged.headers.all.insert(contentsOf: live.headers.all.filter { $0.isNamed(name) }, at: place)
         }
+        if !MessageMatcher(old, rules: rules).differences(from: old.messages, to: live.messages).isEmpty {
+            merged.messages = live.messages
+        }
         return merged
     }
 }

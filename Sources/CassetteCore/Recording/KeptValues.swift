@@ -26,6 +26,10 @@ struct KeptValues {
             // Any earlier value may be why the client now sends another request, or leaves one out.
             let differences = MatchKey(recorded, rules: rules).differences(to: MatchKey(request, rules: rules))
             if !differences.isEmpty { firstPosition = position }
+            if !MessageMatcher(request, rules: rules).differences(from: recorded.messages, to: request.messages).isEmpty
+            {
+                firstPosition = position + 1
+            }
             if let lastDropped, oldIndex < lastDropped { firstPosition = position + 1 }
         }
     }

@@ -40,7 +40,7 @@ struct RecordingMerge {
         // A rule that is new to the file must reach the values that the file already holds.
         for interaction in old where !rules[.redact].isEmpty && !interaction.isPinned { redactor.learn(interaction) }
         for exchange in captured { redactor.learn(exchange.interaction) }
-        clockRules = captured.clockRules(under: rules, redactor: redactor)
+        clockRules = captured.splitIntoMessages.clockRules(under: rules, redactor: redactor)
         rules = rules + Rules(clockRules)
         cassette.rules = cassette.rules + (options.savesRules ? options.rules : Rules()) + Rules(clockRules)
 

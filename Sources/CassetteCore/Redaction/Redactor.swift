@@ -61,7 +61,10 @@ package final class Redactor {
     ///
     /// A value that stands where the file has a placeholder is secret even if nothing else says so.
     func adopt(from old: Interaction, for live: Interaction) {
-        adopt(from: old.request, for: live.request, of: old.request)
+        adopt(from: old.request.opening, for: live.request.opening, of: old.request)
+        for (before, after) in zip(old.request.messages, live.request.messages) {
+            adopt(from: before.asRequest(in: old.request), for: after.asRequest(in: live.request), of: old.request)
+        }
         if let before = old.response, let after = live.response { adopt(from: before, for: after, of: old.request) }
     }
 

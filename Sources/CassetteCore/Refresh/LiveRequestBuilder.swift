@@ -62,7 +62,9 @@ struct LiveRequestBuilder {
                 "the cassette may have led the client to \(request.url.host), so its \(name) is not sent there; to allow that, add \(advice)"
             )
         }
-        return try filling(request.stored, links: links)
+        var stored = request.stored
+        stored.messages = recorded.messages
+        return try filling(stored, links: links)
     }
 
     func filling(_ request: HTTPRequest, links: ValueLinks) throws(NotVerified) -> HTTPRequest {

@@ -23,7 +23,8 @@ final class Verifier: ModeHandler {
         guard let found, let refresher = refreshers[ObjectIdentifier(found.cassette)] else {
             return engine.miss(restored)
         }
-        guard givesLiveAnswers else {
+        // A conversation is played from its recording, which checks the client's messages, and is verified at the end.
+        guard givesLiveAnswers, !request.opensConversation else {
             waiting.withLock {
                 if $0.indices[ObjectIdentifier(found.cassette), default: []].insert(found.index).inserted {
                     $0.list.append((found, request))
@@ -37,7 +38,7 @@ final class Verifier: ModeHandler {
             let live = refresher.verify(found.index, incoming: restored, clientOrigin: engine.clientOrigin, to: stream)
             if stream.hasSentHead {
                 if let failure = stream.liveFailure { throw failure }
-                return client.send(.end(trailers: Headers()))
+                return client.send(.end(trailers: live?.response?.trailers ?? Headers()))
             }
             // The client gets the recording where the request could not be verified.
             try (live?.response.map { .reply(Reply($0)) } ?? found.play()).send(to: client)

@@ -47,6 +47,7 @@ private struct ThrottledStream: ForwardingStream {
 
     /// Splits the data into twenty pieces a second, so that it arrives steadily.
     func send(_ part: MessagePart) {
+        if case .message(let message) = part { pause(milliseconds: message.bytes.count * 1000 / bytesPerSecond) }
         guard case .data(let bytes) = part else { return client.send(part) }
         let size = max(1, bytesPerSecond / 20)
         for start in stride(from: 0, to: bytes.count, by: size) where !isCancelled {
@@ -73,6 +74,11 @@ private struct TruncatedStream: ForwardingStream {
         } else if case .data(let bytes) = part, let room = remaining.withLock({ $0 }), room > 0 {
             remaining.withLock { $0 = max(0, room - bytes.count) }
             client.send(.data(bytes.slice(from: 0, to: min(room, bytes.count))))
+        } else if case .message(let message) = part, let room = remaining.withLock({ $0 }), room > 0 {
+            // A message arrives whole or not at all, and a clean close would hide the failure.
+            let fits = message.bytes.count <= room && message.kind != .close
+            remaining.withLock { $0 = fits ? room - message.bytes.count : 0 }
+            if fits { client.send(part) }
         }
     }
 }
@@ -95,6 +101,7 @@ private final class CollectingStream: ForwardingStream {
 
     func send(_ part: MessagePart) {
         if case .head(let response) = part { head = response }
+        if case .end(let trailers) = part { head?.trailers = trailers }
         guard case .data(let bytes) = part else { return }
         chunks.append(Body.Chunk(milliseconds: pendingMilliseconds, bytes: bytes))
         pendingMilliseconds = 0

@@ -34,7 +34,7 @@ package struct Reply: Sendable {
     package var delayMilliseconds: Int = 0
     /// The failure that follows the body, in place of a clean end.
     package let failure: RequestFailure?
-    /// Whether the head announces the body's length. A stream or a body that breaks off has none.
+    /// Whether the head announces the body's length. A stream, a body that breaks off and one with trailers have none.
     var hasLength: Bool
     /// Caches `wireHeaders` for a reply that is played many times. Such a reply always answers the same method.
     var knownWireHeaders: Headers?
@@ -42,7 +42,7 @@ package struct Reply: Sendable {
     package init(_ response: HTTPResponse, failure: RequestFailure? = nil) {
         self.response = response
         self.failure = failure
-        hasLength = failure == nil && response.body.chunks == nil
+        hasLength = failure == nil && response.body.chunks == nil && response.trailers.all.isEmpty
     }
 
     /// The end-to-end headers to send.
@@ -51,6 +51,9 @@ package struct Reply: Sendable {
         var headers = response.stored(answering: method).headers
         if hasLength, response.hasBody(answering: method) {
             headers.all.append(Header("Content-Length", String(response.body.bytes.count)))
+        } else if !response.trailers.all.isEmpty {
+            let names = response.trailers.all.map(\.name).distinct { $0.lowercased() }
+            headers.all.append(Header("Trailer", names.joined(separator: ", ")))
         }
         return headers
     }
@@ -82,6 +85,6 @@ package struct Reply: Sendable {
             }
         }
         if let failure { throw failure }
-        send(.end(trailers: Headers()), after: 0)
+        send(.end(trailers: response.trailers), after: 0)
     }
 }

@@ -3,8 +3,8 @@ package enum MessagePart: Sendable {
     /// The final status and the headers. Its body is empty.
     case head(HTTPResponse)
     case data(Bytes)
-    /// One whole message of a conversation, in either direction.
-    case message(Bytes)
+    /// One whole message of a conversation.
+    case message(Message)
     /// A clean end. A stream that fails or is cancelled has none.
     case end(trailers: Headers)
 }
@@ -12,13 +12,14 @@ package enum MessagePart: Sendable {
 /// The client's end of one exchange. The server and a URLSession task each implement it, and recording, verifying,
 /// throttling and URL rewriting wrap it.
 ///
-/// Calls come one at a time, and may block to slow the sender. Only `isCancelled` may be read from another thread.
+/// Calls come one at a time, and may block to slow the sender. Only `receive` and `isCancelled` may be called from
+/// another thread.
 package protocol PartStream {
     /// The request's method, which decides whether the response has a body.
     var requestMethod: String { get }
     func send(_ part: MessagePart)
-    /// The client's next part, if one has arrived. A request whose body was read whole has only its end left.
-    func receive() -> MessagePart?
+    /// The client's next message, if one comes in that time. A request whose body was read whole has only its end left.
+    func receive(withinMilliseconds milliseconds: Int) -> Message?
     /// Sends nothing for that long. It returns early if the stream is cancelled, as it is when the client times out.
     func pause(milliseconds: Int)
     /// Whether nobody wants the rest of the response. It is polled, so it must be cheap.
@@ -27,7 +28,7 @@ package protocol PartStream {
 
 extension PartStream {
     package var requestMethod: String { "GET" }
-    package func receive() -> MessagePart? { .end(trailers: Headers()) }
+    package func receive(withinMilliseconds _: Int) -> Message? { Message(.end) }
     package func pause(milliseconds: Int) {}
 }
 
@@ -39,7 +40,9 @@ package protocol ForwardingStream: PartStream {
 extension ForwardingStream {
     package var requestMethod: String { client.requestMethod }
     package func send(_ part: MessagePart) { client.send(part) }
-    package func receive() -> MessagePart? { client.receive() }
+    package func receive(withinMilliseconds milliseconds: Int) -> Message? {
+        client.receive(withinMilliseconds: milliseconds)
+    }
     package func pause(milliseconds: Int) { client.pause(milliseconds: milliseconds) }
     package var isCancelled: Bool { client.isCancelled }
 }
@@ -65,5 +68,7 @@ package protocol Upstream: Sendable {
     /// arrives decoded, under headers that agree with it: `Content-Encoding` stays only where the coding could not
     /// be undone, and `Content-Length` only where it is right. A cancelled stream ends the call within a fraction of
     /// a second, without an error, even while the origin is silent. The stream is never called after the return.
+    ///
+    /// A request that opens a conversation is followed by the messages that the stream receives.
     func send(_ request: HTTPRequest, to stream: any PartStream) throws(RequestFailure)
 }

@@ -8,6 +8,11 @@ package enum RequestFailure: Error, Sendable {
     case refused(String)
     case miss(Miss)
 
+    package static func silence(of host: String, milliseconds: Int) -> RequestFailure {
+        let limit = milliseconds % 1000 == 0 ? "\(milliseconds / 1000) s" : "\(milliseconds) ms"
+        return .live(.timeout, "\(host) was silent for the limit of \(limit); to wait longer, raise --timeout")
+    }
+
     package var transportError: TransportError? {
         switch self {
         case .live(let error, _), .simulated(let error, _): error

@@ -14,6 +14,8 @@ final class ResponseCapture: ForwardingStream {
         /// When the client was first seen to have gone, and how much of the body had come by then.
         var departure: (time: Int, size: Int)?
         var events: EventSplitter?
+        /// It is nil unless the request opens a conversation.
+        var transcript: Transcript?
         var size: Int = 0
         var wasCut: Bool = false
         var limit: StreamLimit?
@@ -51,9 +53,10 @@ final class ResponseCapture: ForwardingStream {
     func run(_ request: HTTPRequest, through upstream: any Upstream) -> (Interaction?, RequestFailure?) {
         let start = uptimeMilliseconds()
         var failure: RequestFailure?
+        progress.withLock { $0.transcript = request.opensConversation ? Transcript() : nil }
         do { try upstream.send(request, to: self) } catch { failure = error }
         let last = progress.withLock { $0 }
-        if last.size > maxBody {
+        if last.size + (last.transcript?.size ?? 0) > maxBody {
             let limit = "the limit of \(byteCount(maxBody)) (--max-body)"
             failure = .refused("the response from \(request.url.host) is larger than \(limit)")
         }
@@ -62,6 +65,7 @@ final class ResponseCapture: ForwardingStream {
         guard var response = last.head?.stored(answering: request.method) else {
             var unanswered = Interaction(request: request.stored, response: nil, error: error)
             unanswered.isOpen = error == nil
+            last.transcript?.store(in: &unanswered)
             return (unanswered, failure)
         }
 
@@ -74,6 +78,10 @@ final class ResponseCapture: ForwardingStream {
             }
             response.body =
                 wasLeft ? Body(chunks: last.limit?.comparedPart(of: events.chunks) ?? events.chunks) : events.body
+            // The one message of a unary call is no stream.
+            if response.headers.isGRPC, end != nil, events.chunks.count <= 1 {
+                response.body = Body(response.body.bytes)
+            }
             if wasLeft {
                 error = nil
                 failure = nil
@@ -82,11 +90,13 @@ final class ResponseCapture: ForwardingStream {
             response.body = Body(Bytes(joining: last.pieces))
             if last.wasCut, last.head?.headers["Content-Length"] != nil { error = .connectionLost }
         }
+        if case .end(let trailers)? = end { response.trailers = trailers }
         let milliseconds = min(last.headTime - start, Limits.milliseconds)
         var interaction = Interaction(
             request: request.stored, response: response, error: error, milliseconds: milliseconds)
         interaction.isOpen = last.wasCut && error == nil && end == nil
         interaction.pace = BodyPiece.pace(ofSizes: last.pieces.map(\.count), at: last.times)
+        last.transcript?.store(in: &interaction)
         return (interaction, failure)
     }
 
@@ -99,13 +109,21 @@ final class ResponseCapture: ForwardingStream {
         if progress.withLock({ keep(part, in: &$0) }) { client.send(part) }
     }
 
+    func receive(withinMilliseconds milliseconds: Int) -> Message? {
+        let message = client.receive(withinMilliseconds: milliseconds)
+        if let message { progress.withLock { $0.transcript?.add(fromClient: message) } }
+        return message
+    }
+
     /// A body that is not a stream is read to its end even if the client has gone, so that it is recorded whole.
     var isCancelled: Bool {
         let phase = phase()
         let isUnwanted = client.isCancelled
         return progress.withLock { progress in
             if isUnwanted, progress.departure == nil { progress.departure = (uptimeMilliseconds(), progress.size) }
-            if progress.size > maxBody || phase == .closingAll || Self.hasOutlastedClient(progress)
+            if progress.size + (progress.transcript?.size ?? 0) > maxBody || phase == .closingAll
+                || Self.hasOutlastedClient(progress)
+                || progress.transcript != nil && phase == .closingStreams && progress.departure == nil
                 || progress.events != nil && (phase == .closingStreams || Self.hasReachedLimit(progress))
             {
                 progress.wasCut = true
@@ -120,7 +138,18 @@ final class ResponseCapture: ForwardingStream {
         if case .head(let head) = part {
             progress.head = head
             progress.headTime = uptimeMilliseconds()
-            progress.events = head.headers.isStream ? EventSplitter(headers: head.headers) : nil
+            // A refused handshake, or an error page in place of gRPC, is an ordinary response.
+            let isConversation = progress.transcript != nil && (head.status == 101 || head.headers.isGRPC)
+            if isConversation {
+                progress.transcript?.add(fromServer: Message(.head))
+            } else {
+                progress.transcript = nil
+            }
+            let isStream = !isConversation && (head.headers.isStream || head.headers.isGRPC)
+            progress.events = isStream ? EventSplitter(headers: head.headers) : nil
+        } else if case .message(let message) = part {
+            // What comes after the client has gone was never heard, unless it is the answer to the client's close.
+            if progress.departure == nil || message.kind == .close { progress.transcript?.add(fromServer: message) }
         } else if case .data(let bytes) = part {
             progress.size += bytes.count
             guard progress.size <= maxBody else { return false }
@@ -151,8 +180,10 @@ final class ResponseCapture: ForwardingStream {
 
     private static func hasOutlastedClient(_ progress: Progress) -> Bool {
         guard let departure = progress.departure else { return false }
-        guard let head = progress.head else { return true }
         let elapsed = uptimeMilliseconds() - departure.time
+        // The client's last messages may still be on their way to the API.
+        guard progress.transcript == nil else { return elapsed > closingMilliseconds }
+        guard let head = progress.head else { return true }
         guard progress.events == nil else { return progress.size > departure.size || elapsed > closingMilliseconds }
         return head.headers["Content-Length"] == nil && elapsed > endlessMilliseconds
     }

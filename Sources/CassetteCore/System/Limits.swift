@@ -8,6 +8,12 @@ package enum Limits {
     package static let file: Int = 1 << 30
     package static let connections: Int = 1024
     package static let upstreamSilenceSeconds: Int = 60
+    /// How long replay waits for a client's next message, beyond twice the time that it took when it was recorded.
+    package static let clientSilenceSeconds: Int = 10
+    /// The streams that one HTTP/2 connection may have open.
+    package static let streams: Int = 1024
+    /// How many streams an HTTP/2 client may reset at once, and then in each second.
+    package static let streamResets: Int = 4096
     /// The largest `ms` value in a file, which is one day.
     package static let milliseconds: Int = 86_400_000
 }

@@ -40,7 +40,8 @@ final class TaskResponseStream: PartStream, Sendable {
         }
         switch part {
         case .head(let head): post?(.head(head))
-        case .data(let bytes), .message(let bytes): if !bytes.isEmpty { post?(.bytes(bytes)) }
+        case .data(let bytes): if !bytes.isEmpty { post?(.bytes(bytes)) }
+        case .message(let message): if !message.bytes.isEmpty { post?(.bytes(message.bytes)) }
         case .end: finish(with: .end)
         }
     }

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteServer
 
 /// The way to the live API from inside a test. The origin gets the headers that it would get from the app's own
 /// URLSession, Foundation's defaults among them.
@@ -20,6 +21,12 @@ struct URLSessionUpstream: Upstream {
 
     func send(_ request: HTTPRequest, to stream: any PartStream) throws(RequestFailure) {
         guard !stream.isCancelled else { return }
+        if request.isWebSocket {
+            let dialer = SystemDialer(timeoutMilliseconds: Self.silenceMilliseconds)
+            return try WebSocketUpstream(
+                dialer: dialer, silenceMilliseconds: Self.silenceMilliseconds, maxBody: Limits.body
+            ).send(request, to: stream)
+        }
         let task = try Self.task(for: request)
         let inbox = Self.inboxes.open(for: task)
         defer { Self.inboxes.close(for: task) }

@@ -8,7 +8,9 @@ extension ReplaySession {
     /// Its requests are this session's in every mode: stubs, faults and spying see them under their real URLs.
     /// A miss is answered 501, and a transport failure by dropping the connection.
     public func serve(target: URL) throws -> URL {
-        guard let origin = HTTPURL(target.absoluteString), origin.query == nil, origin.userInfo == nil else {
+        guard let origin = HTTPURL(allowingWebSocket: Bytes(target.absoluteString)), origin.query == nil,
+            origin.userInfo == nil
+        else {
             throw CassetteError(
                 .badInput, "the target must be a base URL such as https://api.example.com, with no query or user")
         }

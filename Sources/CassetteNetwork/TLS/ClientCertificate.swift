@@ -6,6 +6,7 @@ package struct ClientCertificate: Sendable {
     let certificatePath: String
     let keyPath: String
     let password: String?
+    let privateKey: OpenSSLObject
 
     /// Checks both files now, so that a key that does not fit is told apart from a failed handshake.
     /// - Parameters:
@@ -43,5 +44,6 @@ package struct ClientCertificate: Sendable {
                 .badInput,
                 "the key in \(keyPath.printable) does not belong to the certificate in \(certificatePath.printable)")
         }
+        self.privateKey = privateKey
     }
 }

@@ -2,7 +2,8 @@ import COpenSSL
 import CassetteCore
 import CassetteServer
 
-/// Poses as any host over TLS, with certificates from the user's CA. Nothing is loaded until a client needs it.
+/// Poses as any host over TLS, with certificates from the user's CA, and offers HTTP/2 and HTTP/1.1.
+/// Nothing is loaded until a client needs it.
 package final class OpenSSLTerminator: TLSTerminator {
     private struct Issuer {
         let authority: CertificateAuthority
@@ -44,6 +45,17 @@ package final class OpenSSLTerminator: TLSTerminator {
         // Resuming saves little on loopback, and remembered sessions would grow with every connection.
         SSL_CTX_ctrl(context.pointer, SSL_CTRL_SET_SESS_CACHE_MODE, Int(SSL_SESS_CACHE_OFF), nil)
         SSL_CTX_set_num_tickets(context.pointer, 0)
+        SSL_CTX_set_alpn_select_cb(
+            context.pointer,
+            { _, chosen, chosenCount, offer, offerCount, _ in
+                var name: UnsafeMutablePointer<UInt8>?
+                // The result points into our list, which is a literal and so stays valid.
+                let result = TLSStream.protocols.withPointer {
+                    SSL_select_next_proto(&name, chosenCount, $0, UInt32($1), offer, offerCount)
+                }
+                chosen?.pointee = UnsafePointer(name)
+                return result == OPENSSL_NPN_NEGOTIATED ? SSL_TLSEXT_ERR_OK : SSL_TLSEXT_ERR_NOACK
+            }, nil)
         return Issuer(authority: try CertificateAuthority(home: home), context: context, key: try .newKey())
     }
 }

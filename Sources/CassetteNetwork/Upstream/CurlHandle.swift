@@ -119,14 +119,9 @@ final class CurlHandle: @unchecked Sendable {
         case CURLE_COULDNT_CONNECT, CURLE_COULDNT_RESOLVE_HOST, CURLE_COULDNT_RESOLVE_PROXY:
             return .live(.offline, "cannot reach \(host): \(detail)")
         case CURLE_OPERATION_TIMEDOUT:
-            let limit =
-                silenceMilliseconds % 1000 == 0 ? "\(silenceMilliseconds / 1000) s" : "\(silenceMilliseconds) ms"
-            return .live(.timeout, "\(host) was silent for the limit of \(limit); to wait longer, raise --timeout")
+            return .silence(of: host, milliseconds: silenceMilliseconds)
         case CURLE_PEER_FAILED_VERIFICATION:
-            return .live(
-                .tls,
-                "the TLS certificate of \(host) is not trusted (\(detail)); name its CA with --cacert FILE, or skip the check with --insecure"
-            )
+            return .untrusted(host, detail: detail)
         case CURLE_SSL_CACERT_BADFILE:
             return .refused("cannot load the certificates to trust (\(detail)); --cacert takes a PEM file")
         case CURLE_SSL_CONNECT_ERROR, CURLE_SSL_CIPHER, CURLE_SSL_CERTPROBLEM:
@@ -168,5 +163,12 @@ final class CurlHandle: @unchecked Sendable {
         let descriptor = socket(wanted.pointee.family, wanted.pointee.socktype, wanted.pointee.protocol)
         if descriptor >= 0 { _ = fcntl(descriptor, F_SETFD, FD_CLOEXEC) }
         return descriptor
+    }
+}
+
+extension RequestFailure {
+    static func untrusted(_ host: String, detail: String) -> RequestFailure {
+        let advice = "name its CA with --cacert FILE, or skip the check with --insecure"
+        return .live(.tls, "the TLS certificate of \(host) is not trusted (\(detail)); \(advice)")
     }
 }

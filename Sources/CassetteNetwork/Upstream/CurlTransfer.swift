@@ -9,8 +9,13 @@ final class CurlTransfer {
     private let options: CurlUpstream.Options
     private var head: HTTPResponse = HTTPResponse(status: 0)
     private var hasHead: Bool = false
+    private var trailers: Headers = Headers()
+    /// Whether the answer did not start as one in HTTP/1 does.
+    private(set) var wasNotHTTP1: Bool = false
     private var decoder: BodyDecoder?
     private var bodySize: Int = 0
+    /// How many bytes of the body are still to come, if the head has said so.
+    private var missingCount: Int?
     private var failure: RequestFailure?
     private var lastActivity: Int = uptimeMilliseconds()
     private var uploaded: curl_off_t = 0
@@ -46,8 +51,10 @@ final class CurlTransfer {
             }
             return handle.perform { !stream.isCancelled && !isSilent() }
         }
+        wasNotHTTP1 = code == CURLE_UNSUPPORTED_PROTOCOL && !hasHead
         if let failure { throw failure }
-        guard code == CURLE_OK else {
+        // A server may reset a stream that it has answered in full, to stop the rest of the request.
+        guard code == CURLE_OK || code == CURLE_HTTP2_STREAM && hasHead && missingCount == 0 else {
             guard !stream.isCancelled else { return }
             throw handle.failure(
                 code ?? CURLE_OPERATION_TIMEDOUT, reaching: request.url,
@@ -59,7 +66,7 @@ final class CurlTransfer {
         guard decoder?.isComplete ?? true else {
             throw .live(.connectionLost, "the compressed body from \(host) is cut short")
         }
-        stream.send(.end(trailers: Headers()))
+        stream.send(.end(trailers: trailers))
     }
 
     private var host: String { request.url.authority.printable }
@@ -116,9 +123,8 @@ final class CurlTransfer {
     }
 
     private func receive(line raw: Bytes) -> Bool {
-        // Lines after the head are trailers.
-        guard !hasHead else { return true }
         let line = raw.trimmed
+        guard !hasHead else { return receive(trailer: line) }
         if line.isEmpty { return head.status < 200 || deliverHead() }
         if raw[0].isSpace, !head.headers.all.isEmpty {
             head.headers.all[head.headers.all.count - 1].value += " " + line.string
@@ -128,7 +134,22 @@ final class CurlTransfer {
             head = HTTPResponse(status: Int(line.slice(from: space + 1, to: min(space + 4, line.count)).string) ?? 0)
             head.reason = ReasonPhrase.custom(
                 line.slice(from: min(space + 4, line.count)).trimmed.string, for: head.status)
+            // libcurl would stop at the body's length, before any trailers. HTTP/2 checks that length by itself.
+            if line.hasPrefix("HTTP/2") { handle.set(CURLOPT_IGNORE_CONTENT_LENGTH, 1) }
         }
+        return true
+    }
+
+    private func receive(trailer line: Bytes) -> Bool {
+        guard let trailer = Header(line: line) else { return true }
+        guard trailers.all.count < Limits.headerCount else {
+            failure = .refused("the response from \(host) has more than the limit of \(Limits.headerCount) trailers")
+            return false
+        }
+        // A checksum describes the coded bytes, which the client does not get.
+        var kept = Headers([trailer]).endToEnd.removing("Content-Length")
+        if decoder?.changesBytes == true { kept.removeChecksums() }
+        trailers.all += kept.all
         return true
     }
 
@@ -140,6 +161,7 @@ final class CurlTransfer {
             return false
         }
         var length = head.headers["Transfer-Encoding"] == nil ? head.headers["Content-Length"].flatMap { Int($0) } : nil
+        missingCount = length
         guard length ?? 0 <= options.maxBody || !head.hasBody(answering: request.method) else { return refuseSize() }
         // libcurl undoes only the chunking. `Transfer-Encoding` is not passed on, so any other transfer coding must be
         // undone here.
@@ -164,12 +186,17 @@ final class CurlTransfer {
                 return false
             }
         }
-        if length == nil { head.headers["Content-Length"] = nil }
+        // Over HTTP/2 trailers can follow a body of known length, but an HTTP/1.1 client gets them only after chunks.
+        let mayHaveTrailers =
+            (head.headers["Trailer"] != nil || request.headers["TE"] != nil) && head.hasBody(answering: request.method)
+            && cassette_curl_get_number(handle.easy, CURLINFO_HTTP_VERSION) == Int(CURL_HTTP_VERSION_2_0)
+        if length == nil || mayHaveTrailers { head.headers["Content-Length"] = nil }
         stream.send(.head(head))
         return true
     }
 
     private func receive(encoded bytes: Bytes) -> Bool {
+        missingCount? -= bytes.count
         guard let decoder else { return receive(decoded: bytes) }
         do {
             return try decoder.decode(bytes, limit: options.maxBody, to: receive(decoded:))

@@ -14,50 +14,23 @@ extension CurlUpstream: TunnelDialer {
         guard code == CURLE_OK else {
             throw handle.failure(code, reaching: origin, silenceMilliseconds: options.silenceMilliseconds)
         }
-        return CurlTunnel(handle)
+        return PolledTunnel(handle)
     }
 }
 
-/// A raw connection that libcurl made, through the user's proxy if there is one.
-private final class CurlTunnel: TunnelStream {
-    /// The calls under the lock never block, so a reader and a writer can take turns.
-    private let handle: Locked<CurlHandle>
-    private let descriptor: Int32
+/// A handle that has only connected is a raw connection, through the user's proxy if there is one.
+extension CurlHandle: PolledConnection {
+    var descriptor: Int32 { cassette_curl_socket(easy) }
 
-    init(_ handle: CurlHandle) {
-        descriptor = cassette_curl_socket(handle.easy)
-        self.handle = Locked(handle)
+    func receive(into buffer: UnsafeMutableRawBufferPointer) -> Int? {
+        var count = 0
+        let code = curl_easy_recv(easy, buffer.baseAddress, buffer.count, &count)
+        return code == CURLE_AGAIN ? nil : code == CURLE_OK ? count : 0
     }
 
-    func read(into buffer: UnsafeMutableRawBufferPointer, deadline: Int?) -> ReadOutcome {
-        while true {
-            var count = 0
-            let code = handle.withLock { curl_easy_recv($0.easy, buffer.baseAddress, buffer.count, &count) }
-            guard code == CURLE_AGAIN else { return code == CURLE_OK && count > 0 ? .bytes(count) : .ended }
-            guard Socket.wait(on: descriptor, for: Int16(POLLIN), until: deadline) else { return .timedOut }
-        }
-    }
-
-    func write(_ bytes: UnsafeRawBufferPointer) -> Bool {
-        var done = 0
-        while done < bytes.count, let base = bytes.baseAddress {
-            var count = 0
-            let code = handle.withLock { curl_easy_send($0.easy, base + done, bytes.count - done, &count) }
-            guard code == CURLE_OK || code == CURLE_AGAIN else { return false }
-            if code == CURLE_OK {
-                done += count
-            } else {
-                _ = Socket.wait(on: descriptor, for: Int16(POLLOUT), until: nil)
-            }
-        }
-        return true
-    }
-
-    func endWriting() {
-        shutdown(descriptor, Int32(SHUT_WR))
-    }
-
-    func hangUp() {
-        shutdown(descriptor, Int32(SHUT_RDWR))
+    func send(_ bytes: UnsafeRawBufferPointer) -> Int? {
+        var count = 0
+        let code = curl_easy_send(easy, bytes.baseAddress, bytes.count, &count)
+        return code == CURLE_AGAIN ? nil : code == CURLE_OK ? count : 0
     }
 }

@@ -26,8 +26,10 @@ package final class CurlUpstream: Upstream {
 
     let options: Options
     private let proxies: ProxySettings
-    private let caFile: String?
-    private let caFolder: String?
+    let caFile: String?
+    let caFolder: String?
+    /// The TLS settings of gRPC calls. They are loaded when the first call needs them.
+    let clientContext: Locked<OpenSSLObject?> = Locked(nil)
     /// The idle handles, with the most recently used one last. A handle holds about 1 MB, so few are kept.
     private let idle: Locked<[(origin: String, handle: CurlHandle)]> = Locked([])
 
@@ -44,6 +46,35 @@ package final class CurlUpstream: Upstream {
     }
 
     package func send(_ request: HTTPRequest, to stream: any PartStream) throws(RequestFailure) {
+        if request.isWebSocket {
+            return try WebSocketUpstream(
+                dialer: self, silenceMilliseconds: options.silenceMilliseconds, maxBody: options.maxBody
+            )
+            .send(request, to: stream)
+        }
+        let start = uptimeMilliseconds()
+        func http2() throws(RequestFailure) -> HTTP2Remote? {
+            try HTTP2Remote(to: request.url, by: self) { !stream.isCancelled }
+        }
+        if request.isGRPC, let remote = try http2() {
+            return try GRPCCall(request, on: remote, to: stream, options: options, start: start).run()
+        }
+        guard !request.opensConversation || stream.receive(withinMilliseconds: 0)?.kind == .end else {
+            throw .refused("\(request.url.authority.printable) does not speak HTTP/2, which this gRPC call needs")
+        }
+        var wasNotHTTP1 = false
+        do {
+            try transfer(request, to: stream, assumesHTTP2: false, wasNotHTTP1: &wasNotHTTP1)
+        } catch {
+            // An API that speaks only HTTP/2 in clear text has not understood the request, so it is safe to send again.
+            guard wasNotHTTP1, !request.url.isSecure, try http2() != nil else { throw error }
+            try transfer(request, to: stream, assumesHTTP2: true, wasNotHTTP1: &wasNotHTTP1)
+        }
+    }
+
+    private func transfer(
+        _ request: HTTPRequest, to stream: any PartStream, assumesHTTP2: Bool, wasNotHTTP1: inout Bool
+    ) throws(RequestFailure) {
         let origin = request.url.origin
         let handle = try takeHandle(for: origin)
         defer {
@@ -62,7 +93,14 @@ package final class CurlUpstream: Upstream {
         if request.url.isSecure || proxies.proxy(for: request.url) == nil {
             handle.set(CURLOPT_REQUEST_TARGET, request.url.target.string)
         }
-        try CurlTransfer(request, on: handle, to: stream, options: options).run()
+        if assumesHTTP2 {
+            handle.set(CURLOPT_HTTP_VERSION, Int(CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE))
+            // libcurl 7.88 fails on the second request of such a connection.
+            handle.set(CURLOPT_FORBID_REUSE, 1)
+        }
+        let transfer = CurlTransfer(request, on: handle, to: stream, options: options)
+        defer { wasNotHTTP1 = transfer.wasNotHTTP1 }
+        try transfer.run()
     }
 
     private func takeHandle(for origin: String) throws(RequestFailure) -> CurlHandle {

@@ -48,23 +48,26 @@ extension Connection {
         }
     }
 
-    /// A WebSocket cannot be recorded, so it is tunnelled or refused.
-    func upgrade(_ request: HTTPRequest, head: RequestHead, engine: Engine) throws(HTTPError) -> Outcome {
-        guard !engine.cassettes.applies(.block, to: request) else {
-            return send(.failure(.simulated(.offline)), for: head)
-        }
+    /// Answers a WebSocket's handshake. A host that is passed through gets its frames untouched.
+    func upgrade(_ request: HTTPRequest, head: RequestHead, base: BaseURL?, engine: Engine) throws(HTTPError) -> Outcome
+    {
         let url = request.url
-        guard engine.cassettes.applies(.passThrough, toHost: url.host, port: url.port), server.options.dialer != nil
-        else {
-            let advice = "to let it go live, use --pass-through \(url.host.printable.shellQuoted)"
-            let reason = "WebSockets are not recorded or replayed" + (server.options.dialer == nil ? "" : "; " + advice)
-            return send(server.refuse("a WebSocket to \(url.authority.printable)", reason), for: head)
+        if engine.cassettes.applies(.passThrough, toHost: url.host, port: url.port), server.options.dialer != nil,
+            !engine.cassettes.applies(.block, to: request)
+        {
+            let remote = try dial(url, speaksTLS: url.isSecure, engine: engine)
+            return remote.write(WebSocketUpstream.handshake(for: url, headers: request.headers))
+                ? copyBothWays(remote) : .drop
         }
-        let remote = try dial(url, speaksTLS: url.isSecure, engine: engine)
-        var opening = [UInt8](Bytes(joining: ["\(request.method) ", url.target, " HTTP/1.1\r\n"]))
-        for header in request.headers.endToEnd.removing("Content-Length").all { opening.append(header) }
-        opening.append(text: "Connection: Upgrade\r\nUpgrade: websocket\r\n\r\n")
-        return remote.write(Bytes(opening)) ? copyBothWays(remote) : .drop
+        guard request.headers["Sec-WebSocket-Version"] ?? "13" == "13" else {
+            throw HTTPError(426, "the only version of WebSocket is 13", headers: ["Sec-WebSocket-Version": "13"])
+        }
+        // The key and the extensions belong to this connection, and the API gets a handshake of its own.
+        var opening = request
+        opening.headers = request.headers.removing("Sec-WebSocket-Key", "Sec-WebSocket-Extensions")
+        opening.headers["Sec-WebSocket-Version"] = "13"
+        let answer = engine.answer(opening)
+        return WebSocketStream(answering: head, on: self).run(base?.translating(answer) ?? answer)
     }
 
     /// OpenSSL 3.0 leaves the brackets off an IPv6 address. CONNECT always has a port, so the last colon starts it.
@@ -88,12 +91,13 @@ extension Connection {
     /// Copies bytes both ways until the host ends, or the client has ended and the host has fallen silent.
     private func copyBothWays(_ remote: any TunnelStream) -> Outcome {
         defer { remote.hangUp() }
-        // Two threads cannot share our TLS stream, so a WebSocket inside CONNECT cannot be copied and is dropped.
-        guard stream === socket, remote.write(parser.takeRest()) else { return .drop }
+        guard remote.write(parser.takeRest()) else { return .drop }
+        // A stream may be read by one thread while another writes.
+        nonisolated(unsafe) let client = stream
         let clientHasEnded = Locked(false)
-        let started: Void? = try? startThread { [socket] in
+        let started: Void? = try? startThread {
             let buffer = ReadBuffer()
-            while case .bytes(let count) = socket.read(into: buffer.memory, deadline: nil),
+            while case .bytes(let count) = client.read(into: buffer.memory, deadline: nil),
                 remote.write(buffer.first(count))
             {}
             remote.endWriting()
@@ -105,7 +109,7 @@ extension Connection {
         while !server.listener.isStopping {
             switch remote.read(into: buffer.memory, deadline: uptimeMilliseconds() + 250) {
             case .bytes(let count):
-                guard socket.write(buffer.first(count)) else { return .drop }
+                guard client.write(buffer.first(count)) else { return .drop }
                 silentSince = uptimeMilliseconds()
             case .timedOut:
                 if !clientHasEnded.withLock({ $0 }) { silentSince = uptimeMilliseconds() }

@@ -34,8 +34,11 @@ final class Connection {
         var outcome = Outcome.keepOpen
         while outcome == .keepOpen {
             do {
-                guard let (head, body) = try nextRequest() else { return }
-                outcome = answer(head, body: body)
+                switch try nextEvent() {
+                case .request(let head, let body)?: outcome = answer(head, body: body)
+                case .http2?: return try serveHTTP2()
+                default: return
+                }
             } catch {
                 if error.status == 413 || error.status == 431 {
                     _ = server.refuse("a request was refused", error.message)
@@ -59,7 +62,9 @@ final class Connection {
             switch try router.route(head, body: body) {
             case .answer(let answer): return send(answer, for: head)
             case .engine(let request, let base):
-                guard !head.asksForWebSocket else { return try upgrade(request, head: head, engine: engine) }
+                guard !head.asksForWebSocket else {
+                    return try upgrade(request, head: head, base: base, engine: engine)
+                }
                 let answer = engine.answer(request)
                 return send(base?.translating(answer) ?? answer, for: head)
             }
@@ -68,18 +73,28 @@ final class Connection {
         }
     }
 
-    /// Reads the next request, or returns nil once the client has gone.
+    private func serveHTTP2() throws(HTTPError) {
+        guard let http2 = server.options.http2 else { throw HTTPError(505, "this server speaks HTTP/1.1 and HTTP/1.0") }
+        let dispatcher = Dispatcher(server: server, socket: socket, tunnelOrigin: tunnelOrigin)
+        http2.serve(
+            stream, received: Bytes(joining: [RequestParser.http2Line, "\r\n\r\n", parser.takeRest()]), with: dispatcher
+        )
+        hasUsedTunnel = dispatcher.isUsed.withLock { $0 }
+    }
+
+    /// Reads the next request or the start of HTTP/2, or returns nil once the client has gone.
     ///
     /// There is no timeout between requests. Closing an idle connection would race with the client's next request,
     /// which it may not be able to send again safely.
-    private func nextRequest() throws(HTTPError) -> (RequestHead, Bytes)? {
+    private func nextEvent() throws(HTTPError) -> RequestParser.Event? {
         let timeout = server.options.headMilliseconds
         var deadline = hasHadRequest ? nil : uptimeMilliseconds() + timeout
         while true {
             switch try parser.next() {
             case .request(let head, let body):
                 hasHadRequest = true
-                return (head, body)
+                return .request(head, body: body)
+            case .http2: return .http2
             case .expectsContinue:
                 guard stream.write("HTTP/1.1 100 Continue\r\n\r\n") else { return nil }
                 continue

@@ -26,22 +26,22 @@ final class HTTP1Stream: PartStream {
     static func send(_ answer: Answer, for request: RequestHead?, on stream: any ByteStream, of socket: Socket)
         -> Connection.Outcome
     {
-        var writer = ResponseWriter(to: stream, answering: request)
         let method = request?.method ?? "GET"
         guard case .reply(let reply) = answer, !reply.isTimed, reply.failure == nil, reply.response.body.chunks == nil
         else {
-            return HTTP1Stream(writer, request: request, socket: socket).run(answer)
+            return HTTP1Stream(answering: request, on: stream, of: socket).run(answer)
         }
+        var writer = ResponseWriter(to: stream, answering: request)
         // This is the fast path of replay: a whole reply leaves in one write.
         let hasBody = reply.response.hasBody(answering: method)
         writer.head(of: reply.response, headers: reply.wireHeaders(answering: method), hasBody: hasBody)
         if hasBody { writer.body(reply.response.body.bytes) }
-        writer.end()
+        writer.end(trailers: reply.response.trailers)
         return writer.outcome
     }
 
-    private init(_ writer: ResponseWriter, request: RequestHead?, socket: Socket) {
-        self.writer = writer
+    init(answering request: RequestHead?, on stream: any ByteStream, of socket: Socket) {
+        writer = ResponseWriter(to: stream, answering: request)
         self.socket = socket
         requestMethod = request?.method ?? "GET"
         client = Locked(
@@ -52,8 +52,14 @@ final class HTTP1Stream: PartStream {
         do {
             try answer.send(to: self)
         } catch {
-            if !hasHead, let response = HTTPResponse(error) { return run(.reply(Reply(response))) }
+            return finish(with: error)
         }
+        return finish(with: nil)
+    }
+
+    /// Ends an answer that has sent its last part, and says what becomes of the connection.
+    func finish(with failure: RequestFailure?) -> Connection.Outcome {
+        if !hasHead, let response = failure.flatMap(HTTPResponse.init) { return run(.reply(Reply(response))) }
         guard !hasEnded else { return writer.outcome }
         writer.flush()
         // A reset can discard bytes on their way, so it is used only where a close would look like a clean end.
@@ -66,15 +72,18 @@ final class HTTP1Stream: PartStream {
         case .head(let head):
             hasHead = true
             hasBody = head.hasBody(answering: requestMethod)
-            let headers = head.headers.endToEnd
+            var headers = head.headers.endToEnd
             remaining = hasBody ? headers["Content-Length"].flatMap { Int($0) } : 0
+            if remaining == nil { headers.all += head.headers.all.filter { $0.isNamed("Trailer") } }
             writer.head(of: head, headers: headers, hasBody: hasBody)
             if remaining == nil { flush() }
-        case .data(let bytes), .message(let bytes):
+        case .data(let bytes):
             if hasBody { write(bytes) }
-        case .end:
+        case .message(let message):
+            if hasBody { write(message.bytes) }
+        case .end(let trailers):
             hasEnded = true
-            writer.end()
+            writer.end(trailers: trailers)
         }
     }
 

@@ -21,7 +21,10 @@ struct Router {
         if head.method == "OPTIONS", head.target == "*" { return .answer(.reply(Reply(HTTPResponse(status: 204)))) }
 
         let origin = head.target[0] == .slash ? tunnelOrigin?.origin : nil
-        guard let url = HTTPURL(origin.map { Bytes(joining: [Bytes($0), head.target]) } ?? head.target) else {
+        guard
+            let url = HTTPURL(
+                allowingWebSocket: origin.map { Bytes(joining: [Bytes($0), head.target]) } ?? head.target)
+        else {
             throw HTTPError(400, "the request's target must be a path, or a URL that starts with http:// or https://")
         }
         if Server.isOwn(url, listening: server.listener.address) {

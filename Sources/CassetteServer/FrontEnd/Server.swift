@@ -14,6 +14,8 @@ package final class Server: Sendable {
         package var tls: (any TLSTerminator)?
         /// Opens connections to hosts that are passed through. Without it, nothing is tunnelled.
         package var dialer: (any TunnelDialer)?
+        /// Serves clients that speak HTTP/2. Without it, they are refused.
+        package var http2: (any HTTP2Handler)?
         /// Answers the calls under `/_cassette/`. Without it, that is a path like any other.
         package var control: RemoteControl?
         /// The token that remote control requires. The proxy requires it too, for hosts other than the target and the

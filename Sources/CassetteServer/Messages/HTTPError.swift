@@ -6,14 +6,18 @@ package struct HTTPError: Error, Equatable, Sendable {
     package let message: String
     private let headers: Headers
 
-    init(_ status: Int, _ message: String, headers: Headers = [:]) {
+    package init(_ status: Int, _ message: String, headers: Headers = [:]) {
         self.status = status
         self.message = message
         self.headers = headers
     }
 
+    package static func tooLarge(limit: Int) -> HTTPError {
+        HTTPError(413, "the request's body is larger than the limit of \(byteCount(limit)); raise --max-body")
+    }
+
     var answer: Answer { .reply(Reply(response)) }
-    var response: HTTPResponse { .plain(status, "cassette: " + message, headers: headers) }
+    package var response: HTTPResponse { .plain(status, "cassette: " + message, headers: headers) }
 }
 
 extension HTTPResponse {
@@ -25,7 +29,7 @@ extension HTTPResponse {
     }
 
     /// Makes the response that tells a client of a failure. It is nil if the connection should end with no response.
-    init?(_ failure: RequestFailure) {
+    package init?(_ failure: RequestFailure) {
         switch failure {
         case .simulated, .live(.connectionLost, _): return nil
         case .miss(let miss): self = .plain(501, miss.description, headers: ["Cassette-Miss": "1"])

@@ -10,11 +10,11 @@ package struct RequestHead: Equatable, Sendable {
     package let method: String
     package let target: Bytes
     package let isHTTP10: Bool
-    package private(set) var headers: Headers = Headers()
+    package var headers: Headers = Headers()
     /// The `Host` header, which only HTTP/1.0 may leave out.
     private(set) var host: String?
     private(set) var framing: Framing = .length(0)
-    private(set) var expectsContinue: Bool = false
+    package private(set) var expectsContinue: Bool = false
     private(set) var keepsAlive: Bool = true
     private(set) var asksForWebSocket: Bool = false
 
@@ -42,6 +42,26 @@ package struct RequestHead: Equatable, Sendable {
         try interpretHeaders()
     }
 
+    /// - Parameter fields: The header block of an HTTP/2 request, which has been checked as RFC 9113 asks.
+    package init(http2 fields: Headers) throws(HTTPError) {
+        guard let method = fields[":method"], let path = fields[":path"], !path.isEmpty else {
+            throw HTTPError(501, "CONNECT works only over HTTP/1.1")
+        }
+        self.method = method
+        target = Bytes(path)
+        isHTTP10 = false
+        headers.all.reserveCapacity(fields.all.count)
+        let authority = fields[":authority"]
+        if let authority { headers.all.append(Header("host", authority)) }
+        for field in fields.all where field.name.utf8.first != .colon && (authority == nil || field.name != "host") {
+            headers.all.append(field)
+        }
+        try interpretHeaders()
+    }
+
+    /// The length of the body, unless it comes in chunks. It is 0 if the head names none.
+    package var length: Int? { if case .length(let count) = framing { count } else { nil } }
+
     private static let versionStart: Bytes = " HTTP/"
 
     /// Reads the headers that concern the connection. One pass is enough, and most requests have only `Host`.
@@ -61,7 +81,7 @@ package struct RequestHead: Equatable, Sendable {
                 let options = headers.list("Connection")
                 keepsAlive = !options.contains("close") && (!isHTTP10 || options.contains("keep-alive"))
             } else if header.isNamed("Upgrade") {
-                asksForWebSocket = headers.list("Upgrade").contains("websocket")
+                asksForWebSocket = method == "GET" && headers.list("Upgrade").contains("websocket")
             } else if header.isNamed("Expect"), !header.value.isEmpty {
                 guard header.value.equalsIgnoringCase("100-continue") else {
                     throw HTTPError(417, "the only expectation that can be met is 100-continue")
@@ -75,12 +95,12 @@ package struct RequestHead: Equatable, Sendable {
         guard !hasLength || !hasCoding else {
             throw HTTPError(400, "the request has both Content-Length and Transfer-Encoding")
         }
-        if hasLength { framing = .length(try length()) }
+        if hasLength { framing = .length(try contentLength()) }
         if hasCoding { framing = try chunking() }
     }
 
     /// Reads `Content-Length`. A number too large for `Int` becomes `Int.max`, which is past every limit.
-    private func length() throws(HTTPError) -> Int {
+    private func contentLength() throws(HTTPError) -> Int {
         let spelled = headers.values("Content-Length").flatMap {
             $0.split(separator: ",", omittingEmptySubsequences: false)
         }

@@ -8,6 +8,8 @@ package struct RequestParser {
         /// The client waits for `100 Continue` before it sends the body.
         case expectsContinue
         case request(RequestHead, body: Bytes)
+        /// The client has begun the preface of HTTP/2.
+        case http2
     }
 
     private enum Stage: Equatable {
@@ -16,6 +18,8 @@ package struct RequestParser {
         case data(Int)
         case chunkSize, chunkEnd, trailer, complete
     }
+
+    static let http2Line: Bytes = "PRI * HTTP/2.0"
 
     private let maxBody: Int
     private var input: Bytes = Bytes()
@@ -67,6 +71,7 @@ package struct RequestParser {
                 stage = count < remaining ? .data(remaining - count) : head?.framing == .chunked ? .chunkEnd : .complete
             case .head:
                 guard let line = try nextLine() else { return nil }
+                if line.isEmpty, headerLines.isEmpty, requestLine == Self.http2Line { return .http2 }
                 try readHead(line)
                 if stage != .head, stage != .complete, head?.expectsContinue == true { return .expectsContinue }
             case .chunkSize, .chunkEnd, .trailer:
@@ -121,10 +126,7 @@ package struct RequestParser {
     }
 
     private func data(_ count: Int) throws(HTTPError) -> Stage {
-        guard count <= maxBody - body.count else {
-            throw HTTPError(
-                413, "the request's body is larger than the limit of \(byteCount(maxBody)); raise --max-body")
-        }
+        guard count <= maxBody - body.count else { throw .tooLarge(limit: maxBody) }
         return .data(count)
     }
 

@@ -59,8 +59,13 @@ struct ResponseWriter {
         pending.removeAll(keepingCapacity: true)
     }
 
-    mutating func end() {
-        if isChunked { pending.append(text: "0\r\n\r\n") }
+    /// - Parameter trailers: They can follow only a body in chunks.
+    mutating func end(trailers: Headers) {
+        if isChunked {
+            pending.append(text: "0\r\n")
+            for trailer in trailers.all { pending.append(trailer) }
+            pending.append(text: "\r\n")
+        }
         flush()
     }
 }

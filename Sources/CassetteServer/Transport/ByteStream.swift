@@ -1,6 +1,7 @@
 import CassetteCore
 
-/// A two-way stream of bytes whose calls block. It is a socket, or TLS on top of one.
+/// A two-way stream of bytes whose calls block. It is a socket, or TLS on top of one. One thread may read
+/// while another writes.
 package protocol ByteStream: AnyObject {
     /// - Parameter deadline: A time on the clock of `uptimeMilliseconds`. With nil, it waits as long as it takes.
     func read(into buffer: UnsafeMutableRawBufferPointer, deadline: Int?) -> ReadOutcome
@@ -47,7 +48,7 @@ package protocol TLSTerminator: Sendable {
     func accept(_ stream: any ByteStream, received: Bytes, host: String, deadline: Int) throws -> any ByteStream
 }
 
-/// A connection to a live host. One thread may read while another writes.
+/// A connection to a live host.
 package protocol TunnelStream: ByteStream, Sendable {
     /// Ends both directions, and any call that is blocked in them.
     func hangUp()

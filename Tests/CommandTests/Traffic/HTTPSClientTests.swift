@@ -99,7 +99,7 @@ import Testing
         let result = try folder.start(
             ["record", "c.json"] + options + ["--", "curl", "-fsS", "-w", "%{http_version}"] + urls
         ).wait()
-        #expect(result.output == "[1]2[1]1.1", "\(result.errors)")
+        #expect(result.output == "[1]2[1]2", "\(result.errors)")
         #expect(try CassetteFile.load(folder["c.json"]).cassette.interactions.map(\.request.url.host) == ["127.0.0.1"])
     }
 

@@ -1,0 +1,93 @@
+/// Which recording a connection is playing.
+///
+/// Connections to one URL open alike, and may come in any order. So each starts on the next recording, and moves to
+/// another once its messages show that it is that one. No recording is played to two connections.
+struct ConversationChoice {
+    /// A connection's hold on a recording.
+    struct Claim {
+        let owner: Int
+        /// How many of the client's messages it has been through. It is `Int.max` once the connection has ended.
+        let progress: Int
+    }
+
+    private(set) var index: Int
+    private let cassette: OpenCassette
+    /// The recording that matching gave the request.
+    private let given: Int
+    private let owner: Int
+    /// Whether every recording had been played, so that this connection is one that the `repeat` rule allows.
+    private var isRepeat: Bool = false
+
+    init(_ given: Int, of cassette: OpenCassette) {
+        self.given = given
+        self.cassette = cassette
+        index = given
+        owner = cassette.state.withLock { state in
+            state.connectionCount += 1
+            return state.connectionCount
+        }
+        isRepeat = !advance(to: 0) { _ in true }
+    }
+
+    /// Holds the first recording that fits, and that no other connection has played this far.
+    /// - Returns: False if there is none.
+    mutating func advance(to progress: Int, where fits: (Int) -> Bool) -> Bool {
+        if fits(index), claim(index, progress: progress) { return true }
+        let free = alternatives.filter { other in cassette.state.withLock { isFree(other, at: progress, in: $0) } }
+        guard let found = free.first(where: { fits($0) && claim($0, progress: progress) }) else { return false }
+        index = found
+        return true
+    }
+
+    func finish() {
+        guard !isRepeat else { return }
+        let isGivenUnused = cassette.state.withLock { state in
+            if state.claims[index]?.owner == owner { state.claims[index] = Claim(owner: owner, progress: .max) }
+            return state.claims[given] == nil
+        }
+        cassette.matcher.markPlayed([index])
+        if isGivenUnused { cassette.matcher.markPlayed([given], as: false) }
+    }
+
+    /// The other recordings of a conversation that opens in the same way.
+    private var alternatives: [Int] {
+        let all = cassette.matcher.interactions
+        let key = MatchKey(all[given].request, rules: cassette.matcher.rules).bytes()
+        return cassette.recordings(onRouteOf: all[given].request).filter {
+            $0 != index && all[$0].isConversation && all[$0].request.url.port == all[given].request.url.port
+                && all[$0].request.opening.placeholderNames == all[given].request.opening.placeholderNames
+                && MatchKey(all[$0].request, rules: cassette.matcher.rules).bytes() == key
+        }
+    }
+
+    private func isFree(_ other: Int, at progress: Int, in state: OpenCassette.State) -> Bool {
+        isRepeat || state.claims[other].map { $0.owner == owner || $0.progress < progress } ?? true
+    }
+
+    private func claim(_ other: Int, progress: Int) -> Bool {
+        cassette.state.withLock { state in
+            guard !isRepeat, isFree(other, at: progress, in: state) else { return isRepeat }
+            if state.claims[index]?.owner == owner { state.claims[index] = nil }
+            state.claims[other] = Claim(owner: owner, progress: progress)
+            return true
+        }
+    }
+}
+
+extension Interaction {
+    /// Whether the server said the same in both conversations, apart from generated values, before the client's message
+    /// at that position. Only then can a client that has heard one go on with the other.
+    func answersAlike(_ other: Interaction, upTo position: Int) -> Bool {
+        func values(of interaction: Interaction) -> [FieldValue] {
+            guard let response = interaction.response else { return [] }
+            var values: [FieldValue] = []
+            for message in response.messages where message.turn <= position && message.isData {
+                message.asResponse(in: response).forEachFieldValue { values.append($0) }
+            }
+            return values.filter { $0.field.part != .header }
+        }
+        return values(of: self).elementsEqual(values(of: other)) {
+            $0.field == $1.field && ($0.value == $1.value || GeneratedPart.differing($0.value, $1.value) != nil)
+        }
+    }
+}

@@ -1,0 +1,88 @@
+/// One message of a WebSocket, or of a gRPC call in which both sides take turns.
+///
+/// A request holds the client's messages and its response holds the server's, so that rules, secrets and links see
+/// each on its own side.
+package struct Message: Equatable, Sendable {
+    /// The raw values are the file's `type` values.
+    package enum Kind: String, CaseIterable, Sendable {
+        case text
+        /// A gRPC message is binary, and starts with its five bytes of flag and length.
+        case binary
+        case ping
+        /// The bytes of a WebSocket's close are its reason.
+        case close
+        /// The client of a gRPC call has no more to send.
+        case end
+        /// The place of a gRPC response's head, where the client sent more between it and the server's first message.
+        case head
+    }
+
+    package var kind: Kind
+    package var bytes: Bytes
+    package var closeCode: Int?
+    /// The time since the message before it, from either side.
+    package var milliseconds: Int = 0
+    /// For a message of the server's, how many messages the client had sent before it.
+    package var turn: Int = 0
+
+    package init(_ kind: Kind, _ bytes: Bytes = Bytes(), closeCode: Int? = nil) {
+        self.kind = kind
+        self.bytes = bytes
+        self.closeCode = closeCode
+    }
+
+    /// Whether it is the application's own, and not a signal of the protocol.
+    package var isData: Bool { kind == .text || kind == .binary }
+
+    /// The message as the body of a request, which is how rules and matching see a client's message.
+    func asRequest(in opening: HTTPRequest) -> HTTPRequest {
+        HTTPRequest(
+            method: opening.method, url: opening.url, headers: opening.headers.describingBody, body: Body(bytes))
+    }
+
+    func asResponse(in opening: HTTPResponse) -> HTTPResponse {
+        HTTPResponse(status: opening.status, headers: opening.headers.describingBody, body: Body(bytes))
+    }
+}
+
+extension Headers {
+    /// The headers that say how to read a body.
+    var describingBody: Headers { Headers(all.filter { $0.isNamed("Content-Type") || $0.isNamed("grpc-encoding") }) }
+}
+
+extension HTTPRequest {
+    /// `Upgrade` is not stored, so a handshake is known by the header that only it has.
+    package var isWebSocket: Bool { headers["Sec-WebSocket-Version"] != nil }
+
+    package var isGRPC: Bool { method == "POST" && headers.isGRPC }
+
+    /// Whether messages follow the request. A gRPC call whose client ended before any answer is an ordinary request,
+    /// with its messages as the body.
+    package var opensConversation: Bool { isWebSocket || isGRPC && body.isEmpty }
+
+    /// The request without the messages that follow it.
+    var opening: HTTPRequest {
+        var opening = self
+        opening.messages = []
+        return opening
+    }
+}
+
+extension Interaction {
+    /// Whether it is played message by message. A handshake that was refused is an ordinary interaction.
+    package var isConversation: Bool {
+        if let response, response.status == 101 || !response.messages.isEmpty { return true }
+        return !request.messages.isEmpty || request.isGRPC && request.body.isEmpty && response?.body.isEmpty != false
+    }
+
+    /// The messages of both sides, in the order that they were sent.
+    package var allMessages: [(side: FieldPath.Side, message: Message)] {
+        var waiting = request.messages[...]
+        var all: [(side: FieldPath.Side, message: Message)] = []
+        for message in response?.messages ?? [] {
+            while waiting.startIndex < message.turn, let next = waiting.popFirst() { all.append((.request, next)) }
+            all.append((.response, message))
+        }
+        return all + waiting.map { (.request, $0) }
+    }
+}

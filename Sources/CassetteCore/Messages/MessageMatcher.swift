@@ -1,0 +1,57 @@
+/// Matches a client's messages against those of one recorded conversation, as request bodies are matched.
+struct MessageMatcher {
+    let opening: HTTPRequest
+    let rules: Rules
+
+    /// The subprotocols of GraphQL, in which the client makes up an id for each subscription.
+    private static let graphQLProtocols: [String] = ["graphql-transport-ws", "graphql-ws"]
+
+    init(_ request: HTTPRequest, rules: Rules) {
+        opening = request.opening
+        self.rules = rules
+    }
+
+    /// The rules that hold for one recorded message.
+    func rules(for recorded: Message) -> Rules {
+        guard opening.headers.list("Sec-WebSocket-Protocol").contains(where: Self.graphQLProtocols.contains),
+            ["subscribe", "start", "complete", "stop"].contains(JSONValue(container: recorded.bytes)?["type"]?.string)
+        else { return rules }
+        return rules + Rules([Rule(.ignore, FieldPath(.request, .body, [.key("id")]))])
+    }
+
+    /// Why `incoming` does not match a recorded message. It is empty if it does match.
+    /// - Parameter plainValues: Whether a recorded placeholder also matches a real value.
+    func differences(from recorded: Message, to incoming: Message, plainValues: Bool = true) -> [Difference] {
+        guard recorded.kind == incoming.kind else {
+            return [Difference(FieldPath(.request, .body), .retyped, old: recorded.noun, new: incoming.noun)]
+        }
+        guard recorded.isData, recorded.bytes != incoming.bytes else { return [] }
+        let rules = rules(for: recorded)
+        return MatchKey(recorded.asRequest(in: opening), rules: rules).differences(
+            to: MatchKey(incoming.asRequest(in: opening), rules: rules), plainValues: plainValues)
+    }
+
+    /// How the client's side of a conversation has changed.
+    func differences(from old: [Message], to new: [Message]) -> [Difference] {
+        let field = FieldPath(.request, .body)
+        let changed = zip(old, new).flatMap { before, after in
+            before.closeCode == after.closeCode || before.kind != after.kind
+                ? differences(from: before, to: after, plainValues: false)
+                : [Difference(field, .changed, old: before.noun, new: after.noun)]
+        }
+        return changed + old.dropFirst(new.count).map { Difference(field, .removed, old: $0.noun) }
+            + new.dropFirst(old.count).map { Difference(field, .added, new: $0.noun) }
+    }
+}
+
+extension Message {
+    /// What the message is, in words that hold nothing of its content.
+    var noun: String {
+        switch kind {
+        case .text, .binary: "a \(kind.rawValue) message"
+        case .close: "a close" + (closeCode.map { " with code \($0)" } ?? "")
+        case .end: "the end of the call"
+        case .ping, .head: "a \(kind.rawValue)"
+        }
+    }
+}

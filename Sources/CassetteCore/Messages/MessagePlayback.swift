@@ -1,0 +1,201 @@
+/// Plays a recorded conversation to one client. Each message of the server's waits for the client's messages that came
+/// before it, and each of the client's must match the recorded one.
+final class MessagePlayback {
+    private let cassette: OpenCassette
+    private let client: any PartStream
+    private let options: RunOptions
+    private var choice: ConversationChoice
+    /// The cassette's rules, and those that this connection has learned.
+    private var rules: Rules
+    /// The recorded response, as it is to be served now.
+    private var response: HTTPResponse?
+    private var received: [Message] = []
+    private var sentCount: Int = 0
+    private var hasSentHead: Bool = false
+    private var echoes: MessageEchoes = MessageEchoes()
+    private var placeholders: (issued: Set<String>, sent: Set<String>) = ([], [])
+
+    private var recording: Interaction { cassette.matcher.interactions[choice.index] }
+    private var matcher: MessageMatcher { MessageMatcher(recording.request, rules: rules) }
+
+    /// - Parameter index: The recording that the request was given.
+    init(_ index: Int, of cassette: OpenCassette, to client: any PartStream, options: RunOptions) {
+        self.cassette = cassette
+        self.client = client
+        self.options = options
+        rules = cassette.matcher.rules
+        choice = ConversationChoice(index, of: cassette)
+        response = cassette.reply(of: choice.index)?.response
+    }
+
+    func run() throws(RequestFailure) {
+        defer { choice.finish() }
+        if recording.request.isWebSocket {
+            if options.isTimed { client.pause(milliseconds: recording.milliseconds ?? 0) }
+            sendHead()
+        }
+        while sendDueMessages() {
+            if received.count >= recording.request.messages.count {
+                sendHead()
+                guard recording.isOpen else { break }
+            }
+            guard let message = try nextMessage() else { return }
+            guard try accept(message) else { return answerClose(message) }
+        }
+        if let error = recording.error { throw .simulated(error) }
+        client.send(.end(trailers: response.map { echoing($0.withoutMessages).trailers } ?? Headers()))
+    }
+
+    /// - Returns: False once the server has closed.
+    private func sendDueMessages() -> Bool {
+        while let response, sentCount < response.messages.count, response.messages[sentCount].turn <= received.count {
+            var message = response.messages[sentCount]
+            sentCount += 1
+            if options.isTimed { client.pause(milliseconds: message.milliseconds) }
+            sendHead()
+            guard message.kind != .head else { continue }
+            let content = message.asResponse(in: response)
+            placeholders.issued.formUnion(content.placeholderNames.subtracting(placeholders.sent))
+            message.bytes = echoing(content).body.bytes
+            client.send(.message(message))
+            if message.kind == .close { return false }
+        }
+        return true
+    }
+
+    private func sendHead() {
+        guard !hasSentHead, let response else { return }
+        hasSentHead = true
+        client.send(.head(echoing(response.head(with: response.headers))))
+    }
+
+    private func echoing(_ content: HTTPResponse) -> HTTPResponse {
+        cassette.state.withLock { echoes.echoing(content, url: recording.request.url, links: $0.conversation.links) }
+    }
+
+    /// Waits for the client's next message. It is nil once the client has gone.
+    private func nextMessage() throws(RequestFailure) -> Message? {
+        let expected = recording.request.messages.dropFirst(received.count).first
+        let patience = Self.patience(afterRecorded: recordedWait)
+        // A client may keep a connection for as long as it likes, if no answer waits for a message from it.
+        let isAwaited = expected.map { $0.kind != .close } == true && (!recording.isOpen || hasMoreToSend)
+        let deadline = uptimeMilliseconds() + patience
+        while !isAwaited || uptimeMilliseconds() < deadline {
+            let wasCancelled = client.isCancelled
+            if let message = client.receive(withinMilliseconds: 250) {
+                if message.kind != .ping { return message }
+            } else if wasCancelled {
+                return nil
+            }
+        }
+        throw miss(of: nil, reason: "the client did not send it within \(patience / 1000) s")
+    }
+
+    /// How long a client may take over a message, given how long it took when it was recorded.
+    static func patience(afterRecorded milliseconds: Int) -> Int {
+        Limits.clientSilenceSeconds * 1000 + 2 * milliseconds
+    }
+
+    private var hasMoreToSend: Bool { sentCount < response?.messages.count ?? 0 }
+
+    /// The recorded time from the client's last message to its next.
+    private var recordedWait: Int {
+        let between = (response?.messages ?? []).prefix(sentCount).reversed().prefix { $0.turn == received.count }
+        return (between + recording.request.messages.dropFirst(received.count).prefix(1)).reduce(0) {
+            $0 + $1.milliseconds
+        }
+    }
+
+    /// Takes a message as the next one, of this recording or of another that has gone the same way so far.
+    /// - Returns: False for a close that no recording has here. A client may always leave.
+    private func accept(_ message: Message) throws(RequestFailure) -> Bool {
+        let indexBefore = choice.index
+        var next = choice
+        func advance() -> Bool { next.advance(to: received.count + 1) { fits(message, in: $0) } }
+        guard advance() || learn(from: message) && advance() else {
+            guard message.kind != .close else { return false }
+            throw miss(of: message, reason: objection(to: message, in: choice.index))
+        }
+        choice = next
+        received.append(message)
+        if choice.index != indexBefore {
+            response = cassette.reply(of: choice.index)?.response
+            sentCount = response?.messages.count { $0.turn < received.count } ?? 0
+            echoes = MessageEchoes()
+        }
+        for position in (choice.index == indexBefore ? received.count - 1 : 0)..<received.count {
+            let recorded = recording.request.messages[position]
+            placeholders.sent.formUnion(recorded.asRequest(in: recording.request).placeholderNames)
+            cassette.state.withLock {
+                echoes.link(recorded, to: received[position], by: matcher, in: &$0.conversation.links)
+            }
+        }
+        return message.kind != .close || hasMoreToSend || !recording.isOpen
+    }
+
+    /// - Returns: Whether the run learns, and has found rules under which the message matches.
+    private func learn(from message: Message) -> Bool {
+        guard options.mode == .learn,
+            let proposal = cassette.proposal(for: restoring(message), at: received.count, of: choice.index, by: matcher)
+        else { return false }
+        rules = rules + Rules(proposal.rules(among: [], namesRequests: false))
+        cassette.state.withLock { $0.learnedFromMessages.add(proposal) }
+        return true
+    }
+
+    private func fits(_ message: Message, in index: Int) -> Bool {
+        let candidate = cassette.matcher.interactions[index]
+        let recorded = candidate.request.messages
+        guard received.count < recorded.count, recorded[received.count].closeCode == message.closeCode,
+            matches(message, recorded[received.count]), objection(to: message, in: index) == nil
+        else { return false }
+        return index == choice.index
+            || zip(received, recorded).allSatisfy(matches) && candidate.answersAlike(recording, upTo: received.count)
+    }
+
+    private func matches(_ message: Message, _ recorded: Message) -> Bool {
+        matcher.differences(from: recorded, to: message).isEmpty
+            || matcher.differences(from: recorded, to: restoring(message)).isEmpty
+    }
+
+    /// The message with recorded values in place of those that earlier requests and messages have linked.
+    private func restoring(_ message: Message) -> Message {
+        var restored = message
+        var linkedValues: [Bytes] = []
+        let request = message.asRequest(in: recording.request)
+        restored.bytes = (cassette.restoring(request, linkedValues: &linkedValues) ?? request).body.bytes
+        return restored
+    }
+
+    /// Why the live API would refuse a message that otherwise matches, or nil if it would not.
+    private func objection(to message: Message, in index: Int) -> String? {
+        let candidate = cassette.matcher.interactions[index].request
+        guard let recorded = candidate.messages.dropFirst(received.count).first?.asRequest(in: candidate),
+            case let names = recorded.placeholderNames, !names.isEmpty
+        else { return nil }
+        let request = restoring(message).asRequest(in: candidate)
+        if let name = names.intersection(placeholders.issued).subtracting(request.placeholderNames).min() {
+            return "it must carry \(Placeholder.text(name)), which an earlier message handed out"
+        }
+        return cassette.objection(to: request, for: Interaction(request: recorded, response: nil))?.reason
+    }
+
+    private func answerClose(_ close: Message) {
+        client.send(.message(Message(.close, close.bytes, closeCode: close.closeCode)))
+        client.send(.end(trailers: Headers()))
+    }
+
+    private func miss(of message: Message?, reason: String?) -> RequestFailure {
+        let explanation = MessageMissExplanation(
+            cassette: cassette, recording: recording, earlier: received, options: options)
+        return .miss(explanation.miss(for: message.map(restoring), reason: reason))
+    }
+}
+
+extension HTTPResponse {
+    fileprivate var withoutMessages: HTTPResponse {
+        var rest = self
+        rest.messages = []
+        return rest
+    }
+}

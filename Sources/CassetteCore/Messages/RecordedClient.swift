@@ -1,0 +1,111 @@
+/// Stands in for the client of a conversation in a refresh. It sends each recorded message once the live server has
+/// said what the recorded one had said by then.
+final class RecordedClient: PartStream {
+    private struct State {
+        var sentCount: Int = 0
+        var turnStart: Int = uptimeMilliseconds()
+        var hasHead: Bool = false
+        /// What the live server has sent, by type.
+        var heard: [String: [Message]] = [:]
+        /// How many messages of each type had come when the turn began.
+        var heardBefore: [String: Int] = [:]
+        /// The recorded values that the live server has replaced, such as the id of a session.
+        var links: Substitution = Substitution()
+    }
+
+    private let request: HTTPRequest
+    private let recorded: Interaction
+    private let byTurn: [Int: [Message]]
+    private let byType: [String: [Message]]
+    private let state: Locked<State> = Locked(State())
+
+    /// How much longer than three times its recorded time a turn may take, before the client goes on anyway.
+    private static let patienceMilliseconds: Int = 5000
+
+    /// - Parameter request: The recorded request, with live values and secrets in its messages.
+    init(sending request: HTTPRequest, as recorded: Interaction) {
+        self.request = request
+        self.recorded = recorded
+        let messages = (recorded.response?.messages ?? []).filter { $0.kind != .ping }
+        byTurn = Dictionary(grouping: messages, by: \.turn)
+        byType = Dictionary(grouping: messages, by: Self.type)
+    }
+
+    func send(_ part: MessagePart) {
+        state.signal { state in
+            switch part {
+            case .head:
+                state.hasHead = true
+                if request.isWebSocket { state.turnStart = uptimeMilliseconds() }
+            case .message(let message): hear(message, in: &state)
+            case .data(let bytes): hear(Message(.binary, bytes), in: &state)
+            case .end: break
+            }
+        }
+    }
+
+    func receive(withinMilliseconds milliseconds: Int) -> Message? {
+        guard recorded.isConversation else { return Message(.end) }
+        var next: Message?
+        state.wait(milliseconds: milliseconds) { state in
+            guard state.sentCount < request.messages.count, hasHeardTurn(state) || isOverdue(state) else {
+                return false
+            }
+            var message = request.messages[state.sentCount]
+            if let linked = state.links.applying(to: message.asRequest(in: request), url: request.url) {
+                message.bytes = linked.body.bytes
+            }
+            next = message
+            state.sentCount += 1
+            state.turnStart = uptimeMilliseconds()
+            state.heardBefore = state.heard.mapValues(\.count)
+            return true
+        }
+        return next
+    }
+
+    var isCancelled: Bool {
+        recorded.isConversation
+            && state.withLock {
+                $0.sentCount == request.messages.count
+                    && (recorded.isOpen && $0.hasHead && hasHeardTurn($0) || isOverdue($0))
+            }
+    }
+
+    /// A live server may cut an answer into more or fewer messages, so only those of the turn's last type are counted.
+    private func hasHeardTurn(_ state: State) -> Bool {
+        guard let turn = byTurn[state.sentCount], let last = turn.last else { return true }
+        guard last.kind != .head else { return state.hasHead }
+        let type = Self.type(of: last)
+        let heardCount = state.heard[type]?.count ?? 0
+        return heardCount >= (byType[type] ?? []).count { $0.turn <= state.sentCount }
+            || heardCount - state.heardBefore[type, default: 0] >= turn.count { Self.type(of: $0) == type }
+    }
+
+    /// The upstream's own timeout holds until a WebSocket's handshake is answered.
+    private func isOverdue(_ state: State) -> Bool {
+        let recordedTime = (byTurn[state.sentCount] ?? []).reduce(recorded.milliseconds ?? 0) { $0 + $1.milliseconds }
+        return (state.hasHead || !request.isWebSocket)
+            && uptimeMilliseconds() - state.turnStart > Self.patienceMilliseconds + 3 * recordedTime
+    }
+
+    private func hear(_ message: Message, in state: inout State) {
+        guard recorded.isConversation, message.kind != .ping, let head = recorded.response else { return }
+        let type = Self.type(of: message)
+        let position = state.heard[type]?.count ?? 0
+        state.heard[type, default: []].append(message)
+        guard let old = byType[type]?.dropFirst(position).first else { return }
+        let current = LinkableValue.all(in: message.asResponse(in: head), url: request.url)
+        for value in LinkableValue.all(in: old.asResponse(in: head), url: request.url) {
+            guard LinkCriteria.isIdentifier(value.value, name: value.place.field.name),
+                let new = current.first(where: { $0.place == value.place })
+            else { continue }
+            state.links.add(Substitution.Entry(source: value, replacement: new.value))
+        }
+    }
+
+    private static func type(of message: Message) -> String {
+        let json = message.kind == .text ? JSONValue(container: message.bytes) : nil
+        return json.flatMap(TypeTag.value) ?? json?["method"]?.string ?? message.kind.rawValue
+    }
+}

@@ -1,0 +1,50 @@
+import CassetteCore
+
+/// Speaks HTTP/2 to a client. It needs a library, which the test libraries do without.
+package protocol HTTP2Handler: Sendable {
+    /// Serves the connection until it ends.
+    /// - Parameter received: The start of the connection, already read from `stream`.
+    func serve(_ stream: any ByteStream, received: Bytes, with dispatcher: Dispatcher)
+}
+
+/// Answers the requests of one HTTP/2 connection. Any thread may use it.
+package struct Dispatcher: Sendable {
+    let server: Server
+    let socket: Socket
+    let tunnelOrigin: HTTPURL?
+    /// Whether any request has come.
+    let isUsed: Locked<Bool> = Locked(false)
+
+    package var maxBody: Int { server.options.maxBody }
+    package var headMilliseconds: Int { server.options.headMilliseconds }
+
+    /// Whether `answer` may wait for the network, and so needs a thread of its own.
+    package var mayBlock: Bool { server.source.withLock { $0.engine }.stubsMayBlock }
+
+    /// - Parameter body: It is nil for a gRPC call, whose messages the answer receives from its stream.
+    package func answer(_ head: RequestHead, body: Bytes?) -> Answer {
+        isUsed.withLock { $0 = true }
+        let router = Router(server: server, source: server.source.withLock { $0 }, tunnelOrigin: tunnelOrigin)
+        do {
+            switch try router.route(head, body: body ?? Bytes()) {
+            case .answer(let answer): return answer
+            case .engine(let request, let base):
+                let answer =
+                    body == nil ? router.source.engine.answer(call: request) : router.source.engine.answer(request)
+                return base?.translating(answer) ?? answer
+            }
+        } catch {
+            return error.answer
+        }
+    }
+
+    /// Reports a request past a limit, so that the run fails even if the client swallows the error.
+    package func noteRefusal(_ reason: String) {
+        _ = server.refuse("a request was refused", reason)
+    }
+
+    /// Ends the connection, and any call that is blocked in it.
+    package func hangUp() {
+        socket.hangUp()
+    }
+}
