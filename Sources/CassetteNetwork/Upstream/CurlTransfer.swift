@@ -186,9 +186,8 @@ final class CurlTransfer {
                 return false
             }
         }
-        // Over HTTP/2 trailers can follow a body of known length, but an HTTP/1.1 client gets them only after chunks.
         let mayHaveTrailers =
-            (head.headers["Trailer"] != nil || request.headers["TE"] != nil) && head.hasBody(answering: request.method)
+            request.allowsTrailers(after: head)
             && cassette_curl_get_number(handle.easy, CURLINFO_HTTP_VERSION) == Int(CURL_HTTP_VERSION_2_0)
         if length == nil || mayHaveTrailers { head.headers["Content-Length"] = nil }
         stream.send(.head(head))
@@ -219,5 +218,13 @@ final class CurlTransfer {
         let limit = byteCount(options.maxBody)
         failure = .refused("the body from \(host) is larger than the limit of \(limit); raise --max-body")
         return false
+    }
+}
+
+extension HTTPRequest {
+    /// Whether either side has said that trailers may follow. Over HTTP/2 they can follow a body of known length, but an
+    /// HTTP/1.1 client gets them only after chunks, so the length is not passed on.
+    func allowsTrailers(after head: HTTPResponse) -> Bool {
+        (head.headers["Trailer"] != nil || headers["TE"] != nil) && head.hasBody(answering: method)
     }
 }

@@ -57,23 +57,23 @@ package final class CurlUpstream: Upstream {
             try HTTP2Remote(to: request.url, by: self) { !stream.isCancelled }
         }
         if request.isGRPC, let remote = try http2() {
-            return try GRPCCall(request, on: remote, to: stream, options: options, start: start).run()
+            return try HTTP2Call(request, on: remote, to: stream, options: options, start: start).run()
         }
         guard !request.opensConversation || stream.receive(withinMilliseconds: 0)?.kind == .end else {
             throw .refused("\(request.url.authority.printable) does not speak HTTP/2, which this gRPC call needs")
         }
         var wasNotHTTP1 = false
         do {
-            try transfer(request, to: stream, assumesHTTP2: false, wasNotHTTP1: &wasNotHTTP1)
+            try transfer(request, to: stream, wasNotHTTP1: &wasNotHTTP1)
         } catch {
             // An API that speaks only HTTP/2 in clear text has not understood the request, so it is safe to send again.
-            guard wasNotHTTP1, !request.url.isSecure, try http2() != nil else { throw error }
-            try transfer(request, to: stream, assumesHTTP2: true, wasNotHTTP1: &wasNotHTTP1)
+            guard wasNotHTTP1, !request.url.isSecure, let remote = try http2() else { throw error }
+            try HTTP2Call(request, on: remote, to: stream, options: options, start: start).run()
         }
     }
 
     private func transfer(
-        _ request: HTTPRequest, to stream: any PartStream, assumesHTTP2: Bool, wasNotHTTP1: inout Bool
+        _ request: HTTPRequest, to stream: any PartStream, wasNotHTTP1: inout Bool
     ) throws(RequestFailure) {
         let origin = request.url.origin
         let handle = try takeHandle(for: origin)
@@ -92,11 +92,6 @@ package final class CurlUpstream: Upstream {
         // Only this option keeps every byte of the target, but a proxy must be sent the whole URL.
         if request.url.isSecure || proxies.proxy(for: request.url) == nil {
             handle.set(CURLOPT_REQUEST_TARGET, request.url.target.string)
-        }
-        if assumesHTTP2 {
-            handle.set(CURLOPT_HTTP_VERSION, Int(CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE))
-            // libcurl 7.88 fails on the second request of such a connection.
-            handle.set(CURLOPT_FORBID_REUSE, 1)
         }
         let transfer = CurlTransfer(request, on: handle, to: stream, options: options)
         defer { wasNotHTTP1 = transfer.wasNotHTTP1 }

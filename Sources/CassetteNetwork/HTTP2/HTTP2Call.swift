@@ -2,10 +2,12 @@ import CNghttp2
 import CassetteCore
 import CassetteServer
 
-/// One gRPC call to the live API, on a connection of its own.
+/// One gRPC call to the live API, or one request to an API that speaks only HTTP/2 in clear text. It has a connection
+/// of its own.
 ///
-/// It runs on nghttp2 directly, because libcurl 7.88 hangs if the server ends a call while the client is still sending.
-final class GRPCCall {
+/// It runs on nghttp2 directly. libcurl 7.88 hangs if the server ends a call while the client is still sending, and
+/// fails with framing errors in clear text.
+final class HTTP2Call {
     private let request: HTTPRequest
     private let remote: HTTP2Remote
     private let stream: any PartStream
@@ -81,7 +83,8 @@ final class GRPCCall {
 
     private var fields: [Header] {
         var headers = request.headers.endToEnd.removing("Host", "Content-Length", "Expect", "Accept-Encoding")
-        headers["te"] = "trailers"
+        if !request.isGRPC, !request.body.isEmpty { headers["content-length"] = String(request.body.bytes.count) }
+        if request.isGRPC { headers["te"] = "trailers" }
         if let offer = headers.joined("grpc-accept-encoding").flatMap(BodyDecoder.narrowing) {
             headers["grpc-accept-encoding"] = offer
         }
@@ -117,6 +120,7 @@ final class GRPCCall {
         guard let status = fields[":status"].flatMap({ Int($0) }), status >= 200 else { return }
         var response = HTTPResponse(status: status, headers: fields.removing(":status"))
         if response.headers.isGRPC { reader = GRPCReader(undoingCodingOf: &response.headers, limit: options.maxBody) }
+        if request.allowsTrailers(after: response) { response.headers["Content-Length"] = nil }
         head = response
         stream.send(.head(response))
     }
@@ -133,7 +137,7 @@ final class GRPCCall {
     /// A server cancels a call whose deadline has passed. Clients read that as a status, so it is stored as one.
     private func endWithoutStatus(_ errorCode: UInt32) throws(RequestFailure) {
         let isLate = isLate
-        guard isLate || errorCode == NGHTTP2_CANCEL.rawValue else { throw lost }
+        guard isLate || request.isGRPC && errorCode == NGHTTP2_CANCEL.rawValue else { throw lost }
         let status =
             isLate ? GRPC.trailers(.deadlineExceeded, "Deadline Exceeded") : GRPC.trailers(.cancelled, "Cancelled")
         guard head == nil else { return stream.send(.end(trailers: status)) }
