@@ -9,9 +9,9 @@ struct FramedCodec: BodyCodec {
     private static let compressedFlag: UInt8 = 0x01
     private static let connectEndFlag: UInt8 = 0x02
     private static let trailersFlag: UInt8 = 0x80
-    private static let headSize: Int = 5
 
-    private static let frame: Spelling = Spelling(isEncoded: true, decode: { $0.slice(from: headSize) }) { value, raw in
+    private static let frame: Spelling = Spelling(isEncoded: true, decode: { $0.slice(from: GRPC.prefixSize) }) {
+        value, raw in
         Bytes(joining: [raw.slice(0..<1), Bytes(bigEndian: UInt64(value.count), count: 4), value])
     }
 
@@ -48,11 +48,10 @@ struct FramedCodec: BodyCodec {
         var children: [BodyContainer.Child] = []
         var trailers: [BodyNode.Member] = []
         var at = 0
-        while at + Self.headSize <= bytes.count {
+        while let size = GRPC.frameSize(in: bytes, at: at), at + size <= bytes.count {
             let flags = bytes[at]
-            let end = at + Self.headSize + Int(bytes.slice(at + 1..<at + Self.headSize).bigEndianValue)
-            guard end <= bytes.count else { break }
-            let content = content(of: bytes.slice(at + Self.headSize..<end), flags: flags, in: source)
+            let end = at + size
+            let content = content(of: bytes.slice(at + GRPC.prefixSize..<end), flags: flags, in: source)
             let node = BodyNode.embedded(at..<end, Self.frame, content)
             if flags & Self.trailersFlag != 0 {
                 trailers.append((nil, node))

@@ -14,6 +14,7 @@ extension HTTPMessage {
             case .url(let url): collectSplices(change, over: url.forEachFieldValue)
             case .header(let header): collectSplices(change) { header.forEachFieldValue(in: text, side: Self.side, $0) }
             case .body: parsedBody(text).splices(withLiterals: withLiterals, change)
+            case .message(let number): splices(inMessage: text, number: number, withLiterals: withLiterals, change)
             }
         }
     }
@@ -22,7 +23,7 @@ extension HTTPMessage {
     /// binary body is shown decoded, and the lengths around it are corrected.
     func rewritingText(_ change: TextChange) -> Self? {
         let changed = rewriting { place, text in
-            guard case .body = place else { return change(text, false) }
+            guard place.holdsBody else { return change(text, false) }
             if !ParsedBody.mayEncodeText(text, headers: headers) {
                 let splices = change(text, false)
                 if splices.isEmpty || text[0] == UInt8(ascii: "{") && !text.hasControlBytes { return splices }
@@ -61,15 +62,19 @@ extension HTTPMessage {
             copy.replaceBody(with: (body.chunks == nil ? Body(bytes) : body).applying(found))
             didChange = true
         }
-        return didChange ? copy : nil
+        return copy.rewritingAfterBody(splices) ?? (didChange ? copy : nil)
     }
 
     /// Whether the URL, a header value or the body passes the test.
     func containsText(where test: (Bytes) -> Bool) -> Bool {
         if Self.side == .request, let request = self as? HTTPRequest, test(request.url.text) { return true }
         if let reason = (self as? HTTPResponse)?.reason, test(Bytes(reason)) { return true }
-        if headers.contains(where: { test(Bytes($0.value)) }) { return true }
-        let bytes = body.bytes
+        if headers.contains(where: { test(Bytes($0.value)) }) || containsTextAfterBody(where: test) { return true }
+        return containsText(inBody: body.bytes, where: test)
+    }
+
+    /// - Parameter bytes: The body, or one message of a conversation.
+    func containsText(inBody bytes: Bytes, where test: (Bytes) -> Bool) -> Bool {
         guard ParsedBody.mayEncodeText(bytes, headers: headers) else { return test(bytes) }
         var isFound = false
         _ = parsedBody(bytes).tree?.textSplices(in: bytes) { text, _ in
@@ -79,7 +84,7 @@ extension HTTPMessage {
         return isFound
     }
 
-    private func parsedBody(_ bytes: Bytes) -> ParsedBody {
+    func parsedBody(_ bytes: Bytes) -> ParsedBody {
         ParsedBody(bytes, headers: headers, side: Self.side, messageType: body.messageType)
     }
 }
@@ -88,6 +93,15 @@ enum MessagePlace {
     case url(HTTPURL)
     case header(Header)
     case body
+    /// One message of a conversation, with the number of text and binary messages before it on its side.
+    case message(Int)
+
+    var holdsBody: Bool {
+        switch self {
+        case .body, .message: true
+        case .url, .header: false
+        }
+    }
 }
 
 extension HTTPURL {
@@ -160,6 +174,7 @@ extension Interaction {
         var copy = self
         if let headers = kept(request) { copy.request.headers = headers }
         if let headers = response.flatMap(kept) { copy.response?.headers = headers }
+        if let trailers = response.flatMap({ kept($0.head(with: $0.trailers)) }) { copy.response?.trailers = trailers }
         return copy
     }
 }

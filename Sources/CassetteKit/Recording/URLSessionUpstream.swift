@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteServer
 
 /// The way to the live API from inside a test. The origin gets the headers that it would get from the app's own
 /// URLSession, Foundation's defaults among them.
@@ -20,6 +21,12 @@ struct URLSessionUpstream: Upstream {
 
     func send(_ request: HTTPRequest, to stream: any PartStream) throws(RequestFailure) {
         guard !stream.isCancelled else { return }
+        if request.isWebSocket {
+            let dialer = SystemDialer(timeoutMilliseconds: Self.silenceMilliseconds)
+            return try WebSocketUpstream(
+                dialer: dialer, silenceMilliseconds: Self.silenceMilliseconds, maxBody: Limits.body
+            ).send(request, to: stream)
+        }
         let task = try Self.task(for: request)
         let inbox = Self.inboxes.open(for: task)
         defer { Self.inboxes.close(for: task) }
@@ -90,6 +97,8 @@ extension RequestFailure {
             (URLError.clientCertificateRequired.rawValue...URLError.secureConnectionFailed.rawValue).contains(
                 code.rawValue)
             || code == .unknown && ["SSL", "TLS", "certificate", "tls"].contains(where: reason.includes)
+            // Foundation keeps this code if another of the host's addresses refused the connection first.
+            || code == .cannotConnectToHost && reason.includes("SSL certificate")
         switch code {
         case _ where isTLS:
             let advice = "Add its CA to the system's store, or record with 'cassette record --cacert FILE'"
