@@ -40,6 +40,8 @@ struct DirectRecording {
             isInterrupted.withLock { $0 = true }
             Signals.die(of: signals.next().number)
         }
+        // The lines are printed at the end, because a later response may show that a part of a URL is secret.
+        var sent: [(status: Int?, request: HTTPRequest)] = []
         for first in requests {
             var next: HTTPRequest? = first
             var hops: [HTTPRequest] = []
@@ -51,10 +53,12 @@ struct DirectRecording {
                 let client = DiscardingStream { isInterrupted.withLock { $0 } }
                 try? engine.answer(request).send(to: client)
                 let head = client.head
-                let shown = engine.redacted(hops).last?.title ?? ""
-                Console.print("\(head.map { String($0.status) } ?? "---") \(shown)")
+                sent.append((head?.status, request))
                 next = head.flatMap(request.redirected)
             }
+        }
+        for (exchange, shown) in zip(sent, engine.redacted(sent.map(\.request))) {
+            Console.print("\(exchange.status.map(String.init) ?? "---") \(shown.title)")
         }
     }
 

@@ -28,6 +28,9 @@ extension UInt8 {
     package var isWord: Bool {
         self | 0x20 >= 0x61 && self | 0x20 <= 0x7A || self >= 0x30 && self <= 0x39 || self == 0x5F || self == 0x2D
     }
+    /// Whether it is a digit of base64 or of base64url.
+    var isBase64: Bool { isWord || self == .plus || self == .slash }
+
     /// Whether it may occur in a method or a header name (RFC 9110, section 5.6.2).
     package var isToken: Bool { isWord || isOne(of: "!#$%&'*+.^`|~") }
     package var lowercased: UInt8 { isUppercase ? self + 0x20 : self }

@@ -51,6 +51,19 @@ extension Bytes {
         return pair.map { unquoting($0.dropFirst(name.utf8.count + 1)) }
     }
 
+    /// The places where a word stands with no letter and no digit beside it.
+    func rangesAsWord(_ word: Bytes) -> [Range<Int>] {
+        var ranges: [Range<Int>] = []
+        var from = 0
+        while !word.isEmpty, let start = find(word, from: from) {
+            from = start + word.count
+            let isWhole =
+                (start == 0 || !self[start - 1].isAlphanumeric) && (from == count || !self[from].isAlphanumeric)
+            if isWhole { ranges.append(start..<from) }
+        }
+        return ranges
+    }
+
     /// The ranges between `<` and `>`, where a `Link` header has its URLs.
     package var angleBracketedRanges: [Range<Int>] {
         var ranges: [Range<Int>] = []

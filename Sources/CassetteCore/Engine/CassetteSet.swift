@@ -14,11 +14,18 @@ package struct CassetteSet: Sendable {
     /// The rules of the run and of every cassette together. They redact text that could come from any of the cassettes.
     let rules: Rules
     private let options: RunOptions
+    let placeholderPlaces: PlaceholderPlaces
 
     init(_ files: [CassetteFile], options: RunOptions) {
         self.options = options
+        placeholderPlaces = PlaceholderPlaces(files)
         all = files.map { OpenCassette($0, options: options) }
         rules = .strictest(of: files.map(\.rules)) + options.rules
+    }
+
+    /// The request with placeholders in place of the stand-ins that replay has served for them.
+    func restoringStandIns(in request: HTTPRequest) -> HTTPRequest {
+        all.reduce(request) { $1.standIns.restoring($0) }
     }
 
     package var files: [CassetteFile] { all.map(\.file) }

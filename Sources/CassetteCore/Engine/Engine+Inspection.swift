@@ -61,8 +61,10 @@ extension Engine {
 
     /// Redacts several requests together, so that a secret found in one of them is replaced in all of them.
     package func redacted(_ requests: [HTTPRequest]) -> [HTTPRequest] {
-        Redactor(rules: cassettes.rules, named: options.secrets).learnAndRedact(
-            requests.map { Interaction(request: $0, response: nil) }
+        if let known = handler.redacted(requests) { return known }
+        let interactions = requests.map { Interaction(request: $0, response: nil) }
+        return Redactor(rules: cassettes.rules, named: options.secrets).learnAndRedact(
+            interactions, hiding: cassettes.placeholderPlaces
         ).map(\.request)
     }
 

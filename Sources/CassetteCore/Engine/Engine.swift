@@ -49,7 +49,7 @@ package final class Engine: Sendable {
         return stubs.answer(request) { [self] isForStub in
             if cassettes.applies(.block, to: request) { return .failure(.simulated(.offline)) }
             if cassettes.applies(.passThrough, to: request) { return passThrough(request) }
-            let answer = handler.answer(request, sequence: sequence, in: self)
+            let answer = handler.answer(cassettes.restoringStandIns(in: request), sequence: sequence, in: self)
             if case .stream = answer, request.opensConversation { return notingLateMiss(answer) }
             return isForStub && stubsMayBlock ? answer.collected(for: DiscardingStream()) : answer
         }

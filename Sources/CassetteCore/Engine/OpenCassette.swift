@@ -19,6 +19,7 @@ final class OpenCassette: Sendable {
 
     let file: CassetteFile
     let matcher: RequestMatcher
+    let standIns: StandIns
     let state: Locked<State>
     private let options: RunOptions
     private let knownServerValues: Locked<ServerValues?> = Locked(nil)
@@ -29,6 +30,7 @@ final class OpenCassette: Sendable {
         let interactions = file.cassette.interactions
         self.file = file
         self.options = options
+        standIns = StandIns(interactions)
         matcher = RequestMatcher(interactions, rules: file.rules + options.rules)
         let isAwaited = interactions.contains { $0.response?.body.chunks?.contains { $0.awaited != nil } == true }
         var counts: [String: Int] = [:]
@@ -191,7 +193,7 @@ final class OpenCassette: Sendable {
         // An older release redacted bodies and left their checksums as they were.
         if !names.isEmpty, Placeholder.occurs(in: response.body.bytes) { response.removeStaleChecksums() }
         let moved = response.movingExpiry(to: options.clock(), hasPlaceholders: !names.isEmpty)
-        var reply = Reply(moved ?? response, failure: recording.error.map { .simulated($0) })
+        var reply = Reply(standIns.serving(moved ?? response), failure: recording.error.map { .simulated($0) })
         reply.isTimed = options.isTimed
         reply.delayMilliseconds = recording.milliseconds ?? 0
         state.withLock { state in
@@ -200,7 +202,9 @@ final class OpenCassette: Sendable {
             }
             guard state.wasPlayed[index] else {
                 state.wasPlayed[index] = true
-                let unnamed = names.filter { options.secrets.values[$0] == nil }
+                let unnamed = names.filter {
+                    options.secrets.values[$0] == nil && !standIns.unrecognisable.contains($0)
+                }
                 return state.conversation.handOut(unnamed, at: index, of: matcher.interactions)
             }
             // A reply with expiry times is right only at this moment, so it is not kept.

@@ -15,10 +15,11 @@ extension FieldValue {
         let text = value
         guard text.find(0) == nil else { return }
         if paths { forEachSegment(in: text, visit) }
+        forEachHTMLField(in: text, visit)
         var at = 0
         while let sign = text.find(.equals, from: at) {
             at =
-                (parameter(in: text, sign: sign) ?? markupField(in: text, sign: sign)).map {
+                (parameter(in: text, sign: sign) ?? assignment(in: text, sign: sign)).map {
                     visit($0)
                     return $0.range.upperBound
                 } ?? sign + 1
@@ -31,7 +32,7 @@ extension FieldValue {
                 if let sign = text.slice(authority).lastIndex(of: UInt8(ascii: "@")) {
                     Self.forEachUserInfo(in: text, at: at + 2..<at + 2 + sign, side: field.side, visit)
                 }
-            } else if let member = member(in: text, colon: colon) {
+            } else if let member = member(in: text, colon: colon) ?? assignment(in: text, sign: colon) {
                 visit(member)
                 at = member.range.upperBound
             }
@@ -75,31 +76,20 @@ extension FieldValue {
     private func parameter(in text: Bytes, sign: Int) -> FieldValue? {
         var start = sign
         while start > 0, text[start - 1].isWord || text[start - 1].isOne(of: ".[]%") { start -= 1 }
+        // A script may write the ampersand of a URL as an escape.
+        let followsEscape = text.hasPrefix("\\u0026", at: start - 1)
+        if followsEscape { start += 5 }
+        guard start < sign else { return nil }
+        let isInList =
+            followsEscape || start == 0 || text[start - 1].isOne(of: "?&#;") || text.hasPrefix("; ", at: start - 2)
+        guard isInList || text[start - 1].isSpace else { return nil }
         let end = text.skip(from: sign + 1) { !Self.endsURL($0) && !$0.isOne(of: "&{$();") }
-        guard start < sign, end > sign + 1, text[sign + 1] != .equals,
-            start == 0 || text[start - 1].isOne(of: "?&#") || text.hasPrefix("&amp;", at: start - 5)
-                || text.hasPrefix(";jsessionid", at: start - 1)
+        // After a space it may be a line of settings, but also one of code, whose value is a name.
+        guard end > sign + 1, text[sign + 1] != .equals,
+            isInList || SecretNames.looksGenerated(text.slice(sign + 1..<end))
         else { return nil }
         let name = text.slice(start..<sign).percentDecoded().string
         return FieldValue(FieldPath(field.side, .query, [.key(name)]), in: text, at: sign + 1..<end, spelling: .percent)
-    }
-
-    /// Reads `<input name="…" value="…">` or `<meta name="…" content="…">`. `sign` is the offset of the `=` after
-    /// `name`.
-    private func markupField(in text: Bytes, sign: Int) -> FieldValue? {
-        guard text.hasPrefix(" name=\"", at: sign - 5), let nameEnd = text.find(.quote, from: sign + 2) else {
-            return nil
-        }
-        let tag = text.slice(
-            from: 0, to: text.skip(from: nameEnd) { $0 != UInt8(ascii: ">") && $0 != UInt8(ascii: "<") })
-        for lead: Bytes in [" value=\"", " content=\""] {
-            guard let start = tag.find(lead, from: nameEnd).map({ $0 + lead.count }),
-                let end = tag.find(.quote, from: start)
-            else { continue }
-            let name = text.slice(sign + 2..<nameEnd).string
-            return FieldValue(FieldPath(field.side, .body, [.key(name)]), in: text, at: start..<end, spelling: .xml)
-        }
-        return nil
     }
 
     /// Reads `"name": "value"` around a colon. In a request the name may lack quotes, as GraphQL arguments do.
@@ -119,6 +109,23 @@ extension FieldValue {
         let name = text.slice(start..<nameEnd).string
         return FieldValue(
             FieldPath(field.side, .body, [.key(name)]), in: text, at: open..<close + 1, spelling: .jsonString)
+    }
+
+    /// Reads `name = "value"` or `name: 'value'` in a script, if the value is long and looks generated.
+    private func assignment(in text: Bytes, sign: Int) -> FieldValue? {
+        let open = text.skip(from: sign + 1) { $0 == .space }
+        guard open < text.count, text[open].isOne(of: "\"'") else { return nil }
+        let close = text.skip(from: open + 1) { $0.isBase64 || $0 == .equals || $0 == .dot }
+        guard close - open > 16, close < text.count, text[close] == text[open],
+            SecretNames.looksGenerated(text.slice(open + 1..<close))
+        else { return nil }
+        var nameEnd = sign
+        while nameEnd > 0, text[nameEnd - 1].isOne(of: " \"'") { nameEnd -= 1 }
+        var start = nameEnd
+        while start > 0, text[start - 1].isWord { start -= 1 }
+        guard start < nameEnd else { return nil }
+        return FieldValue(
+            FieldPath(field.side, .body, [.key(text.slice(start..<nameEnd).string)]), in: text, at: open + 1..<close)
     }
 
     private static func endsURL(_ byte: UInt8) -> Bool {

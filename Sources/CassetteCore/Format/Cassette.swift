@@ -86,7 +86,8 @@ extension Cassette {
 
 extension Interaction {
     var needsVersion2: Bool {
-        isOpen || !pace.isEmpty || response?.reason != nil || request.headers.contains { $0.isLatin1 }
+        isOpen || !pace.isEmpty || response?.reason != nil || response?.shapes.isEmpty == false
+            || request.headers.contains { $0.isLatin1 }
             || response?.headers.contains { $0.isLatin1 } == true
             || response?.body.chunks?.contains { $0.awaited != nil } == true
             || response?.body.chunks != nil && response?.headers.isGRPC == true

@@ -15,7 +15,7 @@ package struct CassetteReader {
     private static let bodyKeys: [String] = ["json", "text", "base64", "file", "chunks"]
     private static let messageKeys: [Bytes] = ["headers", "layout"] + bodyKeys.map { Bytes($0) }
     private static let requestKeys: [Bytes] = ["method", "url"] + messageKeys
-    private static let responseKeys: [Bytes] = ["status"] + messageKeys + ["reason", "trailers"]
+    private static let responseKeys: [Bytes] = ["status"] + messageKeys + ["shapes", "reason", "trailers"]
 
     package static func read(_ text: Bytes, path: String, sideFile: @escaping SideFileSource) throws -> Cassette {
         let document: JSONDocument
@@ -92,8 +92,23 @@ package struct CassetteReader {
             statusValue.integer == 101 && isWebSocket() ? 101 : try file.integer(statusValue, "status", in: 200...999)
         var response = HTTPResponse(status: status, headers: try headers(object["headers"]), body: try body(of: object))
         response.reason = try object["reason"].map { try file.string($0, "reason").string }
+        if let shapes = object["shapes"] { response.shapes = try self.shapes(shapes) }
         response.trailers = try headers(object["trailers"])
         return response
+    }
+
+    private func shapes(_ object: JSONValue) throws -> [String: SecretShape] {
+        guard object.kind == .object else { throw file.failure("\"shapes\" must be an object", at: object) }
+        var shapes: [String: SecretShape] = [:]
+        for member in object.members {
+            guard let name = Placeholder.whole(member.key.content)?.name,
+                let shape = member.value.string.flatMap(SecretShape.init)
+            else {
+                throw file.failure("\"shapes\" gives each placeholder one of \(SecretShape.vocabulary)", at: member.key)
+            }
+            shapes[name] = shape
+        }
+        return shapes
     }
 
     func milliseconds(_ value: JSONValue) throws -> Int {

@@ -28,7 +28,12 @@ package struct CassetteWriter {
         }
         let requestOutput = output(request, [("method", .string(request.method)), ("url", .text(request.url.text))])
         let responseOutput = response.map {
-            output($0, [("status", .integer($0.status)), ("reason", $0.reason.map(JSONOutput.string))])
+            output(
+                $0,
+                [
+                    ("status", .integer($0.status)), ("reason", $0.reason.map(JSONOutput.string)),
+                    ("shapes", Self.output($0.shapes)),
+                ])
         }
         return .object([
             "note": interaction.note.map(JSONOutput.string), "pinned": interaction.isPinned ? .boolean(true) : nil,
@@ -57,6 +62,12 @@ package struct CassetteWriter {
             $0.isLatin1 ? JSONOutput.object(["latin1": .string($0.line)]).onOneLine : .string($0.line)
         }
         return lines.isEmpty ? nil : .array(lines)
+    }
+
+    private static func output(_ shapes: [String: SecretShape]) -> JSONOutput? {
+        guard !shapes.isEmpty else { return nil }
+        return .members(
+            shapes.sorted { $0.key < $1.key }.map { (Placeholder.text($0.key).string, .string($0.value.description)) })
     }
 
     mutating func bodyMembers(of message: some HTTPMessage) -> [(String, JSONOutput?)] {

@@ -2,7 +2,7 @@
 ///
 /// Each append writes over the closing brackets, so the file is a whole cassette between writes.
 final class PartialFile {
-    private let path: String
+    let path: String
     private var file: Int32?
     /// The offset at which the closing brackets start.
     private var end: Int = 0

@@ -16,23 +16,3 @@ extension HTTPRequest {
             || codings.allSatisfy { offers.contains($0 == "x-gzip" ? "gzip" : $0) || $0 == "identity" }
     }
 }
-
-extension Interaction {
-    /// A warning for each body that could not be read, so that redaction saw only its raw bytes.
-    package var unscannedBodies: [String] {
-        [request.unscannedBody, response?.unscannedBody].compactMap { $0 }
-    }
-}
-
-extension HTTPMessage {
-    fileprivate var unscannedBody: String? {
-        if case .json = body.storage { return nil }
-        let bytes = body.bytes
-        guard ParsedBody.mayEncodeText(bytes, headers: headers) || bytes.droppingByteOrderMark.hasPrefix("<") else {
-            return nil
-        }
-        return ParsedBody(of: self).problem.map {
-            "a \(Self.side) body \($0) was stored as it came, and not scanned for secrets"
-        }
-    }
-}

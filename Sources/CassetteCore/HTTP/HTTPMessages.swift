@@ -50,6 +50,8 @@ package struct HTTPResponse: HTTPMessage, Equatable {
     package var status: Int
     /// The words after the status, if they are not the standard ones.
     package var reason: String?
+    /// The shapes of the secrets that this response had in it, by the names of their placeholders.
+    package var shapes: [String: SecretShape] = [:]
     package var headers: Headers
     /// The decoded body. `Content-Encoding` stays among the headers only if the coding could not be undone.
     package var body: Body
@@ -66,6 +68,7 @@ package struct HTTPResponse: HTTPMessage, Equatable {
     package func head(with headers: Headers) -> HTTPResponse {
         var head = HTTPResponse(status: status, headers: headers)
         head.reason = reason
+        head.shapes = shapes
         return head
     }
 

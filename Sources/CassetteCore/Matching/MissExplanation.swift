@@ -22,6 +22,7 @@ struct MissExplanation {
             redactor.learn(Interaction(request: nearest.interaction.request, response: nil))
             redactor.adopt(from: nearest.interaction, for: live)
         }
+        redactor.adopt(from: cassettes.placeholderPlaces, for: live)
         redactor.number()
         let incoming = redactor.redact(live.request)
         let title = redactor.redact(original).title

@@ -82,7 +82,8 @@ final class MessagePlayback {
         let deadline = uptimeMilliseconds() + patience
         while !isAwaited || uptimeMilliseconds() < deadline {
             let wasCancelled = client.isCancelled
-            if let message = client.receive(withinMilliseconds: 250) {
+            if var message = client.receive(withinMilliseconds: 250) {
+                message.bytes = cassette.standIns.restoring(message.asRequest(in: recording.request)).body.bytes
                 if message.kind != .ping { return message }
             } else if wasCancelled {
                 return nil

@@ -10,10 +10,10 @@ final class PartialFileWriter: Sendable {
 
     private static let intervalMilliseconds: Int = 250
 
-    init(beside file: CassetteFile, options: RunOptions) throws {
+    init(beside file: CassetteFile, places: PlaceholderPlaces, options: RunOptions) throws {
         try startThread { [state] in
             var writer = Writer(
-                file: PartialFile(beside: file.path),
+                file: PartialFile(beside: file.path), places: places,
                 redactor: Redactor(rules: file.rules + options.rules, named: options.secrets),
                 rules: file.cassette.rules + options.rules)
             var isLast = false
@@ -46,6 +46,7 @@ final class PartialFileWriter: Sendable {
 
     private struct Writer {
         let file: PartialFile
+        let places: PlaceholderPlaces
         let redactor: Redactor
         let rules: Rules
         var all: [Interaction] = []
@@ -55,7 +56,7 @@ final class PartialFileWriter: Sendable {
         mutating func write(_ batch: [Interaction]) throws {
             guard !batch.isEmpty else { return }
             let knownCount = redactor.replacedEverywhere.count
-            for interaction in batch { redactor.learn(interaction) }
+            for interaction in batch { redactor.learn(interaction, hiding: places) }
             redactor.number()
             all += batch
 
@@ -63,14 +64,10 @@ final class PartialFileWriter: Sendable {
             for value in redactor.replacedEverywhere.dropFirst(knownCount) { newSecrets.add(value, as: 0) }
             let canAppend = isWhole && (newSecrets.isEmpty || file.content.map(newSecrets.occurs) == false)
             isWhole = false
-            if canAppend {
-                try file.append(batch.map { redactor.redact($0).droppingHeaders(by: redactor.rules) })
-            } else {
-                try file.replace(
-                    with: Cassette(
-                        rules: rules, interactions: all.map { redactor.redact($0).droppingHeaders(by: redactor.rules) })
-                )
-            }
+            let clean = (canAppend ? batch : all).map { redactor.redact($0).droppingHeaders(by: redactor.rules) }
+            let cassette = Cassette(rules: rules, interactions: clean)
+            try redactor.check(cassette, for: file.path)
+            try canAppend ? file.append(clean) : file.replace(with: cassette)
             isWhole = true
         }
     }

@@ -14,6 +14,9 @@ final class Recorder: ModeHandler {
     private let options: RunOptions
     private let recordsOnlyMissing: Bool
     private let hasPinned: Bool
+    private let places: PlaceholderPlaces
+    /// The redactor for what the run prints, and how many of the captured exchanges it has learned from.
+    private let printing: Locked<(redactor: Redactor, learnedCount: Int)>
     private let partialFileWriter: PartialFileWriter?
     private let state: Locked<State> = Locked(State())
 
@@ -23,8 +26,11 @@ final class Recorder: ModeHandler {
         try Disk.checkWritable(file.path)
         self.options = options
         self.recordsOnlyMissing = recordsOnlyMissing
+        places = cassettes.placeholderPlaces
+        printing = Locked((Redactor(rules: file.rules + options.rules, named: options.secrets), 0))
         hasPinned = file.cassette.interactions.contains(where: \.isPinned)
-        partialFileWriter = options.keepsPartialFile ? try PartialFileWriter(beside: file, options: options) : nil
+        partialFileWriter =
+            options.keepsPartialFile ? try PartialFileWriter(beside: file, places: places, options: options) : nil
     }
 
     deinit {
@@ -49,6 +55,28 @@ final class Recorder: ModeHandler {
         options.observer?(.problem(problem))
     }
 
+    func redacted(_ requests: [HTTPRequest]) -> [HTTPRequest]? {
+        withPrintingRedactor(learning: requests) { requests.map($0.redact) }
+    }
+
+    private func redacted(_ message: String) -> String {
+        withPrintingRedactor { $0.redact(text: message) }
+    }
+
+    private func withPrintingRedactor<Result>(learning requests: [HTTPRequest] = [], _ body: (Redactor) -> Result)
+        -> Result
+    {
+        printing.withLock { printing in
+            let fresh = state.withLock { $0.captured[printing.learnedCount...].map(\.interaction) }
+            printing.learnedCount += fresh.count
+            for interaction in fresh + requests.map({ Interaction(request: $0, response: nil) }) {
+                printing.redactor.learn(interaction, hiding: places)
+            }
+            printing.redactor.number()
+            return body(printing.redactor)
+        }
+    }
+
     func note(read requests: [HTTPRequest]) {
         state.withLock { $0.readRequests += requests }
     }
@@ -57,7 +85,7 @@ final class Recorder: ModeHandler {
         throws(RequestFailure)
     {
         func refusal(_ reason: String) -> RequestFailure {
-            engine.note(problem: "cannot record \(engine.redacted(request).title): \(reason.printable)")
+            engine.note(problem: "cannot record \(engine.redacted(request).title): \(redacted(reason).printable)")
             return .refused(reason)
         }
         var outgoing = request
@@ -83,7 +111,7 @@ final class Recorder: ModeHandler {
         state.withLock { $0.captured.append(exchange) }
         partialFileWriter?.add(interaction)
         guard let failure else { return capture.forwardEnd() }
-        options.observer?(.problem(failure.message.printable))
+        options.observer?(.problem(redacted(failure.message).printable))
         throw failure
     }
 
@@ -92,11 +120,11 @@ final class Recorder: ModeHandler {
         // Responses may end in another order than their requests were made.
         let all = state.withLock { $0.captured }.sorted { $0.sequence < $1.sequence }
         let interactions = all.map(\.interaction)
-        defer { report.problems += state.withLock { $0.refusals.sorted() } }
+        defer { report.problems = (report.problems + state.withLock { $0.refusals.sorted() }).map(redacted) }
         guard interactions.contains(where: { $0.response != nil }) else {
             return explainEmptyRecording(all, succeeded: succeeded, report: &report)
         }
-        report.notes += Set(interactions.flatMap(\.unscannedBodies)).sorted().map { "warning: " + $0 }
+
         do {
             // A request that could not be recorded would be dropped from the file as if it had not been made.
             if succeeded, report.problems.isEmpty { return try save(all, report: &report) }
@@ -109,8 +137,15 @@ final class Recorder: ModeHandler {
             let redactor = Redactor(rules: file.rules + options.rules, named: options.secrets)
             let partial = Cassette(
                 rules: file.cassette.rules + options.rules,
-                interactions: redactor.learnAndRedact(interactions).map { $0.droppingHeaders(by: redactor.rules) })
+                interactions: redactor.learnAndRedact(interactions, hiding: places).map {
+                    $0.droppingHeaders(by: redactor.rules)
+                })
+            unlink(file.path + CassetteFile.partialSuffix)
+            try redactor.check(partial, for: file.path + CassetteFile.partialSuffix)
             try PartialFile(beside: file.path).replace(with: partial)
+            report.notes += SecretAudit.warnings(for: partial, rules: redactor.rules).prefix(RunReport.listLimit).map {
+                "warning: " + $0
+            }
             report.notes.append("what it captured is in \(file.path + CassetteFile.partialSuffix)")
         } catch {
             report.problems.append("\(error)")
@@ -144,6 +179,7 @@ final class Recorder: ModeHandler {
                 all, into: current, options: options, onlyAppends: recordsOnlyMissing,
                 keeping: readRequests)
             done = merge
+            try merge.redactor.check(merge.cassette, for: file.path, replacing: current.cassette)
             return merge.didChange ? merge.cassette : nil
         }
         unlink(file.path + CassetteFile.partialSuffix)

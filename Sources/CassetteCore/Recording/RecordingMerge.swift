@@ -18,6 +18,8 @@ struct RecordingMerge {
     /// False if the file should be left as it is.
     private(set) var didChange: Bool = false
 
+    /// It knows every secret of the run.
+    let redactor: Redactor
     private let options: RunOptions
     private let dropsUnrequested: Bool
     private var rules: Rules
@@ -36,17 +38,22 @@ struct RecordingMerge {
         old = file.cassette.interactions
         cassette = file.cassette
 
-        let redactor = Redactor(rules: rules, named: options.secrets)
+        redactor = Redactor(rules: rules, named: options.secrets)
         // A rule that is new to the file must reach the values that the file already holds.
         for interaction in old where !rules[.redact].isEmpty && !interaction.isPinned { redactor.learn(interaction) }
         for exchange in captured { redactor.learn(exchange.interaction) }
         clockRules = captured.splitIntoMessages.clockRules(under: rules, redactor: redactor)
         rules = rules + Rules(clockRules)
-        cassette.rules = cassette.rules + (options.savesRules ? options.rules : Rules()) + Rules(clockRules)
+        cassette.rules =
+            cassette.rules + (options.savesRules ? options.rules : options.rules.aboutSecrets) + Rules(clockRules)
 
         let pairing = LivePairing(
             captured.map(\.interaction), with: onlyAppends ? [] : old, rules: rules, redactor: redactor,
             replacesChanged: dropsUnrequested, keepsValues: options.keepsValues)
+        let places = PlaceholderPlaces([file])
+        for (exchange, oldIndex) in zip(captured, pairing.oldIndices) where oldIndex == nil {
+            redactor.adopt(from: places, for: exchange.interaction)
+        }
         let paired = Set(pairing.oldIndices.compactMap { $0 })
         let isComplete = !captured.contains {
             $0.interaction.error != nil || $0.interaction.response?.isRefusal == true
@@ -82,6 +89,7 @@ struct RecordingMerge {
         for (index, interaction) in kept.enumerated() {
             cassette.interactions += [interaction].compactMap { $0 } + (insertions[index] ?? [])
         }
+        warnings += SecretAudit.warnings(for: cassette, rules: rules)
         didChange =
             droppedCount > 0 || cassette.rules != file.cassette.rules
             || cassette.interactions.contains(where: \.isModified)

@@ -8,7 +8,9 @@ extension Redactor {
         var copy = untyped
         let fieldRules = FieldRules(rules, for: interaction.request)
         if let request = redacted(interaction.request, fieldRules: fieldRules) { copy.request = request }
-        if let response = interaction.response.flatMap({ redacted($0, fieldRules: fieldRules) }) {
+        newShapes = [:]
+        if var response = interaction.response.flatMap({ redacted($0, fieldRules: fieldRules) }) {
+            response.shapes.merge(newShapes) { _, new in new }
             copy.response = response
         }
         if let note = interaction.note, case let clean = redact(text: note), clean != note { copy.note = clean }
@@ -38,16 +40,26 @@ extension Redactor {
     }
 
     private func redacted<Message: HTTPMessage>(_ message: Message, fieldRules: FieldRules) -> Message? {
+        let inValues = redactedValues(message, fieldRules: fieldRules)
+        return redactedAcrossEvents(inValues ?? message) ?? inValues
+    }
+
+    private func redactedValues<Message: HTTPMessage>(_ message: Message, fieldRules: FieldRules) -> Message? {
         guard needsFieldSearch || message.containsText(where: scanner.occurs) else { return nil }
         // Fields are redacted first, so that each value is written back in its own spelling. The text between them
         // follows.
-        let byField = message.rewritingFieldValues(withLiterals: searchesForNumber || !fieldRules.redact.isEmpty) {
+        let byField = message.rewritingFieldValues(
+            withLiterals: searchesForNumber || !fieldRules.redact.isEmpty || Message.side == .request
+        ) {
             leaf in
             let value = leaf.value
             guard needsFieldSearch || scanner.occurs(in: value),
                 let clean = redacted(leaf, value: value, fieldRules: fieldRules),
                 clean != value
             else { return nil }
+            if leaf.field.part == .body || leaf.field.part == .events, !leaf.isLiteral, let number = numbers[value] {
+                noteShape(of: number)
+            }
             return leaf.splice(leaf.isLiteral ? "0" : clean)
         }
         return (byField ?? message).rewritingText { splices(in: $0, side: Message.side, keepsLength: $1) } ?? byField
@@ -56,21 +68,23 @@ extension Redactor {
     private func redacted(_ leaf: FieldValue, value: Bytes, fieldRules: FieldRules) -> Bytes? {
         guard !leaf.isLiteral || leaf.isNumber else { return nil }
         let isKept = FieldRules.covers(fieldRules.keep, leaf.field)
-        let isAdopted = !adoptedShort.isEmpty && adoptedShort[leaf.field.folded]?.contains(value) == true
-        if !isKept && isSecret(leaf, fieldRules: fieldRules) || isAdopted
-            || !leaf.isNumber && shortNamed.contains(value),
-            let number = numbers[value]
+        let local = localSecrets.isEmpty ? [] : localSecrets[leaf.field.folded] ?? []
+        if let number = numbers[value],
+            !isKept && isSecret(leaf, fieldRules: fieldRules) || local.contains(value)
+                || !leaf.isNumber && wholeValueSecrets.contains(value)
         {
             return placeholder(of: number)
         }
         // These are searched afterwards, value by value or with their length kept.
         guard !leaf.holdsDocument, !leaf.spelling.holdsUnknownBytes else { return nil }
         guard !isKept, needsFieldSearch else { return scrub(value, side: leaf.field.side) }
-        let parts = fieldRules.redact.ranges(in: value, of: leaf.field).compactMap { range in
+        let echoes = passwordEchoes[leaf.field.folded]?.flatMap(value.rangesAsWord) ?? []
+        let parts = (fieldRules.redact.ranges(in: value, of: leaf.field) + echoes).compactMap { range in
             numbers[value.slice(range)].map { Splice(range, with: placeholder(of: $0)) }
         }
         let inner = leaf.rewritingInner(adding: parts) { inner in
-            isSecret(inner, fieldRules: nil) ? numbers[inner.value].map { inner.splice(placeholder(of: $0)) } : nil
+            isSecret(inner, fieldRules: fieldRules.forInnerValues(of: leaf))
+                ? numbers[inner.value].map { inner.splice(placeholder(of: $0)) } : nil
         }
         return scrub(inner ?? value, side: leaf.field.side)
     }
@@ -79,18 +93,27 @@ extension Redactor {
         text.applying(splices(in: text, side: side))
     }
 
-    private func splices(in text: Bytes, side: FieldPath.Side, keepsLength: Bool = false) -> [Splice] {
+    func splices(in text: Bytes, side: FieldPath.Side, keepsLength: Bool = false) -> [Splice] {
         let found = scanner.splices(in: text) { layer, hit in
             if keepsLength { namesInUnknownBytes.insert(secrets[hit.secret].name) }
-            guard hit.base64Start == nil || keepsLength else { return base64Splice(hit, in: layer, side: side) }
-            return Self.isCoincidence(hit.range, in: layer) ? nil : Splice(hit.range, with: placeholder(of: hit.secret))
+            switch hit.spelling {
+            case .base64(let lead) where !keepsLength:
+                return base64Splice(hit, start: hit.range.lowerBound - lead, in: layer, side: side)
+            case .utf16:
+                return Splice(
+                    hit.range,
+                    with: Placeholder.fitted(placeholder(of: hit.secret), to: hit.range.count / 2 + 1).spacedWithZeros)
+            case .plain, .base64:
+                return Self.isCoincidence(hit.range, in: layer)
+                    ? nil : Splice(hit.range, with: placeholder(of: hit.secret))
+            }
         }
         guard keepsLength else { return found }
         return found.map { Splice($0.range, with: Placeholder.fitted($0.replacement, to: $0.range.count)) }
     }
 
     /// A secret that is a short number or word also occurs by chance: inside a longer one, or as the name of a field.
-    private static func isCoincidence(_ range: Range<Int>, in text: Bytes) -> Bool {
+    static func isCoincidence(_ range: Range<Int>, in text: Bytes) -> Bool {
         func byte(_ offset: Int) -> UInt8 { offset >= 0 && offset < text.count ? text[offset] : .space }
         guard range.count < 16 else { return false }
         let value = text.slice(range)
@@ -106,15 +129,14 @@ extension Redactor {
 
     /// In a response the placeholder goes inside the base64, which a client may have to decode. In a request it
     /// replaces all of the base64, so that a client with other credentials still matches.
-    private func base64Splice(_ hit: SecretScanner.Hit, in text: Bytes, side: FieldPath.Side) -> Splice {
-        func isBase64(_ byte: UInt8) -> Bool { byte.isWord || byte == .plus || byte == .slash }
+    private func base64Splice(_ hit: SecretScanner.Hit, start: Int, in text: Bytes, side: FieldPath.Side) -> Splice {
         var runStart = hit.range.lowerBound
-        while runStart > 0, isBase64(text[runStart - 1]) { runStart -= 1 }
-        let runEnd = text.skip(from: hit.range.upperBound, while: isBase64)
+        while runStart > 0, text[runStart - 1].isBase64 { runStart -= 1 }
+        let runEnd = text.skip(from: hit.range.upperBound, while: \.isBase64)
         let end = min(runEnd + 2, text.skip(from: runEnd) { $0 == .equals })
         let isClaims = runStart > 0 && text[runStart - 1] == .dot && text.hasPrefix("eyJ", at: runStart)
 
-        if side == .response || isClaims, let start = hit.base64Start, start >= runStart,
+        if side == .response || isClaims, start >= runStart,
             let decoded = text.slice(start..<end).base64Decoded, decoded.find(secrets[hit.secret].value) != nil
         {
             let clean = scrub(decoded, side: .response)
@@ -130,9 +152,16 @@ extension Redactor {
             runStart..<end, with: secrets[hit.secret].placeholder == nil ? name : "\(name)\(Self.base64Suffix)")
     }
 
-    private func placeholder(of number: Int) -> Bytes {
+    private func noteShape(of number: Int) {
+        let secret = secrets[number]
+        guard let name = secret.placeholder else { return }
+        newShapes[name] = secret.isSignature ? .jwt(signatureLength: secret.value.count) : SecretShape(of: secret.value)
+    }
+
+    func placeholder(of number: Int) -> Bytes {
         guard let name = secrets[number].placeholder else { return Placeholder.text(Placeholder.anyName) }
         usedNames.insert(name)
+        if secrets[number].isSignature { noteShape(of: number) }
         return Placeholder.text(name)
     }
 }

@@ -11,6 +11,8 @@ package final class Redactor {
         package let name: String
         /// The field where it was first found. It is nil for a secret that the user named, or that was in a note.
         package let field: FieldPath?
+        /// Whether it is the signature of a JWT.
+        let isSignature: Bool
         /// Its name in the file, once it has one.
         package fileprivate(set) var placeholder: String?
     }
@@ -28,10 +30,14 @@ package final class Redactor {
     private var doubtful: Set<Int> = []
     /// What stands in fields under a `keep` rule. An old file's placeholder does not make it secret.
     var keptValues: Set<Bytes> = []
-    /// Named secrets that are replaced only where they are a whole value.
-    private(set) var shortNamed: Set<Bytes> = []
-    /// Short values that are secret only because an old file had a placeholder in their field.
-    private(set) var adoptedShort: [FieldPath: Set<Bytes>] = [:]
+    /// Short secrets that are replaced in any field, but only where they are its whole value.
+    var wholeValueSecrets: Set<Bytes> = []
+    /// Values that are secret in a field whose own name does not say so.
+    var localSecrets: [FieldPath: Set<Bytes>] = [:]
+    /// Short passwords, by the fields of their responses that repeat them.
+    var passwordEchoes: [FieldPath: Set<Bytes>] = [:]
+    /// The shapes of the secrets in the response that is being redacted.
+    var newShapes: [String: SecretShape] = [:]
     /// The values in unknown binary formats that have not yet been searched for secrets.
     var unknownBytes: [Bytes] = []
     var verdicts: [String: SecretNames.Verdict] = [:]
@@ -50,7 +56,9 @@ package final class Redactor {
                 continue
             }
             give(name, to: number)
-            if value.count < SecretScanner.shortest || SecretNames.isCommonWord(value) { shortNamed.insert(value) }
+            if value.count < SecretScanner.shortest || SecretNames.isCommonWord(value) {
+                wholeValueSecrets.insert(value)
+            }
         }
     }
 
@@ -59,52 +67,6 @@ package final class Redactor {
         for interaction in interactions { learn(interaction) }
         number(around: interactions)
         return interactions.map(redact)
-    }
-
-    /// Reuses the placeholders of a recorded interaction for the values in the same fields of the live one.
-    ///
-    /// A value that stands where the file has a placeholder is secret even if nothing else says so.
-    func adopt(from untypedOld: Interaction, for untypedLive: Interaction) {
-        let old = rules.typed(untypedOld)
-        let live = rules.typed(untypedLive)
-        adopt(from: old.request.opening, for: live.request.opening, of: old.request)
-        for (before, after) in zip(old.request.messages, live.request.messages) {
-            adopt(from: before.asRequest(in: old.request), for: after.asRequest(in: live.request), of: old.request)
-        }
-        if let before = old.response, let after = live.response { adopt(from: before, for: after, of: old.request) }
-    }
-
-    /// Makes `value` a secret with that placeholder, unless it has one.
-    func adopt(_ name: String, for value: Bytes) {
-        guard let number = remember(value, name: name, field: nil), secrets[number].placeholder == nil else { return }
-        give(name, to: number)
-    }
-
-    private func adopt<Message: HTTPMessage>(from old: Message, for live: Message, of request: HTTPRequest) {
-        guard old.containsText(where: Placeholder.occurs) else { return }
-        let keep = FieldSet(rules[.keep], for: request)
-        var templates = FieldValueQueues(old) { !$0.holdsDocument && Placeholder.occurs(in: $0.raw) }
-        live.forEachFieldValue(withLiterals: false) { leaf in
-            guard let template = templates.next(for: leaf.field), !leaf.isLiteral else {
-                return
-            }
-            for (name, value) in Placeholder.fillings(of: template.value, in: leaf.value) ?? [] {
-                // Array elements can shift, so the same index does not prove that this is the same value.
-                let isSure =
-                    !keptValues.contains(value) && leaf.field.anyElement == leaf.field
-                    && !keep.covers(leaf.field)
-                    && !name.hasSuffix(Self.base64Suffix)
-                let known = numbers[SecretPatterns.signature(ofJWT: value) ?? value]
-                guard let number = known ?? (isSure ? remember(value, name: name, field: leaf.field) : nil) else {
-                    continue
-                }
-                if known == nil { needsFieldSearch = true }
-                if secrets[number].placeholder == nil { give(name, to: number) }
-                if value.count < SecretScanner.shortest {
-                    adoptedShort[leaf.field.folded, default: []].insert(value)
-                }
-            }
-        }
     }
 
     /// Names every secret that has no placeholder yet, in the order they were found.
@@ -159,13 +121,25 @@ package final class Redactor {
         let value = Bytes([UInt8](found))
         let number = secrets.count
         numbers[value] = number
-        secrets.append(Secret(value: value, name: NamedSecrets.placeholderName(name), field: field, placeholder: nil))
+        secrets.append(
+            Secret(
+                value: value, name: NamedSecrets.placeholderName(name), field: field,
+                isSignature: found.count < whole.count, placeholder: nil))
         if isDoubtful {
             doubtful.insert(number)
             needsFieldSearch = true
         } else {
             replaceEverywhere(number)
         }
+        return number
+    }
+
+    /// Makes a value secret in its field, and everywhere else too unless it is doubtful or short.
+    @discardableResult
+    func remember(local value: Bytes, name: String, field: FieldPath, isDoubtful: Bool) -> Int? {
+        guard let number = remember(value, name: name, field: field, isDoubtful: isDoubtful) else { return nil }
+        localSecrets[field.folded, default: []].insert(value)
+        needsFieldSearch = true
         return number
     }
 
@@ -179,7 +153,7 @@ package final class Redactor {
         if value.allSatisfy({ $0.isDigit || $0.isOne(of: ".+-eE") }) { searchesForNumber = true }
     }
 
-    private func give(_ name: String, to number: Int) {
+    func give(_ name: String, to number: Int) {
         secrets[number].placeholder = name
         takenNames.insert(name)
     }

@@ -5,6 +5,8 @@ enum SecretNames {
         case plain, secret
         /// The value is secret unless it is a short word, because `token` can also name a coin.
         case secretUnlessWord
+        /// The value is hidden, but is replaced elsewhere only if it looks generated.
+        case account
         /// The value is secret if it is long and looks generated.
         case secretIfGenerated
         /// The value is secret if it is long and looks generated, but never in JSON. There `key` often names a cache
@@ -15,13 +17,39 @@ enum SecretNames {
     private static let secretNames: Set<String> = [
         "pass", "pwd", "auth", "jwt", "bearer", "credential", "credentials", "sessionid", "codeverifier", "otp",
         "clientassertion", "samlresponse", "connectionstring", "apikeys", "csrf", "xsrf", "userpass", "xauth",
-        "xsessionid", "jsessionid", "phpsessid", "secretkeybase", "oauthverifier",
+        "xsessionid", "jsessionid", "phpsessid", "secretkeybase", "oauthverifier", "secretstring", "secretbinary",
+        "securestring", "xamzsignature", "xamzcredential", "xgoogsignature", "xgoogcredential", "mnemonic",
+        "seedphrase", "recoverycodes", "backupcodes",
     ]
+    /// These are no credentials, but say whose account it is.
+    private static let accountNames: Set<String> = [
+        "openaiorganization", "openaiproject", "anthropicorganizationid", "anthropicworkspaceid", "xgooguserproject",
+    ]
+    /// The keys that wrap a value and leave its name to the key outside, as in DynamoDB's `{"password": {"S": …}}`.
+    static let wrappers: Set<String> = [
+        "value", "Value", "S", "SS", "B", "N", "stringValue", "StringValue", "string_value",
+    ]
+    /// The last words of names that mean a password, as in `db_pass`.
+    private static let passwordWords: Set<Substring> = [
+        "PASS", "PWD", "PW", "PSW", "PASSWD", "PASSWORD", "PASSPHRASE", "PASSCODE",
+    ]
+    /// Words before `pass` that make it a ticket or a step.
+    private static let otherPassWords: Set<Substring> = [
+        "BOARDING", "FIRST", "SECOND", "LAST", "SEASON", "DAY", "BATTLE", "RENDER", "LOW", "HIGH", "IS", "DID", "GAME",
+        "NUM", "TEST", "TESTS",
+    ]
+    /// What a response has under a secret name to describe a setting.
+    private static let settingWords: Set<String> = [
+        "required", "optional", "enabled", "disabled", "none", "null", "true", "false", "yes", "no", "on", "off", "set",
+        "unset", "notset", "string", "hidden", "missing", "invalid", "expired", "default",
+    ]
+    /// Under these keys, a `token` is a piece of text that a language model wrote.
+    private static let textTokenParents: [String] = ["logprob", "prefill", "topcandidates", "chosencandidates"]
     private static let secretEndings: [String] = [
         "password", "passwd", "passphrase", "passwordconfirmation", "passwordconfirm", "secret", "token", "apikey",
         "appkey", "accesskey", "accesskeyid", "secretkey", "privatekey", "authkey", "subscriptionkey", "licensekey",
         "sessionkey", "masterkey", "applicationkey", "functionskey", "signingkey", "consumerkey", "authorization",
-        "passcode",
+        "passcode", "connectionstring", "accountkey", "encryptionkey", "clientkey", "serverkey", "adminkey",
     ]
     private static let generatedNames: Set<String> = [
         "access", "refresh", "assertion", "authentication", "xauthentication", "tokenvalue",
@@ -35,7 +63,8 @@ enum SecretNames {
         "idempoten", "forward", "backward", "marker", "since",
     ]
     private static let plainKeyWords: [String] = [
-        "idempoten", "cache", "request", "partition", "public", "object", "routing", "surrogate", "trace",
+        "idempoten", "cache", "request", "partition", "public", "object", "routing", "surrogate", "trace", "limit",
+        "quota",
     ]
     private static let preferenceCookies: [String] = [
         "theme", "lang", "locale", "timezone", "tz", "currency", "country", "region", "mode", "consent", "version",
@@ -53,7 +82,10 @@ enum SecretNames {
             if pagingWords.contains(where: name.includes) { return .plain }
             return credentialWords.contains(where: name.includes) ? .secret : .secretUnlessWord
         }
-        if secretNames.contains(name) || secretEndings.contains(where: name.hasSuffix) { return .secret }
+        if secretNames.contains(name) || secretEndings.contains(where: name.hasSuffix) || endsInPassword(spelled) {
+            return .secret
+        }
+        if accountNames.contains(name) { return .account }
         let isKeyHeader = spelled.lowercased().hasPrefix("x-") && name.hasSuffix("key")
         if generatedNames.contains(name) || isKeyHeader && !plainKeyWords.contains(where: name.includes) {
             return .secretIfGenerated
@@ -64,6 +96,10 @@ enum SecretNames {
 
     /// Whether a field holds a secret, given the verdict on its name.
     static func isSecret(_ leaf: FieldValue, name: String, verdict: Verdict) -> Bool {
+        if verdict != .plain, leaf.field.part == .body || leaf.field.part == .events, isOrdinary(leaf, verdict: verdict)
+        {
+            return false
+        }
         switch (leaf.field.part, verdict) {
         case (.cookie, _):
             guard leaf.raw != "deleted", leaf.raw != "true", leaf.raw != "false" else { return false }
@@ -98,7 +134,44 @@ enum SecretNames {
             ? !isSessionCookie(name)
             : leaf.field.part != .header && verdict == .secretUnlessWord
                 || leaf.field.side == .response && isPassword(name)
-        return isWeakName && leaf.value.count < 16 && !looksGenerated(leaf.value)
+        if isWeakName, leaf.value.count < 16 { return !looksGenerated(leaf.value) }
+        let needsRandomPart = isWeakName || [.account, .secretIfGenerated, .secretOutsideJSON].contains(verdict)
+        return needsRandomPart && !hasRandomPart(leaf.value)
+    }
+
+    /// Whether the field is a password in a request. That is secret whatever its value looks like.
+    static func isSentPassword(_ field: FieldPath) -> Bool {
+        guard field.side == .request, let name = field.name,
+            name.includes(byte: UInt8(ascii: "p")) || name.includes(byte: UInt8(ascii: "P"))
+        else { return false }
+        return endsInPassword(name)
+    }
+
+    /// Whether some part of a value is too irregular for a name such as that of a model.
+    static func hasRandomPart(_ value: Bytes) -> Bool {
+        let runs = value.split { !$0.isAlphanumeric }
+        return runs.contains { $0.count >= 16 || Bytes(Array($0)).looksRandom }
+            || !ValuePattern.uuid.ranges(in: value).isEmpty || !value.contains(.space) && value.looksRandom
+    }
+
+    private static func endsInPassword(_ name: String) -> Bool {
+        let words = NamedSecrets.placeholderName(name).split(separator: "_")
+        guard let last = words.last, passwordWords.contains(last) else { return false }
+        return last != "PASS" || words.dropLast().last.map(otherPassWords.contains) != true
+    }
+
+    /// Whether a value in a body is plainly no secret, though its name says that it may be one.
+    private static func isOrdinary(_ leaf: FieldValue, verdict: Verdict) -> Bool {
+        let value = leaf.value
+        if verdict == .secretUnlessWord {
+            let isModelText = leaf.field.keys.contains { key in textTokenParents.contains(where: folded(key).includes) }
+            if isModelText || value.first?.isSpace == true { return true }
+        }
+        guard leaf.field.side == .response else { return false }
+        if value.count <= 12, settingWords.contains(value.string.lowercased()) { return true }
+        guard let url = HTTPURL(value) else { return value.allSatisfy { $0 == UInt8(ascii: "*") } }
+        // The parameters of a link are judged by their own names.
+        return MediaType.ofFile(url.path.string).hasPrefix("image/") || !hasRandomPart(url.path)
     }
 
     /// Whether a value is an ordinary word that must not be replaced throughout the cassette. Replacing the password

@@ -1,46 +1,20 @@
 /// Recognises a secret by how it looks, in whatever field it is.
 enum SecretPatterns {
-    private struct Shape {
-        let prefix: Bytes
-        let name: String
-        /// The number of characters after the prefix.
-        let length: ClosedRange<Int>
-        var allowsDots: Bool = false
-    }
-
-    private static let shapes: [Shape] =
-        ["sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"].map {
-            Shape(prefix: $0, name: "STRIPE_KEY", length: 10...300)
-        }
-        + ["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"].map {
-            Shape(prefix: $0, name: "GITHUB_TOKEN", length: 20...300)
-        }
-        + ["xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xapp-"].map {
-            Shape(prefix: $0, name: "SLACK_TOKEN", length: 10...300)
-        }
-        + ["AKIA", "ASIA"].map { Shape(prefix: $0, name: "AWS_ACCESS_KEY_ID", length: 16...16) } + [
-            Shape(prefix: "sk-", name: "API_KEY", length: 20...300),
-            Shape(prefix: "glpat-", name: "GITLAB_TOKEN", length: 20...300),
-            Shape(prefix: "AIza", name: "GOOGLE_API_KEY", length: 35...35),
-            Shape(prefix: "ya29.", name: "GOOGLE_TOKEN", length: 20...4000, allowsDots: true),
-            Shape(prefix: "SG.", name: "SENDGRID_KEY", length: 60...80, allowsDots: true),
-            Shape(prefix: "npm_", name: "NPM_TOKEN", length: 36...36),
-            Shape(prefix: "hf_", name: "HF_TOKEN", length: 34...34),
-            Shape(prefix: "shpat_", name: "SHOPIFY_TOKEN", length: 32...32),
-        ]
-
     private static let bearer: Bytes = "Bearer "
 
     /// For each pair of bytes, whether a shape or a JWT starts with it.
     private static let starts: [Bool] = {
         var starts = [Bool](repeating: false, count: 1 << 16)
-        for prefix in shapes.map(\.prefix) + ["eyJ", bearer] { starts[Int(prefix[0]) << 8 | Int(prefix[1])] = true }
+        for prefix in KeyShape.all.map(\.prefix) + ["eyJ", bearer] {
+            starts[Int(prefix[0]) << 8 | Int(prefix[1])] = true
+        }
         return starts
     }()
 
     static func forEach(in text: Bytes, _ found: (_ value: Bytes, _ name: String) -> Void) {
         guard text.count >= 15 else { return }
         forEachPrivateKey(in: text, found)
+        forEachWebhookSecret(in: text, found)
         text.withPointer { base, count in
             var at = 0
             while at < count - 14 {
@@ -85,13 +59,14 @@ enum SecretPatterns {
     }
 
     private static func keyEnd(in text: Bytes, from start: Int) -> (end: Int, name: String)? {
-        guard let shape = shapes.first(where: { text.hasPrefix($0.prefix, at: start) }) else { return nil }
-        let end = text.skip(from: start + shape.prefix.count) { $0.isWord || shape.allowsDots && $0 == .dot }
+        guard let shape = KeyShape.all.first(where: { text.hasPrefix($0.prefix, at: start) }) else { return nil }
+        let end = text.skip(from: start + shape.prefix.count) { $0.isWord || shape.signs.contains($0) }
         let tail = text.slice(start + shape.prefix.count..<end)
         // A slug such as "sk-hynix-quarterly-results-2024" has no long unbroken run, and no capital.
         let isSlug =
             !tail.contains(where: \.isUppercase) && tail.ranges(separatedBy: .hyphen).allSatisfy { $0.count < 16 }
-        return shape.length.contains(tail.count) && !(isSlug && shape.prefix == "sk-") ? (end, shape.name) : nil
+        return shape.length.contains(tail.count) && !(isSlug && shape.prefix == "sk-")
+            && (shape.prefix != "SK" || tail.allSatisfy { $0.hexValue != nil }) ? (end, shape.name) : nil
     }
 
     private static func forEachPrivateKey(in text: Bytes, _ found: (Bytes, String) -> Void) {

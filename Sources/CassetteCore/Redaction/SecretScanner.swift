@@ -3,29 +3,35 @@ struct SecretScanner {
     struct Hit {
         let range: Range<Int>
         let secret: Int
-        /// If the value is inside base64, this is the offset of the group of four characters that holds its first byte.
-        let base64Start: Int?
+        let spelling: HitSpelling
+    }
+
+    enum HitSpelling: Equatable {
+        case plain, utf16
+        /// `lead` is the number of characters before the hit in the group of four that holds the value's first byte.
+        case base64(lead: Int)
     }
 
     /// Shorter values would be found by chance.
     static let shortest: Int = 8
 
-    private var patterns: PatternSet<(secret: Int, base64Lead: Int?)> = PatternSet()
+    private var patterns: PatternSet<(secret: Int, spelling: HitSpelling)> = PatternSet()
 
     var isEmpty: Bool { patterns.isEmpty }
 
     mutating func add(_ value: Bytes, as secret: Int) {
         guard value.count >= Self.shortest else { return }
-        for spelling in [value, value.replacingAll(" ", with: "+"), XMLText.escape(value)] {
-            add(pattern: spelling, secret: secret, base64Lead: nil)
+        for pattern in [value, value.replacingAll(" ", with: "+")] {
+            add(pattern: pattern, secret: secret, spelling: .plain)
         }
+        add(pattern: value.spacedWithZeros, secret: secret, spelling: .utf16)
         // Inside longer base64 a value has three spellings, by its offset. Characters that share bits with its
         // neighbours are left out.
         for offset in 0..<3 {
             let padded = Bytes(joining: [Bytes([UInt8](repeating: 0, count: offset)), value])
             let core = (offset == 0 ? 0 : offset + 1)..<padded.count * 4 / 3
             for encoded in [padded.base64Encoded, padded.base64URLEncoded] {
-                add(pattern: encoded.slice(core), secret: secret, base64Lead: core.lowerBound)
+                add(pattern: encoded.slice(core), secret: secret, spelling: .base64(lead: core.lowerBound))
             }
         }
     }
@@ -34,79 +40,42 @@ struct SecretScanner {
         !splices(in: text) { _, hit in Splice(hit.range, with: "") }.isEmpty
     }
 
-    /// Searches the text, and what it decodes to, up to three layers of percent-encoding and JSON escapes deep.
+    /// Searches the text, and what it decodes to, up to three layers of escapes deep.
     /// - Parameter replace: Gives any splice for a hit, in the layer where it was found.
     func splices(in text: Bytes, depth: Int = 3, replace: (Bytes, Hit) -> Splice?) -> [Splice] {
         guard !isEmpty, text.count >= Self.shortest else { return [] }
-        var found = hits(in: text).compactMap { replace(text, $0) }
-        guard depth > 0, text.find(.percent) != nil || text.find(.backslash) != nil else { return found }
-        for marker in [UInt8.percent, .backslash] {
-            guard let layer = DecodedLayer(text, marker: marker) else { continue }
+        var found: [Splice] = []
+        // One splice on a run of base64 takes care of every hit in that run.
+        for hit in hits(in: text) where found.last.map({ $0.range.upperBound < hit.range.upperBound }) ?? true {
+            if let splice = replace(text, hit) { found.append(splice) }
+        }
+        guard depth > 0 else { return found }
+        for escape in DecodedLayer.Escape.allCases {
+            guard let layer = DecodedLayer(text, escape: escape) else { continue }
             found += splices(in: layer.text, depth: depth - 1, replace: replace).map(layer.outer)
         }
         return found
     }
 
-    private mutating func add(pattern: Bytes, secret: Int, base64Lead: Int?) {
-        if patterns[pattern] == nil { patterns[pattern] = (secret, base64Lead) }
+    private mutating func add(pattern: Bytes, secret: Int, spelling: HitSpelling) {
+        if patterns[pattern] == nil { patterns[pattern] = (secret, spelling) }
     }
 
     private func hits(in text: Bytes) -> [Hit] {
         patterns.matches(in: text).map { range, found in
-            Hit(range: range, secret: found.secret, base64Start: found.base64Lead.map { range.lowerBound - $0 })
+            Hit(range: range, secret: found.secret, spelling: found.spelling)
         }
     }
 
 }
 
-/// A text with one kind of escape undone, which can map a splice back onto the original.
-private struct DecodedLayer {
-    let text: Bytes
-    private let marker: UInt8
-    /// For the end of each escape, the offset in `text` and the offset in the original.
-    private var marks: [(inner: Int, outer: Int)] = []
-
-    init?(_ original: Bytes, marker: UInt8) {
-        var decoded: [UInt8] = []
-        var done = 0
-        var from = 0
-        while let at = original.find(marker, from: from) {
-            from = at + 1
-            if marker == .percent, let byte = original.percentEscape(at: at) {
-                decoded.append(original.slice(done..<at))
-                decoded.append(byte)
-                from = at + 3
-            } else if marker == .backslash, let (scalar, length) = JSONString.escape(in: original, at: at) {
-                decoded.append(original.slice(done..<at))
-                decoded.append(text: String(scalar))
-                from = at + length
-            } else {
-                continue
-            }
-            done = from
-            marks.append((decoded.count, done))
+extension Bytes {
+    /// ASCII text as it stands in UTF-16 of either byte order, from its first character to its last.
+    var spacedWithZeros: Bytes {
+        Bytes(capacity: 2 * count) { target in
+            memset(target, 0, 2 * count)
+            for offset in 0..<count { target[2 * offset] = self[offset] }
+            return 2 * count - 1
         }
-        guard !marks.isEmpty else { return nil }
-        decoded.append(original.slice(from: done))
-        self.text = Bytes(decoded)
-        self.marker = marker
-    }
-
-    func outer(_ splice: Splice) -> Splice {
-        let lower = outer(splice.range.lowerBound)
-        let upper = outer(splice.range.upperBound)
-        return Splice(
-            lower..<max(lower, upper),
-            with: marker == .percent ? splice.replacement.percentEncoded() : splice.replacement)
-    }
-
-    private func outer(_ offset: Int) -> Int {
-        var low = 0
-        var high = marks.count
-        while low < high {
-            let middle = (low + high) / 2
-            if marks[middle].inner <= offset { low = middle + 1 } else { high = middle }
-        }
-        return low == 0 ? offset : marks[low - 1].outer + offset - marks[low - 1].inner
     }
 }

@@ -24,7 +24,7 @@ extension Refresher {
         result.ruleChanges = learned.all.map { ($0.kind, $0.description, true) }
 
         var cassette = file.cassette
-        cassette.rules = cassette.rules + learned
+        cassette.rules = cassette.rules + learned + options.rules.aboutSecrets
         var didChange = !learned.all.isEmpty
         let shown = recorded.map(redactor.redact)
         if shown.contains(where: \.isModified) {
@@ -54,7 +54,7 @@ extension Refresher {
             }
             result.entries.append(entry)
         }
-        if didChange, shouldWrite(result) { save(cassette, noting: &result) }
+        if didChange, shouldWrite(result) { save(cassette, checkedBy: redactor, noting: &result) }
         return result
     }
 
@@ -141,8 +141,9 @@ extension Refresher {
         .map { Rule(.ignore, $0.field.anyElement, where: pattern) }
     }
 
-    private func save(_ cassette: Cassette, noting result: inout Report.File) {
+    private func save(_ cassette: Cassette, checkedBy redactor: Redactor, noting result: inout Report.File) {
         do {
+            try redactor.check(cassette, for: file.path, replacing: file.cassette)
             let didWrite = try CassetteFile.update(file.path) { current in
                 guard current.text != file.text else { return cassette }
                 // Another test that shares the cassette has saved it meanwhile. Only the responses that this run

@@ -64,6 +64,9 @@ package struct FieldPath: Hashable, Sendable {
         return copy
     }
 
+    /// Whether the other field is inside this one.
+    func holds(_ other: FieldPath) -> Bool { part == other.part && other.steps.starts(with: steps) }
+
     package func appending(_ step: Step) -> FieldPath {
         var copy = self
         copy.steps.append(step)

@@ -23,6 +23,10 @@ package struct Rules: Equatable, Sendable {
         !all.isEmpty && all.contains { $0.kind === kind && $0.applies(to: request) }
     }
 
+    /// The rules that decide what is secret. They are saved in a cassette even if a test gives them in code, so that
+    /// the command line hides the same values.
+    var aboutSecrets: Rules { Rules(self[.redact] + self[.proto]) }
+
     package static func + (left: Rules, right: Rules) -> Rules { Rules(left.all + right.all) }
 
     /// The rules for showing text from several cassettes at once: what is secret in one of them is hidden.

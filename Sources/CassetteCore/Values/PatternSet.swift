@@ -64,3 +64,5 @@ struct PatternSet<Value> {
         }
     }
 }
+
+extension PatternSet: Sendable where Value: Sendable {}

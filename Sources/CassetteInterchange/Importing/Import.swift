@@ -96,12 +96,15 @@ package struct Import {
             rules: rules,
             interactions: kept.map { redactor.redact($0).droppingHeaders(by: options.inheritedRules + rules) })
         redactedNames = redactor.usedNames.sorted()
+        try redactor.check(cassette, for: "the cassette")
 
         func remark(_ finding: Finding) -> Remark {
             Remark(number: finding.number, title: finding.request.map { redactor.redact($0).title }, text: finding.text)
         }
         format = archive.format
-        fileWarnings = archive.warnings
+        fileWarnings =
+            archive.warnings + redactor.warnings
+            + SecretAudit.warnings(for: cassette, rules: options.inheritedRules + rules)
         skipped = skips.map(remark).sorted { $0.number < $1.number }
         warnings = warned.map(remark).sorted { $0.number < $1.number }
     }

@@ -1,6 +1,6 @@
 import CassetteCore
 
-/// A rule for one test. It adds to those of the cassette and of the nearest `.cassette.json`, and is not saved.
+/// A rule for one test. It adds to those of the cassette and of the nearest `.cassette.json`. Only `redact` and `proto` rules are saved in the cassette.
 ///
 /// A field is written as in `request.body.nonce`, and a pattern as in `POST api.example.com/login`.
 public struct ReplayRule: Sendable {

@@ -62,15 +62,18 @@ package struct Linter {
                 return ""
             }
         }
-        // This is only a warning, because no change to the file could clear it.
-        for warning in Set(file.cassette.interactions.flatMap(\.unscannedBodies)).sorted() {
-            Console.note("warning: \(path.printable): \(warning)")
-        }
+
         var search = SecretSearch(file, secrets: secrets)
         if fixes, missing.isEmpty, try fix(path, leaks: search.findings) {
             // Fixing has moved the lines, so the file is read again.
             file = try CassetteFile.load(path)
             search = SecretSearch(file, secrets: secrets)
+        }
+        // These are guesses, so they do not fail the run.
+        for warning in SecretAudit.warnings(
+            for: Cassette(rules: file.cassette.rules, interactions: search.redacted), rules: file.rules)
+        {
+            Console.note("warning: \(path.printable): \(warning)")
         }
         return (missing + search.findings + (usage?.findings(for: file, redacted: search.redacted) ?? []), sideFiles)
     }
@@ -80,7 +83,9 @@ package struct Linter {
         var cleaned: [String: Bytes] = [:]
         let didWrite = try CassetteFile.update(path) { current in
             var cassette = current.cassette
-            cassette.interactions = Redactor(rules: current.rules, named: secrets).learnAndRedact(cassette.interactions)
+            let redactor = Redactor(rules: current.rules, named: secrets)
+            cassette.interactions = redactor.learnAndRedact(cassette.interactions)
+            try redactor.check(cassette, for: path)
             for (old, new) in zip(
                 current.cassette.interactions.flatMap(\.bodies), cassette.interactions.flatMap(\.bodies))
             {

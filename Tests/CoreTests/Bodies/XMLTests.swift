@@ -84,7 +84,10 @@ import Testing
 
     @Test func aDocumentPastTheDepthLimitGetsAWarning() throws {
         let deep = String(repeating: "<a>", count: 5000) + String(repeating: "</a>", count: 5000)
-        #expect(try exchange("GET /a", gives: response(deep)).unscannedBodies.joined().includes("deeper than 100"))
+        #expect(
+            try SecretAudit.warnings(
+                for: Cassette(interactions: [exchange("GET /a", gives: response(deep))]), rules: Rules()
+            ).joined().includes("deeper than 100"))
     }
 
     @Test(arguments: [

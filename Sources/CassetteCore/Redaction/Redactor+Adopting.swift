@@ -1,0 +1,83 @@
+extension Redactor {
+    /// Makes each live value secret that stands where a recorded interaction has a placeholder, even if nothing else
+    /// says so.
+    /// - Parameter isSameRequest: Whether the live interaction is another recording of the old one. Its values then
+    ///   take the old placeholders.
+    func adopt(from untypedOld: Interaction, for untypedLive: Interaction, isSameRequest: Bool = true) {
+        let old = rules.typed(untypedOld)
+        let live = rules.typed(untypedLive)
+        let keep = FieldSet(rules[.keep], for: old.request)
+        adopt(from: old.request.opening, for: live.request.opening, keep: keep, isSameRequest: isSameRequest)
+        for (before, after) in zip(old.request.messages, live.request.messages) {
+            adopt(
+                from: before.asRequest(in: old.request), for: after.asRequest(in: live.request), keep: keep,
+                isSameRequest: isSameRequest)
+        }
+        if let before = old.response, let after = live.response {
+            adopt(from: before, for: after, keep: keep, isSameRequest: isSameRequest)
+        }
+    }
+
+    /// Makes `value` a secret with that placeholder, unless it has one.
+    func adopt(_ name: String, for value: Bytes) {
+        guard let number = remember(value, name: name, field: nil), secrets[number].placeholder == nil else { return }
+        give(name, to: number)
+    }
+
+    private func adopt<Message: HTTPMessage>(from old: Message, for live: Message, keep: FieldSet, isSameRequest: Bool)
+    {
+        guard old.containsText(where: Placeholder.occurs) else { return }
+        var templates = FieldValueQueues(old) { !$0.holdsDocument && Placeholder.occurs(in: $0.raw) }
+        let lists = RedactedLists(old)
+        var newInLists: [FieldValue] = []
+        var shiftedLists: Set<FieldPath> = []
+        func take(_ value: Bytes, as name: String, in leaf: FieldValue) -> Int? {
+            let isWord = leaf.field.part == .path && !isSameRequest && !SecretNames.looksGenerated(value)
+            guard !keptValues.contains(value), !keep.covers(leaf.field), !name.hasSuffix(Self.base64Suffix), !isWord
+            else { return nil }
+            // An ordinary value that has come to stand there is hidden, but is not replaced all over the cassette.
+            let isDoubtful = value == leaf.value && !SecretNames.looksGenerated(value) && leaf.field.part != .path
+            return remember(local: value, name: name, field: leaf.field, isDoubtful: isDoubtful)
+        }
+        live.forEachFieldValue { leaf in
+            guard !leaf.isLiteral || leaf.isNumber else { return }
+            let list = lists.byField[leaf.field.anyElement]
+            let wasPlain = list?.plainValues.contains(leaf.value) == true
+            guard let template = templates.next(for: leaf.field) else {
+                if list != nil, !wasPlain { newInLists.append(leaf) }
+                return
+            }
+            if wasPlain { shiftedLists.insert(leaf.field.anyElement) }
+            for (name, value) in Placeholder.fillings(of: template.value, in: leaf.value) ?? [] where !wasPlain {
+                let known = numbers[SecretPatterns.signature(ofJWT: value) ?? value]
+                guard let number = take(value, as: name, in: leaf) ?? known else { continue }
+                if isSameRequest, secrets[number].placeholder == nil { give(name, to: number) }
+            }
+        }
+        // A secret may have moved to another element of its list, or a further element may have one.
+        for leaf in newInLists {
+            guard let list = lists.byField[leaf.field.anyElement],
+                list.plainValues.isEmpty || shiftedLists.contains(leaf.field.anyElement)
+            else { continue }
+            _ = take(leaf.value, as: leaf.field.name ?? list.name, in: leaf)
+        }
+    }
+}
+
+/// The fields of a message's lists in which some element has a placeholder.
+private struct RedactedLists {
+    private(set) var byField: [FieldPath: (name: String, plainValues: Set<Bytes>)] = [:]
+
+    init(_ message: some HTTPMessage) {
+        var plain: [(field: FieldPath, value: Bytes)] = []
+        message.forEachFieldValue(withLiterals: false) { leaf in
+            guard case let field = leaf.field.anyElement, field != leaf.field || field.hasImplicitLists else { return }
+            if let placeholder = Placeholder.whole(leaf.value) {
+                byField[field] = (placeholder.name, [])
+            } else {
+                plain.append((field, leaf.value))
+            }
+        }
+        for (field, value) in plain where !byField.isEmpty { byField[field]?.plainValues.insert(value) }
+    }
+}

@@ -1,0 +1,51 @@
+extension Redactor {
+    /// The last check before a write. It throws if what is about to be written holds a known secret.
+    ///
+    /// It searches each body decoded, and also what redaction does not edit, such as rules and the names of headers.
+    /// - Parameter old: The file as it is now. A secret that is in it already is `lint`'s to report.
+    package func check(_ cassette: Cassette, for path: String, replacing old: Cassette? = nil) throws {
+        guard !scanner.isEmpty else { return }
+        var leaks = self.leaks(in: cassette, where: { $0.isModified || old == nil })
+        if !leaks.isEmpty, let old {
+            let known = Set(self.leaks(in: old, where: { _ in true }).map(\.secret))
+            leaks.removeAll { known.contains($0.secret) }
+        }
+        guard let (secret, place) = leaks.first else { return }
+        throw CassetteError(
+            .couldNotRun,
+            "\(path) was not written: the secret \(secrets[secret].name) could not be removed from \(redact(text: place).printable). If it is no secret, add a keep rule for \(secrets[secret].field.map { redact(text: $0.description) } ?? "its field")"
+        )
+    }
+
+    private func leaks(in cassette: Cassette, where isNew: (Interaction) -> Bool) -> [(secret: Int, place: String)] {
+        var found: [(secret: Int, place: String)] = []
+        func search(_ text: Bytes, in place: @autoclosure () -> String) {
+            _ = scanner.splices(in: text) { layer, hit in
+                if !Self.isCoincidence(hit.range, in: layer) { found.append((hit.secret, place())) }
+                return nil
+            }
+        }
+        for rule in cassette.rules.all { search(Bytes(rule.description), in: "the rule \(rule.kind.key) \(rule)") }
+        for (index, untyped) in cassette.interactions.enumerated() where isNew(untyped) {
+            let interaction = rules.typed(untyped)
+            func place(_ part: String) -> String { "\(part) of interaction \(index + 1), \(interaction.request.title)" }
+            func searchAll<Message: HTTPMessage>(of message: Message) {
+                _ = message.containsText { text in
+                    search(text, in: place("the \(Message.side)"))
+                    return false
+                }
+                for header in message.headers.all {
+                    search(Bytes(header.name), in: place("a header's name in the \(Message.side)"))
+                }
+                for joined in JoinedEvents.all(in: message) { search(joined.text, in: place(joined.field.description)) }
+            }
+            searchAll(of: interaction.request)
+            if let response = interaction.response { searchAll(of: response) }
+            let names = interaction.response?.body.chunks?.compactMap(\.awaited?.name) ?? []
+            for text in [interaction.request.method, interaction.note ?? ""] + names {
+                search(Bytes(text), in: place("the text"))
+            }
+        }
+        return found
+    }
+}

@@ -1,0 +1,109 @@
+/// Says where redaction could not look, or may have missed something. Recording, import and `lint` give its warnings.
+package struct SecretAudit {
+    private var found: [String] = []
+    private var unmatched: [Rule]
+    private var suspiciousNames: [String: Bool] = [:]
+
+    /// Words that make a name sound like that of a credential, and words that then show it not to be one.
+    private static let credentialWords: Set<Substring> = [
+        "KEY", "KEYS", "SECRET", "SECRETS", "TOKEN", "TOKENS", "AUTH", "CREDENTIAL", "CREDENTIALS", "SESSION",
+        "PASSWORD", "PRIVATE", "TICKET",
+    ]
+    private static let plainWords: [String] = [
+        "PUBLIC", "PUBLISHABLE", "IDEMPOTEN", "PAGE", "PAGIN", "NEXT", "PREV", "CONTINU", "CURSOR", "SYNC", "CACHE",
+        "LIMIT", "PARTITION", "OBJECT", "SURROGATE", "FINGERPRINT", "WEBSOCKET",
+    ]
+    private static let plainEndings: Set<Substring> = [
+        "ID", "IDS", "URL", "URI", "NAME", "TYPE", "ARN", "AT", "MD5", "UUID",
+    ]
+
+    /// - Parameters:
+    ///   - cassette: Its interactions are redacted already.
+    ///   - rules: All that hold for it. Only a `redact` rule of its own is expected to match something in it.
+    package static func warnings(for cassette: Cassette, rules: Rules) -> [String] {
+        var audit = SecretAudit(unmatched: cassette.rules[.redact])
+        for interaction in cassette.interactions.map(rules.typed) {
+            let fieldRules = Redactor.FieldRules(rules, for: interaction.request)
+            audit.add(interaction.request, of: interaction.request, fieldRules: fieldRules)
+            if let response = interaction.response {
+                audit.add(response, of: interaction.request, fieldRules: fieldRules)
+            }
+        }
+        let unmatched = audit.unmatched.map {
+            "the rule 'redact \($0)' matched nothing; correct its field, or remove it"
+        }
+        return (unmatched + audit.found.distinct { $0 }).map(\.printable)
+    }
+
+    private mutating func add<Message: HTTPMessage>(
+        _ message: Message, of request: HTTPRequest, fieldRules: Redactor.FieldRules
+    ) {
+        let body = FieldPath(Message.side, .body)
+        if let problem = message.bodyProblem, !fieldRules.keep.covers(body), !fieldRules.redact.covers(body) {
+            found.append(
+                "a \(Message.side) body \(problem) was stored as it came, and not scanned for secrets; \(Self.advice(for: body))"
+            )
+        }
+        message.forEachFieldValue(withLiterals: !unmatched.isEmpty) { leaf in
+            unmatched.removeAll { Self.matches($0, leaf, in: request) }
+            guard !leaf.isLiteral, leaf.raw.count >= 20, isSuspicious(leaf),
+                !Redactor.FieldRules.covers(fieldRules.keep, leaf.field)
+            else { return }
+            found.append(
+                "\(leaf.field.anyElement) looks like a credential, and was left; \(Self.advice(for: leaf.field.anyElement))"
+            )
+        }
+    }
+
+    private static func advice(for field: FieldPath) -> String {
+        "the rule 'redact \(field)' hides it, and 'keep \(field)' accepts it"
+    }
+
+    private static func matches(_ rule: Rule, _ leaf: FieldValue, in request: HTTPRequest) -> Bool {
+        let fields = FieldSet([rule.field].compactMap { $0 })
+        var isCovered = Redactor.FieldRules.covers(fields, leaf.field)
+        if !isCovered, leaf.field.part == .body, leaf.field.steps.isEmpty {
+            leaf.forEachInner { isCovered = isCovered || fields.covers($0.field) }
+        }
+        return isCovered && rule.applies(to: request) && (rule.part == nil || Placeholder.occurs(in: leaf.value))
+    }
+
+    private mutating func isSuspicious(_ leaf: FieldValue) -> Bool {
+        guard let name = leaf.field.name else { return false }
+        let soundsSecret = suspiciousNames[name] ?? Self.soundsSecret(name)
+        if suspiciousNames.count < 10_000 { suspiciousNames[name] = soundsSecret }
+        guard soundsSecret, case let value = leaf.value, value.count >= 20, !Placeholder.occurs(in: value) else {
+            return false
+        }
+        let isPath = value.contains(.slash) && value.contains(.dot)
+        return !isPath && value.allSatisfy { $0.isBase64 || $0.isOne(of: "=.:~|") } && SecretNames.looksGenerated(value)
+            && SecretNames.hasRandomPart(value)
+    }
+
+    private static func soundsSecret(_ name: String) -> Bool {
+        let whole = NamedSecrets.placeholderName(name)
+        let words = whole.split(separator: "_")
+        return words.contains(where: credentialWords.contains) && !plainWords.contains(where: whole.includes)
+            && words.last.map(plainEndings.contains) != true
+    }
+}
+
+extension HTTPMessage {
+    /// The bytes that start zip, gzip, bzip2, xz, Zstandard and 7z files.
+    private static var archiveMarks: [Bytes] {
+        [
+            [0x50, 0x4B, 3, 4], [0x1F, 0x8B, 8], [0x42, 0x5A, 0x68, 0x39], [0xFD, 0x37, 0x7A, 0x58],
+            [0x28, 0xB5, 0x2F, 0xFD], [0x37, 0x7A, 0xBC, 0xAF],
+        ].map { Bytes($0) }
+    }
+
+    /// Why redaction could see only the raw bytes of the body, in words that follow "a body".
+    fileprivate var bodyProblem: String? {
+        if case .json = body.storage { return nil }
+        let bytes = body.bytes
+        guard !bytes.isEmpty, !bytes.hasPrefix("{\"") else { return nil }
+        let parsed = ParsedBody(of: self)
+        return parsed.problem
+            ?? (Self.archiveMarks.contains { parsed.content.hasPrefix($0) } ? "that is an archive" : nil)
+    }
+}

@@ -1,0 +1,101 @@
+/// The shape of a secret, where a typed client would refuse a placeholder. Replay serves a stand-in of that shape.
+package enum SecretShape: Hashable, Sendable, CustomStringConvertible {
+    case uuid, url
+    case base64(byteCount: Int)
+    /// A string of digits.
+    case number(digitCount: Int)
+    /// A date or a time in ISO 8601, with `0` for each digit.
+    case date(layout: String)
+    case jwt(signatureLength: Int)
+
+    static let vocabulary: String = "uuid, url, base64 BYTES, number DIGITS, date LAYOUT or jwt LENGTH"
+    private static let sizes: ClosedRange<Int> = 1...(1 << 20)
+
+    /// Returns nil for a secret that is only text.
+    init?(of value: Bytes) {
+        if ValuePattern.uuid.ranges(in: value) == [0..<value.count] {
+            self = .uuid
+        } else if value.allSatisfy(\.isDigit), Self.sizes.contains(value.count) {
+            self = .number(digitCount: value.count)
+        } else if value.count > 4, value[4] == .hyphen, Timestamp.whole(value) != nil {
+            self = .date(layout: Bytes(value.map { $0.isDigit ? UInt8(ascii: "0") : $0 }).string)
+        } else if HTTPURL(value) != nil {
+            self = .url
+        } else if let count = Self.base64ByteCount(of: value), Self.sizes.contains(count) {
+            self = .base64(byteCount: count)
+        } else {
+            return nil
+        }
+    }
+
+    /// Reads a shape as a cassette writes it.
+    init?(_ text: String) {
+        let (kind, detail) = text.cut(at: .space) ?? (text, "")
+        let size = Int(detail).flatMap { Self.sizes.contains($0) ? $0 : nil }
+        switch (kind, size) {
+        case ("uuid", _) where detail.isEmpty: self = .uuid
+        case ("url", _) where detail.isEmpty: self = .url
+        case ("base64", let size?): self = .base64(byteCount: size)
+        case ("number", let size?): self = .number(digitCount: size)
+        case ("jwt", let size?): self = .jwt(signatureLength: size)
+        case ("date", _) where detail.hasPrefix("0000-00-00") && detail.allSatisfy("0-:.+TZ ".contains):
+            self = .date(layout: detail)
+        default: return nil
+        }
+    }
+
+    package var description: String {
+        switch self {
+        case .uuid: "uuid"
+        case .url: "url"
+        case .base64(let count): "base64 \(count)"
+        case .number(let count): "number \(count)"
+        case .date(let layout): "date \(layout)"
+        case .jwt(let length): "jwt \(length)"
+        }
+    }
+
+    /// The value that replay serves for a placeholder. It follows from the placeholder's name, never from the secret.
+    func standIn(for name: String) -> Bytes {
+        let digest = Digest.sha256.of(Bytes(name))
+        let hexadecimal = Bytes(digest.map { String(256 + Int($0), radix: 16).dropFirst() }.joined())
+        func piece(_ range: Range<Int>) -> Bytes { hexadecimal.slice(range) }
+        switch self {
+        case .uuid:
+            return "\(piece(0..<8))-\(piece(8..<12))-4\(piece(13..<16))-8\(piece(17..<20))-\(piece(20..<32))"
+        case .url:
+            return "https://redacted.invalid/\(piece(0..<16))"
+        case .number(let count):
+            return Bytes(
+                (0..<count).map { UInt8(ascii: $0 == 0 ? "1" : "0") + ($0 == 0 ? 0 : digest[$0 % digest.count] % 10) })
+        case .date(let layout):
+            return "2001-01-01\(layout.dropFirst(10))"
+        case .base64(let count):
+            // Where there is room, the text starts with a word that tells a reader what it is.
+            let start = Bytes((count >= 12 ? "REDACTED" : "") + piece(0..<32).string).base64Decoded ?? ""
+            return Bytes(start.prefix(count) + [UInt8](repeating: 0, count: max(0, count - start.count))).base64Encoded
+        case .jwt(let length):
+            // The placeholder is valid base64url already. It is only brought to a length that decodes.
+            let start = Placeholder.text(name)
+            let total = length > start.count + 1 && length % 4 != 1 ? length : (start.count + 5) / 4 * 4
+            return "\(start)-\(String(repeating: "A", count: total - start.count - 1))"
+        }
+    }
+
+    /// Whether the stand-in is so unlike any other value that it can be recognised when a client sends it back.
+    var isRecognisable: Bool {
+        switch self {
+        case .date: false
+        case .number(let count), .base64(let count): count >= SecretScanner.shortest
+        case .uuid, .url, .jwt: true
+        }
+    }
+
+    /// A word and a hexadecimal number are valid base64 too, but are not meant as such.
+    private static func base64ByteCount(of value: Bytes) -> Int? {
+        let hasSigns = value.contains { $0.isOne(of: "+/=") }
+        let hasBothCases =
+            value.count >= 16 && value.contains(where: \.isUppercase) && value.contains(where: \.isLowercase)
+        return hasSigns || hasBothCases ? Data(base64Encoded: value.data)?.count : nil
+    }
+}
