@@ -139,6 +139,7 @@ package final class Redactor {
     func remember(local value: Bytes, name: String, field: FieldPath, isDoubtful: Bool) -> Int? {
         guard let number = remember(value, name: name, field: field, isDoubtful: isDoubtful) else { return nil }
         localSecrets[field.folded, default: []].insert(value)
+        if value.allSatisfy(\.isDigit) { searchesForNumber = true }
         needsFieldSearch = true
         return number
     }
