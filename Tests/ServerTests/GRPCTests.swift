@@ -73,6 +73,25 @@ import Testing
         try converse(ServerFixture(saved))
     }
 
+    @Test func aSlowCallThatEndsBeforeItsAnswerIsAnOrdinaryRequest() throws {
+        let api = try ServerFixture(Self.api())
+        var options = RunOptions()
+        options.mode = .record
+        options.upstream = CurlUpstream.plain()
+        options.requestLogLimit = 1
+        let recording = try ServerFixture(in: Folder(), options) { $0.target = HTTPURL(api.server.url) }
+        let client = try HTTP2Client(recording)
+        let stream = client.open("POST /S/List", Self.type, body: nil)
+        client.send(Self.message("a"), on: stream)
+        // The engine has stopped reading ahead once it logs the request.
+        #expect(recording.engine.waitForRequest(milliseconds: 120_000) { _ in true } != nil)
+        client.send(Self.message("b"), on: stream, isLast: true)
+        #expect(client.response(stream)["grpc-status"] == "0")
+        let saved = try #require(recording.finish().first)
+        #expect(try saved.request.body == Self.api()[2].request.body)
+        #expect(saved.response?.body.chunks?.map(\.bytes) == ["A", "B"].map(Self.message))
+    }
+
     @Test func aConversationAlsoAnswersAClientThatDoesNotWait() throws {
         let served = try ServerFixture([Self.chat("x"), Self.chat("a", "b")])
         let answer = try HTTP2Client(served).ask(

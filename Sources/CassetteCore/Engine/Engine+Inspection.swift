@@ -15,11 +15,7 @@ extension Engine {
             // The messages of a gRPC call have not come yet, so only its path can tell.
             ?? Array(requests).firstIndex { request in
                 guard let request, request.isGRPC else { return false }
-                return cassettes.all.contains { cassette in
-                    cassette.recordings(onRouteOf: request).contains {
-                        cassette.matcher.interactions[$0].request.url.origin == request.url.origin
-                    }
-                }
+                return cassettes.all.contains { $0.calls(onRouteOf: request).origins.contains(request.url.origin) }
             }
     }
 

@@ -10,7 +10,7 @@ final class OpenCassette: Sendable {
         var connectionCount: Int = 0
         var learnedFromMessages: RuleProposal = RuleProposal()
         /// The WebSockets and gRPC calls by their route. It is made when it is first needed.
-        var callsByRoute: [Bytes: [Int]]?
+        var callsByRoute: [Bytes: RecordedCalls]?
 
         init(count: Int) {
             wasPlayed = [Bool](repeating: false, count: count)
@@ -166,14 +166,14 @@ final class OpenCassette: Sendable {
     }
 
     /// The recorded WebSockets and gRPC calls that have the request's method and path.
-    func recordings(onRouteOf request: HTTPRequest) -> [Int] {
-        let all = matcher.interactions
-        return state.withLock { state in
+    func calls(onRouteOf request: HTTPRequest) -> RecordedCalls {
+        state.withLock { state in
             if state.callsByRoute == nil {
-                let calls = all.indices.filter { all[$0].request.isWebSocket || all[$0].request.isGRPC }
-                state.callsByRoute = Dictionary(grouping: calls) { RequestMatcher.route(of: all[$0].request) }
+                state.callsByRoute = RecordedCalls.byRoute(matcher.interactions) {
+                    options.mode != .record || $0.isPinned
+                }
             }
-            return state.callsByRoute?[RequestMatcher.route(of: request)] ?? []
+            return state.callsByRoute?[RequestMatcher.route(of: request)] ?? RecordedCalls()
         }
     }
 

@@ -53,8 +53,8 @@ struct ConversationChoice {
     private var alternatives: [Int] {
         let all = cassette.matcher.interactions
         let key = MatchKey(all[given].request, rules: cassette.matcher.rules).bytes()
-        return cassette.recordings(onRouteOf: all[given].request).filter {
-            $0 != index && all[$0].isConversation && all[$0].request.url.port == all[given].request.url.port
+        return cassette.calls(onRouteOf: all[given].request).conversations.filter {
+            $0 != index && all[$0].request.url.port == all[given].request.url.port
                 && all[$0].request.opening.placeholderNames == all[given].request.opening.placeholderNames
                 && MatchKey(all[$0].request, rules: cassette.matcher.rules).bytes() == key
         }

@@ -10,20 +10,13 @@ extension Engine {
     /// client ends, they become the body of an ordinary request. Otherwise the call is a conversation.
     package func answer(call head: HTTPRequest) -> Answer {
         .stream { [self] client throws(RequestFailure) in
-            let recordings = recordings(forCall: head)
-            let messages = try readAhead(from: client, recordings: recordings)
+            let messages = try readAhead(head, from: client)
             var whole = head
             if messages.last?.kind == .end { whole.body = Body(Bytes(joining: messages.map(\.bytes))) }
             // The same call may have been recorded as a conversation, if the server answered before the client's end.
-            let isConversation =
-                whole.body.isEmpty
-                || recordings.contains { $0.recording.starts(with: messages, rules: $0.rules) }
-                    && !cassettes.all.contains {
-                        let counts = $0.matcher.counts(for: whole)
-                        return counts.played < counts.recorded
-                    }
-                || !recordings.isEmpty && recordings.allSatisfy(\.recording.isConversation) && !stubsMayBlock
-            guard isConversation else {
+            guard
+                whole.body.isEmpty || hasConversation(head, startingWith: messages) && !hasUnplayedRecording(of: whole)
+            else {
                 return try answer(whole).send(to: ResumedStream(client, after: [Message(.end)]))
             }
             try answer(head).send(to: ResumedStream(client, after: messages))
@@ -42,24 +35,28 @@ extension Engine {
         }
     }
 
-    private typealias Candidate = (recording: Interaction, rules: Rules)
+    private func hasConversation(_ head: HTTPRequest, startingWith messages: [Message]) -> Bool {
+        cassettes.all.contains { cassette in
+            cassette.calls(onRouteOf: head).conversations.contains {
+                cassette.matcher.interactions[$0].starts(with: messages, rules: cassette.matcher.rules)
+            }
+        }
+    }
 
-    private func recordings(forCall head: HTTPRequest) -> [Candidate] {
-        guard !cassettes.applies(.passThrough, to: head), !cassettes.applies(.block, to: head) else { return [] }
-        return cassettes.all.flatMap { cassette in
-            cassette.recordings(onRouteOf: head).map { (cassette.matcher.interactions[$0], cassette.matcher.rules) }
-        }.filter { options.mode != .record || $0.recording.isPinned }
+    private func hasUnplayedRecording(of request: HTTPRequest) -> Bool {
+        cassettes.all.map { $0.matcher.counts(for: request) }.contains { $0.played < $0.recorded }
     }
 
     /// Reads until the client ends, leaves, or seems to wait for the server.
-    private func readAhead(from client: any PartStream, recordings: [Candidate]) throws(RequestFailure) -> [Message] {
-        let conversations = recordings.filter(\.recording.isConversation)
+    private func readAhead(_ head: HTTPRequest, from client: any PartStream) throws(RequestFailure) -> [Message] {
+        let isExcluded = cassettes.applies(.passThrough, to: head) || cassettes.applies(.block, to: head)
+        let calls = isExcluded ? [] : cassettes.all.map { $0.calls(onRouteOf: head) }
         // A call that streams to the server may be slow, and its recording tells how slow.
-        let slowest = recordings.lazy.filter { !$0.recording.isConversation }.map { $0.recording.milliseconds ?? 0 }
-            .max()
-        let unrecorded = stubsMayBlock ? Self.promptMilliseconds : Self.waitingMilliseconds
+        let slowest = calls.compactMap(\.slowestMilliseconds).max()
+        let goesLive = isExcluded || stubsMayBlock
+        guard goesLive || slowest != nil || calls.allSatisfy(\.conversations.isEmpty) else { return [] }
         let patience =
-            slowest.map(MessagePlayback.patience) ?? (conversations.isEmpty || stubsMayBlock ? unrecorded : 0)
+            slowest.map(MessagePlayback.patience) ?? (goesLive ? Self.promptMilliseconds : Self.waitingMilliseconds)
         var messages: [Message] = []
         var size = 0
         var silence = 0
@@ -70,8 +67,7 @@ extension Engine {
             let wait = min(patience, Self.waitingMilliseconds)
             guard let message = client.receive(withinMilliseconds: wait) else {
                 silence += wait
-                let isAnswerDue = conversations.contains { $0.recording.starts(with: messages, rules: $0.rules) }
-                guard !wasCancelled, silence < patience, !isAnswerDue else { break }
+                guard !wasCancelled, silence < patience, !hasConversation(head, startingWith: messages) else { break }
                 continue
             }
             messages.append(message)
@@ -90,7 +86,7 @@ extension Engine {
 extension Interaction {
     /// Whether it is a conversation in which the server first spoke after messages like the first of these.
     fileprivate func starts(with messages: [Message], rules: Rules) -> Bool {
-        guard isConversation, messages.count >= response?.messages.first?.turn ?? request.messages.count else {
+        guard messages.count >= response?.messages.first?.turn ?? request.messages.count else {
             return false
         }
         let matcher = MessageMatcher(request, rules: rules)

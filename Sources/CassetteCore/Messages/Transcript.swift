@@ -7,6 +7,12 @@ struct Transcript {
     private var isClosed: Bool = false
     private(set) var size: Int = 0
 
+    /// The messages of a gRPC call as one body, if its client has finished before any answer.
+    var finishedBody: Body? {
+        guard server.isEmpty, client.count > 1, client.last?.kind == .end else { return nil }
+        return Body(Bytes(joining: client.map(\.bytes)))
+    }
+
     mutating func add(fromClient message: Message) {
         // A client pings by its own clock, and is answered without a recording.
         guard !isClosed, message.kind != .ping else { return }

@@ -16,6 +16,16 @@ final class ResponseCapture: ForwardingStream {
         var events: EventSplitter?
         /// It is nil unless the request opens a conversation.
         var transcript: Transcript?
+        /// The request as it is to be stored.
+        var request: HTTPRequest?
+
+        /// A gRPC call whose client has finished before any answer is an ordinary request, however slowly it was sent.
+        /// A refresh keeps the form that was recorded.
+        mutating func settleCall() {
+            guard limit == nil, let body = transcript?.finishedBody else { return }
+            request?.body = body
+            transcript = nil
+        }
         var size: Int = 0
         var wasCut: Bool = false
         var limit: StreamLimit?
@@ -53,9 +63,16 @@ final class ResponseCapture: ForwardingStream {
     func run(_ request: HTTPRequest, through upstream: any Upstream) -> (Interaction?, RequestFailure?) {
         let start = uptimeMilliseconds()
         var failure: RequestFailure?
-        progress.withLock { $0.transcript = request.opensConversation ? Transcript() : nil }
+        progress.withLock {
+            $0.request = request
+            $0.transcript = request.opensConversation ? Transcript() : nil
+        }
         do { try upstream.send(request, to: self) } catch { failure = error }
-        let last = progress.withLock { $0 }
+        let last = progress.withLock { progress in
+            progress.settleCall()
+            return progress
+        }
+        let stored = (last.request ?? request).stored
         if last.size + (last.transcript?.size ?? 0) > maxBody {
             let limit = "the limit of \(byteCount(maxBody)) (--max-body)"
             failure = .refused("the response from \(request.url.host) is larger than \(limit)")
@@ -63,7 +80,7 @@ final class ResponseCapture: ForwardingStream {
         var error = failure?.transportError
         guard failure == nil || error != nil else { return (nil, failure) }
         guard var response = last.head?.stored(answering: request.method) else {
-            var unanswered = Interaction(request: request.stored, response: nil, error: error)
+            var unanswered = Interaction(request: stored, response: nil, error: error)
             unanswered.isOpen = error == nil
             last.transcript?.store(in: &unanswered)
             return (unanswered, failure)
@@ -93,7 +110,7 @@ final class ResponseCapture: ForwardingStream {
         if case .end(let trailers)? = end { response.trailers = trailers }
         let milliseconds = min(last.headTime - start, Limits.milliseconds)
         var interaction = Interaction(
-            request: request.stored, response: response, error: error, milliseconds: milliseconds)
+            request: stored, response: response, error: error, milliseconds: milliseconds)
         interaction.isOpen = last.wasCut && error == nil && end == nil
         interaction.pace = BodyPiece.pace(ofSizes: last.pieces.map(\.count), at: last.times)
         last.transcript?.store(in: &interaction)
@@ -138,6 +155,7 @@ final class ResponseCapture: ForwardingStream {
         if case .head(let head) = part {
             progress.head = head
             progress.headTime = uptimeMilliseconds()
+            progress.settleCall()
             // A refused handshake, or an error page in place of gRPC, is an ordinary response.
             let isConversation = progress.transcript != nil && (head.status == 101 || head.headers.isGRPC)
             if isConversation {
@@ -148,6 +166,7 @@ final class ResponseCapture: ForwardingStream {
             let isStream = !isConversation && (head.headers.isStream || head.headers.isGRPC)
             progress.events = isStream ? EventSplitter(headers: head.headers) : nil
         } else if case .message(let message) = part {
+            guard progress.transcript != nil else { return keep(.data(message.bytes), in: &progress) }
             // What comes after the client has gone was never heard, unless it is the answer to the client's close.
             if progress.departure == nil || message.kind == .close { progress.transcript?.add(fromServer: message) }
         } else if case .data(let bytes) = part {

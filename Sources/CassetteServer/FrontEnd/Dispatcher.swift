@@ -16,7 +16,6 @@ package struct Dispatcher: Sendable {
     let isUsed: Locked<Bool> = Locked(false)
 
     package var maxBody: Int { server.options.maxBody }
-    package var headMilliseconds: Int { server.options.headMilliseconds }
 
     /// Whether `answer` may wait for the network, and so needs a thread of its own.
     package var mayBlock: Bool { server.source.withLock { $0.engine }.stubsMayBlock }
