@@ -112,8 +112,9 @@ import Testing
             ])
     }
 
-    @Test func bodiesAreComparedAcrossJSONMediaTypes() throws {
-        let new = HTTPResponse(status: 200, headers: ["Content-Type": "application/vnd.api+json"], body: Body("{}"))
+    @Test(arguments: ["application/vnd.api+json", "application/x-amz-json-1.1"])
+    func bodiesAreComparedAcrossJSONMediaTypes(type: String) throws {
+        let new = HTTPResponse(status: 200, headers: ["Content-Type": type], body: Body("{}"))
         #expect(try findings(.json(#"{"a":1}"#), new).last == "breaking response.body.a removed, was 1")
     }
 

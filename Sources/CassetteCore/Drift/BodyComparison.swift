@@ -16,6 +16,7 @@ struct BodyComparison {
         guard oldBytes != newBytes else { return }
         let before = ParsedBody(oldBytes, headers: old.headers, side: Message.side, messageType: old.body.messageType)
         let after = ParsedBody(newBytes, headers: new.headers, side: Message.side, messageType: new.body.messageType)
+        if old.headers.isStream, new.headers.isStream, before.hasOnlyKeepAlives, after.hasOnlyKeepAlives { return }
         if case (.json(let oldJSON, 0)?, .json(let newJSON, 0)?) = (before.tree, after.tree) {
             let comparison = JSONComparison(old: oldJSON, new: newJSON, root: root, context: context)
             differences = comparison.differences
@@ -120,9 +121,14 @@ struct BodyComparison {
 }
 
 extension ParsedBody {
+    /// Whether the body is empty, or a stream with nothing but comments and keep-alive events.
+    var hasOnlyKeepAlives: Bool {
+        bytes.isEmpty || json.flatMap(eventTypes)?.types.allSatisfy(EventTypes.isKeepAlive) == true
+    }
+
     /// It is nil unless the body is a stream.
     /// - Parameter array: The body's `json`.
-    func eventTypes(of array: JSONValue) -> EventTypes? {
+    fileprivate func eventTypes(of array: JSONValue) -> EventTypes? {
         guard case .events(let events)? = contentTree else { return nil }
         return EventTypes(array, names: events.map(\.name))
     }

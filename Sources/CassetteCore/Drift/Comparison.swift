@@ -93,8 +93,10 @@ extension Interaction {
 }
 
 extension Headers {
-    /// The last part of the media type, which is `json` for both `application/json` and `application/vnd.api+json`.
-    fileprivate var bodyFormat: Substring? { mediaType?.split { $0 == "/" || $0 == "+" }.last }
+    /// The last part of the media type. It is `json` for every JSON type, such as `application/x-amz-json-1.1`.
+    fileprivate var bodyFormat: Substring? {
+        mediaType?.includes("json") == true ? "json" : mediaType?.split { $0 == "/" || $0 == "+" }.last
+    }
 }
 
 extension HTTPRequest {

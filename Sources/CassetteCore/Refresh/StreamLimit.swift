@@ -49,8 +49,6 @@ struct StreamLimit {
     }
 
     private static func isEvent(_ chunk: Body.Chunk, headers: Headers) -> Bool {
-        let body = ParsedBody(chunk.bytes, headers: headers, side: .response)
-        guard let types = body.json.flatMap(body.eventTypes)?.types else { return true }
-        return !types.allSatisfy(EventTypes.isKeepAlive)
+        !ParsedBody(chunk.bytes, headers: headers, side: .response).hasOnlyKeepAlives
     }
 }

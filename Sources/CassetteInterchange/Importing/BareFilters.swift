@@ -2,7 +2,7 @@ import CassetteCore
 
 /// The VCR filters that stand in a JSON body in place of numbers, as in `{"id":<ID>}`, and so make it invalid.
 struct BareFilters {
-    /// The body with 0 for each filter.
+    /// The body with 0 for each filter, or 1 where digits follow it.
     let withZeros: Bytes
     private let offsets: Set<Int>
     private let json: JSONValue
@@ -16,11 +16,10 @@ struct BareFilters {
         var at = 0
         while at < body.count {
             if !isInString, let mark = AngledMark(in: body, at: at) {
-                // A filter also hits digits in the middle of a longer number.
-                while output.last.map(Self.isPartOfNumber) == true { output.removeLast() }
-                offsets.insert(output.count)
-                output.append(UInt8(ascii: "0"))
-                at = body.skip(from: mark.range.upperBound, while: Self.isPartOfNumber)
+                // A filter also hits digits inside a longer number. The other digits stay, so that numbers still differ.
+                at = mark.range.upperBound
+                offsets.insert(output.count - output.reversed().prefix(while: Self.isPartOfNumber).count)
+                output.append(UInt8(ascii: at < body.count && body[at].isDigit ? "1" : "0"))
                 continue
             }
             if body[at] == .quote { isInString.toggle() }

@@ -53,9 +53,9 @@ import Testing
 
     @Test func aFilterInPlaceOfANumberLeavesJSON() throws {
         let result = try folder.importing(
-            vcrpy(request: #"body: '{"team":<TEAM>}'"#, response: #"body: '{"id":<<ID>>,"n":1<ID>05,"a":"\"<B>"}'"#))
+            vcrpy(request: #"body: '{"team":<TEAM>}'"#, response: #"body: '{"id":<<ID>>,"n":<ID>05,"a":"\"<B>"}'"#))
         #expect(result.errors.includes("a filter in place of a number became 0"))
-        #expect(try folder.replaying("/a", "-d", #"{"team":42}"#) == #"{"id":0,"n":0,"a":"\"<B>"}"#)
+        #expect(try folder.replaying("/a", "-d", #"{"team":42}"#) == #"{"id":0,"n":105,"a":"\"<B>"}"#)
     }
 
     @Test(arguments: [("[1]", false), ("[1,", true), ("<?xml?><a><b></b></a>", false), ("<a><b></b>", true)])

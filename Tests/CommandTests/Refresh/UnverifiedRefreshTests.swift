@@ -47,7 +47,7 @@ import Testing
     }
 
     @Test(
-        arguments: [("", 0), ("data: 1\n\n", 3)] as [(Bytes, Int32)],
+        arguments: [("", 0), (": ping\n\n", 0), ("data: 1\n\n", 3)] as [(Bytes, Int32)],
         [": ping\n\n", ":\n", "event: ping\ndata: {}\n\n"] as [Bytes])
     func aStreamOfKeepAlivesEnds(recorded: (body: Bytes, status: Int32), keepAlive: Bytes) throws {
         let origin = try Origin(raw: { _, wire in
