@@ -14,12 +14,13 @@ import in_process
 import recording
 import replay
 import scaling
+import shapes
 from plan import Plan
 from report import Report
 
 SUITES: dict[str, Callable[[Plan, Report], None]] = {
     "replay": replay.run, "http2": http2.run, "recording": recording.run, "in-process": in_process.run,
-    "scaling": scaling.run,
+    "scaling": scaling.run, "shapes": shapes.run,
 }
 
 parser = argparse.ArgumentParser(prog="scripts/bench")

@@ -32,7 +32,8 @@ def measure(command: list[str]) -> tuple[float, float, str]:
 class Server:
     """A server process, from its start to the end of a `with`. `PORT` in the command is its port."""
 
-    def __init__(self, command: list[str], port: int | None = None) -> None:
+    def __init__(self, command: list[str], port: int | None = None, status: int = 0) -> None:
+        self.status: int = status
         self.port: int = port or free_port()
         self.name: str = Path(command[0]).name
         self.seconds_to_stop: float = 0
@@ -62,7 +63,7 @@ class Server:
         finally:
             self.process.kill()
         self.seconds_to_stop = time.perf_counter() - start
-        if self.name == "cassette" and status != 0:
+        if self.name == "cassette" and status != self.status:
             raise SystemExit(f"cassette exited with {status}:\n{self.log[-2000:]}")
 
     @property

@@ -38,15 +38,15 @@ private func runRecord(_ arguments: Arguments) throws -> ExitStatus {
     options.savesRules = true
     options.keepsPartialFile = true
     options.dropsUnrequested = requests.isEmpty
-    // If the system limits the size of files, a write past the limit must fail instead of ending the process.
-    signal(SIGXFSZ, SIG_IGN)
 
     guard requests.isEmpty else {
         options.upstream = try arguments.upstream()
         let signals = Signals(forCommand: false)
         let engine = try Engine(paths: [path], options: options)
-        try DirectRecording(engine: engine).send(requests, signals: signals)
-        return reporter.close([engine.finish(succeeded: true)])
+        let isComplete = try DirectRecording(engine: engine).send(requests, signals: signals)
+        var report = engine.finish(succeeded: true)
+        if !isComplete { report.problems.append("a signal stopped the run before its last URL") }
+        return reporter.close([report])
     }
     return try ServingRun(arguments: arguments, reporter: reporter).serve([path], options: options, switchingWithin: [])
 }

@@ -24,7 +24,7 @@ extension Command {
             .check, .keepValues, .learn, .resend, .target.saying("Send to this URL in place of the recorded origin."),
             .secret,
             .acceptErrors, .failOn, .format, .jobs,
-        ] + [.ignore, .watch, .redact, .keep, .maps, .optional].map(Option.rule) + Option.upstream,
+        ] + [.ignore, .watch, .redact, .keep, .maps, .optional, .proto].map(Option.rule) + Option.upstream,
         examples: [
             "Has the API drifted from any cassette?": "cassette refresh --check",
             "Update one cassette that logs in first":

@@ -33,7 +33,9 @@ struct DirectRecording {
 
     /// Sends each in turn, and follows redirects, as the client that replays them will.
     /// An interrupt ends a stream, which is how an endless one is recorded. A second interrupt ends the process.
-    func send(_ requests: [HTTPRequest], signals: Signals) throws {
+    /// - Returns: Whether every request was sent.
+    func send(_ requests: [HTTPRequest], signals: Signals) throws -> Bool {
+        var isComplete = true
         let isInterrupted = Locked(false)
         try startThread {
             _ = signals.next()
@@ -45,9 +47,9 @@ struct DirectRecording {
         for first in requests {
             var next: HTTPRequest? = first
             var hops: [HTTPRequest] = []
-            while let request = next, !hops.contains(request), hops.count <= Self.redirectLimit,
-                !isInterrupted.withLock({ $0 })
-            {
+            while let request = next, !hops.contains(request), hops.count <= Self.redirectLimit {
+                isComplete = !isInterrupted.withLock { $0 }
+                guard isComplete else { break }
                 hops.append(request)
                 // The engine keeps the body and reports any failure, so only the head is needed here.
                 let client = DiscardingStream { isInterrupted.withLock { $0 } }
@@ -60,6 +62,7 @@ struct DirectRecording {
         for (exchange, shown) in zip(sent, engine.redacted(sent.map(\.request))) {
             Console.print("\(exchange.status.map(String.init) ?? "---") \(shown.title)")
         }
+        return isComplete
     }
 
 }

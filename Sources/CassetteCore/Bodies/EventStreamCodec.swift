@@ -13,8 +13,20 @@ struct EventStreamCodec: BodyCodec {
             return value.replacingAll("\n", with: raw.find("\r\n") == nil ? "\ndata: " : "\r\ndata: ")
         })
 
+    /// A line may end in a line feed, in a carriage return, or in both. The ranges have no white space at their ends.
+    private static func lineRanges(in text: Bytes) -> [Range<Int>] {
+        let start = text.count - text.droppingByteOrderMark.count
+        return text.slice(from: start).ranges(separatedBy: .lineFeed).flatMap { inner in
+            let line = inner.shifted(by: start)
+            let content = text.slice(line).hasSuffix("\r") ? line.dropLast() : line
+            return text.slice(content).ranges(separatedBy: .carriageReturn).map {
+                text.trimming($0.shifted(by: line.lowerBound))
+            }
+        }
+    }
+
     private static func valueRanges(in raw: Bytes) -> [Range<Int>] {
-        let lines = raw.ranges(separatedBy: .lineFeed).map(raw.trimming)
+        let lines = lineRanges(in: raw)
         return lines.prefix(1) + values(of: "data:", among: lines.dropFirst(), in: raw)
     }
 
@@ -27,7 +39,7 @@ struct EventStreamCodec: BodyCodec {
         guard source.mediaType.map(Headers.streamTypes.contains) == true, source.reading.problem == nil else {
             return nil
         }
-        let lines = body.ranges(separatedBy: .lineFeed).map(body.trimming)
+        let lines = Self.lineRanges(in: body)
         guard source.mediaType == "text/event-stream" else {
             return .events(lines.filter { !$0.isEmpty }.map { (nil, .jsonOrText(in: body, at: $0)) })
         }

@@ -15,17 +15,22 @@ package struct CassetteSet: Sendable {
     let rules: Rules
     private let options: RunOptions
     let placeholderPlaces: PlaceholderPlaces
+    /// It is nil unless there are several cassettes.
+    let index: CassetteIndex?
+    private let standIns: StandIns
 
     init(_ files: [CassetteFile], options: RunOptions) {
         self.options = options
         placeholderPlaces = PlaceholderPlaces(files)
         all = files.map { OpenCassette($0, options: options) }
+        index = all.count > 1 ? CassetteIndex(all) : nil
+        standIns = all.count == 1 ? all[0].standIns : StandIns(files.flatMap(\.cassette.interactions))
         rules = .strictest(of: files.map(\.rules)) + options.rules
     }
 
     /// The request with placeholders in place of the stand-ins that replay has served for them.
     func restoringStandIns(in request: HTTPRequest) -> HTTPRequest {
-        all.reduce(request) { $1.standIns.restoring($0) }
+        standIns.restoring(request)
     }
 
     package var files: [CassetteFile] { all.map(\.file) }
@@ -48,7 +53,7 @@ package struct CassetteSet: Sendable {
                 // Reading every body for the name of its operation would make a large run slow to end.
                 var request = HTTPRequest(method: interaction.request.method, url: interaction.request.url)
                 if cassette.matcher.interactions.count <= 1000 { request = interaction.request }
-                return request.title + (all.count > 1 ? " in \(cassette.file.path)" : "")
+                return request.title + (all.count > 1 ? " in \(cassette.file.path.printable)" : "")
             }
         }
     }
@@ -77,15 +82,17 @@ package struct CassetteSet: Sendable {
     /// - Parameter translate: Returns the request in the form that a cassette should match, or nil to leave it as it
     ///   is.
     func take(_ request: HTTPRequest, as translate: (OpenCassette) -> HTTPRequest? = { _ in nil }) -> Selection? {
-        func first(_ policy: RequestMatcher.Policy) -> Selection? {
-            for cassette in all where all.count == 1 || !cassette.excludes(request) {
-                guard let index = cassette.take(translate(cassette) ?? request, policy: policy) else {
-                    continue
-                }
-                return Selection(cassette: cassette, index: index, request: request)
+        func take(from cassette: OpenCassette, policy: RequestMatcher.Policy) -> Selection? {
+            cassette.take(translate(cassette) ?? request, policy: policy).map {
+                Selection(cassette: cassette, index: $0, request: request)
             }
-            return nil
         }
-        return (all.count > 1 ? first(.unplayed) : nil) ?? first(.replay)
+        guard let index else { return all.first.flatMap { take(from: $0, policy: .replay) } }
+        func first(_ policy: RequestMatcher.Policy) -> Selection? {
+            index.first(for: request, isUnplayed: !policy.repeats) {
+                $0.excludes(request) ? nil : take(from: $0, policy: policy)
+            }
+        }
+        return first(.unplayed) ?? first(.replay)
     }
 }

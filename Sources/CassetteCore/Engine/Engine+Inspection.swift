@@ -67,6 +67,7 @@ extension Engine {
     /// Rewinds the cassettes, and clears the log and the misses. Problems stay, since they make a recording incomplete.
     package func reset() {
         for cassette in cassettes.all { cassette.rewind() }
+        cassettes.index?.rewind()
         state.withLock {
             $0.requests = []
             $0.report = RunReport(problems: $0.report.problems)

@@ -30,7 +30,7 @@ package struct CassetteFile: Sendable {
             guard path.hasSuffix(partialSuffix), let whole = PartialFile.closing(text) else { throw error }
             cassette = try read(whole)
         }
-        cassette.rules = try cassette.rules.loadingDescriptors(from: Paths.folder(of: path))
+        cassette.rules = try cassette.rules.loadingDescriptors(from: Paths.folder(of: Paths.followingLink(path)))
         return CassetteFile(
             path: path, cassette: cassette, text: text, inheritedRules: try RuleFile.inherited(by: path))
     }
@@ -71,7 +71,8 @@ package struct CassetteFile: Sendable {
     }
 
     /// New side files are written first and old ones are removed last, so that the cassette on disk is always complete.
-    private static func write(_ cassette: Cassette, to path: String, replacing old: CassetteFile?) throws -> Bool {
+    private static func write(_ cassette: Cassette, to link: String, replacing old: CassetteFile?) throws -> Bool {
+        let path = Paths.followingLink(link)
         let sideFolder = SideFiles.folderName(for: path)
         var writer = CassetteWriter(sideFolder: sideFolder)
         let text = writer.text(of: cassette.placed(at: path))
@@ -84,13 +85,14 @@ package struct CassetteFile: Sendable {
             try Disk.write(content, to: SideFiles.path(of: name, beside: path))
         }
         try Disk.write(text, to: path)
+        for leftover in Disk.leftovers(in: Paths.join(Paths.folder(of: path), sideFolder)) { unlink(leftover) }
 
         let before = (old?.cassette.interactions ?? []).flatMap {
             [$0.request.body.sideFile, $0.response?.body.sideFile]
         }
         for case let name? in before where writer.sideFiles[name] == nil {
             guard Paths.folder(of: name) == sideFolder, SideFiles.isGenerated(Paths.name(of: name)),
-                !SideFiles.isNamed(name, beside: path)
+                !SideFiles.isShared(name, beside: path)
             else {
                 continue
             }

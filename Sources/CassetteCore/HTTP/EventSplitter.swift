@@ -5,6 +5,7 @@ package struct EventSplitter: Sendable {
     private let isSSE: Bool
     private let isGRPC: Bool
     private var pending: [UInt8] = []
+    private var previous: UInt8 = 0
     private var lineIsBlank: Bool = true
     private var lastEventTime: Int = 0
     private var lastByteTime: Int = 0
@@ -26,14 +27,26 @@ package struct EventSplitter: Sendable {
     package mutating func append(_ bytes: Bytes, at time: Int) {
         lastByteTime = time
         guard !isGRPC else { return appendFrames(bytes, at: time) }
-        for byte in bytes {
+        for (offset, byte) in bytes.enumerated() {
+            defer { previous = byte }
+            // The event that a carriage return ended gets the line feed that came in the next read.
+            if isSSE, byte == .lineFeed, previous == .carriageReturn, pending.isEmpty, let last = chunks.indices.last {
+                chunks[last].bytes = Bytes(joining: [chunks[last].bytes, "\n"])
+                continue
+            }
             pending.append(byte)
-            if byte == .lineFeed, lineIsBlank || !isSSE {
+            let isLoneReturn = isSSE && byte == .carriageReturn && !bytes.hasPrefix("\n", at: offset + 1)
+            let wasCounted = isSSE && offset == 0 && previous == .carriageReturn
+            guard isLoneReturn || byte == .lineFeed && !wasCounted else {
+                if byte != .carriageReturn, byte != .lineFeed { lineIsBlank = false }
+                continue
+            }
+            if lineIsBlank || !isSSE {
                 chunks.append(Body.Chunk(milliseconds: time - lastEventTime, bytes: Bytes(pending)))
                 pending = []
                 lastEventTime = time
             }
-            if byte != .carriageReturn { lineIsBlank = byte == .lineFeed }
+            lineIsBlank = true
         }
     }
 

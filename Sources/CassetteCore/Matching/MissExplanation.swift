@@ -31,7 +31,7 @@ struct MissExplanation {
         guard let nearest else {
             lines += cassettes.all.prefix(3).map { "  cassette: \($0.file.path.printable) (it has no interactions)" }
             let advice = cassettes.all.first.map { "record it: " + options.advice.recordMissing(into: $0.file.path) }
-            lines.append("  next: \(advice ?? "add a stub for it, or use a cassette")")
+            lines.append("  next: \(advice?.printable ?? "add a stub for it, or use a cassette")")
             return Miss(title: title, description: lines.joined(separator: "\n"))
         }
         let recorded = redactor.redact(nearest.interaction.request)
@@ -54,7 +54,7 @@ struct MissExplanation {
             ]
         } else {
             let advice = MissAdvice(cassette: nearest.cassette, recording: nearest.interaction, style: options.advice)
-            lines.append("  next: " + advice.text(for: request, shown: (recorded, incoming)))
+            lines.append("  next: " + advice.text(for: request, shown: (recorded, incoming)).printable)
         }
         return Miss(title: title, description: lines.joined(separator: "\n"))
     }

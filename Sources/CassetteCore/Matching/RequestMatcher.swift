@@ -41,7 +41,7 @@ final class RequestMatcher: Sendable {
     /// large cassette costs little. A path with a placeholder or an ignored segment can match other paths, so all of
     /// those are filed under `anyRoute`.
     private let routes: [Bytes: (number: Int, indices: [Int])]
-    private let hasWildcardRoutes: Bool
+    let hasWildcardRoutes: Bool
     private let repeatChoice: String?
     private let state: Locked<State>
 

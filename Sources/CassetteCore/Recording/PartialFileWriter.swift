@@ -17,15 +17,20 @@ final class PartialFileWriter: Sendable {
                 redactor: Redactor(rules: file.rules + options.rules, named: options.secrets),
                 rules: file.cassette.rules + options.rules)
             var isLast = false
+            var lastWriteMilliseconds = 0
             while !isLast {
-                state.wait(milliseconds: Self.intervalMilliseconds) { $0.isClosing }
+                // A new secret makes a write search the whole file. So the pause grows with the file, and the writes
+                // never take more than a twentieth of the time.
+                state.wait(milliseconds: max(Self.intervalMilliseconds, 20 * lastWriteMilliseconds)) { $0.isClosing }
                 let batch = state.withLock { state in
                     defer { state.waiting = [] }
                     isLast = state.isClosing
                     return state.waiting
                 }
+                let start = uptimeMilliseconds()
                 // A failed write is tried again with the next batch, and the final save reports its own errors.
                 try? writer.write(batch)
+                lastWriteMilliseconds = uptimeMilliseconds() - start
             }
             state.signal { $0.isClosed = true }
         }

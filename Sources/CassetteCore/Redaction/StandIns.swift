@@ -7,10 +7,12 @@ struct StandIns {
     private(set) var unrecognisable: Set<String> = []
 
     init(_ interactions: [Interaction]) {
+        // Two cassettes of one run may give one name two shapes.
+        var seen: Set<Bytes> = []
         for interaction in interactions {
-            for (name, shape) in interaction.response?.shapes ?? [:] where values[name] == nil {
+            for (name, shape) in interaction.response?.shapes ?? [:] where seen.insert("\(name) \(shape)").inserted {
                 let value = shape.standIn(for: name)
-                values[name] = value
+                values[name] = values[name] ?? value
                 guard shape.isRecognisable else {
                     unrecognisable.insert(name)
                     continue

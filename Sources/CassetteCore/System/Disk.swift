@@ -29,10 +29,13 @@ package enum Disk {
 
     /// Replaces the file through a temporary one. It keeps the file's permissions, and writes through a link.
     ///
-    /// The temporary name is fixed, so the next write clears what a killed one left. Callers that may race hold
-    /// `withFolderLock`.
+    /// A pipe or a device is written to as it is. The temporary name is fixed, so the next write clears what a killed
+    /// one left. Callers that may race hold `withFolderLock`.
     package static func write(_ content: Bytes, to path: String, permissions: mode_t = 0o666) throws {
         let target = Paths.resolved(path) ?? path
+        var status = stat()
+        let exists = stat(path, &status) == 0
+        guard !exists || status.st_mode & S_IFMT == S_IFREG else { return try write(content, into: path) }
         let folder = Paths.folder(of: target)
         try makeFolder(folder)
         let temporary = Paths.join(folder, ".\(Paths.name(of: target)).tmp")
@@ -40,12 +43,23 @@ package enum Disk {
         let file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions)
         guard file >= 0 else { throw unwritable(path) }
         defer { close(file) }
-        var status = stat()
-        if stat(target, &status) == 0 { fchmod(file, status.st_mode & 0o777) }
+        if exists { fchmod(file, status.st_mode & 0o777) }
         guard write(content, to: file, at: 0), fsync(file) == 0, rename(temporary, target) == 0 else {
             defer { unlink(temporary) }
             throw unwritable(path)
         }
+    }
+
+    private static func write(_ content: Bytes, into path: String) throws {
+        let file = open(path, O_WRONLY | O_CLOEXEC)
+        guard file >= 0 else { throw unwritable(path) }
+        defer { close(file) }
+        if case let code = writeAll(content, to: file), code != 0 { throw unwritable(path, code: code) }
+    }
+
+    /// The temporary files that writes which were killed have left in a folder.
+    package static func leftovers(in folder: String) -> [String] {
+        Paths.names(in: folder).filter { $0.hasPrefix(".") && $0.hasSuffix(".tmp") }.map { Paths.join(folder, $0) }
     }
 
     /// Writes all of `content` at an offset. If it returns false, `errno` has the cause.

@@ -34,6 +34,12 @@ package enum Paths {
         return String(cString: pointer)
     }
 
+    /// The file that a link leads to, or the path itself if it is no link.
+    static func followingLink(_ path: String) -> String {
+        var status = stat()
+        return lstat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFLNK ? resolved(path) ?? path : path
+    }
+
     package static func exists(_ path: String) -> Bool {
         access(path, F_OK) == 0
     }

@@ -70,7 +70,8 @@ package enum HARExport {
         .members(
             own + [
                 ("httpVersion", .string("HTTP/1.1")), ("headers", .array(headers.all.map { named($0.name, $0.value) })),
-                ("cookies", .array([])), ("headersSize", .integer(-1)), ("bodySize", .integer(size)),
+                ("cookies", .array(HARCookies.list(in: headers))), ("headersSize", .integer(-1)),
+                ("bodySize", .integer(size)),
             ])
     }
 

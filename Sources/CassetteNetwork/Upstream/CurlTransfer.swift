@@ -160,7 +160,14 @@ final class CurlTransfer {
             failure = refusal
             return false
         }
-        var length = head.headers["Transfer-Encoding"] == nil ? head.headers["Content-Length"].flatMap { Int($0) } : nil
+        let lengths =
+            head.headers["Transfer-Encoding"] == nil ? head.headers.list("Content-Length").map { Int($0) } : []
+        // Nobody can tell where such a body ends (RFC 9112, section 6.3).
+        guard lengths.allSatisfy({ $0 == lengths[0] }) else {
+            failure = .refused("the response from \(host) has Content-Length values that differ")
+            return false
+        }
+        var length = lengths.first.flatMap { $0 }
         missingCount = length
         guard length ?? 0 <= options.maxBody || !head.hasBody(answering: request.method) else { return refuseSize() }
         // libcurl undoes only the chunking. `Transfer-Encoding` is not passed on, so any other transfer coding must be
@@ -189,7 +196,11 @@ final class CurlTransfer {
         let mayHaveTrailers =
             request.allowsTrailers(after: head)
             && cassette_curl_get_number(handle.easy, CURLINFO_HTTP_VERSION) == Int(CURL_HTTP_VERSION_2_0)
-        if length == nil || mayHaveTrailers { head.headers["Content-Length"] = nil }
+        if length == nil || mayHaveTrailers {
+            head.headers["Content-Length"] = nil
+        } else if lengths.count > 1 {
+            head.headers["Content-Length"] = length.map(String.init)
+        }
         stream.send(.head(head))
         return true
     }

@@ -7,6 +7,8 @@ package struct LintScope {
     private(set) var ruleFiles: [String] = []
     private(set) var sideFiles: [String] = []
     private(set) var partialFiles: [String] = []
+    /// The temporary side files of writes that were killed.
+    private(set) var leftovers: [String] = []
     /// Cassettes that are not checked themselves, but may refer to a checked side file, as a renamed or copied one
     /// does.
     private(set) var neighbours: [String] = []
@@ -30,6 +32,9 @@ package struct LintScope {
         }
         sort(found: found, named: named)
 
+        leftovers = cassettes.flatMap {
+            Disk.leftovers(in: Paths.join(Paths.folder(of: $0), SideFiles.folderName(for: $0)))
+        }
         let siblings = Self.entries(beside: named)
         findNeighbours(among: Self.entries(beside: sideFiles.compactMap(SideFiles.owner)))
         // Where the file system ignores case, only git can hold both names. Lint works without git too.

@@ -38,6 +38,7 @@ package struct Linter {
             unusedSideFiles.subtract(names.map { SideFiles.place(of: $0, beside: path) })
         }
         found += unusedSideFiles.map { Finding(.unusedSideFile, $0, "no cassette names this side file") }
+        found += scope.leftovers.map { Finding(.unusedSideFile, $0, "left by a write that was killed; delete it") }
         found += scope.partialFiles.map {
             Finding(.partial, $0, "left by a recording that failed; take what you need from it, and delete it")
         }

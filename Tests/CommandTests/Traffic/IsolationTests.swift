@@ -46,8 +46,12 @@ private let canIsolate = (try? Child.run(["unshare", "--map-root-user", "--net",
 
     @Test(.enabled(if: canIsolate)) func theCommandGetsTheSameSignalsAndDescriptorsAsWithout() throws {
         let script = "grep -E '^Sig(Blk|Ign)' /proc/self/status; ls /proc/self/fd; exit 9"
-        let isolated = try replay(["--isolate"], script: script)
-        #expect(try isolated.output == replay(script: script).output)
+        // One shell starts both, so that they inherit the same descriptors from the tests that run beside this one.
+        let both = #"$0 replay c.json -- sh -c "$1" >plain; $0 replay c.json --isolate -- sh -c "$1""#
+        let isolated = try Child.run(
+            ["sh", "-c", both, Child.cassette, script], in: folder.path, environment: ["CASSETTE_HOME": folder[".home"]]
+        )
+        #expect(try isolated.output == Disk.read(folder["plain"]).string)
         #expect(isolated.status == 9)
     }
 

@@ -47,13 +47,13 @@ import Testing
         #expect(try CassetteFile.load(fixture.path).rules == rules([.redact: "response.body.pin"]))
     }
 
-    @Test func nothingIsWrittenIfASecretCannotBeReshifted() throws {
+    @Test func nothingIsWrittenIfASecretCannotBeRemoved() throws {
         let fixture = try CassetteFixture()
         let api = FakeAPI(["/a": .json("{}", headers: ["X-Seen-tk_91aa77bc": "1"])])
         let report = try fixture.run(.record, api) { try $0.send("GET /a", ["X-Api-Key": "tk_91aa77bc"]) }
         #expect(
             report.problems.first?.includes(
-                "X_API_KEY could not be reshifted from a header's name in the response of interaction 1") == true)
+                "X_API_KEY could not be removed from a header's name in the response of interaction 1") == true)
         #expect(Paths.names(in: fixture.folder.path).isEmpty)
     }
 

@@ -1,0 +1,71 @@
+/// Finds the few cassettes of a large folder that may answer a request, so that not each is asked in turn.
+final class CassetteIndex: Sendable {
+    /// One recording, by the position of its cassette and its own position there.
+    private typealias Place = (cassette: Int, interaction: Int)
+
+    private struct State {
+        /// For each list of places, how many at its start have been played.
+        var playedCounts: [Bytes: Int] = [:]
+        /// The cassettes that answered last. A request may reach one of them through a value that it has linked.
+        var recent: [Int] = []
+    }
+
+    private let all: [OpenCassette]
+    /// The recordings by their route, and also by the exact spelling of their request.
+    private let places: [Bytes: [Place]]
+    /// The cassettes with a path that can match other paths.
+    private let withWildcards: [Int]
+    private let state: Locked<State> = Locked(State())
+
+    private static let recentLimit: Int = 32
+
+    init(_ all: [OpenCassette]) {
+        var places: [Bytes: [Place]] = [:]
+        for (position, cassette) in all.enumerated() {
+            for (index, interaction) in cassette.matcher.interactions.enumerated() {
+                for key in Self.keys(of: interaction.request) { places[key, default: []].append((position, index)) }
+            }
+        }
+        self.all = all
+        self.places = places
+        withWildcards = all.indices.filter { all[$0].matcher.hasWildcardRoutes }
+    }
+
+    /// Shows `take` each cassette that may answer, the likeliest first, until it returns a result.
+    /// - Parameter isUnplayed: Whether only recordings that have not been played are wanted.
+    func first<Result>(for request: HTTPRequest, isUnplayed: Bool, _ take: (OpenCassette) -> Result?) -> Result? {
+        var asked: Set<Int> = []
+        func ask(_ positions: some Sequence<Int>) -> Result? {
+            for position in positions where asked.insert(position).inserted {
+                guard let result = take(all[position]) else { continue }
+                state.withLock { $0.recent = [position] + $0.recent.filter { $0 != position }.prefix(Self.recentLimit) }
+                return result
+            }
+            return nil
+        }
+        for key in Self.keys(of: request) {
+            let list = isUnplayed ? unplayedPlaces(under: key) : places[key]?[...] ?? []
+            if let result = ask(list.lazy.map(\.cassette)) { return result }
+        }
+        return ask(state.withLock { $0.recent }) ?? ask(withWildcards)
+    }
+
+    func rewind() {
+        state.withLock { $0 = State() }
+    }
+
+    private func unplayedPlaces(under key: Bytes) -> ArraySlice<Place> {
+        guard let list = places[key] else { return [] }
+        let start = state.withLock { $0.playedCounts[key] ?? 0 }
+        let rest = list[start...].drop { all[$0.cassette].matcher.isPlayed($0.interaction) }
+        state.withLock { $0.playedCounts[key] = rest.startIndex }
+        return rest
+    }
+
+    private static func keys(of request: HTTPRequest) -> [Bytes] {
+        let route = RequestMatcher.route(of: request)
+        return [
+            Bytes(joining: [route, "\n", request.url.query ?? "", "\n", Bytes(request.body.bytes.fingerprint)]), route,
+        ]
+    }
+}
