@@ -49,10 +49,12 @@ public struct CassetteTrait: TestTrait, SuiteTrait, TestScoping {
             settings(test, testCase), turn: .wait(isExclusive: isExclusive ?? inherited ?? Self.isExclusiveByDefault))
         let outcome = await Outcome(in: session, of: function)
         let succeeded = outcome.thrown == nil && !outcome.hasIssues
-        for failure in await blocking({ session.finish(succeeded: succeeded) }) {
+        let failures = await blocking { session.finish(succeeded: succeeded) }
+        for failure in failures {
             Issue.record(Comment(rawValue: failure), sourceLocation: test.sourceLocation)
         }
-        if let error = outcome.thrown { throw error }
+        // The error of a missed request says nothing that the miss has not said.
+        if let error = outcome.thrown, failures.isEmpty || !session.isMiss(error) { throw error }
     }
 }
 

@@ -15,7 +15,7 @@ extension XCTestCase {
     ///   - timing: Whether responses take as long as they did when recorded.
     ///   - file: The test's source file.
     ///   - line: Where failures are shown.
-    /// - Throws: If the cassette is not found or does not load, or if an argument is not valid.
+    /// - Throws: If a named cassette is not found, if the cassette does not load, or if an argument is not valid.
     @discardableResult
     public func useCassette(
         _ name: String? = nil, in folder: URL? = nil, rules: [ReplayRule] = [], secrets: [ReplaySecret] = [],

@@ -43,6 +43,7 @@ package struct Comparison: Sendable {
                 old: context.rules.typed(before, of: old.request), new: context.rules.typed(after, of: old.request),
                 context: context)
             found = found + bodies.differences + rest.differences
+            found = found.regraded(by: old.models, from: before.body, to: after.body)
             body = bodies.merged
         }
         if !found.isEmpty || headers.holdsUsedValue || rest.mustBeStored {
@@ -54,6 +55,7 @@ package struct Comparison: Sendable {
             rest.merge(into: &response, bodyChanged: body != before.body)
             merged.response = response
             merged.error = new.error
+            merged.markUnseenFields(since: before)
         }
         differences = found.worstFirst
         self.merged = merged

@@ -45,6 +45,8 @@ package struct Difference: Equatable, Sendable {
     var replacement: Replacement?
     /// The other fields in which a report has found the same part changed. `count` includes them.
     package var otherFields: [FieldPath] = []
+    /// It is nil unless the app's models have graded it.
+    var models: ModelVerdict?
 
     package init(
         _ field: FieldPath, _ kind: Kind, _ severity: Severity = .values, old: String? = nil, new: String? = nil,
@@ -65,6 +67,7 @@ package struct Difference: Equatable, Sendable {
         let new = new ?? ""
         let what =
             switch kind {
+            case .changed where self.old == nil && self.new == nil: "changed"
             case .changed, .retyped: "\(old) → \(new)"
             case .added: "added: \(new)"
             case .removed: "removed, was \(old)"
@@ -77,7 +80,8 @@ package struct Difference: Equatable, Sendable {
         let place = example.map { count > 1 ? ", first at \($0)" : "at \($0)" } ?? ""
         let fields = otherFields.isEmpty ? "" : " in \(grouped(otherFields.count + 1)) fields"
         let places = (count > 1 ? "\(grouped(count)) places\(fields)" : "") + place
-        return (places.isEmpty ? what : "\(what) (\(places))").printable
+        let verdict = models.map { "; " + $0.text } ?? ""
+        return ((places.isEmpty ? what : "\(what) (\(places))") + verdict).printable
     }
 
     /// Two long texts are cut around the first place where they differ.

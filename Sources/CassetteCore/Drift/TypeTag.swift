@@ -1,6 +1,6 @@
 /// The field that says which kind of thing an element or an event is, as `"type": "function_call"` does.
 struct TypeTag {
-    private static let keys: [String] = [
+    static let keys: [String] = [
         "type", "__typename", "@type", "$type", "_type", "resourceType", "event", "kind", "object",
     ]
 

@@ -79,6 +79,7 @@ package final class Engine: Sendable {
         var report = state.withLock { $0.report }
         if options.reportsUnplayed { report.unplayed = cassettes.unplayed }
         handler.finish(succeeded: succeeded, in: self, willVerify: willVerify, report: &report)
+        options.expectations.finish(cassettes.files.first, options: options, succeeded: succeeded, report: &report)
         report.notes += UsageLog.append(cassettes, options: options)
         state.signal {
             $0.report = report

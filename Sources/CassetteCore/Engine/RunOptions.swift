@@ -47,8 +47,8 @@ package struct RunOptions: Sendable {
     package var dropsUnrequested: Bool = false
     /// Whether recording saves `rules` into the cassette.
     package var savesRules: Bool = false
-    /// Whether a recording with no request writes an empty cassette, so that its test can be replayed.
-    package var savesEmptyCassette: Bool = false
+    /// The models that a test expects of its responses. Every copy of the options shares them.
+    package let expectations: Expectations = Expectations()
     /// Whether `FILE.partial` is updated during the run. Otherwise it is written only if the run fails.
     package var keepsPartialFile: Bool = false
     package var reportsUnplayed: Bool = false

@@ -1,11 +1,11 @@
 /// An answer that stands in for the cassette's or the live API's, or a fault that wraps one. It is never recorded.
 package struct Stub: Sendable {
     /// The answers that a stub can build on. Each call may use up a recording or send the request, so make at most one.
-    package struct Fallbacks {
+    package struct Fallbacks: Sendable {
         /// Runs the rest of the handler chain, starting with the stub that was added before this one.
-        package let rest: () -> Answer
+        package let rest: @Sendable () -> Answer
         /// Runs the handler chain without any stubs. While recording, the live response is stored as it came.
-        package let unstubbed: () -> Answer
+        package let unstubbed: @Sendable () -> Answer
     }
 
     /// Returns nil to leave the request to the rest of the chain. It is called with no lock held.
@@ -39,9 +39,11 @@ package final class Stubs: Sendable {
     }
 
     /// - Parameter unstubbed: The handler chain after the stubs. It is told whether a stub will wrap its answer.
-    func answer(_ request: HTTPRequest, otherwise unstubbed: @escaping (_ isForStub: Bool) -> Answer) -> Answer {
+    func answer(_ request: HTTPRequest, otherwise unstubbed: @escaping @Sendable (_ isForStub: Bool) -> Answer)
+        -> Answer
+    {
         let active = state.withLock { $0.active }
-        func answer(from start: Int) -> Answer {
+        @Sendable func answer(from start: Int) -> Answer {
             for place in start..<active.count {
                 let fallbacks = Stub.Fallbacks(rest: { answer(from: place + 1) }, unstubbed: { unstubbed(true) })
                 if let found = active[place].stub.answer(request, fallbacks) { return found }

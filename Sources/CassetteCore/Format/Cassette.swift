@@ -43,6 +43,8 @@ package struct Interaction: Sendable {
     package var pace: [BodyPiece] = [] { didSet { source = nil } }
     package var isPinned: Bool { didSet { source = nil } }
     package var note: String? { didSet { source = nil } }
+    /// What each of the app's models reads of the response, by the model's name.
+    package var models: [String: ModelNeeds] = [:] { didSet { source = nil } }
     /// Its place in the file it was read from. That text is written back as long as nothing is changed.
     package internal(set) var source: JSONValue?
 
@@ -73,7 +75,7 @@ extension Interaction: Equatable {
     package static func == (left: Interaction, right: Interaction) -> Bool {
         left.request == right.request && left.response == right.response && left.error == right.error
             && left.milliseconds == right.milliseconds && left.isPinned == right.isPinned && left.note == right.note
-            && left.isOpen == right.isOpen && left.pace == right.pace
+            && left.isOpen == right.isOpen && left.pace == right.pace && left.models == right.models
     }
 }
 
@@ -91,6 +93,6 @@ extension Interaction {
             || response?.headers.contains { $0.isLatin1 } == true
             || response?.body.chunks?.contains { $0.awaited != nil } == true
             || response?.body.chunks != nil && response?.headers.isGRPC == true
-            || response?.trailers.all.isEmpty == false || isConversation
+            || response?.trailers.all.isEmpty == false || isConversation || !models.isEmpty
     }
 }

@@ -10,7 +10,7 @@ package struct CassetteReader {
     private static let bodyDepth: Int = 4
     private static let rootKeys: [Bytes] = ["cassette", "rules", "interactions"]
     private static let interactionKeys: [Bytes] = [
-        "request", "response", "ms", "error", "pinned", "note", "open", "cancelled", "pace", "messages",
+        "request", "response", "ms", "error", "pinned", "note", "open", "cancelled", "pace", "messages", "models",
     ]
     private static let bodyKeys: [String] = ["json", "text", "base64", "file", "chunks"]
     private static let messageKeys: [Bytes] = ["headers", "layout"] + bodyKeys.map { Bytes($0) }
@@ -65,6 +65,7 @@ package struct CassetteReader {
         interaction.isOpen = try isCancelled || file.flag("open", in: object) && interaction.error == nil
         if let pace = object["pace"] { interaction.pace = try file.array(pace, "pace").map(piece) }
         if let messages = object["messages"] { try readMessages(messages, into: &interaction) }
+        if let models = object["models"] { interaction.models = try file.models(models) }
         interaction.source = object
         return interaction
     }

@@ -32,6 +32,15 @@ extension BodyPiece {
     private static let slowMilliseconds: Int = 250
     private static let mostPieces: Int = 50
 
+    /// The size of the pieces in which a body arrives so that its progress can be seen: about a tenth of it.
+    static func progressStep(of byteCount: Int) -> Int { max(1024, byteCount / 10 + 1) }
+
+    /// Pieces with no waits between them, for a body that came too fast for its pace to be stored.
+    static func evenPace(of byteCount: Int) -> [BodyPiece] {
+        let step = progressStep(of: byteCount)
+        return stride(from: 0, to: byteCount, by: step).map { _ in BodyPiece(milliseconds: 0, byteCount: step) }
+    }
+
     /// The pace of a body whose reads had these sizes, at these times since the head.
     static func pace(ofSizes sizes: [Int], at times: [Int]) -> [BodyPiece] {
         guard let total = times.last, total >= slowMilliseconds, sizes.count > 1 else { return [] }

@@ -122,7 +122,7 @@ final class Recorder: ModeHandler {
         let interactions = all.map(\.interaction)
         defer { report.problems = (report.problems + state.withLock { $0.refusals.sorted() }).map(redacted) }
         guard interactions.contains(where: { $0.response != nil }) else {
-            return explainEmptyRecording(all, succeeded: succeeded, report: &report)
+            return explainEmptyRecording(all, report: &report)
         }
 
         do {
@@ -152,18 +152,13 @@ final class Recorder: ModeHandler {
         }
     }
 
-    private func explainEmptyRecording(_ all: [CapturedExchange], succeeded: Bool, report: inout RunReport) {
+    private func explainEmptyRecording(_ all: [CapturedExchange], report: inout RunReport) {
         if !all.isEmpty, partialFileWriter != nil { unlink(file.path + CassetteFile.partialSuffix) }
         report.problems += Self.failureMessages(all)
         if all.contains(where: { $0.failure == nil }) {
             report.problems.append("the client gave up before any response came")
         }
-        var note = "nothing \(recordsOnlyMissing ? "new " : "")was recorded, so \(file.path) was not written"
-        if options.savesEmptyCassette, succeeded, report.problems.isEmpty, !Paths.exists(file.path) {
-            note = "nothing was recorded, so \(file.path) is empty"
-            do { try CassetteFile.overwrite(file.path, with: Cassette()) } catch { report.problems.append("\(error)") }
-        }
-        report.notes.append(note)
+        report.notes.append("nothing \(recordsOnlyMissing ? "new " : "")was recorded, so \(file.path) was not written")
         if !all.isEmpty {
             report.notes.append("a run of only failures is taken for an outage; to test one, use a stub")
         } else if file.cassette.interactions.isEmpty, report.problems.isEmpty {
@@ -180,6 +175,7 @@ final class Recorder: ModeHandler {
                 keeping: readRequests)
             done = merge
             try merge.redactor.check(merge.cassette, for: file.path, replacing: current.cassette)
+            try options.expectations.requireDecoding(of: merge.cassette)
             return merge.didChange ? merge.cassette : nil
         }
         unlink(file.path + CassetteFile.partialSuffix)

@@ -26,10 +26,12 @@ extension Refresher {
         var cassette = file.cassette
         cassette.rules = cassette.rules + learned + options.rules.aboutSecrets
         var didChange = !learned.all.isEmpty
-        let shown = recorded.map(redactor.redact)
+        var shown = recorded.map(redactor.redact)
         if shown.contains(where: \.isModified) {
             result.warning = "it holds a secret; 'cassette lint --fix' redacts it"
         }
+        let modelChecks = options.expectations.checks(of: shown)
+        shown = modelChecks.learned()
         let sent = Set(attempts.filter { (try? $0.value.outcome.get()) != nil }.map(\.key))
         let transient = TransientRecordings(shown, rules: rules, wasSent: sent.contains)
         let followedURLs = FollowedURLs(recorded)
@@ -47,8 +49,10 @@ extension Refresher {
                     issued.keepsIssuedValues(index, becoming: $0)
                         && followedURLs.areStillReached(recorded[index], at: index, becoming: $0)
                 }
+                modelChecks.regrade(&entry, at: index, live: live.response, redactor: redactor)
                 if let new, new != shown[index].response {
                     cassette.interactions[index].response = new
+                    cassette.interactions[index].markUnseenFields(since: shown[index].response)
                     didChange = true
                 }
             }
@@ -155,6 +159,7 @@ extension Refresher {
                 for (index, ours) in cassette.interactions.enumerated()
                 where ours.isModified && !latest.interactions[index].isPinned {
                     latest.interactions[index].response = ours.response
+                    latest.interactions[index].markUnseenFields(since: current.cassette.interactions[index].response)
                 }
                 latest.rules = latest.rules + cassette.rules
                 return latest

@@ -65,7 +65,7 @@ extension Difference {
         let detail = hasTypes || isOfType ? "\(old ?? "") \(new ?? "")" : ""
         return Report.Row(
             Report.Level(severity), field: field.description, summary,
-            change: "\(severity) \(kind) \(field.anyElement) \(detail)")
+            change: "\(severity) \(kind) \(field.anyElement) \(detail) \(models?.text ?? "")")
     }
 }
 

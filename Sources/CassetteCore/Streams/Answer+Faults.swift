@@ -45,14 +45,14 @@ private struct ThrottledStream: ForwardingStream {
     let client: any PartStream
     let bytesPerSecond: Int
 
-    /// Splits the data into twenty pieces a second, so that it arrives steadily.
+    /// Splits the data into twenty pieces a second, or more if that would be too few to show progress.
     func send(_ part: MessagePart) {
         if case .message(let message) = part { pause(milliseconds: message.bytes.count * 1000 / bytesPerSecond) }
         guard case .data(let bytes) = part else { return client.send(part) }
-        let size = max(1, bytesPerSecond / 20)
+        let size = max(1, min(bytesPerSecond / 20, BodyPiece.progressStep(of: bytes.count)))
         for start in stride(from: 0, to: bytes.count, by: size) where !isCancelled {
             let piece = bytes.slice(from: start, to: min(start + size, bytes.count))
-            pause(milliseconds: piece.count * 1000 / bytesPerSecond)
+            pause(milliseconds: (start + piece.count) * 1000 / bytesPerSecond - start * 1000 / bytesPerSecond)
             client.send(.data(piece))
         }
     }

@@ -59,9 +59,10 @@ package struct Reply: Sendable {
     }
 
     /// Cuts the body into the pieces that it arrived in. The last piece takes whatever an edit has added.
-    mutating func divideBody(into pace: [BodyPiece]) {
-        guard !pace.isEmpty, response.body.chunks == nil else { return }
+    mutating func divideBody(into recorded: [BodyPiece]) {
         var rest = response.body.bytes
+        let pace = recorded.isEmpty ? BodyPiece.evenPace(of: rest.count) : recorded
+        guard !pace.isEmpty, response.body.chunks == nil else { return }
         let chunks = pace.enumerated().map { index, piece in
             let count = index == pace.count - 1 ? rest.count : min(piece.byteCount, rest.count)
             defer { rest = rest.slice(from: count) }

@@ -37,6 +37,9 @@ package struct Miss: Sendable, CustomStringConvertible {
     /// The explanation. It names the cassette, the nearest recording, the fields that differ and the next step.
     package let description: String
 
+    /// It is equal for a request and its retries, even if each has a new time or id.
+    package var retryKey: String { GeneratedPart.masking(Bytes(description)).string }
+
     package init(title: String, description: String) {
         self.title = title
         self.description = description

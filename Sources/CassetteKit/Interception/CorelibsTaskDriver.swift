@@ -101,6 +101,13 @@
             if behaviour.hasCompletionHandler || task is URLSessionDownloadTask {
                 if content.isEmpty { content = data } else { content.append(data) }
             }
+            let total = Int64(content.count)
+            let expected = task.countOfBytesExpectedToReceive
+            if task is URLSessionDownloadTask {
+                internals.setBytesReceived(total, of: task)
+                task.progress.totalUnitCount = expected
+                task.progress.completedUnitCount = total
+            }
             guard let observer else { return }
             if let task = task as? URLSessionDataTask, let delegate = observer as? any URLSessionDataDelegate {
                 session.delegateQueue.addOperation { [session] in
@@ -109,11 +116,6 @@
             } else if let task = task as? URLSessionDownloadTask,
                 let delegate = observer as? any URLSessionDownloadDelegate
             {
-                let total = Int64(content.count)
-                let expected = task.countOfBytesExpectedToReceive
-                internals.setBytesReceived(total, of: task)
-                task.progress.totalUnitCount = expected
-                task.progress.completedUnitCount = total
                 session.delegateQueue.addOperation { [session] in
                     delegate.urlSession(
                         session, downloadTask: task, didWriteData: Int64(data.count), totalBytesWritten: total,
@@ -146,7 +148,7 @@
             AnsweredChallenge.$isFinishing.withValue(true) { loader.client?.urlProtocolDidFinishLoading(loader) }
         }
 
-        func fail(_ error: URLError) {
+        func fail(_ error: any Error) {
             guard let loader else { return }
             internals.setError(error, of: task)
             loader.client?.urlProtocol(loader, didFailWithError: error)

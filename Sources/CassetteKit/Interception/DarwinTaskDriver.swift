@@ -65,7 +65,7 @@ final class DarwinTaskDriver: TaskDriver, @unchecked Sendable {
         if let loader { loader.client?.urlProtocolDidFinishLoading(loader) }
     }
 
-    func fail(_ error: URLError) {
+    func fail(_ error: any Error) {
         if let loader { loader.client?.urlProtocol(loader, didFailWithError: error) }
     }
 }

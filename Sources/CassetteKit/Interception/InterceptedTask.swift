@@ -11,7 +11,7 @@ final class InterceptedTask: @unchecked Sendable {
         case release(HTTPURLResponse)
         case bytes(Bytes)
         case end
-        case fail(URLError)
+        case fail(any Error)
     }
 
     /// A redirect or a challenge. It is kept from the app until it is clear that no further hop follows.

@@ -22,7 +22,7 @@ protocol TaskDriver: AnyObject, Sendable {
     /// never runs `work`.
     func afterDelegate(_ work: @escaping @Sendable () -> Void) -> Bool
     func finish()
-    func fail(_ error: URLError)
+    func fail(_ error: any Error)
 
     typealias Continuation<Value> = @Sendable (Value) -> Void
 }

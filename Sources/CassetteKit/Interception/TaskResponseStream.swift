@@ -28,6 +28,8 @@ final class TaskResponseStream: PartStream, Sendable {
             try URLSessionUpstream.$silenceMilliseconds.withValue(timeoutMilliseconds) { try answer.send(to: self) }
             // If the answer returned without an end, the end of the test has stopped it. Otherwise this does nothing.
             finish(with: .fail(URLError(.cancelled, "the request's test has ended", url: url)))
+        } catch RequestFailure.simulated(_, exactly: let given as GivenError) {
+            finish(with: .fail(given.error))
         } catch {
             finish(with: .fail((error as? RequestFailure).map { URLError($0, url: url) } ?? URLError(.unknown)))
         }

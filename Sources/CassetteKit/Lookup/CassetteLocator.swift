@@ -5,15 +5,21 @@ struct CassetteLocator {
     /// The test that has used each path in this process. The keys are in lower case, so that clashes of case are found.
     private static let claims: Locked<[String: (path: String, test: String?)]> = Locked([:])
 
+    enum Location {
+        case stubsOnly
+        case file(String)
+        /// The test's own cassette does not exist. That is a failure only if the test sends something.
+        case missing(MissingCassette)
+    }
+
     let settings: Settings
 
-    /// Returns nil if the session has only stubs. A recording always goes to the first folder, even if another has the
-    /// file.
-    func path(for access: Mode.FileAccess) throws -> String? {
+    /// A recording always goes to the first folder, even if another has the file.
+    func location(for access: Mode.FileAccess) throws -> Location {
         let name: String
         var test: String?
         switch settings.source {
-        case .stubsOnly: return nil
+        case .stubsOnly: return .stubsOnly
         case .named(let given): name = try Self.fileName(given)
         case .own(let given, let owner):
             name = given + ".json"
@@ -24,7 +30,7 @@ struct CassetteLocator {
             try Self.checkSpelling(of: name, in: folder)
             let path = Paths.join(folder, name)
             if access == .create || Paths.exists(path) {
-                return try Self.claim(path, for: test)
+                return .file(try Self.claim(path, for: test))
             }
             tried.append(path)
         }
@@ -42,11 +48,12 @@ struct CassetteLocator {
                     .couldNotRun,
                     "cannot refresh \(path), which is in the test bundle. Set CASSETTE_DIR to its source folder")
             }
-            return path
+            return .file(path)
         }
-        throw CassetteError(
-            .badInput,
-            "there is no cassette \(name). Tried:\(listed(tried))\nTo record it, run the test with CASSETTE_RECORD=1.")
+        let missing = MissingCassette(
+            name: name, tried: tried, folders: writableFolders, sourceFile: settings.sourceFile)
+        guard test != nil else { throw CassetteError(.badInput, missing.message()) }
+        return .missing(missing)
     }
 
     private var writableFolders: [String] {
@@ -122,5 +129,15 @@ struct CassetteLocator {
     private static func clash(_ path: String, _ other: String) -> CassetteError {
         CassetteError(
             .badInput, "\(path) and \(other) differ only by case, which some file systems ignore. Rename one of them")
+    }
+}
+
+extension CassetteLocator.Location {
+    var path: String? {
+        if case .file(let path) = self { path } else { nil }
+    }
+
+    var missing: MissingCassette? {
+        if case .missing(let missing) = self { missing } else { nil }
     }
 }

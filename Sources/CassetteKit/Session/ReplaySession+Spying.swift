@@ -19,7 +19,7 @@ extension ReplaySession {
     public func waitForRequest(matching predicate: RequestPredicate = .any, timeout: Duration = .seconds(10))
         async throws -> SentRequest
     {
-        if let mistake = predicate.mistake { throw CassetteError(.badInput, mistake) }
+        if let mistake = predicate.mistake { throw ReplayError(mistake) }
         let matches = test(for: predicate)
         let deadline = uptimeMilliseconds() + timeout.wholeMilliseconds
         repeat {
@@ -29,14 +29,14 @@ extension ReplaySession {
             let found = await blocking { [engine] in engine.waitForRequest(milliseconds: slice, where: matches) }
             if let found { return SentRequest(found, engine: engine) }
         } while uptimeMilliseconds() < deadline
-        throw CassetteError(
-            .couldNotRun,
+        throw ReplayError(
             "no request matched \(predicate.text) within \(timeout). Sent:" + listed(requests.map(\.description)))
     }
 
     /// The response body of the first recording whose request matches. No request is made.
     public func recordedBody(for predicate: RequestPredicate = .any) throws -> Data {
-        if let mistake = predicate.mistake { throw CassetteError(.badInput, mistake) }
+        if let mistake = predicate.mistake { throw ReplayError(mistake) }
+        if let missingCassette { throw ReplayError(missingCassette.message()) }
         let matches = test(for: predicate)
         var isFound = false
         // Only the first is read, so only the first counts as used.
@@ -50,8 +50,8 @@ extension ReplaySession {
                 "\($0.request.title): \($0.outcome)"
             }
             let place = engine.cassettes.files.first?.path ?? "a session with no cassette"
-            throw CassetteError(
-                .badInput, "no response in \(place) matches \(predicate.text). Recorded:" + listed(recorded))
+            throw ReplayError(
+                "no response in \(place) matches \(predicate.text). Recorded:" + listed(recorded))
         }
         return response.body.bytes.data
     }

@@ -10,12 +10,32 @@ extension ReplaySession {
         ]
     }
 
+    /// Whether the error is the one that a request of this session got for being a miss.
+    package func isMiss(_ error: any Error) -> Bool {
+        (error as? URLError)?.code == .resourceUnavailable
+            && engine.misses.contains { $0.description == error.localizedDescription }
+    }
+
+    /// Returns one failure for each request that nothing answered, however often the app has tried it.
+    /// - Parameter idleStubs: The stubs that answered nothing. One of them may have been meant for a miss.
+    func missFailures(_ misses: [Miss], idleStubs: [String]) -> [String] {
+        let idleStubList = idleStubs.isEmpty ? "" : "\nStubs that matched no request:" + listed(idleStubs)
+        let counts = Dictionary(grouping: misses, by: \.retryKey).mapValues(\.count)
+        let distinct = misses.distinct(by: \.retryKey)
+        if let missingCassette, !distinct.isEmpty {
+            let causes = distinct.map { String($0.description.prefix { $0 != "\n" }) }
+            return [(causes + [missingCassette.message(after: engine.requests)]).joined(separator: "\n") + idleStubList]
+        }
+        return distinct.map { miss in
+            let count = counts[miss.retryKey] ?? 1
+            return miss.description + (count > 1 ? "\n  It was missed \(grouped(count)) times." : "") + idleStubList
+        }
+    }
 }
 
 extension RunReport {
-    /// Prints what does not fail the test, and returns what does.
-    /// - Parameter idleStubs: The stubs that answered nothing. One of them may have been meant for a miss.
-    func announce(idleStubs: [String]) -> [String] {
+    /// Prints what does not fail the test, and returns what does, apart from the misses.
+    func announce() -> [String] {
         for note in notes { Console.note(note) }
         for result in refreshes where result.severity != .breaking {
             // A test that only posts, or only stubs, has nothing to verify, and must not fail every nightly run.
@@ -24,8 +44,6 @@ extension RunReport {
             Console.note(
                 "\(text)\n  \(Report(refreshing: [result]).summary)\(isIdle ? ", so nothing was verified" : "")")
         }
-        let idleStubList = idleStubs.isEmpty ? "" : "\nStubs that matched no request:" + listed(idleStubs)
-        return misses.map { $0.description + idleStubList } + problems
-            + TextReport(Report(refreshing: refreshes.filter { $0.severity == .breaking })).fileTexts
+        return problems + TextReport(Report(refreshing: refreshes.filter { $0.severity == .breaking })).fileTexts
     }
 }

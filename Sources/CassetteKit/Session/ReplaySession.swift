@@ -14,12 +14,14 @@ public final class ReplaySession: Sendable {
         var failures: [String] = []
         var stubs: [StubHandle] = []
         var servedOrigins: Set<String> = []
+        var modelNames: ModelNames = ModelNames()
     }
 
     let engine: Engine
     let storageUndoLog: StorageUndoLog = StorageUndoLog()
     let settings: Settings
     let turn: Turn
+    let missingCassette: MissingCassette?
     private let state: Locked<State> = Locked(State())
 
     /// - Parameter turn: It ends with the session, or at once if the session cannot start.
@@ -27,12 +29,14 @@ public final class ReplaySession: Sendable {
         do {
             try Interception.require()
             var options = try settings.engineOptions()
-            let path = try CassetteLocator(settings: settings).path(for: options.mode.fileAccess)
+            let location = try CassetteLocator(settings: settings).location(for: options.mode.fileAccess)
+            let path = location.path
             options.rules = try options.rules.loadingDescriptors(from: path.map(Paths.folder) ?? ".")
             engine = try Engine(paths: path.map { [$0] } ?? [], options: options)
+            missingCassette = location.missing
         } catch {
             turn.end()
-            throw error
+            throw ReplayError("\(error)")
         }
         self.settings = settings
         self.turn = turn
@@ -46,8 +50,8 @@ public final class ReplaySession: Sendable {
         get throws {
             switch SessionRegistry.current {
             case .session(let session): session
-            case .ambiguous(let sessions): throw CassetteError(.badInput, SessionRegistry.ambiguity(among: sessions))
-            case .outside, .probe: throw CassetteError(.badInput, SessionRegistry.noCassette)
+            case .ambiguous(let sessions): throw ReplayError(SessionRegistry.ambiguity(among: sessions))
+            case .outside, .probe: throw ReplayError(SessionRegistry.noCassette)
             }
         }
     }
@@ -102,7 +106,10 @@ public final class ReplaySession: Sendable {
         storageUndoLog.undoAll()
         let idleStubs = last.stubs.filter { $0.callCount == 0 }.map(\.text)
         // A mistake in the test comes before the misses that it causes.
-        return (failures + report.announce(idleStubs: idleStubs)).distinct(by: \.self)
+        let all = (failures + missFailures(report.misses, idleStubs: idleStubs) + report.announce()).distinct(
+            by: \.self)
+        RunSummary.add(report, of: self, failures: succeeded ? all : all + ["its test failed"])
+        return all
     }
 
     var hasEnded: Bool { state.withLock { $0.hasEnded } }
@@ -140,6 +147,10 @@ public final class ReplaySession: Sendable {
         state.withLock { $0.stubs.append(stub) }
     }
 
+    func modelName(of type: Any.Type) -> String {
+        state.withLock { $0.modelNames.name(of: type) }
+    }
+
     /// Runs `cleanUp` when the session ends, or now if it has.
     func atEnd(_ cleanUp: @escaping @Sendable () -> Void) {
         let hasEnded = state.withLock { state in
@@ -149,7 +160,7 @@ public final class ReplaySession: Sendable {
         if hasEnded { cleanUp() }
     }
 
-    /// The queue on which requests are answered once a stub may block or run one of the test's closures.
+    /// The queue on which requests are answered once a predicate runs one of the test's closures.
     var closureQueue: DispatchQueue? { state.withLock { $0.closureQueue } }
 
     func expectClosures() {

@@ -22,6 +22,8 @@ package struct Settings: Sendable {
     package var environment: [String: String]
     /// Whether the framework runs no other test in this process meanwhile.
     package var runsAlone: Bool = false
+    /// Whether the session belongs to no test, and so also answers the tests that have none.
+    var isProcessWide: Bool = false
 
     package init(
         _ source: Source, folder: URL? = nil, rules: [ReplayRule] = [], secrets: [ReplaySecret] = [],
@@ -56,9 +58,12 @@ package struct Settings: Sendable {
         // The log lasts for one test, and one that forgot requests would make the test's counts wrong.
         options.requestLogLimit = .max
         options.usageLogPath = environment[UsageLog.variable]
-        if case .own = source {
-            options.dropsUnrequested = true
-            options.savesEmptyCassette = true
+        if case .own = source { options.dropsUnrequested = true }
+        if isProcessWide {
+            // A preview or a demo may never end its session, which is when a test's misses are reported.
+            options.observer = { event in
+                if case .miss(let miss) = event { Console.note(miss.description) }
+            }
         }
         for rule in rules { try options.rules.add(rule.kind, rule.text) }
         options.secrets = NamedSecrets(environment: environment)

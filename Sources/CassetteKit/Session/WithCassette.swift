@@ -1,6 +1,6 @@
 import CassetteCore
 
-/// Runs `body` with a cassette, with no test framework: for previews, Quick and scripts.
+/// Runs `body` with a cassette, with no test framework.
 ///
 /// The arguments are those of `useCassette`. A recording is saved unless `body` throws.
 /// - Throws: If the cassette does not load, or after `body` if a request was a miss or a refresh found breaking drift.
@@ -57,21 +57,17 @@ extension ReplaySession {
         do {
             value = try await SessionRegistry.$scoped.withValue(self) { try await body(self) }
         } catch {
-            throw Self.error(from: await blocking { self.finish(succeeded: false) }) ?? error
+            // The failures replace the body's own error, which is usually just a consequence.
+            throw ReplayError(failures: await blocking { self.finish(succeeded: false) }) ?? error
         }
-        if let error = Self.error(from: await blocking({ self.finish(succeeded: true) })) { throw error }
+        if let error = ReplayError(failures: await blocking({ self.finish(succeeded: true) })) { throw error }
         return value
     }
 
     fileprivate func run<Value>(_ body: (ReplaySession) throws -> Value) throws -> Value {
         let result = Result { try SessionRegistry.$scoped.withValue(self) { try body(self) } }
         let succeeded = if case .success = result { true } else { false }
-        if let error = Self.error(from: finish(succeeded: succeeded)) { throw error }
+        if let error = ReplayError(failures: finish(succeeded: succeeded)) { throw error }
         return try result.get()
-    }
-
-    /// Joins the failures into one error. It replaces the body's own error, which is usually just a consequence.
-    private static func error(from failures: [String]) -> (any Error)? {
-        failures.isEmpty ? nil : CassetteError(.couldNotRun, failures.joined(separator: "\n\n"))
     }
 }

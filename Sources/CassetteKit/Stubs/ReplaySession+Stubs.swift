@@ -24,18 +24,45 @@ extension ReplaySession {
     @discardableResult
     public func stub(_ predicate: RequestPredicate, with reply: StubReply) -> StubHandle {
         if let mistake = reply.mistake { fail("the stub for \(predicate.text) cannot answer: \(mistake)") }
-        return add(predicate) { _, _ in reply }
+        // While recording, `.recorded` waits for the live response, and must not hold up other requests meanwhile.
+        return add(predicate) { [waits = engine.stubsMayBlock] _, call in
+            guard waits else { return reply.answer(call) }
+            return .stream { client throws(RequestFailure) in try reply.answer(call).send(to: client) }
+        }
     }
 
     /// Answers matching requests with what a closure returns. If it throws, the request and the test fail.
     ///
-    /// A session's closures run one at a time, off the main thread. To be slow, return a `delayed(by:)` reply.
+    /// Each call runs on a thread of its own, so a slow one holds up no other request.
     @discardableResult
     public func stub(_ predicate: RequestPredicate, with reply: @escaping @Sendable (SentRequest) throws -> StubReply)
         -> StubHandle
     {
-        expectClosures()
-        return add(predicate) { try reply(SentRequest($0, engine: $1)) }
+        add(predicate) { request, call in
+            .stream { client throws(RequestFailure) in
+                try StubReply(making: { try reply(request) }).answer(call).send(to: client)
+            }
+        }
+    }
+
+    /// Answers matching requests with what an asynchronous closure returns. It is cancelled with its request.
+    ///
+    ///     replay.stub(.path("/cart")) { request in
+    ///         .json(await store.cart(of: request.query("user")))
+    ///     }
+    @discardableResult
+    public func stub(
+        _ predicate: RequestPredicate, with reply: @escaping @Sendable (SentRequest) async throws -> StubReply
+    ) -> StubHandle {
+        add(predicate) { [self] request, call in
+            .stream { client throws(RequestFailure) in
+                let result = Locked<StubReply?>(nil)
+                let task = Task { await self.run(reply, for: request, into: result) }
+                client.wait(for: result) { $0 != nil }
+                guard let chosen = result.withLock({ $0 }) else { return task.cancel() }
+                try chosen.answer(call).send(to: client)
+            }
+        }
     }
 
     /// Leaves every further request to the cassette.
@@ -43,10 +70,26 @@ extension ReplaySession {
         engine.stubs.removeAll()
     }
 
+    /// Runs an asynchronous closure in this session's scope, so that its own requests come here too.
+    private func run(
+        _ reply: @Sendable (SentRequest) async throws -> StubReply, for request: SentRequest,
+        into result: Locked<StubReply?>
+    ) async {
+        let chosen: StubReply
+        do {
+            chosen = try await SessionRegistry.$scoped.withValue(self) { try await reply(request) }
+        } catch {
+            chosen = StubReply(making: { throw error })
+        }
+        result.signal { $0 = chosen }
+    }
+
     private func add(
-        _ predicate: RequestPredicate, _ reply: @escaping @Sendable (HTTPRequest, Engine) throws -> StubReply
-    ) -> StubHandle {
-        if predicate.hasClosure || engine.stubsMayBlock { expectClosures() }
+        _ predicate: RequestPredicate, _ answer: @escaping @Sendable (SentRequest, StubReply.Call) -> Answer
+    )
+        -> StubHandle
+    {
+        if predicate.hasClosure { expectClosures() }
         let matches = test(for: predicate)
         let turns = Locked(0)
         let stub = Stub { [engine] request, fallbacks in
@@ -62,8 +105,8 @@ extension ReplaySession {
                 engine.note(miss)
                 return .failure(.miss(miss))
             }
-            let chosen = StubReply(making: { try reply(request, engine) })
-            return chosen.answer(StubReply.Call(turn: turn, fallbacks: fallbacks, fail: fail))
+            let call = StubReply.Call(turn: turn, fallbacks: fallbacks, fail: fail)
+            return answer(SentRequest(request, engine: engine), call)
         }
         let handle = StubHandle(text: predicate.text, id: engine.stubs.add(stub), stubs: engine.stubs, turns: turns)
         remember(handle)

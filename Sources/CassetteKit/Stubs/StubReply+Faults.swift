@@ -17,6 +17,13 @@ extension StubReply {
         StubReply { _ in .failure(.simulated(.connectionLost, exactly: URLError(code))) }
     }
 
+    /// Fails with an error of the app's own, or with a whole `URLError`. The app gets that very value.
+    ///
+    ///     replay.stub(.path("/pay"), with: .error(PaymentError.cardDeclined))
+    public static func error(_ error: any Error) -> StubReply {
+        StubReply { _ in .failure(.simulated(.connectionLost, exactly: GivenError(error: error))) }
+    }
+
     /// This reply after a wait. A wait past the request's timeout ends in `URLError.timedOut`, as it would live.
     public func delayed(by delay: Duration) -> StubReply {
         wrapping { answer, _ in answer.delayed(milliseconds: delay.wholeMilliseconds) }
@@ -40,4 +47,9 @@ extension StubReply {
     private static func failure(_ error: TransportError) -> StubReply {
         StubReply { _ in .failure(.simulated(error)) }
     }
+}
+
+/// Marks an error that must reach the app unchanged.
+struct GivenError: Error {
+    let error: any Error
 }

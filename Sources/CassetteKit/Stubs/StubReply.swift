@@ -2,7 +2,7 @@ import CassetteCore
 
 /// What a stub answers: a response, a failure, or the recorded response with a change.
 public struct StubReply: Sendable {
-    struct Call {
+    struct Call: Sendable {
         /// How many requests this reply has answered before, in this stub.
         var turn: Int
         let fallbacks: Stub.Fallbacks

@@ -69,6 +69,10 @@ enum CassetteDiff {
             old.request == new.request ? [] : Comparison.differences(from: old.request, to: new.request, rules: rules)
         var remarks = old.isPinned == new.isPinned ? [] : [new.isPinned ? "now pinned" : "no longer pinned"]
         if old.note != new.note { remarks.append(new.note.map { "note: " + $0.shortened(to: 200) } ?? "note removed") }
+        let models = Set(old.models.keys).union(new.models.keys).filter { old.models[$0] != new.models[$0] }
+        remarks += models.sorted().map {
+            "what \($0) reads " + (new.models[$0] == nil ? "is no longer listed" : "was updated")
+        }
         guard !comparison.differences.isEmpty || !requestChanges.isEmpty || !remarks.isEmpty else { return nil }
         var shown = comparison.merged
         if !requestChanges.isEmpty { shown.request = new.request }

@@ -2,8 +2,8 @@ import CassetteCore
 
 /// Decides what becomes of one interaction, given its three versions.
 ///
-/// A request and its answer go together, as a mix of two recordings is one that the API never gave. The note and
-/// the pin are merged by themselves.
+/// A request and its answer go together, as a mix of two recordings is one that the API never gave. The note,
+/// the pin and what each model reads are merged by themselves.
 struct InteractionMerge {
     let rules: Rules
 
@@ -27,6 +27,11 @@ struct InteractionMerge {
         }
         if merged.note != note { merged.note = note }
         if merged.isPinned != isPinned { merged.isPinned = isPinned }
+        for name in Set(ours.models.keys).union(theirs.models.keys) {
+            // If both sides changed a list, either will do, because replay finds out whether it is stale.
+            let needs = threeWay(base?.models[name], ours.models[name], theirs.models[name]) ?? merged.models[name]
+            if merged.models[name] != needs { merged.models[name] = needs }
+        }
         return .merged(merged)
     }
 

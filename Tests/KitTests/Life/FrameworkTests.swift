@@ -76,7 +76,7 @@ import TestSupport
     @Test(arguments: ChildTests.allCases) func recordingPointsOutAClientThatIsNotCaught(child: ChildTests) throws {
         let origin = try Origin { _ in .json("{}") }
         let (_, log) = try child.run("Uncaught", api: origin.url, in: folder, .record)
-        #expect(log.includes("Uncaught.json is empty"), "\(log)")
+        #expect(log.includes("Uncaught.json was not written"), "\(log)")
         #expect(log.includes("its client is not caught"), "\(log)")
     }
 

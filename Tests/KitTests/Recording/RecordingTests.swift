@@ -54,14 +54,14 @@ import TestSupport
     }
 
     @Test(arguments: [Variables.record, .missing])
-    func aTestThatSendsNothingReplaysOnceItIsRecorded(variables: Variables) async throws {
+    func aTestThatSendsNothingWritesNoCassetteAndErasesNone(variables: Variables) async throws {
         try await ask(under: variables)
         _ = await errorMessage { try await folder.session(variables, source: own) { _ in throw CancellationError() } }
         #expect(!folder.has("c.json"))
 
         for variables in [variables, [:], .check, .refresh] { try await ask(under: variables, source: own) }
-        #expect(try folder.recorded().isEmpty)
-        #expect(await errorMessage { try await ask("/a", under: [:], source: own) }.includes("it has no interactions"))
+        #expect(!folder.has("c.json"))
+        #expect(await errorMessage { try await ask("/a", under: [:], source: own) }.includes("there is no cassette"))
 
         try await ask("/a", under: variables, source: own)
         try await ask(under: variables, source: own)

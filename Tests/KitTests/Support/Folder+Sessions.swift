@@ -7,6 +7,7 @@ typealias Variables = [String: String]
 extension Variables {
     static let record = ["CASSETTE_RECORD": "1"]
     static let missing = ["CASSETTE_RECORD": "missing"]
+    static let learn = ["CASSETTE_LEARN": "1"]
     static let check = ["CASSETTE_REFRESH": "check"]
     static let refresh = ["CASSETTE_REFRESH": "1"]
 }

@@ -15,6 +15,7 @@ final class Observer: NSObject, URLSessionDataDelegate, URLSessionDownloadDelega
     private struct State {
         var events: [String] = []
         var pieces: [String] = []
+        var progress: [Int64] = []
         var continuation: CheckedContinuation<Void, Never>?
     }
 
@@ -28,6 +29,8 @@ final class Observer: NSObject, URLSessionDataDelegate, URLSessionDownloadDelega
     /// Consecutive pieces of data count as one event, because TCP may split or join them anywhere.
     var events: [String] { state.withLock { $0.events } }
     var pieces: [String] { state.withLock { $0.pieces } }
+    /// How many bytes of a download had been written at each callback.
+    var progress: [Int64] { state.withLock { $0.progress } }
 
     /// Runs one task to its end in a session of its own.
     @discardableResult
@@ -109,6 +112,7 @@ final class Observer: NSObject, URLSessionDataDelegate, URLSessionDownloadDelega
         _ session: URLSession, downloadTask: URLSessionDownloadTask, didWriteData bytesWritten: Int64,
         totalBytesWritten: Int64, totalBytesExpectedToWrite: Int64
     ) {
+        state.withLock { $0.progress.append(totalBytesWritten) }
         note("wrote", "\(totalBytesWritten) of \(totalBytesExpectedToWrite)", replaces: true)
     }
 

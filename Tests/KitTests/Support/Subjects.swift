@@ -11,6 +11,19 @@ private func signIn(_ replay: ReplaySession) async {
     await replay.urlSession.post("\(api)/\(tenant)/login", json: #"{"nonce":"\#(UUID())"}"#)
 }
 
+/// Starts a session as a preview does. It would take the requests of other tests, so it needs a process of its own.
+private func preview() async throws {
+    let replay = try ReplaySession.start("shared")
+    print("answers:", await [URLSession.shared.get(api + "/price"), Singleton.shared.get(api + "/price")])
+    try replay.end()
+    try replay.end()
+    print("has ended:", (try? ReplaySession.current) == nil)
+}
+
+private func retry() async {
+    for _ in 1...3 { await URLSession.shared.get(api + "/price?attempt=\(UUID())") }
+}
+
 final class XCTestSubject: XCTestCase {
     override func setUpWithError() throws {
         try XCTSkipIf(ChildTests.api == nil, "it runs only as the child of another test")
@@ -75,6 +88,28 @@ final class XCTestSubject: XCTestCase {
         let socket = URLSession.shared.webSocketTask(with: url(api))
         socket.resume()
         _ = try? await socket.receive()
+    }
+
+    func testPreview() async throws {
+        try await preview()
+    }
+
+    func testRetrying() async throws {
+        try useCassette("shared")
+        await retry()
+    }
+
+    func testSilent() throws {
+        try useCassette(strict: true)
+    }
+
+    func testSeveral() async throws {
+        for name in ["same", "grown", "broken", "order"] {
+            try? await withCassette(name) {
+                await $0.urlSession.send(URLRequest(name == "order" ? "POST" : "GET", "\(api)/\(name)"))
+                return
+            }
+        }
     }
 
     func testStrict() throws {
@@ -155,6 +190,17 @@ final class XCTestSubject: XCTestCase {
     @Test(.stubs.concurrent) func runAmbiguous() async {
         _ = try? await withStubs { _ in await Singleton.shared.get(api) }
     }
+
+    @Test func runPreview() async throws {
+        try await preview()
+    }
+
+    @Test(.cassette("shared")) func runRetrying() async throws {
+        await retry()
+        _ = try await URLSession.shared.data(from: url(api + "/price?attempt=\(UUID())"))
+    }
+
+    @Test(.cassette(strict: true)) func runSilent() {}
 
     @Test(.cassette("shared", strict: true)) func runStrict() {}
 

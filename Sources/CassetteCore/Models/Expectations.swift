@@ -1,0 +1,78 @@
+/// A test's statement that a model is what the app reads from some responses.
+package struct Expectation: Sendable {
+    let model: Model
+    /// The predicate as it was written, for messages.
+    let predicate: String
+    let matches: @Sendable (HTTPRequest) -> Bool
+
+    package init(_ model: Model, predicate: String, matches: @escaping @Sendable (HTTPRequest) -> Bool) {
+        self.model = model
+        self.predicate = predicate
+        self.matches = matches
+    }
+}
+
+/// The expectations of one run. A test may add them at any time, and they are checked when it ends.
+package final class Expectations: Sendable {
+    private let all: Locked<[Expectation]> = Locked([])
+
+    package func add(_ expectation: Expectation) {
+        all.withLock { $0.append(expectation) }
+    }
+
+    func checks(of interactions: [Interaction]) -> ModelChecks {
+        ModelChecks(all.withLock { $0 }, of: interactions)
+    }
+
+    /// Throws if a new recording does not decode, so that it does not replace a good one.
+    func requireDecoding(of cassette: Cassette) throws {
+        let failures = checks(of: cassette.interactions).decodingFailures
+        guard failures.isEmpty else { throw CassetteError(.couldNotRun, failures.joined(separator: "\n")) }
+    }
+
+    /// Checks the cassette as the run has left it. A run that may write also saves what the models read.
+    func finish(_ opened: CassetteFile?, options: RunOptions, succeeded: Bool, report: inout RunReport) {
+        // A predicate holds on to its engine, which holds on to this.
+        defer { all.withLock { $0 = [] } }
+        let writes = options.mode.fileAccess != .read
+        let mayHaveOldLists =
+            options.dropsUnrequested && opened?.cassette.interactions.contains { !$0.models.isEmpty } == true
+        guard mayHaveOldLists || !all.withLock({ $0.isEmpty }) else { return }
+        let hasPassed =
+            succeeded && report.missCount == 0 && report.problems.isEmpty
+            && !report.refreshes.contains { $0.severity == .breaking }
+        guard hasPassed || !writes || options.mode == .learn else { return }
+        do {
+            let file = try opened.map { writes ? try CassetteFile.loadIfPresent($0.path) : $0 }
+            let found = checks(of: file?.cassette.interactions ?? [])
+            let failures = found.decodingFailures + (hasPassed ? found.unmatched.map { $0.message(for: file) } : [])
+            report.problems += failures
+            guard hasPassed, failures.isEmpty, let path = file?.path else { return }
+            guard !writes else { return try save(in: path, dropsOthers: options.dropsUnrequested, report: &report) }
+            let advice = "To update \(path), \(options.advice.learn)"
+            let stale = found.staleLists + (options.dropsUnrequested ? found.unexpectedLists : [])
+            report.problems += stale.map { "\($0), so a refresh could miss a break. \(advice)" }
+            report.notes += found.unlistedNames.map { "'cassette refresh' does not know \($0) yet. \(advice)" }
+        } catch {
+            report.problems.append("\(error)")
+        }
+    }
+
+    private func save(in path: String, dropsOthers: Bool, report: inout RunReport) throws {
+        let didWrite = try CassetteFile.update(path) { current in
+            var updated = current.cassette
+            updated.interactions = checks(of: updated.interactions).learned(dropsOthers: dropsOthers)
+            return updated.interactions.contains(where: \.isModified) ? updated : nil
+        }
+        if didWrite { report.notes.append("saved what the models read in \(path)") }
+    }
+}
+
+extension Expectation {
+    fileprivate func message(for file: CassetteFile?) -> String {
+        let start = "expect(\(model.name).self, from: \(predicate)) matches no recorded response with a body"
+        guard let file else { return start + ", because the test has no cassette" }
+        let recorded = file.cassette.interactions.prefix(10).map { "\n  \($0.request.title): \($0.outcome)" }
+        return start + ". \(file.path) has:" + (recorded.isEmpty ? " nothing" : recorded.joined())
+    }
+}

@@ -1,0 +1,81 @@
+/// Writes an interaction's `models`: for each model, the types of each field that it reads, one field a line.
+extension ModelNeeds {
+    static func output(of models: [String: ModelNeeds]) -> JSONOutput? {
+        guard !models.isEmpty else { return nil }
+        return .members(
+            models.sorted { $0.key < $1.key }.map { ($0.key, .members($0.value.lines(at: .responseBody))) })
+    }
+
+    private func lines(at field: FieldPath) -> [(key: String, value: JSONOutput?)] {
+        let withCases = JSONOutput.object([
+            "types": .string(typeNames), "tag": tag.map(JSONOutput.string),
+            "cases": .members(cases.map { ($0.name, .members($0.needs.lines(at: field))) }),
+        ])
+        let own: (key: String, value: JSONOutput?) = (field.description, cases.isEmpty ? .string(typeNames) : withCases)
+        return [own] + children.flatMap { $0.needs.lines(at: field.appending($0.step)) }
+    }
+
+    /// Returns false if the field's parent is not there, or if the field itself already is.
+    fileprivate mutating func insert(_ needs: ModelNeeds, at steps: ArraySlice<FieldPath.Step>) -> Bool {
+        guard let step = steps.first else { return false }
+        if let position = children.lastIndex(where: { $0.step == step }) {
+            return children[position].needs.insert(needs, at: steps.dropFirst())
+        }
+        guard steps.count == 1, step != .anyDepth else { return false }
+        children.append(Child(step: step, needs: needs))
+        return true
+    }
+}
+
+extension JSONObjectReader {
+    func models(_ object: JSONValue) throws -> [String: ModelNeeds] {
+        guard object.kind == .object else { throw failure("\"models\" must be an object", at: object) }
+        var models: [String: ModelNeeds] = [:]
+        for member in object.members { models[member.name] = try needs(fromLines: member.value, at: .responseBody) }
+        return models
+    }
+
+    private func needs(fromLines object: JSONValue, at root: FieldPath) throws -> ModelNeeds {
+        guard let first = object.members.first, (try? FieldPath(parsing: first.name)) == root else {
+            throw failure("what a model reads must be an object that starts with \(root)", at: object)
+        }
+        var whole = try needs(fromLine: first.value, at: root)
+        for member in object.members.dropFirst() {
+            guard let field = try? FieldPath(parsing: member.name), field.side == root.side, field.part == root.part,
+                field.steps.starts(with: root.steps), field.steps.count <= Limits.jsonDepth,
+                whole.insert(try needs(fromLine: member.value, at: field), at: field.steps.dropFirst(root.steps.count))
+            else {
+                throw failure("a model lists each field of \(root) once, after the field that holds it", at: member.key)
+            }
+        }
+        return whole
+    }
+
+    private func needs(fromLine value: JSONValue, at field: FieldPath) throws -> ModelNeeds {
+        guard value.kind == .object else { return try needs(fromTypes: value) }
+        try checkKeys(of: value, "a field with cases", allowed: ["types", "tag", "cases"])
+        var found = try needs(fromTypes: required("types", in: value))
+        found.tag = try value["tag"].map { try string($0, "tag").string }
+        let cases = try required("cases", in: value)
+        guard cases.kind == .object else { throw failure("\"cases\" must be an object", at: cases) }
+        found.cases = try cases.members.map {
+            ModelNeeds.Case(name: $0.name, needs: try needs(fromLines: $0.value, at: field))
+        }
+        return found
+    }
+
+    private func needs(fromTypes value: JSONValue) throws -> ModelNeeds {
+        guard value.string != ModelNeeds.unknown.typeNames else { return .unknown }
+        let words = (value.string ?? "").split(separator: " ").filter { $0 != "or" }.map(String.init)
+        let types = JSONValue.Kind.allCases.filter {
+            words.contains("\($0)") || $0 == .string && words.contains("enum")
+        }
+        let found = ModelNeeds(types: Set(types), mayBeAbsent: words.contains("absent"), isEnum: words.contains("enum"))
+        guard !types.isEmpty, words.count == types.count + (found.mayBeAbsent ? 1 : 0) else {
+            throw failure(
+                "a field is unknown, or has the types object, array, string, enum, number, boolean, null or absent, joined by \"or\"",
+                at: value)
+        }
+        return found
+    }
+}

@@ -1,0 +1,110 @@
+/// What the app's models make of a difference.
+package struct ModelVerdict: Equatable, Sendable {
+    /// The models that no longer decode because of it.
+    var broken: [String] = []
+    /// The models that read the field, and still decode.
+    var accepting: [String] = []
+    var unaware: [String] = []
+    /// The decoder's own words, if a test has decoded the live response.
+    var reason: String?
+
+    var text: String {
+        let (words, names) =
+            !broken.isEmpty
+            ? ("breaks", broken) : !accepting.isEmpty ? ("accepted by", accepting) : ("not read by", unaware)
+        return "\(words) \(names.joined(separator: ", "))" + (reason.map { ": " + $0 } ?? "")
+    }
+}
+
+extension [Difference] {
+    /// Grades the changes of a JSON body again, by what the recording says that the app's models read.
+    func regraded(by models: [String: ModelNeeds], from old: Body, to new: Body) -> [Difference] {
+        guard !models.isEmpty, old != new, let before = try? JSONValue(parsing: old.bytes),
+            let after = try? JSONValue(parsing: new.bytes)
+        else { return self }
+        let names = models.keys.sorted()
+        var graded = self
+        var doubts: [UnmetNeed] = []
+        for (name, needs) in models.sorted(by: { $0.key < $1.key }) {
+            // A need that the recording does not meet either says nothing about this change.
+            let alreadyUnmet = Set(needs.unmet(by: before).map(\.identity))
+            let unmet = needs.unmet(by: after)
+            doubts += unmet
+            let certain = unmet.filter { $0.isCertain && !alreadyUnmet.contains($0.identity) }
+            let groups = Dictionary(grouping: certain, by: \.identity)
+            for first in certain.distinct(by: \.identity) {
+                graded.noteBreak(of: name, by: groups[first.identity] ?? [])
+            }
+        }
+        let marked = models.values.map { $0.markingUnseen(from: [before], to: [after]) }
+        for position in graded.indices where graded[position].isLoss && graded[position].models == nil {
+            let difference = graded[position]
+            let steps = difference.field.steps[...]
+            let readers = names.filter { models[$0]?.reads(steps) == true }
+            guard !doubts.contains(where: difference.explains), !marked.contains(where: { $0.isUnsure(about: steps) }),
+                difference.kind != .retyped
+                    || models.values.allSatisfy({ $0.hasTriedTypes(at: steps, from: before, to: after) })
+            else { continue }
+            graded[position].severity = .additive
+            graded[position].models = ModelVerdict(accepting: readers, unaware: names)
+        }
+        return graded
+    }
+
+    /// Marks the differences that explain these unmet needs of one field. If none does, it adds one.
+    private mutating func noteBreak(of model: String, by unmet: [UnmetNeed]) {
+        guard let first = unmet.first else { return }
+        if !contains(where: { unmet.contains(where: $0.explains) }) {
+            var added = Difference(
+                first.field, first.kind, .breaking, old: ModelNeeds(types: first.needed.subtracting([.null])).typeNames,
+                new: first.found.map { "\($0)" }, count: unmet.count)
+            added.example = first.place == first.field ? nil : first.place
+            append(added)
+        }
+        for position in indices where unmet.contains(where: self[position].explains) {
+            self[position].noteBreak(of: model)
+        }
+    }
+}
+
+extension Difference {
+    /// Whether it is a change of shape that may take from a client what it reads.
+    fileprivate var isLoss: Bool {
+        field.part == .body && severity > .values && [.removed, .renamed, .retyped, .missing, .nulled].contains(kind)
+    }
+
+    fileprivate func explains(_ need: UnmetNeed) -> Bool {
+        let kinds: [Kind] =
+            need.kind == .missing
+            ? [.missing, .removed, .renamed] : need.kind == .nulled ? [.nulled] : [.retyped, .filled]
+        return kinds.contains(kind) && covers(need.place)
+    }
+
+    func covers(_ place: FieldPath) -> Bool {
+        field.part == place.part && field.steps.elementsEqual(place.steps) { $0.accepts($1) }
+    }
+
+    mutating func noteBreak(of model: String) {
+        severity = .breaking
+        replacement = nil
+        var verdict = models ?? ModelVerdict()
+        if !verdict.broken.contains(model) { verdict.broken.append(model) }
+        models = verdict
+    }
+}
+
+extension ModelNeeds {
+    /// Whether each read value of a new type is like `5` or `"5"`. Only such values have been tried on the model.
+    fileprivate func hasTriedTypes(at steps: ArraySlice<FieldPath.Step>, from before: JSONValue, to after: JSONValue)
+        -> Bool
+    {
+        let oldKinds = Set(readValues(at: steps, inside: before).map(\.kind)).union([.null])
+        return readValues(at: steps, inside: after).allSatisfy {
+            oldKinds.contains($0.kind) || Int($0.content.string) != nil
+        }
+    }
+}
+
+extension UnmetNeed {
+    fileprivate var identity: String { "\(kind) \(field)" }
+}

@@ -1,0 +1,77 @@
+/// Experiments show only what a model does with the recorded fields. Everything else is unknown, and not unread.
+extension ModelNeeds {
+    /// A value that the model may read in any way. Its changes are graded by their shape alone.
+    static let unknown: ModelNeeds = ModelNeeds(types: Set(JSONValue.Kind.allCases), mayBeAbsent: true, isUnknown: true)
+
+    /// More new keys than this in one object are listed as one wildcard.
+    private static let mostNewKeys: Int = 20
+
+    /// Returns these needs of the `old` values, with all that only the `new` values have marked as unknown.
+    /// - Parameter listedOutside: For the needs of one case, the steps that all cases have in common.
+    func markingUnseen(from old: [JSONValue], to new: [JSONValue], listedOutside: [FieldPath.Step] = []) -> ModelNeeds {
+        guard !isUnknown, new.contains(where: \.isContainer) else { return self }
+        var marked = self
+        for (position, child) in children.enumerated() {
+            marked.children[position].needs = child.needs.markingUnseen(
+                from: old.children(at: child.step), to: new.children(at: child.step))
+        }
+        let listed = listedOutside + children.map(\.step)
+        let oldCases = Dictionary(grouping: cases.isEmpty ? [] : old) { nearestCase(to: $0) }
+        let newCases = Dictionary(grouping: cases.isEmpty ? [] : new) { nearestCase(to: $0) }
+        for (position, each) in cases.enumerated() {
+            marked.cases[position].needs = each.needs.markingUnseen(
+                from: oldCases[position] ?? [], to: newCases[position] ?? [], listedOutside: listed)
+        }
+        var unseen = cases.isEmpty ? Self.unseenSteps(from: old, to: new) : []
+        if hasNewTag(from: old, to: new) { unseen.append(.anyKey) }
+        for step in unseen.distinct(by: { $0 }) where !listed.contains(where: { $0.accepts(step) }) {
+            marked.children.append(Child(step: step, needs: .unknown))
+        }
+        return marked
+    }
+
+    /// Whether the experiments cannot tell what the loss of a field does. Its steps may be wildcards.
+    func isUnsure(about steps: ArraySlice<FieldPath.Step>) -> Bool {
+        guard let step = steps.first, !isUnknown else { return isUnknown }
+        // The app may parse a string in a later step.
+        if types.subtracting([.null]) == [.string] { return true }
+        // Without a tag, an object that has lost a field may only seem to be of another case.
+        let tellsCasesApart =
+            tag == nil && steps.count == 1
+            && cases.contains { $0.needs.children(overlapping: step).contains { !$0.mayBeAbsent } }
+        return tellsCasesApart || cases.contains { $0.needs.isUnsure(about: steps) }
+            || children(overlapping: step).contains { $0.isUnsure(about: steps.dropFirst()) }
+    }
+
+    private static func unseenSteps(from old: [JSONValue], to new: [JSONValue]) -> [FieldPath.Step] {
+        let oldKeys = old.allKeys
+        let newKeys = new.allKeys.subtracting(oldKeys).map(\.string).sorted()
+        let keys: [FieldPath.Step] =
+            newKeys.count > (oldKeys.isEmpty ? 0 : mostNewKeys) ? [.anyKey] : newKeys.map { .key($0) }
+        let hasFirstElements = old.allSatisfy(\.elements.isEmpty) && !new.allSatisfy(\.elements.isEmpty)
+        return keys + (hasFirstElements ? [.anyIndex] : [])
+    }
+
+    /// Whether a field that may choose the case of an enum has a value with which no experiment was made.
+    private func hasNewTag(from old: [JSONValue], to new: [JSONValue]) -> Bool {
+        children.contains { child in
+            guard case .key(let key) = child.step, child.needs.isEnum || key == tag || TypeTag.keys.contains(key)
+            else { return false }
+            let known = Set(old.children(at: child.step).map(\.content))
+            return new.children(at: child.step).contains {
+                !$0.isContainer && $0.kind != .null && !known.contains($0.content)
+            }
+        }
+    }
+}
+
+extension Interaction {
+    /// Marks as unknown what the response has gained since `old`, so that no later report calls it unread.
+    mutating func markUnseenFields(since old: HTTPResponse?) {
+        guard !models.isEmpty, let body = response?.body, body != old?.body else { return }
+        guard let after = try? JSONValue(parsing: body.bytes), response?.status == old?.status,
+            let before = old.flatMap({ try? JSONValue(parsing: $0.body.bytes) })
+        else { return models = [:] }
+        models = models.mapValues { $0.markingUnseen(from: [before], to: [after]) }
+    }
+}

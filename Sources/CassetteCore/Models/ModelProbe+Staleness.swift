@@ -1,0 +1,61 @@
+/// Tells with a few decodes whether a model has come to need more than a cassette says.
+extension ModelProbe {
+    /// The first field of which the model needs more than `stored` says, if there is one.
+    func firstDemand(beyond stored: ModelNeeds) -> FieldPath? {
+        let unread = stored.unreadValues(inside: root)
+        guard unread.isEmpty || ignores(unread) else { return needs.firstDemand(beyond: stored) }
+        let changes: [JSONValue.Kind?] = [nil] + JSONValue.Kind.allCases.map { $0 }
+        for change in changes {
+            var spoiling = Spoiling(change: change)
+            repeat {
+                let splices = spoiling.nextRound(in: root, needs: stored)
+                // Changes that are harmless one by one may fail together, so only a full probe can confirm it.
+                if !splices.isEmpty, !decodes(after: splices) { return needs.firstDemand(beyond: stored) }
+            } while spoiling.hidesFields
+        }
+        return nil
+    }
+}
+
+/// Makes one kind of change to every field for which the stored needs allow it.
+private struct Spoiling {
+    /// The new type, or nil to remove the fields.
+    let change: JSONValue.Kind?
+    /// Whether the last round changed a field that has read fields inside. The next round then goes one level deeper.
+    private(set) var hidesFields: Bool = false
+    private var round: Int = 0
+
+    init(change: JSONValue.Kind?) {
+        self.change = change
+    }
+
+    mutating func nextRound(in root: JSONValue, needs: ModelNeeds) -> [Splice] {
+        defer { round += 1 }
+        hidesFields = false
+        return splices(inside: root, needs: needs, levelsToSpare: round)
+    }
+
+    private mutating func splices(inside value: JSONValue, needs: ModelNeeds, levelsToSpare: Int) -> [Splice] {
+        var found: [Splice] = []
+        var removed: Set<Int> = []
+        for (_, child, own) in needs.needs(ofChildrenOf: value) where own?.isUnknown != true {
+            guard let own else {
+                if change == nil { removed.insert(child.index) }
+                continue
+            }
+            let isAllowed =
+                change.map { own.types.contains($0) && child.kind != $0 && child.kind != .null } ?? own.mayBeAbsent
+            guard isAllowed, levelsToSpare == 0 || !child.isContainer else {
+                found += splices(inside: child, needs: own, levelsToSpare: levelsToSpare - (isAllowed ? 1 : 0))
+                continue
+            }
+            hidesFields = hidesFields || child.isContainer
+            if let change {
+                found.append(Splice(child.range, with: child.converted(to: change)))
+            } else {
+                removed.insert(child.index)
+            }
+        }
+        return found + value.splicesRemovingMembers { removed.contains($0.value.index) }
+    }
+}

@@ -1,0 +1,174 @@
+import CassetteCore
+import CassetteTesting
+import TestSupport
+
+/// Checks what the command line makes of the lists that tests have saved.
+@Suite struct ModelVerdictTests {
+    let coin = ModelFixture.expecting(Coin.self)
+
+    @Test(arguments: [
+        (":9", #":"9""#, 0, "number → string; not read by Coin"), (#","volume":9"#, "", 0, "; not read by Coin"),
+        (#""b.png""#, "null", 0, "; accepted by Coin"), (#""b.png""#, "5", 1, "string → number; breaks Coin"),
+        (#""Bitcoin""#, "null", 1, "null, was always string; breaks Coin"),
+        ("market_rank", "rank", 1, "; breaks Coin"),
+    ])
+    func refreshAndDiffNameTheModel(old: String, new: String, status: Int, words: String) async throws {
+        let api = try await ModelFixture(Coin.json, recordedExpecting: coin)
+        let refresh = try api.check(against: Coin.json(old, new))
+        #expect(refresh.status == status && refresh.output.includes(words), "\(refresh.output)")
+
+        try api.folder.write("old.json", Bytes(try api.folder.read("c.json")))
+        #expect(await api.run(.record) { _ in } == "")
+        let diff = try api.folder.cassette("diff", "--fail-on", "breaking", "old.json", "c.json")
+        #expect(diff.status == status && diff.output.includes(words), "\(diff.output)")
+    }
+
+    @Test func everyFormatHasTheVerdicts() async throws {
+        let api = try await ModelFixture(Coin.json, recordedExpecting: coin)
+        let live = Coin.json(#""b.png","volume":9"#, #"5,"volume":"9""#)
+        for format in ["text", "json", "markdown", "html", "junit"] {
+            let output = try api.check(against: live, format: format).output
+            #expect(output.includes("breaks Coin") && output.includes("not read by Coin"), "\(output)")
+        }
+    }
+
+    @Test func severalModelsAddUp() async throws {
+        struct Trade: Decodable { let volume: Int }
+        let api = try await ModelFixture(Coin.json, recordedExpecting: coin)
+        #expect(await api.run(.learn, ModelFixture.expecting(Trade.self)) == "")
+        let output = try api.check(
+            against: Coin.json(#""Bitcoin""#, "null").replacingOccurrences(of: ":9", with: ":null")
+        )
+        .output
+        #expect(output.includes("string; breaks Coin") && output.includes("number; breaks Trade"), "\(output)")
+    }
+
+    @Test func eachCaseOfAnEnumHasItsOwnNeeds() async throws {
+        func page(card: String, transfer: String) -> String {
+            #"{"items":[{"via":"card",\#(card)},{"via":"transfer",\#(transfer)}]}"#
+        }
+        let both = #""number":"1","iban":"DE1""#
+        let api = try await ModelFixture(
+            page(card: both, transfer: both), recordedExpecting: ModelFixture.expecting(Page<Payment>.self))
+        let harmless = try api.check(against: page(card: #""number":"1""#, transfer: #""iban":"DE1""#))
+        let harmful = try api.check(against: page(card: #""iban":"DE1""#, transfer: both))
+        #expect(harmless.status == 0, "\(harmless.output)")
+        #expect(harmful.status == 1 && harmful.output.includes("breaks Page<Payment>"), "\(harmful.output)")
+    }
+
+    @Test func aFieldThatARefreshAddedIsUnknownUntilATestHasTriedIt() async throws {
+        let api = try await ModelFixture(Coin.json(#""logo":"b.png","#, ""), recordedExpecting: coin)
+        api.serve(Coin.json)
+        #expect(try api.folder.cassette("refresh", "c.json").status == 0)
+        #expect(api.savedModels.includes("'.logo': 'unknown'"))
+        #expect(await api.run([:], coin) == "")
+
+        let result = try api.check(against: Coin.json(#""b.png""#, "5"))
+        #expect(result.status == 1 && !result.output.includes("not read"), "\(result.output)")
+        #expect(await api.run(.learn, coin) == "")
+        #expect(api.savedModels.includes("'.logo': 'string or null or absent'"))
+    }
+
+    @Test func valuesThatAModelMakesUpAreNotTakenForFields() async throws {
+        struct Row: Decodable {
+            enum CodingKeys: CodingKey { case name, logo }
+
+            var id = UUID()
+            var fetched = Date()
+            var data = Data(repeating: 1, count: 99)
+            let name: String
+            let logo: URL
+        }
+        let api = try await ModelFixture(Coin.json, recordedExpecting: ModelFixture.expecting(Row.self))
+        #expect(api.savedModels == "{ 'Row': { '': 'object', '.logo': 'string', '.name': 'string' } }")
+    }
+
+    /// In each of these changes the app loses something, though a simple experiment shows no need of it.
+    @Test(arguments: [
+        (ModelFixture.expecting(Fallback.self), #"{"title":"a","name":"b","x":1}"#, #"{"x":1}"#),
+        (ModelFixture.expecting(Fallback.self), #"{"title":"a","name":"b"}"#, #"{"title":null,"name":5}"#),
+        (ModelFixture.expecting([Lenient<Coin>].self), "[\(Coin.json)]", "[\(Coin.json(#""Bitcoin""#, "null"))]"),
+        (
+            ModelFixture.expecting(Payment.self), #"{"via":"card","number":"1","iban":"DE1"}"#,
+            #"{"via":"transfer","number":"1"}"#
+        ),
+        (ModelFixture.expecting(Flag.self), #"{"on":false}"#, #"{"on":"yes"}"#),
+        (ModelFixture.expecting(Amount.self), #"{"amount":5}"#, #"{"amount":"five"}"#),
+        (ModelFixture.expecting(Rates.self), #"{"usd":1,"eur":2}"#, #"{"eur":2}"#),
+        (
+            ModelFixture.expecting(Reply.self), #"{"type":"a","text":"x","code":1}"#, #"{"type":"b","text":"x"}"#
+        ),
+        (
+            ModelFixture.expecting([Outcome].self), #"[{"ok":true,"id":1,"value":2},{"ok":false,"id":2}]"#,
+            #"[{"ok":true,"id":1},{"ok":false,"id":2}]"#
+        ),
+    ])
+    func staysBreakingWhenInDoubt(model: ModelFixture.Expecting, recorded: String, live: String) async throws {
+        let api = try await ModelFixture(recorded, recordedExpecting: model)
+        #expect(await api.run([:], model) == "")
+        let result = try api.check(against: live)
+        #expect(result.status == 1, "\(result.output)\n\(api.savedModels)")
+    }
+}
+
+private enum Key: CodingKey {
+    case title, name, on, amount, type, text, code, ok, id, value
+}
+
+private struct Fallback: Decodable {
+    let title: String
+
+    init(from decoder: any Decoder) throws {
+        let fields = try decoder.container(keyedBy: Key.self)
+        title = try fields.decodeIfPresent(String.self, forKey: .title) ?? fields.decode(String.self, forKey: .name)
+    }
+}
+
+private struct Flag: Decodable {
+    let isOn: Bool
+
+    init(from decoder: any Decoder) throws {
+        isOn = (try? decoder.container(keyedBy: Key.self).decode(Bool.self, forKey: .on)) ?? false
+    }
+}
+
+private struct Amount: Decodable {
+    let amount: Int
+
+    init(from decoder: any Decoder) throws {
+        let fields = try decoder.container(keyedBy: Key.self)
+        let text = try? fields.decode(String.self, forKey: .amount)
+        amount = try text.flatMap { Int($0) } ?? fields.decode(Int.self, forKey: .amount)
+    }
+}
+
+private struct Rates: Decodable {
+    let dollar: Double
+
+    init(from decoder: any Decoder) throws {
+        guard let dollar = try [String: Double](from: decoder)["usd"] else { throw CancellationError() }
+        self.dollar = dollar
+    }
+}
+
+private enum Reply: Decodable {
+    case text(String)
+    case code(Int)
+
+    init(from decoder: any Decoder) throws {
+        let fields = try decoder.container(keyedBy: Key.self)
+        let isText = try fields.decode(String.self, forKey: .type) == "a"
+        self =
+            try isText
+            ? .text(fields.decode(String.self, forKey: .text)) : .code(fields.decode(Int.self, forKey: .code))
+    }
+}
+
+private struct Outcome: Decodable {
+    let value: Int?
+
+    init(from decoder: any Decoder) throws {
+        let fields = try decoder.container(keyedBy: Key.self)
+        value = try fields.decode(Bool.self, forKey: .ok) ? fields.decode(Int.self, forKey: .value) : nil
+    }
+}
