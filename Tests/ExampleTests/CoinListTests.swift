@@ -6,6 +6,10 @@ struct CoinClient {
         let imageURL: String?
     }
 
+    struct CoinList: Decodable {
+        let data: [String: Coin]
+    }
+
     enum Failure: Error, Equatable {
         case server(status: Int)
     }
@@ -14,17 +18,18 @@ struct CoinClient {
     var baseURL = exampleAPI
 
     func fetchCoins() async throws -> [String: Coin] {
-        struct List: Decodable { let data: [String: Coin] }
         let (body, response) = try await session.data(from: baseURL.appendingPathComponent("data/all/coinlist"))
         let status = (response as? HTTPURLResponse)?.statusCode ?? 0
         guard status == 200 else { throw Failure.server(status: status) }
-        return try JSONDecoder().decode(List.self, from: body).data
+        return try JSONDecoder().decode(CoinList.self, from: body).data
     }
 }
 
 final class CoinListTests: XCTestCase {
     func testCoinList() async throws {
         let replay = try useCassette("coins")
+        // With this, `cassette refresh` calls a change breaking only if it breaks the model.
+        replay.expect(CoinClient.CoinList.self, from: .path("/data/all/coinlist"))
 
         let coins = try await CoinClient(session: replay.urlSession).fetchCoins()
 

@@ -31,7 +31,10 @@ struct MenuTests {
     /// Each case has its own cassette: cassettes/MenuTests/listsDishes/lunch.json and dinner.json.
     @Test(.cassette(strict: true), arguments: ["lunch", "dinner"])
     func listsDishes(meal: String) async throws {
-        let dishes = try await MenuFetcher(session: ReplaySession.current.urlSession).menu(for: meal)
+        let replay = try ReplaySession.current
+        replay.expect([MenuFetcher.Dish].self, from: .path("/menu/*"))
+
+        let dishes = try await MenuFetcher(session: replay.urlSession).menu(for: meal)
 
         #expect(dishes.first?.name == (meal == "lunch" ? "Tomato soup" : "Risotto"))
     }

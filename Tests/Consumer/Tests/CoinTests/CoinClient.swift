@@ -1,10 +1,17 @@
 import CassetteKit
 
-struct CoinClient {
-    struct Coin: Decodable {
-        let name: String
+struct Coin: Decodable {
+    enum Kind: String, Decodable {
+        case coin, token
     }
 
+    let name: String
+    let price: Double
+    let rank: Int?
+    let kind: Kind
+}
+
+struct CoinClient {
     let session: URLSession
 
     func coin(_ symbol: String) async throws -> Coin {
