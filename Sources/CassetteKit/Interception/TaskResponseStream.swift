@@ -2,17 +2,23 @@ import CassetteCore
 
 /// The stream for one response of a URLSession task. It hands each part to the task as a step.
 final class TaskResponseStream: PartStream, Sendable {
+    /// It must not be a tuple. Swift wraps a closure in a generic tuple anew on each access, until the stack overflows.
+    private struct State {
+        /// It is nil once the stream has ended or was cancelled.
+        var post: (@Sendable (InterceptedTask.Step) -> Void)?
+        var silentMilliseconds: Int = 0
+    }
+
     let requestMethod: String
     private let url: URL?
     private let timeoutMilliseconds: Int
-    /// `post` is nil once the stream has ended or was cancelled.
-    private let state: Locked<(post: (@Sendable (InterceptedTask.Step) -> Void)?, silentMilliseconds: Int)>
+    private let state: Locked<State>
 
     init(for request: URLRequest, timeoutMilliseconds: Int, post: @escaping @Sendable (InterceptedTask.Step) -> Void) {
         requestMethod = request.httpMethod ?? "GET"
         url = request.url
         self.timeoutMilliseconds = timeoutMilliseconds
-        state = Locked((post, 0))
+        state = Locked(State(post: post))
     }
 
     var isCancelled: Bool { state.withLock { $0.post == nil } }

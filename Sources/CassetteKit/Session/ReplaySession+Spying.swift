@@ -29,6 +29,8 @@ extension ReplaySession {
             let found = await blocking { [engine] in engine.waitForRequest(milliseconds: slice, where: matches) }
             if let found { return SentRequest(found, engine: engine) }
         } while uptimeMilliseconds() < deadline
+        // On a busy machine the request may have come while this task was waiting for its turn to go on.
+        if let late = engine.requests.first(where: matches) { return SentRequest(late, engine: engine) }
         throw ReplayError(
             "no request matched \(predicate.text) within \(timeout). Sent:" + listed(requests.map(\.description)))
     }

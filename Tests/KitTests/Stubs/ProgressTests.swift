@@ -3,6 +3,13 @@ import CassetteTesting
 import TestSupport
 
 @Suite struct ProgressTests {
+    @Test(.stubs) func aStreamMayHaveVeryManyPieces() async throws {
+        let replay = try ReplaySession.current
+        let pieces = [String](repeating: "x", count: 20_000)
+        replay.stub(.any, with: .stream(pieces).delayed(by: .milliseconds(1)))
+        #expect(await replay.urlSession.get("https://shop.test/events") == "200 " + pieces.joined())
+    }
+
     @Test(arguments: [false, true]) func aDownloadComesInSeveralSteps(isThrottled: Bool) async throws {
         let folder = try Folder()
         let address = "https://shop.test/film"
