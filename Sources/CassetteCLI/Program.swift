@@ -3,8 +3,14 @@ import CassetteCore
 /// Finds the command that was asked for, runs it, and turns errors into a message and an exit status.
 enum Program {
     static let version: String = "0.1.0"
-    static let commands: [Command] =
-        [.record, .replay, .ca, .refresh, .diff, .show, .lint, .merge, .gitSetup, .import, .export, .completions]
+    /// The commands, under the headings that `--help` gives them.
+    static let groups: KeyValuePairs<String, [Command]> = [
+        "Record, replay and refresh": [.record, .replay, .refresh],
+        "Review changes": [.diff, .show, .lint, .merge],
+        "Convert files": [.import, .export],
+        "Set up": [.gitSetup, .ca, .completions],
+    ]
+    static let commands: [Command] = groups.flatMap(\.value)
 
     static func run(_ words: [String]) -> ExitStatus {
         do {

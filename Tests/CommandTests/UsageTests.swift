@@ -28,11 +28,9 @@ import Testing
 
     @Test func everyCommandHasHelpWithExamples() throws {
         let folder = try Folder()
-        let listing = try folder.cassette("--help").output.split(separator: "\n", omittingEmptySubsequences: false)
-        let names = listing.drop { $0 != "Commands:" }.dropFirst().prefix { !$0.isEmpty }.compactMap {
-            $0.split(separator: " ").first
-        }
-        #expect(names.contains("refresh"))
+        let listing = try folder.cassette("--help").output.split(separator: "\n").prefix { $0 != "Examples:" }
+        let names = listing.filter { $0.hasPrefix("  ") }.compactMap { $0.split(separator: " ").first }
+        #expect(names.count == 12)
         for name in names.map(String.init) {
             let result = try folder.cassette(name, "--help")
             #expect(result.status == 0)
@@ -42,8 +40,23 @@ import Testing
     }
 
     @Test(arguments: [
+        (["--help"], ["Record, replay and refresh:\n  record ", "Review changes:\n  diff ", "Set up:\n  git-setup "]),
+        (["refresh", "--help"], ["Options:\n  --check ", "Examples:", "Rules:\n  --ignore ", "  --cacert "]),
+        (["record", "--help"], ["Options:\n  --target ", "Examples:", "Rules:\n  --ignore ", "NODE_EXTRA_CA_CERTS"]),
+    ])
+    func helpPutsWhatMostPeopleNeedFirst(arguments: [String], pieces: [String]) throws {
+        let folder = try Folder()
+        var rest = try withExtendedLifetime(folder) { try folder.start(arguments).wait().output[...] }
+        for piece in pieces {
+            let found = try #require(rest.firstRange(of: piece), "\(piece) is missing or out of order")
+            rest = rest[found.upperBound...]
+        }
+    }
+
+    @Test(arguments: [
         ("cassette refr", "refresh"), ("cassette refresh --keep-", "--keep-values"),
-        ("cassette refresh --format m", "markdown"),
+        ("cassette refresh --format m", "markdown"), ("cassette replay --iso", "--isolate"),
+        ("cassette record --pro", "--proto"), ("cassette diff --format ju", "junit"),
     ])
     func bashCompletes(line: String, expected: String) throws {
         let script =

@@ -47,7 +47,7 @@ struct Arguments {
         let isLong = word.hasPrefix("--")
         let name = isLong ? word.cut(at: .equals)?.before ?? word : String(word.prefix(2))
         let attached = isLong ? word.cut(at: .equals)?.after : word.count > 2 ? String(word.dropFirst(2)) : nil
-        let options = command.options + [.help]
+        let options = command.options
         // `-check` is a mistyped `--check`, not `-c` with a value.
         guard
             let option = options.first(where: {

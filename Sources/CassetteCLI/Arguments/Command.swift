@@ -7,12 +7,20 @@ struct Command: Sendable {
     let summary: String
     /// The forms of the command, without `cassette` and its name.
     let usage: [String]
-    /// The paragraphs of the help text, which are wrapped when they are printed.
+    /// The paragraphs that open the help text. They say what most people need, and are wrapped when they are printed.
     var details: [String] = []
-    var options: [Option] = []
+    /// The options that most people need, which help lists first.
+    var commonOptions: [Option] = []
+    /// The other options, under their headings.
+    var otherOptions: KeyValuePairs<String, [Option]> = [:]
+    /// The paragraphs that end the help text, for the corner cases.
+    var notes: [String] = []
     /// What each example does, and the command line.
     let examples: KeyValuePairs<String, String>
     let run: @Sendable (Arguments) throws -> ExitStatus
+
+    /// Every option that the command accepts.
+    var options: [Option] { commonOptions + otherOptions.flatMap(\.value) + [.help] }
 }
 
 /// One flag. A command may reword the help of a shared one with `saying`.

@@ -7,10 +7,10 @@ extension Option {
     static let token: Option = Option(
         name: "--token", value: "TOKEN",
         help:
-            "What remote control asks for, and the proxy for hosts that are not the target or recorded. Beyond loopback, the default is CASSETTE_TOKEN or a random one."
+            "The password for remote control, and for the proxy to hosts other than the target and the recorded ones. Beyond loopback, the default is CASSETTE_TOKEN or a random token."
     )
     static let rewriteURLs: Option = Option(
         name: "--rewrite-urls", help: "Behind the base URL, rewrite the API's URLs in text bodies too.")
-    static let listening: [Option] = [port, host, token, rewriteURLs]
-    static let serving: [Option] = [target] + listening
+    static let listening: [Option] = [host, token, rewriteURLs]
+    static let serving: [Option] = [target, port] + listening
 }

@@ -12,27 +12,28 @@ extension Option {
         name: "--fail-on", value: "SEVERITY", choices: Severity.allCases.map(\.rawValue) + ["never"],
         help: "Exit with 1 on drift of this severity or worse. Default: breaking.")
     static let resend: Option = Option(
-        name: "--resend", value: "PATTERN", help: "Also send the unsafe requests that match, such as 'POST /login'.")
+        name: "--resend", value: "PATTERN",
+        help: "Also send the unsafe requests that match, such as 'POST /login'. No cassette can allow this.")
     static let keepValues: Option = Option(
-        name: "--keep-values", help: "Rewrite only where the shape moved, and keep the recorded values.")
+        name: "--keep-values", help: "Rewrite only where the shape changed, and keep the recorded values.")
     static let staged: Option = Option(name: "--staged", help: "Look at what git is about to commit.")
     static let acceptErrors: Option = Option(
         name: "--accept-errors",
-        help: "Take a live 401, 403, 407, 408, 429 or 5xx as the truth, in place of the recording.")
+        help: "Let a live 401, 403, 407, 408, 429 or 5xx replace the recording.")
     static let secret: Option = Option(
         name: "--secret", value: "NAME[=VARIABLE][@HOST]",
         help:
-            "Redact that variable's value as REDACTED_NAME, and allow it to be sent to HOST. Each CASSETTE_SECRET_<NAME> is redacted unasked."
+            "Redact that variable's value as REDACTED_NAME, and allow it to be sent to HOST. Each CASSETTE_SECRET_<NAME> is redacted without this flag."
     )
 
     static let cacert: Option = Option(
-        name: "--cacert", value: "FILE", help: "Trust these certificates upstream, as curl's --cacert does.")
+        name: "--cacert", value: "FILE", help: "Trust these certificates for the API, as curl's --cacert does.")
     static let cert: Option = Option(
         name: "--cert", value: "FILE[:PASSWORD]",
         help: "Show this PEM certificate to an API that asks for one, as curl's --cert does.")
     static let key: Option = Option(
         name: "--key", value: "FILE", help: "The private key of --cert, if it is in another file.")
-    static let insecure: Option = Option(name: "--insecure", short: "-k", help: "Do not verify upstream certificates.")
+    static let insecure: Option = Option(name: "--insecure", short: "-k", help: "Do not verify the API's certificate.")
     static let timeout: Option = Option(
         name: "--timeout", value: "SECONDS",
         help: "How long the API may stay silent. Default: \(Limits.upstreamSilenceSeconds).")

@@ -6,7 +6,7 @@ extension Command {
         name: "ca", summary: "Show the certificate that clients must trust for HTTPS through the proxy", usage: [""],
         details: [
             "It prints the certificate's path, and on standard error how to trust it. It never changes a trust store.",
-            "The CA is made on first use, for you alone, in CASSETTE_HOME or else your folder for settings.",
+            "The CA is made on first use, in CASSETTE_HOME. The default is 'cassette' in XDG_CONFIG_HOME or ~/.config, and on macOS ~/Library/Application Support/cassette. Only you can read ca-key.pem. Delete ca.pem to get a new CA.",
         ],
         examples: [
             "See how to trust it": "cassette ca",

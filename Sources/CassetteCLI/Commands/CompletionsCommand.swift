@@ -27,7 +27,7 @@ private enum Completions {
                 .map { "        \"\(command.name) \($0.name)\") words='\($0.choices.joined(separator: " "))' ;;" }
         }
         let options = commands.map { command in
-            "            \(command.name)) words='\((command.options + [.help]).map(\.name).joined(separator: " "))' ;;"
+            "            \(command.name)) words='\(command.options.map(\.name).joined(separator: " "))' ;;"
         }
         return """
             _cassette() {
@@ -50,7 +50,7 @@ private enum Completions {
 
     static var zsh: String {
         let cases = commands.map { command in
-            let specs = (command.options + [.help]).map { option in
+            let specs = command.options.map { option in
                 let help = option.help.filter { !"[]:".contains($0) }
                 let action = option.choices.isEmpty ? "_files" : "(\(option.choices.joined(separator: " ")))"
                 let sign = option.isValueOptional ? "=-" : option.value == nil ? "" : "="
@@ -80,7 +80,7 @@ private enum Completions {
     static var fish: String {
         commands.flatMap { command in
             ["complete -c cassette -f -n __fish_use_subcommand -a \(command.name) -d \(command.summary.shellQuoted)"]
-                + (command.options + [.help]).map { option in
+                + command.options.map { option in
                     let choices = " -x -a '\(option.choices.joined(separator: " "))'"
                     let value =
                         option.value == nil || option.isValueOptional ? "" : option.choices.isEmpty ? " -r" : choices

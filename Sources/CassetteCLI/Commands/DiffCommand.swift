@@ -14,10 +14,11 @@ extension Command {
             "With no argument it compares the working tree, new files too, with HEAD. RANGE is A..B, or A...B for what B has changed since it left A. OLD and NEW are two files or two revisions. With no PATH it looks at every cassette in the repository.",
             "Interactions are paired by meaning, so order and formatting do not count. They are compared under the old side's rules, and changes to rules are listed.",
         ],
-        options: [
+        commonOptions: [
             .staged, .format, .failOn.saying("Exit with 1 on a change of this severity or worse. Default: never."),
-            .driver,
         ],
+        otherOptions: ["For git": [.driver]],
+        notes: ["With --fail-on values, a changed rule and a warning also fail."],
         examples: [
             "What did recording again change?": "cassette diff",
             "In .git/hooks/pre-commit": "cassette diff --staged --fail-on breaking",

@@ -8,7 +8,7 @@ extension Command {
         details: [
             "It writes HAR 1.2, with secrets as redacted as they are in the cassette. Importing the result gives the same interactions. An OUTPUT of - is standard output."
         ],
-        options: [.force],
+        commonOptions: [.force],
         examples: ["For a browser's network panel": "cassette export cassettes/coins.json coins.har"],
         run: runExport)
 }

@@ -22,7 +22,12 @@ extension Command {
             "It tells HAR, DVR, Ruby VCR, vcrpy and go-vcr apart by their content. With --url, INPUT is the output of 'curl -is', or any file that is a response's body.",
             "Bodies are decoded and secrets redacted as in recording, and rule flags are saved into the cassette. Each entry that is skipped is named, with the reason. If a file is damaged, nothing is written.",
         ],
-        options: [.only, .except, .force, .url, .status] + Option.direct + [.secret] + Option.rules + [.maxBody],
+        commonOptions: [.only, .except, .url, .force, .secret],
+        otherOptions: [
+            "With --url": [.status] + Option.direct,
+            "Rules": Option.rules,
+            "Limits": [.maxBody],
+        ],
         examples: [
             "The API calls of a browser capture": "cassette import page.har cassettes/page.json --only api.example.com",
             "A folder of VCR cassettes": "cassette import spec/cassettes cassettes",

@@ -3,12 +3,17 @@ import CassetteReview
 
 extension Option {
     fileprivate static let fix: Option = Option(
-        name: "--fix", help: "Redact secrets and reformat, in place. It deletes no recording.")
+        name: "--fix",
+        help:
+            "Redact secrets and reformat, in place. It deletes no recording, and leaves alone a file that does not load or lacks a side file."
+    )
     fileprivate static let lintFormat: Option = Option(
         name: "--format", value: "FORMAT", choices: ["text", "junit"], help: Option.format.help)
     fileprivate static let usage: Option = Option(
         name: "--usage", value: "LOG",
-        help: "Also report what no run used, by the log that runs write when \(UsageLog.variable) names it.")
+        help:
+            "Also report what no run used, by the log that runs write when \(UsageLog.variable) names it. Give it once for each log."
+    )
 }
 
 extension Command {
@@ -18,13 +23,14 @@ extension Command {
             "PATH is a cassette or a folder of them, 'cassettes' by default. It finds files that do not load, secrets, side files that are missing or unused, partial files, and names that differ only by case. It never prints a secret.",
             "The exit status is 1 for findings, and 2 if a file does not load. In GitHub Actions it also prints annotations.",
         ],
-        options: [
+        commonOptions: [
             .fix,
             .staged.saying(
                 "Check what git is about to commit. With no PATH, also each cassette that it changes in another folder."
             ),
             .usage, .lintFormat,
-            .secret.saying("Also look for that variable's value. Each CASSETTE_SECRET_<NAME> is looked for unasked."),
+            .secret.saying(
+                "Also look for that variable's value. Each CASSETTE_SECRET_<NAME> is looked for without this flag."),
         ],
         examples: [
             "Check every cassette": "cassette lint",

@@ -14,7 +14,8 @@ extension Command {
         details: [
             "It writes the result to OURS, as a git merge driver does; git-setup installs it as one. Where both sides changed one interaction in different ways, both versions stand whole between conflict markers, and the exit status is 1."
         ],
-        options: [.path],
+        commonOptions: [.path],
+        notes: ["If a file does not load, it exits with 2 and changes nothing. When git calls it, it merges by lines."],
         examples: [
             "Merge by hand": "cassette merge base.json ours.json theirs.json",
             "Let git call it": "cassette git-setup && git merge feature",

@@ -10,12 +10,20 @@ extension Command {
         name: "record", summary: "Record real traffic into a cassette",
         usage: ["FILE [OPTION…] [-- COMMAND…]", "FILE URL… [-X METHOD] [-H HEADER] [-d DATA] [OPTION…]"],
         details: [
-            "It opens one port that is both a proxy and a base URL for --target. A COMMAND is given CASSETTE_URL, the proxy variables and the CA variables. With no COMMAND, it prints its URL and runs until interrupted. Interactions that were not asked for again are dropped, pinned ones aside.",
-            "With URLs, it sends the requests itself and follows redirects. That updates and appends, and never drops.",
-            "Secrets are redacted, and rule flags are saved into the cassette. A run that fails leaves the cassette as it was, and what it captured in FILE.partial.",
+            "With a COMMAND, it records what that program sends. With URLs, it sends the requests itself. With neither, it prints the URL of its port, which is both a proxy and a base URL for --target, and runs until it is interrupted.",
+            "Secrets are redacted, and rule flags are saved in the cassette. If the run fails, the cassette stays as it was, and what was captured is in FILE.partial.",
         ],
-        options: [.missing, .keepValues] + Option.serving + Option.direct + [.secret, .acceptErrors] + Option.rules
-            + Option.upstream,
+        commonOptions: [.target, .port, .missing, .keepValues, .secret],
+        otherOptions: [
+            "With URLs": Option.direct,
+            "Rules": Option.rules,
+            "Listening": Option.listening,
+            "Reaching the API": [.acceptErrors] + Option.upstream,
+        ],
+        notes: [
+            "Recording drops the interactions that were not asked for again, unless they are pinned. With URLs, it never drops. It then follows redirects, and sends your headers only to the origin that you named. For a stream that never ends, press Ctrl-C when you have enough.",
+            CommandEnvironment.help,
+        ],
         examples: [
             "One request": "cassette record cassettes/coins.json https://api.example.com/coins",
             "Everything that a program sends, HTTPS too": "cassette record cassettes/sync.json -- python3 sync.py",

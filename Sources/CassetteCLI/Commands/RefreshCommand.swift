@@ -3,7 +3,10 @@ import CassetteCore
 extension Option {
     fileprivate static let check: Option = Option(name: "--check", help: "Only report. Write nothing.")
     fileprivate static let learn: Option = Option(
-        name: "--learn", help: "Send safe requests twice, and save the fields that differ as ignore rules.")
+        name: "--learn",
+        help: "Send safe requests twice, a second apart, and save the fields that differ as ignore rules.")
+    fileprivate static let otherOrigin: Option = target.saying(
+        "Send to this URL in place of the most used recorded origin. The cassette keeps its URLs.")
     fileprivate static let jobs: Option = Option(
         name: "--jobs", short: "-j", value: "N",
         help:
@@ -16,15 +19,18 @@ extension Command {
         name: "refresh", summary: "Check cassettes against the live API, and update what has changed",
         usage: ["[PATH…] [OPTION…]"],
         details: [
-            "PATH is a cassette or a folder of them, 'cassettes' by default. Only GET, HEAD, OPTIONS and GraphQL queries are sent, unless --resend allows more.",
-            "A change is 'values' (same shape), 'additive' (something new) or 'breaking' (something gone or of another type). An outage or a refused credential never replaces a recording, and makes the exit status 3.",
-            "REDACTED_<NAME> is filled from CASSETTE_SECRET_<NAME>, and goes only to loopback, the --target, a host bound with --secret, or the host that issued it.",
+            "PATH is a cassette or a folder of them, 'cassettes' by default. Only GET, HEAD, OPTIONS, QUERY and GraphQL queries are sent, unless --resend allows more.",
+            "A change is 'values' (same shape), 'additive' (something new) or 'breaking' (something gone or of another type). If the cassette knows the app's models, they decide what is breaking. An outage or a refused credential never replaces a recording, and makes the exit status 3.",
         ],
-        options: [
-            .check, .keepValues, .learn, .resend, .target.saying("Send to this URL in place of the recorded origin."),
-            .secret,
-            .acceptErrors, .failOn, .format, .jobs,
-        ] + [.ignore, .watch, .redact, .keep, .maps, .optional, .proto].map(Option.rule) + Option.upstream,
+        commonOptions: [.check, .keepValues, .secret, .resend, .format, .failOn, .learn],
+        otherOptions: [
+            "Rules": [.ignore, .watch, .redact, .keep, .maps, .optional, .proto].map(Option.rule),
+            "Reaching the API": [.otherOrigin, .jobs, .acceptErrors] + Option.upstream,
+        ],
+        notes: [
+            "REDACTED_<NAME> is filled from CASSETTE_SECRET_<NAME>. It goes only to loopback, the --target, a host bound with --secret, or the host that issued it.",
+            "With --keep-values, a list or map whose shape changed takes the live elements, and those that it already had keep their recorded values.",
+        ],
         examples: [
             "Has the API drifted from any cassette?": "cassette refresh --check",
             "Update one cassette that logs in first":

@@ -15,12 +15,6 @@ extension Option {
         help:
             "Give live answers, and update the cassette if all goes well. With =check, give the recordings and only verify them."
     )
-    fileprivate static let replaying: [Option] =
-        [
-            strict, timing, learn, isolate,
-            target.saying("The API that the base URL stands for. Default: the recorded origins."),
-        ]
-        + listening + [refresh, resend, failOn, secret, acceptErrors]
 }
 
 extension Command {
@@ -28,11 +22,25 @@ extension Command {
         name: "replay", summary: "Answer requests from cassettes, with no network",
         usage: ["[PATH…] [OPTION…] [-- COMMAND…]"],
         details: [
-            "PATH is a cassette or a folder of them, 'cassettes' by default. It opens one port that is both a proxy and a base URL. A COMMAND is given CASSETTE_URL, the proxy variables and the CA variables. With no COMMAND, it prints its URL and runs until interrupted.",
-            "A request that no recording answers is a miss: it gets 501 with 'Cassette-Miss: 1' and the explanation, and the exit status is 1.",
-            "Remote control, under /_cassette/, switches cassettes, adds stubs and faults, and lists requests and misses.",
+            "PATH is a cassette or a folder of them, 'cassettes' by default. With a COMMAND, it answers what that program sends. Otherwise it prints the URL of its port, which is both a proxy and a base URL, and runs until it is interrupted.",
+            "A request that no recording answers is a miss. It gets 501 with 'Cassette-Miss: 1' and the explanation, and the exit status is 1.",
         ],
-        options: Option.replaying + Option.rules + Option.upstream,
+        commonOptions: [
+            .port, .strict, .learn, .timing, .isolate,
+            .target.saying("The API that the base URL stands for. Default: the recorded origins."),
+        ],
+        otherOptions: [
+            "Rules": Option.rules,
+            "Listening": Option.listening,
+            "Refreshing": [.refresh, .resend, .failOn, .secret, .acceptErrors],
+            "Reaching the API": Option.upstream,
+        ],
+        notes: [
+            "Remote control, under /_cassette/, switches cassettes, adds stubs and faults, and lists requests and misses.",
+            "With --refresh, the client gets each live response as it arrives, and all of it is verified even if the client leaves early.",
+            "With --isolate, COMMAND runs in a network namespace that holds only this port, so other loopback servers need --pass-through. That takes root or unprivileged user namespaces, and without them COMMAND is not run. It guards against mistakes, not against hostile code, because Unix socket files stay reachable.",
+            CommandEnvironment.help,
+        ],
         examples: [
             "Run a program with no network": "cassette replay cassettes/sync.json -- python3 sync.py",
             "Serve a folder to a UI test": "cassette replay cassettes --port 8080",

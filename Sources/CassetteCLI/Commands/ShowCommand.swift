@@ -7,9 +7,12 @@ extension Option {
         help: "Print the interaction that has this number in the table. A cassette with only one needs no number.")
     fileprivate static let body: Option = Option(
         name: "--body", value: "SIDE", choices: ["response", "request"], isValueOptional: true,
-        help: "Print only its body, byte for byte. Default: the response's.")
+        help:
+            "Print only its body, byte for byte. On a terminal, control characters are spelled out. Default: the response's."
+    )
     fileprivate static let curl: Option = Option(
-        name: "--curl", help: "Print the curl command that repeats its request.")
+        name: "--curl",
+        help: "Print the curl command that repeats its request. Placeholders are left for you to fill in.")
 }
 
 extension Command {
@@ -19,7 +22,7 @@ extension Command {
         details: [
             "PATH is a cassette or a folder of them, 'cassettes' by default. A secret that a file holds is shown redacted."
         ],
-        options: [.interaction, .body, .curl],
+        commonOptions: [.interaction, .body, .curl],
         examples: [
             "List every cassette": "cassette show",
             "Query the body of the second interaction": "cassette show cassettes/coins.json -n 2 --body | jq .Data.BTC",

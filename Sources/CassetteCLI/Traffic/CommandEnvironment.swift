@@ -22,6 +22,16 @@ struct CommandEnvironment {
         "AWS_CA_BUNDLE", "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH",
     ]
 
+    /// The paragraph of `--help` that lists these variables.
+    static let help: String = """
+        A COMMAND is given the base URL in CASSETTE_URL, and any token in CASSETTE_TOKEN. It is given the proxy in \
+        \(proxyNames.joined(separator: ", ")), with NODE_USE_ENV_PROXY=1. It is given one file of certificates in \
+        \(trustNames.joined(separator: ", ")). That file holds the CA, the system's certificates, those of --cacert, \
+        and those that the variables named before. The proxy and the certificates are also added to JAVA_TOOL_OPTIONS, \
+        and to _JAVA_OPTIONS if that would override them. So that no request can avoid the proxy, these variables are \
+        removed: \(bypassNames.joined(separator: ", ")).
+        """
+
     func variables(for command: [String]) -> [String: String] {
         var variables = Console.environment
         variables["CASSETTE_URL"] = url
