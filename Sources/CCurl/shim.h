@@ -1,3 +1,7 @@
+#if !__has_include(<curl/curl.h>)
+#error "The cassette command needs libcurl. Run 'sudo apt-get install libcurl4-openssl-dev', or 'brew install curl' and see docs/command-line.md."
+#endif
+
 #include <curl/curl.h>
 
 // Swift cannot call variadic C functions, so each kind of argument gets a function of its own.

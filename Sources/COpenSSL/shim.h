@@ -1,3 +1,7 @@
+#if !__has_include(<openssl/ssl.h>)
+#error "The cassette command needs OpenSSL 3. Run 'sudo apt-get install libssl-dev', or 'brew install openssl@3' and see docs/command-line.md."
+#endif
+
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/pkcs12.h>
