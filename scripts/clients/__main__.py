@@ -45,7 +45,8 @@ def content(cassette: str) -> bytes:
 
 def make_certificate(folder: str) -> None:
     os.environ.update(FLOW_CERTIFICATE=f"{folder}/server.pem", FLOW_KEY=f"{folder}/server-key.pem")
-    request = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=flow -addext subjectAltName=IP:127.0.0.1"
+    request = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=flow"
+    request += " -addext subjectAltName=IP:127.0.0.1"
     files = ["-out", os.environ["FLOW_CERTIFICATE"], "-keyout", os.environ["FLOW_KEY"]]
     subprocess.run(["openssl", *request.split(), *files], check=True, capture_output=True)
 

@@ -30,10 +30,11 @@ def converse(socket: Any) -> None:
 
 
 def serve(port: int, variant: str) -> None:
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(os.environ["FLOW_CERTIFICATE"], os.environ["FLOW_KEY"])
-    secure = context if variant == "wss" else None
-    servers.serve(converse, "127.0.0.1", port, ssl=secure, subprotocols=PROTOCOLS).serve_forever()
+    context = None
+    if variant == "wss":
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(os.environ["FLOW_CERTIFICATE"], os.environ["FLOW_KEY"])
+    servers.serve(converse, "127.0.0.1", port, ssl=context, subprotocols=PROTOCOLS).serve_forever()
 
 
 def client(url: str, variant: str, is_wrong: bool) -> None:
