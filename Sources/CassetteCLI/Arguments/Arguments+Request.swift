@@ -2,12 +2,12 @@ import CassetteCore
 
 extension Option {
     fileprivate static let method: Option = Option(
-        name: "--request", short: "-X", value: "METHOD", help: "With a URL: the method. Default: GET, or POST with -d.")
+        name: "--request", short: "-X", value: "METHOD", help: "The method. Default: GET, or POST with -d.")
     fileprivate static let header: Option = Option(
-        name: "--header", short: "-H", value: "HEADER", help: "With a URL: a header, as in 'Accept: text/csv'.")
+        name: "--header", short: "-H", value: "HEADER", help: "A header, as in 'Accept: text/csv'.")
     fileprivate static let data: Option = Option(
         name: "--data", short: "-d", value: "DATA",
-        help: "With a URL: the body, or @FILE for a file's bytes. It is sent as JSON if it is that, else as a form.")
+        help: "The body, or @FILE for a file's bytes. It is sent as JSON if it is that, else as a form.")
     static let direct: [Option] = [method, header, data]
 }
 

@@ -11,7 +11,7 @@ extension Option {
         name: "--url", value: "URL",
         help: "The request that a curl response or a bare fixture answers. For a folder, the base of each file's URL.")
     fileprivate static let status: Option = Option(
-        name: "--status", value: "CODE", help: "With a URL: the status of a bare fixture. Default: 200.")
+        name: "--status", value: "CODE", help: "The status of a bare fixture. Default: 200.")
 }
 
 extension Command {
