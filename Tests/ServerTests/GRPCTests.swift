@@ -113,6 +113,21 @@ import Testing
             served.engine.misses.map(\.description) == [Bytes(answer["grpc-message"] ?? "").percentDecoded().string])
     }
 
+    @Test func aBinaryCredentialIsRedactedAndServedAsBase64() throws {
+        let secrets = ["QUJpbjlmOGU3ZDZjNWI0YQ", "S0JpbjlmOGU3ZDZjNWI0YQ", "VEJpbjlmOGU3ZDZjNWI0YTN6"]
+        var call = try Self.call("Get", ["a"], answer: ["KBin9f8e7d6c5b4a"])
+        call.request.headers["authorization-bin"] = secrets[0]
+        call.request.headers["api-key-bin"] = secrets[1]
+        call.response?.trailers["session-token-bin"] = secrets[2]
+        let redacted = Redactor(rules: Rules()).learnAndRedact([call])
+        #expect(redacted[0].response?.body.bytes == Self.message("REDACTED_API_KEY"))
+        let served = try ServerFixture(redacted)
+        let text = try served.folder.read("c.json")
+        #expect(!secrets.contains(where: text.includes))
+        let answer = try HTTP2Client(served).ask("POST /S/Get", Self.type, body: Self.message("a"))
+        #expect(answer["session-token-bin"]?.wholeMatch(of: #/([A-Za-z0-9+\/]{4})+/#) != nil)
+    }
+
     @Test func aCompressedMessageMatchesAPlainOne() throws {
         let folder = try Folder()
         let packed = try Child.run(["gzip", "-c", folder.write("message", Self.message("a").slice(from: 5))]).bytes

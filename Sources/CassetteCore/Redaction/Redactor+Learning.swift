@@ -87,6 +87,7 @@ extension Redactor {
                 }
                 take(leaf, at: leaf.field, fieldRules: fieldRules)
                 if leaf.field.part == .header { passwords += learnParts(ofCredential: leaf) }
+                learn(binaryHeader: leaf)
                 if SecretNames.isSentPassword(leaf.field) { passwords.append(leaf.value) }
                 return leaf.unchanged
             } else if !leaf.isLiteral, !leaf.holdsDocument {

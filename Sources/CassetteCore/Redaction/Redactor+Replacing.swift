@@ -73,7 +73,7 @@ extension Redactor {
             !isKept && isSecret(leaf, fieldRules: fieldRules) || local.contains(value)
                 || !leaf.isNumber && wholeValueSecrets.contains(value)
         {
-            return placeholder(of: number)
+            return placeholder(of: number, in: leaf)
         }
         // These are searched afterwards, value by value or with their length kept.
         guard !leaf.holdsDocument, !leaf.spelling.holdsUnknownBytes else { return nil }

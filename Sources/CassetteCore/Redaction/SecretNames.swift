@@ -75,6 +75,7 @@ enum SecretNames {
     ]
 
     static func verdict(forName spelled: String) -> Verdict {
+        if let plain = BinaryHeader.baseName(of: spelled) { return verdict(forName: plain) }
         var name = folded(spelled)
         // Trailing digits are dropped, as in password2 and api_key_2.
         while name.utf8.last?.isDigit == true { name.removeLast() }

@@ -1,0 +1,48 @@
+/// A gRPC header whose name ends in `-bin`. Its value is base64, which clients decode and refuse if it is not valid.
+struct BinaryHeader {
+    private static let suffix: String = "-bin"
+
+    let baseName: String
+    let decoded: Bytes
+
+    init?(_ leaf: FieldValue) {
+        guard leaf.field.part == .header, let baseName = leaf.field.name.flatMap(Self.baseName),
+            !Placeholder.occurs(in: leaf.raw)
+        else { return nil }
+        self.baseName = baseName
+        decoded = leaf.value.base64Decoded ?? ""
+    }
+
+    /// The name without its suffix, or nil if it has none.
+    static func baseName(of name: String) -> String? {
+        guard name.utf8.count > suffix.utf8.count, name.utf8.dropLast(3).last == .hyphen,
+            name.lowercased().hasSuffix(suffix)
+        else { return nil }
+        let base = String(name.dropLast(suffix.count))
+        return base.lowercased().hasSuffix(suffix) ? nil : base
+    }
+
+    /// The stand-in needs no padding, so that it is spelled the same by every client that sends it back.
+    var shape: SecretShape { .base64(byteCount: max(12, (decoded.count + 2) / 3 * 3)) }
+}
+
+extension Redactor {
+    /// Learns what a secret binary header holds, because a server may repeat that as text.
+    func learn(binaryHeader leaf: FieldValue) {
+        guard let header = BinaryHeader(leaf), header.decoded.count >= SecretScanner.shortest, header.decoded.isText,
+            !header.decoded.hasControlBytes
+        else { return }
+        remember(header.decoded, name: header.baseName, field: leaf.field)
+    }
+
+    /// The placeholder for the whole value of a secret field.
+    func placeholder(of number: Int, in leaf: FieldValue) -> Bytes {
+        guard let header = BinaryHeader(leaf) else { return placeholder(of: number) }
+        if leaf.field.side == .response, let name = secrets[number].placeholder { newShapes[name] = header.shape }
+        // A secret that came from elsewhere keeps its name, so that a refresh can fill it in.
+        guard leaf.field.side == .request, let inner = numbers[header.decoded], secrets[inner].placeholder != nil,
+            secrets[inner].field?.name.flatMap(BinaryHeader.baseName) == nil
+        else { return placeholder(of: number) }
+        return "\(placeholder(of: inner))\(Self.base64Suffix)"
+    }
+}
