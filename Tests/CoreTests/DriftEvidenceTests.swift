@@ -56,6 +56,35 @@ import Testing
                 ["breaking response.body.a removed, was 0", "additive response.body.b added: 0"]
             ),
             (#"{"a":{"x":1,"y":2}}"#, #"{"b":{"x":3,"y":4}}"#, ["breaking response.body.a renamed to b"]),
+            (
+                #"[{"type":"text","id":"a1","text":"hi"}]"#, #"[{"type":"out","id":"a1","content":"ho"}]"#,
+                [#"breaking response.body[*] renamed to type "out", from "text""#]
+            ),
+            (
+                #"[{"type":"text","text":"hi"}]"#, #"[{"type":"out","content":"hi"}]"#,
+                [#"breaking response.body[*] renamed to type "out", from "text""#]
+            ),
+            (
+                #"[{"type":"text","id":1,"text":"hi","n":0}]"#, #"[{"type":"call","id":1,"name":"f","at":0}]"#,
+                [#"additive response.body[*] added: elements of type "call""#]
+            ),
+            (
+                #"{"role":"assistant","content":"a","reasoning":"b","reasoning_details":[1]}"#,
+                #"{"role":"assistant","content":"c","reasoning":null}"#, []
+            ),
+            (
+                #"{"role":"assistant","content":"a"}"#, #"{"role":"assistant","content":null,"tool_calls":[1]}"#,
+                ["additive response.body.tool_calls added: [1]"]
+            ),
+            (
+                #"{"role":"assistant","content":"a"}"#, #"{"role":"assistant","content":null}"#,
+                ["breaking response.body.content null, was always string"]
+            ),
+            (
+                #"{"role":"assistant","content":"a","reasoning":"b"}"#, #"{"role":"assistant","content":"a"}"#,
+                [#"breaking response.body.reasoning removed, was "b""#]
+            ),
+            (#"{"call":"{\"arguments\":{\"a\":1}}"}"#, #"{"call":"{\"arguments\":{\"b\":2}}"}"#, []),
         ] as [(String, String, [String])])
     func elements(old: String, new: String, expected: [String]) throws {
         #expect(try findings(.json(old), .json(new)) == expected)
@@ -97,9 +126,40 @@ import Testing
             (Array(repeating: #"{"id":"c"}"#, count: 30), Array(repeating: #"{"id":"c"}"#, count: 30) + ["{}"], []),
             ([#"{"m":{}}"#, #"{"m":{"a":{"v":1},"b":{"v":2}}}"#], [#"{"m":{}}"#], []),
             ([#"{"m":{}}"#, #"{"m":{"a":1}}"#], [#"{"m":{}}"#], ["breaking response.events[*].m.a removed, was 1"]),
+            (["{}", "[DONE]"], ["{}"], [#"breaking response.events removed, was events of type "text""#]),
+            (
+                [#"{"type":"a"}"#, #"{"type":"stop"}"#], [#"{"type":"a"}"#],
+                [#"breaking response.events removed, was events of type "stop""#]
+            ),
+            (
+                [#"{"type":"a"}"#, #"{"type":"stop"}"#, "[DONE]"], [#"{"type":"a"}"#, "[DONE]"],
+                [#"breaking response.events removed, was events of type "stop""#]
+            ),
+            ([#"{"type":"a"}"#, #"{"type":"call"}"#, "[DONE]"], [#"{"type":"a"}"#, "[DONE]"], []),
+            (
+                [#"{"type":"delta","text":"ab"}"#, #"{"type":"end"}"#],
+                [#"{"type":"chunk","content":"a"}"#, #"{"type":"chunk","content":"b"}"#, #"{"type":"end"}"#],
+                [#"breaking response.events renamed to type "chunk", from "delta""#]
+            ),
+            (
+                [#"{"d":{"type":"text","text":"a"}}"#], [#"{"d":{"type":"out","value":"a"}}"#],
+                [#"breaking response.events[*].d renamed to type "out", from "text""#]
+            ),
+            (
+                [#"{"d":{"type":"text","text":""}}"#], [#"{"d":{"type":"thinking","thinking":""}}"#],
+                [#"additive response.events[*].d added: elements of type "thinking""#]
+            ),
+            (["{}", "ping", ""], ["{}"], []), (["{}"], ["{}", "ping", ""], []),
         ] as [([String], [String], [String])])
     func streams(old: [String], new: [String], expected: [String]) throws {
         #expect(try findings(Self.stream(old), Self.stream(new)) == expected)
+    }
+
+    @Test func aStreamThatWasCutHasNotLostItsEnd() throws {
+        let old = try exchange("GET /a", gives: Self.stream(["{}", "[DONE]"]))
+        var cut = try exchange("GET /a", gives: Self.stream(["{}"]))
+        cut.isOpen = true
+        #expect(Comparison(old: old, new: cut, rules: Rules()).differences.severity == .values)
     }
 
     @Test func eventsArePairedWithinTheirType() throws {

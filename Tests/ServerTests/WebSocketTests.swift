@@ -6,6 +6,10 @@ import Testing
 extension Interaction {
     /// A conversation from lines such as "> ask" for the client and "< answer" for the server. It stays open.
     static func webSocket(_ lines: String..., subprotocol: String? = nil) throws -> Interaction {
+        try webSocket(lines, subprotocol: subprotocol)
+    }
+
+    static func webSocket(_ lines: [String], subprotocol: String? = nil) throws -> Interaction {
         var interaction = try of("GET http://a.test/ws", HTTPResponse(status: 101))
         interaction.request.headers["Sec-WebSocket-Version"] = "13"
         interaction.request.headers["Sec-WebSocket-Protocol"] = subprotocol
@@ -153,6 +157,47 @@ extension ServerFixture {
         ])
         let peer = try served.connect("Sec-WebSocket-Protocol: graphql-transport-ws")
         #expect(peer.ask(#"{"id":"9c1f27e4-55aa","type":"subscribe"}"#) == #"{"id":"9c1f27e4-55aa","type":"next"}"#)
+    }
+
+    @Test(arguments: [("7", 0), ("1", 1), ("other", 1)])
+    func aGraphQLClientMustEndTheSubscriptionThatItBegan(id: String, missCount: Int) throws {
+        let lines = [#"> {"id":"1","type":"subscribe"}"#, #"> {"id":"1","type":"complete"}"#, "< bye"]
+        let served = try ServerFixture([.webSocket(lines, subprotocol: "graphql-transport-ws")])
+        let peer = try served.connect("Sec-WebSocket-Protocol: graphql-transport-ws")
+        peer.send(#"{"id":"7","type":"subscribe"}"#)
+        _ = peer.ask(#"{"id":"\#(id)","type":"complete"}"#)
+        #expect(served.engine.misses.count == missCount)
+    }
+
+    @Test(arguments: 0...2) func aConversationIsPlayedOnlyOnceTheClientHasSaidAll(count: Int) throws {
+        var recording = try Interaction.webSocket("> a", "< A", "> b", "< B")
+        recording.request.messages.append(Message(.close, closeCode: 1000))
+        let served = try ServerFixture([recording])
+        let peer = try served.connect()
+        for word in ["a", "b"].prefix(count) { #expect(peer.ask(word) == word.uppercased()) }
+        served.server.stop()
+        let unfinished = ["GET http://a.test/ws (the client sent \(count) of 2 messages)"]
+        #expect(served.engine.cassettes.unplayed == (count == 2 ? [] : unfinished))
+    }
+
+    @Test(arguments: [
+        "access_token, @", "@, v1.chat", "base64url.bearer.authorization.k8s.io.@, v4.channel.k8s.io",
+        "realtime, openai-insecure-api-key.@, openai-beta.realtime-v1",
+    ])
+    func aTokenAmongTheSubprotocolsIsRedacted(offer: String) throws {
+        let origin = try Origin.webSocket { [$0] }
+        let recording = try ServerFixture(recording: origin.url)
+        let token = "Sub9f8e7d6c5b4a3zQ1w2e3r4"
+        try recording.connect("Sec-WebSocket-Protocol: " + offer.replacing("@", with: token)).leave()
+        let saved = try recording.finish()
+        #expect(try !recording.folder.read("c.json").includes(token))
+        let stored = try #require(saved.first?.request.headers["Sec-WebSocket-Protocol"])
+        #expect(stored.replacing(#/REDACTED_\w+/#, with: "@") == offer)
+
+        // The origin has chosen the first, and a client accepts only one that it has offered.
+        let own = offer.replacing("@", with: "dummy")
+        let head = try ServerFixture(saved).connect("Sec-WebSocket-Protocol: " + own).head
+        #expect(head.includes("Sec-WebSocket-Protocol: \(own.cut(at: .comma)?.before ?? "")\r\n"))
     }
 
     @Test(arguments: [("REDACTED_TOKEN", "in"), ("another", "close 1008")])

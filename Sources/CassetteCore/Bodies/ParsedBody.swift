@@ -8,6 +8,8 @@ struct ParsedBody {
         ProtobufCodec(),
         MessagePackCodec(),
         PrefixedJSONCodec(),
+        SocketIOCodec(),
+        SignalRCodec(),
         JSONLinesCodec(),
         MultipartCodec(),
         HTTPMessageCodec(),
@@ -63,6 +65,24 @@ struct ParsedBody {
         }
         problem = source.reading.problem
         if case .events? = contentTree, source.side == .response { root.part = .events }
+    }
+
+    /// The server's text and binary messages as the events of one stream. Each is read in its own format.
+    init(messagesOf response: HTTPResponse) {
+        let messages = response.messages.filter(\.isData)
+        var events: [BodyNode.Member] = []
+        var start = 0
+        for message in messages {
+            let inner = response.parsedBody(message.bytes).tree ?? .constant("")
+            events.append((message.tag, .embedded(start..<start + message.bytes.count, .plain, inner)))
+            start += message.bytes.count
+        }
+        bytes = Bytes(joining: messages.map(\.bytes))
+        content = bytes
+        root = FieldPath(.response, .events)
+        codec = EventStreamCodec()
+        tree = .events(events)
+        contentTree = tree
     }
 
     private mutating func read(_ source: BodySource, with candidates: [any BodyCodec]) {

@@ -27,14 +27,26 @@ struct BodyComparison {
             let hasNewLayout = layout != JSONLayout.guess(from: oldBytes) && layout.render(newBytes) == newBytes
             merged = Body(hasNewLayout ? layout.render(spliced) : spliced)
         } else {
-            let sources = eventSources(from: before, to: after)
-            merged = new.body.applying(splicesKeepingValues(of: old, in: after, eventSources: sources))
+            merged = new.body.applying(splicesKeepingValues(of: old, parsed: before, in: after))
             compare(
                 before,
                 ParsedBody(merged.bytes, headers: new.headers, side: Message.side, messageType: new.body.messageType))
             keepTimes(of: old.body)
         }
         if differences.isEmpty { merged = old.body }
+    }
+
+    /// Compares the messages of two conversations, which must all be text or binary. `merged` has a chunk for each.
+    init(messagesOf old: HTTPResponse, and new: HTTPResponse, context: ComparisonContext) {
+        self.context = context
+        root = FieldPath(.response, .events)
+        merged = Body(chunks: new.messages.map { Body.Chunk(milliseconds: 0, bytes: $0.bytes) })
+        guard old.messages.map(\.bytes) != new.messages.map(\.bytes) else { return }
+        let before = ParsedBody(messagesOf: old)
+        merged = merged.applying(splicesKeepingValues(of: old, parsed: before, in: ParsedBody(messagesOf: new)))
+        var kept = new
+        for (index, chunk) in (merged.chunks ?? []).enumerated() { kept.messages[index].bytes = chunk.bytes }
+        compare(before, ParsedBody(messagesOf: kept))
     }
 
     private mutating func compare(_ old: ParsedBody, _ new: ParsedBody) {
@@ -45,10 +57,13 @@ struct BodyComparison {
             }
             let events = (old: oldEvents, new: newEvents)
             let isIgnored = context.ignore.covers(old.root)
+            var start = old.root
+            start.hasImplicitLists = trees.root.hasImplicitLists
+            let found = JSONComparison(old: trees.old, new: trees.new, root: start, context: context, events: events)
+            let ofTypes = newEvents.differences(from: oldEvents, at: old.root, areWhole: context.streamsAreWhole)
             differences =
-                JSONComparison(old: trees.old, new: trees.new, root: old.root, context: context, events: events)
-                .differences
-                + newEvents.differences(from: oldEvents, at: old.root).filter { !isIgnored || $0.severity > .values }
+                (start.hasImplicitLists ? trees.graded(found.differences) : found.differences)
+                + ofTypes.filter { !isIgnored || $0.severity > .values }
         } else if old.codec.hasFields || new.codec is JSONCodec {
             differences = [
                 Difference(
@@ -60,11 +75,9 @@ struct BodyComparison {
         }
     }
 
-    private func keepsValues(of old: Bytes) -> Bool { !context.ignore.isEmpty || Placeholder.occurs(in: old) }
-
     /// For each event of a stream, the index of the old event whose values it may keep. It is nil for other bodies.
     private func eventSources(from old: ParsedBody, to new: ParsedBody) -> [Int?]? {
-        guard keepsValues(of: old.bytes), old.root.part == .events,
+        guard old.root.part == .events,
             let before = old.json.flatMap(old.eventTypes), let after = new.json.flatMap(new.eventTypes)
         else { return nil }
         // The values of a stream that was cut in other places would not add up to one answer.
@@ -74,8 +87,9 @@ struct BodyComparison {
     }
 
     /// Puts the old spelling back into each value that is ignored or means the same.
-    private func splicesKeepingValues(of old: some HTTPMessage, in new: ParsedBody, eventSources: [Int?]?) -> [Splice] {
-        guard keepsValues(of: old.body.bytes) else { return [] }
+    private func splicesKeepingValues(of old: some HTTPMessage, parsed: ParsedBody, in new: ParsedBody) -> [Splice] {
+        guard !context.ignore.isEmpty || Placeholder.occurs(in: parsed.bytes) else { return [] }
+        let eventSources = eventSources(from: parsed, to: new)
         var oldValues = FieldValueQueues(old) { _ in true }
         return new.splices { value in
             var oldField = value.field

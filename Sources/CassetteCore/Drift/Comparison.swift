@@ -39,9 +39,11 @@ package struct Comparison: Sendable {
         if hasOtherOutcome {
             found = [outcomeChange]
         } else if before.headers.bodyFormat == after.headers.bodyFormat || found.severity != .breaking {
+            var bodyContext = context
+            bodyContext.streamsAreWhole = !old.isOpen && !new.isOpen && new.error == nil
             let bodies = BodyComparison(
                 old: context.rules.typed(before, of: old.request), new: context.rules.typed(after, of: old.request),
-                context: context)
+                context: bodyContext)
             found = found + bodies.differences + rest.differences
             found = found.regraded(by: old.models, from: before.body, to: after.body)
             body = bodies.merged

@@ -3,6 +3,8 @@ struct ComparisonContext {
     let rules: Rules
     /// How many strings the documents that are compared are inside of.
     var stringDepth: Int = 0
+    /// Whether both responses ended by themselves, so that a stream cannot have lost its end by being cut.
+    var streamsAreWhole: Bool = false
     var ignore: FieldSet
     let watch: FieldSet
     let maps: FieldSet
@@ -48,7 +50,10 @@ struct UsedValues {
     init(_ requests: [HTTPRequest]) {
         for (position, request) in requests.enumerated() {
             request.forEachFieldValue {
-                if LinkCriteria.isLinkable($0) { lastUse[Placeholder.withoutClaims($0.value)] = position }
+                guard LinkCriteria.isLinkable($0), case let value = Placeholder.withoutClaims($0.value) else { return }
+                // A conversation stays open, so its messages may follow its own response and those of later requests.
+                let isInMessage = !request.messages.isEmpty && $0.field.part == .body
+                lastUse[value] = isInMessage ? .max : max(position, lastUse[value] ?? 0)
             }
         }
     }

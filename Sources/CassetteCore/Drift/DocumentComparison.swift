@@ -21,7 +21,15 @@ struct DocumentComparison {
         var context = outer
         context.stringDepth += 1
         let comparison = JSONComparison(old: trees.old, new: trees.new, root: trees.root, context: context)
-        differences = trees.graded(comparison.differences)
+        differences = trees.graded(comparison.differences).map { difference in
+            // A model makes up the arguments of a tool call, also where a string quotes the whole call.
+            guard difference.field.keys.dropFirst(field.keys.count).dropLast().contains("arguments") else {
+                return difference
+            }
+            var free = difference
+            free.severity = .values
+            return free
+        }
         let isEdited = after.codec is JSONCodec && comparison.merged != trees.new.raw
         merged =
             isEdited ? JSONString.quote(after.bytes.applying([Splice(trees.new.range, with: comparison.merged)])) : nil

@@ -1,6 +1,9 @@
 /// The events of a stream, sorted by type. An event's type is its name, or else its tag.
 struct EventTypes {
     private static let keepAliveNames: Set<String> = ["ping", "keepalive", "keep-alive", "keep_alive", "heartbeat"]
+    /// The type of an unnamed event that is empty, or only a word such as `ping`.
+    static let keepAlive: String = "ping"
+    private static let endingWords: [String] = ["stop", "done", "end", "complete", "finish", "usage"]
     /// The type of an unnamed event that is not JSON, such as `[DONE]`.
     private static let text: String = "text"
 
@@ -14,11 +17,18 @@ struct EventTypes {
         types = zip(names, events).map { name, event in
             // `message` is the name that an event without one has for a client.
             let ownName = name == "message" ? nil : name
-            return ownName ?? event["type"]?.string ?? event["event"]?.string ?? (event.isContainer ? "" : Self.text)
+            if let tag = ownName ?? event["type"]?.string ?? event["event"]?.string { return tag }
+            return event.isContainer ? "" : Self.isKeepAlive(text: event.content) ? Self.keepAlive : Self.text
         }
     }
 
     static func isKeepAlive(_ type: String) -> Bool { keepAliveNames.contains(type.lowercased()) }
+
+    static func isKeepAlive(text: Bytes) -> Bool {
+        guard text.count <= 16 else { return false }
+        let word = text.slice(text.unquoting(text.trimming(0..<text.count)))
+        return word.isEmpty || isKeepAlive(word.string)
+    }
 
     var byType: [String: [JSONValue]] {
         Dictionary(grouping: events.indices) { types[$0] }.mapValues { $0.map { events[$0] } }
@@ -30,7 +40,8 @@ struct EventTypes {
     }
 
     /// The types of event that have come or gone since `old`.
-    func differences(from old: EventTypes, at field: FieldPath) -> [Difference] {
+    /// - Parameter areWhole: Whether both streams ended by themselves.
+    func differences(from old: EventTypes, at field: FieldPath, areWhole: Bool) -> [Difference] {
         let before = old.byType
         let after = byType
         var added = after.keys.sorted().filter { before[$0] == nil && !Self.isKeepAlive($0) }
@@ -39,12 +50,18 @@ struct EventTypes {
         let hasNothingInCommon = !before.keys.contains { after[$0] != nil && $0 != Self.text && !Self.isKeepAlive($0) }
         var found: [Difference] = []
         for type in before.keys.sorted() where after[type] == nil && !Self.isKeepAlive(type) {
-            let keys = before[type]?.allKeys ?? []
-            if keys.count > 1, let at = added.firstIndex(where: { after[$0]?.allKeys == keys }) {
+            let gone = before[type] ?? []
+            let keys = gone.allKeys.count > 1 ? gone.keyPaths : nil
+            if let at = added.prefix(20).firstIndex(where: { name in
+                let events = after[name] ?? []
+                return events.keyPaths == keys || RenameDetection.hasMovedValues(from: gone, to: events)
+            }) {
                 let names = "type \"\(added.remove(at: at))\", from \"\(type)\""
                 found.append(Difference(field, .renamed, .breaking, new: names))
             } else {
-                let isBreaking = hasNewEnd && (old.ends.contains(type) || hasNothingInCommon)
+                let isBreaking =
+                    hasNewEnd && (old.ends.contains(type) || hasNothingInCommon)
+                    || areWhole && (ends.isEmpty || gone.count == 1 && old.isEnded(by: type))
                 found.append(Difference(field, .removed, isBreaking ? .breaking : .values, old: Self.describe(type)))
             }
         }
@@ -55,6 +72,13 @@ struct EventTypes {
     private var ends: [String] {
         let content = types.filter { !Self.isKeepAlive($0) }
         return [content.last, content.last { $0 != Self.text }].compactMap { $0 }
+    }
+
+    /// Whether the last event has that type, or the one before a closing text does and its name says that it ends.
+    private func isEnded(by type: String) -> Bool {
+        let words = NamedSecrets.placeholderName(type).lowercased().split(separator: "_")
+        return ends.first == type
+            || ends.last == type && words.contains { word in Self.endingWords.contains(where: word.hasPrefix) }
     }
 
     /// Each event's type, with the tags of the objects directly inside it.

@@ -14,7 +14,7 @@ struct HeaderComparison {
         where context.watch.covers(field(header.name)) && !names.contains(where: header.isNamed) {
             names.append(header.name)
         }
-        return names.compactMap(difference) + cookieDifferences
+        return names.compactMap(difference).map(Self.graded) + cookieDifferences
     }
 
     /// Whether a later request sends a value that only the new headers have.
@@ -81,6 +81,12 @@ struct HeaderComparison {
             return isSame || context.ignore.covers(field(name))
                 ? nil : Difference(field(name), .changed, old: before, new: after)
         }
+    }
+
+    /// A WebSocket's subprotocol decides what all its messages mean.
+    private static func graded(_ difference: Difference) -> Difference {
+        guard difference.field.name == Subprotocols.header else { return difference }
+        return Difference(difference.field, difference.kind, .breaking, old: difference.old, new: difference.new)
     }
 
     private var cookieDifferences: [Difference] {

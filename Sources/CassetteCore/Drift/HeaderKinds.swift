@@ -3,7 +3,7 @@ package enum HeaderKinds {
     /// A change in one of these is a change of the interaction.
     static let significant: [String] = [
         "Content-Type", "Location", "Link", "Content-Disposition", "WWW-Authenticate", "Deprecation", "Sunset",
-        "X-Total-Count",
+        "X-Total-Count", Subprotocols.header,
     ]
 
     private static let volatileNames: Set<String> = [

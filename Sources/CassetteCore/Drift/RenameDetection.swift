@@ -2,6 +2,7 @@
 enum RenameDetection {
     /// Unrelated fields often share these values.
     private static let commonValues: Set<Bytes> = ["true", "false", "0", "1", "\"\"", "[]", "{}"]
+    private static let idKeys: [String] = ["id", "_id", "uuid", "guid"]
 
     /// Whether the values or the shapes show that a new key replaces an old one. A related name is not enough, but it
     /// makes weaker evidence do.
@@ -19,5 +20,42 @@ enum RenameDetection {
         if shared.count * 2 > after.count, isRelated || !shared.allSatisfy(commonValues.contains) { return true }
         let keys = (before + before.flatMap(\.elements)).allKeys
         return keys.count >= (isRelated ? 1 : 2) && keys == (after + after.flatMap(\.elements)).allKeys
+    }
+
+    /// Whether objects of two types are the same things: each field that only the old ones have has its content in a
+    /// field that only the new ones have. The content is joined, because a stream may cut it in other places.
+    static func hasMovedValues(from old: [JSONValue], to new: [JSONValue]) -> Bool {
+        let lost = contents(of: old, without: new.allKeys)
+        return !lost.isEmpty && lost.isSubset(of: contents(of: new, without: old.allKeys))
+    }
+
+    /// Whether an object has kept its id under a new tag, and has lost a field.
+    /// - Parameter all: The objects of every type on both sides. An id that others have too identifies nothing.
+    static func hasSameIdentity(_ old: [JSONValue], _ new: [JSONValue], among all: @autoclosure () -> [JSONValue])
+        -> Bool
+    {
+        func id(of object: JSONValue) -> Bytes? {
+            // Each type may count its own things from 1.
+            idKeys.lazy.compactMap { object[$0] }.first { $0.kind == .string || $0.kind == .number }
+                .flatMap { $0.content.count < 4 && $0.content.allSatisfy(\.isDigit) ? nil : $0.content }
+        }
+        let newKeys = new.allKeys
+        let shared = Set(old.compactMap(id)).intersection(new.compactMap(id)).filter { !Placeholder.occurs(in: $0) }
+        guard !shared.isEmpty,
+            old.flatMap(\.members).contains(where: { $0.value.kind != .null && !newKeys.contains($0.key.content) })
+        else { return false }
+        let holders = Dictionary(grouping: all().compactMap(id)) { $0 }
+        return shared.contains { holders[$0]?.count == 2 }
+    }
+
+    /// For each other key, all its values joined. Values that unrelated fields often share are left out.
+    private static func contents(of objects: [JSONValue], without keys: Set<Bytes>) -> Set<Bytes> {
+        let members = objects.flatMap(\.members).filter { member in
+            let isSmallNumber = member.value.kind == .number && member.value.raw.count < 3
+            return !keys.contains(member.key.content) && member.value.kind != .null && !isSmallNumber
+                && !commonValues.contains(member.value.raw) && !Placeholder.occurs(in: member.value.raw)
+        }
+        return Set(
+            Dictionary(grouping: members, by: \.key.content).values.map { Bytes(joining: $0.map(\.value.content)) })
     }
 }

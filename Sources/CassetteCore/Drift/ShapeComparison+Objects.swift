@@ -50,6 +50,7 @@ extension ShapeComparison {
         let before = Dictionary(grouping: old, by: tag.value)
         let after = Dictionary(grouping: new, by: tag.value)
         let oldKeys = old.allKeys
+        var gone = old.compactMap(tag.value).distinct { $0 }.filter { after[$0] == nil }
         place.tag = tag
         for name in new.compactMap(tag.value).distinct(by: { $0 }) {
             let objects = after[name] ?? []
@@ -57,6 +58,12 @@ extension ShapeComparison {
                 let variant = ShapePlace()
                 place.variants[name] = variant
                 compareFields(recorded, objects, at: variant, rules: rules)
+            } else if let at = gone.prefix(20).firstIndex(where: {
+                RenameDetection.hasMovedValues(from: before[$0] ?? [], to: objects)
+                    || RenameDetection.hasSameIdentity(before[$0] ?? [], objects, among: old + new)
+            }) {
+                let names = "type \"\(name)\", from \"\(gone.remove(at: at))\""
+                _ = note(Difference(field, .renamed, .breaking, new: names, count: objects.count))
             } else if !objects.allKeys.isSubset(of: oldKeys) {
                 _ = note(Difference(field, .added, .additive, new: "elements of type \"\(name)\""))
             }
@@ -74,8 +81,9 @@ extension ShapeComparison {
         let after = Columns(new)
         func isOptional(_ key: Bytes) -> Bool { rules.optional.advanced(by: .key(key.string)).isNamed }
         var added = after.keys.filter { before[$0].isEmpty && !isOptional($0) }
+        let unused = ModelOutput.unusedKeys(old: old, new: new)
 
-        for key in before.keys {
+        for key in before.keys where !unused.contains(key) {
             var newKey = key
             field.steps.append(.key(key.string))
             defer { field.steps.removeLast() }

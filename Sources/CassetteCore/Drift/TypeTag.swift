@@ -32,4 +32,14 @@ extension [JSONValue] {
         for object in self { object.forEachMember { keys.insert($0.key.content) } }
         return keys
     }
+
+    /// The keys of these objects, and those of the objects in their fields and in the lists there.
+    var keyPaths: Set<[Bytes]> {
+        var paths: Set<[Bytes]> = []
+        for member in flatMap(\.members) {
+            paths.insert([member.key.content])
+            for key in ([member.value] + member.value.elements).allKeys { paths.insert([member.key.content, key]) }
+        }
+        return paths
+    }
 }

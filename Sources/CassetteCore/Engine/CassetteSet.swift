@@ -45,15 +45,20 @@ package struct CassetteSet: Sendable {
         return found.compactMap { HTTPURL($0.origin) }
     }
 
-    /// The titles of the interactions that have not been played. It is empty when everything is recorded again, because
-    /// such a run is not meant to play anything.
+    /// The titles of the interactions that have not been played, or only in part. It is empty when everything is
+    /// recorded again, because such a run is not meant to play anything.
     package var unplayed: [String] {
         all.filter { _ in options.mode != .record }.flatMap { cassette in
-            zip(cassette.matcher.interactions, cassette.matcher.playedFlags).filter { !$1 }.map { interaction, _ in
+            let unfinished = cassette.unfinishedConversations
+            return cassette.matcher.playedFlags.enumerated().filter { !$1 || unfinished[$0] != nil }.map { index, _ in
+                let interaction = cassette.matcher.interactions[index]
                 // Reading every body for the name of its operation would make a large run slow to end.
                 var request = HTTPRequest(method: interaction.request.method, url: interaction.request.url)
                 if cassette.matcher.interactions.count <= 1000 { request = interaction.request }
-                return request.title + (all.count > 1 ? " in \(cassette.file.path.printable)" : "")
+                let progress = unfinished[index].map {
+                    " (the client sent \($0.sent) of \(counted($0.expected, "message")))"
+                }
+                return request.title + (progress ?? "") + (all.count > 1 ? " in \(cassette.file.path.printable)" : "")
             }
         }
     }

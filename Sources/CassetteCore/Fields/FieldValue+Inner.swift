@@ -14,6 +14,9 @@ extension FieldValue {
         guard !isLiteral, raw.count > 3 else { return }
         let text = value
         guard text.find(0) == nil else { return }
+        if field.part == .header, field.name?.equalsIgnoringCase(Subprotocols.header) == true {
+            return Subprotocols.forEachCredential(in: text, side: field.side, visit)
+        }
         if paths { forEachSegment(in: text, visit) }
         forEachHTMLField(in: text, visit)
         var at = 0

@@ -6,9 +6,16 @@ extension HTTPResponse {
         "timeout", "timed out", "expired",
     ]
 
+    /// The close codes of a WebSocket that mean the same. Those from 4400 on mirror HTTP's statuses, as in GraphQL.
+    private static let refusingCloseCodes: [ClosedRange<Int>] = [
+        1008...1008, 1011...1014, 3000...3000, 3003...3003, 3008...3008, 4401...4401, 4403...4403, 4408...4408,
+        4429...4429, 4500...4504,
+    ]
+
     /// Describes this live response if it means an outage, a rate limit or bad credentials, and `recorded` does not.
     ///
-    /// Besides the statuses made for that, APIs say so with a redirect to their login, a 400, or GraphQL errors.
+    /// Besides the statuses made for that, APIs say so with a redirect to their login, a 400, GraphQL errors, or the
+    /// code with which they close a WebSocket.
     func refusal(replacing recorded: HTTPResponse, to request: HTTPRequest) -> String? {
         func mentions(_ words: [String], in text: Bytes) -> Bool {
             words.contains(where: text.slice(from: 0, to: min(text.count, 4096)).string.lowercased().includes)
@@ -16,6 +23,12 @@ extension HTTPResponse {
         if isRefusal { return status == recorded.status ? nil : String(status) }
         if let error = grpcError, error.isRefusal, error.description != recorded.grpcError?.description {
             return error.description
+        }
+        if let close = ownClose(after: request), let code = close.closeCode,
+            Self.refusingCloseCodes.contains(where: { $0.contains(code) }),
+            !recorded.messages.contains(where: { $0.closeCode == code })
+        {
+            return close.noun
         }
         guard recorded.status < 300 else { return nil }
         if status == 400, mentions(["expired", "key not valid", "invalid api key", "invalid token"], in: body.bytes) {

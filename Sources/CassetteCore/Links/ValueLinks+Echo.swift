@@ -178,9 +178,20 @@ extension ValueLinks {
     /// - Parameter recording: It is nil for a request that is new, which may still use the values of earlier ones.
     mutating func translating(_ live: Interaction, into recording: Interaction?, rules: Rules) -> Interaction {
         let short = recording.map { linkEchoes(of: $0, in: live.request, rules: rules).map(\.reversed) } ?? []
-        var result = live
-        guard !live.isConversation else { return translatingMessages(of: live, into: recording, rules: rules) }
+        guard live.isConversation else { return restoring(live, short: short) }
+        var opening = live
+        opening.request.messages = []
+        opening.response?.messages = []
+        var result = restoring(opening, short: short)
+        let conversation = translatingMessages(of: live, into: recording, rules: rules)
+        result.request.messages = conversation.request.messages
+        result.response?.messages = conversation.response?.messages ?? []
+        return result
+    }
+
+    private func restoring(_ live: Interaction, short: [ChangedValue]) -> Interaction {
         guard !toRecorded.isEmpty || !short.isEmpty else { return live }
+        var result = live
         let url = live.request.url
         result.request = (toRecorded.applying(to: live.request, url: url) ?? live.request).replacingUnderOwnNames(short)
         result.response = live.response.map {

@@ -13,7 +13,7 @@ struct AfterBodyComparison {
             .filter { !HeaderKinds.isVolatileInResponse($0) && !HeaderKinds.followsBody($0) }
         trailers = HeaderComparison(
             old: before.trailers, new: after.trailers, context: context, hasBody: false, significantNames: names)
-        messages = MessageComparison(old: before, new: after, context: context)
+        messages = MessageComparison(old: old, new: new, context: context)
         // The server's messages are placed by the number of the client's. A client may now wait for one that it used
         // to get later.
         let comesSooner = zip(before.messages.filter(\.isData), after.messages.filter(\.isData)).contains {

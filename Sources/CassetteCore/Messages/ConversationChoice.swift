@@ -6,8 +6,9 @@ struct ConversationChoice {
     /// A connection's hold on a recording.
     struct Claim {
         let owner: Int
-        /// How many of the client's messages it has been through. It is `Int.max` once the connection has ended.
-        let progress: Int
+        /// How many of the client's messages it has been through.
+        var progress: Int
+        var hasEnded: Bool = false
     }
 
     private(set) var index: Int
@@ -42,7 +43,7 @@ struct ConversationChoice {
     func finish() {
         guard !isRepeat else { return }
         let isGivenUnused = cassette.state.withLock { state in
-            if state.claims[index]?.owner == owner { state.claims[index] = Claim(owner: owner, progress: .max) }
+            if state.claims[index]?.owner == owner { state.claims[index]?.hasEnded = true }
             return state.claims[given] == nil
         }
         cassette.matcher.markPlayed([index])
@@ -61,11 +62,14 @@ struct ConversationChoice {
     }
 
     private func isFree(_ other: Int, at progress: Int, in state: OpenCassette.State) -> Bool {
-        isRepeat || state.claims[other].map { $0.owner == owner || $0.progress < progress } ?? true
+        isRepeat || state.claims[other].map { $0.owner == owner || !$0.hasEnded && $0.progress < progress } ?? true
     }
 
     private func claim(_ other: Int, progress: Int) -> Bool {
         cassette.state.withLock { state in
+            if isRepeat, state.claims[other]?.hasEnded == true, state.claims[other]?.progress ?? 0 < progress {
+                state.claims[other]?.progress = progress
+            }
             guard !isRepeat, isFree(other, at: progress, in: state) else { return isRepeat }
             if state.claims[index]?.owner == owner { state.claims[index] = nil }
             state.claims[other] = Claim(owner: owner, progress: progress)
@@ -74,7 +78,25 @@ struct ConversationChoice {
     }
 }
 
+extension OpenCassette {
+    /// For each conversation that a client has begun and not finished, how many of its messages the client has sent.
+    var unfinishedConversations: [Int: (sent: Int, expected: Int)] {
+        state.withLock { $0.claims }.reduce(into: [:]) { found, claim in
+            let expected = matcher.interactions[claim.key].expectedMessageCount
+            if claim.value.progress < expected { found[claim.key] = (claim.value.progress, expected) }
+        }
+    }
+}
+
 extension Interaction {
+    /// How many messages a client must send to play all of a conversation. It may leave without a close, and without an
+    /// end that no answer waits for.
+    fileprivate var expectedMessageCount: Int {
+        guard let last = request.messages.last, !last.isData else { return request.messages.count }
+        let isAnswered = response?.messages.contains { $0.isData && $0.turn == request.messages.count } == true
+        return request.messages.count - (last.kind == .end && isAnswered ? 0 : 1)
+    }
+
     /// Whether the server said the same in both conversations, apart from generated values, before the client's message
     /// at that position. Only then can a client that has heard one go on with the other.
     func answersAlike(_ other: Interaction, upTo position: Int) -> Bool {

@@ -5,76 +5,107 @@ struct MessageComparison {
     /// The new messages, with the old times and the old spelling of all that does not count as a change.
     private(set) var merged: [Message] = []
 
-    init(old: HTTPResponse, new: HTTPResponse, context: ComparisonContext) {
-        guard !old.messages.isEmpty || !new.messages.isEmpty else { return }
-        let before = old.messages.filter(\.isData)
-        let oldLines = before.map { Self.line(of: $0, in: old) }
-        let newLines = new.messages.filter(\.isData).map { Self.line(of: $0, in: new) }
-        let events = BodyComparison(old: Self.stream(of: oldLines), new: Self.stream(of: newLines), context: context)
-        differences = events.differences + Self.closeDifferences(old: old.messages, new: new.messages)
-        if oldLines.isEmpty != newLines.isEmpty {
-            let field = FieldPath(.response, .events)
-            differences = [
-                oldLines.isEmpty
-                    ? Difference(field, .added, .additive, new: counted(newLines.count, "message"))
-                    : Difference(field, .removed, .breaking, old: counted(oldLines.count, "message"))
-            ]
-        }
+    private static let field: FieldPath = FieldPath(.response, .events)
 
-        let keptLines = events.merged.bytes.lines
-        var position = 0
-        merged = new.messages.map { message in
-            guard message.isData else {
-                return old.messages.last { $0.kind == message.kind }.map(message.timed) ?? message
-            }
-            defer { position += 1 }
-            var kept = position < before.count ? message.timed(like: before[position]) : message
-            guard keptLines.count == newLines.count, keptLines[position] != newLines[position] else { return kept }
-            if position < before.count, keptLines[position] == oldLines[position] {
-                kept.bytes = before[position].bytes
-            } else if newLines[position] == message.bytes {
-                kept.bytes = keptLines[position]
+    init(old: Interaction, new: Interaction, context: ComparisonContext) {
+        guard let before = old.response.map({ context.rules.typed($0, of: old.request) }),
+            let after = new.response.map({ context.rules.typed($0, of: old.request) }),
+            !before.messages.isEmpty || !after.messages.isEmpty
+        else { return }
+        let oldData = before.messages.filter(\.isData)
+        let newData = after.messages.filter(\.isData)
+        let events = BodyComparison(messagesOf: before.inRecords, and: after.inRecords, context: context)
+        if oldData.isEmpty, !newData.isEmpty {
+            differences = [Difference(Self.field, .added, .additive, new: counted(newData.count, "message"))]
+        } else if newData.isEmpty, !oldData.isEmpty {
+            let severity: Severity = ServerAnswers.areOptional(under: context.optional) ? .values : .breaking
+            differences = [Difference(Self.field, .removed, severity, old: counted(oldData.count, "message"))]
+        } else {
+            differences = Self.kindChanges(old: oldData, new: newData)
+            if differences.isEmpty { differences = Self.lostAnswers(old: old, new: new, context: context) }
+            differences += events.differences
+        }
+        differences += Self.closeDifferences(old: old, new: new)
+
+        var records = (events.merged.chunks ?? [])[...]
+        var recorded = oldData[...]
+        merged = after.messages.map { message in
+            var kept = message
+            let counterpart = message.isData ? recorded.popFirst() : before.messages.last { $0.kind == message.kind }
+            kept.milliseconds = counterpart?.milliseconds ?? message.milliseconds
+            if message.isData {
+                kept.bytes = Bytes(joining: message.records.compactMap { _ in records.popFirst()?.bytes })
             }
             return kept
         }
     }
 
-    /// A message as one line of JSON or text.
-    private static func line(of message: Message, in response: HTTPResponse) -> Bytes {
-        let parsed = ParsedBody(
-            message.bytes, headers: response.headers.describingBody, side: .response,
-            messageType: response.body.messageType)
-        guard parsed.codec.hasFields, let json = parsed.json else {
-            return JSONString.quote(message.bytes.isText ? message.bytes : Bytes(message.bytes.sizeAndFingerprint))
+    /// A client gets text and binary messages as values of different types.
+    private static func kindChanges(old: [Message], new: [Message]) -> [Difference] {
+        guard Set((old + new).map(\.kind)).count > 1 else { return [] }
+        let byTag = [old, new].map { Dictionary(grouping: $0, by: \.tag).mapValues { Set($0.map(\.kind)) } }
+        let byContent = Dictionary(grouping: old, by: \.bytes).mapValues { Set($0.map(\.kind)) }
+        let changed = new.filter { message in
+            byContent[message.bytes]?.contains(message.kind) == false
+                || byTag[0][message.tag]?.isDisjoint(with: byTag[1][message.tag] ?? []) == true
         }
-
-        return json.raw.find(.lineFeed) == nil ? json.raw : JSONLayout.compact.render(json.raw)
+        guard let first = changed.first else { return [] }
+        let former = Message(first.kind == .text ? .binary : .text)
+        return [Difference(field, .retyped, .breaking, old: former.noun, new: first.noun, count: changed.count)]
     }
 
-    private static func stream(of lines: [Bytes]) -> HTTPResponse {
-        let body = Body(Bytes(joining: lines.flatMap { [$0, "\n"] }))
-        return HTTPResponse(status: 200, headers: ["Content-Type": "application/x-ndjson"], body: body)
+    /// Reports the first message of the client's that now gets no answer, or an error in place of its answer.
+    private static func lostAnswers(old: Interaction, new: Interaction, context: ComparisonContext) -> [Difference] {
+        let answers = ServerAnswers(of: new)
+        guard !ServerAnswers.areOptional(under: context.optional),
+            let turn = ServerAnswers(of: old).turns(unansweredIn: answers).first
+        else { return [] }
+        // A client that has said something else, or has left sooner, cannot expect the same answers.
+        let hasClosed = new.response?.ownClose(after: new.request) != nil
+        let asked = [old, new].map { Array($0.request.messages.prefix(hasClosed ? turn : turn + 1)) }
+        let matcher = MessageMatcher(old.request, rules: context.rules)
+        guard matcher.differences(from: asked[0], to: asked[1]).isEmpty else { return [] }
+        let answer = turn == 0 ? "the server's greeting" : "the answer to message \(turn)"
+        return [
+            answers.hasError(in: turn)
+                ? Difference(field, .changed, .breaking, old: answer, new: "an error")
+                : Difference(field, .removed, .breaking, old: answer)
+        ]
     }
 
     /// A close code is to a WebSocket what a status is to a response.
-    private static func closeDifferences(old: [Message], new: [Message]) -> [Difference] {
-        let before = old.last { $0.kind == .close }
-        let after = new.last { $0.kind == .close }
-        guard before?.noun != after?.noun || before?.bytes != after?.bytes else { return [] }
+    private static func closeDifferences(old: Interaction, new: Interaction) -> [Difference] {
         func shown(_ close: Message?) -> String {
             close.map { $0.noun + ($0.bytes.isEmpty ? "" : " (\($0.bytes))") } ?? "no close"
         }
+        let field = FieldPath(.response, .status)
+        let before = old.response?.messages.last { $0.kind == .close }
+        let after = new.response?.messages.last { $0.kind == .close }
+        if let close = new.response?.ownClose(after: new.request), goesOn(old, after: close.turn) {
+            return [Difference(field, .changed, .breaking, old: "open for more messages", new: shown(close))]
+        }
+        guard before?.noun != after?.noun || before?.bytes != after?.bytes else { return [] }
         let isBreaking =
             before?.closeCode != after?.closeCode && (before != nil && after != nil || after?.closeCode ?? 0 > 1001)
-        let field = FieldPath(.response, .status)
         return [Difference(field, .changed, isBreaking ? .breaking : .values, old: shown(before), new: shown(after))]
+    }
+
+    /// Whether the client had more to say after that many messages. One that only crossed the server's close does not
+    /// count.
+    private static func goesOn(_ conversation: Interaction, after turn: Int) -> Bool {
+        guard let response = conversation.response,
+            conversation.request.messages.dropFirst(turn).contains(where: \.isData)
+        else { return false }
+        return response.ownClose(after: conversation.request) == nil
+            || response.messages.contains { $0.isData && $0.turn > turn }
     }
 }
 
-extension Message {
-    fileprivate func timed(like other: Message) -> Message {
-        var timed = self
-        timed.milliseconds = other.milliseconds
-        return timed
+extension HTTPResponse {
+    /// The response with only its text and binary messages, and with one record in each.
+    fileprivate var inRecords: HTTPResponse {
+        var copy = self
+        copy.messages = messages.filter(\.isData).flatMap(\.records)
+        return copy
     }
 }

@@ -56,30 +56,48 @@ struct MessageEchoes {
 
 extension ValueLinks {
     /// A live conversation with the values of its recording wherever they do not count, so that recording it again
-    /// changes no line. It stays as it is if the client said anything else.
+    /// changes no line. If the client said anything else, its messages keep the ids that it made up.
     mutating func translatingMessages(of live: Interaction, into recording: Interaction?, rules: Rules) -> Interaction {
-        guard let recorded = recording?.request.messages, let head = live.response, !recorded.isEmpty else {
-            return live
-        }
         let matcher = MessageMatcher(live.request, rules: rules)
-        guard recorded.count == live.request.messages.count,
-            zip(recorded, live.request.messages).allSatisfy({ matcher.differences(from: $0, to: $1).isEmpty })
-        else { return live }
+        let recorded = recording?.request.messages ?? []
+        let sent = live.request.messages
+        var linked = self
+        let isSameClient =
+            recorded.count == sent.count
+            && !sent.indices.contains { matcher.endsOtherSubscription(sent[$0], after: sent[..<$0], in: recorded) }
+        guard isSameClient, let translated = linked.translatingMessages(of: live, following: recorded, by: matcher)
+        else { return translatingMessages(of: live, following: [], by: matcher) ?? live }
+        self = linked
+        return translated
+    }
 
+    /// Returns nil if a message of the client's does not match the one that `recorded` has in its place.
+    private mutating func translatingMessages(
+        of live: Interaction, following recorded: [Message], by matcher: MessageMatcher
+    ) -> Interaction? {
+        let url = live.request.url
         var echoes = MessageEchoes()
         var client: [Message] = []
         var server: [Message] = []
         for (side, var message) in live.allMessages {
-            if side == .request {
-                echoes.link(recorded[client.count], to: message, by: matcher, in: &self)
-                let request = message.asRequest(in: matcher.opening)
-                message.bytes = echoes.restoring(request, url: request.url, links: self).body.bytes
-                client.append(message)
-            } else {
-                message.bytes =
-                    echoes.restoring(message.asResponse(in: head), url: live.request.url, links: self).body.bytes
+            if side == .response, let head = live.response {
+                message.bytes = echoes.restoring(message.asResponse(in: head), url: url, links: self).body.bytes
                 server.append(message)
+                continue
             }
+            let request = message.asRequest(in: matcher.opening)
+            let expected = recorded.dropFirst(client.count).first
+            if let expected, expected.kind == message.kind {
+                echoes.link(expected, to: message, by: matcher, in: &self)
+            }
+            let original = message
+            message.bytes = echoes.restoring(request, url: url, links: self).body.bytes
+            if let expected,
+                ![message, original].contains(where: { matcher.differences(from: expected, to: $0).isEmpty })
+            {
+                return nil
+            }
+            client.append(message)
         }
         var result = live
         result.request.messages = client

@@ -5,6 +5,8 @@ struct MessageMatcher {
 
     /// The subprotocols of GraphQL, in which the client makes up an id for each subscription.
     private static let graphQLProtocols: [String] = ["graphql-transport-ws", "graphql-ws"]
+    private static let subscribing: [String] = ["subscribe", "start"]
+    private static let unsubscribing: [String] = ["complete", "stop"]
 
     init(_ request: HTTPRequest, rules: Rules) {
         opening = request.opening
@@ -13,10 +15,30 @@ struct MessageMatcher {
 
     /// The rules that hold for one recorded message.
     func rules(for recorded: Message) -> Rules {
-        guard opening.headers.list("Sec-WebSocket-Protocol").contains(where: Self.graphQLProtocols.contains),
-            ["subscribe", "start", "complete", "stop"].contains(JSONValue(container: recorded.bytes)?["type"]?.string)
-        else { return rules }
+        guard subscriptionID(of: recorded, in: Self.subscribing + Self.unsubscribing) != nil else { return rules }
         return rules + Rules([Rule(.ignore, FieldPath(.request, .body, [.key("id")]))])
+    }
+
+    /// Whether a message ends another subscription than its recording does. The client may choose each id, but must
+    /// then keep to it.
+    /// - Parameter earlier: What the client has sent before it.
+    func endsOtherSubscription(_ message: Message, after earlier: ArraySlice<Message>, in recorded: [Message]) -> Bool {
+        guard earlier.count < recorded.count,
+            let recordedID = subscriptionID(of: recorded[earlier.count], in: Self.unsubscribing),
+            let sentID = subscriptionID(of: message, in: Self.unsubscribing)
+        else { return false }
+        let start = recorded.prefix(earlier.count).lastIndex {
+            subscriptionID(of: $0, in: Self.subscribing) == recordedID
+        }
+        return sentID != start.map { subscriptionID(of: earlier[$0], in: Self.subscribing) } ?? recordedID
+    }
+
+    /// It is nil unless the message is GraphQL's, and has one of those types.
+    private func subscriptionID(of message: Message, in types: [String]) -> Bytes? {
+        guard opening.headers.list(Subprotocols.header).contains(where: Self.graphQLProtocols.contains),
+            let json = JSONValue(container: message.bytes), json["type"]?.string.map(types.contains) == true
+        else { return nil }
+        return json["id"]?.raw ?? ""
     }
 
     /// Why `incoming` does not match a recorded message. It is empty if it does match.
@@ -39,7 +61,10 @@ struct MessageMatcher {
                 ? differences(from: before, to: after, plainValues: false)
                 : [Difference(field, .changed, old: before.noun, new: after.noun)]
         }
-        return changed + old.dropFirst(new.count).map { Difference(field, .removed, old: $0.noun) }
+        let otherIDs = new.indices.filter { endsOtherSubscription(new[$0], after: new[..<$0], in: old) }.map { _ in
+            Difference(field.appending(.key("id")), .changed, old: "one subscription", new: "another")
+        }
+        return changed + otherIDs + old.dropFirst(new.count).map { Difference(field, .removed, old: $0.noun) }
             + new.dropFirst(old.count).map { Difference(field, .added, new: $0.noun) }
     }
 }

@@ -171,6 +171,9 @@ final class MessagePlayback {
     /// Why the live API would refuse a message that otherwise matches, or nil if it would not.
     private func objection(to message: Message, in index: Int) -> String? {
         let candidate = cassette.matcher.interactions[index].request
+        guard !matcher.endsOtherSubscription(message, after: received[...], in: candidate.messages) else {
+            return "its id is not that of the subscription that the recorded client ended here"
+        }
         guard let recorded = candidate.messages.dropFirst(received.count).first?.asRequest(in: candidate),
             case let names = recorded.placeholderNames, !names.isEmpty
         else { return nil }

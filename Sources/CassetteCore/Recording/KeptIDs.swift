@@ -25,7 +25,8 @@ struct KeptIDs {
         guard let issued, let response = live.response, response.status == old[oldIndex].response?.status else {
             return
         }
-        for case (let recorded, let current?) in issued.counterparts(in: response, of: oldIndex) {
+        let counterparts = issued.counterparts(in: response, of: oldIndex) + old[oldIndex].returnedValues(in: live)
+        for case (let recorded, let current?) in counterparts {
             // If this run uses the recorded value for something else, two things would get one id.
             let isTaken = sent.contains(recorded.value) && links.toRecorded.entries(for: recorded.value).isEmpty
             guard !Placeholder.occurs(in: recorded.value), !isTaken || current == recorded.value,
@@ -38,7 +39,7 @@ struct KeptIDs {
     /// A response may have an id in several places, such as its `Location` and its body. A rule for one of them will do.
     private func isIgnored(_ value: Bytes, in recording: Interaction) -> Bool {
         let ignore = FieldSet(rules[.ignore], for: recording.request)
-        let places = recording.response.map {
+        let places = rules.typed(recording).response.map {
             LinkableValue.all(in: $0, url: recording.request.url) { $0.value == value }
         }
         return (places ?? []).map(\.place.field).contains {

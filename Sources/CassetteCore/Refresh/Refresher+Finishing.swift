@@ -11,8 +11,9 @@ extension Refresher {
             let response = echoes.translating(live, into: recorded[index], rules: rules).response.map {
                 links.restoring(resendPolicy.withRecordedOrigin($0), like: recorded[index])
             }
-            return redactor.redact(Interaction(request: recorded[index].request, response: response)).droppingHeaders(
-                by: rules)
+            var answered = Interaction(request: recorded[index].request, response: response)
+            answered.isOpen = live.isOpen
+            return redactor.redact(answered).droppingHeaders(by: rules)
         }
 
         var result = Report.File(path: file.path)

@@ -127,7 +127,8 @@ package final class Refresher: Sendable {
         let recorded = file.cassette.interactions[index]
         let limit = StreamLimit(recorded: recorded.response, silenceMilliseconds: options.silenceMilliseconds)
         let capture = ResponseCapture(
-            to: client ?? RecordedClient(sending: request, as: recorded), maxBody: options.maxBody, limit: limit)
+            to: client ?? RecordedClient(sending: request, as: recorded, rules: rules), maxBody: options.maxBody,
+            limit: limit)
         state.withLock { $0.arriving[index] = client == nil ? nil : (capture, request.url) }
         let (live, failure) = capture.run(request, through: options.upstream)
         client?.liveFailure = failure

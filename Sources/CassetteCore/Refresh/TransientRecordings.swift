@@ -31,8 +31,12 @@ struct TransientRecordings {
 
     /// Finds the requests that were recorded several times with differing responses, as in polling.
     private mutating func findPolls(in interactions: [Interaction], rules: Rules) {
-        let groups = Dictionary(grouping: interactions.indices) {
-            RequestIdentity(interactions[$0].request, rules: rules)
+        let groups = Dictionary(grouping: interactions.indices) { index in
+            // Conversations that open alike are told apart by what the client says in them.
+            let request = interactions[index].request
+            return ([request] + request.messages.map { $0.asRequest(in: request) }).map {
+                RequestIdentity($0, rules: rules)
+            }
         }
         for indices in groups.values where indices.count > 1 {
             let answers = indices.map { interactions[$0] }

@@ -86,10 +86,11 @@ final class ResponseCapture: ForwardingStream {
             return (unanswered, failure)
         }
 
+        var wasLeft = last.wasCut
         if let events = last.events {
             // A stream that we chose to stop reading is stored as complete, not as broken. In a refresh, the same goes
             // for a stream that stays open but falls silent.
-            let wasLeft = last.wasCut || last.limit != nil && error == .timeout
+            wasLeft = wasLeft || last.limit != nil && error == .timeout
             if wasLeft, last.limit?.lacksEvents == true {
                 return (nil, .live(.timeout, "the stream from \(request.url.host) sent no event within the timeout"))
             }
@@ -111,7 +112,7 @@ final class ResponseCapture: ForwardingStream {
         let milliseconds = min(last.headTime - start, Limits.milliseconds)
         var interaction = Interaction(
             request: stored, response: response, error: error, milliseconds: milliseconds)
-        interaction.isOpen = last.wasCut && error == nil && end == nil
+        interaction.isOpen = wasLeft && error == nil && end == nil
         interaction.pace = BodyPiece.pace(ofSizes: last.pieces.map(\.count), at: last.times)
         last.transcript?.store(in: &interaction)
         return (interaction, failure)

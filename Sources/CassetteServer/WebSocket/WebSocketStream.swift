@@ -65,6 +65,9 @@ final class WebSocketStream: PartStream {
         opening.append(text: "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n")
         var headers = head.headers.endToEnd.removing("Sec-WebSocket-Extensions", "Content-Length")
         headers["Sec-WebSocket-Accept"] = request.headers["Sec-WebSocket-Key"].map(WebSocketLink.accept)
+        if let chosen = headers[Subprotocols.header], let offer = request.headers.joined(Subprotocols.header) {
+            headers[Subprotocols.header] = Subprotocols.answer(chosen, to: offer)
+        }
         for header in headers.all { opening.append(header) }
         opening.append(text: "\r\n")
         _ = connection.stream.write(Bytes(opening))

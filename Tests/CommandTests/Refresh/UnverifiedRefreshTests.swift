@@ -48,7 +48,7 @@ import Testing
 
     @Test(
         arguments: [("", 0), (": ping\n\n", 0), ("data: 1\n\n", 3)] as [(Bytes, Int32)],
-        [": ping\n\n", ":\n", "event: ping\ndata: {}\n\n"] as [Bytes])
+        [": ping\n\n", ":\n", "event: ping\ndata: {}\n\n", "data: ping\n\n", "data:\n\n"] as [Bytes])
     func aStreamOfKeepAlivesEnds(recorded: (body: Bytes, status: Int32), keepAlive: Bytes) throws {
         let origin = try Origin(raw: { _, wire in
             wire.write("HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\n")

@@ -99,6 +99,106 @@ import Testing
         #expect(try converse("replay", "c.json", saying: ["hi"]).answers == [#"{"room":"r41000001"}"#])
     }
 
+    @Test(arguments: [["--ignore", "response.events[*].room_id"], ["--keep-values"]], [true, false])
+    func anIDThatTheClientSendsBackKeepsItsRecordedValue(flags: [String], isSameClient: Bool) throws {
+        let count = Locked(41_000_000)
+        let origin = try Origin.webSocket { text in
+            count.withLock { count in
+                count += 1
+                return [text == "hi" ? #"{"room_id":"r\#(count)"}"# : "joined"]
+            }
+        }
+        func join(_ arguments: [String], as name: String) throws -> String? {
+            let command = try ListeningCommand(folder.start(arguments))
+            let peer = try WebSocketPeer(port: command.port)
+            let answer = peer.ask((peer.ask("hi") ?? "").replacing("}", with: #","name":"\#(name)"}"#))
+            peer.leave()
+            #expect(try command.stop().status == 0)
+            return answer
+        }
+        let record = ["record", "c.json", "--target", origin.url] + flags
+        _ = try join(record, as: "a")
+        let first = try folder.read("c.json")
+        let name = isSameClient ? "a" : "b"
+        _ = try join(record, as: name)
+        #expect(try (folder.read("c.json") == first) == isSameClient)
+        #expect(try folder.read("c.json").ranges(of: "r41000001").count == 2)
+        #expect(try join(["replay", "c.json"], as: name) == "joined")
+    }
+
+    @Test(arguments: [true, false]) func anIDFromAResponseHasTheSameValueInMessages(connectsFirst: Bool) throws {
+        let count = Locked(41_000_000)
+        let origin = try Origin(raw: { request, wire in
+            guard request.url.path == "/room" else {
+                let peer = WebSocketPeer(accepting: request, on: wire)
+                peer.send(Bytes(peer.read() ?? ""))
+                _ = peer.read()
+                peer.close(1000)
+                return false
+            }
+            let number = count.withLock { count in
+                count += 1
+                return count
+            }
+            return wire.write("HTTP/1.1 200 OK\r\nContent-Length: 23\r\n\r\n{\"room_id\":\"r\(number)\"}")
+        })
+        func run(_ arguments: String...) throws -> String {
+            let command = try ListeningCommand(folder.start(arguments))
+            let early = connectsFirst ? try WebSocketPeer(port: command.port) : nil
+            let wire = try RawConnection(port: command.port)
+            wire.write("GET /room HTTP/1.1\r\nHost: 127.0.0.1:\(command.port)\r\n\r\n")
+            let room = try #require(wire.readMessage(hasBody: true)).body.string
+            let peer = try early ?? WebSocketPeer(port: command.port)
+            #expect(peer.ask(room) == room)
+            peer.leave()
+            #expect(try command.stop().status == 0)
+            return try folder.read("c.json")
+        }
+        let first = try run("record", "c.json", "--target", origin.url, "--ignore", "response.body.room_id")
+        let second = try run("record", "c.json", "--target", origin.url)
+        // The file does not say whether a message came before a later response, so both then take the live id.
+        #expect(second.ranges(of: connectsFirst ? "r41000002" : "r41000001").count == 3)
+        #expect(connectsFirst || second == first)
+        _ = try run("replay", "c.json")
+    }
+
+    @Test(arguments: [1013, 4401]) func aCloseForAnOutageKeepsTheRecording(code: Int) throws {
+        let isDown = Locked(false)
+        let origin = try Origin(raw: { request, wire in
+            let peer = WebSocketPeer(accepting: request, on: wire)
+            _ = peer.read()
+            if isDown.withLock({ $0 }) {
+                peer.close(code)
+                _ = peer.read()
+            } else {
+                peer.send("ok")
+                _ = peer.read()
+                peer.close(1000)
+            }
+            return false
+        })
+        try converse("record", "c.json", "--target", origin.url, saying: ["a"])
+        let recorded = try folder.read("c.json")
+        isDown.withLock { $0 = true }
+        let refreshed = try folder.cassette("refresh", "c.json", "--resend", "GET /ws").output
+        #expect(refreshed.includes("1 unverified") && refreshed.includes("a close with code \(code)"))
+        let again = try converse("record", "c.json", "--target", origin.url, saying: ["a"]).result
+        #expect(again.errors.includes("a close with code \(code)"))
+        #expect(try folder.read("c.json") == recorded)
+    }
+
+    @Test func aCallThatIsAnsweredOnlyAfterTheNextIsBreaking() throws {
+        let isLate = Locked(false)
+        let origin = try Origin.webSocket { text in
+            isLate.withLock { $0 } ? ["a": ["A"], "c": ["B", "C"]][text] ?? [] : [text.uppercased()]
+        }
+        try converse("record", "c.json", "--target", origin.url, saying: ["a", "b", "c"])
+        isLate.withLock { $0 = true }
+        let result = try folder.cassette("refresh", "c.json", "--resend", "GET /ws", "--check")
+        #expect(result.status == 1)
+        #expect(result.output.includes("removed, was the answer to message 2"))
+    }
+
     @Test func generatedValuesInMessagesAreLearned() throws {
         let origin = try Origin.webSocket { [$0] }
         let ids = ["0b9c6f1e-7a52-4c3d-9e18-2f6a4d8b7c10", "5e2d8a47-1c9b-4f60-8a35-7d1e0c6b9f42"].map {

@@ -21,4 +21,19 @@ import TestSupport
         #expect(
             await errorMessage { _ = try await converse([:], saying: "b") }.hasPrefix("No recording answers message 1"))
     }
+
+    @Test func aStrictTestFailsIfItLeavesOutAMessage() async throws {
+        let folder = try Folder()
+        let origin = try Origin.webSocket { [$0] }
+        func converse(_ variables: Variables, saying words: [String]) async throws {
+            try await folder.session(variables, strict: true) { replay in
+                let peer = try WebSocketPeer(port: try #require(replay.serve(target: origin.url).port))
+                for word in words { #expect(peer.ask(word) == word) }
+                peer.leave()
+            }
+        }
+        try await converse(.record, saying: ["begin", "commit"])
+        try await converse([:], saying: ["begin", "commit"])
+        #expect(await errorMessage { try await converse([:], saying: ["begin"]) }.includes("sent 1 of 2 messages"))
+    }
 }

@@ -1,0 +1,71 @@
+/// What the server of a conversation said after each message of the client's, by type of message.
+///
+/// Timing alone can move a message from one turn to the next. So an answer counts as lost only if the whole
+/// conversation also has fewer messages of its type.
+struct ServerAnswers {
+    private let types: [Int: [String]]
+    private let counts: [String: Int]
+    /// The types of which one turn has several, such as ticks or the pieces of a text.
+    private let repeated: Set<String>
+    /// Whether most of the client's messages get no answer, as when it streams audio. It then does not take turns.
+    let isUpload: Bool
+
+    init(of conversation: Interaction) {
+        let sent = conversation.request.messages
+        var types: [Int: [String]] = [:]
+        for message in (conversation.response?.messages ?? []).filter(\.isData).flatMap(\.records) {
+            // A client that has closed waits for nothing.
+            let followsClose = sent.prefix(message.turn).last?.kind == .close
+            guard !followsClose, case let type = message.type, !EventTypes.isKeepAlive(type) else { continue }
+            types[message.turn, default: []].append(type)
+        }
+        self.types = types
+        counts = Self.counts(of: types.values.joined())
+        repeated = Set(types.values.flatMap { Self.counts(of: $0).filter { $0.value > 1 }.keys })
+        isUpload = sent.count(where: \.isData) > 2 * max(types.count, 2)
+    }
+
+    /// Whether an `optional` rule says that the server need not send its messages again.
+    static func areOptional(under optional: FieldSet) -> Bool { optional.names(FieldPath(.response, .events)) }
+
+    /// The type of the message that a client waits for once it has sent `turn` messages, if there is one.
+    func awaited(in turn: Int) -> String? {
+        guard let all = types[turn], let last = all.last else { return nil }
+        if let single = all.last(where: { !repeated.contains($0) }) { return single }
+        // The last one or two of a series may have been on their way when the client spoke.
+        let isLeftOver = all.count <= 2 && (types[turn - 1] ?? []).count { $0 == last } > 1
+        return isLeftOver && last != Message.jsonRPCResult ? nil : last
+    }
+
+    /// The turns whose answer `new` has lost, in order.
+    func turns(unansweredIn new: ServerAnswers) -> [Int] {
+        types.keys.sorted().filter { turn in
+            let before = types[turn] ?? []
+            let after = new.types[turn] ?? []
+            func isScarcer(_ type: String) -> Bool {
+                isUpload && type != Message.jsonRPCResult
+                    ? new.counts[type] == nil : new.counts[type, default: 0] < counts[type, default: 0]
+            }
+            if new.hasError(in: turn), !hasError(in: turn), before.contains(where: isScarcer) { return true }
+            let results = [before, after].map { $0.count { $0 == Message.jsonRPCResult } }
+            if results[1] < results[0], isScarcer(Message.jsonRPCResult) { return true }
+            return awaited(in: turn).map { isScarcer($0) && !after.contains($0) } ?? false
+        }
+    }
+
+    func hasError(in turn: Int) -> Bool {
+        (types[turn] ?? []).contains { type in ["error", "fail"].contains(where: type.lowercased().includes) }
+    }
+
+    private static func counts(of types: some Sequence<String>) -> [String: Int] {
+        Dictionary(types.lazy.map { ($0, 1) }, uniquingKeysWith: +)
+    }
+}
+
+extension HTTPResponse {
+    /// The server's close, unless it only answers that of the client.
+    func ownClose(after request: HTTPRequest) -> Message? {
+        guard let close = messages.last(where: { $0.kind == .close }) else { return nil }
+        return request.messages.prefix(close.turn).contains { $0.kind == .close } ? nil : close
+    }
+}
