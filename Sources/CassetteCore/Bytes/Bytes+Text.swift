@@ -5,6 +5,16 @@ extension Bytes {
         self.init(joining: pieces.compactMap { $0 })
     }
 
+    /// Whether these bytes are the pieces joined.
+    func consists(of pieces: [Bytes]) -> Bool {
+        var offset = 0
+        for piece in pieces {
+            guard hasPrefix(piece, at: offset) else { return false }
+            offset += piece.count
+        }
+        return offset == count
+    }
+
     package func hasSuffix(_ suffix: Bytes) -> Bool {
         hasPrefix(suffix, at: count - suffix.count)
     }

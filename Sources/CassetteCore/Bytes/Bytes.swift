@@ -3,26 +3,39 @@
 /// Tests run in debug builds, where each generic call on an array costs as much as scanning a line. So the bytes are
 /// reached through one pointer, and searched, compared and copied by the C library.
 package struct Bytes: @unchecked Sendable {
-    /// This array keeps `base` valid, because its elements never move or change while a reference to it is held. Code
-    /// that uses `base` must keep the array alive with `_fixLifetime`. It is empty for a string literal.
-    private let storage: [UInt8]
+    /// The object that owns the memory at `base`. Code that uses `base` must keep it alive with `_fixLifetime`. It is
+    /// nil for a string literal.
+    private let storage: AnyObject?
     private let base: UnsafePointer<UInt8>
     package let count: Int
 
-    private static let nothing: Bytes = Bytes(storage: [], base: ("" as StaticString).utf8Start, count: 0)
+    /// Holds an array, whose elements never move or change while a reference to it is held.
+    private final class ArrayOwner {
+        let array: [UInt8]
+
+        init(_ array: [UInt8]) {
+            self.array = array
+        }
+    }
 
     package init() {
-        self = Self.nothing
+        self.init(storage: nil, base: ("" as StaticString).utf8Start, count: 0)
     }
 
     package init(_ bytes: [UInt8]) {
-        let buffer = bytes.withUnsafeBufferPointer { $0 }
-        self.init(storage: bytes, base: buffer.baseAddress ?? Self.nothing.base, count: buffer.count)
+        guard !bytes.isEmpty, let base = bytes.withUnsafeBufferPointer({ $0.baseAddress }) else {
+            self.init()
+            return
+        }
+        self.init(storage: ArrayOwner(bytes), base: base, count: bytes.count)
     }
 
     package init(_ text: String) {
         var text = text
-        self = text.withUTF8 { Bytes(copying: $0.baseAddress ?? Self.nothing.base, count: $0.count) }
+        self = text.withUTF8 { buffer in
+            guard let base = buffer.baseAddress else { return Bytes() }
+            return Bytes(copying: base, count: buffer.count)
+        }
     }
 
     package init(_ data: Data) {
@@ -53,23 +66,16 @@ package struct Bytes: @unchecked Sendable {
 
     /// - Parameter fill: Writes at most `capacity` bytes, and returns how many.
     init(capacity: Int, fill: (UnsafeMutablePointer<UInt8>) -> Int) {
-        // An array of capacity 0 is the runtime's shared one, and setting its count would race with other threads.
         guard capacity > 0 else {
-            self = Self.nothing
+            self.init()
             return
         }
-        var base = Self.nothing.base
-        var count = 0
-        let storage = [UInt8](unsafeUninitializedCapacity: capacity) { buffer, filled in
-            guard let target = buffer.baseAddress else { return }
-            filled = fill(target)
-            base = UnsafePointer(target)
-            count = filled
-        }
-        self.init(storage: storage, base: base, count: count)
+        let buffer = ManagedBuffer<Void, UInt8>.create(minimumCapacity: capacity) { _ in }
+        let base = buffer.withUnsafeMutablePointerToElements { $0 }
+        self.init(storage: buffer, base: base, count: fill(base))
     }
 
-    private init(storage: [UInt8], base: UnsafePointer<UInt8>, count: Int) {
+    private init(storage: AnyObject?, base: UnsafePointer<UInt8>, count: Int) {
         self.storage = storage
         self.base = base
         self.count = count
@@ -93,11 +99,14 @@ package struct Bytes: @unchecked Sendable {
     }
 
     /// The bytes as UTF-8, with U+FFFD for anything else.
-    package var string: String {
+    package var string: String { string(from: 0, to: count) }
+
+    func string(from lower: Int, to upper: Int) -> String {
+        precondition(lower >= 0 && lower <= upper && upper <= count)
         defer { _fixLifetime(storage) }
-        return String(unsafeUninitializedCapacity: count) { buffer in
-            if let target = buffer.baseAddress { memcpy(target, base, count) }
-            return count
+        return String(unsafeUninitializedCapacity: upper - lower) { buffer in
+            if let target = buffer.baseAddress { memcpy(target, base + lower, upper - lower) }
+            return upper - lower
         }
     }
 
@@ -183,7 +192,7 @@ extension Bytes: ExpressibleByStringInterpolation, CustomStringConvertible {
     /// A literal costs no allocation.
     package init(stringLiteral text: StaticString) {
         if text.hasPointerRepresentation {
-            self.init(storage: [], base: text.utf8Start, count: text.utf8CodeUnitCount)
+            self.init(storage: nil, base: text.utf8Start, count: text.utf8CodeUnitCount)
         } else {
             self.init(text.description)
         }

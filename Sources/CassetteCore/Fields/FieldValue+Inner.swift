@@ -18,6 +18,7 @@ extension FieldValue {
             return Subprotocols.forEachCredential(in: text, side: field.side, visit)
         }
         if paths { forEachSegment(in: text, visit) }
+        guard text.skip(from: 0, while: { $0 != .equals && $0 != .colon }) < text.count else { return }
         forEachHTMLField(in: text, visit)
         var at = 0
         while let sign = text.find(.equals, from: at) {

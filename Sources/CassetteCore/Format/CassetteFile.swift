@@ -56,11 +56,15 @@ package struct CassetteFile: Sendable {
     /// Changes a cassette under a lock. It reads the file as it is now, passes it to `change`, and writes the result.
     ///
     /// A file that does not load is never overwritten. Nothing is written if `change` returns nil or the same text.
+    /// - Parameter lastRead: It is not loaded again if the file is still the same.
     /// - Returns: Whether the file was written.
     @discardableResult
-    package static func update(_ path: String, _ change: (CassetteFile) throws -> Cassette?) throws -> Bool {
+    package static func update(
+        _ path: String, lastRead: CassetteFile? = nil, _ change: (CassetteFile) throws -> Cassette?
+    ) throws -> Bool {
         try Disk.withFolderLock(of: path) {
-            let old = try loadIfPresent(path)
+            let isCurrent = lastRead?.text.map { Disk.holds($0, at: path) } == true
+            let old = try (isCurrent ? lastRead : nil) ?? loadIfPresent(path)
             return try change(old).map { try write($0, to: path, replacing: old) } ?? false
         }
     }
@@ -75,16 +79,16 @@ package struct CassetteFile: Sendable {
         let path = Paths.followingLink(link)
         let sideFolder = SideFiles.folderName(for: path)
         var writer = CassetteWriter(sideFolder: sideFolder)
-        let text = writer.text(of: cassette.placed(at: path))
-        guard text != old?.text else { return false }
-        guard text.count <= Limits.file else {
+        let pieces = writer.pieces(of: cassette.placed(at: path))
+        guard old?.text?.consists(of: pieces) != true else { return false }
+        guard pieces.reduce(0, { $0 + $1.count }) <= Limits.file else {
             throw CassetteError(
                 .couldNotRun, "cannot write \(path): it would pass the limit of \(byteCount(Limits.file))")
         }
         for (name, content) in writer.sideFiles where (try? SideFiles.read(name, beside: path)) != content {
             try Disk.write(content, to: SideFiles.path(of: name, beside: path))
         }
-        try Disk.write(text, to: path)
+        try Disk.write(pieces: pieces, to: path)
         for leftover in Disk.leftovers(in: Paths.join(Paths.folder(of: path), sideFolder)) { unlink(leftover) }
 
         let before = (old?.cassette.interactions ?? []).flatMap {

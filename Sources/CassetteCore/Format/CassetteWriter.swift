@@ -10,11 +10,36 @@ package struct CassetteWriter {
     }
 
     package mutating func text(of cassette: Cassette) -> Bytes {
-        let interactions = cassette.interactions.map { output($0) }
-        return JSONOutput.object([
-            "cassette": .integer(cassette.formatVersion), "rules": cassette.rules.output,
-            "interactions": .array(interactions),
+        Bytes(joining: pieces(of: cassette))
+    }
+
+    /// The text in pieces. An interaction that has not changed is a slice of the text that it was read from.
+    mutating func pieces(of cassette: Cassette) -> [Bytes] {
+        // The rest of the file is rendered around two marks, which also shows what stands between two interactions.
+        let marks = cassette.interactions.prefix(2).map { _ in JSONOutput.verbatim("\0") }
+        let frame = JSONOutput.object([
+            "cassette": .integer(cassette.formatVersion), "rules": cassette.rules.output, "interactions": .array(marks),
         ]).rendered(cassette.layout)
+        let around = frame.ranges(separatedBy: 0).map(frame.slice)
+        let parts = cassette.interactions.inParallel { [sideFolder] interactions in
+            var writer = CassetteWriter(sideFolder: sideFolder)
+            var scratch: [UInt8] = []
+            let texts = interactions.map { interaction -> Bytes in
+                let output = writer.output(interaction)
+                if case .verbatim(let text) = output { return text }
+                scratch.removeAll(keepingCapacity: true)
+                output.append(to: &scratch, layout: cassette.layout, depth: 2)
+                return Bytes(copying: scratch, count: scratch.count)
+            }
+            return (texts: texts, sideFiles: writer.sideFiles)
+        }
+        var pieces = [around[0]]
+        for part in parts {
+            sideFiles.merge(part.sideFiles) { _, new in new }
+            for text in part.texts { pieces += [text, around[1]] }
+        }
+        pieces[pieces.count - 1] = around[around.count - 1]
+        return pieces
     }
 
     package mutating func output(_ interaction: Interaction) -> JSONOutput {

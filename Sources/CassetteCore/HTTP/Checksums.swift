@@ -1,6 +1,6 @@
 extension Header {
     /// Words in the names of headers that carry a digest of the body, and the algorithms that each may mean.
-    private static let checksumWords: [(word: String, digests: [Digest])] = [
+    private static let checksumWords: [(word: Bytes, digests: [Digest])] = [
         ("crc32c", [.crc32c]), ("crc32", [.crc32]), ("crc64", [.crc64nvme]), ("md5", [.md5]), ("sha256", [.sha256]),
         ("sha1", [.sha1]),
         ("x-goog-hash", [.crc32c, .md5]), ("digest", [.sha256, .sha1, .md5, .crc32c]), ("content-hash", [.sha256]),
@@ -8,10 +8,12 @@ extension Header {
 
     /// The algorithms that the header may hold a digest of the body in. It is empty for any other header.
     var checksumDigests: [Digest] {
-        let folded = name.lowercased()
+        // Every word has a digit, or is "digest" or "hash". This rules out most headers quickly.
+        guard name.utf8.contains(where: { $0.isDigit || $0.isOne(of: "sS") }) else { return [] }
+        let folded = Bytes(name.lowercased())
         // The digest of an encryption key or of an SQS message is not one of the body.
-        guard !folded.includes("key") else { return [] }
-        return Self.checksumWords.first { folded.includes($0.word) }?.digests ?? []
+        guard folded.find("key") == nil else { return [] }
+        return Self.checksumWords.first { folded.find($0.word) != nil }?.digests ?? []
     }
 
     /// The header with each digest of the old body replaced by that of the new one.

@@ -56,10 +56,20 @@ package struct JSONLayout: Equatable, Sendable {
     }
 
     func append(_ json: Bytes, depth startDepth: Int, to output: inout [UInt8]) {
-        let colon = [UInt8](colon.utf8)
+        var text = OutputBuffer(capacity: 3 * json.count + 64)
+        defer { text.finish(into: &output) }
+        let colon = Bytes(colon)
+        let newline = Bytes(newline)
+        let unit = indent?.utf8.first
+        let width = indent?.utf8.count ?? 0
         json.withPointer { base, count in
             var depth = startDepth
             var at = 0
+            func breakLine() {
+                guard let unit else { return }
+                text.append(newline)
+                text.append(unit, count: depth * width)
+            }
             while at < count {
                 let byte = base[at]
                 let start = at
@@ -67,32 +77,32 @@ package struct JSONLayout: Equatable, Sendable {
                 if byte <= 0x20 {
                     continue
                 } else if byte == 0x3A {
-                    output += colon
+                    text.append(colon)
                 } else if byte == 0x2C {
-                    output.append(byte)
-                    if isSpaced { output.append(0x20) }
-                    breakLine(depth: depth, in: &output)
+                    text.append(byte)
+                    if isSpaced { text.append(0x20) }
+                    breakLine()
                 } else if byte == 0x7B || byte == 0x5B {
-                    output.append(byte)
+                    text.append(byte)
                     while base[at] <= 0x20 { at &+= 1 }
                     if base[at] == byte &+ 2 {
-                        output.append(base[at])
+                        text.append(base[at])
                         at &+= 1
                     } else {
                         depth &+= 1
-                        breakLine(depth: depth, in: &output)
+                        breakLine()
                     }
                 } else if byte == 0x7D || byte == 0x5D {
                     depth &-= 1
-                    breakLine(depth: depth, in: &output)
-                    output.append(byte)
+                    breakLine()
+                    text.append(byte)
                 } else {
                     if byte == 0x22 {
                         at = Self.stringEnd(base, from: start, end: count)
                     } else {
                         while at < count && base[at] > 0x2C && base[at] != 0x7D && base[at] != 0x5D { at &+= 1 }
                     }
-                    output.append(contentsOf: UnsafeBufferPointer(start: base + start, count: at &- start))
+                    text.append(base + start, count: at &- start)
                 }
             }
         }

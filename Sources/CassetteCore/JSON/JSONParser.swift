@@ -12,8 +12,9 @@ struct JSONParser {
     private var capacity: Int
     private var sawEscape: Bool = false
 
-    /// Half of a cassette is indentation. Each line of a body starts with these 11 bytes, which are skipped at once.
-    private static let deepIndent: StaticString = "\n          "
+    /// Half of a cassette is indentation. Most lines start with these 8 bytes, which are skipped at once. An optimised
+    /// build compares so few without a call.
+    private static let deepIndent: StaticString = "\n       "
 
     /// - Parameter unreadDepth: Containers under a key named `json` at this depth are checked but get no inner
     ///   nodes. That is how a cassette's bodies stay byte ranges.
@@ -62,7 +63,7 @@ struct JSONParser {
             while at < end {
                 byte = base[at]
                 if byte > 0x20 || byte != 0x20 && byte != 0x0A && byte != 0x0D && byte != 0x09 { break }
-                at &+= byte == 0x0A && at &+ 11 <= end && memcmp(base + at, deepIndent, 11) == 0 ? 11 : 1
+                at &+= byte == 0x0A && at &+ 8 <= end && memcmp(base + at, deepIndent, 8) == 0 ? 8 : 1
             }
             if at == end {
                 if depth == 0 && !wantsValue { return }
@@ -149,7 +150,11 @@ struct JSONParser {
         sawEscape = false
         while at < end {
             let byte = base[at]
-            if byte == 0x22 {
+            // Lower-case letters are by far the most common, and need no other test.
+            if byte > 0x5C {
+                allBits |= byte
+                at &+= 1
+            } else if byte == 0x22 {
                 if allBits >= 0x80 && !text.slice(from: start, to: at).isUTF8 {
                     throw JSONError(offset: start, reason: "this string is not UTF-8; save the file as UTF-8")
                 }

@@ -8,7 +8,7 @@ package struct JSONValue: Sendable {
         package let key: JSONValue
         package let value: JSONValue
 
-        package var name: String { key.content.string }
+        package var name: String { key.text }
     }
 
     let document: JSONDocument
@@ -48,7 +48,13 @@ package struct JSONValue: Sendable {
         return node.hasEscapes ? JSONString.unescape(inner) : inner
     }
 
-    package var string: String? { kind == .string ? content.string : nil }
+    /// The content of a string. Every walk of a body reads each key, so most are made straight from the text.
+    private var text: String {
+        let node = document.nodes[index]
+        return node.hasEscapes ? content.string : document.text.string(from: node.start + 1, to: node.end - 1)
+    }
+
+    package var string: String? { kind == .string ? text : nil }
     package var integer: Int? { kind == .number ? Int(raw.string) : nil }
     package var double: Double? { kind == .number ? Double(raw.string) : nil }
     package var boolean: Bool? { kind == .boolean ? raw.count == 4 : nil }
@@ -94,17 +100,17 @@ package struct JSONValue: Sendable {
         let nodes = document.nodes
         let length = name.utf8.count
         let end = kind == .object ? nodes[index].next : 0
-        var found: JSONValue?
+        var found = 0
         var at = index + 1
         while at < end {
             if nodes[at].end - nodes[at].start - 2 == length || nodes[at].hasEscapes,
                 JSONValue(document: document, index: at).content.equals(name)
             {
-                found = JSONValue(document: document, index: at + 1)
+                found = at + 1
             }
             at = nodes[at + 1].next
         }
-        return found
+        return found == 0 ? nil : JSONValue(document: document, index: found)
     }
 
     /// Visits every key, string, number and literal inside, in the order of the text.

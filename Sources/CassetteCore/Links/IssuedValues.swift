@@ -24,17 +24,24 @@ struct IssuedValues {
                 }
             }
         }
+        let candidates = interactions.inParallel { [uses] part in
+            part.indices.map { index -> [LinkableValue] in
+                guard let response = part[index].response, index + 1 < interactions.count else { return [] }
+                return LinkableValue.all(in: response, url: part[index].request.url) { candidate in
+                    uses[candidate.value]?.contains { $0.index > index && $0.use.hasSameMeaning(as: candidate) } == true
+                }
+            }
+        }
         var alreadyIssued: Set<Bytes> = []
-        byInteraction = interactions.enumerated().map { index, interaction in
-            guard let response = interaction.response, index + 1 < interactions.count else { return [] }
-            let found = LinkableValue.all(in: response, url: interaction.request.url) { candidate in
+        byInteraction = candidates.joined().enumerated().map { index, usedLater in
+            let found = usedLater.filter { candidate in
                 let indices = (uses[candidate.value] ?? []).filter { $0.use.hasSameMeaning(as: candidate) }.map(\.index)
                 // If the client sent the value first, the response only echoes it. A cookie counts as issued anyway.
                 let isEcho =
                     indices.contains { $0 <= index } && !alreadyIssued.contains(candidate.value)
                     && candidate.place.field.part != .cookie
                 let name = (candidate.place.inner ?? candidate.place.field).name
-                return !isEcho && indices.contains { $0 > index }
+                return !isEcho
                     && (candidate.place.field.part == .cookie || LinkCriteria.isIdentifier(candidate.value, name: name))
             }.distinct(by: \.value)
             alreadyIssued.formUnion(found.map(\.value))

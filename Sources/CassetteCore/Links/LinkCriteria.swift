@@ -20,6 +20,7 @@ enum LinkCriteria {
     }
 
     static func isIDName(_ name: String) -> Bool {
+        guard name != "id" else { return true }
         guard name.utf8.suffix(3).contains(where: { $0.lowercased == UInt8(ascii: "d") }) else { return false }
         let name = NamedSecrets.placeholderName(name)
         return name == "ID" || name == "IDS" || name.hasSuffix("_ID") || name.hasSuffix("_IDS")

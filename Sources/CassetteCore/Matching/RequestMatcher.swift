@@ -50,8 +50,8 @@ final class RequestMatcher: Sendable {
     init(_ interactions: [Interaction], rules: Rules, including isIncluded: (Interaction) -> Bool = { _ in true }) {
         let pathRules = rules[.ignore].filter { $0.field?.part == .path || $0.field == FieldPath(.request, .all) }
         var routes: [Bytes: (number: Int, indices: [Int])] = Dictionary(minimumCapacity: interactions.count)
-        for (index, interaction) in interactions.enumerated() where isIncluded(interaction) {
-            let request = interaction.request
+        for index in interactions.indices where isIncluded(interactions[index]) {
+            let request = interactions[index].request
             let hasWildcard = Placeholder.occurs(in: request.url.path) || !FieldSet(pathRules, for: request).isEmpty
             let number = routes.count
             routes[hasWildcard ? Self.anyRoute : Self.route(of: request), default: (number, [])].indices.append(index)

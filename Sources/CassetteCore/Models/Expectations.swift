@@ -20,6 +20,8 @@ package final class Expectations: Sendable {
         all.withLock { $0.append(expectation) }
     }
 
+    var isEmpty: Bool { all.withLock { $0.isEmpty } }
+
     func checks(of interactions: [Interaction]) -> ModelChecks {
         ModelChecks(all.withLock { $0 }, of: interactions)
     }
@@ -37,7 +39,7 @@ package final class Expectations: Sendable {
         let writes = options.mode.fileAccess != .read
         let mayHaveOldLists =
             options.dropsUnrequested && opened?.cassette.interactions.contains { !$0.models.isEmpty } == true
-        guard mayHaveOldLists || !all.withLock({ $0.isEmpty }) else { return }
+        guard mayHaveOldLists || !isEmpty else { return }
         let hasPassed =
             succeeded && report.missCount == 0 && report.problems.isEmpty
             && !report.refreshes.contains { $0.severity == .breaking }

@@ -9,6 +9,7 @@ final class PartialFileWriter: Sendable {
     private let state: Locked<State> = Locked(State())
 
     private static let intervalMilliseconds: Int = 250
+    private static let longestMilliseconds: Int = 10_000
 
     init(beside file: CassetteFile, places: PlaceholderPlaces, options: RunOptions) throws {
         try startThread { [state] in
@@ -19,9 +20,9 @@ final class PartialFileWriter: Sendable {
             var isLast = false
             var lastWriteMilliseconds = 0
             while !isLast {
-                // A new secret makes a write search the whole file. So the pause grows with the file, and the writes
-                // never take more than a twentieth of the time.
-                state.wait(milliseconds: max(Self.intervalMilliseconds, 20 * lastWriteMilliseconds)) { $0.isClosing }
+                // A new secret makes a write search the whole file, so a slow write is followed by a longer pause.
+                let pause = min(max(Self.intervalMilliseconds, 20 * lastWriteMilliseconds), Self.longestMilliseconds)
+                state.wait(milliseconds: pause) { $0.isClosing }
                 let batch = state.withLock { state in
                     defer { state.waiting = [] }
                     isLast = state.isClosing

@@ -118,7 +118,8 @@ final class Recorder: ModeHandler {
     func finish(succeeded: Bool, in _: Engine, willVerify _: () -> Void, report: inout RunReport) {
         partialFileWriter?.close()
         // Responses may end in another order than their requests were made.
-        let all = state.withLock { $0.captured }.sorted { $0.sequence < $1.sequence }
+        let captured = state.withLock { $0.captured }
+        let all = captured.indices.sorted { captured[$0].sequence < captured[$1].sequence }.map { captured[$0] }
         let interactions = all.map(\.interaction)
         defer { report.problems = (report.problems + state.withLock { $0.refusals.sorted() }).map(redacted) }
         guard interactions.contains(where: { $0.response != nil }) else {

@@ -61,7 +61,7 @@ struct RecordingMerge {
         redactor.number(
             around: old.indices.filter { paired.contains($0) || old[$0].isPinned || !(dropsUnrequested && isComplete) }
                 .map { old[$0] })
-        let live = pairing.live.map { redactor.redact($0).droppingHeaders(by: rules) }
+        let live = redactor.redact(all: pairing.live).map { $0.droppingHeaders(by: rules) }
         redactedNames = redactor.usedNames.sorted()
         warnings += redactor.warnings
 

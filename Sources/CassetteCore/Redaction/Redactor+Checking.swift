@@ -5,9 +5,9 @@ extension Redactor {
     /// - Parameter old: The file as it is now. A secret that is in it already is `lint`'s to report.
     package func check(_ cassette: Cassette, for path: String, replacing old: Cassette? = nil) throws {
         guard !scanner.isEmpty else { return }
-        var leaks = self.leaks(in: cassette, where: { $0.isModified || old == nil })
+        var leaks = self.leaks(in: cassette, includingUnchanged: old == nil)
         if !leaks.isEmpty, let old {
-            let known = Set(self.leaks(in: old, where: { _ in true }).map(\.secret))
+            let known = Set(self.leaks(in: old, includingUnchanged: true).map(\.secret))
             leaks.removeAll { known.contains($0.secret) }
         }
         guard let (secret, place) = leaks.first else { return }
@@ -17,17 +17,29 @@ extension Redactor {
         )
     }
 
-    private func leaks(in cassette: Cassette, where isNew: (Interaction) -> Bool) -> [(secret: Int, place: String)] {
-        var found: [(secret: Int, place: String)] = []
-        func search(_ text: Bytes, in place: @autoclosure () -> String) {
-            _ = scanner.splices(in: text) { layer, hit in
-                if !Self.isCoincidence(hit.range, in: layer) { found.append((hit.secret, place())) }
-                return nil
-            }
+    private typealias Leak = (secret: Int, place: String)
+
+    private func leaks(in cassette: Cassette, includingUnchanged: Bool) -> [Leak] {
+        cassette.rules.all.flatMap { leaks(in: Bytes($0.description), at: "the rule \($0.kind.key) \($0)") }
+            + cassette.interactions.inParallel { self.leaks(in: $0, includingUnchanged: includingUnchanged) }.joined()
+    }
+
+    private func leaks(in text: Bytes, at place: @autoclosure () -> String) -> [Leak] {
+        var found: [Leak] = []
+        _ = scanner.splices(in: text) { layer, hit in
+            if !Self.isCoincidence(hit.range, in: layer) { found.append((hit.secret, place())) }
+            return nil
         }
-        for rule in cassette.rules.all { search(Bytes(rule.description), in: "the rule \(rule.kind.key) \(rule)") }
-        for (index, untyped) in cassette.interactions.enumerated() where isNew(untyped) {
-            let interaction = rules.typed(untyped)
+        return found
+    }
+
+    private func leaks(in interactions: ArraySlice<Interaction>, includingUnchanged: Bool) -> [Leak] {
+        var found: [Leak] = []
+        func search(_ text: Bytes, in place: @autoclosure () -> String) {
+            found += leaks(in: text, at: place())
+        }
+        for index in interactions.indices where includingUnchanged || interactions[index].isModified {
+            let interaction = rules.typed(interactions[index])
             func place(_ part: String) -> String { "\(part) of interaction \(index + 1), \(interaction.request.title)" }
             func searchAll<Message: HTTPMessage>(of message: Message) {
                 _ = message.containsText { text in

@@ -17,6 +17,19 @@ extension Redactor {
         return copy
     }
 
+    /// Redacts many interactions, on all cores.
+    func redact(all interactions: [Interaction]) -> [Interaction] {
+        let parts = interactions.inParallel { part in
+            let worker = Redactor(copying: self)
+            return (worker: worker, redacted: part.map(worker.redact))
+        }
+        for (worker, _) in parts {
+            usedNames.formUnion(worker.usedNames)
+            namesInUnknownBytes.formUnion(worker.namesInUnknownBytes)
+        }
+        return parts.flatMap(\.redacted)
+    }
+
     package func redact(_ request: HTTPRequest) -> HTTPRequest {
         redacted(rules.typed(request, of: request), fieldRules: FieldRules(rules, for: request)) ?? request
     }

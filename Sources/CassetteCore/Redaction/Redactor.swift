@@ -62,11 +62,24 @@ package final class Redactor {
         }
     }
 
+    /// A redactor for another thread. It has only what `redact` needs.
+    init(copying other: Redactor) {
+        rules = other.rules
+        secrets = other.secrets
+        numbers = other.numbers
+        scanner = other.scanner
+        needsFieldSearch = other.needsFieldSearch
+        searchesForNumber = other.searchesForNumber
+        wholeValueSecrets = other.wholeValueSecrets
+        localSecrets = other.localSecrets
+        passwordEchoes = other.passwordEchoes
+    }
+
     /// Runs all the steps in one call, for interactions that have no old file to agree with.
     package func learnAndRedact(_ interactions: [Interaction]) -> [Interaction] {
         for interaction in interactions { learn(interaction) }
         number(around: interactions)
-        return interactions.map(redact)
+        return redact(all: interactions)
     }
 
     /// Names every secret that has no placeholder yet, in the order they were found.

@@ -21,18 +21,20 @@ package struct SecretAudit {
     ///   - cassette: Its interactions are redacted already.
     ///   - rules: All that hold for it. Only a `redact` rule of its own is expected to match something in it.
     package static func warnings(for cassette: Cassette, rules: Rules) -> [String] {
-        var audit = SecretAudit(unmatched: cassette.rules[.redact])
-        for interaction in cassette.interactions.map(rules.typed) {
-            let fieldRules = Redactor.FieldRules(rules, for: interaction.request)
-            audit.add(interaction.request, of: interaction.request, fieldRules: fieldRules)
-            if let response = interaction.response {
-                audit.add(response, of: interaction.request, fieldRules: fieldRules)
+        let audits = cassette.interactions.inParallel { interactions in
+            var audit = SecretAudit(unmatched: cassette.rules[.redact])
+            for interaction in interactions.lazy.map(rules.typed) {
+                let fieldRules = Redactor.FieldRules(rules, for: interaction.request)
+                audit.add(interaction.request, of: interaction.request, fieldRules: fieldRules)
+                if let response = interaction.response {
+                    audit.add(response, of: interaction.request, fieldRules: fieldRules)
+                }
             }
+            return audit
         }
-        let unmatched = audit.unmatched.map {
-            "the rule 'redact \($0)' matched nothing; correct its field, or remove it"
-        }
-        return (unmatched + audit.found.distinct { $0 }).map(\.printable)
+        let unmatched = cassette.rules[.redact].filter { rule in audits.allSatisfy { $0.unmatched.contains(rule) } }
+        let advice = unmatched.map { "the rule 'redact \($0)' matched nothing; correct its field, or remove it" }
+        return (advice + audits.flatMap(\.found).distinct { $0 }).map(\.printable)
     }
 
     private mutating func add<Message: HTTPMessage>(
@@ -45,7 +47,7 @@ package struct SecretAudit {
             )
         }
         message.forEachFieldValue(withLiterals: !unmatched.isEmpty) { leaf in
-            unmatched.removeAll { Self.matches($0, leaf, in: request) }
+            if !unmatched.isEmpty { unmatched.removeAll { Self.matches($0, leaf, in: request) } }
             guard !leaf.isLiteral, leaf.raw.count >= 20, isSuspicious(leaf),
                 !Redactor.FieldRules.covers(fieldRules.keep, leaf.field)
             else { return }

@@ -190,7 +190,14 @@ enum SecretNames {
     }
 
     static func folded(_ name: String) -> String {
-        Bytes(name.utf8.filter(\.isAlphanumeric).map(\.lowercased)).string
+        String(unsafeUninitializedCapacity: name.utf8.count) { buffer in
+            var count = 0
+            for byte in name.utf8 where byte.isAlphanumeric {
+                buffer[count] = byte.lowercased
+                count += 1
+            }
+            return count
+        }
     }
 
     /// Whether a value looks like a generated key. The path of a file does not count as one.

@@ -11,10 +11,15 @@ enum SecretPatterns {
         return starts
     }()
 
+    private static let shapesByFirstByte: [[KeyShape]] = (0...UInt8.max).map { byte in
+        KeyShape.all.filter { $0.prefix[0] == byte }
+    }
+
     static func forEach(in text: Bytes, _ found: (_ value: Bytes, _ name: String) -> Void) {
         guard text.count >= 15 else { return }
         forEachPrivateKey(in: text, found)
         forEachWebhookSecret(in: text, found)
+        let starts = starts
         text.withPointer { base, count in
             var at = 0
             while at < count - 14 {
@@ -59,7 +64,8 @@ enum SecretPatterns {
     }
 
     private static func keyEnd(in text: Bytes, from start: Int) -> (end: Int, name: String)? {
-        guard let shape = KeyShape.all.first(where: { text.hasPrefix($0.prefix, at: start) }) else { return nil }
+        guard let shape = shapesByFirstByte[Int(text[start])].first(where: { text.hasPrefix($0.prefix, at: start) })
+        else { return nil }
         let end = text.skip(from: start + shape.prefix.count) { $0.isWord || shape.signs.contains($0) }
         let tail = text.slice(start + shape.prefix.count..<end)
         // A slug such as "sk-hynix-quarterly-results-2024" has no long unbroken run, and no capital.

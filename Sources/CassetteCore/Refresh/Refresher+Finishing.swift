@@ -2,7 +2,7 @@ extension Refresher {
     /// Compares what came back with the recordings, and saves the changes if `shouldWrite` agrees.
     package func finish(shouldWrite: (Report.File) -> Bool) -> Report.File {
         let attempts = state.withLock { $0.attempts }.sorted { $0.key < $1.key }
-        let links = state.withLock { $0.links }
+        let (links, secondAnswers) = state.withLock { ($0.links, $0.secondAnswers) }
         let recorded = file.cassette.interactions
         let redactor = redactor(for: attempts, links: links)
         var echoes = ValueLinks()
@@ -19,7 +19,7 @@ extension Refresher {
         var result = Report.File(path: file.path)
         var learned = Rules()
         for (index, attempt) in attempts {
-            guard let first = try? attempt.outcome.get(), let second = attempt.second else { continue }
+            guard let second = secondAnswers[index], let first = attempt.live else { continue }
             learned = learned + Rules(learn(from: cleaned(first, for: index), and: cleaned(second, for: index)))
         }
         result.ruleChanges = learned.all.map { ($0.kind, $0.description, true) }
@@ -27,33 +27,44 @@ extension Refresher {
         var cassette = file.cassette
         cassette.rules = cassette.rules + learned + options.rules.aboutSecrets
         var didChange = !learned.all.isEmpty
-        var shown = recorded.map(redactor.redact)
-        if shown.contains(where: \.isModified) {
+        if recorded.contains(where: { redactor.redact($0).isModified }) {
             result.warning = "it holds a secret; 'cassette lint --fix' redacts it"
         }
-        let modelChecks = options.expectations.checks(of: shown)
-        shown = modelChecks.learned()
-        let sent = Set(attempts.filter { (try? $0.value.outcome.get()) != nil }.map(\.key))
-        let transient = TransientRecordings(shown, rules: rules, wasSent: sent.contains)
+        let hasModels = !options.expectations.isEmpty
+        let modelChecks = options.expectations.checks(of: hasModels ? redactor.redact(all: recorded) : [])
+        let baseline = hasModels ? modelChecks.learned() : recorded
+        let sent = Set(attempts.filter { $0.value.live != nil }.map(\.key))
+        let transient = TransientRecordings(baseline, rules: rules, redactor: redactor, wasSent: sent.contains)
         let followedURLs = FollowedURLs(recorded)
+        result.entries.reserveCapacity(attempts.count)
         for (index, attempt) in attempts {
-            var entry = Report.Entry(.unchanged, old: shown[index])
+            // Most answers have not changed, and then their bodies need not be redacted or compared.
+            if attempt.hasRecordedBody, transient.byIndex[index] == nil, let live = attempt.live,
+                case let old = redactor.redact(recorded[index].withoutResponseBody),
+                Comparison(old: old, new: cleaned(live.withoutResponseBody, for: index), rules: rules + learned)
+                    .differences.isEmpty
+            {
+                result.entries.append(Report.Entry(.unchanged, old: old))
+                continue
+            }
+            let shown = redactor.redact(baseline[index])
+            var entry = Report.Entry(.unchanged, old: shown)
             switch attempt.outcome {
             case .failure(let notVerified):
                 entry.verdict = notVerified.isSkip ? .skipped : .unverified
                 entry.reason = redactor.redact(text: notVerified.reason).printable
             case .success(let live):
                 let new = grade(
-                    &entry, old: shown[index], live: cleaned(live, for: index), rules: rules + learned,
+                    &entry, old: shown, live: cleaned(live, for: index), rules: rules + learned,
                     transient: transient.byIndex[index]
                 ) {
                     issued.keepsIssuedValues(index, becoming: $0)
                         && followedURLs.areStillReached(recorded[index], at: index, becoming: $0)
                 }
                 modelChecks.regrade(&entry, at: index, live: live.response, redactor: redactor)
-                if let new, new != shown[index].response {
+                if let new, new != shown.response {
                     cassette.interactions[index].response = new
-                    cassette.interactions[index].markUnseenFields(since: shown[index].response)
+                    cassette.interactions[index].markUnseenFields(since: shown.response)
                     didChange = true
                 }
             }
@@ -66,18 +77,21 @@ extension Refresher {
     /// Returns a redactor that knows every secret of the run, under the placeholders that the cassette has for them.
     private func redactor(for attempts: [(key: Int, value: VerificationAttempt)], links: ValueLinks) -> Redactor {
         let recorded = file.cassette.interactions
-        let redactor = Redactor(rules: rules, named: options.secrets)
+        let (incoming, secondAnswers) = state.withLock { ($0.incoming, $0.secondAnswers) }
+        let redactor = cassetteRedactor.result
         for (name, value) in links.issuedSecrets { redactor.adopt(name, for: value) }
         for (index, attempt) in attempts {
             let request = recorded[index].request
-            if let incoming = attempt.incoming { redactor.learn(Interaction(request: incoming, response: nil)) }
-            for case let live? in [try? attempt.outcome.get(), attempt.second] {
+            if let request = incoming[index] { redactor.learn(Interaction(request: request, response: nil)) }
+            // The redactor has already learned from a body that is the recorded one.
+            let first = attempt.hasRecordedBody ? attempt.live?.withoutResponseBody : attempt.live
+            for case let live? in [first, secondAnswers[index]] {
                 // Rules name the recorded URL. With a target the request went to another URL, so both are used.
                 redactor.learn(Interaction(request: live.request, response: nil))
                 redactor.learn(Interaction(request: request, response: live.response))
-                redactor.adopt(from: recorded[index], for: live)
+                let hasBody = live.response?.body.isEmpty == false
+                redactor.adopt(from: hasBody ? recorded[index] : recorded[index].withoutResponseBody, for: live)
             }
-            redactor.learn(recorded[index])
         }
         redactor.number(around: recorded)
         return redactor
@@ -149,7 +163,7 @@ extension Refresher {
     private func save(_ cassette: Cassette, checkedBy redactor: Redactor, noting result: inout Report.File) {
         do {
             try redactor.check(cassette, for: file.path, replacing: file.cassette)
-            let didWrite = try CassetteFile.update(file.path) { current in
+            let didWrite = try CassetteFile.update(file.path, lastRead: file) { current in
                 guard current.text != file.text else { return cassette }
                 // Another test that shares the cassette has saved it meanwhile. Only the responses that this run
                 // changed are applied, so that the other test's changes stay.

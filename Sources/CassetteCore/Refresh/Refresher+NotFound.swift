@@ -18,8 +18,8 @@ extension Refresher {
         let cause = NotVerified.unverified("every request got a 404, so \(suspect)\(options.advice.acceptErrors)")
         for refresher in refreshers {
             refresher.state.withLock { state in
-                for (index, attempt) in state.attempts where (try? attempt.outcome.get()) != nil {
-                    state.attempts[index]?.outcome = .failure(cause)
+                for (index, attempt) in state.attempts where attempt.live != nil {
+                    state.attempts[index] = VerificationAttempt(.failure(cause))
                 }
             }
         }
@@ -27,7 +27,7 @@ extension Refresher {
 
     private var liveStatuses: [(recorded: Int?, live: Int?)] {
         state.withLock { $0.attempts }.compactMap { index, attempt in
-            (try? attempt.outcome.get()).map {
+            attempt.live.map {
                 (file.cassette.interactions[index].response?.status, $0.response?.status)
             }
         }

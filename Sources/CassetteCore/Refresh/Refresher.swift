@@ -1,17 +1,13 @@
 /// Verifies one cassette against the live API, for `cassette refresh`, `replay --refresh` and tests alike.
 package final class Refresher: Sendable {
-    struct VerificationAttempt {
-        /// The exchange with its real secrets and live values, or the reason why there was none.
-        var outcome: Result<Interaction, NotVerified>
-        /// The client's own request, whose secrets must be known even if it was not sent.
-        var incoming: HTTPRequest?
-        /// The answer when the request was sent again, for `--learn`.
-        var second: Interaction?
-    }
 
     struct State {
         var links: ValueLinks = ValueLinks()
         var attempts: [Int: VerificationAttempt] = [:]
+        /// The clients' own requests, whose secrets must be known even if they were not sent.
+        var incoming: [Int: HTTPRequest] = [:]
+        /// The answers when the requests were sent again, for `--learn`.
+        var secondAnswers: [Int: Interaction] = [:]
         /// The responses that clients are still receiving, by the index of their recording.
         var arriving: [Int: (capture: ResponseCapture, url: HTTPURL)] = [:]
     }
@@ -21,6 +17,8 @@ package final class Refresher: Sendable {
     let rules: Rules
     let resendPolicy: ResendPolicy
     let issued: IssuedValues
+    /// It learns the secrets that the cassette itself holds while the requests are on the network.
+    let cassetteRedactor: BackgroundWork<Redactor>
     /// This lock is never held while a request is on the network, so that a slow response holds up no other.
     let state: Locked<State> = Locked(State())
 
@@ -34,6 +32,11 @@ package final class Refresher: Sendable {
         rules = file.rules + options.rules
         resendPolicy = ResendPolicy(file.cassette.interactions, options: options)
         issued = IssuedValues(file.cassette.interactions)
+        cassetteRedactor = BackgroundWork { [rules] in
+            let redactor = Redactor(rules: rules, named: options.secrets)
+            for interaction in file.cassette.interactions { redactor.learn(interaction) }
+            return redactor
+        }
     }
 
     /// Sends every recorded request that may be sent, one at a time, since each may need a value from the one before.
@@ -49,13 +52,13 @@ package final class Refresher: Sendable {
         for (index, attempt) in state.withLock({ $0.attempts }).sorted(by: { $0.key < $1.key }) {
             guard case .success(let first) = attempt.outcome, ResendPolicy.isSafe(first.request) else { continue }
             let second = try? send(first.request, for: index, to: nil)
-            state.withLock { $0.attempts[index]?.second = second }
+            state.withLock { $0.secondAnswers[index] = second }
         }
     }
 
     /// How many verified requests were not answered a second time, so that nothing can be learned from them.
     package var unlearnedCount: Int {
-        state.withLock { $0.attempts.values.count { (try? $0.outcome.get()) != nil && $0.second == nil } }
+        state.withLock { state in state.attempts.count { $1.live != nil && state.secondAnswers[$0] == nil } }
     }
 
     /// Puts the recorded values back into a client's request, in place of the live ones that it was given.
@@ -104,9 +107,12 @@ package final class Refresher: Sendable {
                 }
             }
         }
+        let attempt = VerificationAttempt(outcome, of: recorded)
         state.withLock {
             $0.arriving[index] = nil
-            $0.attempts[index] = $0.attempts[index] ?? VerificationAttempt(outcome: outcome, incoming: incoming)
+            guard $0.attempts[index] == nil else { return }
+            $0.attempts[index] = attempt
+            $0.incoming[index] = incoming
         }
         return try? outcome.get()
     }

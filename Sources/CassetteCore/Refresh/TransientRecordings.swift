@@ -12,16 +12,17 @@ struct TransientRecordings {
     private(set) var byIndex: [Int: State] = [:]
 
     /// - Parameter wasSent: Whether the request at an index got a live answer.
-    init(_ interactions: [Interaction], rules: Rules, wasSent: (Int) -> Bool) {
-        findPolls(in: interactions, rules: rules)
+    init(_ interactions: [Interaction], rules: Rules, redactor: Redactor, wasSent: (Int) -> Bool) {
+        findPolls(in: interactions, rules: rules, redactor: redactor)
         var unsentWrites: [Bytes: HTTPRequest] = [:]
-        for (index, interaction) in interactions.enumerated() {
-            let request = interaction.request
-            let path = interaction.request.url.path
+        for index in interactions.indices {
+            let request = interactions[index].request
+            let path = request.url.path
             if let write = unsentWrites[path] {
-                let cause = "it was recorded after \(write.title), which was not sent"
+                let cause = "it was recorded after \(redactor.redact(write).title), which was not sent"
                 byIndex[index] = State(
-                    answers: byIndex[index]?.answers ?? [interaction], cause: cause, followsWrite: true)
+                    answers: byIndex[index]?.answers ?? [redactor.redact(interactions[index])], cause: cause,
+                    followsWrite: true)
             }
             guard !wasSent(index), !ResendPolicy.isSafe(request) else { continue }
             // A write changes both its own resource and the collection above it.
@@ -30,7 +31,7 @@ struct TransientRecordings {
     }
 
     /// Finds the requests that were recorded several times with differing responses, as in polling.
-    private mutating func findPolls(in interactions: [Interaction], rules: Rules) {
+    private mutating func findPolls(in interactions: [Interaction], rules: Rules, redactor: Redactor) {
         let groups = Dictionary(grouping: interactions.indices) { index in
             // Conversations that open alike are told apart by what the client says in them.
             let request = interactions[index].request
@@ -39,15 +40,15 @@ struct TransientRecordings {
             }
         }
         for indices in groups.values where indices.count > 1 {
-            let answers = indices.map { interactions[$0] }
+            let answers = indices.map { redactor.redact(interactions[$0]) }
             guard answers.contains(where: { !Comparison(old: answers[0], new: $0, rules: rules).differences.isEmpty })
             else { continue }
             // To bound the work, only the first and last responses of a long series are compared. They usually show all
             // of its shapes.
             let ends = answers.count > 8 ? Array(answers.prefix(4) + answers.suffix(4)) : answers
-            for index in indices {
+            for (index, answer) in zip(indices, answers) {
                 byIndex[index] = State(
-                    answers: [interactions[index]] + ends, cause: "it was recorded with differing answers",
+                    answers: [answer] + ends, cause: "it was recorded with differing answers",
                     followsWrite: false)
             }
         }

@@ -1,5 +1,7 @@
 /// Reads whole files, and writes them atomically, so that a failure leaves either the old file or the new one.
 package enum Disk {
+    private static let piecesPerWrite: Int = 256
+
     package static func read(_ path: String, limit: Int = Limits.file) throws -> Bytes {
         func failure(_ cause: String) -> CassetteError { CassetteError(.badInput, "cannot read \(path): \(cause)") }
         let tooLarge = "it is larger than the limit of \(byteCount(limit))"
@@ -32,10 +34,15 @@ package enum Disk {
     /// A pipe or a device is written to as it is. The temporary name is fixed, so the next write clears what a killed
     /// one left. Callers that may race hold `withFolderLock`.
     package static func write(_ content: Bytes, to path: String, permissions: mode_t = 0o666) throws {
+        try write(pieces: [content], to: path, permissions: permissions)
+    }
+
+    /// Writes a file whose content is in pieces, so that a large one need not be in memory a second time.
+    static func write(pieces: [Bytes], to path: String, permissions: mode_t = 0o666) throws {
         let target = Paths.resolved(path) ?? path
         var status = stat()
         let exists = stat(path, &status) == 0
-        guard !exists || status.st_mode & S_IFMT == S_IFREG else { return try write(content, into: path) }
+        guard !exists || status.st_mode & S_IFMT == S_IFREG else { return try write(pieces, into: path) }
         let folder = Paths.folder(of: target)
         try makeFolder(folder)
         let temporary = Paths.join(folder, ".\(Paths.name(of: target)).tmp")
@@ -44,17 +51,38 @@ package enum Disk {
         guard file >= 0 else { throw unwritable(path) }
         defer { close(file) }
         if exists { fchmod(file, status.st_mode & 0o777) }
-        guard write(content, to: file, at: 0), fsync(file) == 0, rename(temporary, target) == 0 else {
+        guard write(pieces, to: file), fsync(file) == 0, rename(temporary, target) == 0 else {
             defer { unlink(temporary) }
             throw unwritable(path)
         }
     }
 
-    private static func write(_ content: Bytes, into path: String) throws {
+    private static func write(_ pieces: [Bytes], into path: String) throws {
         let file = open(path, O_WRONLY | O_CLOEXEC)
         guard file >= 0 else { throw unwritable(path) }
         defer { close(file) }
-        if case let code = writeAll(content, to: file), code != 0 { throw unwritable(path, code: code) }
+        guard write(pieces, to: file) else { throw unwritable(path) }
+    }
+
+    private static func write(_ pieces: [Bytes], to file: Int32) -> Bool {
+        stride(from: 0, to: pieces.count, by: piecesPerWrite).allSatisfy {
+            writeAll(Bytes(joining: Array(pieces[$0...].prefix(piecesPerWrite))), to: file) == 0
+        }
+    }
+
+    /// Whether the file has exactly this content. It is read a block at a time.
+    static func holds(_ content: Bytes, at path: String) -> Bool {
+        let file = open(path, O_RDONLY | O_CLOEXEC)
+        guard file >= 0 else { return false }
+        defer { close(file) }
+        var offset = 0
+        while true {
+            let block = Bytes(capacity: 1 << 16) { max(0, systemRead(file, $0, 1 << 16)) }
+            guard !block.isEmpty, content.hasPrefix(block, at: offset) else {
+                return block.isEmpty && offset == content.count
+            }
+            offset += block.count
+        }
     }
 
     /// The temporary files that writes which were killed have left in a folder.

@@ -8,6 +8,7 @@ struct PatternSet<Value> {
     private var lengths: [UInt64: [Int]] = [:]
     /// One bit for each hash of those eight bytes, so that most positions cost no look-up.
     private var filter: [UInt8] = []
+    private var hashBits: UInt64 = 11
 
     var isEmpty: Bool { values.isEmpty }
 
@@ -21,10 +22,17 @@ struct PatternSet<Value> {
             if lengths[window]?.contains(pattern.count) != true {
                 lengths[window] = (lengths[window, default: []] + [pattern.count]).sorted(by: >)
             }
-            if filter.isEmpty { filter = [UInt8](repeating: 0, count: 1 << 17) }
-            let bit = Int(truncatingIfNeeded: (window &* 0x9e37_79b9_7f4a_7c15) &>> 44)
-            filter[bit >> 3] |= 1 << UInt8(bit & 7)
+            // A small filter stays in the processor's nearest cache, so it grows only with the number of patterns.
+            guard lengths.count * 64 > filter.count, hashBits < 23 else { return addToFilter(window) }
+            hashBits += 4
+            filter = [UInt8](repeating: 0, count: 1 << (hashBits - 3))
+            for window in lengths.keys { addToFilter(window) }
         }
+    }
+
+    private mutating func addToFilter(_ window: UInt64) {
+        let bit = Int(truncatingIfNeeded: (window &* 0x9e37_79b9_7f4a_7c15) &>> (64 - hashBits))
+        filter[bit >> 3] |= 1 << UInt8(bit & 7)
     }
 
     /// The longest pattern at each place where one starts.
@@ -34,12 +42,13 @@ struct PatternSet<Value> {
         filter.withUnsafeBufferPointer { bits in
             guard let filter = bits.baseAddress else { return }
             text.withPointer { base, count in
+                let shift = 64 - hashBits
                 var window: UInt64 = 0
                 var at = 0
                 while at < count {
                     window = window &<< 8 | UInt64(truncatingIfNeeded: base[at])
                     at &+= 1
-                    let bit = Int(truncatingIfNeeded: (window &* 0x9e37_79b9_7f4a_7c15) &>> 44)
+                    let bit = Int(truncatingIfNeeded: (window &* 0x9e37_79b9_7f4a_7c15) &>> shift)
                     guard filter[bit &>> 3] & (1 &<< UInt8(truncatingIfNeeded: bit & 7)) != 0, at >= 8 else { continue }
                     let start = at - 8
                     for length in lengths[window] ?? [] where start + length <= count {
