@@ -12,6 +12,7 @@ enum BodyCoding {
         {
             return found
         }
+        if source.depth > 0, let found = transferCoding(of: source) { return found }
         guard let isLittleEndian = isLittleEndianUTF16(source.bytes), !FramedCodec.isNamed(by: source.mediaType),
             !MessagePackCodec.isNamed(by: source.mediaType), !ProtobufCodec.isNamed(by: source.mediaType)
         else { return nil }
@@ -42,12 +43,24 @@ enum BodyCoding {
         return spelling.map { ($0, rest) }
     }
 
-    /// UTF-16 starts with a byte order mark, or with the `<` of XML. The result is nil for anything else.
+    /// The base64 of a part that holds JSON or XML. Any other part is left as it is written.
+    private static func transferCoding(of source: BodySource) -> (spelling: Spelling, headers: Headers)? {
+        guard source.headers.list("Content-Transfer-Encoding") == ["base64"],
+            source.mediaType?.hasSuffix("json") == true || source.mediaType?.hasSuffix("xml") == true,
+            let decoded = Bytes(source.bytes.filter { !$0.isSpace }).base64Decoded
+        else { return nil }
+        return (
+            Spelling(decoded: decoded) { value, _ in value.base64Encoded },
+            source.headers.removing("Content-Transfer-Encoding")
+        )
+    }
+
+    /// UTF-16 starts with a byte order mark, or as XML or JSON does. The result is nil for anything else.
     private static func isLittleEndianUTF16(_ bytes: Bytes) -> Bool? {
         guard bytes.count >= 4, bytes.count % 2 == 0 else { return nil }
         switch (bytes[0], bytes[1]) {
-        case (0xFF, 0xFE), (0x3C, 0): return true
-        case (0xFE, 0xFF), (0, 0x3C): return false
+        case (0xFF, 0xFE), (0x3C, 0), (0x7B, 0), (0x5B, 0): return true
+        case (0xFE, 0xFF), (0, 0x3C), (0, 0x7B), (0, 0x5B): return false
         default: return nil
         }
     }

@@ -96,7 +96,11 @@ extension BodyNode {
             done = range.upperBound
             let raw = text.slice(range)
             let decoded = spelling.decode(raw)
-            let edits = (inner ?? .constant("")).textSplices(in: decoded, isBinary: spelling.holdsUnknownBytes, change)
+            var edits = (inner ?? .constant("")).textSplices(in: decoded, isBinary: spelling.holdsUnknownBytes, change)
+            // With no schema, some text reads as a protobuf message by chance. So it is searched whole as well.
+            if edits.isEmpty, case .container? = inner, spelling.wireType != nil, !decoded.hasControlBytes {
+                edits = change(decoded, false)
+            }
             if !edits.isEmpty { found.append(Splice(range, with: spelling.encode(decoded.applying(edits), raw))) }
         }
         searchGap(upTo: text.count)

@@ -7,9 +7,10 @@ final class BodyOutline {
     static let ownValueKey: String = "#text"
     /// Names that say that their element is one of a list.
     private static let elementNames: Set<String> = ["item", "member", "entry"]
+    private static let errorNames: Set<String> = ["error", "errors", "fault"]
 
     private(set) var children: [String: BodyOutline] = [:]
-    /// For each body, the protobuf wire types that it has here.
+    /// For each body, the wire types that it has here.
     private(set) var wireTypes: [Set<String>] = [[], []]
     /// Whether a list of one has no index at this place or below it.
     private(set) var hasImplicitLists: Bool = false
@@ -68,7 +69,7 @@ final class BodyOutline {
     }
 
     private static func isElement(_ name: String, of parent: String) -> Bool {
-        elementNames.contains(name)
+        elementNames.contains(name) && !parent.isEmpty
             || parent.hasPrefix(name) && ["s", "es", "List"].contains(parent.dropFirst(name.count))
     }
 
@@ -125,14 +126,21 @@ final class BodyOutline {
         return isOwnValueOnly ? members[0].1 ?? .null : .members(members)
     }
 
-    /// A list with no elements leaves no trace. But where another list has come in its place, it was renamed.
+    /// A list with no elements leaves no trace. But it is gone if it has moved, or another list or an error has
+    /// come in its place.
     private func listsThatMayBeEmpty(in body: Int) -> [String] {
         if let known = emptyLists[body] { return known }
         let arrivals = children.values.filter { $0.bodies == [body] }
         let hasNewObjects = arrivals.contains(where: \.hasNamedChildren)
         let hasNewLists = arrivals.contains(where: \.isList)
-        let names = children.filter { _, list in
-            list.isList && (list.bodies.contains(body) || !(hasNewLists || hasNewObjects && list.hasNamedChildren))
+        let hasNewError = children.contains {
+            Self.errorNames.contains($0.key.lowercased()) && $0.value.bodies == [body]
+        }
+        let movedDown = Set(children.values.flatMap { $0.children.filter { $0.value.bodies == [body] }.keys })
+        let names = children.filter { name, list in
+            let isReplaced =
+                hasNewLists || hasNewError || hasNewObjects && list.hasNamedChildren || movedDown.contains(name)
+            return list.isList && (list.bodies.contains(body) || !isReplaced)
         }.keys.sorted()
         // The limit keeps the work linear in a document that has very many names.
         emptyLists[body] = Array(names.prefix(32))

@@ -17,7 +17,12 @@ struct MultipartCodec: BodyCodec {
         while !body.hasPrefix("--", at: at) {
             guard let partStart = body.find(.lineFeed, from: at).map({ $0 + 1 }),
                 let end = next(delimiter, in: body, from: at)
-            else { return nil }
+            else {
+                if source.mediaType?.hasPrefix("multipart/") == true {
+                    source.note(problem: "that ends before its last part")
+                }
+                return nil
+            }
             let range = min(partStart, end)..<end
             let (name, node) = part(body.slice(range), of: source)
             parts.append((name ?? String(parts.count), .embedded(range, Self.part, node)))

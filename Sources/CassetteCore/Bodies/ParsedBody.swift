@@ -17,7 +17,7 @@ struct ParsedBody {
         XMLCodec(),
         LooseXMLCodec(),
         FormCodec(),
-        OpaqueCodec.bytes { $0.mediaType?.hasPrefix("text/") != true && $0.bytes.hasControlBytes },
+        OpaqueCodec.bytes { $0.mediaType?.hasPrefix("text/") != true && $0.bytes.hasControlBytes || $0.isBinary },
         OpaqueCodec.text,
     ]
 

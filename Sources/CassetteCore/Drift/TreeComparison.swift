@@ -5,12 +5,14 @@ struct TreeComparison {
     /// The field that the comparison of the JSON starts from.
     let root: FieldPath
     private let outline: BodyOutline
+    private let isMessagePack: Bool
 
     /// A protobuf field that is absent from this many messages, having been in all, is taken to be gone.
     private static let manyMessages: Int = 5
 
     init?(_ before: ParsedBody, _ after: ParsedBody, root: FieldPath) {
         outline = BodyOutline([before, after])
+        isMessagePack = before.codec is MessagePackCodec
         guard let old = outline.json(of: before, body: 0), let new = outline.json(of: after, body: 1) else {
             return nil
         }
@@ -31,9 +33,11 @@ struct TreeComparison {
             }
             difference.field.steps.removeAll { $0 == .key(BodyOutline.ownValueKey) }
             difference.example?.steps.removeAll { $0 == .key(BodyOutline.ownValueKey) }
-            if difference.field.name == HTTPMessageCodec.statusName { difference.severity = .breaking }
-            if let place, place.isProtobuf {
-                guard !retyped.contains(difference.field.keys) else { continue }
+            if [HTTPMessageCodec.statusName, "@xmlns"].contains(difference.field.name) {
+                difference.severity = .breaking
+            }
+            guard !retyped.contains(difference.field.keys) else { continue }
+            if let place, place.isProtobuf, !isMessagePack {
                 difference.severity = min(difference.severity, Self.worstSeverity(of: difference, at: place))
             }
             found.append(difference)

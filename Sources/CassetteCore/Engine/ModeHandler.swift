@@ -23,6 +23,8 @@ extension ModeHandler {
 /// Answers from the recordings alone.
 struct Replayer: ModeHandler {
     func answer(_ request: HTTPRequest, sequence _: Int, in engine: Engine) -> Answer {
-        engine.cassettes.take(request)?.play() ?? engine.miss(request)
+        let found =
+            engine.cassettes.take(request) ?? request.hidingOwnCredentialsInBody.flatMap { engine.cassettes.take($0) }
+        return found?.play() ?? engine.miss(request)
     }
 }

@@ -11,9 +11,9 @@ extension FieldValue {
             guard let name = attributes["name"] ?? attributes["id"],
                 let value = attributes["value"] ?? attributes["content"]
             else { continue }
-            visit(
-                FieldValue(
-                    FieldPath(field.side, .body, [.key(text.slice(name).string)]), in: text, at: value, spelling: .xml))
+            let isPassword = attributes["type"].map { text.slice($0).string.equalsIgnoringCase("password") } == true
+            let key = isPassword ? "password" : text.slice(name).string
+            visit(FieldValue(FieldPath(field.side, .body, [.key(key)]), in: text, at: value, spelling: .xml))
         }
     }
 

@@ -23,7 +23,8 @@ extension FieldValue {
         var at = 0
         while let sign = text.find(.equals, from: at) {
             at =
-                (parameter(in: text, sign: sign) ?? assignment(in: text, sign: sign)).map {
+                (setting(in: text, sign: sign) ?? parameter(in: text, sign: sign) ?? assignment(in: text, sign: sign))
+                .map {
                     visit($0)
                     return $0.range.upperBound
                 } ?? sign + 1
@@ -36,7 +37,9 @@ extension FieldValue {
                 if let sign = text.slice(authority).lastIndex(of: UInt8(ascii: "@")) {
                     Self.forEachUserInfo(in: text, at: at + 2..<at + 2 + sign, side: field.side, visit)
                 }
-            } else if let member = member(in: text, colon: colon) ?? assignment(in: text, sign: colon) {
+            } else if let member = member(in: text, colon: colon) ?? assignment(in: text, sign: colon)
+                ?? setting(in: text, sign: colon)
+            {
                 visit(member)
                 at = member.range.upperBound
             }

@@ -148,12 +148,18 @@ extension Header {
 struct FieldValueQueues {
     private var queues: [FieldPath: ArraySlice<FieldValue>] = [:]
 
-    init(_ message: some HTTPMessage, where isWanted: (FieldValue) -> Bool) {
-        message.forEachFieldValue { if isWanted($0) { queues[$0.field.folded, default: []].append($0) } }
+    private let key: (FieldPath) -> FieldPath
+
+    init(
+        _ message: some HTTPMessage, keyedBy key: @escaping (FieldPath) -> FieldPath = \.folded,
+        where isWanted: (FieldValue) -> Bool
+    ) {
+        self.key = key
+        message.forEachFieldValue { if isWanted($0) { queues[key($0.field), default: []].append($0) } }
     }
 
     mutating func next(for field: FieldPath) -> FieldValue? {
-        queues[field.folded]?.popFirst()
+        queues[key(field)]?.popFirst()
     }
 }
 

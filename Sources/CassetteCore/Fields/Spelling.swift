@@ -6,7 +6,7 @@ final class Spelling: Sendable {
     let isEncoded: Bool
     /// Whether the value is in an unknown binary format. An edit to a part of it must keep its length.
     let holdsUnknownBytes: Bool
-    /// The name of its wire type, if it is a protobuf value.
+    /// The name of its wire type, if it is a protobuf value or MessagePack bytes.
     let wireType: String?
     let decode: @Sendable (_ raw: Bytes) -> Bytes
     /// It is given the new value, and the old one as it was spelled.

@@ -23,6 +23,12 @@ extension HTTPResponse {
                 code = Self.grpcCodes.firstIndex(of: leaf.value.string) ?? Self.grpcCodes.firstIndex(of: "unknown")
             }
         }
+        // gRPC-web sends its status in the last frame of the body, and a client fails without it.
+        if code == nil, status == 200, body.chunks == nil, headers.mediaType?.hasPrefix("application/grpc-web") == true,
+            !body.isEmpty
+        {
+            return ("no grpc-status", false)
+        }
         guard let code, code != 0 else { return nil }
         let name = Self.grpcCodes.indices.contains(code) ? Self.grpcCodes[code] : "unknown"
         return ("grpc-status \(code) (\(name))", Self.refusingGRPCCodes.contains(name))

@@ -5,8 +5,8 @@ struct MatchKey {
         let value: Bytes
         /// How a number, a boolean, null or an empty container was spelled. It is nil for text.
         let literal: Bytes?
-        /// Whether the value lists the order of the field's children.
-        var isOrder: Bool = false
+        /// Whether it describes a form, such as the order of children. It is shown only if no value differs.
+        var isSecondary: Bool = false
 
         var shown: String {
             literal?.string ?? (value.isUTF8 ? JSONString.quote(value).string : value.sizeAndFingerprint)
@@ -70,7 +70,7 @@ struct MatchKey {
                 }
             }
             append(-1)
-            guard masked.isEmpty || !masked.contains(term.field) else { continue }
+            guard masked.isEmpty || !masked.contains(term.field) || term.isSecondary else { continue }
             append(term.value.count * 2 + (term.literal == nil ? 0 : 1))
             key.append(term.value)
         }
@@ -78,16 +78,17 @@ struct MatchKey {
     }
 
     func values(of fields: Set<FieldPath>) -> [Bytes] {
-        fields.isEmpty ? [] : terms.filter { fields.contains($0.field) }.map(\.value)
+        fields.isEmpty ? [] : terms.filter { fields.contains($0.field) && !$0.isSecondary }.map(\.value)
     }
 
     /// The terms in which `incoming` does not match this recording.
     func mismatches(with incoming: MatchKey, plainValues: Bool = true) -> [Mismatch] {
         let inValues = Self.mismatches(
-            terms.filter { !$0.isOrder }, incoming.terms.filter { !$0.isOrder }, plainValues: plainValues)
+            terms.filter { !$0.isSecondary }, incoming.terms.filter { !$0.isSecondary }, plainValues: plainValues)
         // A child that only one side has changes the order too, which would say nothing new.
         guard inValues.isEmpty else { return inValues }
-        return Self.mismatches(terms.filter(\.isOrder), incoming.terms.filter(\.isOrder), plainValues: plainValues)
+        return Self.mismatches(
+            terms.filter(\.isSecondary), incoming.terms.filter(\.isSecondary), plainValues: plainValues)
     }
 
     private static func mismatches(_ terms: [Term], _ incoming: [Term], plainValues: Bool) -> [Mismatch] {

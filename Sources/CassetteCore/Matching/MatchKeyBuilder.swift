@@ -8,6 +8,9 @@ struct MatchKeyBuilder {
     /// How many strings the value that is being read is inside of.
     private var stringDepth: Int = 0
 
+    /// The wire types that a number or a text has unless its term says otherwise.
+    private static let usualWireTypes: [String] = ["varint", "length-delimited", "string"]
+
     init(_ request: HTTPRequest, rules: Rules) {
         let url = request.url
         let body = ParsedBody(of: rules.typed(request, of: request))
@@ -30,6 +33,15 @@ struct MatchKeyBuilder {
             return
         }
         add(tree, in: body.content, at: body.root)
+        if body.codec.hasFields, !ignore.covers(body.root) {
+            addForm(body.codec.name, at: FieldPath(.request, .header, [.key("content-type")]))
+        }
+    }
+
+    /// Equal values do not match in another format, another wire type or another order.
+    private mutating func addForm(_ form: String, at field: FieldPath) {
+        guard !ignore.covers(field) else { return }
+        key.terms.append(MatchKey.Term(field: field, value: Bytes(form), literal: nil, isSecondary: true))
     }
 
     /// - Parameter literal: How a number, a boolean or null was spelled.
@@ -97,6 +109,7 @@ struct MatchKeyBuilder {
             } else {
                 add(field, value)
             }
+            if let type = spelling.wireType, !Self.usualWireTypes.contains(type) { addForm(type, at: field) }
         case .constant(let value): add(field, value)
         case .container(let container): add(container, in: text, at: field)
         case .headers(let lines):
@@ -143,8 +156,7 @@ struct MatchKeyBuilder {
             !$0.hasPrefix("@") && (ignore.isEmpty || !ignore.covers(field.appending(.key($0))))
         }
         guard names.contains(where: { $0 != names[0] }) else { return }
-        key.terms.append(
-            MatchKey.Term(field: field, value: Bytes(names.joined(separator: ", ")), literal: nil, isOrder: true))
+        addForm(names.joined(separator: ", "), at: field)
     }
 
     private mutating func add(_ value: JSONValue, at field: FieldPath) {

@@ -66,10 +66,22 @@ package struct Placeholder {
     /// Whether `value` fits `template`, where a placeholder matches any value except another placeholder.
     /// - Parameter plainValues: If false, only a placeholder fits a placeholder.
     static func accepts(_ template: Bytes, _ value: Bytes, plainValues: Bool = true) -> Bool {
-        template == value
-            || fillings(of: template, in: value)?.allSatisfy { name, filling in
-                whole(filling).map { $0.name == name || $0.name == anyName } ?? plainValues
-            } == true
+        guard template != value else { return true }
+        guard let found = fillings(of: template, in: value) else { return false }
+        return zip(all(in: template), found).allSatisfy { placeholder, filling in
+            if let other = whole(filling.value) { return other.name == placeholder.name || other.name == anyName }
+            return plainValues && placeholder.ownPart(of: filling.value, in: template) == filling.value
+        }
+    }
+
+    /// The start of a filling, up to any further fields that it holds, such as `&delete=true` after a token.
+    func ownPart(of filling: Bytes, in template: Bytes) -> Bytes {
+        let before = template.slice(0..<range.lowerBound)
+        guard let opener = before.last, opener == .quote || opener == .equals else { return filling }
+        let isInSettings = before.last { $0.isOne(of: "?&;\n") } == .semicolon
+        let separator: UInt8 = opener == .quote ? .quote : isInSettings ? .semicolon : .ampersand
+        let end = filling.skip(from: 0) { $0 != separator && $0 != .lineFeed }
+        return filling.slice(from: end).contains { $0.isOne(of: "=:") } ? filling.slice(0..<end) : filling
     }
 
     private static func tokenBefore(_ signature: Int, in text: Bytes, notBefore floor: Int) -> (
@@ -96,5 +108,21 @@ extension HTTPRequest {
                 leaf.splice(Placeholder.text(NamedSecrets.placeholderName($0)))
             }
         } ?? self
+    }
+}
+
+extension HTTPRequest {
+    /// The request with placeholders where its body repeats a credential from its head, or nil if it repeats none.
+    ///
+    /// A placeholder in a key or in binary bytes is no field's value, so only the same placeholder matches it.
+    var hidingOwnCredentialsInBody: HTTPRequest? {
+        guard !body.isEmpty else { return nil }
+        let redactor = Redactor(rules: Rules())
+        redactor.learn(Interaction(request: HTTPRequest(method: method, url: url, headers: headers), response: nil))
+        var copy = self
+        forEachFieldValue { if $0.spelling.holdsUnknownBytes { redactor.unknownBytes.append($0.value) } }
+        redactor.number()
+        copy.body = redactor.redact(self).body
+        return copy.body == body ? nil : copy
     }
 }

@@ -40,7 +40,7 @@ final class PlaceholderPlaces: Sendable {
             let route = Placeholder.anonymous(RequestMatcher.route(of: interaction.request))
             let count = index.byRoute[route]?.count ?? 0
             guard count < Self.recordingsPerRoute,
-                interaction.source.map({ Placeholder.occurs(in: $0.raw) }) != false
+                interaction.source.map({ Placeholder.occursPlainOrInBase64(in: $0.raw) }) != false
                     || interaction.response?.containsText(where: Placeholder.occurs) == true
             else { continue }
             index.byRoute[route, default: []].append(interaction)

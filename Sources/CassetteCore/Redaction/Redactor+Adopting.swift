@@ -26,8 +26,12 @@ extension Redactor {
 
     private func adopt<Message: HTTPMessage>(from old: Message, for live: Message, keep: FieldSet, isSameRequest: Bool)
     {
-        guard old.containsText(where: Placeholder.occurs) else { return }
-        var templates = FieldValueQueues(old) { !$0.holdsDocument && Placeholder.occurs(in: $0.raw) }
+        guard old.containsText(where: Placeholder.occursPlainOrInBase64) else { return }
+        var templates = FieldValueQueues(old, keyedBy: \.withoutFirstIndices) {
+            !$0.holdsDocument && Placeholder.occursPlainOrInBase64(in: $0.raw)
+        }
+        let keys = RedactedKeys(old)
+        let splitFields = adoptAcrossEvents(from: old, for: live, keep: keep)
         let lists = RedactedLists(old)
         var newInLists: [FieldValue] = []
         var shiftedLists: Set<FieldPath> = []
@@ -40,15 +44,18 @@ extension Redactor {
             return remember(local: value, name: name, field: leaf.field, isDoubtful: isDoubtful)
         }
         live.forEachFieldValue { leaf in
-            guard !leaf.isLiteral || leaf.isNumber else { return }
-            let list = lists.byField[leaf.field.anyElement]
+            if let (name, key) = keys.secret(in: leaf.field), !keep.covers(leaf.field) { adopt(name, for: key) }
+            guard !leaf.isLiteral || leaf.isNumber,
+                splitFields.isEmpty || !splitFields.contains(JoinedEvents.field(of: leaf))
+            else { return }
+            let list = lists.byField[leaf.field.withoutIndices]
             let wasPlain = list?.plainValues.contains(leaf.value) == true
             guard let template = templates.next(for: leaf.field) else {
                 if list != nil, !wasPlain { newInLists.append(leaf) }
                 return
             }
-            if wasPlain { shiftedLists.insert(leaf.field.anyElement) }
-            for (name, value) in Placeholder.fillings(of: template.value, in: leaf.value) ?? [] where !wasPlain {
+            if wasPlain { shiftedLists.insert(leaf.field.withoutIndices) }
+            for (name, value) in Placeholder.locate(template.value, in: leaf.value) where !wasPlain {
                 let known = numbers[SecretPatterns.signature(ofJWT: value) ?? value]
                 guard let number = take(value, as: name, in: leaf) ?? known else { continue }
                 if isSameRequest, secrets[number].placeholder == nil { give(name, to: number) }
@@ -56,28 +63,29 @@ extension Redactor {
         }
         // A secret may have moved to another element of its list, or a further element may have one.
         for leaf in newInLists {
-            guard let list = lists.byField[leaf.field.anyElement],
-                list.plainValues.isEmpty || shiftedLists.contains(leaf.field.anyElement)
+            guard let list = lists.byField[leaf.field.withoutIndices],
+                list.plainValues.isEmpty || shiftedLists.contains(leaf.field.withoutIndices)
             else { continue }
             _ = take(leaf.value, as: leaf.field.name ?? list.name, in: leaf)
         }
     }
-}
 
-/// The fields of a message's lists in which some element has a placeholder.
-private struct RedactedLists {
-    private(set) var byField: [FieldPath: (name: String, plainValues: Set<Bytes>)] = [:]
-
-    init(_ message: some HTTPMessage) {
-        var plain: [(field: FieldPath, value: Bytes)] = []
-        message.forEachFieldValue(withLiterals: false) { leaf in
-            guard case let field = leaf.field.anyElement, field != leaf.field || field.hasImplicitLists else { return }
-            if let placeholder = Placeholder.whole(leaf.value) {
-                byField[field] = (placeholder.name, [])
-            } else {
-                plain.append((field, leaf.value))
-            }
+    /// Adopts the secrets that a stream sends in pieces.
+    /// - Returns: The fields in which it found them.
+    private func adoptAcrossEvents(from old: some HTTPMessage, for live: some HTTPMessage, keep: FieldSet) -> Set<
+        FieldPath
+    > {
+        var fields: Set<FieldPath> = []
+        let liveTexts = Dictionary(JoinedEvents.all(in: live).map { ($0.field, $0.text) }) { first, _ in first }
+        for joined in JoinedEvents.all(in: old) where !keep.covers(joined.field) {
+            guard let text = liveTexts[joined.field], Placeholder.occurs(in: joined.text),
+                joined.pieces.count(where: { Placeholder.occurs(in: $0.bytes) }) < joined.pieces.count,
+                let found = Placeholder.fillings(of: joined.text, in: text),
+                found.allSatisfy({ $0.value.count >= SecretScanner.shortest && SecretNames.looksGenerated($0.value) })
+            else { continue }
+            for (name, value) in found { adopt(name, for: value) }
+            fields.insert(joined.field)
         }
-        for (field, value) in plain where !byField.isEmpty { byField[field]?.plainValues.insert(value) }
+        return fields
     }
 }

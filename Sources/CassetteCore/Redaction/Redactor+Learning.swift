@@ -58,7 +58,9 @@ extension Redactor {
     /// Returns the name to judge a value by. In `"access_token": {"value": …}` that is the outer key.
     private static func name(of leaf: FieldValue) -> String? {
         let name = leaf.field.name
-        return name.map(SecretNames.wrappers.contains) == true ? leaf.field.keys.dropLast().last ?? name : name
+        let isWrapped = leaf.field.steps.count > 1 && name.map(SecretNames.wrappers.contains) == true
+        return isWrapped || SecretNames.isPartOfSentPassword(leaf.field)
+            ? leaf.field.keys.dropLast().last ?? name : name
     }
 
     func verdict(forName name: String) -> SecretNames.Verdict {

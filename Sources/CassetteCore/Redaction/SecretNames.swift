@@ -33,6 +33,9 @@ enum SecretNames {
     private static let passwordWords: Set<Substring> = [
         "PASS", "PWD", "PW", "PSW", "PASSWD", "PASSWORD", "PASSPHRASE", "PASSCODE",
     ]
+    private static let passwordEntries: Set<String> = [
+        "first", "second", "new", "old", "current", "confirm", "confirmation", "repeat", "plain",
+    ]
     /// Words before `pass` that make it a ticket or a step.
     private static let otherPassWords: Set<Substring> = [
         "BOARDING", "FIRST", "SECOND", "LAST", "SEASON", "DAY", "BATTLE", "RENDER", "LOW", "HIGH", "IS", "DID", "GAME",
@@ -148,6 +151,12 @@ enum SecretNames {
         return endsInPassword(name)
     }
 
+    /// Whether the field is one of the entries of a password form, as in `{"password": {"first": …, "second": …}}`.
+    static func isPartOfSentPassword(_ field: FieldPath) -> Bool {
+        field.side == .request && field.steps.count > 1 && field.name.map(passwordEntries.contains) == true
+            && field.keys.dropLast().last.map(endsInPassword) == true
+    }
+
     /// Whether some part of a value is too irregular for a name such as that of a model.
     static func hasRandomPart(_ value: Bytes) -> Bool {
         let runs = value.split { !$0.isAlphanumeric }
@@ -171,8 +180,9 @@ enum SecretNames {
         guard leaf.field.side == .response else { return false }
         if value.count <= 12, settingWords.contains(value.string.lowercased()) { return true }
         guard let url = HTTPURL(value) else { return value.allSatisfy { $0 == UInt8(ascii: "*") } }
-        // The parameters of a link are judged by their own names.
-        return MediaType.ofFile(url.path.string).hasPrefix("image/") || !hasRandomPart(url.path)
+        // Under a weaker name, the parameters of a link are judged by their own names.
+        return MediaType.ofFile(url.path.string).hasPrefix("image/")
+            || !hasRandomPart(verdict == .secret ? url.target : url.path)
     }
 
     /// Whether a value is an ordinary word that must not be replaced throughout the cassette. Replacing the password

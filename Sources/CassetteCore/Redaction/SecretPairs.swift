@@ -4,7 +4,7 @@ struct SecretPairs {
         "name", "key", "parameterkey", "parametername", "optionname", "field", "header",
     ]
     private static let valueNames: Set<String> = [
-        "value", "val", "string", "data", "content", "parametervalue", "stringvalue", "currentvalue",
+        "value", "val", "string", "data", "content", "parametervalue", "stringvalue", "currentvalue", "values",
     ]
     /// Fields that show what the value beside them is: the field, its value if that matters, the field beside it, and
     /// the name to judge that one by.
@@ -38,7 +38,9 @@ struct SecretPairs {
         if Self.labelNames.contains(name) {
             labels[parent] = leaf.raw.count <= 200 ? leaf.value.string : ""
         } else {
-            values.append((leaf, name, parent, labels[parent]))
+            // A value may be wrapped once more, as in XML-RPC's `<value><string>`.
+            let owner = parent.last == .key("value") && labels[parent] == nil ? Array(parent.dropLast()) : parent
+            values.append((leaf, name, owner, labels[owner]))
         }
     }
 

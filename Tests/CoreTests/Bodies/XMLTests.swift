@@ -32,7 +32,11 @@ import Testing
         ("<a><b/><c/></a>", "<a><c/><b/></a>", "--unordered request.body.a"),
         ("<a><i><b/></i><i><c/></i></a>", "<a><i><b/><c/></i></a>", "request.body.a.i[1].c"),
         ("<a><b/></a>", "<a><c/></a>", "request.body.a.b"), ("<a> </a>", "<a/>", "request.body.a"),
-        ("<a><b>1</a>", "<a><b>1</b>", "request.body"),
+        ("<a><b>1</a>", "<a><b>1</b>", "request.body"), ("<a>x &amp; y</a>", "<a>x & y</a>", "request.body"),
+        ("<a b='&lt;'/>", "<a b='<'/>", "request.body"), ("<a b='1' c='2'/>", "<a b='1'c='2'/>", "request.body"),
+        ("<a xmlns:s='u' s:b='1'/>", "<a b='1'/>", "request.body.a.@xmlns:b"),
+        ("<a>&#10;</a>", "<a>&#9;</a>", "request.body.a"), ("<a>\t</a>", "<a/>", "request.body.a"),
+        ("<a><b>1</b></a>", #"{"a":{"b":"1"}}"#, #"recorded "XML", asked "JSON""#),
     ])
     func otherContentMisses(recorded: String, sent: String, said: String) throws {
         #expect(try answer(recorded: recorded, sent: sent).includes(said))
@@ -59,6 +63,15 @@ import Testing
     ])
     func driftHasTheSeveritiesOfJSON(old: String, new: String, expected: [String]) throws {
         #expect(try response(old).drift(to: response(new)) == expected)
+    }
+
+    @Test(arguments: [
+        ("<item><id>1</id></item>", "<ok/>"), ("<r xmlns='v1'><a>1</a></r>", "<r xmlns='v2'><a>1</a></r>"),
+        ("<users><user><i>1</i></user></users>", "<users><error>denied</error></users>"),
+        ("<r><u>1</u><u>2</u><m><n/></m></r>", "<r><m><n/><u>1</u><u>2</u></m></r>"), ("<r>x</r>", "<r>x & y</r>"),
+    ])
+    func aDocumentThatAClientCannotReadIsBreaking(old: String, new: String) throws {
+        #expect(try response(old).drift(to: response(new)).first?.hasPrefix("breaking") == true)
     }
 
     @Test func oneLineIsStoredAsOneElementALine() throws {

@@ -2,12 +2,23 @@
 struct MessagePackCodec: BodyCodec {
     let name: String = "MessagePack"
 
-    private static let string: Spelling = Spelling(isEncoded: true, decode: payload) { value, _ in
+    private static let string: Spelling = Spelling(isEncoded: true, wireType: "string", decode: payload) { value, _ in
         MessagePackSyntax.string(value)
     }
-    private static let binary: Spelling = Spelling(isEncoded: true, holdsUnknownBytes: true, decode: payload) {
+    private static let binary: Spelling = Spelling(
+        isEncoded: true, holdsUnknownBytes: true, wireType: "binary", decode: payload
+    ) {
         value, _ in
         MessagePackSyntax.binary(value)
+    }
+    /// An extension that is replaced whole keeps its type and its size, and holds zeros.
+    private static let `extension`: Spelling = Spelling(
+        isEncoded: true, holdsUnknownBytes: true, wireType: "extension", decode: payload
+    ) { value, raw in
+        let old = payload(raw)
+        let keepsForm = value.count == old.count && value.first == old.first
+        let data = keepsForm ? value : Bytes(old.prefix(1) + [UInt8](repeating: 0, count: old.count - 1))
+        return Bytes(joining: [raw.slice(0..<raw.count - old.count), data])
     }
     private static let literal: Spelling = Spelling(isLiteral: true, decode: literalText) { value, raw in
         guard let number = try? JSONValue(parsing: value), number.kind == .number else {
@@ -43,7 +54,7 @@ struct MessagePackCodec: BodyCodec {
             switch head.kind {
             case .string: return .value(start..<at, string)
             case .binary: return .value(start..<at, binary)
-            case .extension: return .value(head.end..<at, .unknownBytes)
+            case .extension: return .value(start..<at, `extension`)
             default:
                 return literalText(bytes.slice(start..<at)).isEmpty
                     ? .constant(bytes.slice(start..<at)) : .value(start..<at, literal)

@@ -5,6 +5,11 @@ struct ProtobufCodec: BodyCodec {
     /// The spelling of packed numbers. It has no wire type of its own, since a parser takes them packed or not.
     private static let packed: Spelling = Spelling(decode: \.afterVarint) { value, _ in value.prefixedWithLength }
 
+    /// The spelling of bytes that the schema calls a message, and that no client could parse as one.
+    private static let invalidMessage: Spelling = Spelling(
+        isEncoded: true, holdsUnknownBytes: true, wireType: "no valid message", decode: packed.decode,
+        encode: packed.encode)
+
     static func isNamed(by mediaType: String?) -> Bool {
         guard let mediaType else { return false }
         return mediaType.hasSuffix("protobuf") || mediaType.hasSuffix("protobuffer") || mediaType.hasSuffix("/proto")
@@ -88,6 +93,7 @@ struct ProtobufCodec: BodyCodec {
             let node = message(records, in: inner, type: parent?.type(of: field), depth: depth + 1)
             return .embedded(record.value, ProtoType.message.spelling, node)
         }
+        if field?.type == .message, depth < Limits.bodyDepth { return .value(record.value, invalidMessage) }
         let isText = field?.type == .string || inner.isUTF8 && !inner.hasControlBytes
         return .value(record.value, (isText ? ProtoType.string : ProtoType.bytes).spelling)
     }

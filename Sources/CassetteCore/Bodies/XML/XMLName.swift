@@ -27,6 +27,11 @@ struct XMLAttribute {
     /// The prefix that an `xmlns` attribute declares. It is empty for the default namespace.
     var declaredPrefix: Bytes? { name.whole == "xmlns" ? "" : name.prefix == "xmlns" ? name.local : nil }
 
+    func isWellFormed(in text: Bytes) -> Bool {
+        text[range.lowerBound].isSpace && text.slice(value).find(UInt8(ascii: "<")) == nil
+            && !XMLText.hasBareAmpersand(text.slice(value))
+    }
+
     /// Reads the attributes of a start tag, and moves `at` past the last.
     static func read(in text: Bytes, from at: inout Int) -> [XMLAttribute] {
         var attributes: [XMLAttribute] = []

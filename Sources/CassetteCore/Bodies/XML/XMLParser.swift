@@ -48,16 +48,18 @@ struct XMLParser {
         return children
     }
 
-    /// Whether spaces are all that an element holds. They are its value then, and not indentation.
+    /// Whether white space is all that an element holds. Unless it is indentation, it is the element's value.
     private func isSpaceOnly(_ range: Range<Int>, after children: [Child]) -> Bool {
-        children.isEmpty && !range.isEmpty && text[range.lowerBound] == .space && text.hasPrefix("</", at: at)
+        children.isEmpty && text.hasPrefix("</", at: at) && !XMLText.content.decode(text.slice(range)).isEmpty
     }
 
     /// Reads text, CDATA sections and comments up to the next tag, and returns their range without its indentation.
     private mutating func characterData() -> Range<Int> {
         let start = at
         while true {
-            at = text.find(UInt8(ascii: "<"), from: at) ?? text.count
+            let end = text.find(UInt8(ascii: "<"), from: at) ?? text.count
+            if XMLText.hasBareAmpersand(text.slice(at..<end)) { isWellFormed = false }
+            at = end
             guard text.hasPrefix("<!", at: at) else { break }
             if text.hasPrefix("<![CDATA[", at: at) {
                 skip(past: "]]>", from: at + 9)
@@ -107,11 +109,14 @@ struct XMLParser {
         let name = XMLName(text.slice(start + 1..<at))
         let attributes = XMLAttribute.read(in: text, from: &at)
         for attribute in attributes {
+            if !attribute.isWellFormed(in: text) { isWellFormed = false }
             attribute.declaredPrefix.map { namespaces[$0, default: []].append(value(of: attribute)) }
         }
         defer { for attribute in attributes { attribute.declaredPrefix.map { _ = namespaces[$0]?.popLast() } } }
         let namespace = namespace(of: name.prefix)
-        var children = attributes.filter { $0.declaredPrefix == nil }.map(child)
+        var children = attributes.filter { $0.declaredPrefix == nil }.flatMap {
+            [child(for: $0)] + namespaceChild(of: $0)
+        }
         if namespace != parentNamespace {
             children.append(Child(name: "@xmlns", node: .constant(namespace), range: at..<at))
         }
@@ -140,6 +145,14 @@ struct XMLParser {
         let type = XMLName(value(of: attribute))
         return Child(
             name: name, node: .constant("{\(namespace(of: type.prefix))}\(type.local)"), range: attribute.range)
+    }
+
+    /// Names leave out their prefix, so the namespace of an attribute that has one is a child beside it.
+    private func namespaceChild(of attribute: XMLAttribute) -> [Child] {
+        let namespace = namespace(of: attribute.name.prefix)
+        guard !attribute.name.prefix.isEmpty, namespace != Self.schemaInstance else { return [] }
+        let end = attribute.range.upperBound
+        return [Child(name: "@xmlns:\(attribute.name.local)", node: .constant(namespace), range: end..<end)]
     }
 
     private func value(of attribute: XMLAttribute) -> Bytes { XMLText.unescape(text.slice(attribute.value)) }

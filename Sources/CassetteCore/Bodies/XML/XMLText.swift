@@ -8,15 +8,19 @@ enum XMLText {
     static let content: Spelling = Spelling(decode: decodeContent) { value, raw in
         let isOneSection = raw.hasPrefix("<![CDATA[") && raw.find("]]>") == raw.count - 3
         guard isOneSection else {
-            return escape(value, leavingQuotes: raw.find("&quot;") == nil).replacingAll("\r", with: "&#13;")
+            return respell(value, was: raw) {
+                escape($0, leavingQuotes: raw.find("&quot;") == nil).replacingAll("\r", with: "&#13;")
+            }
         }
         return Bytes(joining: ["<![CDATA[", value.replacingAll("]]>", with: "]]]]><![CDATA[>"), "]]>"])
     }
 
     /// A parser turns a line break or a tab in an attribute into a space, unless it is written as a reference.
-    static let attribute: Spelling = Spelling(decode: unescape) { value, _ in
-        escape(value).replacingAll("\r", with: "&#13;").replacingAll("\n", with: "&#10;").replacingAll(
-            "\t", with: "&#9;")
+    static let attribute: Spelling = Spelling(decode: unescape) { value, raw in
+        respell(value, was: raw) {
+            escape($0).replacingAll("\r", with: "&#13;").replacingAll("\n", with: "&#10;").replacingAll(
+                "\t", with: "&#9;")
+        }
     }
 
     static func escape(_ text: Bytes, leavingQuotes: Bool = false) -> Bytes {
@@ -33,6 +37,30 @@ enum XMLText {
             }
         }
         return text.applying(splices)
+    }
+
+    /// Whether some ampersand starts neither an entity nor a character reference.
+    static func hasBareAmpersand(_ text: Bytes) -> Bool {
+        var from = 0
+        while let at = text.find(.ampersand, from: from) {
+            from = XMLName.end(in: text, from: text.hasPrefix("&#", at: at) ? at + 2 : at + 1)
+            if from == at + 1 || !text.hasPrefix(";", at: from) { return true }
+        }
+        return false
+    }
+
+    /// Escapes only the part of a value that has changed. The rest keeps its references, which the document's
+    /// encoding or its DTD may need.
+    private static func respell(_ value: Bytes, was raw: Bytes, escape: (Bytes) -> Bytes) -> Bytes {
+        guard raw.find(.ampersand) != nil, raw.find("<!") == nil else { return escape(value) }
+        let layer = DecodedLayer(raw, escape: .characterReference)
+        let old = layer?.text ?? raw
+        var (head, tail) = old.commonEnds(with: value, by: ==)
+        func continuesCharacter(_ at: Int) -> Bool { at < old.count && old[at] & 0xC0 == 0x80 }
+        while head > 0, continuesCharacter(head) { head -= 1 }
+        while tail > 0, continuesCharacter(old.count - tail) { tail -= 1 }
+        let splice = Splice(head..<old.count - tail, with: escape(value.slice(head..<value.count - tail)))
+        return raw.applying([layer?.outer(splice) ?? splice])
     }
 
     /// Reads the entity or the character reference at an offset.
