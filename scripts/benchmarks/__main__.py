@@ -12,6 +12,7 @@ from typing import Callable
 import http2
 import in_process
 import recording
+import release
 import replay
 import scaling
 import shapes
@@ -20,7 +21,7 @@ from report import Report
 
 SUITES: dict[str, Callable[[Plan, Report], None]] = {
     "replay": replay.run, "http2": http2.run, "recording": recording.run, "in-process": in_process.run,
-    "scaling": scaling.run, "shapes": shapes.run,
+    "scaling": scaling.run, "shapes": shapes.run, "release": release.run,
 }
 
 parser = argparse.ArgumentParser(prog="scripts/bench")

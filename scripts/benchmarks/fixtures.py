@@ -24,6 +24,12 @@ def items(count: int) -> Exchanges:
     return ((f"/items/{n}", item(n)) for n in range(count))
 
 
+def flat_item(number: int) -> str:
+    """About 1 KB of compact JSON, in 20 strings."""
+    members = {f"field_{n}": f"value {n} of item {number}, with some more text" for n in range(20)}
+    return json.dumps(members, separators=(",", ":"))
+
+
 def write_cassette(path: str, exchanges: Exchanges, origin: str = f"http://{HOST}") -> None:
     """In the layout that cassette itself writes."""
     interactions = [

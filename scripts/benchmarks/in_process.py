@@ -38,7 +38,7 @@ def run(plan: Plan, report: Report) -> None:
     report.table(
         ["In a test", "Release build", "Debug build"],
         [[name, shown(fast), shown(slow)] for name, fast, slow in zip(trials, release, debug)])
-    for build, seconds, target in [("release", release, 1.5), ("debug", debug, 3)]:
+    for build, seconds, target in [("release", release, 1.5), ("debug", debug, 2)]:
         for place, count in enumerate(COUNTS, 1):
             measure = f"A replayed request to a bare one, {build}, {count:,} interactions"
             report.at_most(measure, seconds[place] / seconds[0], target)

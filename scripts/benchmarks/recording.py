@@ -70,5 +70,7 @@ def run(plan: Plan, report: Report) -> None:
             name, f"{added[name]:,.0f} µs", f"{results[name]['rate']:,.0f}", f"{results[name]['rate to exit']:,.0f}",
         ] for name in trials])
     yardstick = list(trials)[-1]
-    report.at_most("Latency added by recording to nginx's", added["cassette"] / added[yardstick], 4)
-    report.at_least("Recording throughput to nginx's", results["cassette"]["rate"] / results[yardstick]["rate"], 0.2)
+    report.at_most("Latency added by recording to nginx's", added["cassette"] / added[yardstick], 3.5)
+    measures = {"Recording throughput to nginx's": "rate", "The same, with the final save": "rate to exit"}
+    for measure, figure in measures.items():
+        report.at_least(measure, results["cassette"][figure] / results[yardstick][figure], 0.2)

@@ -21,6 +21,12 @@ def serve(start: Callable[[], Server], count: int) -> Figures:
         return {"rate": rate, "start": seconds, "peak": server.peak_mib}
 
 
+def start_on_flat_bodies(plan: Plan) -> Figures:
+    with Server([plan.cassette, "replay", "c.json", "--port", "PORT"]) as server:
+        server.check("/items/9999", fixtures.flat_item(9999))
+        return {"start": server.age}
+
+
 def python_load() -> Figures:
     """The call alone, without the interpreter's own start."""
     program = "import json, time; t = time.perf_counter(); json.load(open('c.json')); print(time.perf_counter() - t)"
@@ -30,8 +36,7 @@ def python_load() -> Figures:
 def run(plan: Plan, report: Report) -> None:
     servers: dict[str, Callable[[], Server]] = {
         "cassette": lambda: Server([plan.cassette, "replay", "c.json", "--port", "PORT"]),
-        "nginx": lambda: nginx("root files;"),
-        "nginx with `open_file_cache`": lambda: nginx("root files; open_file_cache max=20000;"),
+        "nginx": lambda: nginx("root files; open_file_cache max=20000;"),
         "mitmproxy": lambda: mitmproxy(
             plan.mitmdump, "--mode", f"reverse:http://{fixtures.HOST}", "-S", "c.har", "--set", "server_replay_reuse",
             "--set", "server_replay_extra=404", "--set", "connection_strategy=lazy"),
@@ -60,5 +65,8 @@ def run(plan: Plan, report: Report) -> None:
         ] for name in servers]
         + [[f"`json.load` of our {size:.0f} MiB file", "", "", f"{large['python']['start'] * 1000:,.0f} ms", ""]])
     ours = large["cassette"]
-    report.at_most("Start to first answer to `json.load`", ours["start"] / large["python"]["start"], 0.5)
+    report.at_most("Start to first answer to `json.load`", ours["start"] / large["python"]["start"], 0.25)
+    fixtures.write_cassette("c.json", ((f"/items/{n}", fixtures.flat_item(n)) for n in range(10_000)))
+    flat = plan.medians({"cassette": partial(start_on_flat_bodies, plan), "python": python_load})
+    report.at_most("The same, on flat bodies of 20 strings", flat["cassette"]["start"] / flat["python"]["start"], 0.25)
     report.at_most("Peak memory to twice the file plus 40 MiB", ours["peak"] / (2 * size + 40), 1)
