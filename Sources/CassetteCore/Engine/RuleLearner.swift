@@ -94,7 +94,7 @@ final class RuleLearner: ModeHandler {
         if !waiting.isEmpty { all[id]?.candidates[shape] = waiting }
         let unplayed = waiting.prefix(Self.candidateLimit).filter { !cassette.matcher.isPlayed($0) }
         for indices in [unplayed, [last].compactMap { $0 }] {
-            let fitting = indices.compactMap { index -> (index: Int, count: Int, proposal: RuleProposal)? in
+            let fitting = indices.lazy.map { index -> (index: Int, count: Int, proposal: RuleProposal)? in
                 let recording = cassette.matcher.interactions[index]
                 let mismatches = MatchKey(recording.request, rules: cassette.matcher.rules).mismatches(with: key)
                 var proposal = RuleProposal()
@@ -104,7 +104,12 @@ final class RuleLearner: ModeHandler {
                 return isGenerated && !mismatches.isEmpty && cassette.objection(to: request, for: recording) == nil
                     ? (index, mismatches.count, proposal) : nil
             }
-            guard let best = fitting.min(by: { $0.count < $1.count }),
+            var fewest: (index: Int, count: Int, proposal: RuleProposal)?
+            for case let found? in fitting where found.count < fewest?.count ?? .max {
+                fewest = found
+                if found.count == 1 { break }
+            }
+            guard let best = fewest,
                 let index = cassette.matcher.take(cassette.matcher.interactions[best.index].request, policy: .replay)
             else { continue }
             return (index, best.proposal)

@@ -42,8 +42,8 @@ final class QueueGroup {
         /// The next few that still have something to play, and the last, which may play again.
         func candidates() -> [RecordingQueue] {
             while finishedCount < queues.count, queues[finishedCount].next == nil { finishedCount += 1 }
-            return queues[finishedCount...].prefix(QueueGroup.smallCount).filter { $0.next != nil }.prefix(4)
-                + queues.suffix(1)
+            let waiting = queues[finishedCount...].prefix(QueueGroup.smallCount).filter { $0.next != nil }
+            return Array(waiting.prefix(4)) + (queues.last.map { [$0] } ?? [])
         }
     }
 
