@@ -61,7 +61,7 @@ extension Refresher {
                     issued.keepsIssuedValues(index, becoming: $0)
                         && followedURLs.areStillReached(recorded[index], at: index, becoming: $0)
                 }
-                modelChecks.regrade(&entry, at: index, live: live.response, redactor: redactor)
+                if hasModels { modelChecks.regrade(&entry, at: index, live: live.response, redactor: redactor) }
                 if let new, new != shown.response {
                     cassette.interactions[index].response = new
                     cassette.interactions[index].markUnseenFields(since: shown.response)

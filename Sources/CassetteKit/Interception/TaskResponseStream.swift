@@ -32,8 +32,8 @@ final class TaskResponseStream: PartStream, Sendable {
     func run(_ answer: Answer) {
         do {
             try URLSessionUpstream.$silenceMilliseconds.withValue(timeoutMilliseconds) { try answer.send(to: self) }
-            // If the answer returned without an end, the end of the test has stopped it. Otherwise this does nothing.
-            finish(with: .fail(URLError(.cancelled, "the request's test has ended", url: url)))
+            // If the answer returned without an end, the end of the test has stopped it.
+            if !isCancelled { finish(with: .fail(URLError(.cancelled, "the request's test has ended", url: url))) }
         } catch RequestFailure.simulated(_, exactly: let given as GivenError) {
             finish(with: .fail(given.error))
         } catch {
