@@ -9,12 +9,14 @@ struct HARExtras {
     let milliseconds: Int?
     let error: TransportError?
     let isPinned: Bool
-    /// The time and the size of each event of a stream.
     let isOpen: Bool
     private let reason: String?
+    /// The time and the size of each event of a stream.
     private let events: [Event]
     private let pace: [BodyPiece]
     private let latin1Lines: [String]
+    /// An interaction that has only the models, the shapes and the trailers. It is written as the text of a cassette.
+    private let rest: Interaction?
 
     init(of interaction: Interaction) {
         milliseconds = interaction.milliseconds
@@ -26,6 +28,12 @@ struct HARExtras {
         pace = interaction.pace
         latin1Lines = (interaction.request.headers.all + (interaction.response?.headers.all ?? [])).filter(\.isLatin1)
             .map(\.line)
+        var response = HTTPResponse(status: 200)
+        response.shapes = interaction.response?.shapes ?? [:]
+        response.trailers = interaction.response?.trailers ?? [:]
+        var rest = Interaction(request: HTTPRequest(url: interaction.request.url), response: response)
+        rest.models = interaction.models
+        self.rest = rest.models.isEmpty && response == HTTPResponse(status: 200) ? nil : rest
     }
 
     init(_ fields: Fields) throws {
@@ -51,6 +59,9 @@ struct HARExtras {
             BodyPiece(milliseconds: $0.milliseconds, byteCount: $0.size)
         }
         latin1Lines = try fields.list("latin1").compactMap { try Fields($0, "a header").string("line") }
+        rest = try fields.string("rest").flatMap {
+            try CassetteReader.read(Bytes($0), path: "\(Self.key).rest") { _ in "" }.interactions.first
+        }
     }
 
     /// Gives an imported interaction back what HAR has no place for.
@@ -58,6 +69,9 @@ struct HARExtras {
         interaction.isOpen = isOpen
         interaction.pace = pace
         interaction.response?.reason = reason
+        interaction.response?.shapes = rest?.response?.shapes ?? [:]
+        interaction.response?.trailers = rest?.response?.trailers ?? [:]
+        interaction.models = rest?.models ?? [:]
         func restored(_ headers: Headers) -> Headers {
             Headers(
                 headers.all.map { header in
@@ -80,12 +94,14 @@ struct HARExtras {
             }
             return items.isEmpty ? nil : .array(items)
         }
+        var writer = CassetteWriter(sideFolder: nil)
         return .object([
             "ms": milliseconds.map(JSONOutput.integer), "error": error.map { .string($0.rawValue) },
             "pinned": isPinned ? .boolean(true) : nil, "open": isOpen ? .boolean(true) : nil,
             "reason": reason.map(JSONOutput.string),
             "chunks": list(events), "pace": list(pace.map { ($0.milliseconds, $0.byteCount, nil) }),
             "latin1": latin1Lines.isEmpty ? nil : .array(latin1Lines.map { .object(["line": .string($0)]) }),
+            "rest": rest.map { .text(writer.text(of: Cassette(interactions: [$0]))) },
         ])
     }
 
