@@ -17,3 +17,21 @@ public func method_getImplementation(_ method: Method) -> IMP { fatalError() }
 @discardableResult
 public func method_setImplementation(_ method: Method, _ implementation: IMP) -> IMP { fatalError() }
 public func imp_implementationWithBlock(_ block: Any) -> IMP { fatalError() }
+
+public final class URLSessionStreamTask: Sendable {
+    public func resume() { fatalError() }
+    public func cancel() { fatalError() }
+    public func startSecureConnection() { fatalError() }
+    public func closeWrite() { fatalError() }
+    public func readData(
+        ofMinLength minBytes: Int, maxLength maxBytes: Int, timeout: TimeInterval,
+        completionHandler: @escaping @Sendable (Data?, Bool, (any Error)?) -> Void
+    ) { fatalError() }
+    public func write(
+        _ data: Data, timeout: TimeInterval, completionHandler: @escaping @Sendable ((any Error)?) -> Void
+    ) { fatalError() }
+}
+
+extension URLSession {
+    public func streamTask(withHostName hostname: String, port: Int) -> URLSessionStreamTask { fatalError() }
+}

@@ -99,7 +99,7 @@ struct SystemDialer: TunnelDialer {
         private let task: URLSessionStreamTask
         private let state: Locked<(arrived: Data, isReading: Bool, hasEnded: Bool)> = Locked((Data(), false, false))
 
-        private static let session: URLSession = URLSession(configuration: .ephemeral)
+        private static let session: URLSession = URLSession(configuration: .uncaught)
 
         init(to origin: HTTPURL, speaksTLS: Bool) {
             task = Self.session.streamTask(
