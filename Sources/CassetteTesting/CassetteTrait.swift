@@ -26,7 +26,8 @@ public struct CassetteTrait: TestTrait, SuiteTrait, TestScoping {
     /// The same trait, for a test that waits until no other cassette is live, and keeps others waiting while it runs.
     ///
     /// Requests from any thread are then this test's, so a singleton behind a dispatch queue works in a parallel suite.
-    /// It is the default on Apple platforms.
+    /// It is the default on Apple platforms. On Linux, a `Task` that another test has started still belongs to that
+    /// test, so a singleton must start a long-lived worker with `Task.detached`.
     public var exclusive: CassetteTrait { CassetteTrait(isExclusive: true, settings) }
 
     /// The same trait, for a test that runs beside others that have cassettes. It is the default on Linux.

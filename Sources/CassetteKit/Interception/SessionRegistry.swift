@@ -146,8 +146,10 @@ package enum SessionRegistry {
 
     /// The sessions that a request from outside a test's tasks may belong to.
     private static var candidates: [ReplaySession] {
-        let live = state.withLock { $0.live }
-        guard !isInsideTest else { return live.filter(\.settings.isProcessWide).suffix(1) }
+        let all = state.withLock { $0.live }
+        let live = all.filter { !$0.settings.isProcessWide }
+        // A session from `start` gets only the requests that cannot be those of a test's own session.
+        guard !isInsideTest, !live.isEmpty else { return all.filter(\.settings.isProcessWide).suffix(1) }
         guard let exclusive = live.last(where: \.turn.isExclusive) else {
             // If tests run one at a time, a session that began later belongs to the same test, and replaces the
             // earlier one.

@@ -17,17 +17,20 @@ extension ReplaySession {
         var settings = Settings(
             .named(name), folder: folder, rules: rules, secrets: secrets, resend: resend, isStrict: strict,
             isTimed: timing, sourceFile: "\(file)")
-        settings.runsAlone = true
         settings.isProcessWide = true
-        return try ReplaySession(settings)
+        return try ReplaySession(settings, turn: .unlisted())
     }
 
     /// Ends a session that `start` began, and saves or verifies its cassette. A second call does nothing.
     ///
     ///     afterEach { try replay.end() }
     ///
-    /// - Throws: A `ReplayError` with what would have failed a test, such as a miss or breaking drift.
+    /// - Throws: A `ReplayError` with what would have failed a test, such as a miss or breaking drift. Any other
+    ///   session ends with its test, so for one of those it only throws.
     public func end() throws {
+        guard settings.isProcessWide else {
+            throw ReplayError("end() is only for a session from ReplaySession.start. This one ends with its test")
+        }
         if let error = ReplayError(failures: finish(succeeded: true)) { throw error }
     }
 }

@@ -30,6 +30,11 @@ package final class Turn: Sendable {
         return turn
     }
 
+    /// Returns a turn that nobody waits for, because its session may last as long as the process.
+    static func unlisted() -> Turn {
+        Turn(isExclusive: false)
+    }
+
     /// Suspends until the turn can start.
     /// - Throws: If the task is cancelled while it waits.
     package static func wait(isExclusive: Bool = false) async throws -> Turn {

@@ -23,6 +23,26 @@ import TestSupport
         #expect(origin.requests.count == 2)
     }
 
+    @Test(arguments: ChildTests.allCases) func aStartedSessionNeitherHoldsUpNorReplacesATestsOwn(child: ChildTests)
+        throws
+    {
+        let origin = try Origin { _ in .json("[5]") }
+        try folder.write("shared.json", answering: [origin.url + "/price": "{}"])
+        let (passed, log) = try child.run("Demo", api: origin.url, in: folder)
+        #expect(passed && log.includes("answer: 201") && !log.includes("answer: 200"), "\(log)")
+    }
+
+    @Test func endCannotHideTheMissesOfATestsOwnSession() async throws {
+        let origin = try Origin { _ in .json("[5]") }
+        let message = await errorMessage {
+            try await withStubs { replay in
+                await replay.urlSession.get(origin.url)
+                #expect(throws: ReplayError.self) { try replay.end() }
+            }
+        }
+        #expect(message.includes("GET \(origin.url)"), "\(message)")
+    }
+
     @Test(arguments: ChildTests.allCases) func aRenamedTestIsToldItsFormerCassette(child: ChildTests) throws {
         try folder.write(child.cassette(of: "FormerName"), answering: [shop + "/price": "{}"])
         try folder.write(child.cassette(of: "Asserting"), answering: [shop + "/price": "{}"])

@@ -20,6 +20,13 @@ private func preview() async throws {
     print("has ended:", (try? ReplaySession.current) == nil)
 }
 
+/// Starts a session that is never ended, as an app's demo mode does, while the test has a session of its own.
+private func demo(beside replay: ReplaySession) async throws {
+    replay.stub(.any, with: .status(201))
+    try ReplaySession.start("shared")
+    print("answer:", await Singleton.shared.get(api + "/price"))
+}
+
 private func retry() async {
     for _ in 1...3 { await URLSession.shared.get(api + "/price?attempt=\(UUID())") }
 }
@@ -92,6 +99,10 @@ final class XCTestSubject: XCTestCase {
 
     func testPreview() async throws {
         try await preview()
+    }
+
+    func testDemo() async throws {
+        try await demo(beside: useStubs())
     }
 
     func testRetrying() async throws {
@@ -193,6 +204,11 @@ final class XCTestSubject: XCTestCase {
 
     @Test func runPreview() async throws {
         try await preview()
+    }
+
+    /// The second case gets its turn while the session that the first has started is still live.
+    @Test(.stubs.exclusive, .timeLimit(.minutes(1)), arguments: 1...2) func runDemo(number: Int) async throws {
+        try await demo(beside: .current)
     }
 
     @Test(.cassette("shared")) func runRetrying() async throws {
