@@ -64,6 +64,14 @@ extension Engine {
         ).map(\.request)
     }
 
+    /// Redacts text that a test has supplied, such as a predicate or the error of a stub's closure.
+    /// - Parameter requests: The requests whose secrets it may hold, apart from the named secrets.
+    package func redacted(text: String, after requests: [HTTPRequest]) -> String {
+        let redactor = Redactor(rules: cassettes.rules, named: options.secrets)
+        _ = redactor.learnAndRedact(requests.map { Interaction(request: $0, response: nil) })
+        return redactor.redact(text: text)
+    }
+
     /// Rewinds the cassettes, and clears the log and the misses. Problems stay, since they make a recording incomplete.
     package func reset() {
         for cassette in cassettes.all { cassette.rewind() }

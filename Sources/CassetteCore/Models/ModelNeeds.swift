@@ -31,6 +31,15 @@ package struct ModelNeeds: Equatable, Sendable {
         return (names + (mayBeAbsent ? ["absent"] : [])).joined(separator: " or ")
     }
 
+    /// The keys and the names of cases at any depth. They are text from a response, so they may hold a secret.
+    var recordedTexts: [String] {
+        let keys = children.compactMap { child -> String? in
+            guard case .key(let key) = child.step else { return nil }
+            return key
+        }
+        return keys + cases.map(\.name) + (children.map(\.needs) + cases.map(\.needs)).flatMap(\.recordedTexts)
+    }
+
     /// The needs of the children that a step may lead to. Either side may be a wildcard.
     func children(overlapping step: FieldPath.Step) -> [ModelNeeds] {
         children.filter { $0.step.accepts(step) || step.accepts($0.step) }.map(\.needs)

@@ -14,6 +14,8 @@ extension Redactor {
             copy.response = response
         }
         if let note = interaction.note, case let clean = redact(text: note), clean != note { copy.note = clean }
+        // Lists that were saved before a value was known to be secret no longer fit the response. A test learns them anew.
+        if copy.models.values.flatMap(\.recordedTexts).contains(where: { redact(text: $0) != $0 }) { copy.models = [:] }
         return copy
     }
 

@@ -14,7 +14,8 @@ extension ReplaySession {
         _ type: Value.Type, from predicate: RequestPredicate = .any, decoder: JSONDecoder = JSONDecoder()
     ) {
         let model = Model(name: modelName(of: type)) { try decoder.decode(Value.self, from: $0.data) }
-        engine.options.expectations.add(Expectation(model, predicate: predicate.text, matches: test(for: predicate)))
+        let text = engine.redacted(text: predicate.text, after: [])
+        engine.options.expectations.add(Expectation(model, predicate: text, matches: test(for: predicate)))
     }
 }
 

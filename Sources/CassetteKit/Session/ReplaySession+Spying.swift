@@ -32,7 +32,8 @@ extension ReplaySession {
         // On a busy machine the request may have come while this task was waiting for its turn to go on.
         if let late = engine.requests.first(where: matches) { return SentRequest(late, engine: engine) }
         throw ReplayError(
-            "no request matched \(predicate.text) within \(timeout). Sent:" + listed(requests.map(\.description)))
+            "no request matched \(redacted(predicate.text)) within \(timeout). Sent:"
+                + listed(requests.map(\.description)))
     }
 
     /// The response body of the first recording whose request matches. No request is made.
@@ -53,7 +54,7 @@ extension ReplaySession {
             }
             let place = engine.cassettes.files.first?.path ?? "a session with no cassette"
             throw ReplayError(
-                "no response in \(place) matches \(predicate.text). Recorded:" + listed(recorded))
+                "no response in \(place) matches \(redacted(predicate.text)). Recorded:" + listed(recorded))
         }
         return response.body.bytes.data
     }

@@ -19,10 +19,11 @@ extension ReplaySession {
     /// Returns one failure for each request that nothing answered, however often the app has tried it.
     /// - Parameter idleStubs: The stubs that answered nothing. One of them may have been meant for a miss.
     func missFailures(_ misses: [Miss], idleStubs: [String]) -> [String] {
-        let idleStubList = idleStubs.isEmpty ? "" : "\nStubs that matched no request:" + listed(idleStubs)
+        guard !misses.isEmpty else { return [] }
+        let idleStubList = idleStubs.isEmpty ? "" : "\nStubs that matched no request:" + redacted(listed(idleStubs))
         let counts = Dictionary(grouping: misses, by: \.retryKey).mapValues(\.count)
         let distinct = misses.distinct(by: \.retryKey)
-        if let missingCassette, !distinct.isEmpty {
+        if let missingCassette {
             let causes = distinct.map { String($0.description.prefix { $0 != "\n" }) }
             return [(causes + [missingCassette.message(after: engine.requests)]).joined(separator: "\n") + idleStubList]
         }

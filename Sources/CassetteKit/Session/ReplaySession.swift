@@ -98,7 +98,8 @@ public final class ReplaySession: Sendable {
         SessionRegistry.remove(self)
         defer { turn.end() }
         for cleanUp in last.cleanUps { cleanUp() }
-        let failures = last.failures + (settings.isStrict && succeeded ? strictFailures : [])
+        let mistakes = last.failures.map(redacted)
+        let failures = mistakes + (settings.isStrict && succeeded ? strictFailures : [])
         let hasPassed = succeeded && failures.isEmpty && engine.misses.isEmpty
         let report = engine.finish(succeeded: hasPassed)
         engine.stubs.removeAll()
@@ -140,6 +141,11 @@ public final class ReplaySession: Sendable {
     /// Fails the test when it ends.
     func fail(_ message: String) {
         state.withLock { $0.failures.append(message) }
+    }
+
+    /// Redacts a message that quotes the test's own text.
+    func redacted(_ message: String) -> String {
+        engine.redacted(text: message, after: engine.requests)
     }
 
     /// Remembers a stub, so that a miss can name it if it never answers.

@@ -29,7 +29,7 @@ package struct FailureRun: Sendable {
         if assertionFailed { messages.insert("the assertion above failed", at: 0) }
         if let error { messages.append("the test threw \(error)") }
         if stub.callCount == 0, messages.isEmpty {
-            messages.append("no request matched \(predicate.text), so none failed")
+            messages.append("no request matched \(session.redacted(predicate.text)), so none failed")
         }
         return messages.map { "under \(failure): \($0)" }
     }

@@ -100,8 +100,8 @@ extension ReplaySession {
             }
             let fail: @Sendable (any Error) -> Answer = { error in
                 let title = engine.redacted(request).title
-                let miss = Miss(
-                    title: title, description: "the stub for \(predicate.text) cannot answer \(title): \(error)")
+                let message = "the stub for \(predicate.text) cannot answer \(title): \(error)"
+                let miss = Miss(title: title, description: engine.redacted(text: message, after: [request]))
                 engine.note(miss)
                 return .failure(.miss(miss))
             }
