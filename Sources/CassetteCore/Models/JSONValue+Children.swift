@@ -68,13 +68,6 @@ extension [JSONValue] {
         return columns
     }
 
-    /// Whether these are arrays such as `[1700000000, "12.5"]`, in which each position has a meaning of its own.
-    var areTuples: Bool {
-        guard let kinds = first?.elements.map(\.kind), kinds.count <= 16, Set(kinds).subtracting([.null]).count > 1
-        else { return false }
-        return allSatisfy { $0.elements.count == kinds.count }
-    }
-
     /// What a step leads to in any of these values.
     func children(at step: FieldPath.Step) -> [JSONValue] {
         if case .key(let key) = step { return compactMap { $0[key] } }

@@ -67,6 +67,15 @@ extension ModelNeeds {
         return needs(ofChildrenOf: value).flatMap { _, child, own in own?.unreadValues(inside: child) ?? [child] }
     }
 
+    /// Returns the edits that leave only the members that the model reads, at any depth.
+    func removingUnreadMembers(inside value: JSONValue) -> [Splice] {
+        guard !isUnknown else { return [] }
+        let all = needs(ofChildrenOf: value)
+        let unread = Set(all.filter { $0.needs == nil }.map(\.child.index))
+        return all.flatMap { $0.needs?.removingUnreadMembers(inside: $0.child) ?? [] }
+            + value.splicesRemovingMembers { unread.contains($0.value.index) }
+    }
+
     /// The values of a field that the model reads. In an enum, that may be so for only some cases.
     func readValues(at steps: ArraySlice<FieldPath.Step>, inside value: JSONValue) -> [JSONValue] {
         guard let first = steps.first else { return [value] }

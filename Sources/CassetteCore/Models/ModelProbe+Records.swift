@@ -34,7 +34,8 @@ extension ModelProbe {
     }
 
     /// A model may fall back on one field if another is missing. So a field counts as optional only if it can go
-    /// together with the unread fields, and with those that were found optional before it.
+    /// together with the unread fields, and with those that were found optional before it. It must also be able to go
+    /// alone, because a model may need it only while another field is there.
     private func tolerances(of columns: [Column], in objects: [JSONValue]) -> [Tolerance] {
         var removed = Set(objects.valuesByKey.map(\.key)).subtracting(columns.map(\.key))
         if !decodes(after: removing(removed, from: objects)) { removed = [] }
@@ -45,7 +46,9 @@ extension ModelProbe {
             if types.contains(.null), !decodes(after: removing(removed, from: objects) + nulls + ownNulls) {
                 types.remove(.null)
             }
-            let mayBeAbsent = decodes(after: removing(removed.union([column.key]), from: objects) + nulls)
+            let mayBeAbsent =
+                decodes(after: removing(removed.union([column.key]), from: objects) + nulls)
+                && decodes(after: removing([column.key], from: objects))
             if mayBeAbsent {
                 removed.insert(column.key)
             } else if types.contains(.null) {
@@ -57,7 +60,7 @@ extension ModelProbe {
 
     /// Spoils many fields at once and halves the group if that fails, so that unread fields cost almost nothing.
     private func readColumns(among columns: ArraySlice<Column>, of objects: [JSONValue]) -> [Column] {
-        if ignores(columns.flatMap(\.values)), decodes(after: removing(Set(columns.map(\.key)), from: objects)) {
+        if ignores(columns.flatMap(\.values)), isSame(after: removing(Set(columns.map(\.key)), from: objects)) {
             return []
         }
         guard columns.count > 1 else { return Array(columns) }

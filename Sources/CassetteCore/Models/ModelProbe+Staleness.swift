@@ -3,17 +3,23 @@ extension ModelProbe {
     /// The first field of which the model needs more than `stored` says, if there is one.
     func firstDemand(beyond stored: ModelNeeds) -> FieldPath? {
         let unread = stored.unreadValues(inside: root)
-        guard unread.isEmpty || ignores(unread) else { return needs.firstDemand(beyond: stored) }
         let changes: [JSONValue.Kind?] = [nil] + JSONValue.Kind.allCases.map { $0 }
+        let isSuspect = !unread.isEmpty && !ignores(unread) || failsOnAllowedChanges(of: stored, to: changes)
+        // Changes that are harmless one by one may fail together, so only a full probe can confirm it.
+        return isSuspect ? needs.firstDemand(beyond: stored) : nil
+    }
+
+    /// Whether the model fails if all fields change at once, as far as the needs allow it.
+    /// - Parameter changes: The new types to try. Nil stands for removing the fields.
+    func failsOnAllowedChanges(of allowed: ModelNeeds, to changes: [JSONValue.Kind?]) -> Bool {
         for change in changes {
             var spoiling = Spoiling(change: change)
             repeat {
-                let splices = spoiling.nextRound(in: root, needs: stored)
-                // Changes that are harmless one by one may fail together, so only a full probe can confirm it.
-                if !splices.isEmpty, !decodes(after: splices) { return needs.firstDemand(beyond: stored) }
+                let splices = spoiling.nextRound(in: root, needs: allowed)
+                if !splices.isEmpty, !decodes(after: splices) { return true }
             } while spoiling.hidesFields
         }
-        return nil
+        return false
     }
 }
 

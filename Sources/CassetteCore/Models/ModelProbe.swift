@@ -9,7 +9,18 @@ struct ModelProbe {
     /// A document that the model decodes.
     let root: JSONValue
 
-    var needs: ModelNeeds { needs(of: [root], accepting: acceptedTypes(of: [root])) }
+    /// A model may fall back on a field of another object, which looks unread while the first is there. If so, the
+    /// experiments are made again without the unread fields.
+    var needs: ModelNeeds {
+        let found = needsOfRoot
+        guard failsOnAllowedChanges(of: found, to: [nil]),
+            let bare = try? JSONValue(parsing: root.document.text.applying(found.removingUnreadMembers(inside: root))),
+            model.failure(of: bare, after: []) == nil
+        else { return found }
+        return ModelProbe(model: model, root: bare).needsOfRoot
+    }
+
+    private var needsOfRoot: ModelNeeds { needs(of: [root], accepting: acceptedTypes(of: [root])) }
 
     func decodes(after splices: [Splice]) -> Bool { model.failure(of: root, after: splices) == nil }
 
@@ -20,12 +31,14 @@ struct ModelProbe {
 
     /// Whether the model also comes out the same. It does not if it reads them with `try?`, or skips bad elements.
     func ignores(_ values: [JSONValue]) -> Bool {
-        let text = root.document.text
         let varied = values.compactMap { value in value.varied.map { Splice(value.range, with: $0) } }
-        return tolerates(values)
-            && ![values.splices(writing: Self.spoiledValues[0]), varied].contains {
-                ModelContents.differ(in: model, between: text, and: text.applying($0))
-            }
+        return tolerates(values) && [values.splices(writing: Self.spoiledValues[0]), varied].allSatisfy(isSame)
+    }
+
+    /// Whether the model decodes after these edits, and has the same contents as before.
+    func isSame(after splices: [Splice]) -> Bool {
+        let text = root.document.text
+        return !ModelContents.differ(in: model, between: text, and: text.applying(splices))
     }
 
     /// Whether the model reads the objects as dictionaries. It then decodes the value of a key that it cannot know.
@@ -39,6 +52,20 @@ struct ModelProbe {
             }
         }
         return !decodes(after: adding { _ in Self.spoiledValues[0] }) && decodes(after: adding { $0.raw })
+    }
+
+    /// Whether each position of these arrays has a meaning of its own, as in `[1700000000, "12.5"]` or in a point.
+    private func readsAsTuples(_ arrays: [JSONValue]) -> Bool {
+        guard let first = arrays.first?.elements, (1...16).contains(first.count),
+            arrays.allSatisfy({ $0.elements.count == first.count }), !decodes(after: arrays.splices(writing: "[]"))
+        else { return false }
+        if Set(first.map(\.kind)).subtracting([.null]).count > 1 { return true }
+        // A list that must not be empty would also read one more element.
+        let longer = arrays.map { array in
+            let end = array.range.upperBound - 1
+            return Splice(end..<end, with: Bytes(joining: [",", Self.spoiledValues[0]]))
+        }
+        return !first.contains(where: \.isContainer) && decodes(after: longer)
     }
 
     /// The types that all of these values may have at once.
@@ -71,7 +98,7 @@ struct ModelProbe {
             found = needs(ofRecords: objects)
         }
         let arrays = values.filter { $0.kind == .array }
-        if arrays.areTuples, !decodes(after: arrays.splices(writing: "[]")) {
+        if readsAsTuples(arrays) {
             let rows = arrays.map(\.elements)
             for position in rows[0].indices {
                 found.children += child(.index(position), of: rows.map { $0[position] })

@@ -92,6 +92,13 @@ import TestSupport
             ModelFixture.expecting(Payment.self), #"{"via":"card","number":"1","iban":"DE1"}"#,
             #"{"via":"transfer","number":"1"}"#
         ),
+        (
+            ModelFixture.expecting(InnerFallback.self), #"{"value":{"title":"a","x":1},"name":"b"}"#,
+            #"{"value":{"x":1}}"#
+        ),
+        (ModelFixture.expecting(Problem.self), #"{"code":1,"text":"x"}"#, #"{"code":1}"#),
+        (ModelFixture.expecting(Presence.self), #"{"on":true,"x":1}"#, #"{"x":1}"#),
+        (ModelFixture.expecting([CGPoint].self), "[[1,2],[3,4]]", "[[1],[3]]"),
         (ModelFixture.expecting(Flag.self), #"{"on":false}"#, #"{"on":"yes"}"#),
         (ModelFixture.expecting(Amount.self), #"{"amount":5}"#, #"{"amount":"five"}"#),
         (ModelFixture.expecting(Rates.self), #"{"usd":1,"eur":2}"#, #"{"eur":2}"#),
@@ -121,6 +128,35 @@ private struct Fallback: Decodable {
     init(from decoder: any Decoder) throws {
         let fields = try decoder.container(keyedBy: Key.self)
         title = try fields.decodeIfPresent(String.self, forKey: .title) ?? fields.decode(String.self, forKey: .name)
+    }
+}
+
+private struct InnerFallback: Decodable {
+    let title: String
+
+    init(from decoder: any Decoder) throws {
+        let fields = try decoder.container(keyedBy: Key.self)
+        let inner = try fields.nestedContainer(keyedBy: Key.self, forKey: .value)
+        title = try inner.decodeIfPresent(String.self, forKey: .title) ?? fields.decode(String.self, forKey: .name)
+    }
+}
+
+/// It needs a text only if there is a code.
+private struct Problem: Decodable {
+    let text: String?
+
+    init(from decoder: any Decoder) throws {
+        let fields = try decoder.container(keyedBy: Key.self)
+        let code = try fields.decodeIfPresent(Int.self, forKey: .code)
+        text = code == nil ? nil : try fields.decode(String.self, forKey: .text)
+    }
+}
+
+private struct Presence: Decodable {
+    let isOn: Bool
+
+    init(from decoder: any Decoder) throws {
+        isOn = try decoder.container(keyedBy: Key.self).contains(.on)
     }
 }
 
