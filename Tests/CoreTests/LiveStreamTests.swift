@@ -65,6 +65,15 @@ import Testing
         #expect(client.engine.finish(succeeded: true).refreshes.map { $0.count(.unchanged) } == [1])
     }
 
+    @Test func aStreamThatWasLeftEarlyDoesNotReplaceOneThatEnded() throws {
+        let recorded = Self.response(["data: {\"n\":1}\n\n", "data: [DONE]\n\n"])
+        let fixture = try CassetteFixture([Interaction(request: request("/events"), response: recorded)])
+        let live = StreamingAPI(events: ["data: {\"n\":2}\n\n", "data: {\"n\":3}\n\n"], staysOpen: true)
+        let result = try fixture.refresh(FakeAPI([:])) { $0.upstream = live }
+        #expect(result.text.includes("the live stream was left before its end"))
+        #expect(fixture.interactions.map(\.response?.body) == [recorded.body])
+    }
+
     @Test func aValueFromLateInALongStreamCanBeUsedBeforeItEnds() throws {
         func events(id: String) -> [Bytes] {
             ["data: \(String(repeating: "x", count: 100_000))\n\n", "data: {\"id\":\"\(id)\"}\n\n"]

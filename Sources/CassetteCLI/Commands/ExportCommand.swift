@@ -17,6 +17,9 @@ private func runExport(_ arguments: Arguments) throws -> ExitStatus {
     let (input, output) = try arguments.inputAndOutput()
     let cassette = try CassetteFile.load(input).cassette
     let text = HARExport.text(of: cassette, toolVersion: Program.version)
+    if case let count = cassette.interactions.count(where: \.isConversation), count > 0 {
+        Console.note("warning: the messages of \(counted(count, "conversation")) are not exported")
+    }
     guard output != "-" else {
         Console.write(text)
         return .success

@@ -140,6 +140,12 @@ extension ParsedBody {
         bytes.isEmpty || json.flatMap(eventTypes)?.types.allSatisfy(EventTypes.isKeepAlive) == true
     }
 
+    /// Whether the body is a stream whose last event is the only one of its type, as `[DONE]` is.
+    var hasClosingEvent: Bool {
+        guard let types = json.flatMap(eventTypes)?.types, types.count > 1 else { return false }
+        return types.count { $0 == types[types.count - 1] } == 1
+    }
+
     /// It is nil unless the body is a stream.
     /// - Parameter array: The body's `json`.
     fileprivate func eventTypes(of array: JSONValue) -> EventTypes? {

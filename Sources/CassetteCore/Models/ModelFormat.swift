@@ -36,16 +36,22 @@ extension JSONObjectReader {
     }
 
     private func needs(fromLines object: JSONValue, at root: FieldPath) throws -> ModelNeeds {
-        guard let first = object.members.first, (try? FieldPath(parsing: first.name)) == root else {
-            throw failure("what a model reads must be an object that starts with \(root)", at: object)
+        // A tool may have put the keys in another order, so each field is read after the one that holds it.
+        let members = object.members.map {
+            (member: $0, depth: (try? FieldPath(parsing: $0.name))?.steps.count ?? .max)
+        }
+        .sorted { $0.depth < $1.depth }.map(\.member)
+        guard let first = members.first, (try? FieldPath(parsing: first.name)) == root else {
+            throw failure("what a model reads must be an object that has \(root)", at: object)
         }
         var whole = try needs(fromLine: first.value, at: root)
-        for member in object.members.dropFirst() {
+        for member in members.dropFirst() {
             guard let field = try? FieldPath(parsing: member.name), field.side == root.side, field.part == root.part,
                 field.steps.starts(with: root.steps), field.steps.count <= Limits.jsonDepth,
                 whole.insert(try needs(fromLine: member.value, at: field), at: field.steps.dropFirst(root.steps.count))
             else {
-                throw failure("a model lists each field of \(root) once, after the field that holds it", at: member.key)
+                throw failure(
+                    "a model lists each field of \(root) once, and the field that holds it too", at: member.key)
             }
         }
         return whole

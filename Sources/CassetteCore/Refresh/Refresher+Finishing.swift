@@ -125,6 +125,10 @@ extension Refresher {
         guard !entry.differences.isEmpty else { return nil }
         entry.verdict = .changed
         guard transient == nil else { return nil }
+        if live.isOpen, !old.isOpen, old.response.map({ ParsedBody(of: $0).hasClosingEvent }) == true {
+            entry.reason = "the live stream was left before its end; record it again to update it"
+            return nil
+        }
         if !options.keepsValues, let whole = comparison.merged.response, replays(whole) { return whole }
 
         let kept = Comparison(old: old, new: live, rules: rules.keepingValues)

@@ -53,6 +53,24 @@ import Testing
         #expect(try server.stop().status == 0)
     }
 
+    /// `version2.json` has each key that version 2 added. Never write it again either.
+    @Test func version2OpensAndIsWrittenBackWhole() throws {
+        let path = Folder.repository + "/Tests/CommandTests/Fixtures/Released/version2.json"
+        let cassette = try CassetteFile.load(path).cassette
+        #expect(cassette.interactions.map(\.outcome) == ["200", "200", "cancelled", "200", "101"])
+        var writer = CassetteWriter(sideFolder: nil)
+        let written = writer.text(of: cassette.reformatted)
+        #expect(try JSONLayout.compact.render(written) == JSONLayout.compact.render(Disk.read(path)))
+    }
+
+    @Test func theFieldsOfAModelMayStandInAnyOrder() throws {
+        let models = #""models":{"A":{"response.body.a":"string","response.body":"object"}}"#
+        let path = try folder.write(
+            "c.json",
+            Bytes(#"{"interactions":[{\#(models),"request":{"method":"GET","url":"http://a/"},"error":"tls"}]}"#))
+        #expect(try CassetteFile.load(path).cassette.interactions.first?.models.keys.first == "A")
+    }
+
     @Test func itIsNotRewrittenWithoutNeed() throws {
         #expect(try !CassetteFile.update(folder["version1.json"]) { $0.cassette })
         #expect(try folder.cassette("record", "version1.json", "--missing", "http://api.example.com/xml").status == 0)
