@@ -51,9 +51,9 @@ private func runRecord(_ arguments: Arguments) throws -> ExitStatus {
         options.upstream = try arguments.upstream()
         let signals = Signals(forCommand: false)
         let engine = try Engine(paths: [path], options: options)
-        let isComplete = try DirectRecording(engine: engine).send(requests, signals: signals)
-        var report = engine.finish(succeeded: true)
-        if !isComplete { report.problems.append("a signal stopped the run before its last URL") }
+        let outcome = try DirectRecording(engine: engine).send(requests, signals: signals)
+        var report = engine.finish(succeeded: outcome != .stoppedBeforeAnswer)
+        if outcome != .complete { report.problems.append("a signal stopped the run before its last URL answered") }
         return reporter.close([report])
     }
     return try ServingRun(arguments: arguments, reporter: reporter).serve([path], options: options, switchingWithin: [])

@@ -2,6 +2,12 @@ import CassetteCore
 
 /// Carries out `cassette record FILE URL…`, where the command sends the requests itself.
 struct DirectRecording {
+    enum Outcome {
+        case complete, stoppedBetweenRequests
+        /// A request was left unanswered, so the run must not be saved.
+        case stoppedBeforeAnswer
+    }
+
     let engine: Engine
 
     private static let redirectLimit: Int = 20
@@ -33,9 +39,8 @@ struct DirectRecording {
 
     /// Sends each in turn, and follows redirects, as the client that replays them will.
     /// An interrupt ends a stream, which is how an endless one is recorded. A second interrupt ends the process.
-    /// - Returns: Whether every request was sent.
-    func send(_ requests: [HTTPRequest], signals: Signals) throws -> Bool {
-        var isComplete = true
+    func send(_ requests: [HTTPRequest], signals: Signals) throws -> Outcome {
+        var outcome = Outcome.complete
         let isInterrupted = Locked(false)
         try startThread {
             _ = signals.next()
@@ -48,13 +53,14 @@ struct DirectRecording {
             var next: HTTPRequest? = first
             var hops: [HTTPRequest] = []
             while let request = next, !hops.contains(request), hops.count <= Self.redirectLimit {
-                isComplete = !isInterrupted.withLock { $0 }
-                guard isComplete else { break }
+                if outcome == .complete, isInterrupted.withLock({ $0 }) { outcome = .stoppedBetweenRequests }
+                guard outcome == .complete else { break }
                 hops.append(request)
                 // The engine keeps the body and reports any failure, so only the head is needed here.
                 let client = DiscardingStream { isInterrupted.withLock { $0 } }
                 try? engine.answer(request).send(to: client)
                 let head = client.head
+                if head == nil, isInterrupted.withLock({ $0 }) { outcome = .stoppedBeforeAnswer }
                 sent.append((head?.status, request))
                 next = head.flatMap(request.redirected)
             }
@@ -62,7 +68,6 @@ struct DirectRecording {
         for (exchange, shown) in zip(sent, engine.redacted(sent.map(\.request))) {
             Console.print("\(exchange.status.map(String.init) ?? "---") \(shown.title)")
         }
-        return isComplete
+        return outcome
     }
-
 }

@@ -6,8 +6,9 @@ final class CassetteIndex: Sendable {
     private struct State {
         /// For each list of places, how many at its start have been played.
         var playedCounts: [Bytes: Int] = [:]
-        /// The cassettes that answered last. A request may reach one of them through a value that it has linked.
-        var recent: [Int] = []
+        /// The cassettes that have answered, the latest last. A request may reach one of them through a value in its
+        /// path that the cassette has linked.
+        var answered: [Int] = []
     }
 
     private let all: [OpenCassette]
@@ -38,7 +39,7 @@ final class CassetteIndex: Sendable {
         func ask(_ positions: some Sequence<Int>) -> Result? {
             for position in positions where asked.insert(position).inserted {
                 guard let result = take(all[position]) else { continue }
-                state.withLock { $0.recent = [position] + $0.recent.filter { $0 != position }.prefix(Self.recentLimit) }
+                state.withLock { if $0.answered.last != position { $0.answered.append(position) } }
                 return result
             }
             return nil
@@ -47,7 +48,12 @@ final class CassetteIndex: Sendable {
             let list = isUnplayed ? unplayedPlaces(under: key) : places[key]?[...] ?? []
             if let result = ask(list.lazy.map(\.cassette)) { return result }
         }
-        return ask(state.withLock { $0.recent }) ?? ask(withWildcards)
+        // A path that some cassette has as it is, hardly ever holds a linked value. So only a few are asked then.
+        let isKnownRoute = places[RequestMatcher.route(of: request)] != nil
+        let answered = state.withLock { $0.answered }
+        return ask(
+            answered.reversed().prefix(isKnownRoute ? Self.recentLimit : .max).lazy.filter { self.all[$0].hasLinks })
+            ?? ask(withWildcards)
     }
 
     func rewind() {

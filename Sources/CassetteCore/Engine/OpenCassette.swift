@@ -53,6 +53,8 @@ final class OpenCassette: Sendable {
         }
     }
 
+    var hasLinks: Bool { state.withLock { !$0.conversation.links.toRecorded.isEmpty } }
+
     func rewind() {
         matcher.rewind()
         state.withLock { $0 = State(count: matcher.interactions.count) }

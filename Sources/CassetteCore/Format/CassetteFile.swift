@@ -71,7 +71,9 @@ package struct CassetteFile: Sendable {
 
     /// Writes over whatever is at `path`, even a file that does not load. Use it only if the user asked for that.
     package static func overwrite(_ path: String, with cassette: Cassette) throws {
-        _ = try Disk.withFolderLock(of: path) { try write(cassette, to: path, replacing: try? load(path)) }
+        _ = try Disk.withFolderLock(of: path) {
+            try write(cassette, to: path, replacing: Paths.isIrregular(path) ? nil : try? load(path))
+        }
     }
 
     /// New side files are written first and old ones are removed last, so that the cassette on disk is always complete.

@@ -21,37 +21,6 @@ package enum SideFiles {
         name.cut(at: .dot).map { $0.before.count == 16 && $0.before.utf8.allSatisfy { $0.hexValue != nil } } ?? false
     }
 
-    /// Whether another cassette in the same folder refers to the side file. A copy of a cassette shares the original's
-    /// side files, so they must not be deleted.
-    static func isShared(_ name: String, beside cassettePath: String) -> Bool {
-        let folder = Paths.folder(of: cassettePath)
-        return sharedNames.withLock { known in
-            let start = uptimeMilliseconds()
-            if let found = known[folder], start < found.validUntil { return found.names.contains(name) }
-            let names = Set(Paths.names(in: folder).flatMap { foreignNames(in: Paths.join(folder, $0)) })
-            let end = uptimeMilliseconds()
-            known[folder] = (names, end + 20 * (end - start))
-            return names.contains(name)
-        }
-    }
-
-    /// The shared side files of each folder. A search is trusted for twenty times as long as it took, so that a run
-    /// which rewrites many cassettes does not read them all for each one.
-    private static let sharedNames: Locked<[String: (names: Set<String>, validUntil: Int)]> = Locked([:])
-
-    /// The side files that a cassette refers to outside its own side folder.
-    private static func foreignNames(in path: String) -> [String] {
-        guard path.lowercased().hasSuffix(".json"), let text = try? Disk.read(path) else { return [] }
-        var names: [String] = []
-        var from = 0
-        while let at = text.find(Bytes(folderSuffix + "/"), from: from) {
-            from = text.find(.quote, from: at) ?? text.count
-            let start = text.slice(0..<at).lastIndex(of: .quote).map { $0 + 1 } ?? 0
-            names.append(JSONString.unescape(text.slice(start..<from)).string)
-        }
-        return names.filter { Paths.folder(of: $0) != folderName(for: path) }
-    }
-
     static func staysInside(_ name: String) -> Bool {
         !name.isEmpty && !name.hasPrefix("/") && !name.utf8.contains(0) && !name.split(separator: "/").contains("..")
     }

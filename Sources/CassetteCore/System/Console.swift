@@ -15,7 +15,9 @@ package enum Console {
 
     /// Writes a message to standard error. It is prefixed with our name, because a wrapped command may write there too.
     package static func note(_ message: String) {
-        write(Bytes("cassette: " + message + "\n"), to: STDERR_FILENO)
+        // A message may name a file, whose name can hold any character.
+        let lines = message.split(separator: "\n", omittingEmptySubsequences: false).map { String($0).printable }
+        write(Bytes("cassette: " + lines.joined(separator: "\n") + "\n"), to: STDERR_FILENO)
     }
 
     /// Writes the bytes. A closed pipe is not an error, but any other failure of standard output is kept in

@@ -39,10 +39,8 @@ package enum Disk {
 
     /// Writes a file whose content is in pieces, so that a large one need not be in memory a second time.
     static func write(pieces: [Bytes], to path: String, permissions: mode_t = 0o666) throws {
-        let target = Paths.resolved(path) ?? path
-        var status = stat()
-        let exists = stat(path, &status) == 0
-        guard !exists || status.st_mode & S_IFMT == S_IFREG else { return try write(pieces, into: path) }
+        guard !Paths.isIrregular(path) else { return try write(pieces, into: path) }
+        let target = Paths.followingLink(path)
         let folder = Paths.folder(of: target)
         try makeFolder(folder)
         let temporary = Paths.join(folder, ".\(Paths.name(of: target)).tmp")
@@ -50,7 +48,8 @@ package enum Disk {
         let file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions)
         guard file >= 0 else { throw unwritable(path) }
         defer { close(file) }
-        if exists { fchmod(file, status.st_mode & 0o777) }
+        var status = stat()
+        if stat(target, &status) == 0 { fchmod(file, status.st_mode & 0o777) }
         guard write(pieces, to: file), fsync(file) == 0, rename(temporary, target) == 0 else {
             defer { unlink(temporary) }
             throw unwritable(path)
@@ -97,7 +96,7 @@ package enum Disk {
 
     /// Checks that the folder of `path` can be written to, so that a run fails before it does any work.
     package static func checkWritable(_ path: String) throws {
-        let folder = Paths.folders(above: Paths.resolved(path) ?? path).first(where: Paths.exists) ?? "."
+        let folder = Paths.folders(above: Paths.followingLink(path)).first(where: Paths.exists) ?? "."
         guard Paths.isFolder(folder) else {
             throw CassetteError(.couldNotRun, "cannot write \(path): \(folder) is not a folder")
         }
@@ -110,7 +109,7 @@ package enum Disk {
 
     /// Runs `body` while no other thread or process saves in the folder of `path`. It leaves no lock file.
     package static func withFolderLock<Result>(of path: String, _ body: () throws -> Result) throws -> Result {
-        let folder = Paths.folder(of: Paths.resolved(path) ?? path)
+        let folder = Paths.folder(of: Paths.followingLink(path))
         try makeFolder(folder)
         let handle = open(folder, O_RDONLY | O_CLOEXEC)
         guard handle >= 0 else { throw unwritable(path) }

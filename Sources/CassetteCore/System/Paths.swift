@@ -36,8 +36,20 @@ package enum Paths {
 
     /// The file that a link leads to, or the path itself if it is no link.
     static func followingLink(_ path: String) -> String {
+        guard !isIrregular(path) else { return path }
+        var current = path
+        // The target need not exist yet. The limit ends a loop of links.
+        for _ in 0..<40 {
+            guard let target = try? FileManager.default.destinationOfSymbolicLink(atPath: current) else { break }
+            current = target.hasPrefix("/") ? target : join(folder(of: current), target)
+        }
+        return current == path ? path : resolved(current) ?? current
+    }
+
+    /// Whether the path is a pipe, a device, a folder or anything else that exists and is no regular file.
+    static func isIrregular(_ path: String) -> Bool {
         var status = stat()
-        return lstat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFLNK ? resolved(path) ?? path : path
+        return stat(path, &status) == 0 && status.st_mode & S_IFMT != S_IFREG
     }
 
     package static func exists(_ path: String) -> Bool {

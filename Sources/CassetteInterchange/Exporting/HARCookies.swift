@@ -11,7 +11,7 @@ enum HARCookies {
 
     private static func cookie(setBy header: String) -> JSONOutput? {
         let all = pairs(in: header)
-        guard let first = all.first else { return nil }
+        guard let first = all.first, !header.trimmed.hasPrefix(";") else { return nil }
         func attribute(_ name: String) -> String? { all.dropFirst().last { $0.name.equalsIgnoringCase(name) }?.value }
         let expires = attribute("Expires").flatMap(HTTPDate.parse).map {
             Date(timeIntervalSince1970: Double($0)).formatted(.iso8601)

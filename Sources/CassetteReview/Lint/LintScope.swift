@@ -7,7 +7,7 @@ package struct LintScope {
     private(set) var ruleFiles: [String] = []
     private(set) var sideFiles: [String] = []
     private(set) var partialFiles: [String] = []
-    /// The temporary side files of writes that were killed.
+    /// The temporary files of writes that were killed.
     private(set) var leftovers: [String] = []
     /// Cassettes that are not checked themselves, but may refer to a checked side file, as a renamed or copied one
     /// does.
@@ -32,9 +32,7 @@ package struct LintScope {
         }
         sort(found: found, named: named)
 
-        leftovers = cassettes.flatMap {
-            Disk.leftovers(in: Paths.join(Paths.folder(of: $0), SideFiles.folderName(for: $0)))
-        }
+        leftovers = Self.leftovers(under: paths.filter(Paths.isFolder), of: cassettes)
         let siblings = Self.entries(beside: named)
         findNeighbours(among: Self.entries(beside: sideFiles.compactMap(SideFiles.owner)))
         // Where the file system ignores case, only git can hold both names. Lint works without git too.
@@ -76,6 +74,15 @@ package struct LintScope {
             return try Paths.name(of: path) == RuleFile.name
                 || CassetteReader.isMeant(index.text(of: main), at: main)
         }
+    }
+
+    private static func leftovers(under given: [String], of cassettes: [String]) -> [String] {
+        let folders = Set(given + cassettes.map(Paths.folder(of:)))
+        let sideFolders = folders.flatMap { folder in
+            Paths.names(in: folder).filter { $0.hasSuffix(SideFiles.folderSuffix) }.map { Paths.join(folder, $0) }
+        }
+        let ofCassettes = folders.flatMap(Disk.leftovers).filter { $0.lowercased().hasSuffix(".json.tmp") }
+        return (ofCassettes + sideFolders.flatMap(Disk.leftovers)).sorted().distinct { Paths.resolved($0) }
     }
 
     private static func entries(beside paths: [String]) -> [String] {

@@ -32,6 +32,73 @@ import Testing
         }
     }
 
+    @Test func recordingThroughALinkToNothingMakesItsTarget() throws {
+        let origin = try largeBody()
+        #expect(
+            try shell(
+                "mkdir app real && ln -s ../real/c.json app/l.json && $0 record app/l.json \(origin.url) && test -L app/l.json"
+            ).status == 0)
+        #expect(Paths.names(in: folder["real"]).sorted() == ["c.files", "c.json"])
+    }
+
+    @Test(arguments: ["cp c.json d.json", "sed 's|c.files|./c.files|' c.json >d.json"])
+    func aSideFileStaysWhileAnotherCassetteNamesIt(copy: String) throws {
+        let origin = try largeBody()
+        let other = try Origin.echoingPaths()
+        #expect(
+            try shell("$0 record c.json \(origin.url) && \(copy) && $0 record c.json -- curl -s \(other.url)").status
+                == 0)
+        #expect(try !folder.read("c.json").includes("c.files"))
+        #expect(try CassetteFile.load(folder["d.json"]).cassette.interactions.count == 1)
+    }
+
+    @Test(arguments: [".c.json.tmp", "new.files/.a.png.tmp"]) func lintFindsWhatAKilledFirstWriteLeft(name: String)
+        throws
+    {
+        try folder.write("cassettes/" + name, "x")
+        try folder.write("cassettes/other.json", #"{"interactions":[]}"#)
+        #expect(try folder.cassette("lint").output.includes("left by a write that was killed"))
+    }
+
+    @Test func aSignalDuringTheLastURLSavesNothing() throws {
+        let arrivals = Locked(0)
+        let origin = try Origin { request in
+            guard request.url.path == "/slow" else { return .json("{}") }
+            arrivals.signal { $0 += 1 }
+            arrivals.wait { $0 > 1 }
+            return .json("{}")
+        }
+        defer { arrivals.signal { $0 += 1 } }
+        let child = try folder.start(["record", "c.json", origin.url + "/a", origin.url + "/slow"])
+        arrivals.wait { $0 > 0 }
+        child.send(SIGTERM)
+        #expect(try child.wait().status == 3)
+        #expect(!folder.has("c.json"))
+    }
+
+    @Test func aLinkedIDIsFoundAfterManyOtherCassettesHaveAnswered() throws {
+        func cassette(_ pairs: [(request: String, body: String)], rules: String = "{}") -> Bytes {
+            let interactions = pairs.map {
+                #"{"request":{\#($0.request)},"response":{"status":200,"json":\#($0.body)}}"#
+            }
+            return Bytes(#"{"rules":\#(rules),"interactions":[\#(interactions.joined(separator: ","))]}"#)
+        }
+        let old = "0b9f3c1e-7a52-4d86-9c41-5e2f8a6d7b30"
+        let new = "6d1e4f2a-8b63-4e97-8d52-6f3a9b7e8c41"
+        let todos = [
+            (#""method":"POST","url":"http://a.test/todos","json":{"id":"\#(old)"}"#, #"{"id":"\#(old)"}"#),
+            (#""method":"GET","url":"http://a.test/todos/\#(old)""#, "[1]"),
+        ]
+        try folder.write("all/todos.json", cassette(todos, rules: #"{"ignore":["request.body.id"]}"#))
+        for number in 1...40 {
+            try folder.write(
+                "all/\(number).json", cassette([(#""method":"GET","url":"http://a.test/\#(number)""#, "{}")]))
+        }
+        let script =
+            #"curl -s --json '{"id":"\#(new)"}' http://a.test/todos; curl -s 'http://a.test/[1-40]' http://a.test/todos/\#(new)"#
+        #expect(try folder.cassette("replay", "all", "--", "sh", "-c", script).output.hasSuffix("[1]"))
+    }
+
     @Test func aKilledWriteIsReportedAndThenCleared() throws {
         let origin = try largeBody()
         #expect(try folder.cassette("record", "c.json", origin.url).status == 0)
@@ -99,6 +166,8 @@ import Testing
         let result = try folder.cassette("replay", "a\u{1B}[2J.json", "--", "curl", "-s", "http://a.test/")
         #expect(result.errors.includes("a\\u001b[2J.json"))
         #expect(!result.errors.includes("\u{1B}"))
+        let origin = try Origin.echoingPaths()
+        #expect(try folder.cassette("record", "a\u{1B}[2J.json", origin.url).errors.includes("in a\\u001b[2J.json"))
     }
 
     @Test(arguments: ["\r", "\n", "\r\n"], [1, 100]) func anEventStreamMayEndItsLinesInAnyWay(
