@@ -36,7 +36,7 @@ def serve(start: Callable[[], Server], count: int) -> Figures:
 def run(plan: Plan, report: Report) -> None:
     servers: dict[str, Callable[[], Server]] = {
         "cassette": lambda: Server([plan.cassette, "replay", "c.json", "--port", "PORT"]),
-        "nginx": lambda: nginx("root files;", protocol="http2"),
+        "nginx": lambda: nginx("root files; open_file_cache max=20000;", protocol="http2"),
     }
     results: list[dict[str, Figures]] = []
     for count in [10, 10_000]:

@@ -20,10 +20,7 @@ extension Bytes {
     }
 
     package func equals(_ text: String) -> Bool {
-        var text = text
-        return text.withUTF8 { other in
-            other.count == count && withPointer { memcmp($0, other.baseAddress ?? $0, $1) == 0 }
-        }
+        text.utf8.count == count && has(text, at: 0)
     }
 
     /// Returns the ranges between separators, including empty ones.

@@ -138,6 +138,15 @@ package struct Bytes: @unchecked Sendable {
         return offset >= 0 && offset + prefix.count <= count && memcmp(base + offset, prefix.base, prefix.count) == 0
     }
 
+    /// Like `hasPrefix`, for a string that need not be copied first.
+    func has(_ text: String, at offset: Int) -> Bool {
+        var text = text
+        defer { _fixLifetime(storage) }
+        return text.withUTF8 {
+            offset + $0.count <= count && memcmp(base + offset, $0.baseAddress ?? base, $0.count) == 0
+        }
+    }
+
     /// The first offset from `offset` on whose byte fails the test, or `count`.
     package func skip(from offset: Int, while test: (UInt8) -> Bool) -> Int {
         defer { _fixLifetime(storage) }

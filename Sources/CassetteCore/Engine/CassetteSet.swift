@@ -38,9 +38,14 @@ package struct CassetteSet: Sendable {
     /// The recorded origins, in the order that they first appear.
     package var origins: [HTTPURL] {
         var found: [HTTPURL] = []
-        for url in all.lazy.flatMap(\.matcher.interactions).map(\.request.url)
-        where !found.contains(where: { $0.port == url.port && $0.host == url.host && $0.isSecure == url.isSecure }) {
-            found.append(url)
+        for interactions in all.map(\.matcher.interactions) {
+            for index in interactions.indices {
+                let url = interactions[index].request.url
+                let isKnown = found.contains {
+                    $0.port == url.port && $0.host == url.host && $0.isSecure == url.isSecure
+                }
+                if !isKnown { found.append(url) }
+            }
         }
         return found.compactMap { HTTPURL($0.origin) }
     }

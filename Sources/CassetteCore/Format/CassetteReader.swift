@@ -5,6 +5,13 @@ package struct CassetteReader {
 
     let file: JSONObjectReader
     private let sideFile: SideFileSource
+    private let recentHeaders: RecentHeaders = RecentHeaders()
+
+    /// The last headers of a request and of a response. The next ones are often the same, and then share their memory.
+    private final class RecentHeaders {
+        var ofRequest: (text: Bytes, headers: Headers) = ("", Headers())
+        var ofResponse: (text: Bytes, headers: Headers) = ("", Headers())
+    }
 
     /// The nesting depth of a body in the file. It is inside the root, `interactions`, the interaction and the message.
     private static let bodyDepth: Int = 4
@@ -82,8 +89,8 @@ package struct CassetteReader {
         guard let url = HTTPURL(try file.string(urlValue, "url").trimmed) else {
             throw file.failure("\"url\" must be a whole URL that starts with http:// or https://", at: urlValue)
         }
-        return HTTPRequest(
-            method: method, url: url, headers: try headers(object["headers"]), body: try body(of: object))
+        let headers = try headers(of: object, last: &recentHeaders.ofRequest)
+        return HTTPRequest(method: method, url: url, headers: headers, body: try body(of: object))
     }
 
     private func response(_ object: JSONValue, isWebSocket: @autoclosure () -> Bool) throws -> HTTPResponse {
@@ -91,10 +98,12 @@ package struct CassetteReader {
         let statusValue = try file.required("status", in: object)
         let status =
             statusValue.integer == 101 && isWebSocket() ? 101 : try file.integer(statusValue, "status", in: 200...999)
-        var response = HTTPResponse(status: status, headers: try headers(object["headers"]), body: try body(of: object))
+        var response = HTTPResponse(
+            status: status, headers: try headers(of: object, last: &recentHeaders.ofResponse),
+            body: try body(of: object))
         response.reason = try object["reason"].map { try file.string($0, "reason").string }
         if let shapes = object["shapes"] { response.shapes = try self.shapes(shapes) }
-        response.trailers = try headers(object["trailers"])
+        if let trailers = object["trailers"] { response.trailers = try headers(trailers) }
         return response
     }
 
@@ -116,7 +125,13 @@ package struct CassetteReader {
         try file.integer(value, "ms", in: 0...Limits.milliseconds)
     }
 
-    private func headers(_ value: JSONValue?) throws -> Headers {
+    private func headers(of message: JSONValue, last: inout (text: Bytes, headers: Headers)) throws -> Headers {
+        guard let value = message["headers"] else { return Headers() }
+        if value.raw != last.text { last = (value.raw, try headers(value)) }
+        return last.headers
+    }
+
+    private func headers(_ value: JSONValue) throws -> Headers {
         func header(_ line: Bytes, at value: JSONValue) throws -> Header {
             guard value.kind == .string || value.kind == .number, let header = Header(line: line) else {
                 throw file.failure("a header must read \"Name: value\", on one line", at: value)
@@ -131,7 +146,6 @@ package struct CassetteReader {
             found.isLatin1 = true
             return found
         }
-        guard let value else { return Headers() }
         guard value.kind == .object else {
             return Headers(try file.array(value, "headers").map(element))
         }

@@ -103,9 +103,9 @@ package struct JSONValue: Sendable {
         var found = 0
         var at = index + 1
         while at < end {
-            if nodes[at].end - nodes[at].start - 2 == length || nodes[at].hasEscapes,
-                JSONValue(document: document, index: at).content.equals(name)
-            {
+            if nodes[at].hasEscapes {
+                if JSONValue(document: document, index: at).content.equals(name) { found = at + 1 }
+            } else if nodes[at].end - nodes[at].start - 2 == length, document.text.has(name, at: nodes[at].start + 1) {
                 found = at + 1
             }
             at = nodes[at + 1].next

@@ -56,7 +56,8 @@ extension Interaction {
 extension [CapturedExchange] {
     /// The exchanges with each message as one of its own.
     var splitIntoMessages: [CapturedExchange] {
-        flatMap { exchange in
+        guard contains(where: \.interaction.isConversation) else { return self }
+        return flatMap { exchange in
             exchange.interaction.splitIntoMessages.map { part in
                 var copy = exchange
                 copy.interaction = part

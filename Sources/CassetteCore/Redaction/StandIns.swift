@@ -9,8 +9,9 @@ struct StandIns {
     init(_ interactions: [Interaction]) {
         // Two cassettes of one run may give one name two shapes.
         var seen: Set<Bytes> = []
-        for interaction in interactions {
-            for (name, shape) in interaction.response?.shapes ?? [:] where seen.insert("\(name) \(shape)").inserted {
+        for index in interactions.indices where interactions[index].response?.shapes.isEmpty == false {
+            for (name, shape) in interactions[index].response?.shapes ?? [:]
+            where seen.insert("\(name) \(shape)").inserted {
                 let value = shape.standIn(for: name)
                 values[name] = values[name] ?? value
                 guard shape.isRecognisable else {
