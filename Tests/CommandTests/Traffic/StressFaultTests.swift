@@ -21,12 +21,12 @@ import Testing
 
     @Test func recordingThroughALinkPutsSideFilesBesideTheRealCassette() throws {
         let origin = try largeBody()
-        try folder.write("shared/c.json", #"{"interactions":[]}"#)
+        try folder.write("common/c.json", #"{"interactions":[]}"#)
         #expect(
-            try shell("mkdir app && ln -s ../shared/c.json app/link.json && $0 record app/link.json \(origin.url)")
+            try shell("mkdir app && ln -s ../common/c.json app/link.json && $0 record app/link.json \(origin.url)")
                 .status == 0)
         #expect(Paths.names(in: folder["app"]) == ["link.json"])
-        for path in ["shared/c.json", "app/link.json"] {
+        for path in ["common/c.json", "app/link.json"] {
             #expect(
                 try CassetteFile.load(folder[path]).cassette.interactions.first?.response?.body.bytes.count == 300_000)
         }
