@@ -14,6 +14,9 @@ extension ReplaySession {
 
     /// The first request that matches, as soon as it has been sent. One that was sent earlier counts.
     ///
+    /// The time in which other tests keep this task from running does not count, because they also hold up the task
+    /// that is to send the request.
+    ///
     /// - Throws: If none comes in time. The error lists the requests that did.
     @discardableResult
     public func waitForRequest(matching predicate: RequestPredicate = .any, timeout: Duration = .seconds(10))
@@ -21,14 +24,15 @@ extension ReplaySession {
     {
         if let mistake = predicate.mistake { throw ReplayError(mistake) }
         let matches = test(for: predicate)
-        let deadline = uptimeMilliseconds() + timeout.wholeMilliseconds
+        var remaining = timeout.wholeMilliseconds
         repeat {
-            // The wait is cut into slices only so that a cancelled task is noticed.
+            // The wait is cut into slices so that a cancelled task is noticed.
             try Task.checkCancellation()
-            let slice = min(200, deadline - uptimeMilliseconds())
+            let slice = min(200, remaining)
+            remaining -= slice
             let found = await blocking { [engine] in engine.waitForRequest(milliseconds: slice, where: matches) }
             if let found { return SentRequest(found, engine: engine) }
-        } while uptimeMilliseconds() < deadline
+        } while remaining > 0
         // On a busy machine the request may have come while this task was waiting for its turn to go on.
         if let late = engine.requests.first(where: matches) { return SentRequest(late, engine: engine) }
         throw ReplayError(

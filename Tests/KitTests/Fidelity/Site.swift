@@ -11,7 +11,7 @@ extension Origin {
             switch request.url.path {
             case "/events", "/endless":
                 wire.write(Bytes(joining: [eventsHead, "data: 1\n\n"]))
-                guard gotFirstEvent.wait(milliseconds: 120_000, until: { $0 }) else { return false }
+                guard gotFirstEvent.wait(milliseconds: patientSeconds * 1000, until: { $0 }) else { return false }
                 wire.write("data: 2\n\n")
                 if request.url.path == "/endless" { wire.readToEnd() }
             case "/silent": wire.readToEnd()

@@ -74,7 +74,7 @@ private enum Backend {
             replay.stub(.any, with: .status(200).delayed(by: .seconds(3600)))
             let request = URLRequest(url: url("https://shop.test"), timeoutInterval: 7200)
             let loading = Task { await replay.urlSession.send(request) }
-            try await replay.waitForRequest(timeout: .seconds(300))
+            try await replay.waitForRequest()
             return loading
         }
         #expect(await loading.value == "cancelled")
@@ -88,7 +88,7 @@ private enum Backend {
         let origin = try Origin(raw: { _, wire in
             if path == "/half" { wire.write("HTTP/1.1 200 OK\r\nContent-Length: 10\r\n\r\nhalf") }
             arrived.continuation.finish()
-            isOver.wait(milliseconds: 120_000) { $0 }
+            isOver.wait(milliseconds: patientSeconds * 1000) { $0 }
             return false
         })
         defer { isOver.signal { $0 = true } }

@@ -59,7 +59,8 @@ import TestSupport
         let shortTimeout = URLSessionConfiguration.ephemeral
         shortTimeout.timeoutIntervalForRequest = 0.01
         #expect(await replay.urlSession.send(URLRequest(url: url(cart), timeoutInterval: 0.01)) == "timed out")
-        #expect(await URLSession(configuration: replay.configure(shortTimeout)).get(cart) == "timed out")
+        let session = URLSession(configuration: replay.configure(shortTimeout))
+        #expect(await session.send(URLRequest(url: url(cart))) == "timed out")
     }
 
     @Test func aWaitingRequestCanBeCancelled() async throws {
@@ -68,7 +69,7 @@ import TestSupport
         let request = URLRequest(url: url(cart), timeoutInterval: .infinity)
 
         let loading = Task { await replay.urlSession.send(request) }
-        try await replay.waitForRequest(matching: .path("/cart"), timeout: .seconds(300))
+        try await replay.waitForRequest(matching: .path("/cart"))
         loading.cancel()
 
         #expect(await loading.value == "cancelled")

@@ -1,3 +1,4 @@
+import CassetteCore
 import CassetteTesting
 import TestSupport
 
@@ -39,6 +40,27 @@ import TestSupport
         #expect(message.hasPrefix(#"no request matched .path("/never")"#))
         #expect(message.hasSuffix("Sent:\n  GET https://shop.test/geo?api_key=REDACTED_API_KEY"))
     }
+
+    #if os(Linux)
+        @Test(.stubs) func timeInWhichTheWaitingTaskCannotRunDoesNotCount() async throws {
+            let replay = try ReplaySession.current
+            replay.stub(.any, with: .status(200))
+            // The task is held up for longer than its timeout after its first slice, and the request follows its second.
+            let executor = InterruptingExecutor { turn in
+                if turn == 2 { sleep(milliseconds: 500) }
+                guard turn == 3 else { return }
+                let isAnswered = Locked(false)
+                replay.urlSession.dataTask(with: url("https://shop.test/late")) { _, _, _ in
+                    isAnswered.signal { $0 = true }
+                }.resume()
+                isAnswered.wait { $0 }
+            }
+            let waiting = Task(executorPreference: executor) {
+                try await replay.waitForRequest(timeout: .milliseconds(400))
+            }
+            #expect(try await waiting.value.url.path == "/late")
+        }
+    #endif
 
     @Test(.stubs) func waitingCanBeCancelled() async throws {
         let replay = try ReplaySession.current

@@ -55,7 +55,7 @@ import TestSupport
         let isReleased = Locked(false)
         replay.stub(.any) { request in
             let waits = request.url.path == "/slow"
-            return .text("\(!waits || isReleased.wait(milliseconds: 30_000) { $0 })")
+            return .text("\(!waits || isReleased.wait(milliseconds: patientSeconds * 1000) { $0 })")
         }
         async let blocked = replay.urlSession.get(slow)
         try await replay.waitForRequest()

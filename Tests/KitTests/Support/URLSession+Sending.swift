@@ -4,9 +4,12 @@ func url(_ text: String) -> URL {
     URL(string: text) ?? URL(fileURLWithPath: text)
 }
 
+/// A limit that no passing test reaches. Parallel tests on a busy machine can keep a task from running for minutes.
+let patientSeconds = 1200
+
 extension URLRequest {
     init(_ method: String, _ address: String, body: String? = nil, headers: [String: String] = [:]) {
-        self.init(url: KitTests.url(address))
+        self.init(url: KitTests.url(address), timeoutInterval: Double(patientSeconds))
         httpMethod = method
         httpBody = body.map { Data($0.utf8) }
         for (name, value) in headers { setValue(value, forHTTPHeaderField: name) }
