@@ -92,6 +92,12 @@ package struct CassetteSet: Sendable {
     /// - Parameter translate: Returns the request in the form that a cassette should match, or nil to leave it as it
     ///   is.
     func take(_ request: HTTPRequest, as translate: (OpenCassette) -> HTTPRequest? = { _ in nil }) -> Selection? {
+        if let found = select(request, as: translate) { return found }
+        guard let hidden = request.hidingOwnCredentialsInBody else { return nil }
+        return select(hidden) { translate($0)?.hidingOwnCredentialsInBody }
+    }
+
+    private func select(_ request: HTTPRequest, as translate: (OpenCassette) -> HTTPRequest?) -> Selection? {
         func take(from cassette: OpenCassette, policy: RequestMatcher.Policy) -> Selection? {
             cassette.take(translate(cassette) ?? request, policy: policy).map {
                 Selection(cassette: cassette, index: $0, request: request)

@@ -23,8 +23,7 @@ extension ModeHandler {
 /// Answers from the recordings alone.
 struct Replayer: ModeHandler {
     func answer(_ request: HTTPRequest, sequence _: Int, in engine: Engine) -> Answer {
-        let found =
-            engine.cassettes.take(request) ?? request.hidingOwnCredentialsInBody.flatMap { engine.cassettes.take($0) }
-        return found?.play() ?? engine.miss(request)
+        guard let found = engine.cassettes.take(request) else { return engine.miss(request) }
+        return found.play()
     }
 }
