@@ -39,7 +39,7 @@ final class CassetteIndex: Sendable {
         func ask(_ positions: some Sequence<Int>) -> Result? {
             for position in positions where asked.insert(position).inserted {
                 guard let result = take(all[position]) else { continue }
-                state.withLock { if $0.answered.last != position { $0.answered.append(position) } }
+                noteAnswer(from: position)
                 return result
             }
             return nil
@@ -50,10 +50,20 @@ final class CassetteIndex: Sendable {
         }
         // A path that some cassette has as it is, hardly ever holds a linked value. So only a few are asked then.
         let isKnownRoute = places[RequestMatcher.route(of: request)] != nil
-        let answered = state.withLock { $0.answered }
-        return ask(
-            answered.reversed().prefix(isKnownRoute ? Self.recentLimit : .max).lazy.filter { self.all[$0].hasLinks })
-            ?? ask(withWildcards)
+        // The list is read one element at a time, because a copy of it would make each append copy it all.
+        let answered = (0..<state.withLock { $0.answered.count }).reversed().prefix(
+            isKnownRoute ? Self.recentLimit : .max
+        )
+        .lazy.compactMap { [state] place in state.withLock { $0.answered.dropFirst(place).first } }
+        return ask(answered.filter { self.all[$0].hasLinks }) ?? ask(withWildcards)
+    }
+
+    private func noteAnswer(from position: Int) {
+        state.withLock { state in
+            if state.answered.last != position { state.answered.append(position) }
+            guard state.answered.count > 2 * all.count else { return }
+            state.answered = state.answered.reversed().distinct { $0 }.reversed()
+        }
     }
 
     func rewind() {
