@@ -48,6 +48,7 @@ extension String {
     /// Compares two strings without regard to ASCII letter case.
     package func equalsIgnoringCase(_ other: String) -> Bool {
         guard utf8.count == other.utf8.count else { return false }
+        guard self != other else { return true }
         var left = self
         var right = other
         return left.withUTF8 { left in
@@ -58,6 +59,12 @@ extension String {
                 return at < 0
             }
         }
+    }
+
+    /// The same as `lowercased()`, and much quicker for ASCII that is in lower case already.
+    var inLowerCase: String {
+        let isUnchanged = Bytes.borrowing(self) { $0.skip(from: 0) { $0 < 0x41 || $0 > 0x5A && $0 < 0x80 } == $0.count }
+        return isUnchanged ? self : lowercased()
     }
 
     package var trimmed: String {
@@ -80,6 +87,6 @@ extension String {
     }
 
     package func includes(_ part: String) -> Bool {
-        Bytes(self).find(Bytes(part)) != nil
+        Bytes.borrowing(self) { text in Bytes.borrowing(part) { text.find($0) != nil } }
     }
 }

@@ -81,6 +81,15 @@ package struct Bytes: @unchecked Sendable {
         self.count = count
     }
 
+    /// Tests the bytes of a string without copying them. They are valid only inside `test`.
+    static func borrowing(_ text: String, _ test: (Bytes) -> Bool) -> Bool {
+        var text = text
+        return text.withUTF8 { buffer in
+            guard let base = buffer.baseAddress else { return test(Bytes()) }
+            return test(Bytes(storage: nil, base: base, count: buffer.count))
+        }
+    }
+
     /// The pointer is valid only inside `body`.
     package func withPointer<Result>(_ body: (UnsafePointer<UInt8>, Int) throws -> Result) rethrows -> Result {
         defer { _fixLifetime(storage) }
@@ -141,10 +150,10 @@ package struct Bytes: @unchecked Sendable {
     /// Like `hasPrefix`, for a string that need not be copied first.
     func has(_ text: String, at offset: Int) -> Bool {
         var text = text
+        let start = base + offset
+        let room = count - offset
         defer { _fixLifetime(storage) }
-        return text.withUTF8 {
-            offset + $0.count <= count && memcmp(base + offset, $0.baseAddress ?? base, $0.count) == 0
-        }
+        return text.withUTF8 { $0.count <= room && memcmp(start, $0.baseAddress ?? start, $0.count) == 0 }
     }
 
     /// The first offset from `offset` on whose byte fails the test, or `count`.

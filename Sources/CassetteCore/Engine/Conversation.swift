@@ -28,6 +28,7 @@ struct Conversation {
     }
 
     mutating func noteChallenge(in request: HTTPRequest) {
+        guard request.url.queryRange != nil || !request.body.isEmpty else { return }
         if let challenge = request.parameter("code_challenge"), challenges.count < 10_000 {
             challenges.insert(challenge)
         }

@@ -46,18 +46,25 @@ package final class Engine: Sendable {
             let title = redacted(request).title
             return .failure(.miss(Miss(title: title, description: "The run has ended, so nothing answers \(title)")))
         }
-        return stubs.answer(request) { [self] isForStub in
-            if cassettes.applies(.block, to: request) { return .failure(.simulated(.offline)) }
-            if cassettes.applies(.passThrough, to: request) { return passThrough(request) }
-            let answer = handler.answer(cassettes.restoringStandIns(in: request), sequence: sequence, in: self)
-            if case .stream = answer, request.opensConversation { return notingLateMiss(answer) }
-            return isForStub && stubsMayBlock ? answer.collected(for: DiscardingStream()) : answer
-        }
+        guard !stubs.isEmpty else { return answerWithoutStubs(request, sequence: sequence, isForStub: false) }
+        return stubs.answer(request) { [self] in answerWithoutStubs(request, sequence: sequence, isForStub: $0) }
+    }
+
+    /// - Parameter isForStub: Whether a stub will wrap the answer.
+    private func answerWithoutStubs(_ request: HTTPRequest, sequence: Int, isForStub: Bool) -> Answer {
+        if cassettes.applies(.block, to: request) { return .failure(.simulated(.offline)) }
+        if cassettes.applies(.passThrough, to: request) { return passThrough(request) }
+        let answer = handler.answer(cassettes.restoringStandIns(in: request), sequence: sequence, in: self)
+        if case .stream = answer, request.opensConversation { return notingLateMiss(answer) }
+        return isForStub && stubsMayBlock ? answer.collected(for: DiscardingStream()) : answer
     }
 
     /// While recording, a stub that builds on the live response first waits for all of it. Otherwise a fault would
     /// cut, slow or prevent what is stored.
     package var stubsMayBlock: Bool { options.mode.fileAccess == .create }
+
+    /// Whether `answer` runs none of the user's code, and neither records nor verifies.
+    package var onlyReplays: Bool { handler is Replayer && stubs.isEmpty }
 
     /// Ends the run: waits for live requests, and then saves or verifies. A second call gives the same report.
     /// - Parameters:

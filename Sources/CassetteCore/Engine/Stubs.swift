@@ -20,6 +20,8 @@ package struct Stub: Sendable {
 package final class Stubs: Sendable {
     private let state: Locked<(lastID: Int, active: [(id: Int, stub: Stub)])> = Locked((0, []))
 
+    var isEmpty: Bool { state.withLock { $0.active.isEmpty } }
+
     /// - Returns: The id to pass to `remove(id:)`.
     @discardableResult
     package func add(_ stub: Stub) -> Int {
@@ -50,6 +52,6 @@ package final class Stubs: Sendable {
             }
             return unstubbed(start > 0)
         }
-        return active.isEmpty ? unstubbed(false) : answer(from: 0)
+        return answer(from: 0)
     }
 }

@@ -16,7 +16,7 @@ package struct Header: Hashable, Sendable {
             line.find(.lineFeed) == nil, line.find(.carriageReturn) == nil, line.find(0) == nil
         else { return nil }
         let bytes = line.slice(line.trimming(colon + 1..<line.count))
-        self.init(line.slice(from: 0, to: colon).string, bytes.string)
+        self.init(line.string(from: 0, to: colon), bytes.string)
         guard !bytes.equals(value) else { return }
         value = String(String.UnicodeScalarView(bytes.map { Unicode.Scalar($0) }))
         isLatin1 = true
@@ -89,15 +89,26 @@ package struct Headers: Hashable, Sendable {
     /// The first value of that name. Setting it replaces all of that name, at the position of the first.
     package subscript(name: String) -> String? {
         get {
-            var at = 0
-            while at < all.count, !all[at].isNamed(name) { at += 1 }
-            return at < all.count ? all[at].value : nil
+            guard let at = index(of: name) else { return nil }
+            return all[at].value
         }
         set {
             let place = all.firstIndex { $0.isNamed(name) } ?? all.count
             all.removeAll { $0.isNamed(name) }
             if let newValue { all.insert(Header(name, newValue), at: place) }
         }
+    }
+
+    /// Headers are looked up all the time, so this compares lengths first, and copies no header.
+    private func index(of name: String, from start: Int = 0) -> Int? {
+        let length = name.utf8.count
+        let count = all.count
+        var at = start
+        while at < count {
+            if all[at].name.utf8.count == length, all[at].name.equalsIgnoringCase(name) { return at }
+            at += 1
+        }
+        return nil
     }
 
     /// This is a plain loop, because the array's own method is slow in a debug build.
@@ -108,8 +119,18 @@ package struct Headers: Hashable, Sendable {
         return at < count
     }
 
+    package func contains(anyOf names: [String]) -> Bool {
+        names.contains { index(of: $0) != nil }
+    }
+
     package func values(_ name: String) -> [String] {
-        all.filter { $0.isNamed(name) }.map(\.value)
+        var values: [String] = []
+        var start = 0
+        while let at = index(of: name, from: start) {
+            values.append(all[at].value)
+            start = at + 1
+        }
+        return values
     }
 
     /// All values of that name, joined as RFC 9110, section 5.3 allows.
@@ -121,9 +142,9 @@ package struct Headers: Hashable, Sendable {
     /// The members of a comma-separated header, in lower case.
     package func list(_ name: String) -> [String] {
         var members: [String] = []
-        for header in all where header.isNamed(name) {
-            let parts = header.value.includes(byte: .comma) ? header.value.split(separator: ",") : [header.value[...]]
-            for part in parts where !part.isEmpty { members.append(String(part).trimmed.lowercased()) }
+        for value in values(name) {
+            let parts = value.includes(byte: .comma) ? value.split(separator: ",") : [value[...]]
+            for part in parts where !part.isEmpty { members.append(String(part).trimmed.inLowerCase) }
         }
         return members
     }
@@ -132,7 +153,7 @@ package struct Headers: Hashable, Sendable {
     package var mediaType: String? {
         guard let value = self["Content-Type"] else { return nil }
         return (value.includes(byte: .semicolon) ? value.cut(at: .semicolon)?.before ?? value : value).trimmed
-            .lowercased()
+            .inLowerCase
     }
 
     /// A parameter of `Content-Type`, such as `boundary`, without its quotes.
@@ -153,7 +174,7 @@ package struct Headers: Hashable, Sendable {
 
     package func removing(_ names: String...) -> Headers {
         var rest = self
-        for name in names where self[name] != nil { rest.all.removeAll { $0.isNamed(name) } }
+        for name in names where index(of: name) != nil { rest.all.removeAll { $0.isNamed(name) } }
         return rest
     }
 

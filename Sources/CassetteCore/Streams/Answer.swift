@@ -1,7 +1,7 @@
 /// What the engine gives a front end for a request. The front end sends it to its client's stream.
 package enum Answer: Sendable {
     /// A response that is known in full. A front end may write it in one step if it has no waits.
-    case reply(Reply)
+    indirect case reply(Reply)
     case failure(RequestFailure)
     /// The parts come over time. The closure blocks until it has sent the last one.
     case stream(@Sendable (any PartStream) throws(RequestFailure) -> Void)
@@ -44,6 +44,9 @@ package struct Reply: Sendable {
         self.failure = failure
         hasLength = failure == nil && response.body.chunks == nil && response.trailers.all.isEmpty
     }
+
+    /// Whether it can be written in one step, because it has no waits, no events and no failure.
+    package var isWhole: Bool { !isTimed && failure == nil && response.body.chunks == nil }
 
     /// The end-to-end headers to send.
     package func wireHeaders(answering method: String) -> Headers {

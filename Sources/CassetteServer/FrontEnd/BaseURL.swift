@@ -5,6 +5,8 @@ struct BaseURL {
     /// The path prefix by which a client reaches paths of the target's origin that lie outside the target's own path.
     static let originPrefix: Bytes = "/_cassette/origin/"
 
+    private static let headersWithURLs: [String] = ["Location", "Content-Location", "Link", "Set-Cookie"]
+
     /// The server's host and port, as the client names them.
     let host: String
     let target: Target
@@ -20,7 +22,7 @@ struct BaseURL {
         for index in headers.all.indices {
             let header = headers.all[index]
             if header.isNamed("Host") {
-                headers.all[index].value = target.authority
+                if header.value != target.authority { headers.all[index].value = target.authority }
             } else if header.isNamed("Origin"), header.value == own {
                 headers.all[index].value = target.origin
             } else if header.isNamed("Referer"), header.value.hasPrefix(own + "/") {
@@ -37,6 +39,12 @@ struct BaseURL {
 
     /// Rewrites the URLs and cookies in an answer, so that the client's next requests come to this server too.
     func translating(_ answer: Answer) -> Answer {
+        // Most replies name no URL, and can go out as the engine prepared them.
+        if case .reply(let reply) = answer, !rewritesBodies,
+            !reply.response.headers.contains(anyOf: Self.headersWithURLs)
+        {
+            return answer
+        }
         guard case .reply(var reply) = answer else {
             return .stream { client throws(RequestFailure) in
                 let stream = URLRewritingStream(to: client, base: self)
@@ -44,14 +52,6 @@ struct BaseURL {
                 try answer.send(to: stream)
             }
         }
-        // Most replies name no URL, and can go out as the engine prepared them.
-        guard
-            rewritesBodies
-                || reply.response.headers.contains(where: {
-                    $0.isNamed("Location") || $0.isNamed("Content-Location") || $0.isNamed("Link")
-                        || $0.isNamed("Set-Cookie")
-                })
-        else { return answer }
         rewrite(&reply.response.headers)
         guard rewritesBody(under: reply.response.headers) else { return .reply(reply) }
         let events = reply.response.body.chunks?.map {

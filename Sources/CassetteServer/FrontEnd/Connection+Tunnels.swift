@@ -30,7 +30,7 @@ extension Connection {
         var first = parser.takeRest()
         if first.isEmpty {
             guard case .bytes(let count) = stream.read(into: buffer.memory, deadline: deadline) else { return .drop }
-            first = Bytes([UInt8](buffer.first(count)))
+            first = buffer.copy(count)
         }
         // Some clients tunnel plain HTTP too. A TLS handshake starts with this byte, and no request does.
         guard first[0] == 0x16 else {

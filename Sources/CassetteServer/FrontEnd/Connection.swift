@@ -1,6 +1,7 @@
 import CassetteCore
 
-/// One client, from its first request to its last, on a thread of its own.
+/// One client, from its first request to its last, on a thread of its own. During replay, the event loop takes the
+/// plain requests after the first.
 final class Connection {
     /// What becomes of the connection after an answer.
     enum Outcome {
@@ -35,7 +36,11 @@ final class Connection {
         while outcome == .keepOpen {
             do {
                 switch try nextEvent() {
-                case .request(let head, let body)?: outcome = answer(head, body: body)
+                case .request(let head, let body)?:
+                    outcome = answer(head, body: body)
+                    if outcome == .keepOpen, stream === socket, parser.isIdle, dispatcher.answersAtOnce(head) {
+                        outcome = finish(server.eventLoop.serve(PolledClient(dispatcher)))
+                    }
                 case .http2?: return try serveHTTP2()
                 default: return
                 }
@@ -73,9 +78,21 @@ final class Connection {
         }
     }
 
+    private func finish(_ handover: PolledClient.Handover) -> Outcome {
+        switch handover {
+        case .received(let bytes):
+            parser.append(bytes)
+            return .keepOpen
+        case .answer(let answer, let head): return send(answer, for: head)
+        case .unsent(let bytes, let outcome): return stream.write(bytes) ? outcome : .drop
+        }
+    }
+
+    private var dispatcher: Dispatcher { Dispatcher(server: server, socket: socket, tunnelOrigin: tunnelOrigin) }
+
     private func serveHTTP2() throws(HTTPError) {
         guard let http2 = server.options.http2 else { throw HTTPError(505, "this server speaks HTTP/1.1 and HTTP/1.0") }
-        let dispatcher = Dispatcher(server: server, socket: socket, tunnelOrigin: tunnelOrigin)
+        let dispatcher = dispatcher
         http2.serve(
             stream, received: Bytes(joining: [RequestParser.http2Line, "\r\n\r\n", parser.takeRest()]), with: dispatcher
         )
@@ -104,7 +121,7 @@ final class Connection {
             switch stream.read(into: buffer.memory, deadline: deadline) {
             case .bytes(let count):
                 hasUsedTunnel = stream !== socket
-                parser.append(Bytes([UInt8](buffer.first(count))))
+                parser.append(buffer.copy(count))
             case .ended: return nil
             case .timedOut:
                 guard !parser.isIdle else { return nil }

@@ -7,7 +7,7 @@ package protocol HTTP2Handler: Sendable {
     func serve(_ stream: any ByteStream, received: Bytes, with dispatcher: Dispatcher)
 }
 
-/// Answers the requests of one HTTP/2 connection. Any thread may use it.
+/// Answers the requests of one connection, for HTTP/2 and for the event loop. Any thread may use it.
 package struct Dispatcher: Sendable {
     let server: Server
     let socket: Socket
@@ -19,6 +19,12 @@ package struct Dispatcher: Sendable {
 
     /// Whether `answer` may wait for the network, and so needs a thread of its own.
     package var mayBlock: Bool { server.source.withLock { $0.engine }.stubsMayBlock }
+
+    /// Whether an HTTP/1 request is an ordinary one, whose answer is found without waiting for anything.
+    func answersAtOnce(_ head: RequestHead) -> Bool {
+        head.method != "CONNECT" && !head.asksForWebSocket && head.target.find(RemoteControl.prefix) == nil
+            && server.source.withLock { $0.engine }.onlyReplays
+    }
 
     /// - Parameter body: It is nil for a gRPC call, whose messages the answer receives from its stream.
     package func answer(_ head: RequestHead, body: Bytes?) -> Answer {

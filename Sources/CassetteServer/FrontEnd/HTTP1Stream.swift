@@ -26,26 +26,21 @@ final class HTTP1Stream: PartStream {
     static func send(_ answer: Answer, for request: RequestHead?, on stream: any ByteStream, of socket: Socket)
         -> Connection.Outcome
     {
-        let method = request?.method ?? "GET"
-        guard case .reply(let reply) = answer, !reply.isTimed, reply.failure == nil, reply.response.body.chunks == nil
-        else {
+        guard case .reply(let reply) = answer, reply.isWhole else {
             return HTTP1Stream(answering: request, on: stream, of: socket).run(answer)
         }
-        var writer = ResponseWriter(to: stream, answering: request)
-        // This is the fast path of replay: a whole reply leaves in one write.
-        let hasBody = reply.response.hasBody(answering: method)
-        writer.head(of: reply.response, headers: reply.wireHeaders(answering: method), hasBody: hasBody)
-        if hasBody { writer.body(reply.response.body.bytes) }
-        writer.end(trailers: reply.response.trailers)
+        var writer = ResponseWriter(to: stream)
+        writer.write(whole: reply, answering: request)
         return writer.outcome
     }
 
     init(answering request: RequestHead?, on stream: any ByteStream, of socket: Socket) {
-        writer = ResponseWriter(to: stream, answering: request)
+        writer = ResponseWriter(to: stream)
         self.socket = socket
         requestMethod = request?.method ?? "GET"
         client = Locked(
             (false, uptimeMilliseconds() + Self.checkMilliseconds, DisconnectDetector(socket, after: request)))
+        writer.begin(answering: request)
     }
 
     private func run(_ answer: Answer) -> Connection.Outcome {

@@ -39,6 +39,7 @@ package final class Server: Sendable {
     let options: Options
     let target: Target?
     let listener: Listener
+    let eventLoop: EventLoop = EventLoop()
     private let otherListeners: Locked<[Listener]> = Locked([])
     let source: Locked<Source>
     /// For each host whose TLS we terminated, whether any of its tunnels carried a request.

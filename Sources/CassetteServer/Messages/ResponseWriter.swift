@@ -1,13 +1,13 @@
 import CassetteCore
 
-/// Writes one response. Everything but large pieces is buffered until `flush`, so that a small reply takes one write.
+/// Writes responses. Everything but large pieces is buffered until `flush`, so that a small reply takes one write.
 struct ResponseWriter {
     private let stream: any ByteStream
-    private let isHTTP10: Bool
+    private var isHTTP10: Bool = false
     private var pending: [UInt8] = []
     private var isChunked: Bool = false
     /// Whether the connection can carry another request after this response.
-    private(set) var keepsAlive: Bool
+    private(set) var keepsAlive: Bool = false
     /// Whether only the close of the connection marks the end of the body.
     private(set) var endsByClosing: Bool = false
     private(set) var hasFailed: Bool = false
@@ -15,13 +15,26 @@ struct ResponseWriter {
     var outcome: Connection.Outcome { hasFailed ? .drop : keepsAlive ? .keepOpen : .close }
 
     /// Past this size a copy costs more than a second write.
-    private static let copyLimit: Int = 32 << 10
+    static let copyLimit: Int = 32 << 10
+
+    init(to stream: any ByteStream) {
+        self.stream = stream
+    }
 
     /// - Parameter request: The request's head, or nil if it could not be read.
-    init(to stream: any ByteStream, answering request: RequestHead?) {
-        self.stream = stream
+    mutating func begin(answering request: RequestHead?) {
         isHTTP10 = request?.isHTTP10 ?? false
         keepsAlive = request?.keepsAlive ?? false
+    }
+
+    /// This is the fast path of replay, in which a small reply takes one write.
+    mutating func write(whole reply: Reply, answering request: RequestHead?) {
+        begin(answering: request)
+        let method = request?.method ?? "GET"
+        let hasBody = reply.response.hasBody(answering: method)
+        head(of: reply.response, headers: reply.wireHeaders(answering: method), hasBody: hasBody)
+        if hasBody { body(reply.response.body.bytes) }
+        end(trailers: reply.response.trailers)
     }
 
     /// - Parameter headers: The end-to-end headers. If they have no `Content-Length`, the body is sent in chunks.
@@ -77,7 +90,8 @@ extension [UInt8] {
         let start = count
         append(text: header.name)
         let colon = count
-        append(text: ": ")
+        append(.colon)
+        append(.space)
         if header.isLatin1 { append(header.valueBytes) } else { append(text: header.value) }
         let isNamed = withUnsafeMutableBufferPointer { line in
             var at = start
@@ -89,6 +103,8 @@ extension [UInt8] {
             }
             return true
         }
-        if isNamed { append(text: "\r\n") } else { removeLast(count - start) }
+        guard isNamed else { return removeLast(count - start) }
+        append(.carriageReturn)
+        append(.lineFeed)
     }
 }

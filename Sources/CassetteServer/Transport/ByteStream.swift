@@ -39,6 +39,11 @@ package final class ReadBuffer {
     package func first(_ count: Int) -> UnsafeRawBufferPointer {
         UnsafeRawBufferPointer(start: memory.baseAddress, count: count)
     }
+
+    /// A copy of that many bytes from the start, which the next read does not change.
+    package func copy(_ count: Int) -> Bytes {
+        memory.baseAddress.map { Bytes(copying: $0, count: count) } ?? Bytes()
+    }
 }
 
 /// Terminates TLS on a client's stream, posing as the host that the client wanted.

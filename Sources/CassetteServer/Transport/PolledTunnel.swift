@@ -1,6 +1,6 @@
 import CassetteCore
 
-/// A connection that a library holds, and that it reads and writes without blocking.
+/// A connection that can be read and written without blocking.
 package protocol PolledConnection {
     var descriptor: Int32 { get }
     /// Each returns how many bytes it has moved. That is 0 if the connection has ended, and nil if it would block.

@@ -13,6 +13,12 @@ package final class Socket: ByteStream, Sendable {
         private static let hangUpEvent: Int16 = 0x2000
     #endif
 
+    #if canImport(Glibc)
+        private static let streamType: Int32 = Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue)
+    #else
+        private static let streamType: Int32 = SOCK_STREAM
+    #endif
+
     /// Fails if `descriptor` is the -1 of a failed system call.
     package init?(owning descriptor: Int32) {
         guard descriptor >= 0 else { return nil }
@@ -24,11 +30,17 @@ package final class Socket: ByteStream, Sendable {
     }
 
     convenience init?(family: Int32) {
-        #if canImport(Glibc)
-            self.init(owning: socket(family, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue), 0))
-        #else
-            self.init(owning: socket(family, SOCK_STREAM, 0))
-        #endif
+        self.init(owning: socket(family, Self.streamType, 0))
+    }
+
+    /// Two sockets that are connected to each other.
+    static func pair() -> (Socket, Socket)? {
+        var descriptors: [Int32] = [-1, -1]
+        socketpair(AF_UNIX, streamType, 0, &descriptors)
+        guard let first = Socket(owning: descriptors[0]), let second = Socket(owning: descriptors[1]) else {
+            return nil
+        }
+        return (first, second)
     }
 
     deinit {
@@ -47,7 +59,7 @@ package final class Socket: ByteStream, Sendable {
     package func write(_ bytes: UnsafeRawBufferPointer) -> Bool {
         var done = 0
         while done < bytes.count, let base = bytes.baseAddress {
-            let sent = send(descriptor, base + done, bytes.count - done, Self.sendFlags)
+            let sent = systemSend(descriptor, base + done, bytes.count - done, Self.sendFlags)
             if sent >= 0 { done += sent } else if errno != EINTR { return false }
         }
         return true
@@ -94,4 +106,23 @@ package final class Socket: ByteStream, Sendable {
             if remaining == 0 { return false }
         }
     }
+}
+
+extension Socket: PolledConnection {
+    package func receive(into buffer: UnsafeMutableRawBufferPointer) -> Int? {
+        Self.movedCount(recv(descriptor, buffer.baseAddress, buffer.count, Int32(MSG_DONTWAIT)))
+    }
+
+    package func send(_ bytes: UnsafeRawBufferPointer) -> Int? {
+        Self.movedCount(systemSend(descriptor, bytes.baseAddress, bytes.count, Self.sendFlags | Int32(MSG_DONTWAIT)))
+    }
+
+    private static func movedCount(_ result: Int) -> Int? {
+        result < 0 && (errno == EAGAIN || errno == EINTR) ? nil : max(0, result)
+    }
+}
+
+/// Inside `Socket`, the name `send` means its own method.
+private func systemSend(_ descriptor: Int32, _ bytes: UnsafeRawPointer?, _ count: Int, _ flags: Int32) -> Int {
+    send(descriptor, bytes, count, flags)
 }

@@ -88,7 +88,7 @@ struct HandshakeReader {
         let deadline = uptimeMilliseconds() + silenceMilliseconds
         while isWanted() {
             switch remote.read(into: buffer.memory, deadline: min(deadline, uptimeMilliseconds() + 100)) {
-            case .bytes(let count): return Bytes([UInt8](buffer.first(count)))
+            case .bytes(let count): return buffer.copy(count)
             case .ended: return nil
             case .timedOut:
                 if uptimeMilliseconds() >= deadline { throw .silence(of: host, milliseconds: silenceMilliseconds) }

@@ -42,7 +42,7 @@ final class WebSocketLink: @unchecked Sendable {
                 throw error
             }
             switch stream.read(into: buffer.memory, deadline: deadline) {
-            case .bytes(let count): parser.append(Bytes([UInt8](buffer.first(count))))
+            case .bytes(let count): parser.append(buffer.copy(count))
             case .timedOut: return .timedOut
             case .ended: return .ended
             }

@@ -49,8 +49,9 @@ import Testing
             if number == 30 { warm = try usage(of: server.child) }
         }
         let end = try usage(of: server.child)
-        #expect(end.handles == warm.handles)
-        #expect(end.handles == idle.handles.map { $0 + openConnections.count })
+        // The event loop has a thread and two descriptors until the connections have fallen silent.
+        let expected = idle.handles.map { $0 + openConnections.count }
+        #expect(try eventually { try usage(of: server.child).handles == expected })
         #expect(end.memory - warm.memory < 2048 + openConnections.count * 8, "from \(warm.memory) to \(end.memory) KiB")
         openConnections = []
         #expect(try eventually { try usage(of: server.child).handles == idle.handles })
