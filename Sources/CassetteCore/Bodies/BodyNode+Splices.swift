@@ -6,63 +6,9 @@ extension BodyNode {
         in text: Bytes, under root: FieldPath, withLiterals: Bool = true, stringDepth: Int = 0,
         _ change: FieldValue.Change
     ) -> [Splice] {
-        var field = root
-        var found: [Splice] = []
-
-        func descend(into outer: FieldValue, _ inner: BodyNode, stringDepth: Int) {
-            let decoded = outer.value
-            let edits = inner.splices(
-                in: decoded, under: field, withLiterals: withLiterals, stringDepth: stringDepth, change)
-            if !edits.isEmpty { found.append(outer.splice(decoded.applying(edits))) }
-        }
-        func visit(_ range: Range<Int>, _ spelling: Spelling) {
-            var value = FieldValue(field, in: text, at: range, spelling: spelling)
-            let document = value.document(depth: stringDepth)
-            value.holdsDocument = document != nil
-            if let splice = change(value) {
-                if splice.replacement != value.raw { found.append(splice) }
-            } else if let document {
-                descend(into: value, document, stringDepth: stringDepth + 1)
-            }
-        }
-        func walk(_ node: BodyNode) {
-            switch node {
-            case .value(let range, let spelling):
-                if withLiterals || !spelling.isLiteral { visit(range, spelling) }
-            case .json(let json, let offset):
-                walk(json, offset: offset)
-            case .embedded(let range, let spelling, let inner):
-                descend(
-                    into: FieldValue(field, in: text, at: range, spelling: spelling), inner, stringDepth: stringDepth)
-            case .headers(let lines):
-                for (header, range) in lines {
-                    found += collectSplices(change) {
-                        header.forEachFieldValue(in: text.slice(range), side: root.side, $0)
-                    }
-                    .map { $0.shifted(by: range.lowerBound) }
-                }
-            case .constant, .object, .array, .events, .container:
-                if node.hasImplicitLists { field.hasImplicitLists = true }
-                for (steps, child) in node.children {
-                    field.steps += steps
-                    walk(child)
-                    field.steps.removeLast(steps.count)
-                }
-            }
-        }
-        func walk(_ value: JSONValue, offset: Int) {
-            func descend(_ step: @autoclosure () -> FieldPath.Step, to child: JSONValue) {
-                guard withLiterals || child.kind == .string || child.isContainer else { return }
-                field.steps.append(step())
-                walk(child, offset: offset)
-                field.steps.removeLast()
-            }
-            if value.kind == .object { return value.forEachMember { descend(.key($0.name), to: $0.value) } }
-            if value.kind == .array { return value.forEachElement { descend(.index($0), to: $1) } }
-            visit(value.range.shifted(by: offset), value.kind == .string ? .jsonString : .jsonLiteral)
-        }
-        walk(self)
-        return found
+        var walk = ValueWalk(text: text, field: root, withLiterals: withLiterals, stringDepth: stringDepth)
+        walk.visit(self, change)
+        return walk.splices
     }
 
     /// Shows `change` all the text of a body, with what stands between its values, and returns the splices on `text`.

@@ -15,16 +15,16 @@ struct OutputBuffer {
         free(base)
     }
 
-    mutating func append(_ byte: UInt8, count repeats: Int = 1) {
+    mutating func append(_ byte: UInt8) {
+        extend(by: 1).pointee = byte
+    }
+
+    mutating func append(_ byte: UInt8, count repeats: Int) {
         memset(extend(by: repeats), Int32(byte), repeats)
     }
 
     mutating func append(_ source: UnsafePointer<UInt8>, count length: Int) {
         memcpy(extend(by: length), source, length)
-    }
-
-    mutating func append(_ bytes: Bytes) {
-        bytes.withPointer { append($0, count: $1) }
     }
 
     private mutating func extend(by length: Int) -> UnsafeMutablePointer<UInt8> {

@@ -1,12 +1,13 @@
 /// How the answer to a request has changed. Recording again, refresh and diff all use this one comparison.
-package struct Comparison: Sendable {
+package struct Comparison {
     /// The differences, with breaking changes first.
     package let differences: [Difference]
     /// The interaction to store. If nothing changed, it is the old one. Otherwise it has the new response, in which
     /// ignored fields, volatile headers, times and key order are still the old ones.
     package let merged: Interaction
     /// The headers that only the new response has. They are no difference, but recording stores them.
-    private(set) var addedHeaders: [Header] = []
+    var addedHeaders: [Header] { headers?.added ?? [] }
+    private var headers: HeaderComparison?
 
     /// Both sides must be redacted.
     package init(old: Interaction, new: Interaction, rules: Rules) {
@@ -17,9 +18,11 @@ package struct Comparison: Sendable {
         var merged = old
         let hasOtherOutcome = old.outcome != new.outcome
         let isRecovery = !old.isBaseline && new.error == nil && new.response.map { $0.status < 400 } == true
-        let outcomeChange = Difference(
-            FieldPath(.response, .status), .changed, isRecovery ? .additive : .breaking, old: old.outcome,
-            new: new.outcome)
+        var outcomeChange: Difference {
+            Difference(
+                FieldPath(.response, .status), .changed, isRecovery ? .additive : .breaking, old: old.outcome,
+                new: new.outcome)
+        }
         guard let before = old.response, let after = new.response else {
             differences = hasOtherOutcome ? [outcomeChange] : []
             if hasOtherOutcome {
@@ -31,7 +34,7 @@ package struct Comparison: Sendable {
         }
         let headers = HeaderComparison(
             old: before.headers, new: after.headers, context: context, hasBody: !before.body.isEmpty)
-        addedHeaders = headers.added
+        self.headers = headers
         var found = headers.differences
         var body = after.body
         let rest = AfterBodyComparison(old: old, new: new, context: context)

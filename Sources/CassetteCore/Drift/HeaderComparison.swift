@@ -10,7 +10,7 @@ struct HeaderComparison {
 
     var differences: [Difference] {
         var names = significantNames
-        for header in old.all + new.all
+        for header in context.watch.isEmpty ? [] : old.all + new.all
         where context.watch.covers(field(header.name)) && !names.contains(where: header.isNamed) {
             names.append(header.name)
         }
@@ -57,6 +57,7 @@ struct HeaderComparison {
     }
 
     private func difference(_ name: String) -> Difference? {
+        guard old[name] != nil || new[name] != nil else { return nil }
         let isWatched = context.watch.covers(field(name))
         switch (old.joined(name), new.joined(name)) {
         case (nil, nil):

@@ -17,8 +17,11 @@ extension FieldValue {
         if field.part == .header, field.name?.equalsIgnoringCase(Subprotocols.header) == true {
             return Subprotocols.forEachCredential(in: text, side: field.side, visit)
         }
-        if paths { forEachSegment(in: text, visit) }
-        guard text.skip(from: 0, while: { $0 != .equals && $0 != .colon }) < text.count else { return }
+        if paths, text.find(.slash) != nil { forEachSegment(in: text, visit) }
+        if text.find(.equals) != nil || text.find(.colon) != nil { forEachNamedValue(in: text, visit) }
+    }
+
+    private func forEachNamedValue(in text: Bytes, _ visit: (FieldValue) -> Void) {
         forEachHTMLField(in: text, visit)
         var at = 0
         while let sign = text.find(.equals, from: at) {
@@ -37,8 +40,9 @@ extension FieldValue {
                 if let sign = text.slice(authority).lastIndex(of: UInt8(ascii: "@")) {
                     Self.forEachUserInfo(in: text, at: at + 2..<at + 2 + sign, side: field.side, visit)
                 }
-            } else if let member = member(in: text, colon: colon) ?? assignment(in: text, sign: colon)
-                ?? setting(in: text, sign: colon)
+            } else if at < text.count, text[at].isOne(of: " \"'"),
+                let member = member(in: text, colon: colon) ?? assignment(in: text, sign: colon)
+                    ?? setting(in: text, sign: colon)
             {
                 visit(member)
                 at = member.range.upperBound
@@ -61,9 +65,14 @@ extension FieldValue {
     /// Visits the segments of a path, each named by its number.
     static func forEachSegment(in text: Bytes, at path: Range<Int>, side: FieldPath.Side, _ visit: (FieldValue) -> Void)
     {
-        for (index, range) in text.slice(path).ranges(separatedBy: .slash).dropFirst().enumerated() {
-            let field = FieldPath(side, .path, [.index(index)])
-            visit(FieldValue(field, in: text, at: range.shifted(by: path.lowerBound), spelling: .pathSegment))
+        let upToEnd = text.slice(from: 0, to: path.upperBound)
+        var nextSlash = upToEnd.find(.slash, from: path.lowerBound)
+        var index = 0
+        while let slash = nextSlash {
+            nextSlash = upToEnd.find(.slash, from: slash + 1)
+            let range = slash + 1..<(nextSlash ?? path.upperBound)
+            visit(FieldValue(FieldPath(side, .path, [.index(index)]), in: text, at: range, spelling: .pathSegment))
+            index += 1
         }
     }
 

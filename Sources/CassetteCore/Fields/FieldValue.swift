@@ -1,7 +1,9 @@
 /// One value in a message, with its field and its place in the URL, header value or body that holds it.
 ///
 /// Redaction, matching, kept values and linked values all see messages this way, so they agree on what a field is.
-struct FieldValue {
+///
+/// It never changes. It is a class because it is passed to many functions, and a struct of this size is copied each time.
+final class FieldValue {
     /// A function that is shown a value, and returns the splice that changes it, if any.
     typealias Change = (FieldValue) -> Splice?
 
@@ -10,13 +12,17 @@ struct FieldValue {
     let range: Range<Int>
     let spelling: Spelling
     /// Whether it is a string that holds JSON or XML, whose own values are shown after it.
-    var holdsDocument: Bool = false
+    let holdsDocument: Bool
 
-    init(_ field: FieldPath, in text: Bytes, at range: Range<Int>, spelling: Spelling = .plain) {
+    init(
+        _ field: FieldPath, in text: Bytes, at range: Range<Int>, spelling: Spelling = .plain,
+        holdsDocument: Bool = false
+    ) {
         self.field = field
         self.raw = text.slice(range)
         self.range = range
         self.spelling = spelling
+        self.holdsDocument = holdsDocument
     }
 
     var value: Bytes { spelling.decode(raw) }

@@ -69,7 +69,7 @@ package struct CassetteReader {
             error: try object["error"].map(file.transportError),
             milliseconds: try object["ms"].map(milliseconds), isPinned: try file.flag("pinned", in: object),
             note: try object["note"].map { try file.string($0, "note").string })
-        interaction.isOpen = try isCancelled || file.flag("open", in: object) && interaction.error == nil
+        if try isCancelled || file.flag("open", in: object) && interaction.error == nil { interaction.isOpen = true }
         if let pace = object["pace"] { interaction.pace = try file.array(pace, "pace").map(piece) }
         if let messages = object["messages"] { try readMessages(messages, into: &interaction) }
         if let models = object["models"] { interaction.models = try file.models(models) }

@@ -1,5 +1,7 @@
 /// An absolute http or https URL, kept as it was spelled. Foundation's `URL` re-encodes and rejects too much.
-package struct HTTPURL: Hashable, Sendable, CustomStringConvertible {
+///
+/// It never changes. It is a class only so that a copy of a request is cheap.
+package final class HTTPURL: Sendable, CustomStringConvertible {
     /// The whole URL, without any fragment.
     package let text: Bytes
     package let isSecure: Bool
@@ -11,7 +13,7 @@ package struct HTTPURL: Hashable, Sendable, CustomStringConvertible {
     let pathRange: Range<Int>
     let queryRange: Range<Int>?
 
-    package init?(_ text: String) {
+    package convenience init?(_ text: String) {
         self.init(Bytes(text))
     }
 
@@ -45,7 +47,7 @@ package struct HTTPURL: Hashable, Sendable, CustomStringConvertible {
     }
 
     /// Also reads `ws` and `wss`, as the `http` and `https` of their handshakes.
-    package init?(allowingWebSocket text: Bytes) {
+    package convenience init?(allowingWebSocket text: Bytes) {
         self.init(
             text.hasPrefix("ws://") || text.hasPrefix("wss://") ? Bytes(joining: ["http", text.slice(from: 2)]) : text)
     }
@@ -93,5 +95,15 @@ package struct HTTPURL: Hashable, Sendable, CustomStringConvertible {
         if host == "localhost" || host == "[::1]" || host == "127.0.0.1" { return true }
         var address = in_addr()
         return host.hasPrefix("127.") && inet_pton(AF_INET, host, &address) == 1
+    }
+}
+
+extension HTTPURL: Hashable {
+    package static func == (left: HTTPURL, right: HTTPURL) -> Bool {
+        left.text == right.text
+    }
+
+    package func hash(into hasher: inout Hasher) {
+        hasher.combine(text)
     }
 }

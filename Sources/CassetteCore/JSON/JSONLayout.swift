@@ -55,57 +55,62 @@ package struct JSONLayout: Equatable, Sendable {
         return Bytes(output)
     }
 
-    func append(_ json: Bytes, depth startDepth: Int, to output: inout [UInt8]) {
-        var text = OutputBuffer(capacity: 3 * json.count + 64)
-        defer { text.finish(into: &output) }
-        let colon = Bytes(colon)
-        let newline = Bytes(newline)
-        let unit = indent?.utf8.first
+    func append(_ json: Bytes, depth: Int, to output: inout [UInt8]) {
+        let text = json.withPointer { laidOut($0, count: $1, depth: depth) }
+        text.finish(into: &output)
+    }
+
+    private func laidOut(_ base: UnsafePointer<UInt8>, count: Int, depth startDepth: Int) -> OutputBuffer {
+        var text = OutputBuffer(capacity: 3 * count + 64)
+        let unit = indent?.utf8.first ?? 0
         let width = indent?.utf8.count ?? 0
-        json.withPointer { base, count in
-            var depth = startDepth
-            var at = 0
-            func breakLine() {
-                guard let unit else { return }
-                text.append(newline)
+        let spacesColon = hasWideColon || isSpaced || indent != nil
+        var depth = startDepth
+        var at = 0
+        while at < count {
+            let byte = base[at]
+            let start = at
+            at &+= 1
+            var breaksLine = false
+            if byte <= 0x20 {
+                continue
+            } else if byte == 0x3A {
+                if hasWideColon { text.append(0x20) }
+                text.append(byte)
+                if spacesColon { text.append(0x20) }
+            } else if byte == 0x2C {
+                text.append(byte)
+                if isSpaced { text.append(0x20) }
+                breaksLine = true
+            } else if byte == 0x7B || byte == 0x5B {
+                text.append(byte)
+                while base[at] <= 0x20 { at &+= 1 }
+                if base[at] == byte &+ 2 {
+                    text.append(base[at])
+                    at &+= 1
+                } else {
+                    depth &+= 1
+                    breaksLine = true
+                }
+            } else if byte == 0x7D || byte == 0x5D {
+                depth &-= 1
+                breaksLine = true
+            } else {
+                if byte == 0x22 {
+                    at = Self.stringEnd(base, from: start, end: count)
+                } else {
+                    while at < count && base[at] > 0x2C && base[at] != 0x7D && base[at] != 0x5D { at &+= 1 }
+                }
+                text.append(base + start, count: at &- start)
+            }
+            if breaksLine && width > 0 {
+                if hasCRLF { text.append(0x0D) }
+                text.append(0x0A)
                 text.append(unit, count: depth * width)
             }
-            while at < count {
-                let byte = base[at]
-                let start = at
-                at &+= 1
-                if byte <= 0x20 {
-                    continue
-                } else if byte == 0x3A {
-                    text.append(colon)
-                } else if byte == 0x2C {
-                    text.append(byte)
-                    if isSpaced { text.append(0x20) }
-                    breakLine()
-                } else if byte == 0x7B || byte == 0x5B {
-                    text.append(byte)
-                    while base[at] <= 0x20 { at &+= 1 }
-                    if base[at] == byte &+ 2 {
-                        text.append(base[at])
-                        at &+= 1
-                    } else {
-                        depth &+= 1
-                        breakLine()
-                    }
-                } else if byte == 0x7D || byte == 0x5D {
-                    depth &-= 1
-                    breakLine()
-                    text.append(byte)
-                } else {
-                    if byte == 0x22 {
-                        at = Self.stringEnd(base, from: start, end: count)
-                    } else {
-                        while at < count && base[at] > 0x2C && base[at] != 0x7D && base[at] != 0x5D { at &+= 1 }
-                    }
-                    text.append(base + start, count: at &- start)
-                }
-            }
+            if byte == 0x7D || byte == 0x5D { text.append(byte) }
         }
+        return text
     }
 
     func breakLine(depth: Int, in output: inout [UInt8]) {
@@ -117,12 +122,9 @@ package struct JSONLayout: Equatable, Sendable {
 
     /// Removes all white space between tokens. Most replayed bodies are compact, so this case has its own fast code.
     private static func compacted(_ json: Bytes) -> Bytes {
-        // The text is trimmed so that a token ends every run of spaces. `strspn` then stops without a null terminator.
-        json.trimmed.withPointer { base, count in
+        json.withPointer { base, count in
             let scratch = UnsafeMutablePointer<UInt8>.allocate(capacity: count)
             defer { scratch.deallocate() }
-            let text = UnsafeRawPointer(base).assumingMemoryBound(to: CChar.self)
-            let space = UnsafeRawPointer((" " as StaticString).utf8Start).assumingMemoryBound(to: CChar.self)
             var at = 0
             var done = 0
             while at < count {
@@ -137,7 +139,8 @@ package struct JSONLayout: Equatable, Sendable {
                     scratch[done] = byte
                     done &+= 1
                 } else if byte == 0x0A {
-                    at &+= Int(strspn(text + at + 1, space))
+                    at = JSONScanning.skipSpaces(base, from: at &+ 1, end: count)
+                    continue
                 }
                 at &+= 1
             }

@@ -12,10 +12,6 @@ struct JSONParser {
     private var capacity: Int
     private var sawEscape: Bool = false
 
-    /// Half of a cassette is indentation. Most lines start with these 8 bytes, which are skipped at once. An optimised
-    /// build compares so few without a call.
-    private static let deepIndent: StaticString = "\n       "
-
     /// - Parameter unreadDepth: Containers under a key named `json` at this depth are checked but get no inner
     ///   nodes. That is how a cassette's bodies stay byte ranges.
     static func parse(_ text: Bytes, depthLimit: Int, unreadDepth: Int?) throws(JSONError) -> JSONDocument {
@@ -44,14 +40,13 @@ struct JSONParser {
         let base = self.base
         let end = self.end
         // These two stacks hold the closing byte and the node of each open container.
-        let closers = UnsafeMutablePointer<UInt8>.allocate(capacity: depthLimit + 1)
-        let owners = UnsafeMutablePointer<Int>.allocate(capacity: depthLimit + 1)
+        let closers = malloc(depthLimit + 1).assumingMemoryBound(to: UInt8.self)
+        let owners = malloc((depthLimit + 1) * MemoryLayout<Int>.stride).assumingMemoryBound(to: Int.self)
         defer {
-            closers.deallocate()
-            owners.deallocate()
+            free(closers)
+            free(owners)
         }
         var at = end >= 3 && base[0] == 0xEF && base[1] == 0xBB && base[2] == 0xBF ? 3 : 0
-        let deepIndent = Self.deepIndent.utf8Start
         var depth = 0
         var notedDepth = Int.max
         var wantsKey = false
@@ -63,7 +58,8 @@ struct JSONParser {
             while at < end {
                 byte = base[at]
                 if byte > 0x20 || byte != 0x20 && byte != 0x0A && byte != 0x0D && byte != 0x09 { break }
-                at &+= byte == 0x0A && at &+ 8 <= end && memcmp(base + at, deepIndent, 8) == 0 ? 8 : 1
+                // Half of a cassette is indentation.
+                at = byte == 0x0A ? JSONScanning.skipSpaces(base, from: at &+ 1, end: end) : at &+ 1
             }
             if at == end {
                 if depth == 0 && !wantsValue { return }
@@ -146,18 +142,14 @@ struct JSONParser {
         let base = self.base
         let end = self.end
         var at = start &+ 1
-        var allBits: UInt8 = 0
+        var isASCII = true
         sawEscape = false
-        while at < end {
+        while true {
+            at = JSONScanning.skipPlainText(base, from: at, end: end)
+            if at == end { break }
             let byte = base[at]
-            // Lower-case letters are by far the most common, and need no other test.
-            if byte > 0x5C {
-                allBits |= byte
-                at &+= 1
-            } else if byte == 0x22 {
-                if allBits >= 0x80 && !text.slice(from: start, to: at).isUTF8 {
-                    throw JSONError(offset: start, reason: "this string is not UTF-8; save the file as UTF-8")
-                }
+            if byte == 0x22 {
+                if !isASCII { try checkUTF8(from: start, to: at) }
                 return at &+ 1
             } else if byte == 0x5C {
                 guard let length = JSONString.escapeLength(base, at: at, end: end) else {
@@ -170,11 +162,16 @@ struct JSONParser {
                 throw JSONError(
                     offset: at, reason: "a string holds a line break or control character; is a quote missing?")
             } else {
-                allBits |= byte
-                at &+= 1
+                isASCII = false
+                while at < end && base[at] >= 0x80 { at &+= 1 }
             }
         }
         throw JSONError(offset: end, reason: "the text ends too early, inside a string")
+    }
+
+    private mutating func checkUTF8(from start: Int, to end: Int) throws(JSONError) {
+        guard !text.slice(from: start, to: end).isUTF8 else { return }
+        throw JSONError(offset: start, reason: "this string is not UTF-8; save the file as UTF-8")
     }
 
     private mutating func scanNumber(from start: Int) throws(JSONError) -> Int {

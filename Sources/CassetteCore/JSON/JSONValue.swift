@@ -8,7 +8,7 @@ package struct JSONValue: Sendable {
         package let key: JSONValue
         package let value: JSONValue
 
-        package var name: String { key.text }
+        package var name: String { key.document.string(at: key.index) }
     }
 
     let document: JSONDocument
@@ -48,13 +48,7 @@ package struct JSONValue: Sendable {
         return node.hasEscapes ? JSONString.unescape(inner) : inner
     }
 
-    /// The content of a string. Every walk of a body reads each key, so most are made straight from the text.
-    private var text: String {
-        let node = document.nodes[index]
-        return node.hasEscapes ? content.string : document.text.string(from: node.start + 1, to: node.end - 1)
-    }
-
-    package var string: String? { kind == .string ? text : nil }
+    package var string: String? { kind == .string ? document.string(at: index) : nil }
     package var integer: Int? { kind == .number ? Int(raw.string) : nil }
     package var double: Double? { kind == .number ? Double(raw.string) : nil }
     package var boolean: Bool? { kind == .boolean ? raw.count == 4 : nil }
@@ -95,22 +89,10 @@ package struct JSONValue: Sendable {
         }
     }
 
-    /// The last member of that name. Opening a cassette calls this for every key, so it reads the nodes directly.
+    /// The last member of that name.
     package subscript(name: String) -> JSONValue? {
-        let nodes = document.nodes
-        let length = name.utf8.count
-        let end = kind == .object ? nodes[index].next : 0
-        var found = 0
-        var at = index + 1
-        while at < end {
-            if nodes[at].hasEscapes {
-                if JSONValue(document: document, index: at).content.equals(name) { found = at + 1 }
-            } else if nodes[at].end - nodes[at].start - 2 == length, document.text.has(name, at: nodes[at].start + 1) {
-                found = at + 1
-            }
-            at = nodes[at + 1].next
-        }
-        return found == 0 ? nil : JSONValue(document: document, index: found)
+        guard let found = document.indexOfValue(named: name, inObjectAt: index) else { return nil }
+        return JSONValue(document: document, index: found)
     }
 
     /// Visits every key, string, number and literal inside, in the order of the text.
@@ -119,30 +101,6 @@ package struct JSONValue: Sendable {
             let token = JSONValue(document: document, index: at)
             if !token.isContainer { body(token) }
         }
-    }
-}
-
-/// The tokens of one JSON text in document order. Each node records where its subtree ends, so that it can be skipped.
-final class JSONDocument: @unchecked Sendable {
-    struct Node {
-        var start: Int
-        var end: Int
-        var next: Int
-        var kind: JSONValue.Kind
-        var hasEscapes: Bool
-    }
-
-    let text: Bytes
-    /// The nodes are never written after parsing, so threads can share them.
-    let nodes: UnsafeMutablePointer<Node>
-
-    init(text: Bytes, owning nodes: UnsafeMutablePointer<Node>) {
-        self.text = text
-        self.nodes = nodes
-    }
-
-    deinit {
-        free(nodes)
     }
 }
 

@@ -10,8 +10,8 @@ struct IssuedValues {
     init(_ interactions: [Interaction]) {
         self.interactions = interactions
         var uses: [Bytes: [(index: Int, use: LinkableValue)]] = [:]
-        for (index, interaction) in interactions.enumerated() {
-            for use in Self.uses(in: interaction.request) {
+        for (index, ownUses) in interactions.mapInParallel({ Self.uses(in: $0.request) }).enumerated() {
+            for use in ownUses {
                 // Only the first and the last use under each name are kept. They tell whether a value is used before or
                 // after a response.
                 let sameName = (uses[use.value] ?? []).indices.filter {
@@ -29,6 +29,8 @@ struct IssuedValues {
                 guard let response = part[index].response, index + 1 < interactions.count else { return [] }
                 return LinkableValue.all(in: response, url: part[index].request.url) { candidate in
                     uses[candidate.value]?.contains { $0.index > index && $0.use.hasSameMeaning(as: candidate) } == true
+                } mayMatter: { value in
+                    uses[value]?.contains { $0.index > index } == true
                 }
             }
         }

@@ -14,11 +14,13 @@ struct LinkableValue {
     let idKinds: Set<String>
 
     /// Shows each linkable value of a message to `change`, and puts in the values that it returns.
-    /// - Parameter inText: Gives further splices on a value that was not replaced whole.
+    /// - Parameters:
+    ///   - inText: Gives further splices on a value that was not replaced whole.
+    ///   - mayMatter: A quick test of the value alone. One that fails it is not shown.
     @discardableResult
     static func rewriting<Message: HTTPMessage>(
         _ message: Message, url: HTTPURL, _ change: (LinkableValue) -> Bytes?,
-        inText: (FieldValue) -> [Splice] = { _ in [] }
+        inText: (FieldValue) -> [Splice] = { _ in [] }, mayMatter: (Bytes) -> Bool = { _ in true }
     )
         -> Message?
     {
@@ -26,6 +28,7 @@ struct LinkableValue {
             guard LinkCriteria.isLinkable(leaf) else { return nil }
             func changed(_ part: FieldValue, isInner: Bool) -> Bytes? {
                 let value = Placeholder.withoutClaims(part.value)
+                guard mayMatter(value) else { return nil }
                 let idKinds =
                     value.count < LinkCriteria.shortest
                     ? LinkCriteria.idKinds(of: part, in: isInner ? leaf.value : url.text, url: url) : []
@@ -37,22 +40,27 @@ struct LinkableValue {
                 return leaf.splice(leaf.field.part == .cookie ? whole.cookieEncoded : whole)
             }
             guard !leaf.holdsDocument else { return nil }
-            let inner = collectSplices({ changed($0, isInner: true).map($0.splice) }) {
+            var splices = collectSplices({ changed($0, isInner: true).map($0.splice) }) {
                 leaf.forEachInner(paths: true, $0)
             }
-            let splices = (inner + inText(leaf)).filter { $0.keepsLength || !leaf.spelling.holdsUnknownBytes }
+            for splice in inText(leaf) { splices.append(splice) }
+            if leaf.spelling.holdsUnknownBytes { splices = splices.filter(\.keepsLength) }
             return splices.isEmpty ? nil : leaf.splice(leaf.value.applying(splices))
         }
     }
 
-    static func all(in message: some HTTPMessage, url: HTTPURL, where isWanted: (LinkableValue) -> Bool = { _ in true })
+    static func all(
+        in message: some HTTPMessage, url: HTTPURL, where isWanted: (LinkableValue) -> Bool = { _ in true },
+        mayMatter: (Bytes) -> Bool = { _ in true }
+    )
         -> [LinkableValue]
     {
         var all: [LinkableValue] = []
-        rewriting(message, url: url) {
-            if isWanted($0) { all.append($0) }
+        func collect(_ value: LinkableValue) -> Bytes? {
+            if isWanted(value) { all.append(value) }
             return nil
         }
+        rewriting(message, url: url, collect, mayMatter: mayMatter)
         return all
     }
 

@@ -35,4 +35,9 @@ extension Array {
         let others = parts.dropFirst().map { part in BackgroundWork { work(part) } }
         return [work(parts[0])] + others.map(\.result)
     }
+
+    /// Like `map`, on all cores if the array is large.
+    func mapInParallel<Output>(_ transform: @escaping (Element) -> Output) -> [Output] {
+        inParallel { $0.map(transform) }.flatMap { $0 }
+    }
 }
