@@ -40,8 +40,8 @@ struct RecordingMerge {
 
         redactor = Redactor(rules: rules, named: options.secrets)
         // A rule that is new to the file must reach the values that the file already holds.
-        for interaction in old where !rules[.redact].isEmpty && !interaction.isPinned { redactor.learn(interaction) }
-        for exchange in captured { redactor.learn(exchange.interaction) }
+        if !rules[.redact].isEmpty { redactor.learn(all: old.filter { !$0.isPinned }) }
+        redactor.learn(all: captured.map(\.interaction))
         clockRules = captured.splitIntoMessages.clockRules(under: rules, redactor: redactor)
         rules = rules + Rules(clockRules)
         cassette.rules =

@@ -22,19 +22,14 @@ struct BinaryHeader {
         return base.lowercased().hasSuffix(suffix) ? nil : base
     }
 
+    /// Whether what it holds is text, which a server may repeat as such.
+    var holdsText: Bool { decoded.count >= SecretScanner.shortest && decoded.isText && !decoded.hasControlBytes }
+
     /// The stand-in needs no padding, so that it is spelled the same by every client that sends it back.
     var shape: SecretShape { .base64(byteCount: max(12, (decoded.count + 2) / 3 * 3)) }
 }
 
 extension Redactor {
-    /// Learns what a secret binary header holds, because a server may repeat that as text.
-    func learn(binaryHeader leaf: FieldValue) {
-        guard let header = BinaryHeader(leaf), header.decoded.count >= SecretScanner.shortest, header.decoded.isText,
-            !header.decoded.hasControlBytes
-        else { return }
-        remember(header.decoded, name: header.baseName, field: leaf.field)
-    }
-
     /// The placeholder for the whole value of a secret field.
     func placeholder(of number: Int, in leaf: FieldValue) -> Bytes {
         guard let header = BinaryHeader(leaf) else { return placeholder(of: number) }

@@ -85,7 +85,7 @@ extension Redactor {
         let isKept = FieldRules.covers(fieldRules.keep, leaf.field)
         let local = localSecrets.isEmpty ? [] : localSecrets[leaf.field.folded] ?? []
         if let number = numbers[value],
-            !isKept && isSecret(leaf, fieldRules: fieldRules) || local.contains(value)
+            !isKept && finder.isSecret(leaf, fieldRules: fieldRules) || local.contains(value)
                 || !leaf.isNumber && wholeValueSecrets.contains(value)
         {
             return placeholder(of: number, in: leaf)
@@ -98,7 +98,7 @@ extension Redactor {
             numbers[value.slice(range)].map { Splice(range, with: placeholder(of: $0)) }
         }
         let inner = leaf.rewritingInner(adding: parts) { inner in
-            isSecret(inner, fieldRules: fieldRules.forInnerValues(of: leaf))
+            finder.isSecret(inner, fieldRules: fieldRules.forInnerValues(of: leaf))
                 ? numbers[inner.value].map { inner.splice(placeholder(of: $0)) } : nil
         }
         return scrub(inner ?? value, side: leaf.field.side)

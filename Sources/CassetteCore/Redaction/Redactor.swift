@@ -19,6 +19,7 @@ package final class Redactor {
 
     package private(set) var secrets: [Secret] = []
     let rules: Rules
+    let finder: SecretFinder
     private(set) var numbers: [Bytes: Int] = [:]
     private(set) var scanner: SecretScanner = SecretScanner()
     /// Whether some secret can be replaced only where it stands, because the scanner would not find it.
@@ -40,7 +41,6 @@ package final class Redactor {
     var newShapes: [String: SecretShape] = [:]
     /// The values in unknown binary formats that have not yet been searched for secrets.
     var unknownBytes: [Bytes] = []
-    var verdicts: [String: SecretNames.Verdict] = [:]
     private var numberedCount: Int = 0
     private var takenNames: Set<String> = []
     private var nextSuffix: [String: Int] = [:]
@@ -51,6 +51,7 @@ package final class Redactor {
 
     package init(rules: Rules, named: NamedSecrets = NamedSecrets()) {
         self.rules = rules
+        finder = SecretFinder(rules: rules)
         for (name, value) in named.values.sorted(by: { $0.key < $1.key }) {
             guard let number = remember(value, name: name, field: nil), secrets[number].placeholder == nil else {
                 continue
@@ -65,6 +66,7 @@ package final class Redactor {
     /// A redactor for another thread. It has only what `redact` needs.
     init(copying other: Redactor) {
         rules = other.rules
+        finder = SecretFinder(rules: rules)
         secrets = other.secrets
         numbers = other.numbers
         scanner = other.scanner
@@ -77,7 +79,7 @@ package final class Redactor {
 
     /// Runs all the steps in one call, for interactions that have no old file to agree with.
     package func learnAndRedact(_ interactions: [Interaction]) -> [Interaction] {
-        for interaction in interactions { learn(interaction) }
+        learn(all: interactions)
         number(around: interactions)
         return redact(all: interactions)
     }
@@ -176,7 +178,10 @@ package final class Redactor {
 extension HTTPMessage {
     var placeholderNames: Set<String> {
         var names: Set<String> = []
-        _ = containsText { text in
+        var searched = self
+        // Restoring the layout of stored JSON takes longer than seeing that it has no placeholder.
+        if case .json(let tokens, _) = body.storage, !Placeholder.occurs(in: tokens) { searched.body = Body() }
+        _ = searched.containsText { text in
             names.formUnion(Placeholder.all(in: text).map(\.name))
             return false
         }

@@ -26,7 +26,7 @@ enum SecretNames {
         "openaiorganization", "openaiproject", "anthropicorganizationid", "anthropicworkspaceid", "xgooguserproject",
     ]
     /// The keys that wrap a value and leave its name to the key outside, as in DynamoDB's `{"password": {"S": …}}`.
-    static let wrappers: Set<String> = [
+    static let wrappers: NameSet = [
         "value", "Value", "S", "SS", "B", "N", "stringValue", "StringValue", "string_value",
     ]
     /// The last words of names that mean a password, as in `db_pass`.

@@ -12,8 +12,8 @@ struct SecretPairs {
         ("type", "SecureString", "value", "secure_string"), ("type", "secret", "value", "secret"),
         ("policy", nil, "signature", "x-amz-signature"),
     ]
-    private static let knownNames: Set<String> = labelNames.union(valueNames).union(
-        signs.flatMap { [$0.field, $0.names] })
+    private static let knownNames: NameSet = NameSet(
+        labelNames.union(valueNames).union(signs.flatMap { [$0.field, $0.names] }))
     private static let lengths: ClosedRange<Int> = 3...15
 
     private var labels: [[FieldPath.Step]: String] = [:]

@@ -15,6 +15,8 @@ struct SecretScanner {
     /// Shorter values would be found by chance.
     static let shortest: Int = 8
 
+    private static let escapes: [DecodedLayer.Escape] = DecodedLayer.Escape.allCases
+
     private var patterns: PatternSet<(secret: Int, spelling: HitSpelling)> = PatternSet()
 
     var isEmpty: Bool { patterns.isEmpty }
@@ -50,7 +52,7 @@ struct SecretScanner {
             if let splice = replace(text, hit) { found.append(splice) }
         }
         guard depth > 0 else { return found }
-        for escape in DecodedLayer.Escape.allCases {
+        for escape in Self.escapes where text.find(escape.rawValue) != nil {
             guard let layer = DecodedLayer(text, escape: escape) else { continue }
             found += splices(in: layer.text, depth: depth - 1, replace: replace).map(layer.outer)
         }

@@ -80,15 +80,26 @@ extension Refresher {
         let (incoming, secondAnswers) = state.withLock { ($0.incoming, $0.secondAnswers) }
         let redactor = cassetteRedactor.result
         for (name, value) in links.issuedSecrets { redactor.adopt(name, for: value) }
-        for (index, attempt) in attempts {
-            let request = recorded[index].request
-            if let request = incoming[index] { redactor.learn(Interaction(request: request, response: nil)) }
+        func liveExchanges(_ index: Int, _ attempt: VerificationAttempt) -> [Interaction] {
             // The redactor has already learned from a body that is the recorded one.
             let first = attempt.hasRecordedBody ? attempt.live?.withoutResponseBody : attempt.live
-            for case let live? in [first, secondAnswers[index]] {
+            return [first, secondAnswers[index]].compactMap { $0 }
+        }
+        let findings = attempts.inParallel { [rules] part in
+            let finder = SecretFinder(rules: rules)
+            return part.map { index, attempt in
                 // Rules name the recorded URL. With a target the request went to another URL, so both are used.
-                redactor.learn(Interaction(request: live.request, response: nil))
-                redactor.learn(Interaction(request: request, response: live.response))
+                let lives = liveExchanges(index, attempt)
+                let requests = [incoming[index]].compactMap { $0 } + lives.map(\.request)
+                let searched =
+                    requests.map { Interaction(request: $0, response: nil) }
+                    + lives.map { Interaction(request: recorded[index].request, response: $0.response) }
+                return searched.flatMap(finder.findings)
+            }
+        }
+        for ((index, attempt), found) in zip(attempts, findings.joined()) {
+            redactor.learn(found)
+            for live in liveExchanges(index, attempt) {
                 let hasBody = live.response?.body.isEmpty == false
                 redactor.adopt(from: hasBody ? recorded[index] : recorded[index].withoutResponseBody, for: live)
             }

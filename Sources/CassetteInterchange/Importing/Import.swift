@@ -90,7 +90,7 @@ package struct Import {
         let rules = archive.rules + options.run.rules + Rules(neededRules.distinct(by: \.description))
         let redactor = Redactor(rules: options.inheritedRules + rules, named: options.run.secrets)
         // A login that is left out may have issued a token that the kept requests use.
-        for interaction in kept + unkept.map(\.withoutCookies) { redactor.learn(interaction) }
+        redactor.learn(all: kept + unkept.map(\.withoutCookies))
         redactor.number(around: kept)
         cassette = Cassette(
             rules: rules,

@@ -16,7 +16,7 @@ enum CassetteDiff {
         let oldPart = oldRaw.dropFirst(head).dropLast(tail)
         let newPart = newRaw.dropFirst(head).dropLast(tail)
         // Unchanged interactions are not shown, but they may reveal that a value is secret.
-        for interaction in oldRaw + newPart { redactor.learn(interaction) }
+        redactor.learn(all: oldRaw + newPart)
         redactor.number(around: oldRaw + newPart)
         let before = oldPart.map(redactor.redact)
         let after = newPart.map(redactor.redact)

@@ -30,7 +30,7 @@ package func mergeFiles(base: String, ours: String, theirs: String, copiesOf ori
     try Disk.write(try MergedText.text(of: merge, like: sides.ours), to: ours)
     guard merge.hasConflict else { return true }
     let redactor = Redactor(rules: rules + merge.rules, named: secrets)
-    for interaction in [sides.base, sides.ours, sides.theirs].flatMap(\.interactions) { redactor.learn(interaction) }
+    redactor.learn(all: [sides.base, sides.ours, sides.theirs].flatMap(\.interactions))
     redactor.number()
     for case .conflict(let ours, let theirs, let reason) in merge.parts {
         let title = (ours ?? theirs).map { redactor.redact($0.request).title } ?? ""

@@ -70,11 +70,27 @@ private let secret = "Qv7mKx29LpZt4Rw8Nc3b"
         #expect(try fixture.client().failure("POST /a", type, Bytes(recorded + further)).includes("request.body"))
     }
 
-    @Test func aSecretInAKeyReplays() throws {
+    @Test(arguments: [Mode.replay, .learn, .recordMissing, .check, .refresh])
+    func aSecretInAKeyFindsItsRecording(mode: Mode) throws {
         let fixture = try CassetteFixture()
         let body: Bytes = "{\"\(secret)\":1}"
-        try fixture.run(.record, FakeAPI { _ in .json("{}") }) { try $0.send("POST /a", ["X-Api-Key": secret], body) }
-        #expect(try fixture.client().failure("POST /a", ["X-Api-Key": secret], body) == "answered")
+        let api = FakeAPI { _ in .json("{}") }
+        try fixture.run(.record, api) { try $0.send("GET /a", ["X-Api-Key": secret], body) }
+        let before = fixture.text
+
+        let report = try fixture.run(mode, api) { try $0.send("GET /a", ["X-Api-Key": secret], body) }
+
+        #expect(report.problems == [])
+        #expect(fixture.text == before)
+        #expect(api.requests.map(\.body.bytes) == (mode == .check || mode == .refresh ? [body, body] : [body]))
+    }
+
+    @Test func learningOnAllCoresNumbersTheSecretsInTheirOrder() throws {
+        let interactions = try (0..<1200).map { number in
+            try exchange("GET /\(number)", gives: .json("{\"token\":\"\(secret)\(1000 + number % 700)\"}"))
+        }
+        let tokens = Redactor(rules: Rules()).learnAndRedact(interactions).map { $0.response?["token"] }
+        #expect(tokens == (0..<1200).map { $0 % 700 == 0 ? "REDACTED_TOKEN" : "REDACTED_TOKEN_\($0 % 700 + 1)" })
     }
 
     @Test func textThatReadsAsAProtobufMessageIsStillSearched() throws {

@@ -1,0 +1,171 @@
+/// Searches interactions for secrets. What it finds in one never depends on another, so each thread can have a finder.
+final class SecretFinder {
+    typealias FieldRules = Redactor.FieldRules
+
+    enum Finding {
+        /// A secret that is a part of a value. It has no field if it is in a note.
+        case secret(Bytes, name: String, field: FieldPath?)
+        /// A value that is secret as a whole, with the field that is or holds it.
+        case wholeValue(FieldValue, name: String, field: FieldPath, isDoubtful: Bool)
+        /// A value that is secret in its field, although the field's own name does not say so.
+        case local(FieldValue, name: String, isDoubtful: Bool)
+        /// A secret in the joined events of a stream.
+        case acrossEvents(Bytes, name: String, field: FieldPath)
+        /// The passwords of a request that are too short or too plain to be searched for, and its response.
+        case passwords([Bytes], HTTPResponse)
+        /// A value under a `keep` rule.
+        case kept(Bytes)
+        case unknownBytes(Bytes)
+    }
+
+    private let rules: Rules
+    private var verdicts: [String: SecretNames.Verdict] = [:]
+    private var found: [Finding] = []
+
+    init(rules: Rules) {
+        self.rules = rules
+    }
+
+    /// The findings of each interaction, which are searched on all cores.
+    static func findings(inEach interactions: [Interaction], rules: Rules) -> [[Finding]] {
+        interactions.inParallel { $0.map(SecretFinder(rules: rules).findings) }.flatMap { $0 }
+    }
+
+    func findings(in untyped: Interaction) -> [Finding] {
+        defer { found = [] }
+        let interaction = rules.typed(untyped)
+        let fieldRules = FieldRules(rules, for: interaction.request)
+        let passwords = search(interaction.request, fieldRules: fieldRules)
+        SecretPatterns.forEachWebhookSecret(in: interaction.request.url.path) {
+            found.append(.secret($0, name: $1, field: FieldPath(.request, .path)))
+        }
+        if let response = interaction.response {
+            search(response, fieldRules: fieldRules)
+            if !passwords.isEmpty { found.append(.passwords(passwords, response)) }
+            for joined in JoinedEvents.all(in: response) where !fieldRules.keep.covers(joined.field) {
+                SecretPatterns.forEach(in: joined.text) {
+                    found.append(.acrossEvents($0, name: $1, field: joined.field))
+                }
+            }
+        }
+        if let note = interaction.note {
+            SecretPatterns.forEach(in: Bytes(note)) { found.append(.secret($0, name: $1, field: nil)) }
+        }
+        return found
+    }
+
+    /// Whether a field's whole value is secret, by a rule or by its name.
+    func isSecret(_ leaf: FieldValue, fieldRules: FieldRules?) -> Bool {
+        if let fieldRules, FieldRules.covers(fieldRules.redact, leaf.field) {
+            return !leaf.isLiteral || leaf.isNumber
+        }
+        guard let name = Self.name(of: leaf) else { return false }
+        guard !leaf.isLiteral else { return leaf.isNumber && SecretNames.isSentPassword(leaf.field) }
+        return SecretNames.isSecret(leaf, name: name, verdict: verdict(forName: name))
+    }
+
+    /// Returns the name to judge a value by. In `"access_token": {"value": …}` that is the outer key.
+    private static func name(of leaf: FieldValue) -> String? {
+        let name = leaf.field.name
+        let isWrapped = leaf.field.steps.count > 1 && name.map(SecretNames.wrappers.contains) == true
+        return isWrapped || SecretNames.isPartOfSentPassword(leaf.field)
+            ? leaf.field.keys.dropLast().last ?? name : name
+    }
+
+    private func verdict(forName name: String) -> SecretNames.Verdict {
+        if let known = verdicts[name] { return known }
+        let verdict = SecretNames.verdict(forName: name)
+        if verdicts.count < 10_000 { verdicts[name] = verdict }
+        return verdict
+    }
+
+    /// - Returns: The passwords that the message sends, if they are too short or too plain to be searched for.
+    @discardableResult
+    private func search<Message: HTTPMessage>(_ message: Message, fieldRules: FieldRules) -> [Bytes] {
+        var pairs = SecretPairs()
+        var passwords: [Bytes] = []
+        /// The field of a string that is secret by its name and holds a document. Each text in it is replaced, so
+        /// that a client can still parse it.
+        var secretDocument: FieldPath?
+        _ = message.rewritingFieldValues(withLiterals: Message.side == .request || !fieldRules.redact.isEmpty) { leaf in
+            if leaf.spelling.holdsUnknownBytes { found.append(.unknownBytes(leaf.value)) }
+            if FieldRules.covers(fieldRules.keep, leaf.field) {
+                found.append(.kept(leaf.value))
+            } else if isSecret(leaf, fieldRules: fieldRules) {
+                guard !leaf.holdsDocument || fieldRules.redact.covers(leaf.field) else {
+                    secretDocument = secretDocument.flatMap { $0.holds(leaf.field) ? $0 : nil } ?? leaf.field
+                    return nil
+                }
+                take(leaf, at: leaf.field, fieldRules: fieldRules)
+                if leaf.field.part == .header { passwords += takeParts(ofCredential: leaf) }
+                if let header = BinaryHeader(leaf), header.holdsText {
+                    found.append(.secret(header.decoded, name: header.baseName, field: leaf.field))
+                }
+                if SecretNames.isSentPassword(leaf.field) { passwords.append(leaf.value) }
+                return leaf.unchanged
+            } else if !leaf.isLiteral, !leaf.holdsDocument {
+                if secretDocument?.holds(leaf.field) == true {
+                    let isDoubtful = !SecretNames.hasRandomPart(leaf.value)
+                    found.append(.local(leaf, name: leaf.field.name ?? "", isDoubtful: isDoubtful))
+                }
+                pairs.add(leaf)
+                search(inside: leaf, fieldRules: fieldRules)
+            }
+            return nil
+        }
+        for (leaf, name) in pairs.labelledValues
+        where SecretNames.isSecret(leaf, name: name, verdict: verdict(forName: name)) {
+            let isDoubtful = SecretNames.isDoubtful(leaf, name: name, verdict: verdict(forName: name))
+            found.append(.local(leaf, name: name, isDoubtful: isDoubtful))
+        }
+        return passwords.filter { $0.count < SecretScanner.shortest || SecretNames.isCommonWord($0) }
+    }
+
+    private func take(_ leaf: FieldValue, at field: FieldPath, fieldRules: FieldRules) {
+        guard !(leaf.isNumber && leaf.raw == "0") else { return }
+        let name = Self.name(of: leaf) ?? leaf.field.part.rawValue
+        let isDoubtful =
+            !FieldRules.covers(fieldRules.redact, field)
+            && SecretNames.isDoubtful(leaf, name: name, verdict: verdict(forName: name))
+        found.append(.wholeValue(leaf, name: name, field: field, isDoubtful: isDoubtful))
+    }
+
+    /// Finds the secrets that are only a part of a value.
+    private func search(inside leaf: FieldValue, fieldRules: FieldRules) {
+        if !fieldRules.redact.isEmpty { takeParts(of: leaf, namedBy: fieldRules.redact) }
+        let innerRules = fieldRules.forInnerValues(of: leaf)
+        leaf.forEachInner { inner in
+            if isSecret(inner, fieldRules: innerRules) { take(inner, at: leaf.field, fieldRules: fieldRules) }
+        }
+        guard leaf.raw.count >= 15 else { return }
+        SecretPatterns.forEach(in: leaf.value) { found.append(.secret($0, name: $1, field: leaf.field)) }
+    }
+
+    private func takeParts(of leaf: FieldValue, namedBy redact: FieldSet) {
+        let value = leaf.value
+        for part in redact.ranges(in: value, of: leaf.field).map(value.slice) where !Placeholder.occurs(in: part) {
+            found.append(.secret(part, name: leaf.field.name ?? leaf.field.part.rawValue, field: leaf.field))
+        }
+    }
+
+    /// Takes the parts of a credential, because servers echo the password of Basic, or the value in `Token token="…"`.
+    /// Some keys are sent as the user name.
+    /// - Returns: The password, if there is one.
+    private func takeParts(ofCredential leaf: FieldValue) -> [Bytes] {
+        var passwords: [Bytes] = []
+        if let pair = leaf.value.base64Decoded, pair.isUTF8, let colon = pair.find(.colon) {
+            let secret = colon + 1 < pair.count ? pair.slice(from: colon + 1) : pair.slice(0..<colon)
+            if secret.count >= 4 {
+                found.append(.secret(secret, name: "PASSWORD", field: leaf.field))
+                passwords.append(secret)
+            }
+        }
+        for part in leaf.value.ranges(separatedBy: .comma).map(leaf.value.slice) {
+            guard let (name, quoted) = part.trimmed.string.cut(at: .equals), verdict(forName: name) != .plain,
+                case let value = Bytes(quoted).replacingAll("\"", with: ""), value.count >= SecretScanner.shortest
+            else { continue }
+            found.append(.secret(value, name: name, field: leaf.field))
+        }
+        return passwords
+    }
+}
