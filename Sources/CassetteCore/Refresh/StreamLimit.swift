@@ -14,8 +14,8 @@ struct StreamLimit {
     /// - Parameter silenceMilliseconds: How long the stream may go without an event.
     init(recorded: HTTPResponse?, silenceMilliseconds: Int) {
         let headers = recorded?.headers ?? Headers()
-        let chunks =
-            recorded.flatMap { $0.body.chunks ?? EventSplitter.body($0.body.bytes, headers: headers).chunks } ?? []
+        let text = headers.isStream ? recorded?.body.bytes : nil
+        let chunks = recorded?.body.chunks ?? text.flatMap { EventSplitter.body($0, headers: headers).chunks } ?? []
         self.headers = headers
         self.silenceMilliseconds = silenceMilliseconds
         recordedCount = chunks.count { Self.isEvent($0, headers: headers) }

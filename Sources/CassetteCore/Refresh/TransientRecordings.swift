@@ -32,13 +32,14 @@ struct TransientRecordings {
 
     /// Finds the requests that were recorded several times with differing responses, as in polling.
     private mutating func findPolls(in interactions: [Interaction], rules: Rules, redactor: Redactor) {
-        let groups = Dictionary(grouping: interactions.indices) { index in
+        let identities = interactions.mapInParallel { interaction in
             // Conversations that open alike are told apart by what the client says in them.
-            let request = interactions[index].request
+            let request = interaction.request
             return ([request] + request.messages.map { $0.asRequest(in: request) }).map {
                 RequestIdentity($0, rules: rules)
             }
         }
+        let groups = Dictionary(grouping: interactions.indices) { identities[$0] }
         for indices in groups.values where indices.count > 1 {
             let answers = indices.map { redactor.redact(interactions[$0]) }
             guard answers.contains(where: { !Comparison(old: answers[0], new: $0, rules: rules).differences.isEmpty })
