@@ -17,7 +17,6 @@ package enum Disk {
         var blockSize = max(Int(status.st_size), 1 << 16)
         while true {
             let block = try [UInt8](unsafeUninitializedCapacity: blockSize) { buffer, count in
-                preferHugePages(for: UnsafeMutableRawBufferPointer(buffer))
                 repeat { count = systemRead(file, buffer.baseAddress, blockSize) } while count < 0 && errno == EINTR
                 guard count < 0 else { return }
                 count = 0
@@ -138,14 +137,4 @@ package enum Disk {
 /// Inside `Disk`, the name `read` means its own method.
 private func systemRead(_ file: Int32, _ buffer: UnsafeMutableRawPointer?, _ count: Int) -> Int {
     read(file, buffer, count)
-}
-
-/// Filling a large buffer takes about half as long if the system gives it few large pages.
-private func preferHugePages(for buffer: UnsafeMutableRawBufferPointer) {
-    #if os(Linux)
-        let pageSize = 2 << 20
-        let padding = -Int(bitPattern: buffer.baseAddress) & (pageSize - 1)
-        guard let base = buffer.baseAddress, buffer.count >= padding + pageSize else { return }
-        madvise(base + padding, buffer.count - padding, MADV_HUGEPAGE)
-    #endif
 }
