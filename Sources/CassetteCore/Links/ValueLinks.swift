@@ -14,6 +14,9 @@ struct ValueLinks {
     /// What the recording answers, in the terms of this run's client.
     var toCurrent: Substitution = Substitution()
 
+    /// Whether `liveValue` knows any value.
+    var hasLiveValues: Bool { !byRecordedValue.isEmpty }
+
     mutating func link(_ recorded: LinkableValue, to current: LiveValue) {
         byRecordedValue[recorded.value, default: []].removeAll { $0.recorded.idKinds == recorded.idKinds }
         byRecordedValue[recorded.value, default: []].append((recorded, current))

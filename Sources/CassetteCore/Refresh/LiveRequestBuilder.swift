@@ -73,10 +73,11 @@ struct LiveRequestBuilder {
             do { return try body() } catch { notVerified = notVerified?.isSkip == true ? notVerified : error }
             return nil
         }
-        let linked = LinkableValue.rewriting(request, url: request.url) { use in
+        func current(_ use: LinkableValue) -> Bytes? {
             Placeholder.occurs(in: use.value)
                 ? nil : attempt { () throws(NotVerified) in try live(use, for: request.url, links: links) }
         }
+        let linked = links.hasLiveValues ? LinkableValue.rewriting(request, url: request.url, current) : nil
         let filled = (linked ?? request).rewritingFieldValues { leaf in
             let splices = Placeholder.all(in: leaf.value).compactMap { placeholder in
                 attempt { () throws(NotVerified) in try secret(placeholder.name, for: request.url, links: links) }

@@ -35,7 +35,7 @@ extension Refresher {
         let baseline = hasModels ? modelChecks.learned() : recorded
         let sent = Set(attempts.filter { $0.value.live != nil }.map(\.key))
         let transient = TransientRecordings(baseline, rules: rules, redactor: redactor, wasSent: sent.contains)
-        let followedURLs = FollowedURLs(recorded)
+        lazy var followedURLs = FollowedURLs(recorded)
         result.entries.reserveCapacity(attempts.count)
         for (index, attempt) in attempts {
             // Most answers have not changed, and then their bodies need not be redacted or compared.
