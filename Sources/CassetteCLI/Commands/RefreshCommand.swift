@@ -10,7 +10,7 @@ extension Option {
     fileprivate static let jobs: Option = Option(
         name: "--jobs", short: "-j", value: "N",
         help:
-            "How many cassettes to refresh at once. Default: 4. No host gets more than \(PerHostLimitedUpstream.limit) requests at a time. With 1, every request waits for the one before."
+            "How many cassettes to refresh at once. Default: 4. No host gets more than \(PerHostLimitedUpstream.limit) requests at a time."
     )
 }
 
@@ -51,8 +51,8 @@ private func runRefresh(_ arguments: Arguments) throws -> ExitStatus {
             .couldNotRun, "there is no cassette in \(arguments.paths.joined(separator: ", ")), so nothing was verified")
     }
 
-    let run = RefreshRun(options: options, learns: arguments.has(.learn), writes: !arguments.has(.check), jobs: jobs)
-    var report = Report(refreshing: try run.results(for: paths))
+    let run = RefreshRun(options: options, learns: arguments.has(.learn), writes: !arguments.has(.check))
+    var report = Report(refreshing: try run.results(for: paths, jobs: jobs))
     report.failOn = arguments.failOn(default: .breaking)
     Console.print(arguments.format.render(report))
     if report.total(.unverified) == 0, !report.isVerified { Console.note("nothing was verified") }

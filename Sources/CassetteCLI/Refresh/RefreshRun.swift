@@ -5,10 +5,9 @@ struct RefreshRun: Sendable {
     let options: RunOptions
     let learns: Bool
     let writes: Bool
-    let jobs: Int
 
     /// The results, in the order of `paths`.
-    func results(for paths: [String]) throws -> [Report.File] {
+    func results(for paths: [String], jobs: Int) throws -> [Report.File] {
         let progress = RefreshProgress(cassetteCount: paths.count)
         let waiting = Locked(paths.indices[...])
         let done = Locked([Int: Outcome]())
@@ -39,7 +38,7 @@ struct RefreshRun: Sendable {
     private func refresh(_ path: String, progress: RefreshProgress) -> Outcome {
         do {
             let refresher = Refresher(try .load(path), options: options)
-            refresher.verifyAll(twice: learns, overlapsReads: jobs > 1, progress: progress.handledRequest)
+            refresher.verifyAll(twice: learns, progress: progress.handledRequest)
             return refresher.foundNothing
                 ? Outcome(undecided: refresher) : Outcome(result: finish(refresher, progress: progress))
         } catch {

@@ -39,24 +39,12 @@ package final class Refresher: Sendable {
         }
     }
 
-    /// Sends every recorded request that may be sent. They go in order, since each may need a value from the one before.
-    /// - Parameters:
-    ///   - twice: Sends the safe ones again, to learn which fields differ on every call.
-    ///   - overlapsReads: Whether a very long series of reads that nothing depends on is sent several at a time.
-    package func verifyAll(twice: Bool = false, overlapsReads: Bool = false, progress: @escaping () -> Void = {}) {
-        let interactions = file.cassette.interactions
-        func isIndependent(_ index: Int) -> Bool {
-            overlapsReads && issued.byInteraction[index].isEmpty && ResendPolicy.isSafe(interactions[index].request)
-        }
-        var rest = interactions.indices
-        while let first = rest.first {
-            let reads = rest.prefix(while: isIndependent)
-            let series = reads.isEmpty ? [first] : Array(reads)
-            _ = series.mapInParallel { [self] index in
-                verify(index, incoming: nil, clientOrigin: nil)
-                progress()
-            }
-            rest = rest.dropFirst(series.count)
+    /// Sends every recorded request that may be sent, one at a time, since each may need a value from the one before.
+    /// - Parameter twice: Sends the safe ones again, to learn which fields differ on every call.
+    package func verifyAll(twice: Bool = false, progress: () -> Void = {}) {
+        for index in file.cassette.interactions.indices {
+            verify(index, incoming: nil, clientOrigin: nil)
+            progress()
         }
         guard twice else { return }
         // This is long enough for a clock that counts in seconds to move.

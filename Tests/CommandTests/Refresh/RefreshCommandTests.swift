@@ -79,36 +79,6 @@ import Testing
         #expect(state.withLock { $0.most } == 2)
     }
 
-    @Test(.enabled(if: sysconf(Int32(_SC_NPROCESSORS_ONLN)) > 1), arguments: [(jobs: 1, most: 1), (jobs: 4, most: 2)])
-    func onlyALongSeriesOfIndependentReadsOverlaps(jobs: Int, most: Int) throws {
-        let state = Locked((active: 0, most: 0, paths: [String]()))
-        let origin = try Origin { request in
-            let path = request.url.path.string
-            state.signal { $0 = ($0.active + 1, max($0.most, $0.active + 1), $0.paths + [path]) }
-            if path == "/0" { state.wait(milliseconds: 60_000) { $0.most >= most } }
-            state.withLock { $0.active -= 1 }
-            return .json(path == "/issue" ? #"{"cursor":"live-cursor-2"}"# : "{}")
-        }
-        let reads = (0..<1000).map { ("GET", "/\($0)") }
-        let lines = [("GET", "/issue"), ("GET", "/old-cursor-1")] + reads + [("POST", "/write"), ("GET", "/last")]
-        let interactions = try lines.map { method, path in
-            Interaction(
-                request: HTTPRequest(method: method, url: try #require(HTTPURL(origin.url + path))),
-                response: .json(path == "/issue" ? #"{"cursor":"old-cursor-1"}"# : "{}"))
-        }
-        try CassetteFile.overwrite(folder["c.json"], with: Cassette(interactions: interactions))
-
-        let result = try folder.cassette("refresh", "c.json", "--resend", "POST /write", "--jobs", "\(jobs)")
-
-        let seen = state.withLock { $0 }
-        #expect(result.status == 0)
-        #expect(seen.most == most)
-        #expect(seen.paths.first == "/issue")
-        #expect(Set(seen.paths.dropFirst().dropLast(2)) == Set(["/live-cursor-2"] + reads.map(\.1)))
-        #expect(seen.paths.suffix(2) == ["/write", "/last"])
-        #expect(seen.paths.count == lines.count)
-    }
-
     @Test func anInterruptLeavesEveryFileWhole() throws {
         let origin = try Origin(raw: { request, wire in
             request.url.path == "/a" ? wire.write(HTTPResponse.json("[2]").wire()) : wire.readToEnd() == "never"
