@@ -183,4 +183,33 @@ func exchange(_ line: String, _ headers: Headers = [:], _ body: Bytes = "", give
             }
         }
     }
+
+    @Test func linkedIDsFindTheirCassettesFromSeveralThreads() throws {
+        let folder = try Folder()
+        let type: Headers = ["Content-Type": "application/json"]
+        let paths = try (0..<3).map { number in
+            let interactions = [
+                try exchange("POST /t\(number)", type, #"{"id":"recorded-id-1"}"#, gives: .json("{}")),
+                try exchange("GET /t\(number)/recorded-id-1", gives: .json("{}")),
+            ]
+            let path = folder["\(number).json"]
+            try CassetteFile.overwrite(
+                path, with: Cassette(rules: rules([.ignore: "request.body.id"]), interactions: interactions))
+            return path
+        }
+        let engine = try Engine(paths: paths, options: RunOptions())
+        for number in 0..<3 { try Client(engine).send("POST /t\(number)", type, "{\"id\":\"current-id-\(number)\"}") }
+
+        let finishedCount = Locked(0)
+        for _ in 0..<4 {
+            try startThread {
+                for round in 0..<600 { _ = Client(engine).failure("GET /t\(round % 3)/current-id-\(round % 3)") }
+                finishedCount.signal { $0 += 1 }
+            }
+        }
+        finishedCount.wait { $0 == 4 }
+
+        #expect(engine.misses.count == 0)
+        #expect(engine.cassettes.unplayed == [])
+    }
 }

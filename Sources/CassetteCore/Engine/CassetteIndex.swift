@@ -35,29 +35,35 @@ final class CassetteIndex: Sendable {
     /// Shows `take` each cassette that may answer, the likeliest first, until it returns a result.
     /// - Parameter isUnplayed: Whether only recordings that have not been played are wanted.
     func first<Result>(for request: HTTPRequest, isUnplayed: Bool, _ take: (OpenCassette) -> Result?) -> Result? {
+        guard let (position, result) = search(for: request, isUnplayed: isUnplayed, take) else { return nil }
+        // The search has let go of the list by now, so appending does not copy it.
+        noteAnswer(from: position)
+        return result
+    }
+
+    private func search<Result>(for request: HTTPRequest, isUnplayed: Bool, _ take: (OpenCassette) -> Result?) -> (
+        position: Int, result: Result
+    )? {
         var asked: Set<Int> = []
-        func ask(_ positions: some Sequence<Int>) -> Result? {
+        func ask(_ positions: some Sequence<Int>) -> (position: Int, result: Result)? {
             for position in positions where asked.insert(position).inserted {
-                guard let result = take(all[position]) else { continue }
-                noteAnswer(from: position)
-                return result
+                if let result = take(all[position]) { return (position, result) }
             }
             return nil
         }
         for key in Self.keys(of: request) {
             let list = isUnplayed ? unplayedPlaces(under: key) : places[key]?[...] ?? []
-            if let result = ask(list.lazy.map(\.cassette)) { return result }
+            if let found = ask(list.lazy.map(\.cassette)) { return found }
         }
         // A path that some cassette has as it is, hardly ever holds a linked value. So only a few are asked then.
         let isKnownRoute = places[RequestMatcher.route(of: request)] != nil
-        // The list is read one element at a time, because a copy of it would make each append copy it all.
-        let answered = (0..<state.withLock { $0.answered.count }).reversed().prefix(
-            isKnownRoute ? Self.recentLimit : .max
-        )
-        .lazy.compactMap { [state] place in state.withLock { $0.answered.dropFirst(place).first } }
-        return ask(answered.filter { self.all[$0].hasLinks }) ?? ask(withWildcards)
+        let answered = state.withLock { $0.answered }
+        return ask(
+            answered.reversed().prefix(isKnownRoute ? Self.recentLimit : .max).lazy.filter { self.all[$0].hasLinks })
+            ?? ask(withWildcards)
     }
 
+    /// Repeats are dropped from time to time, so that the list does not grow with the number of requests.
     private func noteAnswer(from position: Int) {
         state.withLock { state in
             if state.answered.last != position { state.answered.append(position) }
