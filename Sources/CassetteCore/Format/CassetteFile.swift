@@ -56,7 +56,8 @@ package struct CassetteFile: Sendable {
     /// Changes a cassette under a lock. It reads the file as it is now, passes it to `change`, and writes the result.
     ///
     /// A file that does not load is never overwritten. Nothing is written if `change` returns nil or the same text.
-    /// - Parameter lastRead: It is not loaded again if the file is still the same.
+    /// - Parameter lastRead: It is not loaded again if its text is still the same. A change to its side files or its
+    ///   inherited rules is then not seen.
     /// - Returns: Whether the file was written.
     @discardableResult
     package static func update(

@@ -170,7 +170,7 @@ final class Recorder: ModeHandler {
     private func save(_ all: [CapturedExchange], report: inout RunReport) throws {
         var done: RecordingMerge?
         let readRequests = state.withLock { $0.readRequests }
-        let wrote = try CassetteFile.update(file.path, lastRead: file) { current in
+        let wrote = try CassetteFile.update(file.path) { current in
             let merge = RecordingMerge(
                 all, into: current, options: options, onlyAppends: recordsOnlyMissing,
                 keeping: readRequests)

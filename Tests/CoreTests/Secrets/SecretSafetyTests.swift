@@ -113,4 +113,13 @@ import Testing
         let warnings = report.notes.filter { $0.hasPrefix("warning") }
         #expect(warnings.map { $0.includes(warning ?? "") } == (warning == nil ? [] : [true]))
     }
+
+    @Test func aRuleThatIsAddedDuringARecordingHoldsForItsSave() throws {
+        let fixture = try CassetteFixture([exchange("GET /old", gives: .json("{}"))])
+        try fixture.run(.record, FakeAPI { _ in .json(#"{"holder":"Holder 1234"}"#) }) {
+            try $0.send("GET /a")
+            try fixture.folder.write(".cassette.json", #"{"redact": ["response.body.holder"]}"#)
+        }
+        #expect(fixture.interactions.map { $0.response?["holder"] } == ["REDACTED_HOLDER"])
+    }
 }
