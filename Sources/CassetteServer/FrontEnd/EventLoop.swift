@@ -19,11 +19,15 @@ final class EventLoop: Sendable {
 
     /// Serves the client, and blocks until its own thread has something to do.
     func serve(_ client: PolledClient) -> PolledClient.Handover {
+        // On Darwin, no flag keeps `send` from waiting on a socket that blocks.
+        client.socket.setBlocking(false)
+        defer { client.socket.setBlocking(true) }
         let isAccepted = state.withLock { state in
             guard let wakeUp = state.wakeUp ?? start() else { return false }
             state.wakeUp = wakeUp
+            guard !state.arriving.isEmpty || wakeUp.write("!") else { return false }
             state.arriving.append(client)
-            return state.arriving.count > 1 || wakeUp.write("!")
+            return true
         }
         return isAccepted ? client.waitForHandover() : .received(Bytes())
     }
