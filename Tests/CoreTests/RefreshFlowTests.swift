@@ -165,4 +165,12 @@ import Testing
         }
         #expect(api.requests.map { $0.headers["Authorization"] } == ["Bearer abc12345678"])
     }
+
+    @Test func aLongSeriesOfReadsKeepsItsOrder() throws {
+        let lines = (0..<1200).map { "GET /\($0)" }
+        let fixture = try CassetteFixture(lines.map { try exchange($0, gives: .json("{}")) })
+        let api = FakeAPI { _ in .json("{}") }
+        try fixture.refresh(api)
+        #expect(api.lines == lines)
+    }
 }
