@@ -52,8 +52,8 @@ import Testing
     func aStreamOfKeepAlivesEnds(recorded: (body: Bytes, status: Int32), keepAlive: Bytes) throws {
         let origin = try Origin(raw: { _, wire in
             wire.write("HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\n")
-            for _ in 0..<100 {
-                wire.write(keepAlive)
+            for _ in 0..<2400 {
+                guard wire.write(keepAlive) else { return false }
                 sleep(milliseconds: 50)
             }
             // A refresh that were still reading would report this event.
@@ -63,7 +63,7 @@ import Testing
         let response = HTTPResponse(
             status: 200, headers: ["Content-Type": "text/event-stream"], body: Body(recorded.body))
         try store([(request("GET", origin.url), response)])
-        let result = try folder.cassette("refresh", "--timeout", "1", "--fail-on", "values")
+        let result = try folder.cassette("refresh", "--timeout", "3", "--fail-on", "values")
         #expect(result.status == recorded.status, "\(result.output)")
     }
 

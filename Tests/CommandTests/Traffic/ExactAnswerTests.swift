@@ -112,12 +112,19 @@ import Testing
     }
 
     @Test func aSlowBodyKeepsItsPieces() throws {
+        let hasFirstPiece = Locked(false)
         let origin = try Origin(raw: { _, connection in
             connection.write("HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: 5\r\n\r\n[1")
+            hasFirstPiece.wait(milliseconds: 120_000) { $0 }
             sleep(milliseconds: 1500)
             return connection.write(",2]")
         })
-        try recordAndReplay(origin, flags: ["--timing"]) { server throws in #expect(try server.get("/a") == "[1,2]") }
+        try recordAndReplay(origin, flags: ["--timing"]) { server in
+            let connection = try open("GET /a", on: server)
+            #expect(connection.read(through: "\r\n\r\n[1") != nil)
+            hasFirstPiece.signal { $0 = true }
+            #expect(connection.read(through: "]") == ",2]")
+        }
         let stored = try #require(CassetteFile.load(folder["c.json"]).cassette.interactions.first)
         #expect(stored.pace.map(\.byteCount) == [2, 3])
         #expect(try folder.read("c.json").includes(#""json": ["#))

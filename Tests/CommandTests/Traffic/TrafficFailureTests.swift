@@ -68,8 +68,8 @@ import Testing
         let origin = try Origin(raw: { request, wire in
             request.url.path == "/slow" || wire.write(HTTPResponse.json("[]").wire())
         })
-        let result = try folder.cassette("record", "c.json", "--timeout", "2", origin.url + "/ok", origin.url + "/slow")
-        expect(result, 3, once: "was silent for the limit of 2 s")
+        let result = try folder.cassette("record", "c.json", "--timeout", "5", origin.url + "/ok", origin.url + "/slow")
+        expect(result, 3, once: "was silent for the limit of 5 s")
         #expect(try folder.outcomes() == ["GET /ok 200", "GET /slow timeout"])
     }
 

@@ -10,7 +10,7 @@ private final class LoadingClient: NSObject, URLProtocolClient, @unchecked Senda
 
     private var events: [String] = []
 
-    /// Runs a request until its response has ended, or until `deadline`.
+    /// Runs a request until its response has ended, or until it has been stopped.
     /// - Parameter stopsAfterRedirect: How many turns of the run loop after a redirect the load is stopped.
     static func load(
         _ address: String, in replay: ReplaySession, mode: RunLoop.Mode = .default, stopsAfterRedirect: Int? = nil
@@ -30,13 +30,15 @@ private final class LoadingClient: NSObject, URLProtocolClient, @unchecked Senda
                 task.withLock { $0 = made }
                 made.start()
             }
-            // A stopped load has no last event to wait for, so it is watched until well after the redirect's delay.
-            let deadline = Date(timeIntervalSinceNow: stopsAfterRedirect == nil ? 120 : 2)
+            var deadline = Date(timeIntervalSinceNow: Double(patientSeconds))
             var turnsSinceRedirect = 0
             while client.events.last != "end", Date() < deadline {
                 _ = runLoop.run(mode: mode, before: Date(timeIntervalSinceNow: 0.005))
                 if !client.events.isEmpty { turnsSinceRedirect += 1 }
-                if turnsSinceRedirect == stopsAfterRedirect { task.withLock { $0 }?.stop() }
+                guard turnsSinceRedirect == stopsAfterRedirect else { continue }
+                task.withLock { $0 }?.stop()
+                // A stopped load has no last event to wait for, so it is watched until well after the redirect's delay.
+                deadline = Date(timeIntervalSinceNow: 2)
             }
             return withExtendedLifetime(loader) { client.events }
         }

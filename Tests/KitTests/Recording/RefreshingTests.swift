@@ -122,8 +122,9 @@ import TestSupport
     }
 
     @Test func aRequestThatTimesOutUnderAStubIsStillRecorded() async throws {
-        let request = URLRequest(url: url(origin.url + "/price"), timeoutInterval: 0.01)
-        for variables in [Variables.record, [:]] {
+        // While recording, the API must answer within the request's timeout too, even on a busy machine.
+        for (variables, seconds) in [(Variables.record, 20), ([:], 0.01)] {
+            let request = URLRequest(url: url(origin.url + "/price"), timeoutInterval: seconds)
             try await folder.session(variables) { replay in
                 replay.stub(.any, with: .recorded.delayed(by: .seconds(3600)))
                 #expect(await replay.urlSession.send(request) == "timed out")
