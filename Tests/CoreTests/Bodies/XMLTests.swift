@@ -87,6 +87,13 @@ import Testing
         #expect(before.includes(#""<e></e>","#))
     }
 
+    @Test func aLineMayStartWithTheEndOfATag() throws {
+        let live = response("<r><e\n></e></r>")
+        let fixture = try CassetteFixture()
+        try fixture.run(.record, FakeAPI(["/a": live])) { try $0.send("GET /a") }
+        #expect(try fixture.client().send("GET /a").body.bytes == live.body.bytes)
+    }
+
     @Test func entitiesAreNeverExpanded() throws {
         let start = "<!DOCTYPE r [<!ENTITY a 'x>]'><!ENTITY b SYSTEM 'file:///etc/hostname'>]><r><v>&a;&b;</v>"
         let stored = Redactor(rules: Rules()).learnAndRedact([

@@ -48,7 +48,7 @@ extension Bytes {
         while let seam = find("><", from: from) {
             from = seam + 1
             let isEmptyElement =
-                hasPrefix("</", at: from) && find("</", from: start) == from && self[seam - 1] != .slash
+                hasPrefix("</", at: from) && find("</", from: start) == from && !hasPrefix("/", at: seam - 1)
             guard !isEmptyElement, !hasPrefix("<![CDATA[", at: from), !hasPrefix("]]></", at: seam - 2) else {
                 continue
             }
