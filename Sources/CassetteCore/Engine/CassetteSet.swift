@@ -93,8 +93,15 @@ package struct CassetteSet: Sendable {
     ///   is.
     func take(_ request: HTTPRequest, as translate: (OpenCassette) -> HTTPRequest? = { _ in nil }) -> Selection? {
         if let found = select(request, as: translate) { return found }
-        guard let hidden = request.hidingOwnCredentialsInBody else { return nil }
-        return select(hidden) { translate($0)?.hidingOwnCredentialsInBody }
+        guard !request.body.isEmpty else { return nil }
+        for recording in placeholderPlaces.recordings(for: request) {
+            func hidden(_ sent: HTTPRequest) -> HTTPRequest? {
+                sent.hidingOwnCredentialsInBody(like: recording.request, named: options.secrets)
+            }
+            guard let clean = hidden(request) else { return nil }
+            if let found = select(clean, as: { translate($0).flatMap(hidden) }) { return found }
+        }
+        return nil
     }
 
     private func select(_ request: HTTPRequest, as translate: (OpenCassette) -> HTTPRequest?) -> Selection? {

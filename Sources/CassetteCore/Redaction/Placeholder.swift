@@ -48,6 +48,10 @@ package struct Placeholder {
         text.applying(all(in: text).filter { $0.claimsRange != nil }.map { Splice($0.range, with: Self.text($0.name)) })
     }
 
+    static func removingAll(from text: Bytes) -> Bytes {
+        text.applying(all(in: text).map { Splice($0.range, with: "") })
+    }
+
     /// `text` with every placeholder spelled the same.
     static func anonymous(_ text: Bytes) -> Bytes {
         text.applying(all(in: text).map { Splice($0.range, with: Self.text(anyName)) })
@@ -112,13 +116,20 @@ extension HTTPRequest {
 }
 
 extension HTTPRequest {
-    /// The request with placeholders where its body repeats a credential from its head, or nil if it repeats none.
+    /// The request with placeholders where its body repeats a credential from its head or a named secret, or nil if it
+    /// repeats none.
     ///
     /// A placeholder in a key or in binary bytes is no field's value, so only the same placeholder matches it.
-    var hidingOwnCredentialsInBody: HTTPRequest? {
-        guard !body.isEmpty else { return nil }
+    /// - Parameter recorded: The request whose head says what each credential's placeholder is called.
+    func hidingOwnCredentialsInBody(like recorded: HTTPRequest, named: NamedSecrets) -> HTTPRequest? {
+        func head(of request: HTTPRequest) -> Interaction {
+            let head = HTTPRequest(method: request.method, url: request.url, headers: request.headers)
+            return Interaction(request: head, response: nil)
+        }
         let redactor = Redactor(rules: Rules())
-        redactor.learn(Interaction(request: HTTPRequest(method: method, url: url, headers: headers), response: nil))
+        redactor.learn(head(of: self))
+        redactor.adopt(from: head(of: recorded), for: head(of: self))
+        for (name, value) in named.values.sorted(by: { $0.key < $1.key }) { redactor.adopt(name, for: value) }
         var copy = self
         forEachFieldValue { if $0.spelling.holdsUnknownBytes { redactor.unknownBytes.append($0.value) } }
         redactor.number()

@@ -108,7 +108,8 @@ enum SecretNames {
         case (.cookie, _):
             guard leaf.raw != "deleted", leaf.raw != "true", leaf.raw != "false" else { return false }
             return isSessionCookie(name)
-                || leaf.raw.count >= (preferenceCookies.contains(where: folded(name).includes) ? 32 : 8)
+                || Placeholder.removingAll(from: leaf.raw).count
+                    >= (preferenceCookies.contains(where: folded(name).includes) ? 32 : 8)
         case (.user, _):
             return name != "user" && leaf.raw != "git" || leaf.raw.count >= 16
         case (_, .plain):
@@ -210,9 +211,11 @@ enum SecretNames {
         }
     }
 
-    /// Whether a value looks like a generated key. The path of a file does not count as one.
-    private static func isLongAndGenerated(_ value: Bytes) -> Bool {
-        value.count >= 16 && looksGenerated(value) && !(value.contains(.slash) && value.suffix(5).contains(.dot))
+    /// Whether a value looks like a generated key. The path of a file does not count as one, and nor does the text of
+    /// a placeholder, which may be long and have a number.
+    private static func isLongAndGenerated(_ text: Bytes) -> Bool {
+        let value = Placeholder.removingAll(from: text)
+        return value.count >= 16 && looksGenerated(value) && !(value.contains(.slash) && value.suffix(5).contains(.dot))
     }
 
     static func isSessionCookie(_ spelled: String) -> Bool {

@@ -85,6 +85,49 @@ private let secret = "Qv7mKx29LpZt4Rw8Nc3b"
         #expect(api.requests.map(\.body.bytes) == (mode == .check || mode == .refresh ? [body, body] : [body]))
     }
 
+    @Test(arguments: ["/a", "/b"]) func aNumberedSecretInAKeyFindsItsRecording(secondPath: String) throws {
+        let fixture = try CassetteFixture()
+        let other = "tk_55zz11ddRw07KnYq"
+        try fixture.run(.record, FakeAPI { _ in .json("{}") }) {
+            try $0.send("POST /a", ["X-Api-Key": secret], "{\"\(secret)\":1}")
+            try $0.send("POST \(secondPath)", ["X-Api-Key": other], "{\"\(other)\":2}")
+        }
+        #expect(fixture.text.includes("\"REDACTED_X_API_KEY_2\": 2"))
+
+        let client = try fixture.client()
+        #expect(client.failure("POST \(secondPath)", ["X-Api-Key": secret], "{\"\(other)\":2}") != "answered")
+        #expect(client.failure("POST \(secondPath)", ["X-Api-Key": other], "{\"\(other)\":2}") == "answered")
+    }
+
+    @Test func aNamedSecretInAKeyFindsItsRecording() throws {
+        let fixture = try CassetteFixture()
+        let named = NamedSecrets(environment: ["CASSETTE_SECRET_DEVICE": secret])
+        let body: Bytes = "{\"\(secret)\":1}"
+        try fixture.run(.record, FakeAPI { _ in .json("{}") }) {
+            $0.secrets = named
+        } flow: {
+            try $0.send("POST /a", [:], body)
+        }
+        #expect(fixture.text.includes("\"REDACTED_DEVICE\": 1"))
+
+        let client = try fixture.client { $0.secrets = named }
+        #expect(client.failure("POST /a", [:], "{\"tk_55zz11ddRw07KnYq\":1}") != "answered")
+        #expect(client.failure("POST /a", [:], body) == "answered")
+    }
+
+    @Test(arguments: ["code=%2Fx%2FS!%2F", "code=a1-S!-b"])
+    func aPlaceholderDoesNotMakeTheValueAroundItSecret(template: String) throws {
+        let headers: Headers = ["Content-Type": "application/x-www-form-urlencoded"]
+        let live = try ["Ab3dEf7h", "Zy9xWv8u"].map {
+            let body = Bytes("client_secret=\($0)&" + template.replacing("S!", with: $0))
+            return try exchange("POST /a", headers, body, gives: .json("{}"))
+        }
+        let stored = Redactor(rules: Rules()).learnAndRedact(live)
+        #expect(
+            stored[1].request.body.bytes.hasSuffix(Bytes(template.replacing("S!", with: "REDACTED_CLIENT_SECRET_2"))))
+        #expect(Redactor(rules: Rules()).learnAndRedact(stored) == stored)
+    }
+
     @Test func learningOnAllCoresNumbersTheSecretsInTheirOrder() throws {
         let interactions = try (0..<1200).map { number in
             try exchange("GET /\(number)", gives: .json("{\"token\":\"\(secret)\(1000 + number % 700)\"}"))
