@@ -14,7 +14,9 @@ extension BodyNode {
     /// Shows `change` all the text of a body, with what stands between its values, and returns the splices on `text`.
     ///
     /// A part that is compressed or has a length before it is shown decoded, and is encoded again after an edit.
-    func textSplices(in text: Bytes, isBinary: Bool = false, _ change: TextChange) -> [Splice] {
+    /// - Parameter acrossParts: Whether binary data is also shown whole. Damaged bytes may still parse, with one secret
+    ///   spread over several parts.
+    func textSplices(in text: Bytes, isBinary: Bool = false, acrossParts: Bool, _ change: TextChange) -> [Splice] {
         var keepsLength = isBinary
         var parts: [(range: Range<Int>, spelling: Spelling, inner: BodyNode?)] = []
         func collect(_ node: BodyNode) {
@@ -42,7 +44,10 @@ extension BodyNode {
             done = range.upperBound
             let raw = text.slice(range)
             let decoded = spelling.decode(raw)
-            var edits = (inner ?? .constant("")).textSplices(in: decoded, isBinary: spelling.holdsUnknownBytes, change)
+            // A part with a wire type stands in `text` as it is, so it need not be shown whole by itself.
+            var edits = (inner ?? .constant("")).textSplices(
+                in: decoded, isBinary: spelling.holdsUnknownBytes, acrossParts: acrossParts && spelling.wireType == nil,
+                change)
             // With no schema, some text reads as a protobuf message by chance. So it is searched whole as well.
             if edits.isEmpty, case .container? = inner, spelling.wireType != nil, !decoded.hasControlBytes {
                 edits = change(decoded, false)
@@ -50,7 +55,10 @@ extension BodyNode {
             if !edits.isEmpty { found.append(Splice(range, with: spelling.encode(decoded.applying(edits), raw))) }
         }
         searchGap(upTo: text.count)
-        return found
+        guard acrossParts, keepsLength, !parts.isEmpty else { return found }
+        let edited = text.applying(found)
+        let further = change(edited, true).filter(\.keepsLength)
+        return further.isEmpty ? found : [Splice(0..<text.count, with: edited.applying(further))]
     }
 }
 

@@ -21,14 +21,15 @@ extension HTTPMessage {
 
     /// Returns the message with splices applied to all its text, or nil if there are none. Text in a compressed or
     /// binary body is shown decoded, and the lengths around it are corrected.
-    func rewritingText(_ change: TextChange) -> Self? {
+    /// - Parameter acrossParts: Whether binary data is also shown whole, as a search for secrets needs.
+    func rewritingText(acrossParts: Bool = false, _ change: TextChange) -> Self? {
         let changed = rewriting { place, text in
             guard place.holdsBody else { return change(text, false) }
             if !ParsedBody.mayEncodeText(text, headers: headers) {
                 let splices = change(text, false)
                 if splices.isEmpty || text[0] == UInt8(ascii: "{") && !text.hasControlBytes { return splices }
             }
-            return parsedBody(text).tree?.textSplices(in: text, change) ?? []
+            return parsedBody(text).tree?.textSplices(in: text, acrossParts: acrossParts, change) ?? []
         }
         guard var response = (changed ?? self) as? HTTPResponse, let reason = response.reason.map({ Bytes($0) }),
             case let splices = change(reason, false), !splices.isEmpty
@@ -66,18 +67,19 @@ extension HTTPMessage {
     }
 
     /// Whether the URL, a header value or the body passes the test.
-    func containsText(where test: (Bytes) -> Bool) -> Bool {
+    func containsText(acrossParts: Bool = false, where test: (Bytes) -> Bool) -> Bool {
         if Self.side == .request, let request = self as? HTTPRequest, test(request.url.text) { return true }
         if let reason = (self as? HTTPResponse)?.reason, test(Bytes(reason)) { return true }
-        if headers.contains(where: { test(Bytes($0.value)) }) || containsTextAfterBody(where: test) { return true }
-        return containsText(inBody: body.bytes, where: test)
+        if headers.contains(where: { test(Bytes($0.value)) }) { return true }
+        return containsTextAfterBody(acrossParts: acrossParts, where: test)
+            || containsText(inBody: body.bytes, acrossParts: acrossParts, where: test)
     }
 
     /// - Parameter bytes: The body, or one message of a conversation.
-    func containsText(inBody bytes: Bytes, where test: (Bytes) -> Bool) -> Bool {
+    func containsText(inBody bytes: Bytes, acrossParts: Bool, where test: (Bytes) -> Bool) -> Bool {
         guard ParsedBody.mayEncodeText(bytes, headers: headers) else { return test(bytes) }
         var isFound = false
-        _ = parsedBody(bytes).tree?.textSplices(in: bytes) { text, _ in
+        _ = parsedBody(bytes).tree?.textSplices(in: bytes, acrossParts: acrossParts) { text, _ in
             isFound = isFound || test(text)
             return []
         }

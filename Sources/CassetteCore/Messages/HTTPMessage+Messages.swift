@@ -32,9 +32,10 @@ extension HTTPMessage {
         return parsed.tree?.splices(in: bytes, under: root, withLiterals: withLiterals, change) ?? []
     }
 
-    func containsTextAfterBody(where test: (Bytes) -> Bool) -> Bool {
+    func containsTextAfterBody(acrossParts: Bool, where test: (Bytes) -> Bool) -> Bool {
         trailers.contains { test(Bytes($0.value)) }
-            || !messages.isEmpty && messages.contains { containsText(inBody: $0.bytes, where: test) }
+            || !messages.isEmpty
+                && messages.contains { containsText(inBody: $0.bytes, acrossParts: acrossParts, where: test) }
     }
 }
 

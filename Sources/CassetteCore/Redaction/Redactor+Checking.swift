@@ -42,7 +42,7 @@ extension Redactor {
             let interaction = rules.typed(interactions[index])
             func place(_ part: String) -> String { "\(part) of interaction \(index + 1), \(interaction.request.title)" }
             func searchAll<Message: HTTPMessage>(of message: Message) {
-                _ = message.containsText { text in
+                _ = message.containsText(acrossParts: true) { text in
                     search(text, in: place("the \(Message.side)"))
                     return false
                 }

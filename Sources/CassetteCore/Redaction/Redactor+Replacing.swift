@@ -60,7 +60,7 @@ extension Redactor {
     }
 
     private func redactedValues<Message: HTTPMessage>(_ message: Message, fieldRules: FieldRules) -> Message? {
-        guard needsFieldSearch || message.containsText(where: scanner.occurs) else { return nil }
+        guard needsFieldSearch || message.containsText(acrossParts: true, where: scanner.occurs) else { return nil }
         // Fields are redacted first, so that each value is written back in its own spelling. The text between them
         // follows.
         let byField = message.rewritingFieldValues(
@@ -77,7 +77,10 @@ extension Redactor {
             }
             return leaf.splice(leaf.isLiteral ? "0" : clean)
         }
-        return (byField ?? message).rewritingText { splices(in: $0, side: Message.side, keepsLength: $1) } ?? byField
+        let byText = (byField ?? message).rewritingText(acrossParts: true) {
+            splices(in: $0, side: Message.side, keepsLength: $1)
+        }
+        return byText ?? byField
     }
 
     private func redacted(_ leaf: FieldValue, value: Bytes, fieldRules: FieldRules) -> Bytes? {

@@ -136,6 +136,17 @@ private let secret = "Qv7mKx29LpZt4Rw8Nc3b"
         #expect(tokens == (0..<1200).map { $0 % 700 == 0 ? "REDACTED_TOKEN" : "REDACTED_TOKEN_\($0 % 700 + 1)" })
     }
 
+    @Test func aSecretThatADamagedBodySpreadsOverSeveralValuesIsReplacedAtItsLength() throws {
+        // A list of three: a string whose length is two bytes short, and those two bytes as numbers.
+        let body = Bytes([0x93, 0xA9] + "tk_91aa77bc".utf8)
+        let answer = HTTPResponse(status: 200, headers: ["Content-Type": "application/msgpack"], body: Body(body))
+        let live = try exchange("GET /a", ["X-Api-Key": "tk_91aa77bc"], gives: answer)
+        let redactor = Redactor(rules: Rules())
+        #expect(redactor.learnAndRedact([live])[0].response?.body.bytes == Bytes([0x93, 0xA9] + "REDACTED_X_".utf8))
+        #expect(redactor.warnings.count == 1)
+        #expect(throws: CassetteError.self) { try redactor.check(Cassette(interactions: [live]), for: "c.json") }
+    }
+
     @Test func textThatReadsAsAProtobufMessageIsStillSearched() throws {
         let token = "b0" + String(repeating: secret, count: 3).prefix(48)
         let body = Bytes([0x0A, 50] + token.utf8)
