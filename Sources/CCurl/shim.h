@@ -28,6 +28,10 @@ static inline CURLcode cassette_curl_set_opener(CURL *handle, curl_opensocket_ca
     return curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, value);
 }
 
+static inline CURLcode cassette_curl_set_before_request(CURL *handle, curl_prereq_callback value) {
+    return curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, value);
+}
+
 static inline curl_off_t cassette_curl_uploaded(CURL *handle) {
     curl_off_t count = 0;
     curl_easy_getinfo(handle, CURLINFO_SIZE_UPLOAD_T, &count);

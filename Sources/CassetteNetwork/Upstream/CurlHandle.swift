@@ -9,7 +9,8 @@ final class CurlHandle: @unchecked Sendable {
     private let ownAddress: SocketAddress?
     private let errorText: UnsafeMutablePointer<CChar>
     private var hasMetOwnAddress: Bool = false
-    private var mayResend: Bool = true
+    /// Whether a request that must not be sent twice has been given to a connection.
+    private var hasSentOnce: Bool = false
     private var hasRefusedResend: Bool = false
     /// The variable that names the proxy of this transfer, if it has one.
     var proxyVariable: String?
@@ -46,7 +47,7 @@ final class CurlHandle: @unchecked Sendable {
         curl_easy_reset(easy)
         errorText.pointee = 0
         hasMetOwnAddress = false
-        mayResend = true
+        hasSentOnce = false
         hasRefusedResend = false
         proxyVariable = nil
         set(CURLOPT_NOSIGNAL, 1)
@@ -74,8 +75,17 @@ final class CurlHandle: @unchecked Sendable {
     /// Keeps libcurl from sending the request twice, which it does when a reused connection ends with no answer. It
     /// also avoids a connection that has been idle, because the origin may be about to close it.
     func sendAtMostOnce() {
-        mayResend = false
         set(CURLOPT_MAXAGE_CONN, 1)
+        // libcurl calls this before each attempt, on a new connection or on a reused one. Its own count of the bytes
+        // sent is no substitute, because that is always 0 in 8.7.1, the version in macOS.
+        set(CURLOPT_PREREQDATA, pointer: Unmanaged.passUnretained(self).toOpaque())
+        cassette_curl_set_before_request(easy) { context, _, _, _, _ in
+            guard let context else { return CURL_PREREQFUNC_ABORT }
+            let handle = Unmanaged<CurlHandle>.fromOpaque(context).takeUnretainedValue()
+            handle.hasRefusedResend = handle.hasSentOnce
+            handle.hasSentOnce = true
+            return handle.hasRefusedResend ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK
+        }
     }
 
     /// Runs the transfer, and calls `shouldContinue` at least ten times a second. It returns nil if that call stopped
@@ -148,7 +158,7 @@ final class CurlHandle: @unchecked Sendable {
     }
 
     private func openSocket(_ wanted: UnsafeMutablePointer<curl_sockaddr>) -> curl_socket_t {
-        guard mayResend || cassette_curl_get_number(easy, CURLINFO_REQUEST_SIZE) == 0 else {
+        guard !hasSentOnce else {
             hasRefusedResend = true
             return -1
         }
