@@ -1,85 +1,60 @@
-/// The GraphQL operation that a request carries, in its body or in its URL.
+/// The GraphQL operation that a request carries in its body. A batch counts as one.
 package struct GraphQLOperation {
     package let name: String?
-    /// Whether the document holds no mutation and no subscription, and so is safe to send again.
+    /// Whether it runs no mutation and no subscription, and so is safe to send again.
     let isQuery: Bool
+    /// The first field that it selects, such as `createUser`.
+    let firstField: String?
 
+    private static let bodyKeys: Set<String> = [
+        "query", "variables", "operationName", "extensions", "id", "documentId",
+    ]
+
+    /// It is nil for a persisted query that comes without its text, because nothing shows what that does.
     package init?(_ request: HTTPRequest) {
         let bytes = request.body.bytes
+        // Servers differ in whether a name in the URL wins over one in the body, so then neither picks an operation.
+        let trustsName = request.url.parameter("operationName") == nil
         if request.headers.mediaType == "application/graphql" {
             self.init(document: bytes, name: nil)
         } else if let json = JSONValue(container: bytes) {
-            let batch = json.kind == .array ? json.elements : [json]
-            let documents = batch.compactMap { $0["query"]?.string }
-            let keys = ["query", "variables", "operationName", "extensions", "id", "documentId"]
-            guard documents.count == batch.count, batch.flatMap(\.members).allSatisfy({ keys.contains($0.name) }) else {
-                return nil
-            }
-            self.init(document: Bytes(documents.joined(separator: "\n")), name: json["operationName"]?.string)
+            let calls = json.kind == .array ? json.elements : [json]
+            let batch = calls.compactMap { GraphQLOperation(call: $0, trustsName: trustsName) }
+            guard let first = batch.first, batch.count == calls.count else { return nil }
+            self.init(
+                name: batch.lazy.compactMap(\.name).first, isQuery: batch.allSatisfy(\.isQuery),
+                firstField: first.firstField)
         } else {
             return nil
         }
     }
 
-    init?(document: Bytes, name given: String?) {
-        guard let definitions = Self.definitions(in: document), !definitions.isEmpty,
-            definitions.allSatisfy({ ["query", "mutation", "subscription", "fragment"].contains($0.first ?? "query") })
-        else { return nil }
-        name = given ?? definitions.first { $0.count > 1 && $0[0] != "fragment" }?[1]
-        isQuery = !definitions.contains { $0.first == "mutation" || $0.first == "subscription" }
+    /// - Parameter trustsName: Whether the server is sure to run only the operation of the given name.
+    init?(document text: Bytes, name given: String?, trustsName: Bool = true) {
+        guard let document = GraphQLDocument(text) else { return nil }
+        let picked = document.operations.first { $0.name == given } ?? document.operations[0]
+        self.init(
+            name: given ?? document.operations.lazy.compactMap(\.name).first,
+            isQuery: document.isQuery(named: trustsName ? given : nil), firstField: picked.firstField)
+    }
+
+    private init?(call: JSONValue, trustsName: Bool) {
+        guard let text = call["query"]?.string else { return nil }
+        let keys = call.members.map(\.name)
+        // Servers differ in which of two equal keys they read.
+        guard keys.allSatisfy(Self.bodyKeys.contains), Set(keys).count == keys.count else { return nil }
+        self.init(document: Bytes(text), name: call["operationName"]?.string, trustsName: trustsName)
+    }
+
+    private init(name: String?, isQuery: Bool, firstField: String?) {
+        self.name = name
+        self.isQuery = isQuery
+        self.firstField = firstField
     }
 
     /// A document with one space between its tokens, and no comments or commas. It is nil for other text.
-    static func canonical(_ document: Bytes) -> Bytes? {
-        guard GraphQLOperation(document: document, name: nil) != nil, let tokens = tokens(in: document) else {
-            return nil
-        }
-        return Bytes(joining: Array(tokens.flatMap { [$0, " "] }.dropLast()))
-    }
-
-    /// For each definition, the words before its selection set. It is nil if brackets or strings do not close.
-    private static func definitions(in document: Bytes) -> [[String]]? {
-        var definitions: [[String]] = []
-        var words: [String] = []
-        var depth = 0
-        guard let tokens = tokens(in: document) else { return nil }
-        for token in tokens {
-            if token == "{", depth == 0 {
-                definitions.append(words)
-                words = []
-            }
-            if token == "{" || token == "(" { depth += 1 }
-            if token == "}" || token == ")" { depth -= 1 }
-            guard depth >= 0 else { return nil }
-            if depth == 0, token[0].isWord { words.append(token.string) }
-        }
-        return depth == 0 && words.isEmpty ? definitions : nil
-    }
-
-    /// The names, numbers, strings and signs of a document. It is nil if a string does not close.
-    private static func tokens(in document: Bytes) -> [Bytes]? {
-        var tokens: [Bytes] = []
-        var at = 0
-        while case let start = document.skip(from: at, while: { $0.isSpace || $0 == .comma }), start < document.count {
-            at = start + 1
-            if document[start] == UInt8(ascii: "#") {
-                at = document.skip(from: at) { $0 != .lineFeed && $0 != .carriageReturn }
-                continue
-            } else if document[start] == .quote {
-                let closer: Bytes = document.hasPrefix("\"\"\"", at: start) ? "\"\"\"" : "\""
-                at = start + closer.count
-                while !document.hasPrefix(closer, at: at) {
-                    guard at < document.count else { return nil }
-                    let isEscape =
-                        document[at] == .backslash && (closer.count == 1 || document.hasPrefix(closer, at: at + 1))
-                    at += isEscape ? 1 + closer.count : 1
-                }
-                at += closer.count
-            } else if document[start].isWord {
-                at = document.skip(from: at) { $0.isWord }
-            }
-            tokens.append(document.slice(start..<at))
-        }
-        return tokens
+    static func canonical(_ text: Bytes) -> Bytes? {
+        guard let document = GraphQLDocument(text) else { return nil }
+        return Bytes(joining: Array(document.tokens.flatMap { [$0.text, " "] }.dropLast()))
     }
 }
