@@ -59,7 +59,7 @@ enum LinkCriteria {
         return word.map { singular(SecretNames.folded($0.string.cut(at: .dot)?.before ?? $0.string)) }
     }
 
-    private static func singular(_ word: String) -> String {
+    static func singular(_ word: String) -> String {
         word.hasSuffix("ies") ? word.dropLast(3) + "y" : word.hasSuffix("s") ? String(word.dropLast()) : word
     }
 }

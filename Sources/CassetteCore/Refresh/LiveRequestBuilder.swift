@@ -20,6 +20,8 @@ struct LiveRequestBuilder {
     let options: RunOptions
     /// The origin of the client's first request. Secrets may go there, because no recording chose it.
     let clientOrigin: String?
+    /// The ids that the request must carry, if it is a recording that is sent again.
+    var addressing: Addressing?
 
     /// Whether a secret or a live value may be sent to `url`.
     /// - Parameter name: The secret's name, or nil for another live value. That may go to any host that a secret is
@@ -68,17 +70,22 @@ struct LiveRequestBuilder {
     }
 
     func filling(_ request: HTTPRequest, links: ValueLinks) throws(NotVerified) -> HTTPRequest {
+        for target in addressing?.targets ?? [] where target.live != target.recorded.value {
+            try checkHost(of: request.url, for: target.recorded.field, issuer: target.issuer)
+        }
         var notVerified: NotVerified?
         func attempt(_ body: () throws(NotVerified) -> Bytes?) -> Bytes? {
             do { return try body() } catch { notVerified = notVerified?.isSkip == true ? notVerified : error }
             return nil
         }
         func current(_ use: LinkableValue) -> Bytes? {
-            Placeholder.occurs(in: use.value)
-                ? nil : attempt { () throws(NotVerified) in try live(use, for: request.url, links: links) }
+            guard !Placeholder.occurs(in: use.value), addressing?.followsLatest(use) != false else { return nil }
+            return attempt { () throws(NotVerified) in try live(use, for: request.url, links: links) }
         }
-        let linked = links.hasLiveValues ? LinkableValue.rewriting(request, url: request.url, current) : nil
-        let filled = (linked ?? request).rewritingFieldValues { leaf in
+        var linked = request
+        if links.hasLiveValues { linked = LinkableValue.rewriting(request, url: request.url, current) ?? request }
+        if let addressing { linked = try addressing.applying(to: linked) }
+        let filled = linked.rewritingFieldValues { leaf in
             let splices = Placeholder.all(in: leaf.value).compactMap { placeholder in
                 attempt { () throws(NotVerified) in try secret(placeholder.name, for: request.url, links: links) }
                     .map { Splice(placeholder.range, with: $0) }
@@ -86,7 +93,7 @@ struct LiveRequestBuilder {
             return splices.isEmpty ? nil : leaf.splice(leaf.value.applying(splices))
         }
         if let notVerified { throw notVerified }
-        var ready = filled ?? linked ?? request
+        var ready = filled ?? linked
         // People often put the scheme into the variable too, which would give "Bearer Bearer …".
         if let (scheme, rest) = filled?.headers["Authorization"]?.cut(at: .space), rest.hasPrefix(scheme + " ") {
             ready.headers["Authorization"] = rest
@@ -107,13 +114,15 @@ struct LiveRequestBuilder {
         let isCredential = field.part == .cookie || field.part == .header && field.name?.hasPrefix("if-") != true
         let (value, issuer) = try Self.value(
             of: liveValue, described: "\(field)", isCredential: isCredential, advice: "")
-        guard value == use.value || allows(nil, to: url, issuer: issuer) else {
-            let advice = options.advice.bind("ANY", to: url)
-            throw .unverified(
-                "\(use.place.field) would take a live value from \(issuer.host) to \(url.host); to allow that, add \(advice)"
-            )
-        }
+        if value != use.value { try checkHost(of: url, for: field, issuer: issuer) }
         return value
+    }
+
+    private func checkHost(of url: HTTPURL, for field: FieldPath, issuer: HTTPURL) throws(NotVerified) {
+        guard !allows(nil, to: url, issuer: issuer) else { return }
+        let advice = options.advice.bind("ANY", to: url)
+        throw .unverified(
+            "\(field) would take a live value from \(issuer.host) to \(url.host); to allow that, add \(advice)")
     }
 
     private func secret(_ name: String, for url: HTTPURL, links: ValueLinks) throws(NotVerified) -> Bytes {

@@ -58,7 +58,7 @@ extension Refresher {
                     &entry, old: shown, live: cleaned(live, for: index), rules: rules + learned,
                     transient: transient.byIndex[index]
                 ) {
-                    issued.keepsIssuedValues(index, becoming: $0)
+                    issued.keepsIssuedValues(index, becoming: $0) && ids.keepsMadeIDs(index, becoming: $0)
                         && followedURLs.areStillReached(recorded[index], at: index, becoming: $0)
                 }
                 if hasModels { modelChecks.regrade(&entry, at: index, live: live.response, redactor: redactor) }

@@ -17,6 +17,7 @@ package final class Refresher: Sendable {
     let rules: Rules
     let resendPolicy: ResendPolicy
     let issued: IssuedValues
+    let ids: LiveIDs
     /// It learns the secrets that the cassette itself holds while the requests are on the network.
     let cassetteRedactor: BackgroundWork<Redactor>
     /// This lock is never held while a request is on the network, so that a slow response holds up no other.
@@ -32,6 +33,7 @@ package final class Refresher: Sendable {
         rules = file.rules + options.rules
         resendPolicy = ResendPolicy(file.cassette.interactions, options: options)
         issued = IssuedValues(file.cassette.interactions)
+        ids = LiveIDs(file.cassette.interactions)
         cassetteRedactor = BackgroundWork { [rules] in
             let redactor = Redactor(rules: rules, named: options.secrets)
             for interaction in file.cassette.interactions { redactor.learn(interaction) }
@@ -67,7 +69,7 @@ package final class Refresher: Sendable {
         for (index, open) in state.withLock({ $0.arriving }) {
             if let response = open.capture.responseSoFar { link(response, of: index, from: open.url, missing: nil) }
         }
-        return state.withLock { $0.links.restoring(request) }
+        return ids.restoring(request, after: state.withLock { $0.links.restoring(request) })
     }
 
     /// Verifies one interaction. If it is verified again, the first attempt is the one that counts.
@@ -83,8 +85,9 @@ package final class Refresher: Sendable {
         let outcome = Result { () throws(NotVerified) in
             let request = try state.withLock { state in
                 Result { () throws(NotVerified) in
-                    try resendPolicy.check(recorded, isFromClient: incoming != nil, links: state.links)
-                    let builder = LiveRequestBuilder(options: options, clientOrigin: clientOrigin)
+                    try resendPolicy.check(recorded, incoming: incoming, links: state.links)
+                    let builder = LiveRequestBuilder(
+                        options: options, clientOrigin: clientOrigin, addressing: try ids.addressing(at: index))
                     return try builder.request(
                         for: recorded.request, keepsCoding: recorded.response?.headers["Content-Encoding"] != nil,
                         incoming: incoming, policy: resendPolicy, links: state.links)
@@ -92,13 +95,14 @@ package final class Refresher: Sendable {
             }.get()
             return try send(request, for: index, to: client)
         }
-        let title = AwaitedRequest.name(of: recorded.request).shortened(to: 120).printable
+        let title = recorded.request.shortTitle
         switch outcome {
         case .success(let live):
             if let response = live.response {
                 link(response, of: index, from: live.request.url, missing: .gone(from: title))
             }
         case .failure(let cause):
+            ids.note(cause, at: index)
             state.withLock { state in
                 // If an earlier response already issued the value, that link stays.
                 for value in issued.byInteraction[index] where state.links.liveValue(of: value) == nil {
@@ -121,7 +125,10 @@ package final class Refresher: Sendable {
     /// - Parameter missing: What a value becomes if the response lacks it. Pass nil while the response is still
     ///   arriving.
     private func link(_ response: HTTPResponse, of index: Int, from url: HTTPURL, missing: ValueLinks.LiveValue?) {
+        ids.note(response, from: url, at: index)
         for (recorded, value) in issued.counterparts(in: response, of: index) {
+            // An id stays linked to what its write made, whatever a later list has in its place.
+            guard ids.origins.repeats[index]?.contains(recorded.value) != true else { continue }
             guard let current = value.map({ .live($0, issuer: url) }) ?? missing else { continue }
             state.withLock { $0.links.link(recorded, to: current) }
         }

@@ -25,12 +25,18 @@ struct ResendPolicy {
         let isOverridden =
             overrides.contains { request.headers[$0] != nil }
             || request.url.queryPairs.contains { $0.name == "_method" }
-        return !isOverridden
-            && (request.hasSafeMethod || request.method == "POST" && GraphQLOperation(request)?.isQuery == true)
+        guard !isOverridden else { return false }
+        // Some servers run a mutation that is in the URL, whatever the method and the body are.
+        if let document = request.url.parameter("query"),
+            GraphQLOperation(document: document, name: request.url.parameter("operationName")?.string)?.isQuery == false
+        {
+            return false
+        }
+        return request.hasSafeMethod || request.method == "POST" && GraphQLOperation(request)?.isQuery == true
     }
 
-    /// - Parameter isFromClient: Whether a client has just made this request, and so signed it afresh.
-    func check(_ interaction: Interaction, isFromClient: Bool, links: ValueLinks) throws(NotVerified) {
+    /// - Parameter incoming: The request that a client has just made, and so signed afresh. It is the one to be sent.
+    func check(_ interaction: Interaction, incoming: HTTPRequest?, links: ValueLinks) throws(NotVerified) {
         let request = interaction.request
         guard !interaction.isPinned else { throw .skipped("it is pinned") }
         guard interaction.isBaseline else {
@@ -39,8 +45,10 @@ struct ResendPolicy {
                     ? "it was recorded as a failure (\(interaction.outcome))"
                     : "it was recorded with status \(interaction.outcome)")
         }
-        let resend = Self.isSafe(request) || options.resend.match(request) ? nil : options.advice.resend(request)
-        guard isFromClient || !Self.isSigned(request, links: links) else {
+        // A rule may have let a mutation match the recording of a query.
+        let judged = Self.isSafe(request) ? incoming ?? request : request
+        let resend = Self.isSafe(judged) || options.resend.match(judged) ? nil : options.advice.resend(judged)
+        guard incoming != nil || !Self.isSigned(request, links: links) else {
             let command = "cassette replay --refresh \(resend.map { $0 + " " } ?? "")FILE -- COMMAND"
             throw .skipped("it is signed, which only its client can do again: run \(command)")
         }
