@@ -23,7 +23,7 @@ jobs:
         swift: ["6.2", "6.3"]
     container:
       image: swift:${{ matrix.swift }}-bookworm
-      # Docker's default profiles forbid the namespaces that the tests of --isolate make.
+      # Docker's default profiles forbid the namespaces that the tests of isolation make.
       options: --init --security-opt seccomp=unconfined --security-opt apparmor=unconfined --cap-add SYS_ADMIN --cap-add NET_ADMIN
     steps:
       - uses: actions/checkout@v4

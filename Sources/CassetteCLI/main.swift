@@ -1,8 +1,8 @@
 import CassetteCore
 
 #if os(Linux)
-    if CommandLine.arguments.dropFirst().first == Isolation.launcherWord {
-        Isolation.launch(Array(CommandLine.arguments.dropFirst(2)))
+    if CommandLine.arguments.dropFirst().first == Launcher.word {
+        Launcher.run(Array(CommandLine.arguments.dropFirst(2)))
     }
 #endif
 

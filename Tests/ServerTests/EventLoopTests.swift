@@ -27,10 +27,10 @@ import Testing
     }
 
     @Test(arguments: [
-        ("GET /a HTTP/1.1\r\nHost: a\r\n\r\nGET /a HTTP/1.1\r\nHost: a\r\n\r\n", ["200", "200"]),
-        ("GET /missing HTTP/1.1\r\nHost: a\r\n\r\n", ["501"]),
-        ("POST /b HTTP/1.1\r\nHost: a\r\nContent-Length: 2\r\n\r\nhi", ["201"]),
-        ("POST /b HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nhi\r\n0\r\n\r\n", ["201"]),
+        ("GET /a HTTP/1.1\r\nHost: localhost\r\n\r\nGET /a HTTP/1.1\r\nHost: localhost\r\n\r\n", ["200", "200"]),
+        ("GET /missing HTTP/1.1\r\nHost: localhost\r\n\r\n", ["501"]),
+        ("POST /b HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2\r\n\r\nhi", ["201"]),
+        ("POST /b HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nhi\r\n0\r\n\r\n", ["201"]),
         ("GET /a HTTP/1.0\r\nConnection: keep-alive\r\n\r\n", ["200"]),
     ])
     func eachRequestIsAnsweredOnceAndTheConnectionGoesOn(text: String, statuses: [String]) throws {
@@ -48,7 +48,7 @@ import Testing
     @Test func aRequestThatWaitsForContinueGetsIt() throws {
         let served = try Self.fixture()
         let wire = try joinedConnection(to: served)
-        wire.request("POST /b", ["Host: a", "Content-Length: 2", "Expect: 100-continue"])
+        wire.request("POST /b", ["Host: localhost", "Content-Length: 2", "Expect: 100-continue"])
         #expect(wire.read(through: "\r\n\r\n") == "HTTP/1.1 100 Continue\r\n\r\n")
         wire.write("hi")
         #expect(wire.readMessage()?.headers["Cassette-Miss"] == "1")
@@ -57,7 +57,7 @@ import Testing
     }
 
     @Test(arguments: [
-        ("GET /a HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n", "HTTP/1.1 200"),
+        ("GET /a HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n", "HTTP/1.1 200"),
         ("nonsense\r\n\r\n", "HTTP/1.1 400"),
     ])
     func theConnectionClosesWhenItMust(text: String, start: String) throws {
@@ -75,7 +75,7 @@ import Testing
         var sentCount = 0
         repeat {
             sentCount += 1
-            silent.request("GET /medium", ["Host: a", "X-Number: \(sentCount)"])
+            silent.request("GET /medium", ["Host: localhost", "X-Number: \(sentCount)"])
         } while sentCount < 2000
             && served.engine.waitForRequest(milliseconds: 500, where: { $0.headers["X-Number"] == "\(sentCount)" })
                 != nil
@@ -106,7 +106,7 @@ import Testing
                 if request.headers["X-Wait"] != nil { isReleased.wait { $0 } }
                 return nil
             })
-        blocked.request("GET /a", ["Host: a", "X-Wait: 1"])
+        blocked.request("GET /a", ["Host: localhost", "X-Wait: 1"])
         #expect(served.engine.waitForRequest(milliseconds: 120_000) { $0.headers["X-Wait"] != nil } != nil)
         other.request("GET /a")
         #expect(other.readMessage()?.body == "[1]")

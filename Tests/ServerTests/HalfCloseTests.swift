@@ -15,7 +15,9 @@ import Testing
         return wire.readToEnd()
     }
 
-    @Test(arguments: ["GET /a HTTP/1.0\r\n\r\n", "GET /a HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n"] as [Bytes])
+    @Test(
+        arguments: ["GET /a HTTP/1.0\r\n\r\n", "GET /a HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n"]
+            as [Bytes])
     func aClientThatOnlyStopsWritingGetsALateAnswer(request: Bytes) throws {
         let origin = try Origin { _ in
             usleep(600_000)

@@ -27,7 +27,8 @@ import Testing
             .of("DELETE http://a.test/2", HTTPResponse(status: 204)), .of("PURGE http://a.test/3", .json("[3]")),
         ])
         let wire = try RawConnection(port: served.server.port)
-        wire.write(Bytes(["HEAD /1", "DELETE /2", "PURGE /3"].map { "\($0) HTTP/1.1\r\nHost: a\r\n\r\n" }.joined()))
+        wire.write(
+            Bytes(["HEAD /1", "DELETE /2", "PURGE /3"].map { "\($0) HTTP/1.1\r\nHost: localhost\r\n\r\n" }.joined()))
         #expect(wire.read(through: "\r\n\r\n") == "HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\n")
         #expect(wire.read(through: "\r\n\r\n") == "HTTP/1.1 204 No Content\r\n\r\n")
         #expect(wire.readMessage()?.body == "[3]")

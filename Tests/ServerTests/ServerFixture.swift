@@ -81,7 +81,7 @@ extension RawConnection {
         close(nothing)
     }
 
-    func request(_ line: String, _ headers: [String] = ["Host: a"], body: Bytes = "") {
+    func request(_ line: String, _ headers: [String] = ["Host: localhost"], body: Bytes = "") {
         let lines = [line + " HTTP/1.1"] + headers + (body.isEmpty ? [] : ["Content-Length: \(body.count)"])
         write(Bytes(joining: [Bytes(lines.joined(separator: "\r\n") + "\r\n\r\n"), body]))
     }

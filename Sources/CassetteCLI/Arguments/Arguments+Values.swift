@@ -23,6 +23,13 @@ extension Arguments {
         return options
     }
 
+    /// Returns which of two opposite flags was given, or nil if neither was.
+    func choice(on: Option, off: Option) throws -> Bool? {
+        guard !has(on) || !has(off) else { throw usageError("\(on.name) does not go with \(off.name)") }
+        guard has(on) || has(off) else { return nil }
+        return has(on)
+    }
+
     func integer(_ option: Option, in range: ClosedRange<Int>) throws -> Int? {
         try value(option).map { text in
             guard let number = Int(text), range.contains(number) else {

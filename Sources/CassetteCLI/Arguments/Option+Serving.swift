@@ -10,7 +10,9 @@ extension Option {
             "The password for remote control, and for the proxy to hosts other than the target and the recorded ones. Beyond loopback, the default is CASSETTE_TOKEN or a random token."
     )
     static let rewriteURLs: Option = Option(
-        name: "--rewrite-urls", help: "Behind the base URL, rewrite the API's URLs in text bodies too.")
-    static let listening: [Option] = [host, token, rewriteURLs]
+        name: "--rewrite-urls", help: "Keep the links in text bodies on the base URL. This is the default.")
+    static let noRewriteURLs: Option = Option(
+        name: "--no-rewrite-urls", help: "Leave the links in bodies as they are. Redirects still stay on the base URL.")
+    static let listening: [Option] = [host, token, rewriteURLs, noRewriteURLs]
     static let serving: [Option] = [target, port] + listening
 }

@@ -11,7 +11,7 @@ extension Command {
         usage: ["FILE [OPTION…] [-- COMMAND…]", "FILE URL… [-X METHOD] [-H HEADER] [-d DATA] [OPTION…]"],
         details: [
             "With a COMMAND, it records what that program sends. With URLs, it sends the requests itself. With neither, it prints the URL of its port, which is both a proxy and a base URL for --target, and runs until it is interrupted.",
-            "Secrets are redacted, and rule flags are saved in the cassette. If the run fails, the cassette stays as it was, and what was captured is in FILE.partial.",
+            "Secrets are redacted, and rule flags are saved in the cassette. If the run fails, the cassette stays as it was, and what was captured is in FILE.partial. A COMMAND that sends no request here fails the run.",
         ],
         commonOptions: [.target, .port, .missing, .keepValues, .secret],
         otherOptions: [

@@ -9,7 +9,9 @@ extension Option {
     fileprivate static let strict: Option = Option(
         name: "--strict", help: "Also exit with 1 if an interaction was never played.")
     fileprivate static let isolate: Option = Option(
-        name: "--isolate", help: "Run COMMAND where it can reach this server and nothing else. It needs Linux.")
+        name: "--isolate", help: "Do not run COMMAND unless it can be cut off from the network.")
+    fileprivate static let noIsolate: Option = Option(
+        name: "--no-isolate", help: "Let COMMAND reach the network past this server.")
     fileprivate static let refresh: Option = Option(
         name: "--refresh", value: "check", choices: ["check"], isValueOptional: true,
         help:
@@ -23,10 +25,10 @@ extension Command {
         usage: ["[PATH…] [OPTION…] [-- COMMAND…]"],
         details: [
             "PATH is a cassette or a folder of them, 'cassettes' by default. With a COMMAND, it answers what that program sends. Otherwise it prints the URL of its port, which is both a proxy and a base URL, and runs until it is interrupted.",
-            "A request that no recording answers is a miss. It gets 501 with 'Cassette-Miss: 1' and the explanation, and the exit status is 1.",
+            "A request that no recording answers is a miss. It gets 501 with 'Cassette-Miss: 1' and the explanation, and the exit status is 1. It is also 1 if there are recordings and COMMAND sends no request here.",
         ],
         commonOptions: [
-            .port, .strict, .learn, .timing, .isolate,
+            .port, .strict, .learn, .timing, .isolate, .noIsolate,
             .target.saying("The API that the base URL stands for. Default: the recorded origins."),
         ],
         otherOptions: [
@@ -38,7 +40,7 @@ extension Command {
         notes: [
             "Remote control, under /_cassette/, switches cassettes, adds stubs and faults, and lists requests and misses.",
             "With --refresh, the client gets each live response as it arrives, and all of it is verified even if the client leaves early.",
-            "With --isolate, COMMAND runs in a network namespace that holds only this port, so other loopback servers need --pass-through. That takes root or unprivileged user namespaces, and without them COMMAND is not run. It guards against mistakes, not against hostile code, because Unix socket files stay reachable.",
+            "Where Linux allows it, COMMAND is isolated: it reaches this server, the servers that it starts, and each HOST:PORT of --pass-through, such as a database. That takes root or unprivileged user namespaces. It guards against mistakes, not against hostile code, because Unix socket files stay reachable.",
             CommandEnvironment.help,
         ],
         examples: [
@@ -54,6 +56,12 @@ private func runReplay(_ arguments: Arguments) throws -> ExitStatus {
     guard !arguments.has(.learn) || !arguments.has(.refresh) else {
         throw arguments.usageError("--learn works offline, so it does not go with --refresh")
     }
+    let isolation: Isolation.Policy =
+        switch try arguments.choice(on: .isolate, off: .noIsolate) {
+        case true?: .required
+        case false?: .off
+        case nil: .wherePossible
+        }
     let reporter = RunReporter(failOn: arguments.failOn(default: .breaking))
     var options = try arguments.runOptions()
     options.mode =
@@ -64,6 +72,6 @@ private func runReplay(_ arguments: Arguments) throws -> ExitStatus {
     let places = arguments.operands.isEmpty ? ["cassettes"] : arguments.operands
     let paths = try CassetteFile.find(in: places)
     if paths.isEmpty { Console.note("warning: there is no cassette in \(places.joined(separator: ", "))") }
-    return try ServingRun(arguments: arguments, reporter: reporter, isolatesCommand: arguments.has(.isolate)).serve(
+    return try ServingRun(arguments: arguments, reporter: reporter, isolation: isolation).serve(
         paths, options: options, switchingWithin: places.filter(Paths.isFolder))
 }

@@ -6,8 +6,7 @@ import CassetteServer
 struct ServingRun {
     let arguments: Arguments
     let reporter: RunReporter
-    /// Whether the command can reach nothing but our server.
-    var isolatesCommand: Bool = false
+    var isolation: Isolation.Policy = .off
 
     /// How many of the latest requests remote control can list.
     private static let requestLogLimit: Int = 1000
@@ -16,12 +15,16 @@ struct ServingRun {
     func serve(_ paths: [String], options given: RunOptions, switchingWithin folders: [String]) throws -> ExitStatus {
         let command = arguments.rest
         guard command?.isEmpty != true else { throw arguments.usageError("a command must follow --") }
-        guard command != nil || !isolatesCommand else {
+        guard command != nil || isolation != .required else {
             throw arguments.usageError("--isolate needs a command after --")
         }
+        let rewritesBodies = try arguments.choice(on: .rewriteURLs, off: .noRewriteURLs) ?? true
         let listener = try Listener(
             host: arguments.value(.host) ?? "127.0.0.1", port: arguments.integer(.port, in: 0...65535) ?? 0)
-        let upstream = try arguments.upstream(ownAddress: listener.address)
+        let network: Locked<IsolatedNetwork?> = Locked(nil)
+        let upstream = try arguments.upstream(ownAddress: listener.address) { address in
+            network.withLock { $0 }?.socket(reachingCommandAt: address)
+        }
         var runOptions = given
         runOptions.upstream = upstream
         runOptions.requestLogLimit = Self.requestLogLimit
@@ -37,7 +40,7 @@ struct ServingRun {
         options.tls = OpenSSLTerminator(home: home)
         options.dialer = upstream
         options.http2 = Nghttp2Handler()
-        options.rewritesBodies = arguments.has(.rewriteURLs)
+        options.rewritesBodies = rewritesBodies
         options.control = RemoteControl(folders: folders, load: engines.load, retire: engines.retire)
         let server = try Server(engine: engines.first, listener: listener, options: options)
 
@@ -46,32 +49,37 @@ struct ServingRun {
             let environment = CommandEnvironment(
                 url: server.url, address: listener.address, token: options.token, home: home,
                 trusted: arguments.value(.cacert))
-            ending = try start(command, in: environment, reaching: server).wait(forwarding: signals)
+            let isolated = Isolation(
+                policy: isolation, server: server, address: listener.address,
+                passedThrough: engines.first.cassettes.serversPassedThrough, reporter: reporter, network: network)
+            ending = try isolated.start(command, environment: environment.variables(for: command))
+                .wait(forwarding: signals)
         } else {
             Console.print("listening on \(server.url)")
             _ = signals.next()
         }
         server.stop()
+        network.withLock { $0 }?.stop()
         for host in server.hostsWithUnusedTunnels.map(\.printable) {
             reporter.tell(
                 .warning(
                     "a client opened HTTPS to \(host) and sent no request. If it pins certificates, use --target or "
                         + "--pass-through \(host.shellQuoted)"))
         }
-        // Verifying can take long, so an interrupt may end it. Saving a recording is never interrupted.
-        let ours = reporter.close(engines.finish(succeeded: ending.status == .success, willVerify: signals.release))
-        if ending.wasInterrupted { Signals.die(of: SIGINT) }
-        return ending.status == .success ? ours : ending.status
-    }
+        let isRecording = given.mode.fileAccess == .create
+        let wasBypassed =
+            command != nil && ending.status == .success && !server.wasReached && (isRecording || server.hasRecordings)
+        if wasBypassed { engines.first.note(problem: "no request reached cassette; " + given.advice.noRequest) }
 
-    private func start(_ words: [String], in environment: CommandEnvironment, reaching server: Server) throws
-        -> WrappedCommand
-    {
-        let variables = environment.variables(for: words)
-        guard isolatesCommand else { return try WrappedCommand(words, environment: variables) }
-        let isolated = try Isolation.start(words, environment: variables, reaching: environment.address)
-        try server.serve(alsoOn: isolated.listener)
-        return isolated.command
+        // Verifying can take long, so an interrupt may end it. Saving a recording is never interrupted.
+        let succeeded = ending.status == .success && !wasBypassed
+        let ours = reporter.close(engines.finish(succeeded: succeeded, willVerify: signals.release))
+        if ending.wasInterrupted { Signals.die(of: SIGINT) }
+        guard ending.status == .success else {
+            if network.withLock({ $0 != nil }) { Console.note(Isolation.adviceAfterFailure) }
+            return ending.status
+        }
+        return wasBypassed && !isRecording ? .findings : ours
     }
 
     /// A server that others can reach always has a token, so one is made if none was given.

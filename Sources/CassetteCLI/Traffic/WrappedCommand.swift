@@ -2,7 +2,7 @@ import CassetteCore
 
 /// The command after `--`. It shares our standard streams and our terminal.
 struct WrappedCommand {
-    private var id: pid_t = 0
+    private(set) var id: pid_t = 0
 
     init(_ words: [String], environment: [String: String]) throws {
         #if canImport(Darwin)
@@ -38,6 +38,12 @@ struct WrappedCommand {
 
     private static func failure(toRun program: String, code: Int32) -> CassetteError {
         CassetteError(.badInput, "cannot run \(program.printable.shellQuoted): \(systemMessage(code))")
+    }
+
+    /// Ends a launcher that will not become the command.
+    func discard() {
+        kill(id, SIGKILL)
+        waitpid(id, nil, 0)
     }
 
     /// Passes our signals on until the command ends.

@@ -39,7 +39,7 @@ package enum AdviceStyle: Sendable {
         self == .test ? "run the test with CASSETTE_RECORD=1" : "run cassette record \(path.printable.shellQuoted)"
     }
 
-    var noRequest: String {
+    package var noRequest: String {
         self == .test
             ? "if the test sent a request, its client is not caught: give it the base URL from replay.serve(target:)"
             : "if the client sent a request, it ignored the proxy variables: give it the base URL, with --target"

@@ -87,6 +87,18 @@ package struct CassetteSet: Sendable {
             }
     }
 
+    /// Whether any `passThrough` rule names the request, even one that gives way to a recording.
+    package func mayPassThrough(_ request: HTTPRequest) -> Bool {
+        rules.has(.passThrough, for: request)
+    }
+
+    /// The servers that a `passThrough` rule names as `HOST:PORT`, and that no `block` rule names.
+    package var serversPassedThrough: [(host: String, port: Int)] {
+        rules[.passThrough].compactMap(\.pattern?.server).filter { host, port in
+            applies(.passThrough, toHost: host, port: port) && !applies(.block, toHost: host, port: port)
+        }
+    }
+
     /// Chooses the recording for a request. With several cassettes, an unplayed recording in any of them is preferred
     /// to playing one again.
     /// - Parameter translate: Returns the request in the form that a cassette should match, or nil to leave it as it

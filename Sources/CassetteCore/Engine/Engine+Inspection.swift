@@ -7,7 +7,7 @@ extension Engine {
     /// - Parameter requests: The request as it would be at each recorded origin.
     /// - Returns: The index of the origin that answers it best, or nil if there is no reason to prefer one.
     package func bestOrigin(among requests: some Collection<HTTPRequest?>) -> Int? {
-        state.withLock { $0.learnsClientOrigin = false }
+        noteThatClientChoseNoOrigin()
         guard requests.count > 1 else { return nil }
         let counts = requests.map { request in cassettes.all.compactMap { request.map($0.matcher.counts) } }
         return counts.firstIndex { $0.contains { $0.played < $0.recorded } }
@@ -17,6 +17,11 @@ extension Engine {
                 guard let request, request.isGRPC else { return false }
                 return cassettes.all.contains { $0.calls(onRouteOf: request).origins.contains(request.url.origin) }
             }
+    }
+
+    /// Takes note that a cassette or a response has chosen where the next request goes, so that no secret follows it.
+    package func noteThatClientChoseNoOrigin() {
+        state.withLock { $0.learnsClientOrigin = false }
     }
 
     /// Returns the first logged request that `isWanted` accepts, and waits for one if necessary. The closure runs with

@@ -137,7 +137,7 @@ package final class Engine: Sendable {
     }
 
     /// Notes something that could not be recorded or verified. A repeated message is listed only once.
-    func note(problem: String) {
+    package func note(problem: String) {
         state.withLock {
             guard $0.report.problems.count < RunReport.listLimit, !$0.report.problems.contains(problem) else { return }
             $0.report.problems.append(problem)

@@ -44,6 +44,12 @@ package struct RequestPattern: Hashable, Sendable, CustomStringConvertible {
         method == nil && operation == nil && (path == nil || path == "/*") && matchesHost(name, port: port)
     }
 
+    /// The host and the port, if the pattern has both and no wildcard in them.
+    var server: (host: String, port: Int)? {
+        guard let host, case let (name, port?)? = HTTPURL.hostAndPort(host) else { return nil }
+        return (name, port)
+    }
+
     private func matchesOperation(of request: HTTPRequest) -> Bool {
         guard let operation else { return true }
         return Operation(request).map {

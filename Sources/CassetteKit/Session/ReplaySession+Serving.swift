@@ -6,6 +6,7 @@ extension ReplaySession {
     /// that is not URLSession.
     ///
     /// Its requests are this session's in every mode: stubs, faults and spying see them under their real URLs.
+    /// Links to the target in text bodies, and redirects to any origin, lead back to the base URL.
     /// A miss is answered 501, and a transport failure by dropping the connection.
     public func serve(target: URL) throws -> URL {
         guard let origin = HTTPURL(allowingWebSocket: Bytes(target.absoluteString)), origin.query == nil,

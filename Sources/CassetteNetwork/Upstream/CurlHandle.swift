@@ -7,6 +7,7 @@ final class CurlHandle: @unchecked Sendable {
     let easy: UnsafeMutableRawPointer
     private let multi: UnsafeMutableRawPointer
     private let ownAddress: SocketAddress?
+    private let socketForAddress: CurlUpstream.SocketSource?
     private let errorText: UnsafeMutablePointer<CChar>
     private var hasMetOwnAddress: Bool = false
     /// Whether a request that must not be sent twice has been given to a connection.
@@ -21,7 +22,7 @@ final class CurlHandle: @unchecked Sendable {
         return cassette_curl_start() == CURLE_OK
     }()
 
-    init(ownAddress: SocketAddress?) throws(RequestFailure) {
+    init(ownAddress: SocketAddress?, socketForAddress: CurlUpstream.SocketSource?) throws(RequestFailure) {
         guard Self.isStarted, let multi = curl_multi_init() else { throw .refused("libcurl cannot start") }
         guard let easy = curl_easy_init() else {
             curl_multi_cleanup(multi)
@@ -30,6 +31,7 @@ final class CurlHandle: @unchecked Sendable {
         self.easy = easy
         self.multi = multi
         self.ownAddress = ownAddress
+        self.socketForAddress = socketForAddress
         errorText = .allocate(capacity: Int(CURL_ERROR_SIZE))
         reset()
     }
@@ -165,10 +167,12 @@ final class CurlHandle: @unchecked Sendable {
         // The name has been resolved by now, so this check catches every spelling of our own address.
         if let ownAddress, let offset = MemoryLayout<curl_sockaddr>.offset(of: \.addr) {
             let address = (UnsafeRawPointer(wanted) + offset).assumingMemoryBound(to: sockaddr.self)
-            guard !SocketAddress(address, length: wanted.pointee.addrlen).reaches(ownAddress) else {
+            let destination = SocketAddress(address, length: wanted.pointee.addrlen)
+            guard !destination.reaches(ownAddress) else {
                 hasMetOwnAddress = true
                 return -1
             }
+            if let descriptor = socketForAddress?(destination) { return descriptor }
         }
         let descriptor = socket(wanted.pointee.family, wanted.pointee.socktype, wanted.pointee.protocol)
         if descriptor >= 0 { _ = fcntl(descriptor, F_SETFD, FD_CLOEXEC) }

@@ -4,7 +4,7 @@ import CassetteServer
 
 extension CurlUpstream: TunnelDialer {
     package func connect(to origin: HTTPURL, speaksTLS: Bool) throws(RequestFailure) -> any TunnelStream {
-        let handle = try CurlHandle(ownAddress: options.ownAddress)
+        let handle = try CurlHandle(ownAddress: options.ownAddress, socketForAddress: options.socketForAddress)
         configure(handle, at: origin)
         handle.set(CURLOPT_URL, "\(speaksTLS ? "https" : "http")://\(origin.host):\(origin.port)/")
         handle.set(CURLOPT_CONNECT_ONLY, 1)

@@ -4,6 +4,9 @@ import CassetteServer
 
 /// The command line's way to the live API: libcurl, from a pool of handles that keep their connections.
 package final class CurlUpstream: Upstream {
+    /// Returns a new socket for a connection to the address, or nil if an ordinary one will do.
+    package typealias SocketSource = @Sendable (SocketAddress) -> Int32?
+
     package struct Options: Sendable {
         /// The file of `--cacert`, which replaces the system's bundle. As in curl, a folder built into libcurl is still
         /// trusted.
@@ -20,6 +23,8 @@ package final class CurlUpstream: Upstream {
         package var environment: [String: String] = ProcessInfo.processInfo.environment
         /// Where our own server listens. No connection is made to it.
         package var ownAddress: SocketAddress?
+        /// Gives the socket for a server that an isolated command has started. It is asked only beside `ownAddress`.
+        package var socketForAddress: SocketSource?
 
         package init() {}
     }
@@ -101,7 +106,7 @@ package final class CurlUpstream: Upstream {
     private func takeHandle(for origin: String) throws(RequestFailure) -> CurlHandle {
         let pooled = idle.withLock { idle in idle.lastIndex { $0.origin == origin }.map { idle.remove(at: $0).handle } }
         if let pooled { return pooled }
-        return try CurlHandle(ownAddress: options.ownAddress)
+        return try CurlHandle(ownAddress: options.ownAddress, socketForAddress: options.socketForAddress)
     }
 
     /// Sets the proxy, the connect timeout and the TLS options for an origin.

@@ -37,7 +37,7 @@ package final class RemoteControl: Sendable {
         var headers: Headers = [:]
         let content: JSONOutput
         do {
-            try Self.admit(call, token: server.options.token)
+            try Self.admit(call, to: server)
             content = try added.withLock { try perform(call, on: server, added: &$0) }
         } catch let refusal as HTTPError {
             status = refusal.status
@@ -54,19 +54,19 @@ package final class RemoteControl: Sendable {
 
     /// Refuses calls that a web page may have caused. A page can make a browser send requests to loopback, either from
     /// its own site or by pointing its host name at us.
-    private static func admit(_ call: Call, token: String?) throws(HTTPError) {
+    private static func admit(_ call: Call, to server: Server) throws(HTTPError) {
         let headers = call.head.headers
         guard headers.values("Origin").allSatisfy({ $0 == "http://\(call.host ?? "")" }),
             headers.list("Sec-Fetch-Site").allSatisfy({ $0 == "same-origin" || $0 == "none" })
         else { throw HTTPError(403, "remote control refuses requests that a browser sends for another site") }
-        if let token {
+        if let token = server.options.token {
             guard !Token.isPresented(token, in: headers["Authorization"]) else { return }
             throw HTTPError(
                 401, "remote control needs the token: send Authorization: Bearer TOKEN",
                 headers: ["WWW-Authenticate": "Bearer"])
         }
-        guard call.host.map({ HTTPURL.isLoopback(host: HTTPURL.hostAndPort(Bytes($0))?.host ?? "") }) ?? true else {
-            throw HTTPError(403, "remote control answers only to a loopback Host; for any other, start with --token")
+        guard !server.isForeign(host: call.host) else {
+            throw HTTPError(403, "remote control refuses a foreign Host; to allow one, start with --token")
         }
     }
 

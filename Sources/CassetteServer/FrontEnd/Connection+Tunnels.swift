@@ -12,11 +12,13 @@ extension Connection {
         // A blocked host fails before the handshake. A client that pins its certificates would abort the handshake, and
         // that would count as a miss.
         if !isOwn, engine.cassettes.applies(.block, toHost: host, port: port) {
+            server.noteRequest()
             return send(.failure(.simulated(.offline)), for: head)
         }
         let established: Bytes = "HTTP/1.1 200 Connection Established\r\n\r\n"
 
         if !isOwn, engine.cassettes.applies(.passThrough, toHost: host, port: port) {
+            server.noteRequest()
             let remote = try dial(secure, speaksTLS: false, engine: engine)
             return stream.write(established) ? copyBothWays(remote) : .drop
         }

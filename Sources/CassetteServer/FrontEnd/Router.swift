@@ -35,6 +35,7 @@ struct Router {
             try checkProxyAccess(to: url, head: head)
             if head.host != url.authority { request.headers["Host"] = url.authority }
         }
+        server.noteRequest()
         return .engine(request, nil)
     }
 
@@ -52,23 +53,51 @@ struct Router {
 
     private func routeAsBaseURL(_ head: RequestHead, path: Bytes, host: String?, body: Bytes) throws(HTTPError) -> Route
     {
-        if let control = server.options.control, path.hasPrefix(RemoteControl.prefix),
-            !path.hasPrefix(BaseURL.originPrefix)
-        {
+        if let control = server.options.control, path.hasPrefix(RemoteControl.prefix), !BaseURL.isTranslated(path) {
             let call = RemoteControl.Call(head: head, path: path, host: host, body: body)
             return .answer(.reply(Reply(control.answer(call, on: server))))
         }
-        guard let target = server.target ?? recordedOrigin(head, path: path, body: body) else {
+        try checkHost(host)
+        server.noteRequest()
+        var other: OtherOrigin?
+        if path.hasPrefix(OtherOrigin.prefix) {
+            other = OtherOrigin.realURL(of: path).flatMap(server.destinations.origin)
+            guard other != nil else {
+                let reason = "it forwards only to origins that a response of this run has named"
+                return .answer(server.refuse("\(head.method) to another origin through the base URL", reason))
+            }
+            source.engine.noteThatClientChoseNoOrigin()
+        }
+        guard let target = other?.target ?? server.target ?? recordedOrigin(head, path: path, body: body) else {
             let advice = "the base URL stands for no origin; name one with --target, or use this port as a proxy"
             return .answer(server.refuse("\(head.method) to the base URL", advice))
         }
+        // A client may connect here and still send the target's own `Host`. A link to that would lead to the live API.
+        let ownHost = host == target.authority ? nil : host
         let base = BaseURL(
-            host: host ?? "\(server.listener.address.localHost):\(server.port)", target: target,
-            aliases: server.target == nil ? source.origins : [], rewritesBodies: server.options.rewritesBodies)
-        guard let request = base.request(head, path: path, body: body) else {
-            throw HTTPError(400, "the request's target is not a path")
-        }
+            host: ownHost ?? server.authority, target: target, aliases: server.target == nil ? source.origins : [],
+            other: other, destinations: server.destinations, rewritesBodies: server.options.rewritesBodies, head: head,
+            body: body)
+        guard var request = base.request(path: path) else { throw HTTPError(400, "the request's target is not a path") }
+        if let other { request.headers = other.forwarding(request.headers, and: headersForReplay(of: request)) }
         return .engine(request, base)
+    }
+
+    private func checkHost(_ host: String?) throws(HTTPError) {
+        guard server.isForeign(host: host), server.listener.address.isLoopback else { return }
+        let name = (host ?? "").shortened(to: 100).printable
+        let reason = "the base URL refuses the foreign Host '\(name)'; call it by an IP address or by localhost"
+        source.engine.options.observer?(.warning(reason))
+        throw HTTPError(403, reason)
+    }
+
+    /// A request that never leaves this process keeps the headers that its origin's recordings have, so that what was
+    /// recorded through the proxy matches.
+    private func headersForReplay(of request: HTTPRequest) -> Set<String> {
+        let engine = source.engine
+        let isOffline = engine.options.mode == .replay || engine.options.mode == .learn
+        guard isOffline, !engine.cassettes.mayPassThrough(request) else { return [] }
+        return source.headerNames(recordedFor: request.url.origin)
     }
 
     private func recordedOrigin(_ head: RequestHead, path: Bytes, body: Bytes) -> Target? {

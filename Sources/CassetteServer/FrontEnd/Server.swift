@@ -6,7 +6,7 @@ package final class Server: Sendable {
         /// The URL that the base URL stands for. With nil, it stands for the recorded origins.
         package var target: HTTPURL?
         /// Whether the target's URLs in text bodies are rewritten to the base URL too.
-        package var rewritesBodies: Bool = false
+        package var rewritesBodies: Bool = true
         package var maxBody: Int = Limits.body
         package var connectionLimit: Int = Limits.connections
         package var headMilliseconds: Int = Limits.requestHeadSeconds * 1000
@@ -29,27 +29,48 @@ package final class Server: Sendable {
     struct Source: Sendable {
         let engine: Engine
         let origins: [Target]
+        private let knownHeaderNames: Locked<[String: Set<String>]> = Locked([:])
 
         init(_ engine: Engine) {
             self.engine = engine
             origins = engine.cassettes.origins.map(Target.init)
+        }
+
+        /// The names, in lower case, of the headers that the recorded requests to an origin carry.
+        func headerNames(recordedFor origin: String) -> Set<String> {
+            knownHeaderNames.withLock { known in
+                if let names = known[origin] { return names }
+                let requests = engine.cassettes.files.flatMap(\.cassette.interactions).map(\.request)
+                let headers = requests.filter { $0.url.origin == origin }.flatMap(\.headers.all)
+                let names = Set(headers.map { $0.name.lowercased() })
+                known[origin] = names
+                return names
+            }
         }
     }
 
     let options: Options
     let target: Target?
     let listener: Listener
+    /// The host and port by which a client on this machine reaches the server.
+    let authority: String
+    let destinations: Destinations = Destinations()
     let eventLoop: EventLoop = EventLoop()
     private let otherListeners: Locked<[Listener]> = Locked([])
     let source: Locked<Source>
     /// For each host whose TLS we terminated, whether any of its tunnels carried a request.
     private let tunnels: Locked<[String: Bool]> = Locked([:])
+    private let hasHadRequest: Locked<Bool> = Locked(false)
 
     private static let tunnelHostLimit: Int = 4096
 
     package var port: Int { listener.address.port }
     /// The base URL, in the form `http://127.0.0.1:PORT`.
-    package var url: String { "http://\(listener.address.localHost):\(port)" }
+    package var url: String { "http://" + authority }
+    /// Whether a client has sent a request for an API. Calls to remote control do not count.
+    package var wasReached: Bool { hasHadRequest.withLock { $0 } }
+    /// Whether the cassettes that are being served hold any interaction.
+    package var hasRecordings: Bool { !source.withLock { $0.origins.isEmpty } }
 
     /// Serves until `stop`.
     package init(engine: Engine, listener: Listener, options: Options) throws {
@@ -58,6 +79,7 @@ package final class Server: Sendable {
         }
         self.options = options
         self.listener = listener
+        authority = "\(listener.address.localHost):\(listener.address.port)"
         target = options.target.map(Target.init)
         source = Locked(Source(engine))
         try accept(from: listener)
@@ -95,6 +117,10 @@ package final class Server: Sendable {
     /// A client that pins certificates does that, but so does one that connects ahead of need, so it is no miss.
     package var hostsWithUnusedTunnels: [String] { tunnels.withLock { $0.filter { !$0.value }.keys.sorted() } }
 
+    func noteRequest() {
+        hasHadRequest.withLock { $0 = true }
+    }
+
     func noteTunnel(to origin: HTTPURL, wasUsed: Bool) {
         tunnels.withLock {
             guard $0.count < Self.tunnelHostLimit || $0[origin.host] != nil else { return }
@@ -104,6 +130,7 @@ package final class Server: Sendable {
 
     /// Refuses a client, and tells the engine so that the run reports it even if the client swallows the error.
     func refuse(_ title: String, _ reason: String) -> Answer {
+        noteRequest()
         let miss = Miss(title: title, description: "\(title): \(reason)")
         source.withLock { $0.engine }.note(refusal: miss)
         return .failure(.miss(miss))

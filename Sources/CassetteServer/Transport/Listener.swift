@@ -23,11 +23,15 @@ package final class Listener: Sendable {
         state = Locked(State(socket: socket))
     }
 
-    package static func listeningSocket(host: String, port: Int) throws -> Socket {
+    /// Makes a socket listen at an address. If it returns false, `errno` has the cause.
+    package static func open(_ socket: Socket, at address: SocketAddress) -> Bool {
+        socket.set(SO_REUSEADDR, to: Int32(1))
+        return address.assign(to: socket) && listen(socket.descriptor, Int32(Limits.connections)) == 0
+    }
+
+    private static func listeningSocket(host: String, port: Int) throws -> Socket {
         let wanted = try SocketAddress(host: host, port: port)
-        let socket = Socket(family: wanted.family)
-        socket?.set(SO_REUSEADDR, to: Int32(1))
-        guard let socket, wanted.assign(to: socket), listen(socket.descriptor, Int32(Limits.connections)) == 0 else {
+        guard let socket = Socket(family: wanted.family), open(socket, at: wanted) else {
             let code = errno
             let advice =
                 code == EADDRNOTAVAIL

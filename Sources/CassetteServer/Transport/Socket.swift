@@ -29,7 +29,7 @@ package final class Socket: ByteStream, Sendable {
         #endif
     }
 
-    convenience init?(family: Int32) {
+    package convenience init?(family: Int32) {
         self.init(owning: socket(family, Self.streamType, 0))
     }
 

@@ -22,16 +22,31 @@ package struct SocketAddress: Sendable {
 
     /// Resolves a host name. If it has several addresses, an IPv4 one is preferred.
     package init(host: String, port: Int) throws {
-        var list: UnsafeMutablePointer<addrinfo>?
-        let code = getaddrinfo(host.filter { $0 != "[" && $0 != "]" }, String(port), nil, &list)
-        defer { if let list { freeaddrinfo(list) } }
-        let all = list.map { Array(sequence(first: $0.pointee) { $0.ai_next?.pointee }) } ?? []
-        guard let chosen = all.first(where: { $0.ai_family == AF_INET }) ?? all.first, let address = chosen.ai_addr
-        else {
+        let (all, code) = Self.resolve(host: host, port: port)
+        guard let chosen = all.first(where: { $0.family == AF_INET }) ?? all.first else {
             let cause = String(cString: gai_strerror(code))
             throw CassetteError(.badInput, "cannot listen on '\(host.printable)': \(cause); check --host")
         }
-        self.init(address, length: chosen.ai_addrlen)
+        self = chosen
+    }
+
+    /// Returns every address of a host, and the status of `getaddrinfo`.
+    package static func resolve(host: String, port: Int) -> (addresses: [SocketAddress], code: Int32) {
+        var list: UnsafeMutablePointer<addrinfo>?
+        let code = getaddrinfo(host.filter { $0 != "[" && $0 != "]" }, String(port), nil, &list)
+        guard let list else { return ([], code) }
+        defer { freeaddrinfo(list) }
+        let entries = sequence(first: list.pointee) { $0.ai_next?.pointee }
+        let addresses = entries.compactMap { entry in entry.ai_addr.map { SocketAddress($0, length: entry.ai_addrlen) }
+        }
+        return (addresses.distinct(by: \.host), code)
+    }
+
+    /// Whether a host, as a URL spells it, is an IP address.
+    package static func isLiteral(_ host: String) -> Bool {
+        var address = in6_addr()
+        guard host.hasPrefix("[") else { return inet_pton(AF_INET, host, &address) == 1 }
+        return inet_pton(AF_INET6, String(host.dropFirst().dropLast()), &address) == 1
     }
 
     /// Reads the address that the socket is bound to.
@@ -46,7 +61,7 @@ package struct SocketAddress: Sendable {
         }
     }
 
-    var family: Int32 { Int32(storage.ss_family) }
+    package var family: Int32 { Int32(storage.ss_family) }
     package var isLoopback: Bool { HTTPURL.isLoopback(host: host) }
     var isWildcard: Bool { host == "0.0.0.0" || host == "[::]" }
     /// The host that a client on this machine connects to.
@@ -56,7 +71,12 @@ package struct SocketAddress: Sendable {
     package func reaches(_ listening: SocketAddress) -> Bool {
         guard port == listening.port else { return false }
         guard listening.isWildcard else { return localHost == listening.host }
-        // A wildcard listener gets connections to every address of this machine, and only those addresses can be bound.
+        // A wildcard listener gets connections to every address of this machine.
+        return isOfThisMachine
+    }
+
+    /// Whether the host is an address of this machine. Only those can be bound.
+    package var isOfThisMachine: Bool {
         guard let anyPort = try? SocketAddress(host: host, port: 0), let probe = Socket(family: anyPort.family) else {
             return false
         }
@@ -64,9 +84,23 @@ package struct SocketAddress: Sendable {
     }
 
     /// Binds the socket to this address. If it returns false, `errno` has the cause.
-    func assign(to socket: Socket) -> Bool {
+    package func assign(to socket: Socket) -> Bool {
+        withPointer { bind(socket.descriptor, $0, $1) == 0 }
+    }
+
+    /// Connects the socket to this address. If it returns false, `errno` has the cause.
+    func connect(_ socket: Socket) -> Bool {
+        withPointer { systemConnect(socket.descriptor, $0, $1) == 0 }
+    }
+
+    package func withPointer<Result>(_ body: (UnsafePointer<sockaddr>, socklen_t) -> Result) -> Result {
         withUnsafePointer(to: storage) {
-            $0.withMemoryRebound(to: sockaddr.self, capacity: 1) { bind(socket.descriptor, $0, length) == 0 }
+            $0.withMemoryRebound(to: sockaddr.self, capacity: 1) { body($0, length) }
         }
     }
+}
+
+/// Inside `SocketAddress`, the name `connect` means its own method.
+private func systemConnect(_ descriptor: Int32, _ address: UnsafePointer<sockaddr>, _ length: socklen_t) -> Int32 {
+    connect(descriptor, address, length)
 }

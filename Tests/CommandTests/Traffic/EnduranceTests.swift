@@ -14,7 +14,7 @@ import Testing
     /// Sends a request on every connection before it reads any answer, and counts the wrong answers.
     private func round(_ openConnections: [RawConnection], path: (Int) -> String) -> Int {
         for (index, wire) in openConnections.enumerated() {
-            wire.write("GET \(path(index)) HTTP/1.1\r\nHost: a\r\n\r\n")
+            wire.write("GET \(path(index)) HTTP/1.1\r\nHost: localhost\r\n\r\n")
         }
         return openConnections.indices.count { openConnections[$0].readMessage()?.body != "[\"\(path($0))\"]" }
     }
@@ -128,7 +128,7 @@ import Testing
         let download = try Child.run(["curl", "-s", "-o", "/dev/null", recorder.url + "/bomb"])
         #expect(download.status == 18, "curl must see that the body is incomplete")
         let upload = try RawConnection(port: recorder.port)
-        upload.write("POST /up HTTP/1.1\r\nHost: a\r\nContent-Length: 5000000000\r\n\r\n")
+        upload.write("POST /up HTTP/1.1\r\nHost: localhost\r\nContent-Length: 5000000000\r\n\r\n")
         #expect(upload.readMessage()?.line == "HTTP/1.1 413 Content Too Large")
         #expect(try recorder.get("/ok") == "[1]")
         let result = try recorder.stop()

@@ -99,7 +99,7 @@ import Testing
         let request = HTTPRequest(method: "HEAD", url: try #require(HTTPURL("https://api.example.com/a")))
         let interaction = Interaction(request: request, response: .json("", headers: ["Content-Length": "77"]))
         try CassetteFile.overwrite(folder["c.json"], with: Cassette(interactions: [interaction]))
-        let server = try ListeningCommand("replay", "c.json", "--rewrite-urls", in: folder)
+        let server = try ListeningCommand("replay", "c.json", in: folder)
         try order("faults", fault, on: server)
         #expect(try Child.run(["curl", "-sI", server.url + "/a"]).output.includes("Content-Length: 77"))
         #expect(try server.stop().status == 0)
@@ -107,7 +107,7 @@ import Testing
 
     @Test func aSlowBodyArrivesInPiecesWhenItsURLsAreRewritten() throws {
         try folder.writeEchoes(["https://api.example.com/" + String(repeating: "a", count: 5000)])
-        let server = try ListeningCommand("replay", "c.json", "--rewrite-urls", in: folder)
+        let server = try ListeningCommand("replay", "c.json", in: folder)
         try order("faults", #"{"bytesPerSecond":2}"#, on: server)
         let client = try RawConnection(port: server.port)
         client.write("GET /\(String(repeating: "a", count: 5000)) HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n")

@@ -143,7 +143,7 @@ import Testing
 
     @Test func aRunThatCapturedNothingWritesNothing() throws {
         let result = try folder.cassette("record", "c.json", "--", "true")
-        #expect(result.status == 0)
+        #expect(result.status == 3)
         #expect(result.errors.includes("nothing was recorded"))
         #expect(!folder.has("c.json"))
         #expect(result.errors.includes("ignored the proxy variables"))

@@ -16,6 +16,24 @@ import TestSupport
         }
     }
 
+    @Test func linksAndRedirectsStayOnTheBaseURL() async throws {
+        let folder = try Folder()
+        let files = try Origin { _ in .json("[1]") }
+        let api = try Origin { request in
+            guard request.url.path == "/download" else { return .json("\"\(request.url.origin)/download\"") }
+            return HTTPResponse(status: 302, headers: ["Location": files.url + "/f"])
+        }
+        for variables in [Variables.record, [:]] {
+            try await folder.session(variables, strict: true) { replay in
+                let base = try replay.serve(target: api.url)
+                #expect(try Child.run(["curl", "-fs", "\(base)/link"]).output == "\"\(base)/download\"")
+                #expect(try Child.run(["curl", "-fsL", "-u", "ann:pw", "\(base)/download"]).output == "[1]")
+            }
+            #expect(api.requests.count == 2)
+            #expect(files.requests.map { $0.headers["Authorization"] } == [nil])
+        }
+    }
+
     @Test(.stubs) func eachOriginHasItsOwnBaseURL() async throws {
         let replay = try ReplaySession.current
         replay.stub(.host("api.shop.test") && .path("/v2/cart"), with: .json("[]"))
