@@ -16,7 +16,7 @@ import Testing
 
     /// The head of `GET /a`, which leaves its stream open.
     static func head(stream: Int) -> [UInt8] {
-        frame(type: 1, flags: 4, stream: stream, [0x82, 0x86, 0x04, 2] + "/a".utf8 + [0x01, 1] + "a".utf8)
+        frame(type: 1, flags: 4, stream: stream, [0x82, 0x86, 0x04, 2] + "/a".utf8 + [0x01, 9] + "localhost".utf8)
     }
 
     /// Sends raw frames and then ends, and returns the frames that come back.

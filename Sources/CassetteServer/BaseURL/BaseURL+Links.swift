@@ -4,7 +4,7 @@ import CassetteCore
 extension BaseURL {
     /// Returns the edits that make a response's links lead to this server.
     func localSplices(in text: Bytes) -> [Splice] {
-        TextLink.all(in: text).compactMap(localSplice)
+        TextLink.all(in: text, hostStarts: translatedHostStarts).compactMap(localSplice)
     }
 
     /// Returns the edits that give a request's links to this server their real URLs.
@@ -19,6 +19,10 @@ extension BaseURL {
         let origin = OtherOrigin(url: url, target: target)
         destinations.add(origin)
         return origin.path
+    }
+
+    private var translatedHostStarts: [Bytes] {
+        ([target.url, answering] + aliases.map(\.url)).map(\.host).distinct(by: \.self).map(TextLink.start)
     }
 
     private func localSplice(for link: TextLink) -> Splice? {

@@ -5,6 +5,7 @@ import CassetteCore
 struct BaseURL {
     /// The path by which a client reaches paths of the target's origin that lie outside the target's own path.
     static let originPath: Bytes = "/_cassette/origin"
+    private static let smallBody: Int = 4096
 
     /// The server's host and port, as the client names them.
     let host: String
@@ -68,9 +69,11 @@ struct BaseURL {
         if reply.response.headers.contains(where: Self.mayNeedRewriting) { rewriteHeaders(of: &reply.response) }
         guard rewritesBodies else { return .reply(reply) }
         let content = reply.response.body.bytes
-        guard TextLink.mayOccur(in: content), reply.response.headers.mayDescribeText else { return .reply(reply) }
+        // Searching a small body costs less than reading its type.
+        guard content.count <= Self.smallBody || reply.response.headers.mayDescribeText else { return .reply(reply) }
         let splices = localSplices(in: content)
-        guard !splices.isEmpty, reply.response.headers.describesText(content) else { return .reply(reply) }
+        guard !splices.isEmpty, reply.response.headers.mayDescribeText, reply.response.headers.describesText(content)
+        else { return .reply(reply) }
         reply.response.replaceBody(with: reply.response.body.applying(splices))
         reply.response.trailers.removeChecksums()
         return .reply(reply)

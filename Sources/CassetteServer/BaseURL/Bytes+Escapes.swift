@@ -31,10 +31,11 @@ extension Bytes {
         }
     }
 
-    /// Whether a word that is given in lower case stands at the offset, in any case.
-    func has(word: String, at offset: Int) -> Bool {
-        guard offset >= 0, offset + word.utf8.count <= count else { return false }
-        return zip(word.utf8, offset...).allSatisfy { byte, index in self[index].lowercased == byte }
+    func hasPrefixIgnoringCase(_ prefix: Bytes, at offset: Int) -> Bool {
+        guard offset >= 0, offset + prefix.count <= count else { return false }
+        var index = 0
+        while index < prefix.count, self[offset + index].lowercased == prefix[index].lowercased { index += 1 }
+        return index == prefix.count
     }
 
     /// The text with every escape undone.
@@ -74,7 +75,7 @@ extension Bytes {
             guard let entity = Self.namedEntities.first(where: { hasPrefix($0.name, at: offset) }) else { return nil }
             return (entity.byte, offset + entity.name.count)
         }
-        let isHexadecimal = has(word: "x", at: offset + 2)
+        let isHexadecimal = hasPrefixIgnoringCase("x", at: offset + 2)
         let start = offset + (isHexadecimal ? 3 : 2)
         let end = skip(from: start) { $0.hexValue != nil }
         guard end - offset < Self.escapeLimit, hasPrefix(";", at: end),

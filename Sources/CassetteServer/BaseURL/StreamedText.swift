@@ -36,8 +36,10 @@ struct StreamedText {
             wordStart -= 1
         }
         let linkStart = (wordStart..<text.count).first { offset in
-            TextLink.slashStarts.contains(text[offset])
-                || TextLink.schemes.contains { text.has(word: String($0.prefix(text.count - offset)), at: offset) }
+            if TextLink.slashStarts.contains(text[offset]) { return true }
+            return TextLink.schemes.contains { scheme in
+                text.hasPrefixIgnoringCase(scheme.slice(0..<min(scheme.count, text.count - offset)), at: offset)
+            }
         }
         return linkStart ?? text.count
     }

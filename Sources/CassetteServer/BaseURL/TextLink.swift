@@ -3,7 +3,7 @@ import CassetteCore
 /// The start of an http or WebSocket URL inside a text, however JSON, HTML or percent-encoding has escaped it.
 struct TextLink {
     /// The scheme in lower case. A scheme-relative URL has none.
-    let scheme: String?
+    let scheme: Bytes?
     /// The host in lower case.
     let host: String
     private let statedPort: Int?
@@ -18,48 +18,66 @@ struct TextLink {
 
     /// The bytes with which a slash can start, plain or escaped.
     static let slashStarts: [UInt8] = [.slash, .backslash, .percent, .ampersand]
-    static let schemes: [String] = ["https", "http", "wss", "ws"]
+    static let schemes: [Bytes] = ["https", "http", "wss", "ws"]
     /// A host name has at most 253 characters, and a user and a port may stand around it.
     static let authorityLimit: Int = 512
 
     var range: Range<Int> { schemeRange.lowerBound..<authorityRange.upperBound }
 
-    /// Rules out a text with no slash in any spelling. The C library does the searching, so it costs next to nothing.
-    static func mayOccur(in text: Bytes) -> Bool {
-        text.find(.slash) != nil || text.find(.backslash) != nil || text.find(.percent) != nil
-            || text.find(.ampersand) != nil
+    /// Returns the letters and digits that a host starts with. No spelling of a URL escapes those.
+    static func start(ofHost host: String) -> Bytes {
+        let name = Bytes(host)
+        return name.slice(0..<name.skip(from: 0) { $0.isAlphanumeric })
     }
 
-    static func all(in text: Bytes) -> [TextLink] {
-        guard mayOccur(in: text) else { return [] }
-        var links: [TextLink] = []
-        for byte in slashStarts {
-            var offset = 0
-            while let found = text.find(byte, from: offset) {
-                offset = found + 1
-                guard let link = TextLink(in: text, slashesAt: found) else { continue }
-                links.append(link)
-                offset = link.range.upperBound
+    /// Finds the links in a text.
+    /// - Parameter hostStarts: If given, links whose host starts with none of these may be left out, which is quicker.
+    static func all(in text: Bytes, hostStarts: @autoclosure () -> [Bytes]? = nil) -> [TextLink] {
+        let candidates = possibleSlashPairs(in: text)
+        guard !candidates.isEmpty else { return [] }
+        // A user's name may stand before a host.
+        let wanted = text.find(UInt8(ascii: "@")) == nil ? hostStarts() : nil
+        return candidates.compactMap { TextLink(in: text, slashesAt: $0, hostStarts: wanted) }
+    }
+
+    /// Returns the offsets at which two slashes may start, judged by two bytes. Every text body of a replay goes
+    /// through this, so the C library does the searching.
+    private static func possibleSlashPairs(in text: Bytes) -> [Int] {
+        var offsets: [Int] = []
+        text.withPointer { bytes, count in
+            func search(for first: UInt8, followedBy seconds: StaticString) {
+                var offset = 0
+                while offset < count - 1, let hit = memchr(bytes + offset, Int32(first), count - 1 - offset) {
+                    offset = Int(bitPattern: hit) - Int(bitPattern: bytes) + 1
+                    if bytes[offset].isOne(of: seconds) { offsets.append(offset - 1) }
+                }
             }
+            search(for: .slash, followedBy: "/")
+            search(for: .backslash, followedBy: "\\/u")
+            search(for: .percent, followedBy: "2")
+            search(for: .ampersand, followedBy: "#s")
         }
-        return links
+        return offsets
     }
 
-    private init?(in text: Bytes, slashesAt start: Int) {
+    private init?(in text: Bytes, slashesAt start: Int, hostStarts: [Bytes]?) {
         guard let first = text.character(at: start), first.byte == .slash,
             let second = text.character(at: first.end), second.byte == .slash,
-            second.end - first.end == first.end - start,
-            let authority = Self.authority(in: text, from: second.end)
+            second.end - first.end == first.end - start
         else { return nil }
+        if let hostStarts, !hostStarts.contains(where: { text.hasPrefixIgnoringCase($0, at: second.end) }) {
+            return nil
+        }
+        guard let authority = Self.authority(in: text, from: second.end) else { return nil }
         self.text = text
         slash = text.slice(start..<first.end)
         (host, statedPort, authorityRange) = authority
 
         if let colonStart = text.start(ofCharacter: .colon, endingAt: start) {
-            guard let name = Self.schemes.first(where: { text.has(word: $0, at: colonStart - $0.utf8.count) })
+            guard let name = Self.schemes.first(where: { text.hasPrefixIgnoringCase($0, at: colonStart - $0.count) })
             else { return nil }
             scheme = name
-            schemeRange = colonStart - name.utf8.count..<colonStart
+            schemeRange = colonStart - name.count..<colonStart
             colon = text.slice(colonStart..<start)
         } else {
             // Two slashes inside a path start no URL.

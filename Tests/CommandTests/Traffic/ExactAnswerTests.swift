@@ -121,9 +121,10 @@ import Testing
         })
         try recordAndReplay(origin, flags: ["--timing"]) { server in
             let connection = try open("GET /a", on: server)
-            #expect(connection.read(through: "\r\n\r\n[1") != nil)
+            // While recording, a link may still come, so the body is sent in chunks.
+            #expect(connection.read(through: "\r\n[1") != nil)
             hasFirstPiece.signal { $0 = true }
-            #expect(connection.read(through: "]") == ",2]")
+            #expect(connection.read(through: "]")?.hasSuffix(",2]") == true)
         }
         let stored = try #require(CassetteFile.load(folder["c.json"]).cassette.interactions.first)
         #expect(stored.pace.map(\.byteCount) == [2, 3])

@@ -41,7 +41,7 @@ import Testing
             "replay", "c.json", "--", "sh", "-c", pinned + (asksLater ? "curl -s \(url)" : "true"))
         let hint =
             "HTTPS to localhost and sent no request. If it pins certificates, use --target or --pass-through localhost"
-        #expect(result.status == 0, "\(result.errors)")
+        #expect(result.status == (asksLater ? 0 : 1), "\(result.errors)")
         #expect(result.errors.includes(hint) != asksLater, "\(result.errors)")
         withExtendedLifetime(closed) {}
     }
