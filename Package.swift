@@ -15,8 +15,9 @@ let package: Package = Package(
         .target(name: "CassetteServer", dependencies: ["CassetteCore"]),
         .target(name: "CassetteKit", dependencies: ["CassetteCore", "CassetteServer"]),
         .target(name: "CProcessStart", dependencies: ["CassetteKit"]),
-        .target(name: "CassetteXCTest", dependencies: ["CassetteKit", "CProcessStart"]),
-        .target(name: "CassetteTesting", dependencies: ["CassetteKit", "CProcessStart"]),
+        .target(name: "CTestProcess", dependencies: ["CassetteKit", "CProcessStart"]),
+        .target(name: "CassetteXCTest", dependencies: ["CassetteKit", "CTestProcess"]),
+        .target(name: "CassetteTesting", dependencies: ["CassetteKit", "CTestProcess"]),
         .target(
             name: "CassetteNetwork",
             dependencies: ["CassetteCore", "CassetteServer", "CCurl", "CNghttp2", "COpenSSL"]),
@@ -41,7 +42,8 @@ let package: Package = Package(
         .testTarget(name: "ServerTests", dependencies: ["CassetteServer", "CassetteNetwork", "TestSupport"]),
         .testTarget(name: "CommandTests", dependencies: ["CassetteCore", "TestSupport"], exclude: ["Fixtures"]),
         .testTarget(
-            name: "KitTests", dependencies: ["CassetteCore", "CassetteXCTest", "CassetteTesting", "TestSupport"]),
+            name: "KitTests",
+            dependencies: ["CassetteCore", "CassetteServer", "CassetteXCTest", "CassetteTesting", "TestSupport"]),
         .executableTarget(name: "ExampleApp", path: "Tests/ExampleApp"),
         .executableTarget(name: "InProcessBenchmark", dependencies: ["CassetteKit"], path: "Tests/InProcessBenchmark"),
         .testTarget(name: "ExampleTests", dependencies: ["CassetteXCTest", "CassetteTesting"]),

@@ -13,6 +13,7 @@ public typealias IMP = OpaquePointer
 public typealias Method = OpaquePointer
 public func NSSelectorFromString(_ name: String) -> Selector { fatalError() }
 public func class_getClassMethod(_ type: AnyClass?, _ name: Selector) -> Method? { fatalError() }
+public func class_getInstanceMethod(_ type: AnyClass?, _ name: Selector) -> Method? { fatalError() }
 public func method_getImplementation(_ method: Method) -> IMP { fatalError() }
 @discardableResult
 public func method_setImplementation(_ method: Method, _ implementation: IMP) -> IMP { fatalError() }

@@ -3,34 +3,27 @@
 
 /// Gives each test, and each case of a parameterised test, a session of its own: `ReplaySession.current`.
 ///
-/// On a suite it applies to every test inside. The trait nearest to a test wins.
+/// On a suite it applies to every test inside. Of several cassettes, or a cassette and `.live`, the one nearest to a test
+/// wins. `.stubs` adds to either.
 public struct CassetteTrait: TestTrait, SuiteTrait, TestScoping {
     private let id: UUID = UUID()
     private let settings: @Sendable (Test, Test.Case?) throws -> Settings
-    /// It is nil if the choice is left to an enclosing suite's trait, or to the platform.
+    /// It is nil if the choice is left to an enclosing suite's trait.
     private let isExclusive: Bool?
-
-    /// Apple's URLSession does not show which task started a request, so only one test at a time can be told.
-    #if canImport(FoundationNetworking)
-        private static let isExclusiveByDefault: Bool = false
-    #else
-        private static let isExclusiveByDefault: Bool = true
-    #endif
 
     fileprivate init(isExclusive: Bool? = nil, _ settings: @escaping @Sendable (Test, Test.Case?) throws -> Settings) {
         self.isExclusive = isExclusive
         self.settings = settings
-        recognizeTests()
     }
 
-    /// The same trait, for a test that waits until no other cassette is live, and keeps others waiting while it runs.
+    /// The same trait, for a test that takes turns with the others although its suite is `concurrent`.
     ///
-    /// Requests from any thread are then this test's, so a singleton behind a dispatch queue works in a parallel suite.
-    /// It is the default on Apple platforms. On Linux, a `Task` that another test has started still belongs to that
-    /// test, so a singleton must start a long-lived worker with `Task.detached`.
+    /// Taking turns is the default. A request from any thread is then known to be this test's.
     public var exclusive: CassetteTrait { CassetteTrait(isExclusive: true, settings) }
 
-    /// The same trait, for a test that runs beside others that have cassettes. It is the default on Linux.
+    /// The same trait, for a test that runs beside other concurrent tests.
+    ///
+    /// Its app must use `replay.urlSession`. On Linux it may also send its requests from the test's own tasks.
     public var concurrent: CassetteTrait { CassetteTrait(isExclusive: false, settings) }
 
     /// It is true, so that a suite's trait applies to its tests.
@@ -45,9 +38,11 @@ public struct CassetteTrait: TestTrait, SuiteTrait, TestScoping {
     public func provideScope(
         for test: Test, testCase: Test.Case?, performing function: @Sendable () async throws -> Void
     ) async throws {
-        let inherited = test.traits.compactMap { ($0 as? CassetteTrait)?.isExclusive }.last
-        let session = try await ReplaySession(
-            settings(test, testCase), turn: .wait(isExclusive: isExclusive ?? inherited ?? Self.isExclusiveByDefault))
+        let traits = test.traits.compactMap { $0 as? CassetteTrait }
+        let isExclusive = isExclusive ?? traits.compactMap(\.isExclusive).last ?? true
+        // The settings come first, so that an error in them leaves no turn behind.
+        let settings = try combinedSettings(with: traits, for: test, testCase: testCase)
+        let session = try await ReplaySession(settings, turn: .wait(.test, isExclusive: isExclusive))
         let outcome = await Outcome(in: session, of: function)
         let succeeded = outcome.thrown == nil && !outcome.hasIssues
         let failures = await blocking { session.finish(succeeded: succeeded) }
@@ -56,6 +51,22 @@ public struct CassetteTrait: TestTrait, SuiteTrait, TestScoping {
         }
         // The error of a missed request says nothing that the miss has not said.
         if let error = outcome.thrown, failures.isEmpty || !session.isMiss(error) { throw error }
+    }
+
+    /// The settings of the nearest cassette or `.live`, with the rules of the nearest `.stubs`.
+    private func combinedSettings(with traits: [CassetteTrait], for test: Test, testCase: Test.Case?) throws -> Settings
+    {
+        var stubs: Settings?
+        var base: Settings?
+        for trait in [self] + traits.reversed() where base == nil || stubs == nil {
+            // A farther trait that loses must not fail the test, as it would if it could not name a cassette.
+            let found = base == nil ? try trait.settings(test, testCase) : try? trait.settings(test, testCase)
+            if found?.source.isStubsOnly == true { stubs = stubs ?? found } else { base = base ?? found }
+        }
+        guard var combined = base else { return try settings(test, testCase) }
+        combined.rules = (stubs?.rules ?? []) + combined.rules
+        combined.suite = test.suiteFolder
+        return combined
     }
 }
 
@@ -89,10 +100,13 @@ extension Trait where Self == CassetteTrait {
         }
     }
 
-    /// A session with no cassette. A request that no stub answers fails the test.
+    /// Lets the test use the network, with no cassette. It takes turns with the tests that have one.
+    public static var live: CassetteTrait { CassetteTrait { _, _ in Settings(.liveNetwork, sourceFile: "") } }
+
+    /// A session for stubs. Unless the test also has a cassette or `.live`, a request that no stub answers fails it.
     public static var stubs: CassetteTrait { stubs(rules: []) }
 
-    /// A session with no cassette, and with rules such as `.block` or `.passThrough`.
+    /// A session for stubs, with rules such as `.block` or `.passThrough`.
     public static func stubs(rules: [ReplayRule]) -> CassetteTrait {
         CassetteTrait { _, _ in Settings(.stubsOnly, rules: rules, sourceFile: "") }
     }

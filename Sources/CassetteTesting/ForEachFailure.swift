@@ -15,7 +15,6 @@ public func forEachFailure(
     rules: [ReplayRule] = [], file: StaticString = #filePath, sourceLocation: SourceLocation = #_sourceLocation,
     isolation: isolated (any Actor)? = #isolation, _ body: (ReplaySession, StubFailure) async throws -> Void
 ) async throws {
-    recognizeTests()
     for failure in failures {
         try Task.checkCancellation()
         let run = try await FailureRun(

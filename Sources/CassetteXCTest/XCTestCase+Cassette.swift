@@ -2,7 +2,7 @@
 @_exported import XCTest
 
 extension XCTestCase {
-    /// Replays a cassette for the rest of this test, or records it under `CASSETTE_RECORD`.
+    /// Replays a cassette for the rest of this test and its `tearDown`, or records it under `CASSETTE_RECORD`.
     ///
     /// A miss fails the test at the line of this call, even if the app swallows the error.
     /// - Parameters:
@@ -28,7 +28,10 @@ extension XCTestCase {
         return try use(settings, file: file, line: line)
     }
 
-    /// Starts a session with no cassette for the rest of this test. A request that no stub answers fails the test.
+    /// Starts a session for stubs, for the rest of this test.
+    ///
+    /// It adds up with `useCassette` or `useLiveNetwork`, in either order. Without those, a request that no stub answers
+    /// fails the test.
     @discardableResult
     public func useStubs(rules: [ReplayRule] = [], file: StaticString = #filePath, line: UInt = #line) throws
         -> ReplaySession
@@ -36,20 +39,23 @@ extension XCTestCase {
         try use(Settings(.stubsOnly, rules: rules, sourceFile: "\(file)"), file: file, line: line)
     }
 
-    var failureCount: Int { testRun?.totalFailureCount ?? 0 }
-
-    private func use(_ settings: Settings, file: StaticString, line: UInt) throws -> ReplaySession {
-        var settings = settings
-        settings.runsAlone = true
-        let session = try ReplaySession(settings)
-        // Teardown blocks run after the test's body, so the two never overlap.
-        nonisolated(unsafe) let test = self
-        // Failures are reported at teardown. One raised from the request's thread could be blamed on the next test, or
-        // be lost.
-        addTeardownBlock {
-            let succeeded = test.failureCount == 0 && test.testRun?.hasBeenSkipped != true
-            for failure in session.finish(succeeded: succeeded) { XCTFail(failure, file: file, line: line) }
+    /// Lets the rest of this test use the network, with no cassette.
+    public func useLiveNetwork(file: StaticString = #filePath, line: UInt = #line) {
+        do {
+            _ = try use(Settings(.liveNetwork, sourceFile: "\(file)"), file: file, line: line)
+        } catch {
+            XCTFail("\(error)", file: file, line: line)
         }
+    }
+
+    private func use(_ given: Settings, file: StaticString, line: UInt) throws -> ReplaySession {
+        try TestEnd.require()
+        var settings = given
+        settings.suite = CassetteName.of(test: [String(describing: type(of: self))])
+        let session = try ReplaySession(settings, turn: .immediate(.test))
+        // Failures are reported at the end. One raised from the request's thread could be blamed on the next test, or
+        // be lost.
+        TestEnd.add(to: self, file: file, line: line) { succeeded in session.finish(succeeded: succeeded) }
         return session
     }
 

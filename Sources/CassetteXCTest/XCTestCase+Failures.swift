@@ -19,7 +19,7 @@ extension XCTestCase {
     ) async throws {
         for failure in failures {
             let run = try FailureRun(failure, of: predicate, over: cassette, rules: rules, file: "\(file)")
-            let before = failureCount
+            let before = testRun.failuresSoFar
             var thrown: (any Error)?
             do {
                 try await SessionRegistry.$scoped.withValue(run.session) { try await body(run.session, failure) }
@@ -38,7 +38,7 @@ extension XCTestCase {
     ) throws {
         for failure in failures {
             let run = try FailureRun(failure, of: predicate, over: cassette, rules: rules, file: "\(file)")
-            let before = failureCount
+            let before = testRun.failuresSoFar
             var thrown: (any Error)?
             do {
                 try SessionRegistry.$scoped.withValue(run.session) { try body(run.session, failure) }
@@ -52,7 +52,7 @@ extension XCTestCase {
     private func finish(_ run: FailureRun, thrown: (any Error)?, failuresBefore: Int, file: StaticString, line: UInt)
         throws
     {
-        let messages = run.finish(thrown: thrown, assertionFailed: failureCount > failuresBefore)
+        let messages = run.finish(thrown: thrown, assertionFailed: testRun.failuresSoFar > failuresBefore)
         if let skip = thrown as? XCTSkip { throw skip }
         for message in messages { XCTFail(message, file: file, line: line) }
     }

@@ -78,9 +78,7 @@ package struct CassetteSet: Sendable {
 
     /// Whether a `block` or `passThrough` rule decides every request to that host, so that a tunnel need not be read.
     package func applies(_ kind: RuleKind, toHost host: String, port: Int) -> Bool {
-        func covers(_ rules: Rules) -> Bool {
-            rules[kind].contains { $0.pattern?.coversHost(host, port: port) == true }
-        }
+        func covers(_ rules: Rules) -> Bool { rules.covers(kind, host: host, port: port) }
         return covers(rules)
             && !all.contains {
                 !covers($0.matcher.rules) && $0.matcher.interactions.contains { $0.request.url.host == host }
@@ -105,6 +103,11 @@ package struct CassetteSet: Sendable {
     ///   is.
     func take(_ request: HTTPRequest, as translate: (OpenCassette) -> HTTPRequest? = { _ in nil }) -> Selection? {
         if let found = select(request, as: translate) { return found }
+        if options.findSuitePaths != nil, let anonymous = anonymizingCachedTokens(in: request),
+            let found = select(anonymous, as: { translate($0).map { anonymizingCachedTokens(in: $0) ?? $0 } })
+        {
+            return found
+        }
         guard !request.body.isEmpty else { return nil }
         for recording in placeholderPlaces.recordings(for: request) {
             func hidden(_ sent: HTTPRequest) -> HTTPRequest? {

@@ -22,7 +22,9 @@ package final class Engine: Sendable {
     package let options: RunOptions
     package let cassettes: CassetteSet
     let state: Locked<State> = Locked(State())
+    let joins: Locked<Joins> = Locked(Joins())
     let handler: any ModeHandler
+    private let suiteLogins: SuiteLogins?
 
     /// When the run ends, a response that is still arriving gets this long to finish, and then as long again to stop.
     private static let graceMilliseconds: Int = 2000
@@ -36,24 +38,58 @@ package final class Engine: Sendable {
         }
         cassettes = CassetteSet(files, options: options)
         handler = try options.mode.handler(for: cassettes, options: options)
+        suiteLogins = options.findSuitePaths.map { SuiteLogins(findPaths: $0, options: options) }
     }
 
     /// The handler chain: stubs, then block, then pass-through, then the mode.
     ///
     /// It waits for the network only if `stubsMayBlock`.
     package func answer(_ request: HTTPRequest) -> Answer {
+        let joins = joins.withLock { $0 }
+        if let host = joins.hosts.last { return host.answer(request) }
         guard let sequence = admit(request) else {
             let title = redacted(request).title
             return .failure(.miss(Miss(title: title, description: "The run has ended, so nothing answers \(title)")))
         }
-        guard !stubs.isEmpty else { return answerWithoutStubs(request, sequence: sequence, isForStub: false) }
-        return stubs.answer(request) { [self] in answerWithoutStubs(request, sequence: sequence, isForStub: $0) }
+        if joins.guests.isEmpty, stubs.isEmpty {
+            return answerWithoutStubs(request, sequence: sequence, isForStub: false)
+        }
+        for guest in joins.guests { _ = guest.admit(request) }
+        return Stubs.answer(request, from: [stubs] + joins.guests.map(\.stubs)) { [self] isForStub in
+            for guest in joins.guests {
+                if let ruled = answerByRules(of: guest.cassettes, request) { return ruled }
+            }
+            return answerWithoutStubs(request, sequence: sequence, isForStub: isForStub)
+        }
+    }
+
+    /// Answers a request that the client's cache can answer too. A stub wins over the cache. Otherwise the request
+    /// would never have been sent, so it is not logged.
+    package func answer(_ request: HTTPRequest, cached: Answer) -> Answer {
+        let host = answering
+        let all = withJoined
+        let sequence = host.state.withLock { $0.sequence + 1 }
+        let isFromCache = Locked(false)
+        let answer = Stubs.answer(request, from: all.map(\.stubs)) { isForStub in
+            if isForStub { return host.answerWithoutStubs(request, sequence: sequence, isForStub: true) }
+            isFromCache.withLock { $0 = true }
+            return cached
+        }
+        if !isFromCache.withLock({ $0 }) {
+            for engine in all { _ = engine.admit(request) }
+        }
+        return answer
+    }
+
+    private func answerByRules(of cassettes: CassetteSet, _ request: HTTPRequest) -> Answer? {
+        if cassettes.applies(.block, to: request) { return .failure(.simulated(.offline)) }
+        if cassettes.applies(.passThrough, to: request) { return passThrough(request) }
+        return nil
     }
 
     /// - Parameter isForStub: Whether a stub will wrap the answer.
     private func answerWithoutStubs(_ request: HTTPRequest, sequence: Int, isForStub: Bool) -> Answer {
-        if cassettes.applies(.block, to: request) { return .failure(.simulated(.offline)) }
-        if cassettes.applies(.passThrough, to: request) { return passThrough(request) }
+        if let ruled = answerByRules(of: cassettes, request) { return ruled }
         let answer = handler.answer(cassettes.restoringStandIns(in: request), sequence: sequence, in: self)
         if case .stream = answer, request.opensConversation { return notingLateMiss(answer) }
         return isForStub && stubsMayBlock ? answer.collected(for: DiscardingStream()) : answer
@@ -61,10 +97,10 @@ package final class Engine: Sendable {
 
     /// While recording, a stub that builds on the live response first waits for all of it. Otherwise a fault would
     /// cut, slow or prevent what is stored.
-    package var stubsMayBlock: Bool { options.mode.fileAccess == .create }
+    package var stubsMayBlock: Bool { answering.options.mode.fileAccess == .create }
 
     /// Whether `answer` runs none of the user's code, and neither records nor verifies.
-    package var onlyReplays: Bool { handler is Replayer && stubs.isEmpty }
+    package var onlyReplays: Bool { handler is Replayer && hasNoStubs }
 
     /// Ends the run: waits for live requests, and then saves or verifies. A second call gives the same report.
     /// - Parameters:
@@ -109,6 +145,7 @@ package final class Engine: Sendable {
     }
 
     func miss(_ request: HTTPRequest) -> Answer {
+        if let login = suiteLogins?.answer(request, missingFrom: cassettes) { return login }
         // Explaining a miss searches every recording, so a run in which all requests miss explains only the first.
         let isExplained = state.withLock { $0.report.missCount < RunReport.listLimit }
         let title = isExplained ? "" : redacted(request).title

@@ -45,6 +45,8 @@ package struct RunOptions: Sendable {
     package var isTimed: Bool = false
     /// Whether recording drops the interactions that were not requested again.
     package var dropsUnrequested: Bool = false
+    /// Finds the cassettes of a test's suite, whose logins the test may use. It is nil on the command line.
+    package var findSuitePaths: (@Sendable () -> [String])?
     /// Whether recording saves `rules` into the cassette.
     package var savesRules: Bool = false
     /// The models that a test expects of its responses. Every copy of the options shares them.

@@ -18,17 +18,30 @@ package struct Stub: Sendable {
 
 /// The stubs of one engine. If several match a request, the one that was added last answers.
 package final class Stubs: Sendable {
-    private let state: Locked<(lastID: Int, active: [(id: Int, stub: Stub)])> = Locked((0, []))
+    private struct Entry {
+        let id: Int
+        /// Its place among the stubs of all engines, by when it was added.
+        let rank: Int
+        let stub: Stub
+    }
+
+    private static let lastRank: Locked<Int> = Locked(0)
+
+    private let state: Locked<(lastID: Int, active: [Entry])> = Locked((0, []))
 
     var isEmpty: Bool { state.withLock { $0.active.isEmpty } }
 
     /// - Returns: The id to pass to `remove(id:)`.
     @discardableResult
     package func add(_ stub: Stub) -> Int {
-        state.withLock {
-            $0.lastID += 1
-            $0.active.insert(($0.lastID, stub), at: 0)
-            return $0.lastID
+        let rank = Self.lastRank.withLock { lastRank in
+            lastRank += 1
+            return lastRank
+        }
+        return state.withLock { state in
+            state.lastID += 1
+            state.active.insert(Entry(id: state.lastID, rank: rank, stub: stub), at: 0)
+            return state.lastID
         }
     }
 
@@ -41,10 +54,12 @@ package final class Stubs: Sendable {
     }
 
     /// - Parameter unstubbed: The handler chain after the stubs. It is told whether a stub will wrap its answer.
-    func answer(_ request: HTTPRequest, otherwise unstubbed: @escaping @Sendable (_ isForStub: Bool) -> Answer)
-        -> Answer
-    {
-        let active = state.withLock { $0.active }
+    static func answer(
+        _ request: HTTPRequest, from sets: [Stubs],
+        otherwise unstubbed: @escaping @Sendable (_ isForStub: Bool) -> Answer
+    ) -> Answer {
+        let entries = sets.flatMap { set in set.state.withLock { $0.active } }
+        let active = sets.count == 1 ? entries : entries.sorted { $0.rank > $1.rank }
         @Sendable func answer(from start: Int) -> Answer {
             for place in start..<active.count {
                 let fallbacks = Stub.Fallbacks(rest: { answer(from: place + 1) }, unstubbed: { unstubbed(true) })

@@ -49,7 +49,7 @@ extension Engine {
 
     /// Reads until the client ends, leaves, or seems to wait for the server.
     private func readAhead(_ head: HTTPRequest, from client: any PartStream) throws(RequestFailure) -> [Message] {
-        let isExcluded = cassettes.applies(.passThrough, to: head) || cassettes.applies(.block, to: head)
+        let isExcluded = applies(.passThrough, to: head) || applies(.block, to: head)
         let calls = isExcluded ? [] : cassettes.all.map { $0.calls(onRouteOf: head) }
         // A call that streams to the server may be slow, and its recording tells how slow.
         let slowest = calls.compactMap(\.slowestMilliseconds).max()

@@ -67,7 +67,7 @@ struct RecordingMerge {
 
         // A value that this run has shown to be secret may stand in an old interaction too.
         var kept: [Interaction?] = old.map { $0.isPinned ? $0 : redactor.redact($0).droppingHeaders(by: rules) }
-        let cached = cachedResponses(behind: live)
+        let cached = cachedResponses(behind: live).union(cachedLogins(behind: live))
         let unrequested = old.indices.filter {
             dropsUnrequested && !paired.contains($0) && !old[$0].isPinned && !cached.contains($0)
                 && !readRequests.contains(old[$0].request)
@@ -183,6 +183,16 @@ struct RecordingMerge {
             cached.formUnion(indices)
         }
         return cached
+    }
+
+    /// The old logins whose tokens the client still sent, having got them during another test. A cold client needs them.
+    private func cachedLogins(behind live: [Interaction]) -> [Int] {
+        guard options.findSuitePaths != nil, dropsUnrequested else { return [] }
+        let logins = old.logins
+        guard !logins.isEmpty else { return [] }
+        let sent = Set(live.flatMap(\.request.placeholderNames))
+        let cachedTokens = sent.subtracting(live.logins.flatMap(\.tokens))
+        return logins.filter { !$0.tokens.isDisjoint(with: cachedTokens) }.map(\.index)
     }
 
     private func wouldLose(_ old: Interaction, to live: Interaction) -> Bool {

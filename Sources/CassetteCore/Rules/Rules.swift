@@ -23,6 +23,11 @@ package struct Rules: Equatable, Sendable {
         !all.isEmpty && all.contains { $0.kind === kind && $0.applies(to: request) }
     }
 
+    /// Whether a rule of that kind applies to every request to the host.
+    package func covers(_ kind: RuleKind, host: String, port: Int) -> Bool {
+        self[kind].contains { $0.pattern?.coversHost(host, port: port) == true }
+    }
+
     /// The rules that decide what is secret. They are saved in a cassette even if a test gives them in code, so that
     /// the command line hides the same values.
     var aboutSecrets: Rules { Rules(self[.redact] + self[.proto]) }

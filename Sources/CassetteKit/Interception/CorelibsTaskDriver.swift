@@ -30,6 +30,7 @@
         var configuration: URLSessionConfiguration { session.configuration }
         /// A WebSocket task that we have caught stays suspended, because Foundation never sees its `resume()`.
         var isRunning: Bool { task.state == (task is URLSessionWebSocketTask ? .suspended : .running) }
+        var usesCache: Bool { task is URLSessionDataTask }
 
         /// The delegate that Foundation tells of progress.
         private var observer: (any URLSessionTaskDelegate)? {
@@ -88,7 +89,8 @@
             }
         }
 
-        func receive(_ response: HTTPURLResponse) {
+        /// Foundation on Linux never stores a response in the cache.
+        func receive(_ response: HTTPURLResponse, mayBeCached _: Bool) {
             guard let loader else { return }
             let length = response.expectedContentLength
             internals.setBytesExpected(length > 0 ? length : NSURLSessionTransferSizeUnknown, of: task)

@@ -1,3 +1,5 @@
+import CassetteCore
+
 /// Drives a task through the public URLProtocol API, which on Apple platforms does all that a task needs.
 ///
 /// The client must be called on the thread that started the load. This is built on Linux too, so that the tests there
@@ -15,6 +17,7 @@ final class DarwinTaskDriver: TaskDriver, @unchecked Sendable {
     #endif
     let configuration: URLSessionConfiguration
     let isRunning: Bool = true
+    var usesCache: Bool { !(loader?.task is URLSessionDownloadTask) }
 
     init?(_ loader: URLProtocol, configuration: URLSessionConfiguration?) {
         self.loader = loader
@@ -51,8 +54,12 @@ final class DarwinTaskDriver: TaskDriver, @unchecked Sendable {
         if let loader { loader.client?.urlProtocol(loader, didReceive: challenge) }
     }
 
-    func receive(_ response: HTTPURLResponse) {
-        if let loader { loader.client?.urlProtocol(loader, didReceive: response, cacheStoragePolicy: .notAllowed) }
+    /// A response is never stored on disk, where its secrets would stay and another test process would find it.
+    func receive(_ response: HTTPURLResponse, mayBeCached: Bool) {
+        let isForbidden = HTTPResponse(live: response).headers.list("Cache-Control").contains("no-store")
+        let isStorable = mayBeCached && !isForbidden && (200..<300).contains(response.statusCode)
+        let policy: URLCache.StoragePolicy = isStorable ? .allowedInMemoryOnly : .notAllowed
+        if let loader { loader.client?.urlProtocol(loader, didReceive: response, cacheStoragePolicy: policy) }
     }
 
     func receive(_ data: Data) {

@@ -29,6 +29,8 @@ final class InterceptedTask: @unchecked Sendable {
     private static let redirectLimit: Int = 20
 
     private let session: ReplaySession
+    /// Whether the request was given to the session only because its test has the turn.
+    private let isGuess: Bool
     private let driver: any TaskDriver
     private var request: URLRequest
     private var body: Bytes = Bytes()
@@ -37,12 +39,15 @@ final class InterceptedTask: @unchecked Sendable {
     private var stream: TaskResponseStream?
     private var isWaiting: Bool = false
     private var isOver: Bool = false
+    /// An answer that came from the cache is not stored again, which would make it younger.
+    private var mayBeCached: Bool = true
     private var redirectCount: Int = 0
     private var credentialsTried: [URLCredential] = []
 
-    init(_ request: URLRequest, session: ReplaySession, driver: any TaskDriver) {
+    init(_ request: URLRequest, session: ReplaySession, isGuess: Bool = false, driver: any TaskDriver) {
         self.request = request
         self.session = session
+        self.isGuess = isGuess
         self.driver = driver
     }
 
@@ -90,17 +95,24 @@ final class InterceptedTask: @unchecked Sendable {
     private func send(_ bytes: Bytes) {
         guard !isOver else { return }
         body = bytes
-        guard let message = HTTPRequest(request, body: bytes, configuration: driver.configuration) else {
+        let configuration = driver.configuration
+        session.storages?.borrow(configuration.httpCookieStorage, configuration.urlCache)
+        guard var message = HTTPRequest(request, body: bytes, configuration: configuration) else {
             return enqueue([.fail(URLError(.badURL, "the URL has no valid host", url: request.url))])
         }
         guard bytes.isEmpty || message.method != "GET" else {
             return enqueue([.fail(URLError(.dataLengthExceedsMaximum, "a GET cannot have a body", url: request.url))])
         }
         if !bytes.isEmpty, driver.isRunning { driver.didSend(byteCount: bytes.count) }
+        session.storages?.removeEarlierCookies(from: &message.headers, storedIn: configuration.httpCookieStorage)
+        let cached = driver.usesCache ? session.cacheReader.answer(to: request, configuration: configuration) : nil
+        mayBeCached = cached == nil
         // Every URLSession shares this context, so the test's own closures must not run in it.
-        guard let queue = session.closureQueue else { return deliver(session.answer(message)) }
-        queue.async { [self] in
-            let answer = session.answer(message)
+        guard let queue = session.closureQueue else {
+            return deliver(session.answer(message, cached: cached, isGuess: isGuess))
+        }
+        queue.async { [self, message] in
+            let answer = session.answer(message, cached: cached, isGuess: isGuess)
             driver.perform { [self] in deliver(answer) }
         }
     }
@@ -147,7 +159,8 @@ final class InterceptedTask: @unchecked Sendable {
         switch step {
         case .head(let head): receive(head)
         case .release(let response):
-            driver.receive(response)
+            if mayBeCached, let url = response.url { session.cacheReader.noteAnswer(to: url) }
+            driver.receive(response, mayBeCached: mayBeCached)
             awaitDelegate()
         case .bytes where held != nil: held?.body.append(step)
         case .bytes(let bytes):

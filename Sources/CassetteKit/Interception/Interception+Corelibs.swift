@@ -17,7 +17,7 @@
         }
     }
 
-    /// Hides the cache from a task that we have claimed, and from nothing else.
+    /// Hides the cache from Foundation for a task that we have claimed. `CacheReader` reads it later.
     ///
     /// Foundation asks for the cache right after it has chosen a protocol, on the same thread. If there is one, it makes
     /// the protocol later on another thread, where the test's task-local is lost.
@@ -44,8 +44,10 @@
                 guard SessionRegistry.isIntercepting, own?.contains(where: { $0 == NoInterception.self }) != true else {
                     return own
                 }
+                StorageSnapshot.noteStorages(of: self)
                 let bound: AnyClass? = own?.first { $0 is Interceptor.Type }
-                return [bound ?? AmbientInterceptor.self] + (own ?? []).filter { $0 != bound }
+                let others = (own ?? []).filter { $0 != bound }
+                return URLSessionConfiguration.protocolClasses(others, with: bound ?? AmbientInterceptor.self)
             }
             set { super.protocolClasses = newValue }
         }
@@ -63,8 +65,8 @@
         /// and an earlier `receive` has made it choose one outside the test's task.
         override func resume() {
             guard let internals = try? FoundationInternals.shared.get(), let request = originalRequest,
-                let type = internals.session(of: self)?.configuration.protocolClasses?.first as? Interceptor.Type,
-                type.canInit(with: request)
+                let classes = internals.session(of: self)?.configuration.protocolClasses,
+                let type = classes.lazy.compactMap({ $0 as? Interceptor.Type }).first, type.canInit(with: request)
             else { return super.resume() }
             nonisolated(unsafe) let loader = type.init(task: self, cachedResponse: nil, client: nil)
             internals.workQueue(of: self).async {

@@ -3,20 +3,14 @@
 
     /// Proves with requests of its own that a plain URLSession is caught, and that its uploads can be read.
     enum InterceptionProbe {
-        /// Takes the probe's requests if our protocol does not, so that they stay off the network even then.
-        private final class Fallback: URLProtocol {
-            override class func canInit(with request: URLRequest) -> Bool { true }
-            override func startLoading() {}
-            override func stopLoading() {}
-        }
-
         /// It is never released, because Foundation can crash if a session goes while its tasks are ending.
         private static let sessions: Locked<[URLSession]> = Locked([])
 
         /// It does not wait, because Foundation makes a task's protocol inside `resume()`.
         static func run(on configuration: URLSessionConfiguration) throws {
             let internals = try FoundationInternals.shared.get()
-            configuration.protocolClasses = [Fallback.self] + configuration.otherProtocolClasses
+            // The probe's requests stay off the network even if our protocol does not take them.
+            configuration.protocolClasses = [NetworkStandIn.self] + configuration.otherProtocolClasses
             let session = URLSession(configuration: configuration)
             sessions.withLock { $0.append(session) }
             // Nothing can listen on port 0.

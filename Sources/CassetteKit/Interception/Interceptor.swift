@@ -8,15 +8,22 @@ class Interceptor: URLProtocol {
 
     override class func canInit(with request: URLRequest) -> Bool {
         let unrecordable = UnrecordableRequest(request)
-        guard request.isHTTP || unrecordable != nil, let route = SessionRegistry.route(of: request, through: self)
-        else { return false }
-        if let unrecordable, case .session(let session) = route.destination, session.letsConnect(unrecordable) {
-            return false
+        guard request.isHTTP || unrecordable != nil else { return false }
+        guard let route = SessionRegistry.route(of: request, through: self) else { return letThrough(request) }
+        if let unrecordable, case .session(let session, _) = route.destination, session.letsConnect(unrecordable) {
+            return letThrough(request)
         }
         #if canImport(FoundationNetworking)
             CacheBypass.isOnForThisThread = true
         #endif
         return true
+    }
+
+    /// Notes a request that Foundation will send by itself, and returns false for `canInit`.
+    private static func letThrough(_ request: URLRequest) -> Bool {
+        guard NetworkPolicy.isTestProcess, let url = HTTPRequest(headOf: request)?.url else { return false }
+        Permits.add(url, forParallelTest: SessionRegistry.scoped == nil && TestFrameworks.isInsideTestTask)
+        return false
     }
 
     override class func canonicalRequest(for request: URLRequest) -> URLRequest {
@@ -42,7 +49,7 @@ class Interceptor: URLProtocol {
         // There is no route if the session has ended since the request was claimed.
         let route =
             SessionRegistry.route(of: request, through: self)
-            ?? SessionRegistry.Route(destination: .outside(SessionRegistry.lateRequest))
+            ?? SessionRegistry.Route(destination: .outside(Refusal.lateRequest))
         if case .probe(let wasCaught) = route.destination { wasCaught.withLock { $0 = true } }
         return route
     }
@@ -55,8 +62,8 @@ class Interceptor: URLProtocol {
             return
         }
         let unrecordable = UnrecordableRequest(request, task: task)
-        if unrecordable == nil, case .session(let session) = route.destination {
-            interceptedTask = InterceptedTask(request, session: session, driver: driver)
+        if unrecordable == nil, case .session(let session, let isGuess) = route.destination {
+            interceptedTask = InterceptedTask(request, session: session, isGuess: isGuess, driver: driver)
             interceptedTask?.start()
         } else if driver.isRunning, !wasRefused {
             wasRefused = true
@@ -70,24 +77,17 @@ class Interceptor: URLProtocol {
         let host = (request.url?.host?.printable ?? "a host") + (request.url?.port.map { ":\($0)" } ?? "")
         let title = "\((request.httpMethod ?? "GET").printable) to \(host)"
         func error(because reason: String, failing sessions: [ReplaySession]) -> URLError {
-            let message = "refused a \(title): \(reason)"
-            for session in sessions { session.fail(message) }
-            if sessions.isEmpty {
-                Console.note(message)
-                NetworkPolicy.noteRefusal(of: title)
-            }
-            return URLError(.resourceUnavailable, message, url: request.url)
+            let refusal = Refusal(title, because: reason, failing: sessions)
+            refusal.report()
+            return URLError(.resourceUnavailable, refusal.message, url: request.url)
         }
         switch route.destination {
-        case .session(let session):
-            guard let unrecordable, !session.hasEnded else {
-                return error(because: SessionRegistry.lateRequest, failing: [])
-            }
+        case .session(let session, _):
+            guard let unrecordable, !session.hasEnded else { return error(because: Refusal.lateRequest, failing: []) }
             if session.blocks(unrecordable) { return URLError(.simulated(.offline), url: request.url) }
             return error(because: unrecordable.reason, failing: [session])
         // The test that sent the request is sure to fail only if every candidate does.
-        case .ambiguous(let sessions):
-            return error(because: SessionRegistry.ambiguity(among: sessions), failing: sessions)
+        case .ambiguous(let sessions): return error(because: Refusal.ambiguity(among: sessions), failing: sessions)
         case .outside(let reason): return error(because: reason, failing: [])
         case .probe: return URLError(.cancelled)
         }
@@ -102,8 +102,7 @@ class Interceptor: URLProtocol {
     }
 }
 
-/// Intercepts the URLSessions that a test has not configured, such as `URLSession.shared`. Outside a test it leaves
-/// their requests alone, unless the network is denied.
+/// Intercepts the URLSessions that a test has not configured, such as `URLSession.shared`.
 final class AmbientInterceptor: Interceptor {}
 
 /// Intercepts the URLSessions of one configuration. Each configuration gets a class of its own, because the class is

@@ -2,7 +2,7 @@
     import CassetteCore
 
     /// The table of a class's methods (its vtable), as Swift lays it out on a 64-bit platform with no Objective-C.
-    struct MethodTable {
+    package struct MethodTable {
         private static let superclassOffset: Int = 8
         private static let instanceSizeOffset: Int = 24
         private static let classSizeOffset: Int = 32
@@ -24,8 +24,9 @@
         /// - Parameters:
         ///   - unchanged: A subclass that overrides nothing. It shows which words differ in any subclass.
         ///   - count: How many methods must differ. A property has three: get, set and modify.
-        static func copyOverrides(of overriding: AnyClass, into base: AnyClass, unchanged: AnyClass, count: Int) throws
-        {
+        package static func copyOverrides(
+            of overriding: AnyClass, into base: AnyClass, unchanged: AnyClass, count: Int
+        ) throws {
             let target = MethodTable(of: base)
             let source = MethodTable(of: overriding)
             let control = MethodTable(of: unchanged)

@@ -2,25 +2,6 @@ import CassetteCore
 
 /// Knows which test each URLSession's requests belong to.
 package enum SessionRegistry {
-    /// Who gets the requests of a protocol class.
-    enum Owner {
-        case session(ReplaySession)
-        /// The current session. Between tests, requests are refused.
-        case current
-        /// The current session. Between tests, requests are left alone.
-        case ambient
-    }
-
-    enum Destination {
-        case session(ReplaySession)
-        /// The request could belong to any of these sessions.
-        case ambiguous([ReplaySession])
-        /// The request is outside any cassette, for this reason.
-        case outside(String)
-        /// The request only shows that interception works.
-        case probe(wasCaught: Locked<Bool>)
-    }
-
     /// Where a request goes. The configuration is never changed, and is used only on platforms where a task does not
     /// reveal its own.
     struct Route: @unchecked Sendable {
@@ -29,43 +10,26 @@ package enum SessionRegistry {
     }
 
     private struct Binding: @unchecked Sendable {
-        let owner: Owner
+        /// The session that gets the requests of a protocol class. If it is nil, the current one does.
+        let owner: ReplaySession?
         let configuration: URLSessionConfiguration?
     }
 
     private struct State {
         var live: [ReplaySession] = []
         var bound: [ObjectIdentifier: Binding] = [
-            ObjectIdentifier(AmbientInterceptor.self): Binding(owner: .ambient, configuration: nil)
+            ObjectIdentifier(AmbientInterceptor.self): Binding(owner: nil, configuration: nil)
         ]
         /// The live session behind each base URL that `serve` has handed out.
         var servers: [String: ReplaySession] = [:]
         /// Classes are never used again, so a URLSession that outlives its test cannot reach another.
         var classCount: Int = 0
-        var isInsideTest: (@Sendable () -> Bool)?
     }
 
     /// The session of the scope that the running task was started in.
     @TaskLocal package static var scoped: ReplaySession?
     @TaskLocal static var probe: Locked<Bool>?
     private static let state: Locked<State> = Locked(State())
-
-    static let lateRequest: String = "its test has ended. Await the work that sends it before the test returns"
-    static let noCassette: String =
-        "no cassette is in use here. Call useCassette() first, or give the test the .cassette trait"
-
-    static func ambiguity(among sessions: [ReplaySession]) -> String {
-        "\(sessions.count) cassettes are in use, and the caller is outside the tasks of their tests. "
-            + "Add .exclusive to its test's trait, as in .cassette.exclusive, or give the app replay.urlSession"
-    }
-
-    /// Sets the function that tells whether code runs inside a test. A test with no session of its own is then never
-    /// given another test's.
-    package static func recognizeTests(by isInsideTest: @escaping @Sendable () -> Bool) {
-        state.withLock { $0.isInsideTest = isInsideTest }
-    }
-
-    static var isInsideTest: Bool { state.withLock { $0.isInsideTest }?() == true }
 
     // MARK: Sessions and their protocol classes
 
@@ -84,79 +48,104 @@ package enum SessionRegistry {
         state.withLock { state in
             state.live.removeAll { $0 === session }
             state.servers = state.servers.filter { $0.value !== session }
-            state.bound = state.bound.filter { _, binding in
-                guard case .session(let owner) = binding.owner else { return true }
-                return owner !== session
-            }
+            state.bound = state.bound.filter { $0.value.owner !== session }
         }
     }
 
+    /// The live sessions that have these turns.
+    static func sessions(with turns: [Turn]) -> [ReplaySession] {
+        state.withLock { $0.live }.filter { session in turns.contains { $0 === session.turn } }
+    }
+
+    /// Whether a test that may use the network is running.
+    static var hasLiveNetworkTest: Bool { state.withLock { $0.live.contains(where: \.settings.source.isLiveNetwork) } }
+
     /// Returns a protocol class that no other configuration has.
-    static func newClass(for configuration: URLSessionConfiguration, owner: Owner) -> Interceptor.Type {
+    static func newClass(for configuration: URLSessionConfiguration, owner: ReplaySession?) -> Interceptor.Type {
         state.withLock { state in
             state.classCount += 1
             let type = Interceptor.boundClass(number: state.classCount)
-            if case .session(let session) = owner, !state.live.contains(where: { $0 === session }) { return type }
+            if let owner, !state.live.contains(where: { $0 === owner }) { return type }
             state.bound[ObjectIdentifier(type)] = Binding(owner: owner, configuration: configuration)
             return type
         }
     }
 
     static func isAmbient(_ type: Interceptor.Type) -> Bool {
-        guard case .ambient? = state.withLock({ $0.bound[ObjectIdentifier(type)]?.owner }) else { return false }
-        return true
+        guard let binding = state.withLock({ $0.bound[ObjectIdentifier(type)] }) else { return false }
+        return binding.owner == nil
     }
 
     // MARK: Routing
 
     /// Whether a request on a URLSession that no test has configured could be ours.
     static var isIntercepting: Bool {
-        scoped != nil || probe != nil || NetworkPolicy.isDenied || state.withLock { !$0.live.isEmpty }
+        NetworkPolicy.isTestProcess || NetworkPolicy.isDenied || scoped != nil || probe != nil
+            || state.withLock { !$0.live.isEmpty }
     }
 
-    /// Returns nil for a request that is none of our business.
+    /// Returns nil for a request that is left to the network.
     static func route(of request: URLRequest, through type: Interceptor.Type) -> Route? {
         guard let binding = state.withLock({ $0.bound[ObjectIdentifier(type)] }) else {
-            return Route(destination: .outside(lateRequest))
+            return Route(destination: .outside(Refusal.lateRequest))
         }
-        if case .session(let session) = binding.owner {
-            return Route(destination: .session(session), configuration: binding.configuration)
+        if let owner = binding.owner ?? server(of: request) {
+            return Route(destination: .session(owner, isGuess: false), configuration: binding.configuration)
         }
-        let destination = server(of: request).map(Destination.session) ?? current
-        guard case .outside = destination, case .ambient = binding.owner else {
-            return Route(destination: destination, configuration: binding.configuration)
-        }
-        return NetworkPolicy.isDenied ? Route(destination: .outside(NetworkPolicy.denial)) : nil
+        let destination = current
+        if leavesToNetwork(request, for: destination) { return nil }
+        return Route(destination: destination, configuration: binding.configuration)
     }
 
-    /// The session of the running task's scope, or else the only one that it can be.
+    /// The session of the running task's scope, or else that of the test whose turn it is.
     static var current: Destination {
         if let probe { return .probe(wasCaught: probe) }
-        if let scoped { return .session(scoped) }
-        let candidates = candidates
-        guard candidates.count <= 1 else { return .ambiguous(candidates) }
-        return candidates.first.map(Destination.session) ?? .outside(noCassette)
+        if let scoped {
+            return scoped.hasEnded ? destinationAfterTest : .session(scoped, isGuess: false)
+        }
+        // A test with no session of its own is never given another test's.
+        if TestFrameworks.isInsideTestTask { return startedSession ?? .outside(Refusal.noCassetteInTask) }
+        let candidates = sessions(with: Turn.ofCurrentTest ?? Turn.innermost)
+        guard let first = candidates.first else { return startedSession ?? .outside(Refusal.noCassette) }
+        return candidates.count == 1 ? .session(first, isGuess: true) : .ambiguous(candidates)
+    }
+
+    /// A task that has outlived its test may be a singleton's worker, which now works for the test whose turn it is.
+    /// It may also be sending a late write, so it is never given to a test that uses the network.
+    private static var destinationAfterTest: Destination {
+        let candidates = sessions(with: Turn.ofCurrentTest ?? [])
+        guard candidates.count == 1, !candidates[0].usesLiveNetwork else { return .outside(Refusal.lateRequest) }
+        return .session(candidates[0], isGuess: true)
+    }
+
+    /// The latest session from `start`. One that the calling test has started comes first.
+    private static var startedSession: Destination? {
+        let started = state.withLock { $0.live }.filter(\.settings.isProcessWide)
+        guard let latest = started.last else { return nil }
+        let test = TestFrameworks.testOfTask
+        let own = started.last { test != nil && $0.turn.test == test }
+        return .session(own ?? latest, isGuess: false)
+    }
+
+    private static func leavesToNetwork(_ request: URLRequest, for destination: Destination) -> Bool {
+        switch destination {
+        case .session(let session, _): return session.leavesRequestsAlone
+        case .ambiguous(let sessions): return sessions.allSatisfy(\.leavesRequestsAlone)
+        case .probe: return false
+        case .outside:
+            // The late request of a test that had a session is refused even where the network is open.
+            if scoped == nil, !NetworkPolicy.isSealed { return true }
+            guard let message = HTTPRequest(headOf: request) else { return false }
+            if let ended = scoped, !ended.usesLiveNetwork, ended.engine.applies(.passThrough, to: message) {
+                return true
+            }
+            return OpenDestinations.contains(message)
+        }
     }
 
     private static func server(of request: URLRequest) -> ReplaySession? {
         let servers = state.withLock { $0.servers }
         guard !servers.isEmpty, let host = request.url?.host, let port = request.url?.port else { return nil }
         return servers["http://\(host):\(port)"]
-    }
-
-    /// The sessions that a request from outside a test's tasks may belong to.
-    private static var candidates: [ReplaySession] {
-        let all = state.withLock { $0.live }
-        let live = all.filter { !$0.settings.isProcessWide }
-        // A session from `start` gets only the requests that cannot be those of a test's own session.
-        guard !isInsideTest, !live.isEmpty else { return all.filter(\.settings.isProcessWide).suffix(1) }
-        guard let exclusive = live.last(where: \.turn.isExclusive) else {
-            // If tests run one at a time, a session that began later belongs to the same test, and replaces the
-            // earlier one.
-            return live.filter { !$0.settings.runsAlone || $0 === live.last }
-        }
-        // Inside an exclusive test, a session replaces the one around it.
-        let own = live.filter { $0 === exclusive || $0.turn.isInside(exclusive.turn) }
-        return own.filter { outer in !own.contains { $0.turn.isInside(outer.turn) } }
     }
 }

@@ -7,6 +7,8 @@ protocol TaskDriver: AnyObject, Sendable {
     var configuration: URLSessionConfiguration { get }
     /// It is false from the moment that the app suspends or cancels the task.
     var isRunning: Bool { get }
+    /// Whether Foundation would look in the cache for this kind of task.
+    var usesCache: Bool { get }
 
     /// Runs `work` in the task's own context.
     func perform(_ work: @escaping @Sendable () -> Void)
@@ -16,7 +18,7 @@ protocol TaskDriver: AnyObject, Sendable {
     func redirect(
         to request: URLRequest, from response: HTTPURLResponse, _ proceed: @escaping Continuation<URLRequest?>)
     func challenge(_ challenge: URLAuthenticationChallenge, answering sender: ChallengeSender)
-    func receive(_ response: HTTPURLResponse)
+    func receive(_ response: HTTPURLResponse, mayBeCached: Bool)
     func receive(_ data: Data)
     /// Runs `work` once the delegate has handled all earlier callbacks. If there is no delegate, it returns false and
     /// never runs `work`.

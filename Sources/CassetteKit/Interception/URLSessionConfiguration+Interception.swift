@@ -2,7 +2,8 @@ extension URLSessionConfiguration {
     /// A configuration whose requests always go to the network.
     static var uncaught: URLSessionConfiguration {
         let configuration = URLSessionConfiguration.ephemeral
-        configuration.protocolClasses = configuration.otherProtocolClasses + [NoInterception.self]
+        // An app's protocol has already seen the request, on its way to us.
+        configuration.protocolClasses = configuration.otherProtocolClasses.filter(isLastResort) + [NoInterception.self]
         return configuration
     }
 
@@ -17,22 +18,45 @@ extension URLSessionConfiguration {
         guard identifier == nil, let copy = copy() as? URLSessionConfiguration else { return self }
         let classes = protocolClasses ?? []
         guard !classes.contains(where: { $0 == NoInterception.self }) else { return self }
-        // A class from `configure` or `install` stays. One from another session's configuration would bring that
-        // session's cookies.
+        StorageSnapshot.noteStorages(of: copy)
+        // A class from `configure` stays. One from another session's configuration would bring that session's cookies.
         let chosen = classes.compactMap { $0 as? Interceptor.Type }.first { !SessionRegistry.isAmbient($0) }
-        copy.protocolClasses = [chosen ?? SessionRegistry.newClass(for: copy, owner: .ambient)] + otherProtocolClasses
+        let interceptor = chosen ?? SessionRegistry.newClass(for: copy, owner: nil)
+        copy.protocolClasses = Self.protocolClasses(otherProtocolClasses, with: interceptor)
         return copy
     }
 
     /// Gives the requests of every session that is later made from this configuration to `owner`.
-    func bind(to owner: SessionRegistry.Owner) {
-        protocolClasses = [SessionRegistry.newClass(for: self, owner: owner)] + otherProtocolClasses
-        // A cache could answer from an earlier test.
-        urlCache = nil
+    func bind(to owner: ReplaySession) {
+        let interceptor = SessionRegistry.newClass(for: self, owner: owner)
+        protocolClasses = Self.protocolClasses(otherProtocolClasses, with: interceptor)
+    }
+
+    /// Puts our protocol where the network would be: after the app's own protocols, and before Foundation's.
+    static func protocolClasses(_ others: [AnyClass], with interceptor: AnyClass) -> [AnyClass] {
+        var first: [AnyClass] = []
+        var last: [AnyClass] = []
+        for type in others {
+            if isLastResort(type) { last.append(type) } else { first.append(type) }
+        }
+        return first + [interceptor] + last
+    }
+
+    /// Whether the protocol is Foundation's own, or stands in for it. Foundation's classes are known only by name.
+    private static func isLastResort(_ type: AnyClass) -> Bool {
+        let name = String(reflecting: type)
+        return name.hasPrefix("FoundationNetworking.") || name.hasPrefix("_NSURL") || type is NetworkStandIn.Type
     }
 }
 
 /// Marks a configuration that must never be caught, as that of our own way to the live API.
 final class NoInterception: URLProtocol {
     override class func canInit(with request: URLRequest) -> Bool { false }
+}
+
+/// Takes the requests that would reach the network, and never answers them.
+final class NetworkStandIn: URLProtocol {
+    override class func canInit(with request: URLRequest) -> Bool { true }
+    override func startLoading() {}
+    override func stopLoading() {}
 }

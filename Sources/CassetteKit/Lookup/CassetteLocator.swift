@@ -19,7 +19,7 @@ struct CassetteLocator {
         let name: String
         var test: String?
         switch settings.source {
-        case .stubsOnly: return .stubsOnly
+        case .stubsOnly, .liveNetwork: return .stubsOnly
         case .named(let given): name = try Self.fileName(given)
         case .own(let given, let owner):
             name = given + ".json"
@@ -56,7 +56,7 @@ struct CassetteLocator {
         return .missing(missing)
     }
 
-    private var writableFolders: [String] {
+    var writableFolders: [String] {
         let variable = settings.environment["CASSETTE_DIR"].flatMap { $0.isEmpty ? nil : $0 }
         return [settings.folder?.path, variable, projectFolder.map { Paths.join($0, "cassettes") }].compactMap { $0 }
     }
@@ -69,7 +69,7 @@ struct CassetteLocator {
         }
     }
 
-    private static var bundleFolders: [String] {
+    static var bundleFolders: [String] {
         #if canImport(FoundationNetworking)
             resourceFolders(own: .main, loaded: [])
         #else
@@ -88,7 +88,7 @@ struct CassetteLocator {
         return roots.distinct(by: \.self).flatMap { [Paths.join($0, "cassettes"), $0] }
     }
 
-    private static func fileName(_ name: String) throws -> String {
+    static func fileName(_ name: String) throws -> String {
         let parts = name.split(separator: "/", omittingEmptySubsequences: false)
         guard parts.allSatisfy({ !$0.isEmpty && $0 != ".." && $0 != "." }), name.printable == name else {
             throw CassetteError(

@@ -61,7 +61,7 @@ struct SystemDialer: TunnelDialer {
                 .connectOnly: 1, .proxyTunnel: 1, .noSignal: 1, .usesALPN: 0, .connectTimeout: timeoutMilliseconds,
             ]
             for (option, value) in options { _ = set(easy, option.rawValue, value) }
-            let code = perform(easy)
+            let code = Permits.$isOwnConnection.withValue(true) { perform(easy) }
             guard code == 0 else {
                 let reason = String(cString: describe(code))
                 throw .live(Self.failures[code] ?? .offline, "cannot reach \(origin.authority.printable): \(reason)")

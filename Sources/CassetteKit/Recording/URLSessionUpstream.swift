@@ -21,6 +21,7 @@ struct URLSessionUpstream: Upstream {
 
     func send(_ request: HTTPRequest, to stream: any PartStream) throws(RequestFailure) {
         guard !stream.isCancelled else { return }
+        Permits.add(request.url)
         if request.isWebSocket {
             let dialer = SystemDialer(timeoutMilliseconds: Self.silenceMilliseconds)
             return try WebSocketUpstream(
@@ -75,7 +76,7 @@ struct URLSessionUpstream: Upstream {
 extension HTTPResponse {
     /// Converts a live head, and undoes what URLSession has done to it. URLSession joins repeated headers, loses their
     /// order, and keeps the coding and length of a body that it has decoded.
-    fileprivate init(live response: HTTPURLResponse) {
+    init(live response: HTTPURLResponse) {
         let fields = response.allHeaderFields.map { Header("\($0.key.base)", "\($0.value)") }
         var headers = Headers(
             fields.sorted { $0.name < $1.name }.flatMap(\.unfolded)

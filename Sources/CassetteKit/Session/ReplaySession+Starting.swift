@@ -18,6 +18,7 @@ extension ReplaySession {
             .named(name), folder: folder, rules: rules, secrets: secrets, resend: resend, isStrict: strict,
             isTimed: timing, sourceFile: "\(file)")
         settings.isProcessWide = true
+        settings.addsUp = false
         return try ReplaySession(settings, turn: .unlisted())
     }
 

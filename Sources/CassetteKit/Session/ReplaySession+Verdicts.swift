@@ -17,19 +17,26 @@ extension ReplaySession {
     }
 
     /// Returns one failure for each request that nothing answered, however often the app has tried it.
-    /// - Parameter idleStubs: The stubs that answered nothing. One of them may have been meant for a miss.
-    func missFailures(_ misses: [Miss], idleStubs: [String]) -> [String] {
+    /// - Parameters:
+    ///   - idleStubs: The stubs that answered nothing. One of them may have been meant for a miss.
+    ///   - guessed: The retry keys of the misses that may be another test's.
+    func missFailures(_ misses: [Miss], idleStubs: [String], guessed: Set<String>) -> [String] {
         guard !misses.isEmpty else { return [] }
         let idleStubList = idleStubs.isEmpty ? "" : "\nStubs that matched no request:" + redacted(listed(idleStubs))
         let counts = Dictionary(grouping: misses, by: \.retryKey).mapValues(\.count)
         let distinct = misses.distinct(by: \.retryKey)
+        func doubt(about miss: Miss) -> String {
+            guessed.contains(miss.retryKey) ? "\n  \(Refusal.mayBeAnotherTests)." : ""
+        }
         if let missingCassette {
-            let causes = distinct.map { String($0.description.prefix { $0 != "\n" }) }
-            return [(causes + [missingCassette.message(after: engine.requests)]).joined(separator: "\n") + idleStubList]
+            let causes = distinct.map { miss in miss.description.prefix { $0 != "\n" } + doubt(about: miss) }
+            let lines = causes.map { String($0) } + [missingCassette.message(after: engine.requests)]
+            return [lines.joined(separator: "\n") + idleStubList]
         }
         return distinct.map { miss in
             let count = counts[miss.retryKey] ?? 1
-            return miss.description + (count > 1 ? "\n  It was missed \(grouped(count)) times." : "") + idleStubList
+            let retries = count > 1 ? "\n  It was missed \(grouped(count)) times." : ""
+            return miss.description + retries + doubt(about: miss) + idleStubList
         }
     }
 }

@@ -15,19 +15,28 @@ public final class ReplaySession: Sendable {
         var stubs: [StubHandle] = []
         var servedOrigins: Set<String> = []
         var modelNames: ModelNames = ModelNames()
+        /// The retry keys of the misses that came here only because this test had the turn.
+        var guessedMisses: Set<String> = []
     }
 
     let engine: Engine
     let storageUndoLog: StorageUndoLog = StorageUndoLog()
+    /// It is nil for a session from `start`, which may be a preview's and must leave the app's storages as they are.
+    let storages: BorrowedStorages?
+    let cacheReader: CacheReader = CacheReader()
     let settings: Settings
     let turn: Turn
+    /// The session around this one that it adds up with.
+    let partner: ReplaySession?
     let missingCassette: MissingCassette?
     private let state: Locked<State> = Locked(State())
 
     /// - Parameter turn: It ends with the session, or at once if the session cannot start.
-    package init(_ settings: Settings, turn: Turn = .immediate()) throws {
+    package init(_ given: Settings, turn: Turn = .immediate()) throws {
         do {
             try Interception.require()
+            partner = Self.partner(for: given, turn: turn)
+            settings = try Self.adding(partner, to: given)
             var options = try settings.engineOptions()
             let location = try CassetteLocator(settings: settings).location(for: options.mode.fileAccess)
             let path = location.path
@@ -38,9 +47,15 @@ public final class ReplaySession: Sendable {
             turn.end()
             throw ReplayError("\(error)")
         }
-        self.settings = settings
         self.turn = turn
+        storages = given.isProcessWide ? nil : BorrowedStorages(since: Self.storagesAtStartOfTest(with: turn))
+        if let partner { join(partner) }
         SessionRegistry.add(self)
+    }
+
+    private static func storagesAtStartOfTest(with turn: Turn) -> StorageSnapshot {
+        let outer = turn.outer.flatMap { SessionRegistry.sessions(with: [$0]).first }
+        return outer?.storages?.snapshot ?? TestFrameworks.running?.storagesAtStart ?? StorageSnapshot()
     }
 
     /// The session of the running test.
@@ -49,9 +64,10 @@ public final class ReplaySession: Sendable {
     public static var current: ReplaySession {
         get throws {
             switch SessionRegistry.current {
-            case .session(let session): session
-            case .ambiguous(let sessions): throw ReplayError(SessionRegistry.ambiguity(among: sessions))
-            case .outside, .probe: throw ReplayError(SessionRegistry.noCassette)
+            case .session(let session, _): session
+            case .ambiguous(let sessions): throw ReplayError(Refusal.ambiguity(among: sessions))
+            case .outside(let reason): throw ReplayError(reason)
+            case .probe: throw ReplayError(Refusal.noCassette)
             }
         }
     }
@@ -59,29 +75,21 @@ public final class ReplaySession: Sendable {
     /// A URLSession whose requests all come here. It has cookies and credentials of its own, and no cache.
     public var urlSession: URLSession {
         if let made = state.withLock({ $0.urlSession }) { return made }
-        let fresh = URLSession(configuration: configure(.ephemeral))
+        let configuration = URLSessionConfiguration.ephemeral
+        configuration.urlCache = nil
+        let fresh = URLSession(configuration: configure(configuration))
         return state.withLock { state in
             state.urlSession = state.urlSession ?? fresh
             return state.urlSession ?? fresh
         }
     }
 
-    /// Sends here the requests of every URLSession that is later made from `configuration`, and removes its cache.
+    /// Sends here the requests of every URLSession that is later made from `configuration`.
     ///
     /// - Returns: The same configuration.
     @discardableResult
     public func configure(_ configuration: URLSessionConfiguration) -> URLSessionConfiguration {
-        configuration.bind(to: .session(self))
-        return configuration
-    }
-
-    /// Prepares the configuration of a URLSession that outlives tests, such as a singleton's, and removes its cache.
-    ///
-    /// Its requests go to the current test, and are refused between tests.
-    /// - Returns: The same configuration.
-    @discardableResult
-    public static func install(in configuration: URLSessionConfiguration) -> URLSessionConfiguration {
-        configuration.bind(to: .current)
+        configuration.bind(to: self)
         return configuration
     }
 
@@ -97,35 +105,47 @@ public final class ReplaySession: Sendable {
         guard !last.hasEnded else { return [] }
         SessionRegistry.remove(self)
         defer { turn.end() }
+        let hasMisses = engine.withJoined.contains { !$0.misses.isEmpty }
         for cleanUp in last.cleanUps { cleanUp() }
+        engine.countCachedLoginsAsPlayed()
         let mistakes = last.failures.map(redacted)
         let failures = mistakes + (settings.isStrict && succeeded ? strictFailures : [])
-        let hasPassed = succeeded && failures.isEmpty && engine.misses.isEmpty
+        let hasPassed = succeeded && failures.isEmpty && !hasMisses && engine.misses.isEmpty
         let report = engine.finish(succeeded: hasPassed)
         engine.stubs.removeAll()
         for interceptedTask in last.waiting.values { interceptedTask.abandon() }
         storageUndoLog.undoAll()
+        storages?.giveBack()
         let idleStubs = last.stubs.filter { $0.callCount == 0 }.map(\.text)
         // A mistake in the test comes before the misses that it causes.
-        let all = (failures + missFailures(report.misses, idleStubs: idleStubs) + report.announce()).distinct(
-            by: \.self)
+        let misses = missFailures(report.misses, idleStubs: idleStubs, guessed: last.guessedMisses)
+        let all = (failures + misses + report.announce()).distinct(by: \.self)
         RunSummary.add(report, of: self, failures: succeeded ? all : all + ["its test failed"])
         return all
     }
 
     var hasEnded: Bool { state.withLock { $0.hasEnded } }
 
-    func answer(_ request: HTTPRequest) -> Answer {
+    /// - Parameters:
+    ///   - cached: What the app's cache would answer.
+    ///   - isGuess: Whether the request came here only because this test has the turn.
+    func answer(_ request: HTTPRequest, cached: Answer?, isGuess: Bool) -> Answer {
         let served = state.withLock { $0.servedOrigins }
         if !served.isEmpty, served.contains(request.url.origin) {
             return .stream { client throws(RequestFailure) in try URLSessionUpstream().send(request, to: client) }
         }
-        guard hasEnded else { return engine.answer(request) }
-        let title = engine.redacted(request).title
-        let miss = Miss(title: title, description: "refused \(title): \(SessionRegistry.lateRequest)")
-        Console.note(miss.description)
-        NetworkPolicy.noteRefusal(of: title)
-        return .failure(.miss(miss))
+        guard !hasEnded else {
+            let title = engine.redacted(request).title
+            let refusal = Refusal(title, because: Refusal.lateRequest)
+            refusal.report()
+            return .failure(.miss(Miss(title: title, description: refusal.message)))
+        }
+        if let cached { return engine.answer(request, cached: cached) }
+        let answer = engine.answer(request)
+        if isGuess, case .failure(.miss(let miss)) = answer {
+            for session in [self, partner] { session?.state.withLock { _ = $0.guessedMisses.insert(miss.retryKey) } }
+        }
+        return answer
     }
 
     /// Lets requests through to this session's own server, which answers them under their real URLs.

@@ -4,10 +4,20 @@ import CassetteCore
 package struct Settings: Sendable {
     package enum Source: Sendable {
         case stubsOnly
+        /// There is no cassette, and requests that no stub answers go to the network.
+        case liveNetwork
         /// A cassette that tests may share.
         case named(String)
         /// The cassette of one test. `test` tells it from any other test that would get the same name.
         case own(String, test: String)
+
+        package var isStubsOnly: Bool {
+            if case .stubsOnly = self { true } else { false }
+        }
+
+        var isLiveNetwork: Bool {
+            if case .liveNetwork = self { true } else { false }
+        }
     }
 
     package var source: Source
@@ -20,8 +30,10 @@ package struct Settings: Sendable {
     /// The test's source file, from which `cassettes/` is found.
     package var sourceFile: String
     package var environment: [String: String]
-    /// Whether the framework runs no other test in this process meanwhile.
-    package var runsAlone: Bool = false
+    /// The folder that holds the own cassettes of the test's suite.
+    package var suite: String?
+    /// Whether the session adds up with the stubs or the cassette around it. Otherwise it starts afresh.
+    var addsUp: Bool = true
     /// Whether the session belongs to no test, and so also answers the tests that have none.
     var isProcessWide: Bool = false
 
@@ -59,6 +71,11 @@ package struct Settings: Sendable {
         options.requestLogLimit = .max
         options.usageLogPath = environment[UsageLog.variable]
         if case .own = source { options.dropsUnrequested = true }
+        if source.isLiveNetwork {
+            try options.rules.add(.passThrough, "*")
+        } else if !source.isStubsOnly {
+            options.findSuitePaths = { CassetteLocator(settings: self).suitePaths }
+        }
         if isProcessWide {
             // A preview or a demo may never end its session, which is when a test's misses are reported.
             options.observer = { event in
@@ -85,7 +102,7 @@ package struct Settings: Sendable {
         guard learn == nil || record ?? refresh == nil else {
             throw CassetteError(.badInput, "CASSETTE_LEARN works offline. Unset CASSETTE_RECORD and CASSETTE_REFRESH")
         }
-        if case .stubsOnly = source { return .replay }
+        if source.isStubsOnly || source.isLiveNetwork { return .replay }
         return record ?? refresh ?? learn ?? .replay
     }
 

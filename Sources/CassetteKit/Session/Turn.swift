@@ -1,8 +1,16 @@
 import CassetteCore
 
-/// A session's permission to be live. Any number of concurrent turns overlap, but an exclusive one overlaps only with
-/// the turns around it and inside it.
+/// A session's permission to be live.
+///
+/// Tests take turns, so that a request from any thread can only be the one test's. An exclusive turn overlaps with the
+/// turns of its own test and with no others. Any number of concurrent turns overlap.
 package final class Turn: Sendable {
+    /// How long a turn lasts.
+    package enum Span: Sendable {
+        case test
+        case closure
+    }
+
     private struct Waiter {
         let turn: Turn
         let continuation: CheckedContinuation<Void, any Error>
@@ -13,34 +21,56 @@ package final class Turn: Sendable {
         var waiting: [Waiter] = []
     }
 
+    /// The place from which a turn is asked for.
+    private struct Caller {
+        var test: String?
+        var outer: Turn?
+        /// If it is not known, the caller may be working for the test whose turn it is, and so must not wait for it.
+        var isKnown: Bool = true
+    }
+
     private static let state: Locked<State> = Locked(State())
 
     let isExclusive: Bool
-    /// The turn of the session in whose scope this one began.
-    private let outer: Turn? = SessionRegistry.scoped?.turn
+    /// It is nil in XCTest, which runs one test at a time, and outside any framework.
+    let test: String?
+    /// The turn inside which this one began.
+    let outer: Turn?
+    private let span: Span
 
-    private init(isExclusive: Bool) {
+    private init(_ span: Span, isExclusive: Bool, for caller: Caller) {
+        self.span = span
         self.isExclusive = isExclusive
+        test = caller.test
+        outer = caller.outer
     }
 
-    /// Starts a concurrent turn at once, for a caller that could wait only by blocking its thread.
-    package static func immediate() -> Turn {
-        let turn = Turn(isExclusive: false)
-        state.withLock { $0.running.append(turn) }
-        return turn
+    /// Starts a turn at once, for a caller that could wait only by blocking its thread.
+    ///
+    /// If another test has the turn, this one runs beside it as a concurrent one, and later tests wait for both.
+    package static func immediate(_ span: Span = .closure) -> Turn {
+        let caller = caller()
+        let wanted = Turn(span, isExclusive: caller.outer?.isExclusive ?? true, for: caller)
+        return state.withLock { state in
+            let isFree = state.running.allSatisfy(wanted.mayOverlap)
+            let turn = isFree ? wanted : Turn(span, isExclusive: false, for: caller)
+            state.running.append(turn)
+            return turn
+        }
     }
 
     /// Returns a turn that nobody waits for, because its session may last as long as the process.
     static func unlisted() -> Turn {
-        Turn(isExclusive: false)
+        Turn(.closure, isExclusive: false, for: Caller(test: TestFrameworks.testOfTask))
     }
 
     /// Suspends until the turn can start.
+    /// - Parameter isExclusive: By default a turn is exclusive, unless it is inside a concurrent one.
     /// - Throws: If the task is cancelled while it waits.
-    package static func wait(isExclusive: Bool = false) async throws -> Turn {
-        // A caller outside the tasks of any test may be working for the exclusive test, which would wait for it.
-        guard isExclusive || SessionRegistry.isInsideTest else { return immediate() }
-        let turn = Turn(isExclusive: isExclusive)
+    package static func wait(_ span: Span = .closure, isExclusive: Bool? = nil) async throws -> Turn {
+        let caller = caller()
+        guard caller.isKnown else { return immediate(span) }
+        let turn = Turn(span, isExclusive: isExclusive ?? caller.outer?.isExclusive ?? true, for: caller)
         try await withTaskCancellationHandler {
             try await withCheckedThrowingContinuation { continuation in
                 update { $0.waiting.append(Waiter(turn: turn, continuation: continuation)) }
@@ -52,12 +82,44 @@ package final class Turn: Sendable {
         return turn
     }
 
+    /// The innermost turns of the test whose turn it is. It is nil if no exclusive turn is running.
+    static var ofCurrentTest: [Turn]? {
+        let running = state.withLock { $0.running }
+        guard let holder = running.first(where: \.isExclusive) else { return nil }
+        return innermost(of: running.filter { $0.test == holder.test || $0.isInside(holder) })
+    }
+
+    /// The running turns that have no other inside them.
+    static var innermost: [Turn] { innermost(of: state.withLock { $0.running }) }
+
     func end() {
         Self.update { $0.running.removeAll { $0 === self } }
     }
 
-    func isInside(_ other: Turn) -> Bool {
+    private static func innermost(of turns: [Turn]) -> [Turn] {
+        turns.filter { turn in !turns.contains { $0.isInside(turn) } }
+    }
+
+    private static func caller() -> Caller {
+        if let scoped = SessionRegistry.scoped {
+            if !scoped.hasEnded {
+                return Caller(test: TestFrameworks.testOfTask ?? scoped.turn.test, outer: scoped.turn)
+            }
+        } else if let test = TestFrameworks.testOfTask {
+            return Caller(test: test)
+        }
+        let running = state.withLock { $0.running }
+        guard let holder = running.first(where: \.isExclusive) else { return Caller(isKnown: false) }
+        let outer = running.last { $0.span == .test && $0.test == holder.test }
+        return Caller(test: holder.test, outer: outer, isKnown: false)
+    }
+
+    private func isInside(_ other: Turn) -> Bool {
         outer === other || outer?.isInside(other) == true
+    }
+
+    private func mayOverlap(with other: Turn) -> Bool {
+        (!isExclusive && !other.isExclusive) || test == other.test || isInside(other)
     }
 
     private func stopWaiting() {
@@ -88,9 +150,5 @@ package final class Turn: Sendable {
             return started
         }
         for waiter in started { waiter.continuation.resume() }
-    }
-
-    private func mayOverlap(with other: Turn) -> Bool {
-        (!isExclusive && !other.isExclusive) || isInside(other)
     }
 }

@@ -2,7 +2,7 @@ import CassetteCore
 
 /// Runs `body` with a cassette, with no test framework.
 ///
-/// The arguments are those of `useCassette`. A recording is saved unless `body` throws.
+/// The arguments are those of `useCassette`. A recording is saved unless `body` throws, or one of its assertions fails.
 /// - Throws: If the cassette does not load, or after `body` if a request was a miss or a refresh found breaking drift.
 @discardableResult
 public func withCassette<Value>(
@@ -17,6 +17,8 @@ public func withCassette<Value>(
 }
 
 /// Runs a synchronous `body` with a cassette. It must wait for its own requests.
+///
+/// It cannot wait for its turn, so it starts at once even if another test has a cassette.
 @discardableResult
 public func withCassette<Value>(
     _ name: String, in folder: URL? = nil, rules: [ReplayRule] = [], secrets: [ReplaySecret] = [],
@@ -53,21 +55,44 @@ extension ReplaySession {
     )
         async throws -> Value
     {
-        let value: Value
-        do {
-            value = try await SessionRegistry.$scoped.withValue(self) { try await body(self) }
-        } catch {
-            // The failures replace the body's own error, which is usually just a consequence.
-            throw ReplayError(failures: await blocking { self.finish(succeeded: false) }) ?? error
+        var result: Result<Value, any Error> = .failure(CancellationError())
+        func runBody() async {
+            do {
+                result = .success(try await SessionRegistry.$scoped.withValue(self) { try await body(self) })
+            } catch {
+                result = .failure(error)
+            }
         }
-        if let error = ReplayError(failures: await blocking({ self.finish(succeeded: true) })) { throw error }
-        return value
+        var assertionFailed = false
+        if let framework = TestFrameworks.running {
+            assertionFailed = await framework.hasFailures(isolation: isolation, during: runBody)
+        } else {
+            await runBody()
+        }
+        let succeeded = result.isSuccess && !assertionFailed
+        // The failures replace the body's own error, which is usually just a consequence.
+        if let error = ReplayError(failures: await blocking({ self.finish(succeeded: succeeded) })) { throw error }
+        return try result.get()
     }
 
     fileprivate func run<Value>(_ body: (ReplaySession) throws -> Value) throws -> Value {
-        let result = Result { try SessionRegistry.$scoped.withValue(self) { try body(self) } }
-        let succeeded = if case .success = result { true } else { false }
-        if let error = ReplayError(failures: finish(succeeded: succeeded)) { throw error }
+        var result: Result<Value, any Error> = .failure(CancellationError())
+        func runBody() {
+            result = Result { try SessionRegistry.$scoped.withValue(self) { try body(self) } }
+        }
+        var assertionFailed = false
+        if let framework = TestFrameworks.running {
+            assertionFailed = framework.hasFailures(during: runBody)
+        } else {
+            runBody()
+        }
+        if let error = ReplayError(failures: finish(succeeded: result.isSuccess && !assertionFailed)) { throw error }
         return try result.get()
+    }
+}
+
+extension Result {
+    fileprivate var isSuccess: Bool {
+        if case .success = self { true } else { false }
     }
 }

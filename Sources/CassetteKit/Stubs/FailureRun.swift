@@ -12,11 +12,10 @@ package struct FailureRun: Sendable {
         turn: Turn = .immediate()
     ) throws {
         // The failure cuts the run short, so it must never record or refresh a cassette.
-        session = try ReplaySession(
-            Settings(
-                name.map { .named($0) } ?? .stubsOnly, rules: rules, sourceFile: file, environment: Settings.replayOnly),
-            turn: turn
-        )
+        var settings = Settings(
+            name.map { .named($0) } ?? .stubsOnly, rules: rules, sourceFile: file, environment: Settings.replayOnly)
+        settings.addsUp = false
+        session = try ReplaySession(settings, turn: turn)
         self.failure = failure
         self.predicate = predicate
         stub = session.stub(predicate, with: failure.reply)

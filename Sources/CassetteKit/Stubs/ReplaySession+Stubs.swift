@@ -25,8 +25,8 @@ extension ReplaySession {
     public func stub(_ predicate: RequestPredicate, with reply: StubReply) -> StubHandle {
         if let mistake = reply.mistake { fail("the stub for \(predicate.text) cannot answer: \(mistake)") }
         // While recording, `.recorded` waits for the live response, and must not hold up other requests meanwhile.
-        return add(predicate) { [waits = engine.stubsMayBlock] _, call in
-            guard waits else { return reply.answer(call) }
+        return add(predicate) { [engine] _, call in
+            guard engine.stubsMayBlock else { return reply.answer(call) }
             return .stream { client throws(RequestFailure) in try reply.answer(call).send(to: client) }
         }
     }

@@ -19,7 +19,7 @@ package final class Listener: Sendable {
 
     package init(listening socket: Socket) {
         socket.setBlocking(false)
-        address = SocketAddress(of: socket)
+        address = SocketAddress(ofDescriptor: socket.descriptor)
         state = Locked(State(socket: socket))
     }
 

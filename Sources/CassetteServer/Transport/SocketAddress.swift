@@ -50,12 +50,12 @@ package struct SocketAddress: Sendable {
     }
 
     /// Reads the address that the socket is bound to.
-    init(of socket: Socket) {
+    init(ofDescriptor descriptor: Int32) {
         var storage = sockaddr_storage()
         var length = socklen_t(MemoryLayout<sockaddr_storage>.size)
         self = withUnsafeMutablePointer(to: &storage) {
             $0.withMemoryRebound(to: sockaddr.self, capacity: 1) {
-                getsockname(socket.descriptor, $0, &length)
+                getsockname(descriptor, $0, &length)
                 return SocketAddress($0, length: length)
             }
         }

@@ -96,7 +96,7 @@ private final class LoadingClient: NSObject, URLProtocolClient, @unchecked Senda
 
     @Test func eachCaughtConfigurationKeepsItsOwnCookies() throws {
         func cookies(of configuration: URLSessionConfiguration) throws -> HTTPCookieStorage? {
-            let type = try #require(configuration.protocolClasses?.first as? Interceptor.Type)
+            let type = try #require(configuration.protocolClasses?.lazy.compactMap { $0 as? Interceptor.Type }.first)
             let route = SessionRegistry.route(of: URLRequest("GET", "https://shop.test"), through: type)
             return route?.configuration?.httpCookieStorage
         }
@@ -113,6 +113,7 @@ private final class LoadingClient: NSObject, URLProtocolClient, @unchecked Senda
 
     @Test func catchingKeepsAPreparedClassAndLeavesTheUpstreamAlone() throws {
         let prepared = try ReplaySession.current.configure(.ephemeral)
+        #expect(prepared.protocolClasses?.first is Interceptor.Type)
         #expect(prepared.caught.protocolClasses?.first == prepared.protocolClasses?.first)
         #expect(URLSessionConfiguration.uncaught.caught.protocolClasses?.contains { $0 is Interceptor.Type } == false)
     }

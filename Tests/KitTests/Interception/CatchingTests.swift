@@ -38,7 +38,9 @@ import TestSupport
         #expect(try await ask([:]) == "200 [6]")
     }
 
-    @Test(arguments: AppClient.allCases) func outsideACassetteTheRequestIsLive(client: AppClient) async throws {
+    @Test(arguments: AppClient.allCases) func outsideACassetteItReachesThePortsOfThisProcess(client: AppClient)
+        async throws
+    {
         let origin = try Origin { _ in .json(#"["live"]"#) }
         let get = try withStubs { _ in client.make() }
         #expect(await get(origin.url + "/a") == #"200 ["live"]"#)
@@ -73,28 +75,6 @@ import TestSupport
                 try await group.waitForAll()
             }
             #expect(try origin.settledConnectionCount() == 0)
-        }
-
-        @Test func aSessionMadeDuringACassetteKeepsItsCacheForAfterwards() async throws {
-            let origin = try Origin { _ in .json(#"["live"]"#) }
-            let address = url(origin.url + "/a")
-            let cache = URLCache(memoryCapacity: 1 << 20, diskCapacity: 0, diskPath: nil)
-            let head = HTTPURLResponse(url: address, statusCode: 200, httpVersion: nil, headerFields: [:])
-            let cached = CachedURLResponse(response: try #require(head), data: Data("cached".utf8))
-            let request = URLRequest(url: address, cachePolicy: .returnCacheDataElseLoad)
-            cache.storeCachedResponse(cached, for: request)
-
-            let session = try await withStubs { replay in
-                replay.stub(.any, with: .text("stubbed"))
-                let configuration = URLSessionConfiguration.default
-                configuration.urlCache = cache
-                let session = URLSession(configuration: configuration)
-                #expect(await session.send(request) == "200 stubbed")
-                #expect(session.configuration.urlCache === cache)
-                return session
-            }
-
-            #expect(await session.send(request) == "200 cached")
         }
     #endif
 }

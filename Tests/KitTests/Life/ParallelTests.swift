@@ -15,12 +15,12 @@ import TestSupport
         #expect(replay.requests.count == 20)
     }
 
-    @Test(.stubs, arguments: 0..<200) func parallelTestsGetTheirOwnAnswers(number: Int) async throws {
+    @Test(.stubs.concurrent, arguments: 0..<200) func parallelTestsGetTheirOwnAnswers(number: Int) async throws {
         try ReplaySession.current.stub(.path("/me"), with: .json([number]))
         try await Self.requestTwentyTimes(as: number)
     }
 
-    /// No session sends a request before all have begun, so this would hang if sessions ran one at a time.
+    /// No session sends a request before all have begun, so this would hang if one test's sessions took turns.
     @Test func cassettesThatAreAllLiveAtOnceGiveTheirOwnAnswers() async throws {
         let folder = try Folder()
         let barrier = Barrier(count: 200)

@@ -7,8 +7,12 @@ import TestSupport
         #expect(try ReplaySession.current.unplayed == ["GET http://127.0.0.1:8745/questions"])
     }
 
-    @Test(.stubs) func theNearestTraitWins() throws {
+    @Test(.live) func theNearestTraitWins() throws {
         #expect(try ReplaySession.current.unplayed.isEmpty)
+    }
+
+    @Test(.stubs) func stubsAddToIt() throws {
+        #expect(try ReplaySession.current.unplayed.count == 1)
     }
 
     @Suite(.cassette("MenuTests/listsDishes/lunch")) struct Inner {

@@ -26,9 +26,39 @@ enum ChildTests: CaseIterable, Sendable {
             self == .xctest
             ? ["KitTests.XCTestSubject/test\(test)"]
             : ["--testing-library", "swift-testing", "--filter", "TestingSubject/run\(test)\\("]
-        return try Child(
-            [CommandLine.arguments[0]] + filter,
+        return try Self.start(filter, api: api, in: folder, variables)
+    }
+
+    /// Runs the tests of Swift Testing that match a filter.
+    static func runAll(_ filter: String, api: String, in folder: Folder, _ variables: Variables = [:]) throws -> (
+        passed: Bool, log: String
+    ) {
+        let arguments = ["--testing-library", "swift-testing", "--filter", filter]
+        return try verdict(of: start(arguments, api: api, in: folder, variables), wanting: "Test run with ")
+    }
+
+    /// Runs a class of XCTest, or one of its tests.
+    static func runAll(xctest name: String, api: String, in folder: Folder, _ variables: Variables = [:]) throws -> (
+        passed: Bool, log: String
+    ) {
+        try verdict(of: start(["KitTests." + name], api: api, in: folder, variables), wanting: "Executed ")
+    }
+
+    private static func start(_ arguments: [String], api: String, in folder: Folder, _ variables: Variables) throws
+        -> Child
+    {
+        try Child(
+            [CommandLine.arguments[0]] + arguments,
             environment: variables.merging(["SUBJECT_API": api, "CASSETTE_DIR": folder.path]) { $1 })
+    }
+
+    /// - Parameter summary: Words of the closing line, which show that the tests really ran.
+    private static func verdict(of child: Child, wanting summary: String) throws -> (passed: Bool, log: String) {
+        let result = try child.wait()
+        let log = result.output + result.errors
+        try #require(result.status <= 1, "\(log)")
+        try #require(log.includes(summary) && !log.includes(summary + "0 "), "\(log)")
+        return (result.status == 0, log)
     }
 
     /// - Returns: Whether the one test passed, and all that was printed.
@@ -36,10 +66,7 @@ enum ChildTests: CaseIterable, Sendable {
     func run(_ test: String, api: String, in folder: Folder, _ variables: Variables = [:]) throws -> (
         passed: Bool, log: String
     ) {
-        let result = try start(test, api: api, in: folder, variables).wait()
-        let log = result.output + result.errors
-        try #require(result.status <= 1, "\(log)")
-        try #require(log.includes(self == .xctest ? "Executed 1 test," : "with 1 test "), "\(log)")
-        return (result.status == 0, log)
+        let summary = self == .xctest ? "Executed 1 test," : "with 1 test "
+        return try Self.verdict(of: start(test, api: api, in: folder, variables), wanting: summary)
     }
 }

@@ -6,6 +6,8 @@ import TestSupport
 
 private let api = ChildTests.api ?? ""
 private let tenant = "plain-looking-word"
+private let bothLive = Barrier(count: 2)
+private let bothDone = Barrier(count: 2)
 
 private func signIn(_ replay: ReplaySession) async {
     await replay.urlSession.post("\(api)/\(tenant)/login", json: #"{"nonce":"\#(UUID())"}"#)
@@ -198,8 +200,10 @@ final class XCTestSubject: XCTestCase {
         _ = try? await socket.receive()
     }
 
-    @Test(.stubs.concurrent) func runAmbiguous() async {
-        _ = try? await withStubs { _ in await Singleton.shared.get(api) }
+    @Test(.stubs.concurrent, arguments: 1...2) func runAmbiguous(number: Int) async {
+        await bothLive.arrive()
+        if number == 1 { await Singleton.shared.get(api) }
+        await bothDone.arrive()
     }
 
     @Test func runPreview() async throws {
@@ -207,7 +211,7 @@ final class XCTestSubject: XCTestCase {
     }
 
     /// The second case gets its turn while the session that the first has started is still live.
-    @Test(.stubs.exclusive, .timeLimit(.minutes(1)), arguments: 1...2) func runDemo(number: Int) async throws {
+    @Test(.stubs, .timeLimit(.minutes(1)), arguments: 1...2) func runDemo(number: Int) async throws {
         try await demo(beside: .current)
     }
 

@@ -20,9 +20,15 @@ import TestSupport
         #expect(try origin.settledConnectionCount() == 0)
     }
 
-    @Test(arguments: ChildTests.allCases, [[:], ["CASSETTE_NETWORK": "allow"]])
-    func otherwiseItIsLive(child: ChildTests, variables: Variables) throws {
-        #expect(try child.run("WithoutCassette", api: origin.url, in: folder, variables).passed)
+    @Test(arguments: ChildTests.allCases, ["WithoutCassette", "AfterCassette"])
+    func byDefaultItIsRefusedButTheRunPasses(child: ChildTests, test: String) throws {
+        let (passed, log) = try child.run(test, api: origin.url, in: folder)
+        #expect(passed && log.includes("refused a GET to 127.0.0.1:\(origin.port): no cassette is in use"), "\(log)")
+        #expect(try origin.settledConnectionCount() == 0)
+    }
+
+    @Test(arguments: ChildTests.allCases) func allowOpensTheNetwork(child: ChildTests) throws {
+        #expect(try child.run("WithoutCassette", api: origin.url, in: folder, ["CASSETTE_NETWORK": "allow"]).passed)
         #expect(origin.requests.count == 1)
     }
 

@@ -34,9 +34,8 @@ private struct Nesting: TestTrait, TestScoping {
     }
 }
 
-@Suite struct ExclusiveTests {
-    @Test(.stubs.exclusive, arguments: 0..<40) func aSingletonBehindAQueueGetsEachTestsAnswer(number: Int) async throws
-    {
+@Suite struct TurnTests {
+    @Test(.stubs, arguments: 0..<40) func aSingletonBehindAQueueGetsEachTestsAnswer(number: Int) async throws {
         try ReplaySession.current.stub(.path("/me"), with: .json([number]))
 
         await counting(isExclusive: true) {
@@ -50,11 +49,40 @@ private struct Nesting: TestTrait, TestScoping {
         await counting(isExclusive: false) { await replay.urlSession.get("https://shop.test") }
     }
 
-    @Test(arguments: 0..<40) func soDoesATestWithNoTrait(number: Int) async throws {
-        try await forEachFailure([.offline, .timeout]) { replay, _ in
-            await counting(isExclusive: false) { await replay.urlSession.get("https://shop.test") }
+    @Test(arguments: 0..<40) func aTestWithNoTraitTakesTurnsToo(number: Int) async throws {
+        try await forEachFailure([.offline, .timeout]) { _, failure in
+            await counting(isExclusive: true) {
+                let answer = await Singleton.shared.get("http://127.0.0.1:0/me")
+                #expect(["offline", "timed out"].contains(answer), "\(failure)")
+            }
         }
-        try await withStubs { _ in await counting(isExclusive: false) { await Task.yield() } }
+        try await withStubs { replay in
+            replay.stub(.any, with: .json([number]))
+            await counting(isExclusive: true) {
+                #expect(await Singleton.shared.get("http://127.0.0.1:0/me") == "200 [\(number)]")
+            }
+        }
+    }
+
+    @Test(.live, arguments: 0..<10) func soDoesALiveTest(number: Int) async {
+        await counting(isExclusive: true) { await Task.yield() }
+    }
+
+    @Test(arguments: 0..<40) func aSynchronousSessionNeverWaitsAndLeavesTheTurnWhereItIs(number: Int) throws {
+        try withStubs { replay in
+            replay.stub(.any, with: .json([number]))
+            let current = try ReplaySession.current
+            #expect(current === replay)
+        }
+    }
+
+    @Test func aMissFromAQueueSaysThatItMayBeAnotherTests() async {
+        let fromQueue = await errorMessage {
+            _ = try await withStubs { _ in await Singleton.shared.get("http://127.0.0.1:0") }
+        }
+        #expect(fromQueue.includes("It may be another test's request"), "\(fromQueue)")
+        let own = await errorMessage { _ = try await withStubs { await $0.urlSession.get("http://127.0.0.1:0") } }
+        #expect(own.includes("No recording answers") && !own.includes("another test"), "\(own)")
     }
 
     @Test(.stubs.exclusive) func aSessionInsideAnExclusiveTestNeedsNoTurnAndIsCurrent() async throws {
@@ -78,23 +106,20 @@ private struct Nesting: TestTrait, TestScoping {
         await counting(isExclusive: true) { await Task.yield() }
     }
 
-    @Test(.stubs.exclusive) func aCancelledTestStopsWaiting() async throws {
-        let otherTest = SessionRegistry.$scoped.withValue(nil) {
-            Task { try await withStubs { _ in await Task.yield() } }
-        }
-        await Task.yield()
-        otherTest.cancel()
-        await #expect(throws: CancellationError.self) { try await otherTest.value }
+    @Test(.enabled(if: ChildTests.canRun)) func aCancelledTestStopsWaiting() throws {
+        let (passed, log) = try ChildTests.runAll("CancellingSubject/", api: "https://shop.test", in: Folder())
+        #expect(passed && log.includes("with 2 tests"), "\(log)")
     }
 
-    @Suite(.stubs.exclusive) struct Inheriting {
-        @Test(.cassette("trivia")) func aNearerTraitKeepsTheSuitesChoice() throws {
-            #expect(try ReplaySession.current.turn.isExclusive)
+    @Suite(.stubs.concurrent) struct Inheriting {
+        @Test(.cassette("trivia")) func aNearerTraitKeepsTheSuitesChoice() async throws {
+            #expect(try !ReplaySession.current.turn.isExclusive)
             #expect(try ReplaySession.current.unplayed.count == 1)
+            #expect(try await !withStubs { replay async in replay.turn.isExclusive })
         }
 
-        @Test(.stubs.concurrent) func unlessItMakesItsOwn() throws {
-            #expect(try !ReplaySession.current.turn.isExclusive)
+        @Test(.stubs.exclusive) func unlessItMakesItsOwn() throws {
+            #expect(try ReplaySession.current.turn.isExclusive)
         }
     }
 
@@ -103,7 +128,7 @@ private struct Nesting: TestTrait, TestScoping {
         let (passed, log) = try ChildTests.swiftTesting.run("Ambiguous", api: origin.url, in: Folder())
         #expect(!passed, "\(log)")
         #expect(log.includes("2 cassettes are in use"), "\(log)")
-        #expect(log.includes("Add .exclusive to its test's trait"), "\(log)")
+        #expect(log.includes("by leaving out .concurrent"), "\(log)")
         #expect(try origin.settledConnectionCount() == 0)
     }
 }

@@ -49,7 +49,7 @@ final class StorageUndoLog: Sendable {
     }
 
     /// Rewrites a cookie that removes itself by `Max-Age`, so that it does so by `Expires`. Foundation on Linux ignores
-    /// `Max-Age`, and ignores `Expires` beside it, so the cookie would areStillReached a sign-out.
+    /// `Max-Age`, and ignores `Expires` beside it, so the cookie would survive a sign-out.
     private static func spellingOutRemoval(_ cookie: String) -> String {
         let parts = cookie.components(separatedBy: ";")
         func value(of name: String, in part: String) -> String? {
@@ -69,9 +69,4 @@ final class StorageUndoLog: Sendable {
             if let original = originals.removeValue(forKey: place)?.cookie { storage.setCookie(original) }
         }
     }
-}
-
-extension HTTPCookie {
-    /// A storage holds at most one cookie with this name, domain and path (RFC 6265, section 5.3).
-    fileprivate var key: [String] { [name, domain, path] }
 }

@@ -1,14 +1,25 @@
 import CassetteCore
 
-/// `CASSETTE_NETWORK`, which says whether a request outside any cassette may reach the network.
+/// Says whether a request outside any cassette may reach the network.
+///
+/// A test process is sealed unless `CASSETTE_NETWORK` is `allow`. Any process is sealed if it is `deny`, and a refused
+/// request then also fails the run.
 enum NetworkPolicy {
+    private struct State {
+        var isTestProcess: Bool = false
+        var deniedRequests: [String] = []
+        var printedRefusals: Set<String> = []
+    }
+
     static let isDenied: Bool = value == "deny"
-    static let denial: String =
-        "no cassette is in use here, and CASSETTE_NETWORK is deny. "
-        + "Call useCassette() first, or give the test the .cassette trait"
 
     private static let value: String = variable("CASSETTE_NETWORK")?.trimmed.lowercased() ?? ""
-    private static let deniedRequests: Locked<[String]> = Locked([])
+    private static let state: Locked<State> = Locked(State())
+
+    /// Whether CassetteTesting or CassetteXCTest is linked.
+    static var isTestProcess: Bool { state.withLock { $0.isTestProcess } }
+
+    static var isSealed: Bool { isDenied || (value != "allow" && isTestProcess) }
 
     /// Checks the variable, and arranges for a denied request to fail the run.
     static func start() throws {
@@ -19,16 +30,23 @@ enum NetworkPolicy {
         if isDenied { atexit { NetworkPolicy.endRunIfFailed() } }
     }
 
-    /// Notes a request that was refused because it came outside any cassette.
-    static func noteRefusal(of title: String) {
-        guard isDenied else { return }
-        deniedRequests.withLock { $0.append(title) }
+    static func markAsTestProcess() {
+        state.withLock { $0.isTestProcess = true }
+    }
+
+    /// Reports a request that was refused because it came outside any cassette. A retry prints nothing more.
+    static func noteRefusal(of title: String, message: String) {
+        let isNew = state.withLock { state in
+            if isDenied { state.deniedRequests.append(title) }
+            return state.printedRefusals.insert(message).inserted
+        }
+        if isNew { Console.note(message) }
         // Xcode takes its verdict from the tests' results, and not from the status of a process that has finished them.
-        if variable("XCTestConfigurationFilePath") != nil { endRunIfFailed() }
+        if isDenied, variable("XCTestConfigurationFilePath") != nil { endRunIfFailed() }
     }
 
     private static func endRunIfFailed() {
-        let titles = deniedRequests.withLock { $0 }
+        let titles = state.withLock { $0.deniedRequests }
         guard titles.isEmpty else {
             endRun(
                 because: "CASSETTE_NETWORK is deny and \(counted(titles.count, "request")) came outside any cassette:"

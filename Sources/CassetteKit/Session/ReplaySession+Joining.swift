@@ -1,0 +1,44 @@
+import CassetteCore
+
+extension ReplaySession {
+    /// Whether requests that no stub answers go to the network.
+    var usesLiveNetwork: Bool { settings.source.isLiveNetwork || partner?.settings.source.isLiveNetwork == true }
+
+    /// Whether URLSession is left to send requests by itself, because nothing here would answer one.
+    var leavesRequestsAlone: Bool { settings.source.isLiveNetwork && engine.hasNoStubs }
+
+    /// The session around a new one that adds up with it. Stubs add up with a cassette or the live network, but a
+    /// session replaces another of its own kind.
+    static func partner(for settings: Settings, turn: Turn) -> ReplaySession? {
+        guard settings.addsUp else { return nil }
+        let outerTurns = sequence(first: turn, next: \.outer).dropFirst()
+        let around = outerTurns.flatMap { SessionRegistry.sessions(with: [$0]) }.prefix(while: \.settings.addsUp)
+        return around.first { $0.settings.source.isStubsOnly != settings.source.isStubsOnly }
+    }
+
+    /// Returns the settings with the rules of the stubs around the new session.
+    /// - Throws: For a rule that comes too late to hide a secret in the cassette around the new session.
+    static func adding(_ partner: ReplaySession?, to given: Settings) throws -> Settings {
+        guard let partner else { return given }
+        var settings = given
+        if partner.settings.source.isStubsOnly {
+            settings.rules = partner.settings.rules + given.rules
+        } else if given.rules.contains(where: { $0.kind === RuleKind.redact }) {
+            throw ReplayError("the test's cassette has already started, so give the redact rule to the cassette")
+        }
+        return settings
+    }
+
+    /// Lets the stubs of one of the two sessions answer before the cassette of the other, until either ends.
+    func join(_ partner: ReplaySession) {
+        let isGuest = settings.source.isStubsOnly
+        let guest = isGuest ? engine : partner.engine
+        let host = isGuest ? partner.engine : engine
+        guest.join(host)
+        for session in [self, partner] {
+            // Either session may later get a stub that runs the test's closures.
+            session.expectClosures()
+            session.atEnd { guest.leave(host) }
+        }
+    }
+}
