@@ -25,6 +25,18 @@
             self.internals = internals
             queue = internals.workQueue(of: task)
             behaviour = internals.behaviour(of: task, in: session)
+            avoidDeadlockWithCancellation()
+        }
+
+        /// Foundation resumes an async call on the work queue, and that needs a lock of the Swift task. Cancelling the
+        /// Swift task holds that lock while it waits for the work queue. Replay is so fast that the two often meet.
+        ///
+        /// Only a serial queue completes a task exactly once, and the main queue may be waiting for the call.
+        private func avoidDeadlockWithCancellation() {
+            let delegateQueue = session.delegateQueue
+            if delegateQueue.maxConcurrentOperationCount == 1, delegateQueue !== OperationQueue.main {
+                internals.completeOnDelegateQueue(task)
+            }
         }
 
         var configuration: URLSessionConfiguration { session.configuration }

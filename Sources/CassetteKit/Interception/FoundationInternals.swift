@@ -32,6 +32,9 @@
         private let properties: StoredProperty = StoredProperty(
             URLProtocol.self, "properties", "Dictionary<_PropertyKey, Any>")
         private let registry: StoredProperty = StoredProperty(URLSession.self, "taskRegistry", "_TaskRegistry")
+        /// A toolchain that lacks this always completes a task on the delegate's queue.
+        private let completesInline: StoredProperty = StoredProperty(
+            URLSessionTask.self, "_callCompletionHandlerInline", "Bool")
         private let behaviours: StoredProperty
         private let behaviourTable: any PrivateDictionary.Type
         private let propertyTable: any PrivateDictionary.Type
@@ -104,6 +107,11 @@
             case let stream as InputStream: .stream(stream)
             default: .unknown(kind: "\(type(of: payload.value))")
             }
+        }
+
+        /// Makes an async call return from the session's delegate queue, as a completion handler does.
+        func completeOnDelegateQueue(_ task: URLSessionTask) {
+            if completesInline.exists { completesInline.pointer(in: task).pointee = false }
         }
 
         func setCurrentRequest(_ value: URLRequest?, of task: URLSessionTask) {

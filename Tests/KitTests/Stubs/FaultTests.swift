@@ -93,6 +93,24 @@ import TestSupport
         #expect(answers.isSubset(of: ["cancelled", "200 ab"]))
     }
 
+    /// Foundation on Linux deadlocks if a task is cancelled just as it completes on the work queue.
+    @Test func cancellingAsTheAnswerArrivesDoesNotHang() async throws {
+        let replay = try ReplaySession.current
+        replay.stub(.any, with: .status(200))
+        await withTaskGroup { group in
+            for _ in 0..<4 {
+                group.addTask {
+                    for number in 0..<500 {
+                        let loading = Task { await replay.urlSession.get("https://shop.test") }
+                        for _ in 0..<number % 40 { await Task.yield() }
+                        loading.cancel()
+                        #expect(["cancelled", "200"].contains(await loading.value))
+                    }
+                }
+            }
+        }
+    }
+
     @Test func timingKeepsTheRecordedPace() async throws {
         let folder = try Folder()
         try folder.write(
