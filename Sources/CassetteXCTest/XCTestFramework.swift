@@ -20,6 +20,7 @@ package final class XCTestFramework: NSObject, XCTestObservation, TestFramework 
     }
 
     package func testCaseDidFinish(_: XCTestCase) {
+        Self.storagesAtStart?.removeCookiesOfTest()
         Self.running.withLock { $0 = nil }
     }
 

@@ -36,6 +36,7 @@ final class BorrowedStorages: Sendable {
             guard !borrowed.isGivenBack else { return }
             if let cookieStorage, !borrowed.cookieStorages.contains(where: { $0 === cookieStorage }) {
                 borrowed.cookieStorages.append(cookieStorage)
+                snapshot.noteLoan(of: cookieStorage)
                 Self.beginLoan(of: cookieStorage) { loan in setAsideEarlierCookies(of: cookieStorage, in: &loan) }
             }
             if let cache, !borrowed.caches.contains(where: { $0 === cache }) {
@@ -122,7 +123,7 @@ extension HTTPCookie {
     var pair: String { "\(name)=\(value)" }
 
     /// A cookie that was made again, even with the same value, is another one.
-    fileprivate func isSame(as other: HTTPCookie) -> Bool {
+    func isSame(as other: HTTPCookie) -> Bool {
         let created = HTTPCookiePropertyKey("Created")
         return key == other.key && value == other.value
             && properties?[created] as? Double == other.properties?[created] as? Double

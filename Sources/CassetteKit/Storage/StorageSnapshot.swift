@@ -14,6 +14,8 @@ package struct StorageSnapshot: @unchecked Sendable {
     /// The objects are kept, so that no other takes the identity of one of them.
     private var cookies: [ObjectIdentifier: (storage: HTTPCookieStorage, cookies: [HTTPCookie])] = [:]
     private var filledCaches: [URLCache] = []
+    /// The cookie storages that the test's sessions have borrowed.
+    private let borrowed: Locked<[ObjectIdentifier: HTTPCookieStorage]> = Locked([:])
 
     package init() {
         let others = Self.known.withLock { known in
@@ -41,6 +43,23 @@ package struct StorageSnapshot: @unchecked Sendable {
 
     func cookies(in storage: HTTPCookieStorage) -> [HTTPCookie] {
         cookies[ObjectIdentifier(storage)]?.cookies ?? []
+    }
+
+    func noteLoan(of storage: HTTPCookieStorage) {
+        borrowed.withLock { $0[ObjectIdentifier(storage)] = storage }
+    }
+
+    /// Removes the cookies that the test has stored outside its sessions, as in `setUp`.
+    ///
+    /// Each session leaves those for the next one. If they outlived the test, the next `setUp` could store the very
+    /// same cookie, which would then be taken for an earlier one.
+    package func removeCookiesOfTest() {
+        for storage in borrowed.withLock({ Array($0.values) }) {
+            let earlier = cookies(in: storage)
+            for cookie in storage.cookies ?? [] where !earlier.contains(where: cookie.isSame(as:)) {
+                storage.deleteCookie(cookie)
+            }
+        }
     }
 
     func hadEntries(in cache: URLCache) -> Bool {
