@@ -44,7 +44,8 @@ public struct CassetteTrait: TestTrait, SuiteTrait, TestScoping {
         let settings = try combinedSettings(with: traits, for: test, testCase: testCase)
         let session = try await ReplaySession(settings, turn: .wait(.test, isExclusive: isExclusive))
         let outcome = await Outcome(in: session, of: function)
-        let succeeded = outcome.thrown == nil && !outcome.hasIssues
+        // A test that exceeds its time limit is cancelled, and its issue is recorded outside this scope.
+        let succeeded = outcome.thrown == nil && !outcome.hasIssues && !Task.isCancelled
         let failures = await blocking { session.finish(succeeded: succeeded) }
         for failure in failures {
             Issue.record(Comment(rawValue: failure), sourceLocation: test.sourceLocation)
@@ -65,6 +66,7 @@ public struct CassetteTrait: TestTrait, SuiteTrait, TestScoping {
         }
         guard var combined = base else { return try settings(test, testCase) }
         combined.rules = (stubs?.rules ?? []) + combined.rules
+        combined.hasStubsTrait = stubs != nil
         combined.suite = test.suiteFolder
         return combined
     }

@@ -57,6 +57,14 @@ package enum SessionRegistry {
         state.withLock { $0.live }.filter { session in turns.contains { $0 === session.turn } }
     }
 
+    /// The live sessions that have these turns, and no other inside them.
+    ///
+    /// A turn begins before its session and ends after it. Meanwhile the session around it still answers.
+    private static func innermostSessions(with turns: [Turn]) -> [ReplaySession] {
+        let live = sessions(with: turns)
+        return live.filter { session in !live.contains { $0.turn.isInside(session.turn) } }
+    }
+
     /// Whether a test that may use the network is running.
     static var hasLiveNetworkTest: Bool { state.withLock { $0.live.contains(where: \.settings.source.isLiveNetwork) } }
 
@@ -101,21 +109,35 @@ package enum SessionRegistry {
     static var current: Destination {
         if let probe { return .probe(wasCaught: probe) }
         if let scoped {
-            return scoped.hasEnded ? destinationAfterTest : .session(scoped, isGuess: false)
+            return scoped.hasEnded ? destination(after: scoped) : .session(scoped, isGuess: false)
         }
         // A test with no session of its own is never given another test's.
         if TestFrameworks.isInsideTestTask { return startedSession ?? .outside(Refusal.noCassetteInTask) }
-        let candidates = sessions(with: Turn.ofCurrentTest ?? Turn.innermost)
+        let candidates = possibleSenders
         guard let first = candidates.first else { return startedSession ?? .outside(Refusal.noCassette) }
         return candidates.count == 1 ? .session(first, isGuess: true) : .ambiguous(candidates)
     }
 
+    /// The sessions that a request from outside any test's task may belong to.
+    ///
+    /// The test whose turn it is comes before a synchronous session that runs beside it, unless a wrong guess would
+    /// send that session's request to the network.
+    private static var possibleSenders: [ReplaySession] {
+        let all = innermostSessions(with: Turn.all)
+        guard let turns = Turn.ofCurrentTest else { return all }
+        let ofCurrentTest = innermostSessions(with: turns)
+        let couldLeak = ofCurrentTest.contains(where: \.sendsUnknownRequests) && !all.allSatisfy(\.sendsUnknownRequests)
+        return couldLeak ? all : ofCurrentTest
+    }
+
     /// A task that has outlived its test may be a singleton's worker, which now works for the test whose turn it is.
-    /// It may also be sending a late write, so it is never given to a test that uses the network.
-    private static var destinationAfterTest: Destination {
-        let candidates = sessions(with: Turn.ofCurrentTest ?? [])
-        guard candidates.count == 1, !candidates[0].usesLiveNetwork else { return .outside(Refusal.lateRequest) }
-        return .session(candidates[0], isGuess: true)
+    /// It may also be sending a late write. So it is never given to a live test, and it is given to one that records
+    /// only if its own test could have sent the request too.
+    private static func destination(after ended: ReplaySession) -> Destination {
+        let candidates = innermostSessions(with: Turn.ofCurrentTest ?? [])
+        guard candidates.count == 1, let heir = candidates.first else { return .outside(Refusal.lateRequest) }
+        let couldLeak = heir.usesLiveNetwork || (heir.sendsUnknownRequests && !ended.sendsUnknownRequests)
+        return couldLeak ? .outside(Refusal.lateRequest) : .session(heir, isGuess: true)
     }
 
     /// The latest session from `start`. One that the calling test has started comes first.

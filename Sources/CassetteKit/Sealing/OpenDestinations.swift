@@ -23,12 +23,18 @@ enum OpenDestinations {
     static let wrappingCommand: HTTPURL? = Settings.variables["CASSETTE_URL"].flatMap { HTTPURL($0) }
 
     static func contains(_ request: HTTPRequest) -> Bool {
-        isRemoteControl(request.url) || request.url.origin == wrappingCommand?.origin
-            || projectRules.has(.passThrough, for: request) || isOwnPort(host: request.url.host, port: request.url.port)
+        isRemoteControl(request.url) || request.url.origin == wrappingCommand?.origin || isPassedThrough(request)
+            || isOwnPort(host: request.url.host, port: request.url.port)
+    }
+
+    /// A `block` rule wins over a `passThrough` rule, as it does inside a cassette.
+    private static func isPassedThrough(_ request: HTTPRequest) -> Bool {
+        projectRules.has(.passThrough, for: request) && !projectRules.has(.block, for: request)
     }
 
     static func isPassedThrough(host: String, port: Int) -> Bool {
         projectRules.covers(.passThrough, host: host, port: port)
+            && !projectRules.covers(.block, host: host, port: port)
     }
 
     /// Whether this process itself listens there, as it does when a test boots its own server.

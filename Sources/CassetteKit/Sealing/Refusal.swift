@@ -15,7 +15,8 @@ struct Refusal {
 
     static func ambiguity(among sessions: [ReplaySession]) -> String {
         "\(sessions.count) cassettes are in use, and the caller is outside the tasks of their tests. "
-            + "Let its test take turns, by leaving out .concurrent, or give the app replay.urlSession"
+            + "Let its test take turns, by leaving out .concurrent and by awaiting withCassette or withStubs, "
+            + "or give the app replay.urlSession"
     }
 
     private let title: String

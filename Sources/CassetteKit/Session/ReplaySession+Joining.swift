@@ -4,13 +4,20 @@ extension ReplaySession {
     /// Whether requests that no stub answers go to the network.
     var usesLiveNetwork: Bool { settings.source.isLiveNetwork || partner?.settings.source.isLiveNetwork == true }
 
-    /// Whether URLSession is left to send requests by itself, because nothing here would answer one.
-    var leavesRequestsAlone: Bool { settings.source.isLiveNetwork && engine.hasNoStubs }
+    /// Whether a request that nobody has foreseen would be sent, because the test is live or is recording.
+    var sendsUnknownRequests: Bool {
+        let engines = [engine.answering, partner?.engine].compactMap { $0 }
+        return usesLiveNetwork || engines.contains { $0.options.mode.fileAccess == .create }
+    }
+
+    /// Whether URLSession is left to send requests by itself, because nothing here would answer or watch one.
+    var leavesRequestsAlone: Bool { settings.source.isLiveNetwork && !settings.hasStubsTrait && engine.hasNoStubs }
 
     /// The session around a new one that adds up with it. Stubs add up with a cassette or the live network, but a
-    /// session replaces another of its own kind.
+    /// session replaces another of its own kind. One that may be inside another test's session by mistake adds up with
+    /// nothing.
     static func partner(for settings: Settings, turn: Turn) -> ReplaySession? {
-        guard settings.addsUp else { return nil }
+        guard settings.addsUp, !turn.isOuterAGuess else { return nil }
         let outerTurns = sequence(first: turn, next: \.outer).dropFirst()
         let around = outerTurns.flatMap { SessionRegistry.sessions(with: [$0]) }.prefix(while: \.settings.addsUp)
         return around.first { $0.settings.source.isStubsOnly != settings.source.isStubsOnly }

@@ -110,7 +110,9 @@ public final class ReplaySession: Sendable {
         engine.countCachedLoginsAsPlayed()
         let mistakes = last.failures.map(redacted)
         let failures = mistakes + (settings.isStrict && succeeded ? strictFailures : [])
-        let hasPassed = succeeded && failures.isEmpty && !hasMisses && engine.misses.isEmpty
+        // The stubs around this session report their failures later, but the test is already sure to fail.
+        let hasPartnerFailed = partner?.state.withLock { !$0.failures.isEmpty } ?? false
+        let hasPassed = succeeded && failures.isEmpty && !hasPartnerFailed && !hasMisses && engine.misses.isEmpty
         let report = engine.finish(succeeded: hasPassed)
         engine.stubs.removeAll()
         for interceptedTask in last.waiting.values { interceptedTask.abandon() }

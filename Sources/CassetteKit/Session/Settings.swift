@@ -32,6 +32,8 @@ package struct Settings: Sendable {
     package var environment: [String: String]
     /// The folder that holds the own cassettes of the test's suite.
     package var suite: String?
+    /// Whether the test has asked for `.stubs` too, whose rules and spying need to see every request.
+    package var hasStubsTrait: Bool = false
     /// Whether the session adds up with the stubs or the cassette around it. Otherwise it starts afresh.
     var addsUp: Bool = true
     /// Whether the session belongs to no test, and so also answers the tests that have none.

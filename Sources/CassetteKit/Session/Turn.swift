@@ -36,6 +36,8 @@ package final class Turn: Sendable {
     let test: String?
     /// The turn inside which this one began.
     let outer: Turn?
+    /// Whether the caller was taken for part of the outer turn's test only because that test had the turn.
+    let isOuterAGuess: Bool
     private let span: Span
 
     private init(_ span: Span, isExclusive: Bool, for caller: Caller) {
@@ -43,6 +45,7 @@ package final class Turn: Sendable {
         self.isExclusive = isExclusive
         test = caller.test
         outer = caller.outer
+        isOuterAGuess = !caller.isKnown && caller.test != nil
     }
 
     /// Starts a turn at once, for a caller that could wait only by blocking its thread.
@@ -82,22 +85,22 @@ package final class Turn: Sendable {
         return turn
     }
 
-    /// The innermost turns of the test whose turn it is. It is nil if no exclusive turn is running.
+    /// The turns of the test whose turn it is. It is nil if no exclusive turn is running.
     static var ofCurrentTest: [Turn]? {
-        let running = state.withLock { $0.running }
+        let running = all
         guard let holder = running.first(where: \.isExclusive) else { return nil }
-        return innermost(of: running.filter { $0.test == holder.test || $0.isInside(holder) })
+        return running.filter { $0.test == holder.test || $0.isInside(holder) }
     }
 
-    /// The running turns that have no other inside them.
-    static var innermost: [Turn] { innermost(of: state.withLock { $0.running }) }
+    /// The turns that are running.
+    static var all: [Turn] { state.withLock { $0.running } }
+
+    func isInside(_ other: Turn) -> Bool {
+        outer === other || outer?.isInside(other) == true
+    }
 
     func end() {
         Self.update { $0.running.removeAll { $0 === self } }
-    }
-
-    private static func innermost(of turns: [Turn]) -> [Turn] {
-        turns.filter { turn in !turns.contains { $0.isInside(turn) } }
     }
 
     private static func caller() -> Caller {
@@ -108,14 +111,10 @@ package final class Turn: Sendable {
         } else if let test = TestFrameworks.testOfTask {
             return Caller(test: test)
         }
-        let running = state.withLock { $0.running }
+        let running = all
         guard let holder = running.first(where: \.isExclusive) else { return Caller(isKnown: false) }
         let outer = running.last { $0.span == .test && $0.test == holder.test }
         return Caller(test: holder.test, outer: outer, isKnown: false)
-    }
-
-    private func isInside(_ other: Turn) -> Bool {
-        outer === other || outer?.isInside(other) == true
     }
 
     private func mayOverlap(with other: Turn) -> Bool {

@@ -2,7 +2,8 @@ import CassetteCore
 
 /// Runs `body` with a cassette, with no test framework.
 ///
-/// The arguments are those of `useCassette`. A recording is saved unless `body` throws, or one of its assertions fails.
+/// The arguments are those of `useCassette`. A recording is saved unless `body` throws, is cancelled, or fails an
+/// assertion.
 /// - Throws: If the cassette does not load, or after `body` if a request was a miss or a refresh found breaking drift.
 @discardableResult
 public func withCassette<Value>(
@@ -69,7 +70,8 @@ extension ReplaySession {
         } else {
             await runBody()
         }
-        let succeeded = result.isSuccess && !assertionFailed
+        // A body that was cancelled, as by a time limit, may have left requests out.
+        let succeeded = result.isSuccess && !assertionFailed && !Task.isCancelled
         // The failures replace the body's own error, which is usually just a consequence.
         if let error = ReplayError(failures: await blocking({ self.finish(succeeded: succeeded) })) { throw error }
         return try result.get()

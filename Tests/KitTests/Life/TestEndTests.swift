@@ -35,6 +35,16 @@ import TestSupport
         #expect(try folder.read("TearDownSubject/testPrice.json") == good)
     }
 
+    @Test func aCancelledTestSavesNoCassette() throws {
+        _ = try ChildTests.runAll("CancelledSubject/", api: origin.url, in: folder, .record)
+        #expect(Paths.names(in: folder.path).sorted() == ["closure.json.partial", "trait.json.partial"])
+    }
+
+    @Test func norDoesOneWhoseEarlierStubsWillFailIt() throws {
+        #expect(try !ChildTests.runAll(xctest: "StubMistakeSubject", api: origin.url, in: folder, .record).passed)
+        #expect(Paths.names(in: folder.path) == ["mistake.json.partial"])
+    }
+
     @Test(arguments: ChildTests.allCases) func aFailureInsideWithCassetteKeepsTheCassette(child: ChildTests) throws {
         func record() throws -> Bool {
             if child == .xctest {

@@ -93,6 +93,13 @@ private struct Nesting: TestTrait, TestScoping {
         #expect(await Singleton.shared.get(address) == "201")
     }
 
+    @Test(.stubs) func theOuterSessionAnswersWhileAnInnerOneStartsOrEnds() async throws {
+        try ReplaySession.current.stub(.any, with: .status(201))
+        let turnWithNoSession = Turn.immediate()
+        defer { turnWithNoSession.end() }
+        #expect(await Singleton.shared.get("http://127.0.0.1:0/me") == "201")
+    }
+
     @Test(Nesting(outer: .stubs.concurrent, inner: .stubs.exclusive), arguments: 0..<10)
     func anExclusiveTraitInsideAConcurrentOneGetsItsTurn(number: Int) async throws {
         try ReplaySession.current.stub(.any, with: .json([number]))

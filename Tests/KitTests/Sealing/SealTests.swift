@@ -27,6 +27,12 @@ import TestSupport
         #expect(origin.requests.map(\.method) == ["GET", "GET", "GET"])
     }
 
+    @Test func theRulesOfStubsApplyToALiveTestThatHasNoStub() throws {
+        let (passed, log) = try ChildTests.runAll("SealSubject/rulesBesideLive", api: origin.url, in: folder)
+        #expect(passed, "\(log)")
+        #expect(paths == ["/open"])
+    }
+
     @Test func useLiveNetworkLastsForOneTestAndKeepsItsStubs() throws {
         let (passed, log) = try ChildTests.runAll(xctest: "XCTestSealSubject", api: origin.url, in: folder)
         #expect(passed, "\(log)")
@@ -34,7 +40,7 @@ import TestSupport
     }
 
     @Test func whatIsNoLiveAPIStaysOpen() throws {
-        try folder.write(".cassette.json", #"{"passThrough": ["/passed"]}"#)
+        try folder.write(".cassette.json", #"{"passThrough": ["/passed"], "block": ["DELETE /passed"]}"#)
         let (passed, log) = try ChildTests.runAll("SealSubject/open", api: origin.url, in: folder)
         #expect(passed, "\(log)")
         #expect(paths == ["/_cassette/health", "/passed"])
@@ -53,6 +59,24 @@ import TestSupport
         }
         #expect(try folder.recorded(in: "WorkerSubject/sends/b.json") == ["GET /b 200", "GET /queue/b 200"])
         #expect(origin.requests.count == 6)
+    }
+
+    @Test func aTaskOfATestWithOnlyStubsIsNeverRecorded() throws {
+        let (passed, log) = try ChildTests.runAll("StubsThenRecordingSubject/", api: origin.url, in: folder, .record)
+        #expect(passed && log.includes("its test has ended"), "\(log)")
+        #expect(try origin.settledConnectionCount() == 0)
+    }
+
+    @Test func aSynchronousSessionBesideALiveTestSendsNothing() throws {
+        let (passed, log) = try ChildTests.runAll("BesideLiveSubject/(holds|synchronous)", api: origin.url, in: folder)
+        #expect(!passed && log.includes("2 cassettes are in use"), "\(log)")
+        #expect(try origin.settledConnectionCount() == 0)
+    }
+
+    @Test func stubsInADetachedTaskDoNotAddUpWithTheTestWhoseTurnItIs() throws {
+        let (passed, log) = try ChildTests.runAll("BesideLiveSubject/(holds|detached)", api: origin.url, in: folder)
+        #expect(passed, "\(log)")
+        #expect(try origin.settledConnectionCount() == 0)
     }
 
     @Test func aTaskThatOutlivesItsTestNeverGoesLive() throws {

@@ -38,6 +38,7 @@ class XCTestInChild: XCTestCase {
         #expect(await URLSession.shared.get("http://localhost:\(own.port)") == "200 [1]")
         #expect(await URLSession.shared.get(api + "/_cassette/health") == "200 {}")
         #expect(await URLSession.shared.get(api + "/passed") == "200 {}")
+        #expect(await URLSession.shared.send(URLRequest("DELETE", api + "/passed")) == "refused")
         for path in ["/_cassette/origin/price", "/_cassette/../price", "/price/_cassette/health"] {
             #expect(await URLSession.shared.get(api + path) == "refused")
         }
@@ -57,6 +58,12 @@ class XCTestInChild: XCTestCase {
         try ReplaySession.current.stub(.method("DELETE"), with: .status(204))
         #expect(await URLSession.shared.send(URLRequest("DELETE", api + "/a")) == "204")
         #expect(await Singleton.shared.get(api + "/b") == "200 {}")
+    }
+
+    @Test(.stubs(rules: [.block("/blocked")]), .live) func rulesBesideLive() async throws {
+        #expect(await URLSession.shared.get(api + "/blocked") == "offline")
+        #expect(await URLSession.shared.get(api + "/open") == "200 {}")
+        #expect(try ReplaySession.current.requests.count == 2)
     }
 }
 
@@ -176,6 +183,29 @@ final class XCTestClosureSubject: XCTestInChild {
     }
 }
 
+/// A time limit cancels the test's task in the same way.
+@Suite(.inChild) struct CancelledSubject {
+    @Test(.cassette("trait")) func trait() async {
+        _ = await price()
+        withUnsafeCurrentTask { $0?.cancel() }
+    }
+
+    @Test func closure() async throws {
+        try await withCassette("closure") { _ in
+            _ = await price()
+            withUnsafeCurrentTask { $0?.cancel() }
+        }
+    }
+}
+
+final class StubMistakeSubject: XCTestInChild {
+    func testPrice() async throws {
+        try useStubs().stub(.path("/unused"), with: .file(URL(fileURLWithPath: "/no/such/file")))
+        try useCassette("mistake")
+        _ = await price()
+    }
+}
+
 // MARK: Workers and late requests
 
 /// A singleton that does all its work in one task, which belongs to the test that first uses it.
@@ -204,6 +234,44 @@ private final class Outbox: Sendable {
 @Suite(.inChild, .serialized) struct WorkerThenLiveSubject {
     @Test(.stubs) func startsTheWorker() { _ = Outbox.shared }
     @Test(.live) func getsNothingFromIt() async { #expect(await Outbox.shared.send("/late") == "refused") }
+}
+
+@Suite(.inChild, .serialized) struct StubsThenRecordingSubject {
+    @Test(.stubs) func startsTheWorker() { _ = Outbox.shared }
+    @Test(.cassette) func getsNothingFromIt() async { #expect(await Outbox.shared.send("/late") == "refused") }
+}
+
+/// Sessions that cannot wait, and so begin while a live test has the turn.
+@Suite(.inChild) struct BesideLiveSubject {
+    private static let turnIsTaken = Barrier(count: 2)
+    private static let requestIsOver = Barrier(count: 2)
+
+    @Test(.live) func holdsTheTurn() async {
+        await Self.turnIsTaken.arrive()
+        await Self.requestIsOver.arrive()
+    }
+
+    @Test func synchronous() async {
+        await Self.turnIsTaken.arrive()
+        print("synchronous:", await errorMessage { try Self.sendFromAThread() })
+        await Self.requestIsOver.arrive()
+    }
+
+    @Test func detached() async {
+        await Self.turnIsTaken.arrive()
+        let task = Task.detached { try await withStubs { _ in await URLSession.shared.get(api + "/unstubbed") } }
+        #expect(await errorMessage { _ = try await task.value }.includes("No recording answers"))
+        await Self.requestIsOver.arrive()
+    }
+
+    private static func sendFromAThread() throws {
+        try withStubs { replay in
+            replay.stub(.any, with: .status(204))
+            let done = DispatchSemaphore(value: 0)
+            Thread.detachNewThread { URLSession.shared.dataTask(with: url(api)) { _, _, _ in done.signal() }.resume() }
+            done.wait()
+        }
+    }
 }
 
 @Suite(.inChild) struct CancellingSubject {
