@@ -137,7 +137,7 @@ struct BodyComparison {
 extension ParsedBody {
     /// Whether the body is empty, or a stream with nothing but comments and keep-alive events.
     var hasOnlyKeepAlives: Bool {
-        bytes.isEmpty || json.flatMap(eventTypes)?.types.allSatisfy(EventTypes.isKeepAlive) == true
+        bytes.isEmpty || json.flatMap(eventTypes)?.types.allSatisfy(KeepAlive.isType) == true
     }
 
     /// Whether the body is a stream whose last event is the only one of its type, as `[DONE]` is.

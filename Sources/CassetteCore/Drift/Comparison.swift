@@ -105,12 +105,3 @@ extension Headers {
         mediaType?.includes("json") == true ? "json" : mediaType?.split { $0 == "/" || $0 == "+" }.last
     }
 }
-
-extension HTTPRequest {
-    var withAnonymousPlaceholders: HTTPRequest {
-        rewritingText { text, _ in
-            Placeholder.all(in: text).map { Splice($0.range, with: Placeholder.text(Placeholder.anyName)) }
-        }
-            ?? self
-    }
-}

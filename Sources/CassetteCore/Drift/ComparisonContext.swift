@@ -67,7 +67,7 @@ struct UsedValues {
     /// Whether the value is sent later, or a part of it if it is a link. A short value counts only as an id.
     func contains(_ value: Bytes, name: String?) -> Bool {
         func isSent(_ value: Bytes, isID: Bool) -> Bool {
-            (isID || value.count >= LinkCriteria.shortest)
+            (isID || value.count >= Words.shortestDistinctive)
                 && lastUse[Placeholder.withoutClaims(value)].map { $0 > position } == true
         }
         var found = isSent(value, isID: name.map(LinkCriteria.isIDName) ?? false)

@@ -82,7 +82,7 @@ struct ElementPairing {
         old: [Bytes], new: [Bytes]
     )? {
         let names = (old.first?.members ?? []).map(\.name).filter { !ignore.advanced(by: .key($0)).isNamed }
-        let known = identityKeys.compactMap { key in names.first { SecretNames.folded($0) == key } }
+        let known = identityKeys.compactMap { key in names.first { Words.folded($0) == key } }
         for name in (known + names.filter { $0.hasSuffix("_id") || $0.hasSuffix("Id") }).prefix(6) {
             let oldValues = old.compactMap { $0[name] }.filter { !$0.isContainer }.map(\.content)
             let newValues = new.compactMap { $0[name] }.filter { !$0.isContainer }.map(\.content)

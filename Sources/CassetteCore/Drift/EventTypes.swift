@@ -1,8 +1,5 @@
 /// The events of a stream, sorted by type. An event's type is its name, or else its tag.
 struct EventTypes {
-    private static let keepAliveNames: Set<String> = ["ping", "keepalive", "keep-alive", "keep_alive", "heartbeat"]
-    /// The type of an unnamed event that is empty, or only a word such as `ping`.
-    static let keepAlive: String = "ping"
     private static let endingWords: [String] = ["stop", "done", "end", "complete", "finish", "usage"]
     /// The type of an unnamed event that is not JSON, such as `[DONE]`.
     private static let text: String = "text"
@@ -18,16 +15,8 @@ struct EventTypes {
             // `message` is the name that an event without one has for a client.
             let ownName = name == "message" ? nil : name
             if let tag = ownName ?? event["type"]?.string ?? event["event"]?.string { return tag }
-            return event.isContainer ? "" : Self.isKeepAlive(text: event.content) ? Self.keepAlive : Self.text
+            return event.isContainer ? "" : KeepAlive.isText(event.content) ? KeepAlive.type : Self.text
         }
-    }
-
-    static func isKeepAlive(_ type: String) -> Bool { keepAliveNames.contains(type.lowercased()) }
-
-    static func isKeepAlive(text: Bytes) -> Bool {
-        guard text.count <= 16 else { return false }
-        let word = text.slice(text.unquoting(text.trimming(0..<text.count)))
-        return word.isEmpty || isKeepAlive(word.string)
     }
 
     var byType: [String: [JSONValue]] {
@@ -44,12 +33,12 @@ struct EventTypes {
     func differences(from old: EventTypes, at field: FieldPath, areWhole: Bool) -> [Difference] {
         let before = old.byType
         let after = byType
-        var added = after.keys.sorted().filter { before[$0] == nil && !Self.isKeepAlive($0) }
+        var added = after.keys.sorted().filter { before[$0] == nil && !KeepAlive.isType($0) }
         // An event may just not have happened this time. But a client waits for the one that ends the stream.
         let hasNewEnd = ends.contains { before[$0] == nil }
-        let hasNothingInCommon = !before.keys.contains { after[$0] != nil && $0 != Self.text && !Self.isKeepAlive($0) }
+        let hasNothingInCommon = !before.keys.contains { after[$0] != nil && $0 != Self.text && !KeepAlive.isType($0) }
         var found: [Difference] = []
-        for type in before.keys.sorted() where after[type] == nil && !Self.isKeepAlive(type) {
+        for type in before.keys.sorted() where after[type] == nil && !KeepAlive.isType(type) {
             let gone = before[type] ?? []
             let keys = gone.allKeys.count > 1 ? gone.keyPaths : nil
             if let at = added.prefix(20).firstIndex(where: { name in
@@ -70,13 +59,13 @@ struct EventTypes {
 
     /// The type of the last event, and that of the last one before a closing text such as `[DONE]`.
     private var ends: [String] {
-        let content = types.filter { !Self.isKeepAlive($0) }
+        let content = types.filter { !KeepAlive.isType($0) }
         return [content.last, content.last { $0 != Self.text }].compactMap { $0 }
     }
 
     /// Whether the last event has that type, or the one before a closing text does and its name says that it ends.
     private func isEnded(by type: String) -> Bool {
-        let words = NamedSecrets.placeholderName(type).lowercased().split(separator: "_")
+        let words = Words.split(type)
         return ends.first == type
             || ends.last == type && words.contains { word in Self.endingWords.contains(where: word.hasPrefix) }
     }

@@ -10,8 +10,8 @@ enum RenameDetection {
         let before = old.filter { $0.kind != .null }
         let after = new.filter { $0.kind != .null }
         guard Set(before.map(\.kind)) == Set(after.map(\.kind)) else { return false }
-        let oldName = SecretNames.folded(oldKey.string)
-        let newName = SecretNames.folded(newKey.string)
+        let oldName = Words.folded(oldKey.string)
+        let newName = Words.folded(newKey.string)
         let isRelated =
             min(oldName.count, newName.count) >= 2 && (oldName.includes(newName) || newName.includes(oldName))
 

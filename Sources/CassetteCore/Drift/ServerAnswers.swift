@@ -16,7 +16,7 @@ struct ServerAnswers {
         for message in (conversation.response?.messages ?? []).filter(\.isData).flatMap(\.records) {
             // A client that has closed waits for nothing.
             let followsClose = sent.prefix(message.turn).last?.kind == .close
-            guard !followsClose, case let type = message.type, !EventTypes.isKeepAlive(type) else { continue }
+            guard !followsClose, case let type = message.type, !KeepAlive.isType(type) else { continue }
             types[message.turn, default: []].append(type)
         }
         self.types = types
@@ -59,13 +59,5 @@ struct ServerAnswers {
 
     private static func counts(of types: some Sequence<String>) -> [String: Int] {
         Dictionary(types.lazy.map { ($0, 1) }, uniquingKeysWith: +)
-    }
-}
-
-extension HTTPResponse {
-    /// The server's close, unless it only answers that of the client.
-    func ownClose(after request: HTTPRequest) -> Message? {
-        guard let close = messages.last(where: { $0.kind == .close }) else { return nil }
-        return request.messages.prefix(close.turn).contains { $0.kind == .close } ? nil : close
     }
 }

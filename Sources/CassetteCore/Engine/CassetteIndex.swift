@@ -3,9 +3,15 @@ final class CassetteIndex: Sendable {
     /// One recording, by the position of its cassette and its own position there.
     private typealias Place = (cassette: Int, interaction: Int)
 
+    /// A route, alone or with the exact spelling of a request's query and body.
+    private struct Key: Hashable {
+        let route: Route
+        var spelling: Bytes?
+    }
+
     private struct State {
         /// For each list of places, how many at its start have been played.
-        var playedCounts: [Bytes: Int] = [:]
+        var playedCounts: [Key: Int] = [:]
         /// The cassettes that have answered, the latest last. A request may reach one of them through a value in its
         /// path that the cassette has linked.
         var answered: [Int] = []
@@ -13,7 +19,7 @@ final class CassetteIndex: Sendable {
 
     private let all: [OpenCassette]
     /// The recordings by their route, and also by the exact spelling of their request.
-    private let places: [Bytes: [Place]]
+    private let places: [Key: [Place]]
     /// The cassettes with a path that can match other paths.
     private let withWildcards: [Int]
     private let state: Locked<State> = Locked(State())
@@ -21,7 +27,7 @@ final class CassetteIndex: Sendable {
     private static let recentLimit: Int = 32
 
     init(_ all: [OpenCassette]) {
-        var places: [Bytes: [Place]] = [:]
+        var places: [Key: [Place]] = [:]
         for (position, cassette) in all.enumerated() {
             for (index, interaction) in cassette.matcher.interactions.enumerated() {
                 for key in Self.keys(of: interaction.request) { places[key, default: []].append((position, index)) }
@@ -56,7 +62,7 @@ final class CassetteIndex: Sendable {
             if let found = ask(list.lazy.map(\.cassette)) { return found }
         }
         // A path that some cassette has as it is, hardly ever holds a linked value. So only a few are asked then.
-        let isKnownRoute = places[RequestMatcher.route(of: request)] != nil
+        let isKnownRoute = places[Key(route: Route(of: request))] != nil
         let answered = state.withLock { $0.answered }
         return ask(
             answered.reversed().prefix(isKnownRoute ? Self.recentLimit : .max).lazy.filter { self.all[$0].hasLinks })
@@ -76,7 +82,7 @@ final class CassetteIndex: Sendable {
         state.withLock { $0 = State() }
     }
 
-    private func unplayedPlaces(under key: Bytes) -> ArraySlice<Place> {
+    private func unplayedPlaces(under key: Key) -> ArraySlice<Place> {
         guard let list = places[key] else { return [] }
         let start = state.withLock { $0.playedCounts[key] ?? 0 }
         let rest = list[start...].drop { all[$0.cassette].matcher.isPlayed($0.interaction) }
@@ -84,10 +90,9 @@ final class CassetteIndex: Sendable {
         return rest
     }
 
-    private static func keys(of request: HTTPRequest) -> [Bytes] {
-        let route = RequestMatcher.route(of: request)
-        return [
-            Bytes(joining: [route, "\n", request.url.query ?? "", "\n", Bytes(request.body.bytes.fingerprint)]), route,
-        ]
+    private static func keys(of request: HTTPRequest) -> [Key] {
+        let route = Route(of: request)
+        let spelling = Bytes(joining: [request.url.query ?? "", "\n", Bytes(request.body.bytes.fingerprint)])
+        return [Key(route: route, spelling: spelling), Key(route: route)]
     }
 }

@@ -84,11 +84,4 @@ extension HTTPRequest {
         guard field.part == .header, let name = field.name else { return nil }
         return headers[name]?.cut(at: .space)?.before.lowercased()
     }
-
-    /// A parameter of the query, or a field at the top of the body.
-    func parameter(_ name: String) -> Bytes? {
-        if let value = url.parameter(name) { return value }
-        guard case let bytes = body.bytes, bytes.find(Bytes(name)) != nil else { return nil }
-        return ParsedBody(bytes, headers: headers, side: .request).topLevelValue(name)
-    }
 }

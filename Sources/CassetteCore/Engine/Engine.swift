@@ -3,6 +3,9 @@ package final class Engine: Sendable {
     /// How far the end of a run has come. Responses that are still arriving get some time to end by themselves.
     enum Phase { case running, closingStreams, closingAll }
 
+    /// The last step of a run, which sees the cassette as the handler has left it.
+    typealias Review = @Sendable (_ succeeded: Bool, _ report: inout RunReport) -> Void
+
     struct State {
         var sequence: Int = 0
         /// The log grows to twice its limit, because dropping half at once is cheaper than dropping one at a time.
@@ -24,20 +27,17 @@ package final class Engine: Sendable {
     let state: Locked<State> = Locked(State())
     let joins: Locked<Joins> = Locked(Joins())
     let handler: any ModeHandler
+    private let review: Review
     private let suiteLogins: SuiteLogins?
 
     /// When the run ends, a response that is still arriving gets this long to finish, and then as long again to stop.
     private static let graceMilliseconds: Int = 2000
 
-    /// - Parameter paths: The cassette files. A run on stubs alone has none. Recording takes one, which need not exist
-    ///   yet.
-    package init(paths: [String], options: RunOptions) throws {
+    init(_ cassettes: CassetteSet, options: RunOptions, handler: any ModeHandler, review: @escaping Review) {
+        self.cassettes = cassettes
         self.options = options
-        let files: [CassetteFile] = try paths.map {
-            try options.mode.fileAccess == .create ? .loadIfPresent($0) : .load($0)
-        }
-        cassettes = CassetteSet(files, options: options)
-        handler = try options.mode.handler(for: cassettes, options: options)
+        self.handler = handler
+        self.review = review
         suiteLogins = options.findSuitePaths.map { SuiteLogins(findPaths: $0, options: options) }
     }
 
@@ -122,7 +122,7 @@ package final class Engine: Sendable {
         var report = state.withLock { $0.report }
         if options.reportsUnplayed { report.unplayed = cassettes.unplayed }
         handler.finish(succeeded: succeeded, in: self, willVerify: willVerify, report: &report)
-        options.expectations.finish(cassettes.files.first, options: options, succeeded: succeeded, report: &report)
+        review(succeeded, &report)
         report.notes += UsageLog.append(cassettes, options: options)
         state.signal {
             $0.report = report

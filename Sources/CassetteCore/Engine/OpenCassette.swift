@@ -10,7 +10,7 @@ final class OpenCassette: Sendable {
         var connectionCount: Int = 0
         var learnedFromMessages: RuleProposal = RuleProposal()
         /// The WebSockets and gRPC calls by their route. It is made when it is first needed.
-        var callsByRoute: [Bytes: RecordedCalls]?
+        var callsByRoute: [Route: RecordedCalls]?
 
         init(count: Int) {
             wasPlayed = [Bool](repeating: false, count: count)
@@ -36,7 +36,7 @@ final class OpenCassette: Sendable {
         var counts: [String: Int] = [:]
         var awaitedRequests: [Int: AwaitedRequest] = [:]
         for index in isAwaited ? interactions.indices : 0..<0 where !interactions[index].request.hasSafeMethod {
-            let name = AwaitedRequest.name(of: interactions[index].request)
+            let name = Route(withOperationOf: interactions[index].request).description
             counts[name, default: 0] += 1
             awaitedRequests[index] = AwaitedRequest(name: name, number: counts[name, default: 1])
         }
@@ -85,7 +85,7 @@ final class OpenCassette: Sendable {
         let current = state.withLock { state -> HTTPRequest? in
             let links = state.conversation.links
             guard links.toCurrent.hasEntries else { return nil }
-            let route = RequestMatcher.route(of: request)
+            let route = Route(of: request)
             return links.toCurrent.applying(to: request, url: request.url) { links.isReplacement($0, outside: route) }
         }
         guard let current,
@@ -98,7 +98,7 @@ final class OpenCassette: Sendable {
 
     /// Whether an earlier request on another route has sent a value of its own for this recorded one.
     func isLinked(_ recorded: Bytes, before request: HTTPRequest) -> Bool {
-        let route = RequestMatcher.route(of: request)
+        let route = Route(of: request)
         return state.withLock {
             $0.conversation.links.toCurrent.entries(for: recorded).contains { !$0.isTime && $0.route != route }
         }
@@ -107,7 +107,7 @@ final class OpenCassette: Sendable {
     /// The request with recorded values in place of those that earlier requests have linked, or nil if it has none.
     /// - Parameter linkedValues: Gets the recorded values that stand for something made on another route.
     func restoring(_ request: HTTPRequest, linkedValues: inout [Bytes]) -> HTTPRequest? {
-        let route = RequestMatcher.route(of: request)
+        let route = Route(of: request)
         return state.withLock { state in
             state.conversation.links.toRecorded.applying(to: request, url: request.url) { entry in
                 if !entry.isTime, entry.route != route { linkedValues.append(entry.replacement) }
@@ -175,7 +175,7 @@ final class OpenCassette: Sendable {
                     options.mode != .record || $0.isPinned
                 }
             }
-            return state.callsByRoute?[RequestMatcher.route(of: request)] ?? RecordedCalls()
+            return state.callsByRoute?[Route(of: request)] ?? RecordedCalls()
         }
     }
 

@@ -20,16 +20,6 @@ package enum Mode: Sendable {
     package var fileAccess: FileAccess {
         self == .replay || self == .check ? .read : self == .refresh || self == .learn ? .update : .create
     }
-
-    func handler(for cassettes: CassetteSet, options: RunOptions) throws -> any ModeHandler {
-        switch self {
-        case .replay: Replayer()
-        case .learn: RuleLearner(cassettes)
-        case .record, .recordMissing:
-            try Recorder(cassettes, options: options, recordsOnlyMissing: self == .recordMissing)
-        case .check, .refresh: Verifier(cassettes, options: options, givesLiveAnswers: self == .refresh)
-        }
-    }
 }
 
 /// All that the user has chosen for a run. The engine, recording and refresh read this one value.

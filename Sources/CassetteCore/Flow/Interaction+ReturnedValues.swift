@@ -38,3 +38,17 @@ extension Interaction {
         return all.filter { $0.place.field.part == .body }
     }
 }
+
+extension Interaction {
+    /// Whether another response still has each value of this one that the client's messages send back.
+    func keepsValuesThatMessagesUse(in new: HTTPResponse) -> Bool {
+        guard let response, !request.messages.isEmpty else { return true }
+        let used = LinkableValue.all(in: request, url: request.url) { $0.place.field.part == .body }
+        let usedByValue = Dictionary(grouping: used, by: \.value)
+        let kept = Set(LinkableValue.all(in: new, url: request.url).map(\.value))
+        return LinkableValue.all(in: response, url: request.url).allSatisfy { issued in
+            kept.contains(issued.value) || !LinkCriteria.isIdentifier(issued.value, name: issued.place.field.name)
+                || usedByValue[issued.value]?.contains(where: issued.hasSameMeaning) != true
+        }
+    }
+}

@@ -5,7 +5,7 @@ struct IssuedValues {
     /// For each interaction, the values of its response that a later request sends.
     private(set) var byInteraction: [[LinkableValue]]
     /// For each route, the places in its response bodies that issue values.
-    private var bodyPlaces: [Bytes: Set<LinkableValue.Place>] = [:]
+    private var bodyPlaces: [Route: Set<LinkableValue.Place>] = [:]
 
     init(_ interactions: [Interaction]) {
         self.interactions = interactions
@@ -51,7 +51,7 @@ struct IssuedValues {
         }
         for (interaction, found) in zip(interactions, byInteraction) {
             for issued in found where issued.place.field.part == .body {
-                bodyPlaces[RequestMatcher.route(of: interaction.request), default: []].insert(issued.place.general)
+                bodyPlaces[Route(of: interaction.request), default: []].insert(issued.place.general)
             }
         }
     }
@@ -84,7 +84,7 @@ struct IssuedValues {
     func keepsIssuedValues(_ index: Int, becoming new: HTTPResponse) -> Bool {
         guard interactions[index].keepsValuesThatMessagesUse(in: new) else { return false }
         let own = Set(byInteraction[index].map(\.place.general))
-        let places = own.union(bodyPlaces[RequestMatcher.route(of: interactions[index].request)] ?? [])
+        let places = own.union(bodyPlaces[Route(of: interactions[index].request)] ?? [])
         guard !places.isEmpty, let recorded = interactions[index].response else { return true }
         let before = candidates(in: recorded, of: index, at: places)
         let after = candidates(in: new, of: index, at: places)

@@ -1,8 +1,5 @@
 /// Decides which values in a response may be ones that later requests send back.
 enum LinkCriteria {
-    /// A shorter value could be equal by chance, so it is linked only as an ETag, or as an id under a matching name.
-    static let shortest: Int = 8
-
     /// The values of these headers are never linked, even if a request and a response share them.
     private static let ownHeaders: Set<String> = [
         "accept", "accept-language", "accept-charset", "accept-encoding", "cache-control", "connection", "content-type",
@@ -22,7 +19,7 @@ enum LinkCriteria {
     static func isIDName(_ name: String) -> Bool {
         guard name != "id" else { return true }
         guard name.utf8.suffix(3).contains(where: { $0.lowercased == UInt8(ascii: "d") }) else { return false }
-        let name = NamedSecrets.placeholderName(name)
+        let name = Words.placeholderName(name)
         return name == "ID" || name == "IDS" || name.hasSuffix("_ID") || name.hasSuffix("_IDS")
     }
 
@@ -45,9 +42,9 @@ enum LinkCriteria {
         if leaf.field.part == .query, name == "state" { return ["state"] }
         guard isIDName(name) else { return [] }
         let keys = leaf.field.keys
-        let words = NamedSecrets.placeholderName(name).lowercased().split(separator: "_").dropLast().joined()
-        guard words.isEmpty else { return [singular(words)] }
-        let parent = keys.dropLast().last.map { singular(SecretNames.folded($0)) }
+        let words = Words.split(name).dropLast().joined()
+        guard words.isEmpty else { return [Words.singular(words)] }
+        let parent = keys.dropLast().last.map { Words.singular(Words.folded($0)) }
         let isWrapper = parent.map(["data", "item", "result", "node", "value", "record"].contains) ?? true
         return Set([parent, isWrapper ? "id" : nil, isWrapper ? lastWord(of: url.path) : nil].compactMap { $0 })
     }
@@ -56,10 +53,6 @@ enum LinkCriteria {
         let word = path.ranges(separatedBy: .slash).map(path.slice).last {
             !$0.isEmpty && !$0.contains(where: \.isDigit)
         }
-        return word.map { singular(SecretNames.folded($0.string.cut(at: .dot)?.before ?? $0.string)) }
-    }
-
-    static func singular(_ word: String) -> String {
-        word.hasSuffix("ies") ? word.dropLast(3) + "y" : word.hasSuffix("s") ? String(word.dropLast()) : word
+        return word.map { Words.singular(Words.folded($0.string.cut(at: .dot)?.before ?? $0.string)) }
     }
 }

@@ -30,9 +30,9 @@ struct LinkableValue {
                 let value = Placeholder.withoutClaims(part.value)
                 guard mayMatter(value) else { return nil }
                 let idKinds =
-                    value.count < LinkCriteria.shortest
+                    value.count < Words.shortestDistinctive
                     ? LinkCriteria.idKinds(of: part, in: isInner ? leaf.value : url.text, url: url) : []
-                guard value.count >= LinkCriteria.shortest || !idKinds.isEmpty else { return nil }
+                guard value.count >= Words.shortestDistinctive || !idKinds.isEmpty else { return nil }
                 let place = Place(field: leaf.field.folded, inner: isInner ? part.field : nil)
                 return change(LinkableValue(place: place, value: value, idKinds: idKinds))
             }
@@ -66,7 +66,7 @@ struct LinkableValue {
 
     /// Whether two equal values mean the same thing. Short ones do only if their names match.
     func hasSameMeaning(as other: LinkableValue) -> Bool {
-        value.count >= LinkCriteria.shortest && other.value.count >= LinkCriteria.shortest
+        value.count >= Words.shortestDistinctive && other.value.count >= Words.shortestDistinctive
             || idKinds.isEmpty || other.idKinds.isEmpty || !idKinds.isDisjoint(with: other.idKinds)
     }
 }

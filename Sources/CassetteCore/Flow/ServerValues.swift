@@ -19,9 +19,9 @@ struct ServerValues {
     func holdsOne(in text: Bytes) -> Bool { Self.parts(of: text).contains(where: values.contains) }
 
     private static func parts(of text: Bytes) -> [Bytes] {
-        guard text.count >= LinkCriteria.shortest else { return [] }
+        guard text.count >= Words.shortestDistinctive else { return [] }
         let decoded = text.percentDecoded()
-        let isOneID = text.count <= 200 && SecretNames.looksGenerated(text) && text.allSatisfy(\.isWord)
+        let isOneID = text.count <= 200 && Words.looksGenerated(text) && text.allSatisfy(\.isWord)
         return (isOneID ? [text] : []) + GeneratedPart.values(in: text)
             + (decoded == text ? [] : GeneratedPart.values(in: decoded))
     }

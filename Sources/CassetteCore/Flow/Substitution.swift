@@ -4,7 +4,7 @@ struct Substitution {
         let source: LinkableValue
         let replacement: Bytes
         /// The route of the request that the link came from, if it came from one.
-        var route: Bytes?
+        var route: Route?
         /// A client may send one time in several requests by chance, so a time is no handle on an earlier request.
         var isTime: Bool = false
     }
@@ -29,7 +29,7 @@ struct Substitution {
         entries[value, default: []].removeAll { $0.source.idKinds == entry.source.idKinds }
         entries[value, default: []].append(entry)
         longValues[value] = value
-        if value.count < LinkCriteria.shortest || !value.allSatisfy(\.isWord) { needsParsing = true }
+        if value.count < Words.shortestDistinctive || !value.allSatisfy(\.isWord) { needsParsing = true }
     }
 
     func entries(for value: Bytes) -> [Entry] { entries[value] ?? [] }
@@ -47,7 +47,7 @@ struct Substitution {
         return LinkableValue.rewriting(withIDs ?? message, url: url) { found in
             // Every object has an `id`, so that name alone does not make two short values the same thing.
             let entry = entries(for: found.value).last {
-                found.value.count >= LinkCriteria.shortest
+                found.value.count >= Words.shortestDistinctive
                     || !$0.source.idKinds.intersection(found.idKinds).subtracting(["id"]).isEmpty
             }
             return entry.flatMap { accepts($0) ? $0.replacement : nil }
@@ -73,7 +73,7 @@ struct Substitution {
         Placeholder.all(in: text).compactMap { token in
             guard let range = token.claimsRange, let claims = text.slice(range).base64Decoded else { return nil }
             let edits = ParsedBody(claims, headers: Headers(), side: .response).splices { leaf in
-                guard leaf.value.count >= LinkCriteria.shortest || leaf.field.name == "nonce",
+                guard leaf.value.count >= Words.shortestDistinctive || leaf.field.name == "nonce",
                     let entry = entries(for: leaf.value).last,
                     !entry.isTime, accepts(entry)
                 else { return nil }

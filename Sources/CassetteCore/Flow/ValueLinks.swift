@@ -57,7 +57,7 @@ struct ValueLinks {
             guard !there.contains(current.value) else { return nil }
             return toRecorded.entries(for: current.value).last {
                 $0.source.hasSameMeaning(as: current) && !Placeholder.occurs(in: $0.replacement)
-                    && (current.value.count >= LinkCriteria.shortest || there.contains($0.replacement))
+                    && (current.value.count >= Words.shortestDistinctive || there.contains($0.replacement))
             }?.replacement
         } ?? response
     }

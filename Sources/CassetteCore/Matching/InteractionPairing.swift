@@ -64,11 +64,7 @@ package struct InteractionPairing {
     /// Runs the last round, for requests that have changed. Each is paired with the request of the same method and path
     /// that differs least.
     mutating func matchRoutes(request: (Int) -> HTTPRequest, didPair: (Int, Int) -> Void = { _, _ in }) {
-        func route(_ request: HTTPRequest) -> Bytes {
-            Bytes(joining: [
-                Placeholder.anonymous(RequestMatcher.route(of: request)), Bytes(Operation(request)?.name ?? ""),
-            ])
-        }
+        func route(_ request: HTTPRequest) -> Route { Route(withOperationOf: request).anonymous }
         var left = Dictionary(grouping: unpairedOldIndices) { route(old[$0].request) }.mapValues { $0[...] }
         for index in oldIndices.indices where oldIndices[index] == nil && !left.isEmpty {
             let incoming = request(index)

@@ -54,16 +54,3 @@ enum KnownFields {
         return FieldSet(fields)
     }
 }
-
-extension ParsedBody {
-    /// The value of a field at the top of the body, whatever its format.
-    func topLevelValue(_ name: String) -> Bytes? {
-        guard content.find(Bytes(name)) != nil else { return nil }
-        var found: Bytes?
-        _ = splices {
-            if $0.field.steps == [.key(name)] { found = $0.value }
-            return nil
-        }
-        return found
-    }
-}

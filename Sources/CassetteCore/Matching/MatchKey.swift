@@ -112,17 +112,3 @@ struct MatchKey {
         }
     }
 }
-
-extension HTTPURL {
-    /// The signature of a presigned URL.
-    var signatureParameter: Bytes? {
-        guard let query, query.find("ig") != nil else { return nil }
-        let item = query.formItems.last { $0.name.lowercased() == "sig" || $0.name.lowercased().hasSuffix("signature") }
-        return item?.encodedValue.percentDecoded(plusIsSpace: true)
-    }
-}
-
-extension Bytes {
-    /// How bytes that are not text are shown.
-    package var sizeAndFingerprint: String { "\(counted(count, "byte")) (\(fingerprint.suffix(8)))" }
-}

@@ -68,15 +68,3 @@ struct MessageMatcher {
             + new.dropFirst(old.count).map { Difference(field, .added, new: $0.noun) }
     }
 }
-
-extension Message {
-    /// What the message is, in words that hold nothing of its content.
-    var noun: String {
-        switch kind {
-        case .text, .binary: "a \(kind.rawValue) message"
-        case .close: "a close" + (closeCode.map { " with code \($0)" } ?? "")
-        case .end: "the end of the call"
-        case .ping, .head: "a \(kind.rawValue)"
-        }
-    }
-}

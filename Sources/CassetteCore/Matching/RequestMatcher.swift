@@ -39,28 +39,26 @@ final class RequestMatcher: Sendable {
     let rules: Rules
     /// The recordings by method and path. Each route is indexed only when it is first requested, so that opening a
     /// large cassette costs little. A path with a placeholder or an ignored segment can match other paths, so all of
-    /// those are filed under `anyRoute`.
-    private let routes: [Bytes: (number: Int, indices: [Int])]
+    /// those are filed under nil.
+    private let routes: [Route?: (number: Int, indices: [Int])]
     let hasWildcardRoutes: Bool
     private let repeatChoice: String?
     private let state: Locked<State>
 
-    private static let anyRoute: Bytes = ""
-
     init(_ interactions: [Interaction], rules: Rules, including isIncluded: (Interaction) -> Bool = { _ in true }) {
         let pathRules = rules[.ignore].filter { $0.field?.part == .path || $0.field == FieldPath(.request, .all) }
-        var routes: [Bytes: (number: Int, indices: [Int])] = Dictionary(minimumCapacity: interactions.count)
+        var routes: [Route?: (number: Int, indices: [Int])] = Dictionary(minimumCapacity: interactions.count)
         for index in interactions.indices where isIncluded(interactions[index]) {
             let request = interactions[index].request
             let hasWildcard = Placeholder.occurs(in: request.url.path) || !FieldSet(pathRules, for: request).isEmpty
             let number = routes.count
-            routes[hasWildcard ? Self.anyRoute : Self.route(of: request), default: (number, [])].indices.append(index)
+            routes[hasWildcard ? nil : Route(of: request), default: (number, [])].indices.append(index)
         }
         self.interactions = interactions
         self.rules = rules
         self.routes = routes
         repeatChoice = rules[.repeat].first?.choice
-        hasWildcardRoutes = routes[Self.anyRoute] != nil
+        hasWildcardRoutes = routes[nil] != nil
         state = Locked(State(routeCount: routes.count, interactionCount: interactions.count))
     }
 
@@ -123,13 +121,6 @@ final class RequestMatcher: Sendable {
         state.withLock { $0 = State(routeCount: routes.count, interactionCount: interactions.count) }
     }
 
-    /// Returns the key of a request's route. It is the path, preceded by the method unless that is GET.
-    static func route(of request: HTTPRequest) -> Bytes {
-        let method = request.method == "GET" ? "" : Bytes(request.method)
-        let path = request.url.path.percentDecoded()
-        return method.isEmpty ? path : Bytes(joining: [method, path])
-    }
-
     /// Calls `body`, with the lock held, with the matching queues. The one that fits best comes first.
     private func withMatches<Result>(for request: HTTPRequest, policy: Policy, _ body: ([Match], inout State) -> Result)
         -> Result
@@ -137,7 +128,7 @@ final class RequestMatcher: Sendable {
         // A body may be large, so it is read before the lock is taken.
         let key = MatchKey.isBare(request, rules: rules) ? nil : MatchKey(request, rules: rules)
         return state.withLock { state in
-            let own = routeIndex(for: Self.route(of: request), state: &state)
+            let own = routeIndex(for: Route(of: request), state: &state)
             if key == nil, !hasWildcardRoutes, let queue = own?.queue(forBareURL: request.url.text) {
                 return body(ranked([Match(queue: queue, rank: 0)], for: request, policy: policy), &state)
             }
@@ -148,7 +139,7 @@ final class RequestMatcher: Sendable {
         }
     }
 
-    private func routeIndex(for route: Bytes, state: inout State) -> RouteIndex? {
+    private func routeIndex(for route: Route?, state: inout State) -> RouteIndex? {
         guard let place = routes[route] else { return nil }
         if let known = state.routeIndices[place.number] { return known }
         let made = RouteIndex(indices: place.indices, of: interactions, rules: rules)
@@ -163,7 +154,7 @@ final class RequestMatcher: Sendable {
         if key == nil, let known = state.remembered[request.url.text], known.method == request.method {
             return known.hits
         }
-        let routeIndices = [own, hasWildcardRoutes ? routeIndex(for: Self.anyRoute, state: &state) : nil].compactMap {
+        let routeIndices = [own, hasWildcardRoutes ? routeIndex(for: nil, state: &state) : nil].compactMap {
             $0
         }
         guard !routeIndices.isEmpty else { return [] }

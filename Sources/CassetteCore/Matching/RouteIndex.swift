@@ -53,7 +53,7 @@ final class RouteIndex {
                 omitsOperationHeaders: request.headers.all.isEmpty && !request.body.isEmpty)
             var traits = RecordingQueue.Traits(interactions[index])
             traits.templates = key.values(of: mask.fields)
-            traits.freeValues = Set(key.freeValues.map(\.value).filter { $0.count >= LinkCriteria.shortest })
+            traits.freeValues = Set(key.freeValues.map(\.value).filter { $0.count >= Words.shortestDistinctive })
             if members[mask] == nil { masks.append(mask) }
             members[mask, default: [:]][key.bytes(masking: mask.fields), default: []].append((index, traits))
         }

@@ -42,7 +42,7 @@ extension ValueLinks {
                         field: change.field, recorded: change.recorded.slice(old.range),
                         current: change.current.slice(new.range)), idKinds: [], of: recorded)
             }
-            if change.recorded.count >= LinkCriteria.shortest {
+            if change.recorded.count >= Words.shortestDistinctive {
                 let isOAuth = ["state", "nonce"].contains(change.field.name) && change.field.part == .query
                 guard isOAuth || LinkCriteria.isIdentifier(change.recorded, name: change.field.name) else {
                     return true
@@ -73,7 +73,7 @@ extension ValueLinks {
 
     /// Whether an entry says that the client has its own value for a recorded one, which it then has no reason to send.
     /// - Parameter route: A value that was made on this route is left out, since each request there makes a new one.
-    func isReplacement(_ entry: Substitution.Entry, outside route: Bytes) -> Bool {
+    func isReplacement(_ entry: Substitution.Entry, outside route: Route) -> Bool {
         !entry.isTime && entry.route != route && entry.replacement != entry.source.value
             && toRecorded.entries(for: entry.source.value).isEmpty
     }
@@ -84,7 +84,7 @@ extension ValueLinks {
             return Substitution.Entry(
                 source: LinkableValue(place: place, value: change.recorded, idKinds: idKinds),
                 replacement: change.current,
-                route: RequestMatcher.route(of: request), isTime: Timestamp.whole(change.recorded) != nil)
+                route: Route(of: request), isTime: Timestamp.whole(change.recorded) != nil)
         }
         toCurrent.add(entry(change))
         toRecorded.add(entry(change.reversed))
@@ -140,13 +140,13 @@ extension HTTPMessage {
     /// The same name deeper down, such as the `id` of each item in a list, most likely belongs to something else.
     func replacingUnderOwnNames(_ changes: [ChangedValue]) -> Self {
         changes.reduce(self) { message, change in
-            guard let name = change.field.name.map(SecretNames.folded) else { return message }
+            guard let name = change.field.name.map(Words.folded) else { return message }
             func isMatch(_ leaf: FieldValue) -> Bool {
-                leaf.field.name.map(SecretNames.folded) == name && leaf.value == change.recorded
+                leaf.field.name.map(Words.folded) == name && leaf.value == change.recorded
             }
             var depth = Int.max
             message.forEachFieldValue { leaf in
-                guard leaf.field.part != .header, leaf.field.name.map(SecretNames.folded) == name else { return }
+                guard leaf.field.part != .header, leaf.field.name.map(Words.folded) == name else { return }
                 depth = min(depth, leaf.field.keys.count)
             }
             return message.rewritingFieldValues { leaf in

@@ -1,29 +1,18 @@
 /// A gRPC header whose name ends in `-bin`. Its value is base64, which clients decode and refuse if it is not valid.
 struct BinaryHeader {
-    private static let suffix: String = "-bin"
-
     let baseName: String
     let decoded: Bytes
 
     init?(_ leaf: FieldValue) {
-        guard leaf.field.part == .header, let baseName = leaf.field.name.flatMap(Self.baseName),
+        guard leaf.field.part == .header, let baseName = leaf.field.name.flatMap(GRPC.baseName),
             !Placeholder.occurs(in: leaf.raw)
         else { return nil }
         self.baseName = baseName
         decoded = leaf.value.base64Decoded ?? ""
     }
 
-    /// The name without its suffix, or nil if it has none.
-    static func baseName(of name: String) -> String? {
-        guard name.utf8.count > suffix.utf8.count, name.utf8.dropLast(3).last == .hyphen,
-            name.lowercased().hasSuffix(suffix)
-        else { return nil }
-        let base = String(name.dropLast(suffix.count))
-        return base.lowercased().hasSuffix(suffix) ? nil : base
-    }
-
     /// Whether what it holds is text, which a server may repeat as such.
-    var holdsText: Bool { decoded.count >= SecretScanner.shortest && decoded.isText && !decoded.hasControlBytes }
+    var holdsText: Bool { decoded.count >= Words.shortestDistinctive && decoded.isText && !decoded.hasControlBytes }
 
     /// The stand-in needs no padding, so that it is spelled the same by every client that sends it back.
     var shape: SecretShape { .base64(byteCount: max(12, (decoded.count + 2) / 3 * 3)) }
@@ -36,7 +25,7 @@ extension Redactor {
         if leaf.field.side == .response, let name = secrets[number].placeholder { newShapes[name] = header.shape }
         // A secret that came from elsewhere keeps its name, so that a refresh can fill it in.
         guard leaf.field.side == .request, let inner = numbers[header.decoded], secrets[inner].placeholder != nil,
-            secrets[inner].field?.name.flatMap(BinaryHeader.baseName) == nil
+            secrets[inner].field?.name.flatMap(GRPC.baseName) == nil
         else { return placeholder(of: number) }
         return "\(placeholder(of: inner))\(Self.base64Suffix)"
     }

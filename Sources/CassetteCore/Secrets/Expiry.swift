@@ -40,7 +40,7 @@ extension HTTPResponse {
             }
         }
         return rewritingFieldValues { leaf in
-            guard let name = leaf.field.name.map(SecretNames.folded), holders.contains(leaf.field.steps.dropLast()),
+            guard let name = leaf.field.name.map(Words.folded), holders.contains(leaf.field.steps.dropLast()),
                 !leaf.field.steps.isEmpty,
                 leaf.field.part != .header || name != "expires", let time = Timestamp.whole(leaf.value),
                 time.hasTimeOfDay

@@ -9,7 +9,7 @@ package struct NamedSecrets: Sendable {
     /// Takes each `CASSETTE_SECRET_<NAME>`. An empty one counts as unset, as CI gives forks empty secrets.
     package init(environment: [String: String] = [:]) {
         for (variable, value) in environment where variable.hasPrefix(Self.variablePrefix) && !value.trimmed.isEmpty {
-            values[Self.placeholderName(String(variable.dropFirst(Self.variablePrefix.count)))] = Bytes(value).trimmed
+            values[Words.placeholderName(String(variable.dropFirst(Self.variablePrefix.count)))] = Bytes(value).trimmed
         }
     }
 
@@ -18,7 +18,7 @@ package struct NamedSecrets: Sendable {
         guard !name.isEmpty, name.utf8.allSatisfy(\.isWord) else {
             throw CassetteError(.badInput, "a secret's name has only letters, digits and '_', as in API_KEY")
         }
-        let name = Self.placeholderName(name)
+        let name = Words.placeholderName(name)
         if let value = value?.trimmed, !value.isEmpty { values[name] = Bytes(value) }
         for host in newHosts.map({ $0.lowercased() }) {
             let url = host.includes("://") ? host : "https://" + host
@@ -35,10 +35,11 @@ package struct NamedSecrets: Sendable {
         let assignment = binding?.before ?? flag
         let name = assignment.cut(at: .equals)?.before ?? assignment
         let variable = assignment.cut(at: .equals)?.after
-        let key = Self.placeholderName(name)
+        let key = Words.placeholderName(name)
         // What follows '=' is never printed unless it looks like a variable: it may be the secret, given by mistake.
         if let variable {
-            guard environment[variable] != nil || !variable.isEmpty && variable == Self.placeholderName(variable) else {
+            guard environment[variable] != nil || !variable.isEmpty && variable == Words.placeholderName(variable)
+            else {
                 throw CassetteError(
                     .badInput, "in --secret \(key)=VARIABLE, give the name of a variable that is set, not a value")
             }
@@ -59,16 +60,5 @@ package struct NamedSecrets: Sendable {
         return bound.contains {
             RequestPattern.matches(Bytes($0), Bytes(url.origin)) || $0 == "\(url.scheme)://\(url.host):\(url.port)"
         }
-    }
-
-    /// `accessToken` and `access-token` give `ACCESS_TOKEN`.
-    package static func placeholderName(_ text: String) -> String {
-        var spaced: [UInt8] = []
-        for byte in text.utf8.prefix(60) {
-            if byte.isUppercase, spaced.last?.isLowercase == true { spaced.append(.space) }
-            spaced.append(byte.isAlphanumeric ? byte : .space)
-        }
-        let name = Bytes(spaced).string.split(separator: " ").joined(separator: "_").uppercased()
-        return name.isEmpty ? "SECRET" : name
     }
 }

@@ -42,14 +42,14 @@ extension Placeholder {
             guard value.find(anchor, from: at + 1) == nil else { return nil }
             let start = at + anchor.count
             let end = value.skip(from: start) { $0 != next && ($0.isBase64 || $0.isOne(of: "=.~%")) }
-            return end - start >= SecretScanner.shortest ? value.slice(start..<end) : nil
+            return end - start >= Words.shortestDistinctive ? value.slice(start..<end) : nil
         }
         return nil
     }
 
     private static func generatedWords(in text: Bytes) -> [Bytes] {
         text.split { !$0.isWord }.map { text.slice($0.startIndex..<$0.endIndex) }.filter {
-            $0.count >= SecretScanner.shortest && SecretNames.looksGenerated($0) && SecretNames.hasRandomPart($0)
+            $0.count >= Words.shortestDistinctive && Words.looksGenerated($0) && Words.hasRandomPart($0)
         }
     }
 }

@@ -2,9 +2,9 @@
 /// rule gives away, even if it is paired with none of them.
 final class PlaceholderPlaces: Sendable {
     private struct Index {
-        var byRoute: [Bytes: [Interaction]] = [:]
+        var byRoute: [Route: [Interaction]] = [:]
         /// The routes that have a placeholder in their path.
-        var templates: [Bytes] = []
+        var templates: [Route] = []
     }
 
     private let files: [CassetteFile]
@@ -21,15 +21,11 @@ final class PlaceholderPlaces: Sendable {
 
     /// The recordings whose placeholders apply to a request.
     func recordings(for request: HTTPRequest) -> [Interaction] {
-        let route = RequestMatcher.route(of: request)
+        let route = Route(of: request)
         return index.withLock { known in
             let index = known ?? makeIndex()
             known = index
-            let routes =
-                [route]
-                + index.templates.filter { template in
-                    Placeholder.fillings(of: template, in: route)?.allSatisfy { $0.value.find(.slash) == nil } == true
-                }
+            let routes = [route] + index.templates.filter { $0.isTemplate(of: route) }
             return routes.flatMap { index.byRoute[$0] ?? [] }
         }
     }
@@ -37,14 +33,14 @@ final class PlaceholderPlaces: Sendable {
     private func makeIndex() -> Index {
         var index = Index()
         for interaction in files.lazy.flatMap(\.cassette.interactions) {
-            let route = Placeholder.anonymous(RequestMatcher.route(of: interaction.request))
+            let route = Route(of: interaction.request).anonymous
             let count = index.byRoute[route]?.count ?? 0
             guard count < Self.recordingsPerRoute,
                 interaction.source.map({ Placeholder.occursPlainOrInBase64(in: $0.raw) }) != false
                     || interaction.response?.containsText(where: Placeholder.occurs) == true
             else { continue }
             index.byRoute[route, default: []].append(interaction)
-            if count == 0, Placeholder.occurs(in: route), index.templates.count < Self.templateLimit {
+            if count == 0, Placeholder.occurs(in: route.path), index.templates.count < Self.templateLimit {
                 index.templates.append(route)
             }
         }

@@ -36,11 +36,11 @@ extension Redactor {
         var newInLists: [FieldValue] = []
         var shiftedLists: Set<FieldPath> = []
         func take(_ value: Bytes, as name: String, in leaf: FieldValue) -> Int? {
-            let isWord = leaf.field.part == .path && !isSameRequest && !SecretNames.looksGenerated(value)
+            let isWord = leaf.field.part == .path && !isSameRequest && !Words.looksGenerated(value)
             guard !keptValues.contains(value), !keep.covers(leaf.field), !name.hasSuffix(Self.base64Suffix), !isWord
             else { return nil }
             // An ordinary value that has come to stand there is hidden, but is not replaced all over the cassette.
-            let isDoubtful = value == leaf.value && !SecretNames.looksGenerated(value) && leaf.field.part != .path
+            let isDoubtful = value == leaf.value && !Words.looksGenerated(value) && leaf.field.part != .path
             return remember(local: value, name: name, field: leaf.field, isDoubtful: isDoubtful)
         }
         live.forEachFieldValue { leaf in
@@ -81,7 +81,7 @@ extension Redactor {
             guard let text = liveTexts[joined.field], Placeholder.occurs(in: joined.text),
                 joined.pieces.count(where: { Placeholder.occurs(in: $0.bytes) }) < joined.pieces.count,
                 let found = Placeholder.fillings(of: joined.text, in: text),
-                found.allSatisfy({ $0.value.count >= SecretScanner.shortest && SecretNames.looksGenerated($0.value) })
+                found.allSatisfy({ $0.value.count >= Words.shortestDistinctive && Words.looksGenerated($0.value) })
             else { continue }
             for (name, value) in found { adopt(name, for: value) }
             fields.insert(joined.field)

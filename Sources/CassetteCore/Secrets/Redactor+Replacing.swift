@@ -147,7 +147,7 @@ extension Redactor {
 
     /// In a response the placeholder goes inside the base64, which a client may have to decode. In a request it
     /// replaces all of the base64, so that a client with other credentials still matches.
-    private func base64Splice(_ hit: SecretScanner.Hit, start: Int, in text: Bytes, side: FieldPath.Side) -> Splice {
+    private func base64Splice(_ hit: ValueScanner.Hit, start: Int, in text: Bytes, side: FieldPath.Side) -> Splice {
         var runStart = hit.range.lowerBound
         while runStart > 0, text[runStart - 1].isBase64 { runStart -= 1 }
         let runEnd = text.skip(from: hit.range.upperBound, while: \.isBase64)

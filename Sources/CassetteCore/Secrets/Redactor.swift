@@ -21,7 +21,7 @@ package final class Redactor {
     let rules: Rules
     let finder: SecretFinder
     private(set) var numbers: [Bytes: Int] = [:]
-    private(set) var scanner: SecretScanner = SecretScanner()
+    private(set) var scanner: ValueScanner = ValueScanner()
     /// Whether some secret can be replaced only where it stands, because the scanner would not find it.
     var needsFieldSearch: Bool = false
     /// The values that the scanner looks for, in the order they were added.
@@ -57,7 +57,7 @@ package final class Redactor {
                 continue
             }
             give(name, to: number)
-            if value.count < SecretScanner.shortest || SecretNames.isCommonWord(value) {
+            if value.count < Words.shortestDistinctive || SecretNames.isCommonWord(value) {
                 wholeValueSecrets.insert(value)
             }
         }
@@ -138,7 +138,7 @@ package final class Redactor {
         numbers[value] = number
         secrets.append(
             Secret(
-                value: value, name: NamedSecrets.placeholderName(name), field: field,
+                value: value, name: Words.placeholderName(name), field: field,
                 isSignature: found.count < whole.count, placeholder: nil))
         if isDoubtful {
             doubtful.insert(number)
@@ -161,7 +161,7 @@ package final class Redactor {
 
     private func replaceEverywhere(_ number: Int) {
         let value = secrets[number].value
-        guard value.count >= SecretScanner.shortest, !SecretNames.isCommonWord(value) else {
+        guard value.count >= Words.shortestDistinctive, !SecretNames.isCommonWord(value) else {
             return needsFieldSearch = true
         }
         scanner.add(value, as: number)
@@ -172,19 +172,5 @@ package final class Redactor {
     func give(_ name: String, to number: Int) {
         secrets[number].placeholder = name
         takenNames.insert(name)
-    }
-}
-
-extension HTTPMessage {
-    var placeholderNames: Set<String> {
-        var names: Set<String> = []
-        var searched = self
-        // Restoring the layout of stored JSON takes longer than seeing that it has no placeholder.
-        if case .json(let tokens, _) = body.storage, !Placeholder.occurs(in: tokens) { searched.body = Body() }
-        _ = searched.containsText { text in
-            names.formUnion(Placeholder.all(in: text).map(\.name))
-            return false
-        }
-        return names
     }
 }

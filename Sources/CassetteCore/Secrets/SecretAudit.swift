@@ -78,12 +78,12 @@ package struct SecretAudit {
             return false
         }
         let isPath = value.contains(.slash) && value.contains(.dot)
-        return !isPath && value.allSatisfy { $0.isBase64 || $0.isOne(of: "=.:~|") } && SecretNames.looksGenerated(value)
-            && SecretNames.hasRandomPart(value)
+        return !isPath && value.allSatisfy { $0.isBase64 || $0.isOne(of: "=.:~|") } && Words.looksGenerated(value)
+            && Words.hasRandomPart(value)
     }
 
     private static func soundsSecret(_ name: String) -> Bool {
-        let whole = NamedSecrets.placeholderName(name)
+        let whole = Words.placeholderName(name)
         let words = whole.split(separator: "_")
         return words.contains(where: credentialWords.contains) && !plainWords.contains(where: whole.includes)
             && words.last.map(plainEndings.contains) != true

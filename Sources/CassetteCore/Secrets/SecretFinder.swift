@@ -105,7 +105,7 @@ final class SecretFinder {
                 return leaf.unchanged
             } else if !leaf.isLiteral, !leaf.holdsDocument {
                 if secretDocument?.holds(leaf.field) == true {
-                    let isDoubtful = !SecretNames.hasRandomPart(leaf.value)
+                    let isDoubtful = !Words.hasRandomPart(leaf.value)
                     found.append(.local(leaf, name: leaf.field.name ?? "", isDoubtful: isDoubtful))
                 }
                 pairs.add(leaf)
@@ -118,7 +118,7 @@ final class SecretFinder {
             let isDoubtful = SecretNames.isDoubtful(leaf, name: name, verdict: verdict(forName: name))
             found.append(.local(leaf, name: name, isDoubtful: isDoubtful))
         }
-        return passwords.filter { $0.count < SecretScanner.shortest || SecretNames.isCommonWord($0) }
+        return passwords.filter { $0.count < Words.shortestDistinctive || SecretNames.isCommonWord($0) }
     }
 
     private func take(_ leaf: FieldValue, at field: FieldPath, fieldRules: FieldRules) {
@@ -162,7 +162,7 @@ final class SecretFinder {
         }
         for part in leaf.value.ranges(separatedBy: .comma).map(leaf.value.slice) {
             guard let (name, quoted) = part.trimmed.string.cut(at: .equals), verdict(forName: name) != .plain,
-                case let value = Bytes(quoted).replacingAll("\"", with: ""), value.count >= SecretScanner.shortest
+                case let value = Bytes(quoted).replacingAll("\"", with: ""), value.count >= Words.shortestDistinctive
             else { continue }
             found.append(.secret(value, name: name, field: leaf.field))
         }

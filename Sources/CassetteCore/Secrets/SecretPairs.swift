@@ -28,7 +28,7 @@ struct SecretPairs {
             values.append((leaf, "", leaf.field.steps, label))
         }
         guard let spelled = leaf.field.name, Self.lengths.contains(spelled.utf8.count),
-            case let name = SecretNames.folded(spelled),
+            case let name = Words.folded(spelled),
             Self.knownNames.contains(name), let position = leaf.field.steps.lastIndex(of: .key(spelled))
         else { return }
         let parent = Array(leaf.field.steps[..<position])

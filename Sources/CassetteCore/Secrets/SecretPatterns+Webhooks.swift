@@ -12,7 +12,7 @@ extension SecretPatterns {
         guard text.count >= 30 else { return }
         func report(from start: Int, as name: String) {
             let secret = text.slice(start..<text.skip(from: start) { $0.isWord })
-            if secret.count >= 20, !Placeholder.occurs(in: secret), SecretNames.hasRandomPart(secret) {
+            if secret.count >= 20, !Placeholder.occurs(in: secret), Words.hasRandomPart(secret) {
                 found(secret, name)
             }
         }

@@ -34,7 +34,7 @@ enum SecretPatterns {
                 } else if text.hasPrefix(bearer, at: at), case let start = at + bearer.count {
                     let token = text.slice(start..<text.skip(from: start) { $0.isWord || $0.isOne(of: ".~+/=") })
                     let isToken =
-                        token.count >= 16 && SecretNames.looksGenerated(token) && !Placeholder.occurs(in: token)
+                        token.count >= 16 && Words.looksGenerated(token) && !Placeholder.occurs(in: token)
                     if isToken, !token.hasPrefix("eyJ"), keyEnd(in: text, from: start) == nil {
                         found(token, "BEARER_TOKEN")
                     }
@@ -60,7 +60,7 @@ enum SecretPatterns {
         let claimsEnd = text.skip(from: headerEnd + 1) { $0.isWord }
         guard text.hasPrefix(".", at: claimsEnd) else { return nil }
         let end = text.skip(from: claimsEnd + 1) { $0.isWord }
-        return end - claimsEnd > SecretScanner.shortest ? end : nil
+        return end - claimsEnd > Words.shortestDistinctive ? end : nil
     }
 
     private static func keyEnd(in text: Bytes, from start: Int) -> (end: Int, name: String)? {

@@ -2,7 +2,7 @@
 struct StandIns {
     private var values: [String: Bytes] = [:]
     private var names: [String] = []
-    private var scanner: SecretScanner = SecretScanner()
+    private var scanner: ValueScanner = ValueScanner()
     /// The placeholders whose stand-ins a client could also send by chance.
     private(set) var unrecognisable: Set<String> = []
 

@@ -41,7 +41,7 @@ struct FilteredHost {
     }
 
     private static func placeholder(_ mark: AngledMark) -> Bytes {
-        Bytes(joining: [Placeholder.prefix, Bytes(NamedSecrets.placeholderName(mark.name.string))])
+        Bytes(joining: [Placeholder.prefix, Bytes(Words.placeholderName(mark.name.string))])
     }
 }
 

@@ -2,7 +2,7 @@ import CassetteCore
 
 /// The URLProtocol. It finds the session that a request belongs to, and leaves the rest to an `InterceptedTask`.
 class Interceptor: URLProtocol {
-    private let route: SessionRegistry.Route
+    private let route: SessionRegistry.Routing
     private var interceptedTask: InterceptedTask?
     private var wasRefused: Bool = false
 
@@ -45,11 +45,11 @@ class Interceptor: URLProtocol {
         }
     #endif
 
-    private static func route(ofClaimed request: URLRequest) -> SessionRegistry.Route {
+    private static func route(ofClaimed request: URLRequest) -> SessionRegistry.Routing {
         // There is no route if the session has ended since the request was claimed.
         let route =
             SessionRegistry.route(of: request, through: self)
-            ?? SessionRegistry.Route(destination: .outside(Refusal.lateRequest))
+            ?? SessionRegistry.Routing(destination: .outside(Refusal.lateRequest))
         if case .probe(let wasCaught) = route.destination { wasCaught.withLock { $0 = true } }
         return route
     }

@@ -4,7 +4,7 @@ import CassetteCore
 package enum SessionRegistry {
     /// Where a request goes. The configuration is never changed, and is used only on platforms where a task does not
     /// reveal its own.
-    struct Route: @unchecked Sendable {
+    struct Routing: @unchecked Sendable {
         let destination: Destination
         var configuration: URLSessionConfiguration?
     }
@@ -93,16 +93,16 @@ package enum SessionRegistry {
     }
 
     /// Returns nil for a request that is left to the network.
-    static func route(of request: URLRequest, through type: Interceptor.Type) -> Route? {
+    static func route(of request: URLRequest, through type: Interceptor.Type) -> Routing? {
         guard let binding = state.withLock({ $0.bound[ObjectIdentifier(type)] }) else {
-            return Route(destination: .outside(Refusal.lateRequest))
+            return Routing(destination: .outside(Refusal.lateRequest))
         }
         if let owner = binding.owner ?? server(of: request) {
-            return Route(destination: .session(owner, isGuess: false), configuration: binding.configuration)
+            return Routing(destination: .session(owner, isGuess: false), configuration: binding.configuration)
         }
         let destination = current
         if leavesToNetwork(request, for: destination) { return nil }
-        return Route(destination: destination, configuration: binding.configuration)
+        return Routing(destination: destination, configuration: binding.configuration)
     }
 
     /// The session of the running task's scope, or else that of the test whose turn it is.

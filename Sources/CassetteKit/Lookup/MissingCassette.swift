@@ -35,10 +35,10 @@ struct MissingCassette {
                     && words.isDisjoint(with: differing)
             }
         }
-        let routes = Set(requests.map(Self.route))
+        let routes = Set(requests.map(Route.init(of:)))
         let scored = candidates.prefix(Self.candidateLimit).compactMap { path -> (path: String, score: Int)? in
             guard let file = try? CassetteFile.load(path) else { return nil }
-            let recorded = Set(file.cassette.interactions.map { Self.route(of: $0.request) })
+            let recorded = Set(file.cassette.interactions.map { Route(of: $0.request) })
             let ends = Array(path.utf8).commonEnds(with: Array((tried.first ?? name).utf8), by: ==)
             let shared = recorded.intersection(routes).count
             return shared == 0 ? nil : (path, shared * 10_000 + ends.head + ends.tail)
@@ -47,5 +47,4 @@ struct MissingCassette {
     }
 
     private static func parts(of name: String) -> [Substring] { name.dropLast(".json".count).split(separator: "/") }
-    private static func route(of request: HTTPRequest) -> String { "\(request.method) \(request.url.path)" }
 }

@@ -46,12 +46,7 @@ struct VersionPairing {
 
     /// Pairs what is left where the paths differ only in ids or versions, as `/v1/users/7` and `/v2/users/8` do.
     mutating func pairLikePaths() {
-        func pattern(_ request: HTTPRequest) -> [Bytes] {
-            let path = request.url.path
-            let segments = path.ranges(separatedBy: .slash).map(path.slice)
-            return [Bytes(request.method), Bytes(Operation(request)?.name ?? "")]
-                + segments.map { $0.contains(where: \.isDigit) ? "0" : $0 }
-        }
+        func pattern(_ request: HTTPRequest) -> Route { Route(withOperationOf: request).general(.versions) }
         var waiting = Dictionary(grouping: unpairedOldIndices) { pattern(old[$0].request) }.mapValues { $0[...] }
         for index in new.indices where oldIndices[index] == nil && !waiting.isEmpty {
             oldIndices[index] = waiting[pattern(new[index].request)]?.popFirst()

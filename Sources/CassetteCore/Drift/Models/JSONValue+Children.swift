@@ -1,7 +1,3 @@
-extension FieldPath {
-    static let responseBody: FieldPath = FieldPath(.response, .body)
-}
-
 extension JSONValue {
     /// The members of an object or the elements of an array, each with the step that leads to it.
     var childrenByStep: [(step: FieldPath.Step, value: JSONValue)] {

@@ -17,14 +17,15 @@ extension Model {
     }
 
     private static func respelled(_ steps: [FieldPath.Step], in roots: [JSONValue]) -> FieldPath {
-        func folded(_ key: String) -> String { key.lowercased().filter { $0.isLetter || $0.isNumber } }
+
         var field = FieldPath.responseBody
         var values = roots
         for step in steps {
             var spelled = step
             if case .key(let key) = step {
                 let names = values.flatMap(\.members).map(\.name)
-                spelled = .key(names.first { $0 == key } ?? names.first { folded($0) == folded(key) } ?? key)
+                spelled = .key(
+                    names.first { $0 == key } ?? names.first { Words.folded($0) == Words.folded(key) } ?? key)
             }
             field.steps.append(spelled)
             values = values.flatMap(\.childrenByStep).filter { $0.step == spelled }.map(\.value)

@@ -1,8 +1,5 @@
 /// Experiments show only what a model does with the recorded fields. Everything else is unknown, and not unread.
 extension ModelNeeds {
-    /// A value that the model may read in any way. Its changes are graded by their shape alone.
-    static let unknown: ModelNeeds = ModelNeeds(types: Set(JSONValue.Kind.allCases), mayBeAbsent: true, isUnknown: true)
-
     /// More new keys than this in one object are listed as one wildcard.
     private static let mostNewKeys: Int = 20
 

@@ -47,12 +47,7 @@ extension Report.Row {
         text += "; in \(grouped(others.count + 1)) interactions"
         guard level == .breaking else { return }
         let names = others.compactMap { ($0.new ?? $0.old)?.request }.map { request in
-            let path = request.url.path
-            let segments = path.ranges(separatedBy: .slash).map(path.slice).map { segment in
-                !segment.isEmpty && segment.allSatisfy(\.isDigit) ? "*" : GeneratedPart.masking(segment).string
-            }
-            return
-                "\(request.method) \(segments.joined(separator: "/"))\(Operation(request).map { "#" + $0.name } ?? "")"
+            Route(withOperationOf: request).general(.ids).description
         }
         text += ", also " + names.distinct { $0 }.joined(separator: ", ").printable
     }

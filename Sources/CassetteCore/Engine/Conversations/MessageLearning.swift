@@ -23,3 +23,17 @@ extension OpenCassette {
         return isGenerated && !mismatches.isEmpty ? proposal : nil
     }
 }
+
+extension OpenCassette {
+    /// Whether a generated value in a recorded request can be one that the client makes anew each time.
+    func clientMayHaveMade(_ value: Bytes, in recording: Interaction) -> Bool {
+        guard !serverValues.holdsOne(in: value), !isLinked(value, before: recording.request) else { return false }
+        guard value.allSatisfy(\.isDigit), let time = Timestamp.whole(value) else { return true }
+        // A phone number has as many digits as a time, but is hardly ever within a year of the recording.
+        let year = 366 * 86_400
+        guard let date = recording.response?.headers["Date"].flatMap(HTTPDate.parse) else {
+            return time.seconds < Int(Date().timeIntervalSince1970) + year
+        }
+        return time.isNear(date, within: year)
+    }
+}

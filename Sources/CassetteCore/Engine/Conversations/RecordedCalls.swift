@@ -16,13 +16,13 @@ struct RecordedCalls {
     }
 
     /// - Parameter isIncluded: Says whether a recording can be played in this run.
-    static func byRoute(_ interactions: [Interaction], where isIncluded: (Interaction) -> Bool) -> [Bytes:
+    static func byRoute(_ interactions: [Interaction], where isIncluded: (Interaction) -> Bool) -> [Route:
         RecordedCalls]
     {
-        var routes: [Bytes: RecordedCalls] = [:]
+        var routes: [Route: RecordedCalls] = [:]
         for (index, recording) in interactions.enumerated()
         where (recording.request.isWebSocket || recording.request.isGRPC) && isIncluded(recording) {
-            routes[RequestMatcher.route(of: recording.request), default: RecordedCalls()].add(recording, at: index)
+            routes[Route(of: recording.request), default: RecordedCalls()].add(recording, at: index)
         }
         return routes
     }

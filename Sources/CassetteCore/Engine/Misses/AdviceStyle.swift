@@ -16,8 +16,7 @@ package enum AdviceStyle: Sendable {
     var learn: String { self == .test ? "run the test once with CASSETTE_LEARN=1" : "replay once with --learn" }
 
     func resend(_ request: HTTPRequest) -> String {
-        let operation = Operation(request).flatMap { $0.name.contains(where: \.isWhitespace) ? nil : "#" + $0.name }
-        let pattern = "\(request.method) \(request.url.path)\(operation ?? "")".printable
+        let pattern = Route(withOperationOf: request).nameable.description.printable
         return self == .test
             ? "resend: [\(Self.literal(pattern))] or CASSETTE_RESEND" : "--resend \(pattern.shellQuoted)"
     }

@@ -60,14 +60,14 @@ struct MissExplanation {
     }
 
     private func nearest(to request: HTTPRequest) -> Nearest? {
-        let route = RequestMatcher.route(of: request)
+        let route = Route(of: request)
         let operation = Operation(request)?.name
         let all = cassettes.all.flatMap { cassette in
             zip(cassette.matcher.interactions, cassette.matcher.playedFlags).map {
                 (cassette: cassette, interaction: $0, isPlayed: $1)
             }
         }
-        let sameRoute = all.filter { RequestMatcher.route(of: $0.interaction.request) == route }
+        let sameRoute = all.filter { Route(of: $0.interaction.request) == route }
         // A cheap comparison of URLs picks the few recordings that are worth comparing field by field.
         let likely = (sameRoute.isEmpty ? all : sameRoute).map {
             (recording: $0, similarity: Self.similarity($0.interaction.request.url, request.url))

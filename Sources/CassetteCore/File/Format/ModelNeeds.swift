@@ -69,3 +69,8 @@ package struct ModelNeeds: Equatable, Sendable {
         return nil
     }
 }
+
+extension ModelNeeds {
+    /// A value that the model may read in any way. Its changes are graded by their shape alone.
+    static let unknown: ModelNeeds = ModelNeeds(types: Set(JSONValue.Kind.allCases), mayBeAbsent: true, isUnknown: true)
+}

@@ -45,7 +45,7 @@ struct Mention {
 
     /// Whether it is too unusual to be equal to another value by chance.
     var isDistinctive: Bool {
-        value.count >= LinkCriteria.shortest && LinkCriteria.isIdentifier(value, name: nil)
+        value.count >= Words.shortestDistinctive && LinkCriteria.isIdentifier(value, name: nil)
     }
 
     /// Whether the places of two equal values say that they identify the same thing.

@@ -46,10 +46,7 @@ enum NameMeaning {
 
     /// The words of a name, in lower case and in the singular.
     static func words(of name: String) -> [String] {
-        guard name.utf8.contains(where: \.isAlphanumeric) else { return [] }
-        return NamedSecrets.placeholderName(name).lowercased().split(separator: "_").map { word in
-            LinkCriteria.singular(String(word))
-        }
+        Words.split(name).map(Words.singular)
     }
 
     /// The kind of thing that a name speaks of, such as `user` for `users` and for `createUser`. It is nil for a verb

@@ -62,7 +62,7 @@ struct CreatedThing {
         guard mention.role != .measure, !mention.isInList else { return false }
         let isOfSubject = subject.kind.map(mention.kinds.contains) ?? false
         let isAtTop = mention.field.keys.count <= topIDs.first?.field.keys.count ?? Int.max
-        let keys = mention.field.keys.map(SecretNames.folded)
+        let keys = mention.field.keys.map(Words.folded)
         let isOwnLink = keys.contains("self") || isAtTop && NameMeaning.ownLinks.contains(keys.last ?? "url")
         if mention.role == .segment {
             if isOwnLink { return isOfSubject || mention.endsPath }

@@ -32,7 +32,7 @@ extension ValueHistory {
         guard !candidates.isEmpty else { return .constant }
         let firstUse = firstUses[use.value]?.first { use.isDistinctive || use.isAboutSameThing(as: $0.use.mention) }
         var related = candidates.filter { use.isDistinctive || use.isAboutSameThing(as: $0.mention) }
-        if related.isEmpty, use.value.count >= LinkCriteria.shortest { related = candidates }
+        if related.isEmpty, use.value.count >= Words.shortestDistinctive { related = candidates }
 
         let firstIndex = min(firstUse?.index ?? Int.max, related.first?.index ?? Int.max)
         let created = related.filter { Self.isCreated($0, for: use) }

@@ -106,3 +106,7 @@ extension FieldPath: CustomStringConvertible {
         byte.isWord || byte.isOne(of: "$@:")
     }
 }
+
+extension FieldPath {
+    static let responseBody: FieldPath = FieldPath(.response, .body)
+}

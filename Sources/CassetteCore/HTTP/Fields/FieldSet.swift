@@ -5,18 +5,6 @@ package struct FieldSet: Sendable {
     /// The fields of which only some parts are named.
     private let parts: [(fields: FieldSet, pattern: ValuePattern)]
 
-    package init(_ rules: [Rule], for request: HTTPRequest) {
-        guard !rules.isEmpty else {
-            self.init([])
-            return
-        }
-        let applying = rules.filter { $0.applies(to: request) }
-        self.init(
-            applying.compactMap { $0.part == nil ? $0.field : nil },
-            parts: applying.compactMap { rule in rule.part.flatMap { part in rule.field.map { (FieldSet([$0]), part) } }
-            })
-    }
-
     init(_ fields: [FieldPath], parts: [(fields: FieldSet, pattern: ValuePattern)] = []) {
         self.fields = fields
         self.parts = parts

@@ -102,7 +102,7 @@ extension FieldValue {
         let end = text.skip(from: sign + 1) { !Self.endsURL($0) && !$0.isOne(of: "&{$();") }
         // After a space it may be a line of settings, but also one of code, whose value is a name.
         guard end > sign + 1, text[sign + 1] != .equals,
-            isInList || SecretNames.looksGenerated(text.slice(sign + 1..<end))
+            isInList || Words.looksGenerated(text.slice(sign + 1..<end))
         else { return nil }
         let name = text.slice(start..<sign).percentDecoded().string
         return FieldValue(FieldPath(field.side, .query, [.key(name)]), in: text, at: sign + 1..<end, spelling: .percent)
@@ -133,7 +133,7 @@ extension FieldValue {
         guard open < text.count, text[open].isOne(of: "\"'") else { return nil }
         let close = text.skip(from: open + 1) { $0.isBase64 || $0 == .equals || $0 == .dot }
         guard close - open > 16, close < text.count, text[close] == text[open],
-            SecretNames.looksGenerated(text.slice(open + 1..<close))
+            Words.looksGenerated(text.slice(open + 1..<close))
         else { return nil }
         var nameEnd = sign
         while nameEnd > 0, text[nameEnd - 1].isOne(of: " \"'") { nameEnd -= 1 }

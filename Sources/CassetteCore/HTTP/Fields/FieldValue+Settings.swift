@@ -24,7 +24,7 @@ extension FieldValue {
         let isEnded = open + length == text.count || text[open + length].isOne(of: isBraced ? "}" : ";\r\n")
         // A URL has named values of its own.
         guard isEnded, !range.isEmpty, case let value = text.slice(range), value.find("://") == nil,
-            isBraced || SecretNames.looksGenerated(value) && value[0] != UInt8(ascii: "$"),
+            isBraced || Words.looksGenerated(value) && value[0] != UInt8(ascii: "$"),
             // A parameter is read with its escapes, unless it has a character that would end it in a URL.
             isBraced || open > nameEnd + 1 || value.contains(where: { $0.isOne(of: "$#") })
         else { return nil }

@@ -3,7 +3,7 @@ package struct ValuePattern: Hashable, Sendable, CustomStringConvertible {
     package let description: String
     private let finder: @Sendable (Bytes) -> [Range<Int>]
 
-    static let uuid: ValuePattern = ValuePattern(description: "uuid", finder: uuids)
+    static let uuid: ValuePattern = ValuePattern(description: "uuid", finder: Words.uuids)
     /// Beside a full timestamp, a date alone is taken to be fixed. A prompt may give the time and a day to book.
     static let time: ValuePattern = ValuePattern(description: "time") { text in
         let all = Timestamp.all(in: text)
@@ -40,18 +40,4 @@ package struct ValuePattern: Hashable, Sendable, CustomStringConvertible {
 
     package static func == (left: ValuePattern, right: ValuePattern) -> Bool { left.description == right.description }
     package func hash(into hasher: inout Hasher) { hasher.combine(description) }
-
-    private static func uuids(in text: Bytes) -> [Range<Int>] {
-        var found: [Range<Int>] = []
-        var from = 8
-        while let hyphen = text.find(.hyphen, from: from), hyphen + 28 <= text.count {
-            let range = hyphen - 8..<hyphen + 28
-            let isUUID = range.allSatisfy {
-                [0, 5, 10, 15].contains($0 - hyphen) ? text[$0] == .hyphen : text[$0].hexValue != nil
-            }
-            if isUUID { found.append(range) }
-            from = isUUID ? range.upperBound + 8 : hyphen + 1
-        }
-        return found
-    }
 }

@@ -1,5 +1,5 @@
 /// Finds any number of known values in one pass over a text, in every encoding that they travel in.
-struct SecretScanner {
+struct ValueScanner {
     struct Hit {
         let range: Range<Int>
         let secret: Int
@@ -12,9 +12,6 @@ struct SecretScanner {
         case base64(lead: Int)
     }
 
-    /// Shorter values would be found by chance.
-    static let shortest: Int = 8
-
     private static let escapes: [DecodedLayer.Escape] = DecodedLayer.Escape.allCases
 
     private var patterns: PatternSet<(secret: Int, spelling: HitSpelling)> = PatternSet()
@@ -22,7 +19,7 @@ struct SecretScanner {
     var isEmpty: Bool { patterns.isEmpty }
 
     mutating func add(_ value: Bytes, as secret: Int) {
-        guard value.count >= Self.shortest else { return }
+        guard value.count >= Words.shortestDistinctive else { return }
         for pattern in [value, value.replacingAll(" ", with: "+")] {
             add(pattern: pattern, secret: secret, spelling: .plain)
         }
@@ -45,7 +42,7 @@ struct SecretScanner {
     /// Searches the text, and what it decodes to, up to three layers of escapes deep.
     /// - Parameter replace: Gives any splice for a hit, in the layer where it was found.
     func splices(in text: Bytes, depth: Int = 3, replace: (Bytes, Hit) -> Splice?) -> [Splice] {
-        guard !isEmpty, text.count >= Self.shortest else { return [] }
+        guard !isEmpty, text.count >= Words.shortestDistinctive else { return [] }
         var found: [Splice] = []
         // One splice on a run of base64 takes care of every hit in that run.
         for hit in hits(in: text) where found.last.map({ $0.range.upperBound < hit.range.upperBound }) ?? true {
@@ -68,7 +65,6 @@ struct SecretScanner {
             Hit(range: range, secret: found.secret, spelling: found.spelling)
         }
     }
-
 }
 
 extension Bytes {

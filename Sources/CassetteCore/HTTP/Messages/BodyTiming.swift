@@ -9,10 +9,6 @@ package struct AwaitedRequest: Hashable, Sendable {
         self.name = name
         self.number = number
     }
-
-    static func name(of request: HTTPRequest) -> String {
-        "\(request.method) \(request.url.path)" + (Operation(request).map { "#" + $0.name } ?? "")
-    }
 }
 
 /// How one piece of a slow body arrived.

@@ -68,21 +68,22 @@ extension HTTPRequest {
     }
 }
 
-extension Interaction {
-    /// Whether it is played message by message. A handshake that was refused is an ordinary interaction.
-    package var isConversation: Bool {
-        if let response, response.status == 101 || !response.messages.isEmpty { return true }
-        return !request.messages.isEmpty || request.isGRPC && request.body.isEmpty && response?.body.isEmpty != false
+extension HTTPResponse {
+    /// The server's close, unless it only answers that of the client.
+    func ownClose(after request: HTTPRequest) -> Message? {
+        guard let close = messages.last(where: { $0.kind == .close }) else { return nil }
+        return request.messages.prefix(close.turn).contains { $0.kind == .close } ? nil : close
     }
+}
 
-    /// The messages of both sides, in the order that they were sent.
-    package var allMessages: [(side: FieldPath.Side, message: Message)] {
-        var waiting = request.messages[...]
-        var all: [(side: FieldPath.Side, message: Message)] = []
-        for message in response?.messages ?? [] {
-            while waiting.startIndex < message.turn, let next = waiting.popFirst() { all.append((.request, next)) }
-            all.append((.response, message))
+extension Message {
+    /// What the message is, in words that hold nothing of its content.
+    var noun: String {
+        switch kind {
+        case .text, .binary: "a \(kind.rawValue) message"
+        case .close: "a close" + (closeCode.map { " with code \($0)" } ?? "")
+        case .end: "the end of the call"
+        case .ping, .head: "a \(kind.rawValue)"
         }
-        return all + waiting.map { (.request, $0) }
     }
 }

@@ -103,37 +103,3 @@ package struct Placeholder {
         return (header.lowerBound + start, claims)
     }
 }
-
-extension HTTPRequest {
-    /// The request with a placeholder for each whole value that `name` gives a name to.
-    package func withPlaceholders(named name: (FieldPath, Bytes) -> String?) -> HTTPRequest {
-        rewritingFieldValues { leaf in
-            name(leaf.field, leaf.value).map {
-                leaf.splice(Placeholder.text(NamedSecrets.placeholderName($0)))
-            }
-        } ?? self
-    }
-}
-
-extension HTTPRequest {
-    /// The request with placeholders where its body repeats a credential from its head or a named secret, or nil if it
-    /// repeats none.
-    ///
-    /// A placeholder in a key or in binary bytes is no field's value, so only the same placeholder matches it.
-    /// - Parameter recorded: The request whose head says what each credential's placeholder is called.
-    func hidingOwnCredentialsInBody(like recorded: HTTPRequest, named: NamedSecrets) -> HTTPRequest? {
-        func head(of request: HTTPRequest) -> Interaction {
-            let head = HTTPRequest(method: request.method, url: request.url, headers: request.headers)
-            return Interaction(request: head, response: nil)
-        }
-        let redactor = Redactor(rules: Rules())
-        redactor.learn(head(of: self))
-        redactor.adopt(from: head(of: recorded), for: head(of: self))
-        for (name, value) in named.values.sorted(by: { $0.key < $1.key }) { redactor.adopt(name, for: value) }
-        var copy = self
-        forEachFieldValue { if $0.spelling.holdsUnknownBytes { redactor.unknownBytes.append($0.value) } }
-        redactor.number()
-        copy.body = redactor.redact(self).body
-        return copy.body == body ? nil : copy
-    }
-}

@@ -86,7 +86,7 @@ package enum SecretShape: Hashable, Sendable, CustomStringConvertible {
     var isRecognisable: Bool {
         switch self {
         case .date: false
-        case .number(let count), .base64(let count): count >= SecretScanner.shortest
+        case .number(let count), .base64(let count): count >= Words.shortestDistinctive
         case .uuid, .url, .jwt: true
         }
     }

@@ -57,3 +57,17 @@ extension Headers {
         mediaType.map { $0 == "application/grpc" || $0.hasPrefix("application/grpc+") } ?? false
     }
 }
+
+extension GRPC {
+    private static let binaryHeaderSuffix: String = "-bin"
+
+    /// The name of a binary header without its suffix, or nil for any other name.
+    static func baseName(ofBinaryHeader name: String) -> String? {
+        let suffix = binaryHeaderSuffix
+        guard name.utf8.count > suffix.utf8.count, name.utf8.dropLast(3).last == .hyphen,
+            name.lowercased().hasSuffix(suffix)
+        else { return nil }
+        let base = String(name.dropLast(suffix.count))
+        return base.lowercased().hasSuffix(suffix) ? nil : base
+    }
+}

@@ -5,7 +5,7 @@ extension Message {
 
     /// What kind of message it is: its tag, or else whether it is text or binary.
     var type: String {
-        tag ?? (kind == .text && EventTypes.isKeepAlive(text: bytes) ? EventTypes.keepAlive : kind.rawValue)
+        tag ?? (kind == .text && KeepAlive.isText(bytes) ? KeepAlive.type : kind.rawValue)
     }
 
     /// The kind that a JSON message says it is, if it says so.
@@ -13,7 +13,7 @@ extension Message {
         guard isData, !bytes.isEmpty else { return nil }
         let record = SignalRCodec.records(in: bytes)?.first?.json
         guard let json = record ?? JSONValue(container: bytes) else { return socketIOEvent }
-        if record?["type"]?.integer == Self.signalRPing { return EventTypes.keepAlive }
+        if record?["type"]?.integer == Self.signalRPing { return KeepAlive.type }
         if let name = TypeTag.value(in: json) ?? Self.tagKeys.lazy.compactMap({ json[$0]?.string }).first {
             return name
         }

@@ -42,10 +42,12 @@ package enum Subprotocols {
         var label: Bytes?
         for range in member.ranges(separatedBy: .dot) {
             let part = member.slice(range)
-            if let label, part.count >= SecretScanner.shortest, !part.allSatisfy(\.isLowercase), !isProtocolName(part) {
+            if let label, part.count >= Words.shortestDistinctive, !part.allSatisfy(\.isLowercase),
+                !isProtocolName(part)
+            {
                 return (label, range.lowerBound)
             }
-            if part.count >= 20, SecretNames.looksGenerated(part), SecretNames.hasRandomPart(part),
+            if part.count >= 20, Words.looksGenerated(part), Words.hasRandomPart(part),
                 !Placeholder.occurs(in: member)
             {
                 return ("token", range.lowerBound)
@@ -63,6 +65,6 @@ package enum Subprotocols {
     private static func isProtocolName(_ text: Bytes) -> Bool {
         let words = text.split { !$0.isAlphanumeric }.map { Bytes(Array($0)).string }
         let hasVersion = words.contains { $0.count <= 3 && $0.first == "v" && Int($0.dropFirst()) != nil }
-        return !SecretNames.hasRandomPart(text) && (hasVersion || commonWords.contains(where: text.string.includes))
+        return !Words.hasRandomPart(text) && (hasVersion || commonWords.contains(where: text.string.includes))
     }
 }

@@ -95,12 +95,7 @@ extension RequestPattern {
     /// The pattern for a request's method, path and operation, with `*` for what is generated or secret in the path.
     /// - Parameter anySegments: The positions of further segments that may be anything.
     init?(naming request: HTTPRequest, anySegments: Set<Int> = []) {
-        let path = request.url.path
-        let segments = path.ranges(separatedBy: .slash).dropFirst().map(path.slice).enumerated().map { index, segment in
-            anySegments.contains(index) || Placeholder.occurs(in: segment) ? "*" : GeneratedPart.masking(segment).string
-        }
-        let operation =
-            Operation(request).flatMap { $0.name.contains(where: \.isWhitespace) ? nil : "#" + $0.name } ?? ""
-        try? self.init(parsing: "\(request.method) /\(segments.joined(separator: "/"))\(operation)")
+        let route = Route(withOperationOf: request).nameable.general(.generated, anySegments: anySegments)
+        try? self.init(parsing: route.description)
     }
 }

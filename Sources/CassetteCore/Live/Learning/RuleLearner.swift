@@ -2,13 +2,12 @@
 /// saves the rules under which those requests match.
 final class RuleLearner: ModeHandler {
     private struct Progress {
-        /// The recordings by method, operation and path, with the generated parts of the path left out.
-        var candidates: [Bytes: ArraySlice<Int>]
+        /// The recordings by their general route.
+        var candidates: [Route: ArraySlice<Int>]
         var proposal: RuleProposal = RuleProposal()
         /// The recordings whose values the client has sent unchanged, and those for which it made up new ones.
         var fixed: Set<Int> = []
         var generated: Set<Int> = []
-
     }
 
     /// Only the next recordings of a route are tried, so that a run with many misses takes linear time.
@@ -19,7 +18,7 @@ final class RuleLearner: ModeHandler {
     init(_ cassettes: CassetteSet) {
         let all = cassettes.all.map { cassette in
             let groups = Dictionary(grouping: cassette.matcher.interactions.indices) {
-                Self.shape(of: cassette.matcher.interactions[$0].request)
+                Route(withOperationOf: cassette.matcher.interactions[$0].request).general(.generated)
             }
             return (ObjectIdentifier(cassette), Progress(candidates: groups.mapValues { $0[...] }))
         }
@@ -86,12 +85,12 @@ final class RuleLearner: ModeHandler {
         var linkedValues: [Bytes] = []
         let request = cassette.restoring(original, linkedValues: &linkedValues) ?? original
         let id = ObjectIdentifier(cassette)
-        let shape = Self.shape(of: request)
+        let route = Route(withOperationOf: request).general(.generated)
         let key = MatchKey(request, rules: cassette.matcher.rules)
-        let waiting = (all[id]?.candidates[shape] ?? []).drop(while: cassette.matcher.isPlayed(_:))
+        let waiting = (all[id]?.candidates[route] ?? []).drop(while: cassette.matcher.isPlayed(_:))
         // A recording that has been played is tried again only if its values have already turned out to be generated.
-        let last = all[id]?.candidates[shape]?.last.flatMap { all[id]?.generated.contains($0) == true ? $0 : nil }
-        if !waiting.isEmpty { all[id]?.candidates[shape] = waiting }
+        let last = all[id]?.candidates[route]?.last.flatMap { all[id]?.generated.contains($0) == true ? $0 : nil }
+        if !waiting.isEmpty { all[id]?.candidates[route] = waiting }
         let unplayed = waiting.prefix(Self.candidateLimit).filter { !cassette.matcher.isPlayed($0) }
         for indices in [unplayed, [last].compactMap { $0 }] {
             let fitting = indices.lazy.map { index -> (index: Int, count: Int, proposal: RuleProposal)? in
@@ -115,28 +114,5 @@ final class RuleLearner: ModeHandler {
             return (index, best.proposal)
         }
         return nil
-    }
-
-    private static func shape(of request: HTTPRequest) -> Bytes {
-        let path = request.url.path.percentDecoded()
-        let segments = path.ranges(separatedBy: .slash).map(path.slice).map {
-            $0.count >= LinkCriteria.shortest && !$0.allSatisfy(\.isLowercase) ? "*" : $0
-        }
-        return Bytes(
-            joining: [Bytes(request.method)] + segments.flatMap { ["/", $0] } + [Bytes(Operation(request)?.name ?? "")])
-    }
-}
-
-extension OpenCassette {
-    /// Whether a generated value in a recorded request can be one that the client makes anew each time.
-    func clientMayHaveMade(_ value: Bytes, in recording: Interaction) -> Bool {
-        guard !serverValues.holdsOne(in: value), !isLinked(value, before: recording.request) else { return false }
-        guard value.allSatisfy(\.isDigit), let time = Timestamp.whole(value) else { return true }
-        // A phone number has as many digits as a time, but is hardly ever within a year of the recording.
-        let year = 366 * 86_400
-        guard let date = recording.response?.headers["Date"].flatMap(HTTPDate.parse) else {
-            return time.seconds < Int(Date().timeIntervalSince1970) + year
-        }
-        return time.isNear(date, within: year)
     }
 }

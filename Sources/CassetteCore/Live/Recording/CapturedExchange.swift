@@ -66,7 +66,7 @@ extension [CapturedExchange] {
         var counts: [String: Int] = [:]
         var writes: [Int: AwaitedRequest] = [:]
         for (exchange, interaction) in zip(self, stored) where !interaction.request.hasSafeMethod {
-            let name = AwaitedRequest.name(of: interaction.request)
+            let name = Route(withOperationOf: interaction.request).description
             counts[name, default: 0] += 1
             // A request that is answered by a stream of its own has no need of another stream.
             if interaction.response?.body.chunks == nil {
@@ -91,5 +91,19 @@ extension HTTPRequest {
     /// Most requests have only a URL, which is quicker to search than to read into fields.
     fileprivate var mayHoldTime: Bool {
         !body.isEmpty || !Timestamp.all(in: url.target.percentDecoded(plusIsSpace: true)).isEmpty
+    }
+}
+
+extension [CapturedExchange] {
+    /// The exchanges with each message as one of its own.
+    var splitIntoMessages: [CapturedExchange] {
+        guard contains(where: \.interaction.isConversation) else { return self }
+        return flatMap { exchange in
+            exchange.interaction.splitIntoMessages.map { part in
+                var copy = exchange
+                copy.interaction = part
+                return copy
+            }
+        }
     }
 }

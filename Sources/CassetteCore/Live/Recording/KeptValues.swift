@@ -6,7 +6,7 @@ struct KeptValues {
     /// The position of the first response that may keep its values.
     private var firstPosition: Int = 0
     /// For each route, the position of the last request that has no recording.
-    private var lastAdded: [Bytes: Int] = [:]
+    private var lastAdded: [Route: Int] = [:]
     /// For each value that a request with no recording sends, the position of the last such request.
     private var lastSent: [Bytes: Int] = [:]
 
@@ -19,7 +19,7 @@ struct KeptValues {
         followedURLs = FollowedURLs(flow)
         for (position, request) in flow.map(\.request).enumerated() {
             guard let oldIndex = oldIndices[position], let recorded = old[oldIndex]?.request else {
-                lastAdded[RequestMatcher.route(of: request)] = position
+                lastAdded[Route(of: request)] = position
                 request.forEachFieldValue { if $0.field.part != .header { lastSent[$0.value] = position } }
                 continue
             }
@@ -38,7 +38,7 @@ struct KeptValues {
     func allows(_ kept: HTTPResponse, at position: Int) -> Bool {
         let live = flow[position]
         // One more request on the same route is one more poll or page, which the live values have asked for.
-        guard position >= firstPosition, lastAdded[RequestMatcher.route(of: live.request)] ?? 0 <= position,
+        guard position >= firstPosition, lastAdded[Route(of: live.request)] ?? 0 <= position,
             issued.keepsIssuedValues(position, becoming: kept),
             followedURLs.areStillReached(live, at: position, becoming: kept)
         else { return false }

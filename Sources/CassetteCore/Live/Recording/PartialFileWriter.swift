@@ -66,7 +66,7 @@ final class PartialFileWriter: Sendable {
             redactor.number()
             all += batch
 
-            var newSecrets = SecretScanner()
+            var newSecrets = ValueScanner()
             for value in redactor.replacedEverywhere.dropFirst(knownCount) { newSecrets.add(value, as: 0) }
             let canAppend = isWhole && (newSecrets.isEmpty || file.content.map(newSecrets.occurs) == false)
             isWhole = false

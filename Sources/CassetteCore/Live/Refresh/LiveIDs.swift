@@ -19,7 +19,7 @@ struct LiveIDs {
 
     init(_ interactions: [Interaction]) {
         self.interactions = interactions
-        origins = ValueOrigins(interactions) { !ResendPolicy.isSafe($0) }
+        origins = ValueOrigins(interactions) { !$0.isRead }
         for use in origins.uses.sorted(by: { $0.key < $1.key }).flatMap(\.value) {
             if case .made(let sightings) = use.origin { usesByMaker[sightings[0].index, default: []].append(use) }
         }
@@ -47,7 +47,7 @@ struct LiveIDs {
             if let target = try target(of: use) { targets.append(target) }
         }
         let request = interactions[index].request
-        return Addressing(recorded: request, isWrite: !ResendPolicy.isSafe(request), uses: uses, targets: targets)
+        return Addressing(recorded: request, isWrite: !request.isRead, uses: uses, targets: targets)
     }
 
     /// Puts the recorded ids back into a client's request, in place of those that this run's writes made.
@@ -138,5 +138,5 @@ struct LiveIDs {
 
 extension HTTPRequest {
     /// Names a request in the reason why a later one was not sent.
-    var shortTitle: String { AwaitedRequest.name(of: self).shortened(to: 120).printable }
+    var shortTitle: String { Route(withOperationOf: self).description.shortened(to: 120).printable }
 }

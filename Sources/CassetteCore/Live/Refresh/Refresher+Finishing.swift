@@ -164,11 +164,9 @@ extension Refresher {
     private func learn(from first: Interaction, and second: Interaction) -> [Rule] {
         let request = first.request
         let isOnlyRoute = file.cassette.interactions.allSatisfy {
-            RequestMatcher.route(of: $0.request) == RequestMatcher.route(of: request)
+            Route(of: $0.request) == Route(of: request)
         }
-        let path = Placeholder.anonymous(request.url.path).replacingAll(
-            Placeholder.text(Placeholder.anyName), with: "*")
-        let pattern = isOnlyRoute ? nil : try? RequestPattern(parsing: "\(request.method) \(path)")
+        let pattern = isOnlyRoute ? nil : RequestPattern(naming: request)
         return Comparison(old: first, new: second, rules: rules).differences.filter {
             $0.severity == .values && $0.kind == .changed
         }

@@ -52,7 +52,7 @@ package final class Refresher: Sendable {
         // This is long enough for a clock that counts in seconds to move.
         options.pause(1100)
         for (index, attempt) in state.withLock({ $0.attempts }).sorted(by: { $0.key < $1.key }) {
-            guard case .success(let first) = attempt.outcome, ResendPolicy.isSafe(first.request) else { continue }
+            guard case .success(let first) = attempt.outcome, first.request.isRead else { continue }
             let second = try? send(first.request, for: index, to: nil)
             state.withLock { $0.secondAnswers[index] = second }
         }
@@ -159,7 +159,7 @@ package final class Refresher: Sendable {
         guard let refusal = recorded.response.flatMap({ response.refusal(replacing: $0, to: request) }) else {
             return live
         }
-        if attempt < Self.retries, response.status == 429 || response.status == 503 && ResendPolicy.isSafe(request),
+        if attempt < Self.retries, response.status == 429 || response.status == 503 && request.isRead,
             let seconds = Self.retryDelay(of: response), seconds <= Self.longestRetrySeconds
         {
             options.pause(seconds * 1000)

@@ -4,7 +4,6 @@ struct ResendPolicy {
     /// The recorded origin that the target stands for.
     private let replacedOrigin: String?
 
-    private static let overrides: [String] = ["X-HTTP-Method-Override", "X-HTTP-Method", "X-Method-Override"]
     private static let signingSchemes: [String] = [
         "aws4-", "oauth ", "digest ", "signature ", "hawk ", "sharedkey", "hmac", "goog4-", "dpop ",
     ]
@@ -20,21 +19,6 @@ struct ResendPolicy {
         }
     }
 
-    /// Whether sending the request changes nothing. That is true of safe methods and of GraphQL queries.
-    static func isSafe(_ request: HTTPRequest) -> Bool {
-        let isOverridden =
-            overrides.contains { request.headers[$0] != nil }
-            || request.url.queryPairs.contains { $0.name == "_method" }
-        guard !isOverridden else { return false }
-        // Some servers run a mutation that is in the URL, whatever the method and the body are.
-        if let document = request.url.parameter("query"),
-            GraphQLOperation(document: document, name: request.url.parameter("operationName")?.string)?.isQuery == false
-        {
-            return false
-        }
-        return request.hasSafeMethod || request.method == "POST" && GraphQLOperation(request)?.isQuery == true
-    }
-
     /// - Parameter incoming: The request that a client has just made, and so signed afresh. It is the one to be sent.
     func check(_ interaction: Interaction, incoming: HTTPRequest?, links: ValueLinks) throws(NotVerified) {
         let request = interaction.request
@@ -46,8 +30,8 @@ struct ResendPolicy {
                     : "it was recorded with status \(interaction.outcome)")
         }
         // A rule may have let a mutation match the recording of a query.
-        let judged = Self.isSafe(request) ? incoming ?? request : request
-        let resend = Self.isSafe(judged) || options.resend.match(judged) ? nil : options.advice.resend(judged)
+        let judged = request.isRead ? incoming ?? request : request
+        let resend = judged.isRead || options.resend.match(judged) ? nil : options.advice.resend(judged)
         guard incoming != nil || !Self.isSigned(request, links: links) else {
             let command = "cassette replay --refresh \(resend.map { $0 + " " } ?? "")FILE -- COMMAND"
             throw .skipped("it is signed, which only its client can do again: run \(command)")

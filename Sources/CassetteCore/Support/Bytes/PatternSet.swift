@@ -1,8 +1,5 @@
 /// Finds any number of byte strings in one pass over a text.
 struct PatternSet<Value> {
-    /// A shorter pattern would be found by chance.
-    static var shortest: Int { 8 }
-
     private var values: [Bytes: Value] = [:]
     /// By their first eight bytes, the lengths of the patterns, longest first.
     private var lengths: [UInt64: [Int]] = [:]
@@ -17,7 +14,8 @@ struct PatternSet<Value> {
     subscript(pattern: Bytes) -> Value? {
         get { values[pattern] }
         set {
-            guard pattern.count >= Self.shortest, let newValue, values.updateValue(newValue, forKey: pattern) == nil
+            guard pattern.count >= Words.shortestDistinctive, let newValue,
+                values.updateValue(newValue, forKey: pattern) == nil
             else { return }
             let window = pattern.withPointer { base, _ in word(at: base, count: 8) }
             if lengths[window]?.contains(pattern.count) != true {
@@ -40,7 +38,7 @@ struct PatternSet<Value> {
 
     /// The longest pattern at each place where one starts.
     func matches(in text: Bytes) -> [(range: Range<Int>, value: Value)] {
-        guard !isEmpty, text.count >= Self.shortest else { return [] }
+        guard !isEmpty, text.count >= Words.shortestDistinctive else { return [] }
         var found: [(range: Range<Int>, value: Value)] = []
         filter.withUnsafeBufferPointer { bits in
             guard let filter = bits.baseAddress else { return }
@@ -60,7 +58,7 @@ struct PatternSet<Value> {
     }
 
     private func match(in text: Bytes, at start: Int) -> (range: Range<Int>, value: Value)? {
-        guard start + Self.shortest <= text.count else { return nil }
+        guard start + Words.shortestDistinctive <= text.count else { return nil }
         let window = text.withPointer { base, _ in word(at: base + start, count: 8) }
         for length in lengths[window] ?? [] where start + length <= text.count {
             if let value = values[text.slice(start..<start + length)] { return (start..<start + length, value) }

@@ -68,3 +68,8 @@ private func editDistance(_ left: [UInt8], _ right: [UInt8]) -> Int {
     }
     return rows[left.count][right.count]
 }
+
+extension Bytes {
+    /// How bytes that are not text are shown.
+    package var sizeAndFingerprint: String { "\(counted(count, "byte")) (\(fingerprint.suffix(8)))" }
+}

@@ -1,29 +1,6 @@
-/// A test's statement that a model is what the app reads from some responses.
-package struct Expectation: Sendable {
-    let model: Model
-    /// The predicate as it was written, for messages.
-    let predicate: String
-    let matches: @Sendable (HTTPRequest) -> Bool
-
-    package init(_ model: Model, predicate: String, matches: @escaping @Sendable (HTTPRequest) -> Bool) {
-        self.model = model
-        self.predicate = predicate
-        self.matches = matches
-    }
-}
-
-/// The expectations of one run. A test may add them at any time, and they are checked when it ends.
-package final class Expectations: Sendable {
-    private let all: Locked<[Expectation]> = Locked([])
-
-    package func add(_ expectation: Expectation) {
-        all.withLock { $0.append(expectation) }
-    }
-
-    var isEmpty: Bool { all.withLock { $0.isEmpty } }
-
+extension Expectations {
     func checks(of interactions: [Interaction]) -> ModelChecks {
-        ModelChecks(all.withLock { $0 }, of: interactions)
+        ModelChecks(all, of: interactions)
     }
 
     /// Throws if a new recording does not decode, so that it does not replace a good one.
@@ -35,7 +12,7 @@ package final class Expectations: Sendable {
     /// Checks the cassette as the run has left it. A run that may write also saves what the models read.
     func finish(_ opened: CassetteFile?, options: RunOptions, succeeded: Bool, report: inout RunReport) {
         // A predicate holds on to its engine, which holds on to this.
-        defer { all.withLock { $0 = [] } }
+        defer { removeAll() }
         let writes = options.mode.fileAccess != .read
         let mayHaveOldLists =
             options.dropsUnrequested && opened?.cassette.interactions.contains { !$0.models.isEmpty } == true
