@@ -23,7 +23,7 @@ struct AfterBodyComparison {
             comesSooner || old.request.messages.count != new.request.messages.count || trailers.holdsUsedValue
     }
 
-    var differences: [Difference] { messages.differences + trailers.differences }
+    var differences: [Change] { messages.differences + trailers.differences }
 
     func merge(into response: inout HTTPResponse, bodyChanged: Bool) {
         response.messages = messages.merged

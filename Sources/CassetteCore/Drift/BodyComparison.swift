@@ -1,6 +1,6 @@
 /// Compares two bodies in the way that fits what they hold.
 struct BodyComparison {
-    private(set) var differences: [Difference] = []
+    private(set) var differences: [Change] = []
     /// The new body, with the old spelling of all that does not count as a change.
     private(set) var merged: Body
 
@@ -66,11 +66,14 @@ struct BodyComparison {
                 + ofTypes.filter { !isIgnored || $0.severity > .values }
         } else if old.codec.hasFields || new.codec is JSONCodec {
             differences = [
-                Difference(
-                    root, .retyped, old.bytes.isEmpty ? .additive : .breaking, old: old.codec.name, new: new.codec.name)
+                Change(
+                    root, .retyped, because: old.bytes.isEmpty ? .added : .formatChanged, old: old.codec.name,
+                    new: new.codec.name)
             ]
         } else if old.content != new.content, !context.ignore.covers(root) {
-            let sizes = Difference(root, .changed, old: old.bytes.sizeAndFingerprint, new: new.bytes.sizeAndFingerprint)
+            let sizes = Change(
+                root, .changed, because: .valueChanged, old: old.bytes.sizeAndFingerprint,
+                new: new.bytes.sizeAndFingerprint)
             differences = [old.content.isText && new.content.isText ? lineDifference(old.content, new.content) : sizes]
         }
     }
@@ -120,7 +123,7 @@ struct BodyComparison {
     }
 
     /// Describes a change of text by the first line that differs, and the number of lines that do.
-    private func lineDifference(_ old: Bytes, _ new: Bytes) -> Difference {
+    private func lineDifference(_ old: Bytes, _ new: Bytes) -> Change {
         let before = old.ranges(separatedBy: .lineFeed).map(old.slice)
         let after = new.ranges(separatedBy: .lineFeed).map(new.slice)
         let head = zip(before, after).prefix { $0 == $1 }.count
@@ -128,9 +131,9 @@ struct BodyComparison {
         let newLines = Set(after)
         let count = max(1, before.count { !newLines.contains($0) }, after.count { !oldLines.contains($0) })
         func shown(_ lines: [Bytes]) -> String { head < lines.count ? JSONString.quote(lines[head]).string : "the end" }
-        var difference = Difference(root, .changed, old: shown(before), new: shown(after), count: count)
+        var difference = Difference(root, .changed, old: shown(before), new: shown(after))
         if before.count > 1 || after.count > 1 { difference.old = "line \(head + 1): " + (difference.old ?? "") }
-        return difference
+        return Change(difference, because: .valueChanged, count: count)
     }
 }
 

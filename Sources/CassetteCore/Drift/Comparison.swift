@@ -1,7 +1,7 @@
 /// How the answer to a request has changed. Recording again, refresh and diff all use this one comparison.
 package struct Comparison {
     /// The differences, with breaking changes first.
-    package let differences: [Difference]
+    package let differences: [Change]
     /// The interaction to store. If nothing changed, it is the old one. Otherwise it has the new response, in which
     /// ignored fields, volatile headers, times and key order are still the old ones.
     package let merged: Interaction
@@ -18,9 +18,10 @@ package struct Comparison {
         var merged = old
         let hasOtherOutcome = old.outcome != new.outcome
         let isRecovery = !old.isBaseline && new.error == nil && new.response.map { $0.status < 400 } == true
-        var outcomeChange: Difference {
-            Difference(
-                FieldPath(.response, .status), .changed, isRecovery ? .additive : .breaking, old: old.outcome,
+        var outcomeChange: Change {
+            Change(
+                FieldPath(.response, .status), .changed, because: isRecovery ? .recovered : .outcomeChanged,
+                old: old.outcome,
                 new: new.outcome)
         }
         guard let before = old.response, let after = new.response else {
@@ -48,7 +49,7 @@ package struct Comparison {
                 old: context.rules.typed(before, of: old.request), new: context.rules.typed(after, of: old.request),
                 context: bodyContext)
             found = found + bodies.differences + rest.differences
-            found = found.regraded(by: old.models, from: before.body, to: after.body)
+            found = found.judged(by: old.models, from: before.body, to: after.body)
             body = bodies.merged
         }
         if !found.isEmpty || headers.holdsUsedValue || rest.mustBeStored {
@@ -67,7 +68,7 @@ package struct Comparison {
     }
 
     /// How a request has changed: in what counts for matching, and in the headers that may choose the answer.
-    package static func differences(from old: HTTPRequest, to new: HTTPRequest, rules: Rules) -> [Difference] {
+    package static func differences(from old: HTTPRequest, to new: HTTPRequest, rules: Rules) -> [Change] {
         let before = old.withAnonymousPlaceholders
         let after = new.withAnonymousPlaceholders
         let oldKey = MatchKey(before, rules: rules)
@@ -86,7 +87,7 @@ package struct Comparison {
             let kind: Difference.Kind = oldValue == nil ? .added : newValue == nil ? .removed : .changed
             found.append(Difference(FieldPath(.request, .header, [.key(spelled)]), kind, old: oldValue, new: newValue))
         }
-        return found
+        return found.map { Change($0, because: .requestChanged) }
     }
 }
 

@@ -1,6 +1,6 @@
 /// Compares two strings that both hold JSON, or both hold XML.
 struct DocumentComparison {
-    let differences: [Difference]
+    let differences: [Change]
     /// The text for the new string, with its ignored values taken from the old, or nil to leave it as it is.
     let merged: Bytes?
 
@@ -27,7 +27,7 @@ struct DocumentComparison {
                 return difference
             }
             var free = difference
-            free.severity = .values
+            free.evidence = .toolArguments
             return free
         }
         let isEdited = after.codec is JSONCodec && comparison.merged != trees.new.raw

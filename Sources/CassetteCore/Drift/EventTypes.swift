@@ -30,14 +30,14 @@ struct EventTypes {
 
     /// The types of event that have come or gone since `old`.
     /// - Parameter areWhole: Whether both streams ended by themselves.
-    func differences(from old: EventTypes, at field: FieldPath, areWhole: Bool) -> [Difference] {
+    func differences(from old: EventTypes, at field: FieldPath, areWhole: Bool) -> [Change] {
         let before = old.byType
         let after = byType
         var added = after.keys.sorted().filter { before[$0] == nil && !KeepAlive.isType($0) }
         // An event may just not have happened this time. But a client waits for the one that ends the stream.
         let hasNewEnd = ends.contains { before[$0] == nil }
         let hasNothingInCommon = !before.keys.contains { after[$0] != nil && $0 != Self.text && !KeepAlive.isType($0) }
-        var found: [Difference] = []
+        var found: [Change] = []
         for type in before.keys.sorted() where after[type] == nil && !KeepAlive.isType(type) {
             let gone = before[type] ?? []
             let keys = gone.allKeys.count > 1 ? gone.keyPaths : nil
@@ -46,15 +46,17 @@ struct EventTypes {
                 return events.keyPaths == keys || RenameDetection.hasMovedValues(from: gone, to: events)
             }) {
                 let names = "type \"\(added.remove(at: at))\", from \"\(type)\""
-                found.append(Difference(field, .renamed, .breaking, new: names))
+                found.append(Change(field, .renamed, because: .typeRenamed, new: names))
             } else {
-                let isBreaking =
+                let wasTheEnd =
                     hasNewEnd && (old.ends.contains(type) || hasNothingInCommon)
                     || areWhole && (ends.isEmpty || gone.count == 1 && old.isEnded(by: type))
-                found.append(Difference(field, .removed, isBreaking ? .breaking : .values, old: Self.describe(type)))
+                found.append(
+                    Change(
+                        field, .removed, because: wasTheEnd ? .streamEndLost : .eventAbsent, old: Self.describe(type)))
             }
         }
-        return added.map { Difference(field, .added, .additive, new: Self.describe($0)) } + found
+        return added.map { Change(field, .added, because: .added, new: Self.describe($0)) } + found
     }
 
     /// The type of the last event, and that of the last one before a closing text such as `[DONE]`.

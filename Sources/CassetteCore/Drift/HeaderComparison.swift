@@ -8,13 +8,13 @@ struct HeaderComparison {
     /// The names whose change counts even if no rule watches them.
     var significantNames: [String] = HeaderKinds.significant
 
-    var differences: [Difference] {
+    var differences: [Change] {
         var names = significantNames
         for header in context.watch.isEmpty ? [] : old.all + new.all
         where context.watch.covers(field(header.name)) && !names.contains(where: header.isNamed) {
             names.append(header.name)
         }
-        return names.compactMap(difference).map(Self.graded) + cookieDifferences
+        return names.compactMap(change) + cookieDifferences
     }
 
     /// Whether a later request sends a value that only the new headers have.
@@ -56,41 +56,47 @@ struct HeaderComparison {
         return Headers(merged)
     }
 
+    private func change(_ name: String) -> Change? {
+        guard old[name] != nil || new[name] != nil, let difference = difference(name) else { return nil }
+        return Change(difference, because: evidence(of: difference.kind, in: name))
+    }
+
     private func difference(_ name: String) -> Difference? {
-        guard old[name] != nil || new[name] != nil else { return nil }
-        let isWatched = context.watch.covers(field(name))
+        if name == "Content-Type", old[name] != nil, new[name] != nil, old.mediaType != new.mediaType {
+            return Difference(field(name), .changed, old: old.mediaType, new: new.mediaType)
+        }
+        guard !isExcused(name) else { return nil }
         switch (old.joined(name), new.joined(name)) {
-        case (nil, nil):
-            return nil
-        case (nil, let value?):
-            let isAdditive = isWatched || name == "Deprecation" || name == "Sunset"
-            return isExcused(name) ? nil : Difference(field(name), .added, isAdditive ? .additive : .values, new: value)
-        case (let value?, nil):
-            let isNeeded =
-                (isWatched || name == "Content-Type" && hasBody || name == "Location")
-                && !context.optional.covers(field(name))
-            return isExcused(name) ? nil : Difference(field(name), .removed, isNeeded ? .breaking : .values, old: value)
+        case (nil, nil): return nil
+        case (nil, let value?): return Difference(field(name), .added, new: value)
+        case (let value?, nil): return Difference(field(name), .removed, old: value)
         case (let before?, let after?):
-            if name == "Content-Type", old.mediaType != new.mediaType {
-                return Difference(
-                    field(name), .changed, hasBody ? .breaking : .values, old: old.mediaType, new: new.mediaType)
-            }
             // A multipart boundary is new each time.
-            let isSame =
-                context.isSameText(Bytes(before), Bytes(after), at: field(name))
-                || name == "Content-Type" && before.hasPrefix("multipart/")
-            return isSame || context.ignore.covers(field(name))
-                ? nil : Difference(field(name), .changed, old: before, new: after)
+            let isMultipart = name == "Content-Type" && before.hasPrefix("multipart/")
+            if isMultipart || context.isSameText(Bytes(before), Bytes(after), at: field(name)) { return nil }
+            return Difference(field(name), .changed, old: before, new: after)
         }
     }
 
-    /// A WebSocket's subprotocol decides what all its messages mean.
-    private static func graded(_ difference: Difference) -> Difference {
-        guard difference.field.name == Subprotocols.header else { return difference }
-        return Difference(difference.field, difference.kind, .breaking, old: difference.old, new: difference.new)
+    private func evidence(of kind: Difference.Kind, in name: String) -> Evidence {
+        // A WebSocket's subprotocol decides what all its messages mean.
+        if name == Subprotocols.header { return .subprotocolChanged }
+        let isWatched = context.watch.covers(field(name))
+        switch kind {
+        case .added:
+            let isNotice = isWatched || name == "Deprecation" || name == "Sunset"
+            return isNotice ? .noticeAdded : .headerChanged
+        case .removed:
+            if context.optional.covers(field(name)) { return .optionalByRule }
+            let isNeeded = isWatched || name == "Content-Type" && hasBody || name == "Location"
+            return isNeeded ? .neededHeaderLost : .headerChanged
+        default:
+            guard name == "Content-Type", old.mediaType != new.mediaType else { return .valueChanged }
+            return hasBody ? .formatChanged : .emptyBodyRetyped
+        }
     }
 
-    private var cookieDifferences: [Difference] {
+    private var cookieDifferences: [Change] {
         guard !isExcused("Set-Cookie") else { return [] }
         let before = Set(old.all.compactMap(\.cookieName))
         let after = Set(new.all.compactMap(\.cookieName))
@@ -99,7 +105,8 @@ struct HeaderComparison {
             guard !HeaderKinds.isCDNCookie(name), !context.ignore.covers(cookie), !context.optional.covers(cookie)
             else { return nil }
             return after.contains(name)
-                ? Difference(cookie, .added, .additive, new: "a cookie") : Difference(cookie, .removed, old: "a cookie")
+                ? Change(cookie, .added, because: .added, new: "a cookie")
+                : Change(cookie, .removed, because: .headerChanged, old: "a cookie")
         }
     }
 

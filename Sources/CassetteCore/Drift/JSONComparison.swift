@@ -1,6 +1,6 @@
 /// Compares two JSON documents, and writes the new one with all that does not count as a change taken from the old.
 struct JSONComparison {
-    private(set) var differences: [Difference] = []
+    private(set) var differences: [Change] = []
     /// The text that stands for the new root value.
     private(set) var merged: Bytes = ""
 
@@ -54,13 +54,16 @@ struct JSONComparison {
             }.map(\.element).combiningRepeats
         for index in differences.indices where differences[index].count == 1 {
             guard let example = differences[index].example, differences[index].severity == .values else { continue }
-            differences[index].field = example
+            differences[index].difference.field = example
             differences[index].example = nil
         }
     }
 
+    /// - Parameter excuse: Why the value may have become null, if the recording does not show it.
     /// - Returns: The text to put in place of `new`, or nil to leave it.
-    private mutating func walk(_ old: JSONValue, _ new: JSONValue, shape: ShapePlace?, ignore: FieldCursor) -> Bytes? {
+    private mutating func walk(
+        _ old: JSONValue, _ new: JSONValue, shape: ShapePlace?, ignore: FieldCursor, excuse: Evidence? = nil
+    ) -> Bytes? {
         guard old.raw != new.raw else { return nil }
         let isKept = ignore.isCovered && !holdsUsedValue(new, unlike: old)
         if isKept, shape?.hasChangedShape != true { return old.raw }
@@ -69,8 +72,10 @@ struct JSONComparison {
                 explainLoss(index)
             } else if let index = shape?.typeChange {
                 explain(index)
+            } else if new.kind == .null, let excuse {
+                note(.changed, old, new, because: excuse)
             } else {
-                note(.changed, old, new)
+                note(.changed, old, new, because: .valueChanged)
             }
             return nil
         }
@@ -81,7 +86,7 @@ struct JSONComparison {
             || context.isSameText(old.content, new.content, at: place)
         if isSame || isKept { return old.raw }
         guard let inner = DocumentComparison(old, new, at: place, context: context) else {
-            note(.changed, old, new)
+            note(.changed, old, new, because: .valueChanged)
             return nil
         }
         for difference in inner.differences { note(inner: difference) }
@@ -89,15 +94,15 @@ struct JSONComparison {
     }
 
     /// Notes a difference inside a string. Equal ones in the elements of a list are counted together.
-    private mutating func note(inner: Difference) {
-        var difference = inner
-        difference.field.steps.replaceSubrange(
+    private mutating func note(inner: Change) {
+        var change = inner
+        change.difference.field.steps.replaceSubrange(
             ..<min(place.steps.count, inner.field.steps.count), with: generalPlace.steps)
-        difference.example = inner.example ?? (place == generalPlace ? nil : inner.field)
-        let tally = Tally(field: difference.field, kind: difference.kind)
-        if let index = tallies[tally] { return differences[index].count += difference.count }
+        change.example = inner.example ?? (place == generalPlace ? nil : inner.field)
+        let tally = Tally(field: change.field, kind: change.kind)
+        if let index = tallies[tally] { return differences[index].count += change.count }
         tallies[tally] = differences.count
-        differences.append(difference)
+        differences.append(change)
     }
 
     private mutating func walkObject(_ old: JSONValue, _ new: JSONValue, shape: ShapePlace?, ignore: FieldCursor)
@@ -117,12 +122,12 @@ struct JSONComparison {
                 if let oldIndex {
                     return this.walk(
                         oldMembers[oldIndex].value, member.value, shape: isMap ? shape?.element : shape?.fields[key],
-                        ignore: inner)
+                        ignore: inner, excuse: shape?.excuses[key])
                 }
                 if let index = shape?.keyChanges[key] {
                     this.explain(index)
                 } else if !inner.isCovered {
-                    this.note(.added, nil, member.value)
+                    this.note(.added, nil, member.value, because: shape?.excuse(for: key) ?? .elementsChanged)
                 }
                 return nil
             }
@@ -138,7 +143,9 @@ struct JSONComparison {
                 if let index = shape?.keyChanges[member.key.content] {
                     this.explainLoss(index)
                 } else if !ignore.advanced(by: step).isCovered {
-                    this.note(.removed, member.value, nil)
+                    this.note(
+                        .removed, member.value, nil, because: shape?.excuse(for: member.key.content) ?? .elementsChanged
+                    )
                 }
             }
         }
@@ -176,7 +183,9 @@ struct JSONComparison {
                 if let oldIndex = oldIndices[index] {
                     return this.walk(oldElements[oldIndex], element, shape: elementShape, ignore: inner)
                 }
-                if !inner.isCovered || this.holdsUsedValue(element, unlike: old) { this.note(.added, nil, element) }
+                if !inner.isCovered || this.holdsUsedValue(element, unlike: old) {
+                    this.note(.added, nil, element, because: .elementsChanged)
+                }
                 return nil
             }
             children.append(Child(range: element.range, oldIndex: oldIndices[index], text: text))
@@ -184,10 +193,12 @@ struct JSONComparison {
         let order = oldIndices.compactMap { $0 }
         let kept = Set(order)
         for index in oldElements.indices where !kept.contains(index) && !ignore.advanced(by: .index(index)).isCovered {
-            visit(.index(index), general: .anyIndex) { $0.note(.removed, oldElements[index], nil) }
+            visit(.index(index), general: .anyIndex) {
+                $0.note(.removed, oldElements[index], nil, because: .elementsChanged)
+            }
         }
         guard ignore.isCovered || context.unordered.names(place) else {
-            if order != order.sorted() { note(.reordered, nil, nil) }
+            if order != order.sorted() { note(.reordered, nil, nil, because: .elementsChanged) }
             return text(of: new, filling: children, with: children)
         }
         return text(of: new, filling: children, with: children.sorted { $0.oldIndex ?? .max < $1.oldIndex ?? .max })
@@ -232,26 +243,28 @@ struct JSONComparison {
         return body(&self)
     }
 
-    private mutating func note(_ kind: Difference.Kind, _ old: JSONValue?, _ new: JSONValue?) {
+    private mutating func note(
+        _ kind: Difference.Kind, _ old: JSONValue?, _ new: JSONValue?, because evidence: Evidence
+    ) {
         let tally = Tally(field: generalPlace, kind: kind)
         if let index = tallies[tally] {
             differences[index].count += 1
             if differences[index].replacement != nil, let old, let new,
                 differences[index].replacement != Replacement(from: old.shown, to: new.shown)
             {
-                differences[index].replacement = nil
+                differences[index].difference.replacement = nil
             }
             return
         }
         tallies[tally] = differences.count
-        differences.append(Difference(generalPlace, kind, old: old?.shown, new: new?.shown))
+        differences.append(Change(generalPlace, kind, because: evidence, old: old?.shown, new: new?.shown))
         explain(differences.count - 1)
     }
 
-    /// Gives an example of a field that is gone or null. If the same element had it before, that is breaking.
+    /// Gives an example of a field that is gone or null. If the same element had it before, that is evidence.
     private mutating func explainLoss(_ index: Int) {
         if isInSameElement, differences[index].severity != .breaking {
-            differences[index].severity = .breaking
+            differences[index].evidence = .sameElementLost
             differences[index].example = nil
         }
         explain(index)

@@ -1,11 +1,13 @@
 /// Compares what the server said in two conversations. Its messages are compared as the events of a stream are, so each
 /// type of message has a shape of its own.
 struct MessageComparison {
-    private(set) var differences: [Difference] = []
+    private(set) var differences: [Change] = []
     /// The new messages, with the old times and the old spelling of all that does not count as a change.
     private(set) var merged: [Message] = []
 
     private static let field: FieldPath = FieldPath(.response, .events)
+    /// The codes up to "going away" report no fault (RFC 6455, section 7.4.1).
+    private static let highestOrdinaryCloseCode: Int = 1001
 
     init(old: Interaction, new: Interaction, context: ComparisonContext) {
         guard let before = old.response.map({ context.rules.typed($0, of: old.request) }),
@@ -16,10 +18,10 @@ struct MessageComparison {
         let newData = after.messages.filter(\.isData)
         let events = BodyComparison(messagesOf: before.inRecords, and: after.inRecords, context: context)
         if oldData.isEmpty, !newData.isEmpty {
-            differences = [Difference(Self.field, .added, .additive, new: counted(newData.count, "message"))]
+            differences = [Change(Self.field, .added, because: .added, new: counted(newData.count, "message"))]
         } else if newData.isEmpty, !oldData.isEmpty {
-            let severity: Severity = ServerAnswers.areOptional(under: context.optional) ? .values : .breaking
-            differences = [Difference(Self.field, .removed, severity, old: counted(oldData.count, "message"))]
+            let evidence: Evidence = ServerAnswers.areOptional(under: context.optional) ? .optionalByRule : .answerLost
+            differences = [Change(Self.field, .removed, because: evidence, old: counted(oldData.count, "message"))]
         } else {
             differences = Self.kindChanges(old: oldData, new: newData)
             if differences.isEmpty { differences = Self.lostAnswers(old: old, new: new, context: context) }
@@ -41,7 +43,7 @@ struct MessageComparison {
     }
 
     /// A client gets text and binary messages as values of different types.
-    private static func kindChanges(old: [Message], new: [Message]) -> [Difference] {
+    private static func kindChanges(old: [Message], new: [Message]) -> [Change] {
         guard Set((old + new).map(\.kind)).count > 1 else { return [] }
         let byTag = [old, new].map { Dictionary(grouping: $0, by: \.tag).mapValues { Set($0.map(\.kind)) } }
         let byContent = Dictionary(grouping: old, by: \.bytes).mapValues { Set($0.map(\.kind)) }
@@ -51,11 +53,14 @@ struct MessageComparison {
         }
         guard let first = changed.first else { return [] }
         let former = Message(first.kind == .text ? .binary : .text)
-        return [Difference(field, .retyped, .breaking, old: former.noun, new: first.noun, count: changed.count)]
+        return [
+            Change(
+                field, .retyped, because: .messageKindChanged, old: former.noun, new: first.noun, count: changed.count)
+        ]
     }
 
     /// Reports the first message of the client's that now gets no answer, or an error in place of its answer.
-    private static func lostAnswers(old: Interaction, new: Interaction, context: ComparisonContext) -> [Difference] {
+    private static func lostAnswers(old: Interaction, new: Interaction, context: ComparisonContext) -> [Change] {
         let answers = ServerAnswers(of: new)
         guard !ServerAnswers.areOptional(under: context.optional),
             let turn = ServerAnswers(of: old).turns(unansweredIn: answers).first
@@ -68,13 +73,13 @@ struct MessageComparison {
         let answer = turn == 0 ? "the server's greeting" : "the answer to message \(turn)"
         return [
             answers.hasError(in: turn)
-                ? Difference(field, .changed, .breaking, old: answer, new: "an error")
-                : Difference(field, .removed, .breaking, old: answer)
+                ? Change(field, .changed, because: .answerLost, old: answer, new: "an error")
+                : Change(field, .removed, because: .answerLost, old: answer)
         ]
     }
 
     /// A close code is to a WebSocket what a status is to a response.
-    private static func closeDifferences(old: Interaction, new: Interaction) -> [Difference] {
+    private static func closeDifferences(old: Interaction, new: Interaction) -> [Change] {
         func shown(_ close: Message?) -> String {
             close.map { $0.noun + ($0.bytes.isEmpty ? "" : " (\($0.bytes))") } ?? "no close"
         }
@@ -82,12 +87,16 @@ struct MessageComparison {
         let before = old.response?.messages.last { $0.kind == .close }
         let after = new.response?.messages.last { $0.kind == .close }
         if let close = new.response?.ownClose(after: new.request), goesOn(old, after: close.turn) {
-            return [Difference(field, .changed, .breaking, old: "open for more messages", new: shown(close))]
+            return [Change(field, .changed, because: .closeChanged, old: "open for more messages", new: shown(close))]
         }
         guard before?.noun != after?.noun || before?.bytes != after?.bytes else { return [] }
-        let isBreaking =
-            before?.closeCode != after?.closeCode && (before != nil && after != nil || after?.closeCode ?? 0 > 1001)
-        return [Difference(field, .changed, isBreaking ? .breaking : .values, old: shown(before), new: shown(after))]
+        let isError = after?.closeCode ?? 0 > highestOrdinaryCloseCode
+        let hasOtherCode = before?.closeCode != after?.closeCode && (before != nil && after != nil || isError)
+        return [
+            Change(
+                field, .changed, because: hasOtherCode ? .closeChanged : .valueChanged, old: shown(before),
+                new: shown(after))
+        ]
     }
 
     /// Whether the client had more to say after that many messages. One that only crossed the server's close does not

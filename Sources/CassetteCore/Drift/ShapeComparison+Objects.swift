@@ -30,7 +30,7 @@ extension ShapeComparison {
             if !mayBeRecord || oldKeys.contains(key) {
                 entries.append(member.value)
             } else if !oldKinds.contains(member.value.kind) {
-                let added = Difference(field.appending(.key(member.name)), .added, .additive, new: member.value.shown)
+                let added = Change(field.appending(.key(member.name)), .added, because: .added, new: member.value.shown)
                 place.keyChanges[key] = place.keyChanges[key] ?? note(added)
             } else if MapDetection.looksLikeEntryKey(key) {
                 entries.append(member.value)
@@ -63,16 +63,16 @@ extension ShapeComparison {
                     || RenameDetection.hasSameIdentity(before[$0] ?? [], objects, among: old + new)
             }) {
                 let names = "type \"\(name)\", from \"\(gone.remove(at: at))\""
-                _ = note(Difference(field, .renamed, .breaking, new: names, count: objects.count))
+                _ = note(Change(field, .renamed, because: .typeRenamed, new: names, count: objects.count))
             } else if !objects.allKeys.isSubset(of: oldKeys) {
-                _ = note(Difference(field, .added, .additive, new: "elements of type \"\(name)\""))
+                _ = note(Change(field, .added, because: .added, new: "elements of type \"\(name)\""))
             }
         }
         if let untagged = after[nil], !rules.optional.advanced(by: .key(tag.key)).isNamed {
             // An element that has lost its tag is paired with no recorded one, so its other fields must show what it is.
             let isRecordedType = before.values.contains { $0.allKeys == untagged.allKeys.union([Bytes(tag.key)]) }
-            let severity = isRecordedType && !isStream ? .breaking : severityOfPartialLoss(amongRecorded: old.count)
-            _ = note(Difference(field.appending(.key(tag.key)), .missing, severity, count: untagged.count))
+            let evidence = isRecordedType && !isStream ? .tagLost : evidenceOfPartialLoss(amongRecorded: old.count)
+            _ = note(Change(field.appending(.key(tag.key)), .missing, because: evidence, count: untagged.count))
         }
     }
 
@@ -82,6 +82,8 @@ extension ShapeComparison {
         func isOptional(_ key: Bytes) -> Bool { rules.optional.advanced(by: .key(key.string)).isNamed }
         var added = after.keys.filter { before[$0].isEmpty && !isOptional($0) }
         let unused = ModelOutput.unusedKeys(old: old, new: new)
+        for key in before.keys + after.keys where isOptional(key) { place.excuses[key] = .optionalByRule }
+        for key in unused { place.excuses[key] = .otherChatPart }
 
         for key in before.keys where !unused.contains(key) {
             var newKey = key
@@ -91,12 +93,12 @@ extension ShapeComparison {
             let wasInAll = before[key].count == old.count
             // A client reads a field that was only ever null as an optional, and so does not miss it.
             if missingCount > 0, !isOptional(key), let sample = before[key].first(where: { $0.kind != .null }) {
-                let severity: Severity = wasInAll || isStream ? .breaking : .values
+                let evidence: Evidence = wasInAll || isStream ? .fieldLost : .recordedAsOptional
                 let count = wasInAll ? new.count : before[key].count
                 if missingCount < new.count {
-                    let partial = severityOfPartialLoss(amongRecorded: old.count)
+                    let partial = evidenceOfPartialLoss(amongRecorded: old.count)
                     if wasInAll {
-                        place.keyChanges[key] = note(Difference(field, .missing, partial, count: missingCount))
+                        place.keyChanges[key] = note(Change(field, .missing, because: partial, count: missingCount))
                     }
                 } else if let at = added.prefix(20).firstIndex(where: {
                     RenameDetection.isRename(key, before[key], $0, after[$0])
@@ -104,9 +106,10 @@ extension ShapeComparison {
                     newKey = added.remove(at: at)
                     place.renames[newKey] = key
                     place.keyChanges[key] = note(
-                        Difference(field, .renamed, .breaking, new: newKey.string, count: after[newKey].count))
+                        Change(field, .renamed, because: .fieldRenamed, new: newKey.string, count: after[newKey].count))
                 } else {
-                    place.keyChanges[key] = note(Difference(field, .removed, severity, old: sample.shown, count: count))
+                    place.keyChanges[key] = note(
+                        Change(field, .removed, because: evidence, old: sample.shown, count: count))
                 }
             }
             let child = place.fields[newKey] ?? ShapePlace()
@@ -115,8 +118,9 @@ extension ShapeComparison {
         }
         for key in added {
             let values = after[key]
-            let difference = Difference(
-                field.appending(.key(key.string)), .added, .additive, new: values.first?.shown, count: values.count)
+            let difference = Change(
+                field.appending(.key(key.string)), .added, because: .added, new: values.first?.shown,
+                count: values.count)
             place.keyChanges[key] = note(difference)
         }
     }

@@ -1,12 +1,9 @@
 /// Compares the union of all old values at a place with the union of all new ones.
 ///
-/// It does not know which new element is which old one. `JSONComparison` finds that out, and raises the severity of a
-/// loss that the same element has suffered.
+/// It does not know which new element is which old one. `JSONComparison` finds that out, and so can tell that
+/// the same element has lost a field.
 struct ShapeComparison {
-    /// If at least this many recorded elements all had a field, a client may rely on it in every element.
-    static let manyElements: Int = 20
-
-    private(set) var differences: [Difference] = []
+    private(set) var differences: [Change] = []
     var field: FieldPath
     /// A stream may spread the same content over its events in any way, so only a field that none of them has is gone.
     let isStream: Bool
@@ -50,14 +47,15 @@ struct ShapeComparison {
         field.steps.removeLast()
     }
 
-    mutating func note(_ difference: Difference) -> Int {
+    mutating func note(_ difference: Change) -> Int {
         differences.append(difference)
         return differences.count - 1
     }
 
-    /// The severity of a field that all recorded elements had, and that some new ones lack or have as null.
-    func severityOfPartialLoss(amongRecorded count: Int) -> Severity {
-        isStream ? .values : count >= Self.manyElements ? .breaking : .additive
+    /// What it shows that some new elements lack a field, or have it as null, when all recorded ones had a value.
+    func evidenceOfPartialLoss(amongRecorded count: Int) -> Evidence {
+        if isStream { return .streamSplit }
+        return count >= Evidence.manyElements ? .lostAmongMany : .tooFewElements
     }
 
     private mutating func compareTypes(_ old: [JSONValue], _ new: [JSONValue], at place: ShapePlace, isOptional: Bool) {
@@ -69,17 +67,17 @@ struct ShapeComparison {
         let nulls = unseen.filter { $0.kind == .null }
         let others = unseen.filter { $0.kind != .null }
         if !nulls.isEmpty, !isOptional {
-            let severity = nulls.count == new.count ? .breaking : severityOfPartialLoss(amongRecorded: old.count)
-            place.nullChange = note(Difference(field, .nulled, severity, old: names(oldKinds), count: nulls.count))
+            let evidence = nulls.count == new.count ? .fieldNulled : evidenceOfPartialLoss(amongRecorded: old.count)
+            place.nullChange = note(Change(field, .nulled, because: evidence, old: names(oldKinds), count: nulls.count))
         }
         guard !others.isEmpty else { return }
         let newNames = names(Set(others.map(\.kind)))
         if oldKinds != [.null] {
             let oldNames = names(oldKinds.subtracting([.null]))
             place.typeChange = note(
-                Difference(field, .retyped, .breaking, old: oldNames, new: newNames, count: others.count))
+                Change(field, .retyped, because: .typeChanged, old: oldNames, new: newNames, count: others.count))
         } else if !isOptional {
-            place.typeChange = note(Difference(field, .filled, .additive, new: newNames, count: others.count))
+            place.typeChange = note(Change(field, .filled, because: .nullFilled, new: newNames, count: others.count))
         }
     }
 }

@@ -12,10 +12,18 @@ final class ShapePlace {
     var nullChange: Int?
     /// The differences that explain keys coming and going here.
     var keyChanges: [Bytes: Int] = [:]
+    /// For a key that may come, go or be null with no change of shape, the reason, unless the recording shows it.
+    var excuses: [Bytes: Evidence] = [:]
     /// Old keys by their new names.
     var renames: [Bytes: Bytes] = [:]
     /// Whether the shape may have changed here or below.
     var hasChangedShape: Bool = false
+
+    /// Why the shape has not changed though an object here has gained or lost this key.
+    func excuse(for key: Bytes) -> Evidence {
+        if isMap { return .keysAreData }
+        return excuses[key] ?? .recordedAsOptional
+    }
 
     /// The place that describes two objects. It is nil if they have different tags.
     func variant(for old: JSONValue, _ new: JSONValue) -> ShapePlace? {

@@ -24,46 +24,44 @@ struct TreeComparison {
     }
 
     /// Grades the differences of the JSON by what they mean in the bodies' own format.
-    func graded(_ differences: [Difference]) -> [Difference] {
+    func graded(_ differences: [Change]) -> [Change] {
         var found = wireTypeChanges(in: outline, at: root)
         let retyped = Set(found.map(\.field.keys))
-        for var difference in differences {
-            let place = difference.field.keys.dropFirst(root.keys.count).reduce(Optional(outline)) { place, key in
+        for var change in differences {
+            let place = change.field.keys.dropFirst(root.keys.count).reduce(Optional(outline)) { place, key in
                 place?.children[key] ?? place?.children[BodyOutline.ownValueKey]?.children[key]
             }
-            difference.field.steps.removeAll { $0 == .key(BodyOutline.ownValueKey) }
-            difference.example?.steps.removeAll { $0 == .key(BodyOutline.ownValueKey) }
-            if [HTTPMessageCodec.statusName, "@xmlns"].contains(difference.field.name) {
-                difference.severity = .breaking
-            }
-            guard !retyped.contains(difference.field.keys) else { continue }
-            if let place, place.isProtobuf, !isMessagePack {
-                difference.severity = min(difference.severity, Self.worstSeverity(of: difference, at: place))
-            }
-            found.append(difference)
+            change.difference.field.steps.removeAll { $0 == .key(BodyOutline.ownValueKey) }
+            change.example?.steps.removeAll { $0 == .key(BodyOutline.ownValueKey) }
+            guard !retyped.contains(change.field.keys) else { continue }
+            change.evidence = evidenceOfFormat(for: change, at: place) ?? change.evidence
+            found.append(change)
         }
         return found
     }
 
-    /// A protobuf field with its default value is not sent, and without a schema text can look like a message.
-    private static func worstSeverity(of difference: Difference, at place: BodyOutline) -> Severity {
-        switch difference.kind {
-        case .renamed: return .breaking
-        case .added: return .additive
+    /// What the format says about a change, if it says more than the shape does.
+    private func evidenceOfFormat(for change: Change, at place: BodyOutline?) -> Evidence? {
+        if change.field.name == HTTPMessageCodec.statusName { return .outcomeChanged }
+        if change.field.name == "@xmlns" { return .namespaceChanged }
+        guard let place, place.isProtobuf, !isMessagePack, change.severity > .values else { return nil }
+        switch change.kind {
+        case .renamed, .added: return nil
         case .removed:
             // A zero or a false in every message is common. An empty text or message in all of many is not.
             let isNumber = place.wireTypes[0] != [ProtoRecord.WireType.lengthDelimited.name]
-            return !isNumber && difference.count >= manyMessages ? .breaking : .values
-        default: return .values
+            return isNumber || change.count < Self.manyMessages ? .protobufDefault : nil
+        case .missing: return .protobufDefault
+        default: return .protobufAmbiguous
         }
     }
 
-    private func wireTypeChanges(in place: BodyOutline, at field: FieldPath) -> [Difference] {
+    private func wireTypeChanges(in place: BodyOutline, at field: FieldPath) -> [Change] {
         let before = place.wireTypes[0]
         let after = place.wireTypes[1]
         guard before.isEmpty || after.isSubset(of: before) else {
             let names = [before, after].map { $0.sorted().joined(separator: " or ") }
-            return [Difference(field, .retyped, .breaking, old: names[0], new: names[1])]
+            return [Change(field, .retyped, because: .typeChanged, old: names[0], new: names[1])]
         }
         return place.children.sorted { $0.key < $1.key }.flatMap { name, child in
             wireTypeChanges(in: child, at: name == BodyOutline.ownValueKey ? field : field.appending(.key(name)))

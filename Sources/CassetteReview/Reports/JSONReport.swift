@@ -43,13 +43,14 @@ struct JSONReport {
         ])
     }
 
-    private static func output(_ difference: Difference) -> JSONOutput {
+    private static func output(_ difference: Change) -> JSONOutput {
         .object([
             "field": .string(difference.field.description), "kind": .string(difference.kind.rawValue),
             "severity": .string(difference.severity.rawValue), "old": .nullable(difference.old),
             "new": .nullable(difference.new), "count": .integer(difference.count),
             "example": .nullable(difference.example?.description), "summary": .string(difference.summary),
             "otherFields": .strings(difference.otherFields.map(\.description)),
+            "evidence": .string(difference.evidence.rawValue), "reason": .string(difference.evidence.reason),
         ])
     }
 }

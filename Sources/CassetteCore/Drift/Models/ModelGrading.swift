@@ -1,6 +1,6 @@
-extension [Difference] {
-    /// Grades the changes of a JSON body again, by what the recording says that the app's models read.
-    func regraded(by models: [String: ModelNeeds], from old: Body, to new: Body) -> [Difference] {
+extension [Change] {
+    /// Adds the verdicts of the app's models to the changes of a JSON body, by what the recording says that they read.
+    func judged(by models: [String: ModelNeeds], from old: Body, to new: Body) -> [Change] {
         guard !models.isEmpty, old != new, let before = try? JSONValue(parsing: old.bytes),
             let after = try? JSONValue(parsing: new.bytes)
         else { return self }
@@ -27,8 +27,7 @@ extension [Difference] {
                 difference.kind != .retyped
                     || models.values.allSatisfy({ $0.hasTriedTypes(at: steps, from: before, to: after) })
             else { continue }
-            graded[position].severity = .additive
-            graded[position].models = ModelVerdict(accepting: readers, unaware: names)
+            graded[position].accept(ModelVerdict(accepting: readers, unaware: names))
         }
         return graded
     }
@@ -37,8 +36,9 @@ extension [Difference] {
     private mutating func noteBreak(of model: String, by unmet: [UnmetNeed]) {
         guard let first = unmet.first else { return }
         if !contains(where: { unmet.contains(where: $0.explains) }) {
-            var added = Difference(
-                first.field, first.kind, .breaking, old: ModelNeeds(types: first.needed.subtracting([.null])).typeNames,
+            var added = Change(
+                first.field, first.kind, because: .modelBreaks,
+                old: ModelNeeds(types: first.needed.subtracting([.null])).typeNames,
                 new: first.found.map { "\($0)" }, count: unmet.count)
             added.example = first.place == first.field ? nil : first.place
             append(added)
@@ -49,29 +49,30 @@ extension [Difference] {
     }
 }
 
-extension Difference {
+extension Change {
     /// Whether it is a change of shape that may take from a client what it reads.
     fileprivate var isLoss: Bool {
-        field.part == .body && severity > .values && [.removed, .renamed, .retyped, .missing, .nulled].contains(kind)
+        let losses: [Difference.Kind] = [.removed, .renamed, .retyped, .missing, .nulled]
+        return difference.field.part == .body && severity > .values && losses.contains(difference.kind)
     }
 
     fileprivate func explains(_ need: UnmetNeed) -> Bool {
-        let kinds: [Kind] =
+        let kinds: [Difference.Kind] =
             need.kind == .missing
             ? [.missing, .removed, .renamed] : need.kind == .nulled ? [.nulled] : [.retyped, .filled]
-        return kinds.contains(kind) && covers(need.place)
+        return kinds.contains(difference.kind) && covers(need.place)
     }
 
     func covers(_ place: FieldPath) -> Bool {
-        field.part == place.part && field.steps.elementsEqual(place.steps) { $0.accepts($1) }
+        difference.field.part == place.part && difference.field.steps.elementsEqual(place.steps) { $0.accepts($1) }
     }
 
-    mutating func noteBreak(of model: String) {
-        severity = .breaking
-        replacement = nil
+    /// - Parameter reason: The decoder's own words, if it has decoded the live response.
+    mutating func noteBreak(of model: String, reason: String? = nil) {
         var verdict = models ?? ModelVerdict()
         if !verdict.broken.contains(model) { verdict.broken.append(model) }
-        models = verdict
+        if let reason { verdict.reason = reason }
+        accept(verdict)
     }
 }
 

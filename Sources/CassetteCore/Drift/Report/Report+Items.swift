@@ -56,15 +56,16 @@ extension Report.Entry {
     }
 }
 
-extension Difference {
+extension Change {
     fileprivate var row: Report.Row {
+        let (field, kind) = (difference.field, difference.kind)
         // Each interaction has its own values, so they do not tell changes apart. Types, names and statuses do.
         let hasTypes = [.retyped, .renamed].contains(kind) || kind == .changed && severity > .values
         let isOfType =
             field.steps.isEmpty && field.part == .events || field.steps.last == .anyIndex && severity > .values
-        let detail = hasTypes || isOfType ? "\(old ?? "") \(new ?? "")" : ""
+        let detail = hasTypes || isOfType ? "\(difference.old ?? "") \(difference.new ?? "")" : ""
         return Report.Row(
-            Report.Level(severity), field: field.description, summary,
+            Report.Level(severity), field: field.description, explanation,
             change: "\(severity) \(kind) \(field.anyElement) \(detail) \(models?.text ?? "")")
     }
 }

@@ -10,7 +10,7 @@ package struct Report: Sendable {
         package let old: Interaction?
         /// The new version. Whatever does not count as a change keeps its old spelling.
         package var new: Interaction?
-        package var differences: [Difference] = []
+        package var differences: [Change] = []
         /// Changes to `pinned` and `note`, in words.
         package var remarks: [String] = []
         /// Why it was skipped, unverified or not rewritten. It is one line, and safe for a terminal.
@@ -26,9 +26,9 @@ package struct Report: Sendable {
 
         package var severity: Severity? {
             switch verdict {
-            case .added: .additive
-            case .removed: .breaking
-            case .changed: differences.severity ?? .values
+            case .added: .of(.interactionAdded)
+            case .removed: .of(.interactionRemoved)
+            case .changed: differences.severity ?? .of(.fileChanged)
             case .unchanged, .skipped, .unverified: nil
             }
         }
@@ -103,7 +103,8 @@ package struct Report: Sendable {
 
     /// The worst severity in the report. A changed rule or a new secret counts as `values`.
     package var severity: Severity? {
-        files.compactMap { $0.severity ?? ($0.ruleChanges.isEmpty && $0.warning == nil ? nil : .values) }.max()
+        files.compactMap { $0.severity ?? ($0.ruleChanges.isEmpty && $0.warning == nil ? nil : .of(.fileChanged)) }
+            .max()
     }
 
     package func total(_ verdict: Verdict) -> Int { counts.first { $0.verdict == verdict }?.count ?? 0 }

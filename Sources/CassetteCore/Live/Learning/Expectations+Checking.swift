@@ -48,10 +48,15 @@ extension Expectations {
 }
 
 extension Expectation {
+    /// This many recordings show what a predicate should have said, and keep the message short.
+    private static let listedInteractions: Int = 10
+
     fileprivate func message(for file: CassetteFile?) -> String {
         let start = "expect(\(model.name).self, from: \(predicate)) matches no recorded response with a body"
         guard let file else { return start + ", because the test has no cassette" }
-        let recorded = file.cassette.interactions.prefix(10).map { "\n  \($0.request.title): \($0.outcome)" }
+        let recorded = file.cassette.interactions.prefix(Self.listedInteractions).map {
+            "\n  \($0.request.title): \($0.outcome)"
+        }
         return start + ". \(file.path) has:" + (recorded.isEmpty ? " nothing" : recorded.joined())
     }
 }

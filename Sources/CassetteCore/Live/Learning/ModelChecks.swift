@@ -1,5 +1,8 @@
 /// The models that a test expects of each interaction of one cassette.
 struct ModelChecks {
+    /// A decoder's error may quote a whole value, so it is cut to a few lines.
+    private static let longestReason: Int = 300
+
     private let interactions: [Interaction]
     private let standIns: StandIns
     private var models: [Int: [Model]] = [:]
@@ -32,7 +35,7 @@ struct ModelChecks {
             let body = body(at: index)
             guard let failure = model.failure(of: body) else { return nil }
             let (field, reason) = model.cause(of: failure, in: body)
-            let cause = "\(field): \(reason.shortened(to: 300))".printable
+            let cause = "\(field): \(reason.shortened(to: Self.longestReason))".printable
             return (model.name, "the response to \(title(at: index)) does not decode as \(model.name): \(cause)")
         }.distinct(by: \.name).map(\.message)
     }
@@ -93,12 +96,11 @@ struct ModelChecks {
                 guard case .key(let key) = step else { return step }
                 return .key(redactor.redact(text: key))
             }
-            reason = redactor.redact(text: reason).shortened(to: 300)
+            reason = redactor.redact(text: reason).shortened(to: Self.longestReason)
             let existing = entry.differences.firstIndex { $0.covers(field) && $0.count == 1 }
             let position = existing ?? entry.differences.count
-            if existing == nil { entry.differences.append(Difference(field, .changed)) }
-            entry.differences[position].noteBreak(of: model.name)
-            entry.differences[position].models?.reason = reason
+            if existing == nil { entry.differences.append(Change(field, .changed, because: .modelBreaks)) }
+            entry.differences[position].noteBreak(of: model.name, reason: reason)
             entry.verdict = .changed
         }
         entry.differences = entry.differences.worstFirst
@@ -116,12 +118,11 @@ struct ModelChecks {
     }
 }
 
-extension Difference {
+extension Change {
     fileprivate mutating func noteAcceptance(by model: String) {
         guard var verdict = models, verdict.broken.contains(model) else { return }
         verdict.broken.removeAll { $0 == model }
         verdict.accepting.append(model)
-        models = verdict
-        if verdict.broken.isEmpty { severity = .additive }
+        accept(verdict)
     }
 }
