@@ -119,7 +119,7 @@ import Testing
         call.request.headers["authorization-bin"] = secrets[0]
         call.request.headers["api-key-bin"] = secrets[1]
         call.response?.trailers["session-token-bin"] = secrets[2]
-        let redacted = Redactor(rules: Rules()).learnAndRedact([call])
+        let redacted = Redaction(of: [call], rules: Rules()).interactions
         #expect(redacted[0].response?.body.bytes == Self.message("REDACTED_API_KEY"))
         let served = try ServerFixture(redacted)
         let text = try served.folder.read("c.json")

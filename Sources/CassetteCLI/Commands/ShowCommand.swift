@@ -36,7 +36,7 @@ private func runShow(_ arguments: Arguments) throws -> ExitStatus {
     let secrets = try arguments.secrets()
     func interactions(in path: String) throws -> [Interaction] {
         let file = try CassetteFile.load(path)
-        return Redactor(rules: file.rules, named: secrets).learnAndRedact(file.cassette.interactions).map(
+        return Redaction(of: file.cassette.interactions, rules: file.rules, named: secrets).interactions.map(
             file.rules.typed)
     }
     if [.interaction, .body, .curl].contains(where: arguments.has) {

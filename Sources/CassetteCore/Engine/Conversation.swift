@@ -60,7 +60,7 @@ struct Conversation {
         var found: (field: FieldPath, reason: String)?
         recording.request.forEachFieldValue(withLiterals: false) { leaf in
             // A tracker's or a load balancer's cookie is redacted too, but no API insists on it.
-            guard found == nil, Placeholder.occurs(in: leaf.raw), !Redactor.FieldRules.covers(ignore, leaf.field),
+            guard found == nil, Placeholder.occurs(in: leaf.raw), !ignore.coversWithCookies(leaf.field),
                 leaf.field.part != .cookie || SecretNames.isSessionCookie(leaf.field.name ?? "")
             else { return }
             let sent = carried[leaf.field.folded.anyElement] ?? []

@@ -62,19 +62,20 @@ extension Engine {
 
     /// Redacts several requests together, so that a secret found in one of them is replaced in all of them.
     package func redacted(_ requests: [HTTPRequest]) -> [HTTPRequest] {
-        if let known = handler.redacted(requests) { return known }
-        let interactions = requests.map { Interaction(request: $0, response: nil) }
-        return Redactor(rules: cassettes.rules, named: options.secrets).learnAndRedact(
-            interactions, hiding: cassettes.placeholderPlaces
-        ).map(\.request)
+        requests.map(secrets(in: requests).redact)
     }
 
     /// Redacts text that a test has supplied, such as a predicate or the error of a stub's closure.
     /// - Parameter requests: The requests whose secrets it may hold, apart from the named secrets.
     package func redacted(text: String, after requests: [HTTPRequest]) -> String {
-        let redactor = Redactor(rules: cassettes.rules, named: options.secrets)
-        _ = redactor.learnAndRedact(requests.map { Interaction(request: $0, response: nil) })
-        return redactor.redact(text: text)
+        secrets(in: requests).redact(text: text)
+    }
+
+    /// The secrets that must be hidden wherever these requests, or texts about them, are shown.
+    func secrets(in requests: [HTTPRequest]) -> SecretSet {
+        if let known = handler.secrets(alsoIn: requests) { return known }
+        return SecretSet(
+            in: requests, rules: cassettes.rules, named: options.secrets, places: cassettes.placeholderPlaces)
     }
 
     /// Rewinds the cassettes, and clears the log and the misses. Problems stay, since they make a recording incomplete.

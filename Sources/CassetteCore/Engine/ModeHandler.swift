@@ -6,15 +6,15 @@ protocol ModeHandler: Sendable {
     func note(refusal: Miss, in engine: Engine)
     /// Takes note of recordings that the test has read with `recordedBody`, without requesting them.
     func note(read requests: [HTTPRequest])
-    /// The requests as they may be printed, if the mode knows more secrets than the requests themselves show.
-    func redacted(_ requests: [HTTPRequest]) -> [HTTPRequest]?
+    /// The secrets of the run so far and of these requests, if the mode knows more than the requests themselves show.
+    func secrets(alsoIn requests: [HTTPRequest]) -> SecretSet?
     /// Saves or verifies, once the last request has ended.
     /// - Parameter willVerify: Called before work that takes long and is safe to interrupt.
     func finish(succeeded: Bool, in engine: Engine, willVerify: () -> Void, report: inout RunReport)
 }
 
 extension ModeHandler {
-    func redacted(_: [HTTPRequest]) -> [HTTPRequest]? { nil }
+    func secrets(alsoIn _: [HTTPRequest]) -> SecretSet? { nil }
     func note(refusal: Miss, in engine: Engine) { engine.note(refusal) }
     func note(read _: [HTTPRequest]) {}
     func finish(succeeded _: Bool, in _: Engine, willVerify _: () -> Void, report _: inout RunReport) {}

@@ -17,16 +17,3 @@ struct BinaryHeader {
     /// The stand-in needs no padding, so that it is spelled the same by every client that sends it back.
     var shape: SecretShape { .base64(byteCount: max(12, (decoded.count + 2) / 3 * 3)) }
 }
-
-extension Redactor {
-    /// The placeholder for the whole value of a secret field.
-    func placeholder(of number: Int, in leaf: FieldValue) -> Bytes {
-        guard let header = BinaryHeader(leaf) else { return placeholder(of: number) }
-        if leaf.field.side == .response, let name = secrets[number].placeholder { newShapes[name] = header.shape }
-        // A secret that came from elsewhere keeps its name, so that a refresh can fill it in.
-        guard leaf.field.side == .request, let inner = numbers[header.decoded], secrets[inner].placeholder != nil,
-            secrets[inner].field?.name.flatMap(GRPC.baseName) == nil
-        else { return placeholder(of: number) }
-        return "\(placeholder(of: inner))\(Self.base64Suffix)"
-    }
-}

@@ -9,14 +9,13 @@ extension HTTPRequest {
             let head = HTTPRequest(method: request.method, url: request.url, headers: request.headers)
             return Interaction(request: head, response: nil)
         }
-        let redactor = Redactor(rules: Rules())
-        redactor.learn(head(of: self))
-        redactor.adopt(from: head(of: recorded), for: head(of: self))
-        for (name, value) in named.values.sorted(by: { $0.key < $1.key }) { redactor.adopt(name, for: value) }
+        let builder = SecretSetBuilder(rules: Rules())
+        builder.learn(head(of: self))
+        builder.adopt(from: head(of: recorded), for: head(of: self))
+        for (name, value) in named.values.sorted(by: { $0.key < $1.key }) { builder.adopt(name, for: value) }
+        forEachFieldValue { if $0.spelling.holdsUnknownBytes { builder.unknownBytes.append($0.value) } }
         var copy = self
-        forEachFieldValue { if $0.spelling.holdsUnknownBytes { redactor.unknownBytes.append($0.value) } }
-        redactor.number()
-        copy.body = redactor.redact(self).body
+        copy.body = builder.build().redact(self).body
         return copy.body == body ? nil : copy
     }
 }

@@ -1,6 +1,6 @@
 /// The recordings that have placeholders, by route. They show where a live exchange has secrets that no name and no
 /// rule gives away, even if it is paired with none of them.
-final class PlaceholderPlaces: Sendable {
+package final class PlaceholderPlaces: Sendable {
     private struct Index {
         var byRoute: [Route: [Interaction]] = [:]
         /// The routes that have a placeholder in their path.
@@ -48,19 +48,13 @@ final class PlaceholderPlaces: Sendable {
     }
 }
 
-extension Redactor {
+extension SecretSetBuilder {
     /// Makes secret what stands where a recording of the same route has a placeholder.
     func adopt(from places: PlaceholderPlaces, for live: Interaction) {
         for old in places.recordings(for: live.request) { adopt(from: old, for: live, isSameRequest: false) }
     }
 
-    /// Runs all the steps, for interactions that are shown or written apart from their cassette.
-    func learnAndRedact(_ interactions: [Interaction], hiding places: PlaceholderPlaces) -> [Interaction] {
-        for interaction in interactions { learn(interaction, hiding: places) }
-        number(around: interactions)
-        return interactions.map(redact)
-    }
-
+    /// Learns from an interaction, and from the recordings of its route.
     func learn(_ interaction: Interaction, hiding places: PlaceholderPlaces) {
         learn(interaction)
         adopt(from: places, for: interaction)

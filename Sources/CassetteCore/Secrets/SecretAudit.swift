@@ -24,7 +24,7 @@ package struct SecretAudit {
         let audits = cassette.interactions.inParallel { interactions in
             var audit = SecretAudit(unmatched: cassette.rules[.redact])
             for interaction in interactions.lazy.map(rules.typed) {
-                let fieldRules = Redactor.FieldRules(rules, for: interaction.request)
+                let fieldRules = SecretRules(rules, for: interaction.request)
                 audit.add(interaction.request, of: interaction.request, fieldRules: fieldRules)
                 if let response = interaction.response {
                     audit.add(response, of: interaction.request, fieldRules: fieldRules)
@@ -38,7 +38,7 @@ package struct SecretAudit {
     }
 
     private mutating func add<Message: HTTPMessage>(
-        _ message: Message, of request: HTTPRequest, fieldRules: Redactor.FieldRules
+        _ message: Message, of request: HTTPRequest, fieldRules: SecretRules
     ) {
         let body = FieldPath(Message.side, .body)
         if let problem = message.bodyProblem, !fieldRules.keep.covers(body), !fieldRules.redact.covers(body) {
@@ -49,7 +49,7 @@ package struct SecretAudit {
         message.forEachFieldValue(withLiterals: !unmatched.isEmpty) { leaf in
             if !unmatched.isEmpty { unmatched.removeAll { Self.matches($0, leaf, in: request) } }
             guard !leaf.isLiteral, leaf.raw.count >= 20, isSuspicious(leaf),
-                !Redactor.FieldRules.covers(fieldRules.keep, leaf.field)
+                !fieldRules.keep.coversWithCookies(leaf.field)
             else { return }
             found.append(
                 "\(leaf.field.anyElement) looks like a credential, and was left; \(Self.advice(for: leaf.field.anyElement))"
@@ -63,7 +63,7 @@ package struct SecretAudit {
 
     private static func matches(_ rule: Rule, _ leaf: FieldValue, in request: HTTPRequest) -> Bool {
         let fields = FieldSet([rule.field].compactMap { $0 })
-        var isCovered = Redactor.FieldRules.covers(fields, leaf.field)
+        var isCovered = fields.coversWithCookies(leaf.field)
         if !isCovered, leaf.field.part == .body, leaf.field.steps.isEmpty {
             leaf.forEachInner { isCovered = isCovered || fields.covers($0.field) }
         }

@@ -88,22 +88,20 @@ package struct Import {
         }
 
         let rules = archive.rules + options.run.rules + Rules(neededRules.distinct(by: \.description))
-        let redactor = Redactor(rules: options.inheritedRules + rules, named: options.run.secrets)
+        let builder = SecretSetBuilder(rules: options.inheritedRules + rules, named: options.run.secrets)
         // A login that is left out may have issued a token that the kept requests use.
-        redactor.learn(all: kept + unkept.map(\.withoutCookies))
-        redactor.number(around: kept)
-        cassette = Cassette(
-            rules: rules,
-            interactions: kept.map { redactor.redact($0).droppingHeaders(by: options.inheritedRules + rules) })
-        redactedNames = redactor.usedNames.sorted()
-        try redactor.check(cassette, for: "the cassette")
-
+        builder.learn(all: kept + unkept.map(\.withoutCookies))
+        let redaction = Redaction(of: kept, hiding: builder.build(around: kept))
+        cassette = try redaction.cassette(rules: rules, for: "the cassette")
+        redactedNames = redaction.placeholders
         func remark(_ finding: Finding) -> Remark {
-            Remark(number: finding.number, title: finding.request.map { redactor.redact($0).title }, text: finding.text)
+            Remark(
+                number: finding.number, title: finding.request.map { redaction.secrets.redact($0).title },
+                text: finding.text)
         }
         format = archive.format
         fileWarnings =
-            archive.warnings + redactor.warnings
+            archive.warnings + redaction.warnings
             + SecretAudit.warnings(for: cassette, rules: options.inheritedRules + rules)
         skipped = skips.map(remark).sorted { $0.number < $1.number }
         warnings = warned.map(remark).sorted { $0.number < $1.number }

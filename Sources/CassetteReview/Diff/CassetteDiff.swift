@@ -9,21 +9,20 @@ enum CassetteDiff {
         var file = Report.File(
             path: (new ?? old)?.path ?? "", status: old == nil ? .added : new == nil ? .deleted : .compared)
         let rules = (old ?? new)?.rules ?? Rules()
-        let redactor = Redactor(rules: .strictest(of: [rules, new?.rules ?? rules]), named: secrets)
         let oldRaw = old?.cassette.interactions ?? []
         let newRaw = new?.cassette.interactions ?? []
         let (head, tail) = oldRaw.commonEnds(with: newRaw) { $0.isSpelled(as: $1) }
         let oldPart = oldRaw.dropFirst(head).dropLast(tail)
         let newPart = newRaw.dropFirst(head).dropLast(tail)
         // Unchanged interactions are not shown, but they may reveal that a value is secret.
-        redactor.learn(all: oldRaw + newPart)
-        redactor.number(around: oldRaw + newPart)
-        let before = oldPart.map(redactor.redact)
-        let after = newPart.map(redactor.redact)
+        let known = SecretSet(
+            in: oldRaw + newPart, rules: .strictest(of: [rules, new?.rules ?? rules]), named: secrets)
+        let before = oldPart.map(known.redact)
+        let after = newPart.map(known.redact)
 
         // Both sides are compared after redaction, so a leaked key would not show as a change. It gets a warning
         // instead.
-        if !redactor.secrets.isEmpty, after.contains(where: { $0.isModified }) {
+        if !known.all.isEmpty, after.contains(where: { $0.isModified }) {
             let now = new?.rules ?? rules
             let isRelaxed = !now[.keep].allSatisfy(rules.all.contains) || !rules[.redact].allSatisfy(now.all.contains)
             file.warning =
@@ -33,9 +32,9 @@ enum CassetteDiff {
         }
         if let old, let new, old.path != new.path {
             file.oldPath = old.path
-            file.ruleChanges = changes(from: old.rules, to: new.rules, redactor: redactor)
+            file.ruleChanges = changes(from: old.rules, to: new.rules, hiding: known)
         } else if let new {
-            file.ruleChanges = changes(from: old?.cassette.rules ?? Rules(), to: new.cassette.rules, redactor: redactor)
+            file.ruleChanges = changes(from: old?.cassette.rules ?? Rules(), to: new.cassette.rules, hiding: known)
         }
 
         var pairing = VersionPairing(old: before, new: after, rules: rules)
@@ -52,11 +51,11 @@ enum CassetteDiff {
         return file
     }
 
-    static func changes(from old: Rules, to new: Rules, redactor: Redactor) -> [Report.RuleChange] {
+    static func changes(from old: Rules, to new: Rules, hiding known: SecretSet) -> [Report.RuleChange] {
         RuleKind.all.flatMap { kind in
             [(old[kind], new[kind], false), (new[kind], old[kind], true)].flatMap { rules, others, isAdded in
                 rules.filter { !others.contains($0) }
-                    .map { (kind, redactor.redact(text: $0.description), isAdded) }
+                    .map { (kind, known.redact(text: $0.description), isAdded) }
             }
         }
     }

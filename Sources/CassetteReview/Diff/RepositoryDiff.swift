@@ -134,7 +134,7 @@ struct RepositoryDiff {
         do { before = try old.rules(inheritedBy: path) } catch { file.warning = Self.warning(ofOld: error) }
         do {
             file.ruleChanges = CassetteDiff.changes(
-                from: before, to: try new.rules(inheritedBy: path), redactor: Redactor(rules: before, named: secrets))
+                from: before, to: try new.rules(inheritedBy: path), hiding: SecretSet(named: secrets))
         } catch {
             file.error = CassetteError(.badInput, "\(error)")
         }

@@ -84,9 +84,9 @@ package struct Linter {
         var cleaned: [String: Bytes] = [:]
         let didWrite = try CassetteFile.update(path) { current in
             var cassette = current.cassette
-            let redactor = Redactor(rules: current.rules, named: secrets)
-            cassette.interactions = redactor.learnAndRedact(cassette.interactions)
-            try redactor.check(cassette, for: path)
+            let redaction = Redaction(of: cassette.interactions, rules: current.rules, named: secrets)
+            cassette.interactions = redaction.interactions
+            try redaction.secrets.check(cassette, for: path)
             for (old, new) in zip(
                 current.cassette.interactions.flatMap(\.bodies), cassette.interactions.flatMap(\.bodies))
             {

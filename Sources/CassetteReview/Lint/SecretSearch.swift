@@ -3,39 +3,40 @@ import CassetteCore
 /// Finds where a cassette holds what recording would have redacted.
 struct SecretSearch {
     private(set) var findings: [Finding] = []
-    private(set) var redacted: [Interaction] = []
+    let redaction: Redaction
 
     private let path: String
-    private let redactor: Redactor
     private var lines: LineCounter
-    private var secretsByName: [String: Redactor.Secret] = [:]
+    private var secretsByName: [String: Secret] = [:]
 
-    init(_ file: CassetteFile, secrets: NamedSecrets) {
+    var redacted: [Interaction] { redaction.interactions }
+    private var secrets: SecretSet { redaction.secrets }
+
+    init(_ file: CassetteFile, secrets named: NamedSecrets) {
         path = file.path
-        redactor = Redactor(rules: file.rules, named: secrets)
         lines = LineCounter(file.text ?? "")
+        let builder = SecretSetBuilder(rules: file.rules, named: named)
         let interactions = file.cassette.interactions
         let firstSeen = interactions.map { interaction in
-            let known = redactor.secrets.count
-            redactor.learn(interaction)
-            return known..<redactor.secrets.count
+            let known = builder.secrets.count
+            builder.learn(interaction)
+            return known..<builder.secrets.count
         }
-        redactor.number(around: interactions)
-        redacted = interactions.map(redactor.redact)
-        for secret in redactor.secrets { secretsByName[secret.placeholder ?? ""] = secret }
+        redaction = Redaction(of: interactions, hiding: builder.build(around: interactions))
+        for secret in secrets.all { secretsByName[secret.placeholder ?? ""] = secret }
         // Redaction keeps the text of an interaction that holds no secret.
         for index in interactions.indices where redacted[index].isModified {
             guard let source = interactions[index].source else { continue }
-            locate(in: source, clean: redacted[index], firstSeen: redactor.secrets[firstSeen[index]])
+            locate(in: source, clean: redacted[index], firstSeen: secrets.all[firstSeen[index]])
         }
     }
 
-    private mutating func locate(in source: JSONValue, clean: Interaction, firstSeen: ArraySlice<Redactor.Secret>) {
+    private mutating func locate(in source: JSONValue, clean: Interaction, firstSeen: ArraySlice<Secret>) {
         let text = source.raw
-        // The redactor finds a long value on its line in any encoding.
+        // A long value is found on its line in any encoding.
         var places = text.ranges(separatedBy: .lineFeed).flatMap { range -> [(offset: Int, name: String?)] in
             let line = text.slice(range).string
-            guard case let cleanLine = redactor.redact(text: line), cleanLine != line else { return [] }
+            guard case let cleanLine = secrets.redact(text: line), cleanLine != line else { return [] }
             // Inside base64, the placeholder's name cannot be read.
             let names = Self.gainedNames(from: Bytes(line), to: Bytes(cleanLine))
             return names.isEmpty ? [(range.lowerBound, nil)] : names.map { (range.lowerBound, $0) }
@@ -53,7 +54,7 @@ struct SecretSearch {
         }
         for (offset, name) in places.isEmpty ? [(0, nil)] : places.sorted(by: { $0.offset < $1.offset }) {
             let secret = name.flatMap { secretsByName[$0] }
-            let origin = secret?.field.map { " (the value of \(redactor.redact(text: $0.description)))" } ?? ""
+            let origin = secret?.field.map { " (the value of \(secrets.redact(text: $0.description)))" } ?? ""
             let message = "\(secret?.name ?? "a secret")\(origin) is not redacted"
             findings.append(Finding(.secret, path, line: lines.line(at: source.range.lowerBound + offset), message))
         }

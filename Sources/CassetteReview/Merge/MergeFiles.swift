@@ -29,11 +29,10 @@ package func mergeFiles(base: String, ours: String, theirs: String, copiesOf ori
     let merge = CassetteMerge(base: sides.base, ours: sides.ours, theirs: sides.theirs, rules: rules)
     try Disk.write(try MergedText.text(of: merge, like: sides.ours), to: ours)
     guard merge.hasConflict else { return true }
-    let redactor = Redactor(rules: rules + merge.rules, named: secrets)
-    redactor.learn(all: [sides.base, sides.ours, sides.theirs].flatMap(\.interactions))
-    redactor.number()
+    let interactions = [sides.base, sides.ours, sides.theirs].flatMap(\.interactions)
+    let known = SecretSet(in: interactions, rules: rules + merge.rules, named: secrets)
     for case .conflict(let ours, let theirs, let reason) in merge.parts {
-        let title = (ours ?? theirs).map { redactor.redact($0.request).title } ?? ""
+        let title = (ours ?? theirs).map { known.redact($0.request).title } ?? ""
         Console.note("\(path.printable): conflict in \(title): \(reason)")
     }
     if merge.theirRepeat != nil {

@@ -184,8 +184,8 @@ import Testing
         let request = HTTPRequest(url: try #require(HTTPURL("http://a.test/")))
         let live = Interaction(
             request: request, response: HTTPResponse(status: 200, headers: headers, body: splitter.body))
-        let stored = try Redactor(rules: Rules([Rule(.redact, parsing: "response.events[0].password")])).learnAndRedact(
-            [live])
+        let stored = try Redaction(of: [live], rules: Rules([Rule(.redact, parsing: "response.events[0].password")]))
+            .interactions
         #expect(stored[0].response?.body.bytes == whole.replacingAll("\"p\"", with: "\"REDACTED_PASSWORD\""))
     }
 }

@@ -148,9 +148,11 @@ private let third = "0d9e4f6a-1b2c-4d3e-9f80-7a6b5c4d3e2f"
     @Test func aSecretInTheReasonPhraseIsRedacted() throws {
         var response = HTTPResponse(status: 401)
         response.reason = "Bad key tk_91aa77bc"
-        let redacted = Redactor(rules: Rules()).learnAndRedact([
-            try exchange("GET /a", ["Authorization": "Bearer tk_91aa77bc"], gives: response)
-        ])
+        let redacted = Redaction(
+            of: [
+                try exchange("GET /a", ["Authorization": "Bearer tk_91aa77bc"], gives: response)
+            ], rules: Rules()
+        ).interactions
         #expect(redacted[0].response?.reason == "Bad key REDACTED_AUTHORIZATION")
     }
 }

@@ -95,7 +95,7 @@ import Testing
             }
             let first = try interaction()
             let second = try interaction()
-            let stored = Redactor(rules: Rules()).learnAndRedact([first, second])
+            let stored = Redaction(of: [first, second], rules: Rules()).interactions
             #expect(Comparison(old: stored[0], new: stored[0], rules: Rules()).differences.isEmpty, "seed \(seed)")
             let merged = Comparison(old: stored[0], new: stored[1], rules: Rules()).merged
             #expect(Comparison(old: merged, new: stored[1], rules: Rules()).differences.isEmpty, "seed \(seed)")

@@ -14,7 +14,7 @@ private let secret = "Qv7mKx29LpZt4Rw8Nc3b"
     /// The response as it is stored when its request has the secret as an API key.
     func stored(_ response: HTTPResponse, rules: Rules = Rules()) throws -> Bytes? {
         let live = try exchange("GET /a", ["X-Api-Key": secret], gives: response)
-        return Redactor(rules: rules).learnAndRedact([live])[0].response?.body.bytes
+        return Redaction(of: [live], rules: rules).interactions[0].response?.body.bytes
     }
 
     @Test(
@@ -122,17 +122,17 @@ private let secret = "Qv7mKx29LpZt4Rw8Nc3b"
             let body = Bytes("client_secret=\($0)&" + template.replacing("S!", with: $0))
             return try exchange("POST /a", headers, body, gives: .json("{}"))
         }
-        let stored = Redactor(rules: Rules()).learnAndRedact(live)
+        let stored = Redaction(of: live, rules: Rules()).interactions
         #expect(
             stored[1].request.body.bytes.hasSuffix(Bytes(template.replacing("S!", with: "REDACTED_CLIENT_SECRET_2"))))
-        #expect(Redactor(rules: Rules()).learnAndRedact(stored) == stored)
+        #expect(Redaction(of: stored, rules: Rules()).interactions == stored)
     }
 
     @Test func learningOnAllCoresNumbersTheSecretsInTheirOrder() throws {
         let interactions = try (0..<1200).map { number in
             try exchange("GET /\(number)", gives: .json("{\"token\":\"\(secret)\(1000 + number % 700)\"}"))
         }
-        let tokens = Redactor(rules: Rules()).learnAndRedact(interactions).map { $0.response?["token"] }
+        let tokens = Redaction(of: interactions, rules: Rules()).interactions.map { $0.response?["token"] }
         #expect(tokens == (0..<1200).map { $0 % 700 == 0 ? "REDACTED_TOKEN" : "REDACTED_TOKEN_\($0 % 700 + 1)" })
     }
 
@@ -141,10 +141,12 @@ private let secret = "Qv7mKx29LpZt4Rw8Nc3b"
         let body = Bytes([0x93, 0xA9] + "tk_91aa77bc".utf8)
         let answer = HTTPResponse(status: 200, headers: ["Content-Type": "application/msgpack"], body: Body(body))
         let live = try exchange("GET /a", ["X-Api-Key": "tk_91aa77bc"], gives: answer)
-        let redactor = Redactor(rules: Rules())
-        #expect(redactor.learnAndRedact([live])[0].response?.body.bytes == Bytes([0x93, 0xA9] + "REDACTED_X_".utf8))
-        #expect(redactor.warnings.count == 1)
-        #expect(throws: CassetteError.self) { try redactor.check(Cassette(interactions: [live]), for: "c.json") }
+        let redaction = Redaction(of: [live], rules: Rules())
+        #expect(redaction.interactions[0].response?.body.bytes == Bytes([0x93, 0xA9] + "REDACTED_X_".utf8))
+        #expect(redaction.warnings.count == 1)
+        #expect(throws: CassetteError.self) {
+            try redaction.secrets.check(Cassette(interactions: [live]), for: "c.json")
+        }
     }
 
     @Test func textThatReadsAsAProtobufMessageIsStillSearched() throws {
@@ -152,7 +154,7 @@ private let secret = "Qv7mKx29LpZt4Rw8Nc3b"
         let body = Bytes([0x0A, 50] + token.utf8)
         let answer = HTTPResponse(status: 200, headers: ["Content-Type": "application/x-protobuf"], body: Body(body))
         let live = try exchange("GET /a", ["X-Api-Key": token], gives: answer)
-        #expect(Redactor(rules: Rules()).learnAndRedact([live])[0].response?.text == "\n\u{12}REDACTED_X_API_KEY")
+        #expect(Redaction(of: [live], rules: Rules()).interactions[0].response?.text == "\n\u{12}REDACTED_X_API_KEY")
     }
 
     @Test func whatStandsAroundASecretInXMLKeepsItsReferences() throws {

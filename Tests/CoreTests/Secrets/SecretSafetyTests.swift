@@ -4,7 +4,7 @@ import Testing
 
 @Suite struct SecretSafetyTests {
     func redacted(_ sent: Bytes = "", _ response: HTTPResponse) throws -> Interaction {
-        Redactor(rules: Rules()).learnAndRedact([try exchange("POST /a", jsonType, sent, gives: response)])[0]
+        Redaction(of: [try exchange("POST /a", jsonType, sent, gives: response)], rules: Rules()).interactions[0]
     }
 
     @Test(

@@ -7,7 +7,7 @@ import Testing
 
     func redacted(_ body: String, type: String = "application/json", rules: Rules = Rules()) throws -> String {
         let response = HTTPResponse(status: 200, headers: ["Content-Type": type], body: Body(Bytes(body)))
-        return try Redactor(rules: rules).learnAndRedact([Interaction(request: request("/"), response: response)])[0]
+        return try Redaction(of: [Interaction(request: request("/"), response: response)], rules: rules).interactions[0]
             .response?.text ?? ""
     }
 
@@ -28,7 +28,7 @@ import Testing
     ])
     func headers(name: String, value: String, expected: String) throws {
         let asked = Interaction(request: try request("/", Headers([Header(name, value)])), response: nil)
-        #expect(Redactor(rules: Rules()).learnAndRedact([asked])[0].request.headers[name] == expected)
+        #expect(Redaction(of: [asked], rules: Rules()).interactions[0].request.headers[name] == expected)
     }
 
     @Test(arguments: [
@@ -48,7 +48,8 @@ import Testing
     ])
     func urls(url: String, expected: String) throws {
         #expect(
-            try Redactor(rules: Rules()).learnAndRedact([Interaction(request: request(url), response: nil)])[0].request
+            try Redaction(of: [Interaction(request: request(url), response: nil)], rules: Rules()).interactions[0]
+                .request
                 .url.description == expected)
     }
 
@@ -224,7 +225,7 @@ import Testing
         let cookies: Headers = ["Set-Cookie": "plan=enterprise", "Set-Cookie": "seen=1735689600"]
         let asked = Interaction(
             request: try request("/"), response: HTTPResponse(status: 200, headers: cookies, body: Body(body)))
-        let clean = Redactor(rules: Rules()).learnAndRedact([asked])[0].response
+        let clean = Redaction(of: [asked], rules: Rules()).interactions[0].response
         #expect(clean?.headers.values("Set-Cookie") == ["plan=REDACTED_PLAN", "seen=REDACTED_SEEN"])
         #expect(clean?.body.bytes == body)
     }
@@ -341,7 +342,7 @@ import Testing
         ])
     }
 
-    /// Searches without the redactor's code for the mark itself, in hex escapes, and in base64 at each offset.
+    /// Searches without redaction's own code for the mark itself, in hex escapes, and in base64 at each offset.
     private static func shows(_ mark: Bytes, in text: Bytes) -> Bool {
         let flat = text.replacingAll("%25", with: "%").replacingAll("%5C", with: "\\").replacingAll("\\\\", with: "\\")
             .replacingAll("\\u00", with: "%").percentDecoded()

@@ -15,19 +15,19 @@ struct MessageMissExplanation {
     func miss(for message: Message?, reason: String?) -> Miss {
         let opening = recording.request.opening
         let expected = recording.request.messages.dropFirst(earlier.count).first
-        let redactor = Redactor(rules: cassette.matcher.rules, named: options.secrets)
+        let builder = SecretSetBuilder(rules: cassette.matcher.rules, named: options.secrets)
         func interaction(_ message: Message) -> Interaction {
             Interaction(request: message.asRequest(in: opening), response: nil)
         }
+        for each in earlier + [message, expected].compactMap(\.self) { builder.learn(interaction(each)) }
+        if let message, let expected { builder.adopt(from: interaction(expected), for: interaction(message)) }
+        let secrets = builder.build()
         func shown(_ message: Message) -> Message {
             Message(
-                message.kind, redactor.redact(message.asRequest(in: opening)).body.bytes, closeCode: message.closeCode)
+                message.kind, secrets.redact(message.asRequest(in: opening)).body.bytes, closeCode: message.closeCode)
         }
-        for each in earlier + [message, expected].compactMap(\.self) { redactor.learn(interaction(each)) }
-        if let message, let expected { redactor.adopt(from: interaction(expected), for: interaction(message)) }
-        redactor.number()
 
-        let title = "message \(earlier.count + 1) of \(redactor.redact(opening).title)"
+        let title = "message \(earlier.count + 1) of \(secrets.redact(opening).title)"
         let recordAgain = options.advice.recordAgain(cassette.file.path)
         var lines = ["No recording answers \(title)", "  cassette: \(cassette.file.path.printable)"]
         var next = "if the client is right, \(recordAgain)"

@@ -15,17 +15,17 @@ struct MissExplanation {
         var linkedValues: [Bytes] = []
         let request = cassettes.all.compactMap { $0.restoring(original, linkedValues: &linkedValues) }.first ?? original
         let nearest = nearest(to: request)
-        let redactor = Redactor(rules: cassettes.rules, named: options.secrets)
+        let builder = SecretSetBuilder(rules: cassettes.rules, named: options.secrets)
         let live = Interaction(request: request.stored, response: nil)
-        redactor.learn(live)
+        builder.learn(live)
         if let nearest {
-            redactor.learn(Interaction(request: nearest.interaction.request, response: nil))
-            redactor.adopt(from: nearest.interaction, for: live)
+            builder.learn(Interaction(request: nearest.interaction.request, response: nil))
+            builder.adopt(from: nearest.interaction, for: live)
         }
-        redactor.adopt(from: cassettes.placeholderPlaces, for: live)
-        redactor.number()
-        let incoming = redactor.redact(live.request)
-        let title = redactor.redact(original).title
+        builder.adopt(from: cassettes.placeholderPlaces, for: live)
+        let secrets = builder.build()
+        let incoming = secrets.redact(live.request)
+        let title = secrets.redact(original).title
 
         var lines = ["No recording answers \(title)"]
         guard let nearest else {
@@ -34,7 +34,7 @@ struct MissExplanation {
             lines.append("  next: \(advice?.printable ?? "add a stub for it, or use a cassette")")
             return Miss(title: title, description: lines.joined(separator: "\n"))
         }
-        let recorded = redactor.redact(nearest.interaction.request)
+        let recorded = secrets.redact(nearest.interaction.request)
         let rules = nearest.cassette.matcher.rules
         let differences = MatchKey(recorded, rules: rules).differences(to: MatchKey(incoming, rules: rules))
         lines += ["  cassette: \(nearest.cassette.file.path.printable)", "  nearest: \(recorded.title)"]

@@ -81,7 +81,7 @@ struct ModelChecks {
     }
 
     /// Decodes a live response, which has the last word. It finds what no shape shows, such as a new enum case.
-    func regrade(_ entry: inout Report.Entry, at index: Int, live: HTTPResponse?, redactor: Redactor) {
+    func regrade(_ entry: inout Report.Entry, at index: Int, live: HTTPResponse?, secrets: SecretSet) {
         guard let live, live.status == interactions[index].response?.status, entry.verdict != .skipped else { return }
         for model in models[index] ?? [] {
             guard let failure = model.failure(of: live.body.bytes) else {
@@ -94,9 +94,9 @@ struct ModelChecks {
             var (field, reason) = model.cause(of: failure, in: live.body.bytes, recorded: body(at: index))
             field.steps = field.steps.map { step in
                 guard case .key(let key) = step else { return step }
-                return .key(redactor.redact(text: key))
+                return .key(secrets.redact(text: key))
             }
-            reason = redactor.redact(text: reason).shortened(to: Self.longestReason)
+            reason = secrets.redact(text: reason).shortened(to: Self.longestReason)
             let existing = entry.differences.firstIndex { $0.covers(field) && $0.count == 1 }
             let position = existing ?? entry.differences.count
             if existing == nil { entry.differences.append(Change(field, .changed, because: .modelBreaks)) }

@@ -16,12 +16,12 @@ extension [CapturedExchange] {
     private static let clockToleranceSeconds: Int = 300
 
     /// The `ignore` rules for values that the client read from its clock, and that the API had not handed out.
-    func clockRules(under rules: Rules, redactor: Redactor) -> [Rule] {
+    func clockRules(under rules: Rules, secrets: SecretSet) -> [Rule] {
         var times: [(position: Int, field: FieldPath, text: Bytes, ranges: [Range<Int>])] = []
         var firstSent: PatternSet<Int> = PatternSet()
         var fixed: [(request: HTTPRequest, field: FieldPath, form: String)] = []
         for (position, exchange) in enumerated() where exchange.interaction.request.mayHoldTime {
-            for term in MatchKey(redactor.redact(exchange.interaction.request), rules: rules).terms
+            for term in MatchKey(secrets.redact(exchange.interaction.request), rules: rules).terms
             where term.text.count >= 10 {
                 let ranges = Timestamp.all(in: term.text).filter {
                     $0.isNear(exchange.time, within: Self.clockToleranceSeconds)
@@ -48,7 +48,7 @@ extension [CapturedExchange] {
         for (position, field, text, ranges) in times {
             let parts = ranges.filter { !issued.contains(text.slice($0)) }.map { GeneratedPart(kind: .time, range: $0) }
             guard !parts.isEmpty, let pattern = GeneratedPart.pattern(for: parts, in: text) else { continue }
-            proposal.add(pattern, in: field, of: redactor.redact(self[position].interaction.request))
+            proposal.add(pattern, in: field, of: secrets.redact(self[position].interaction.request))
         }
         // A rule that also freed a fixed time of the same form would let any other time pass there.
         let forms = Set(

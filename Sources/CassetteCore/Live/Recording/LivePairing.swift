@@ -9,7 +9,8 @@ struct LivePairing {
 
     /// - Parameter replacesChanged: Whether a request that has changed takes the place of an old one on its route.
     init(
-        _ captured: [Interaction], with old: [Interaction], rules: Rules, redactor: Redactor, replacesChanged: Bool,
+        _ captured: [Interaction], with old: [Interaction], rules: Rules, secrets: SecretSetBuilder,
+        replacesChanged: Bool,
         keepsValues: Bool
     ) {
         oldIndices = captured.map { _ in nil }
@@ -20,10 +21,11 @@ struct LivePairing {
         let keptIDs = KeptIDs(old: old, captured: captured, rules: rules, keepsAll: keepsValues)
         func request(_ index: Int) -> HTTPRequest {
             let request = captured[index].request
-            return redactor.redact(links.toRecorded.applying(to: request, url: request.url) { !$0.isTime } ?? request)
+            return secrets.draft.redact(
+                links.toRecorded.applying(to: request, url: request.url) { !$0.isTime } ?? request)
         }
         func didPair(_ oldIndex: Int, _ index: Int) {
-            redactor.adopt(from: old[oldIndex], for: captured[index])
+            secrets.adopt(from: old[oldIndex], for: captured[index])
             _ = links.linkEchoes(of: old[oldIndex], in: captured[index].request, rules: rules)
             keptIDs.link(oldIndex, to: captured[index], in: &links)
         }
@@ -48,7 +50,7 @@ struct LivePairing {
                 return HeaderKinds.describesClient(name) && words[0] == words[1]
             }
             return isSameClient
-                || Comparison(old: old[oldIndex], new: redactor.redact(captured[index]), rules: rules).differences
+                || Comparison(old: old[oldIndex], new: secrets.draft.redact(captured[index]), rules: rules).differences
                     .isEmpty
         }
         if replacesChanged { pairing.matchRoutes(request: request, didPair: didPair) }

@@ -15,7 +15,7 @@ final class PartialFileWriter: Sendable {
         try startThread { [state] in
             var writer = Writer(
                 file: PartialFile(beside: file.path), places: places,
-                redactor: Redactor(rules: file.rules + options.rules, named: options.secrets),
+                builder: SecretSetBuilder(rules: file.rules + options.rules, named: options.secrets),
                 rules: file.cassette.rules + options.rules)
             var isLast = false
             var lastWriteMilliseconds = 0
@@ -53,7 +53,7 @@ final class PartialFileWriter: Sendable {
     private struct Writer {
         let file: PartialFile
         let places: PlaceholderPlaces
-        let redactor: Redactor
+        let builder: SecretSetBuilder
         let rules: Rules
         var all: [Interaction] = []
         /// Whether the file holds everything so far. It is false before the first write and after a failed one.
@@ -61,19 +61,18 @@ final class PartialFileWriter: Sendable {
 
         mutating func write(_ batch: [Interaction]) throws {
             guard !batch.isEmpty else { return }
-            let knownCount = redactor.replacedEverywhere.count
-            for interaction in batch { redactor.learn(interaction, hiding: places) }
-            redactor.number()
+            let knownCount = builder.replacedEverywhere.count
+            for interaction in batch { builder.learn(interaction, hiding: places) }
+            let secrets = builder.build()
             all += batch
 
             var newSecrets = ValueScanner()
-            for value in redactor.replacedEverywhere.dropFirst(knownCount) { newSecrets.add(value, as: 0) }
+            for value in builder.replacedEverywhere.dropFirst(knownCount) { newSecrets.add(value, as: 0) }
             let canAppend = isWhole && (newSecrets.isEmpty || file.content.map(newSecrets.occurs) == false)
             isWhole = false
-            let clean = (canAppend ? batch : all).map { redactor.redact($0).droppingHeaders(by: redactor.rules) }
-            let cassette = Cassette(rules: rules, interactions: clean)
-            try redactor.check(cassette, for: file.path)
-            try canAppend ? file.append(clean) : file.replace(with: cassette)
+            let redaction = Redaction(of: canAppend ? batch : all, hiding: secrets)
+            let cassette = try redaction.cassette(rules: rules, for: file.path)
+            try canAppend ? file.append(cassette.interactions) : file.replace(with: cassette)
             isWhole = true
         }
     }

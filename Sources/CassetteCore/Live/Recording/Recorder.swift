@@ -15,8 +15,8 @@ final class Recorder: ModeHandler {
     private let recordsOnlyMissing: Bool
     private let hasPinned: Bool
     private let places: PlaceholderPlaces
-    /// The redactor for what the run prints, and how many of the captured exchanges it has learned from.
-    private let printing: Locked<(redactor: Redactor, learnedCount: Int)>
+    /// The secrets to hide in what the run prints, and how many of the captured exchanges they were learned from.
+    private let printing: Locked<(builder: SecretSetBuilder, learnedCount: Int)>
     private let partialFileWriter: PartialFileWriter?
     private let state: Locked<State> = Locked(State())
 
@@ -27,7 +27,7 @@ final class Recorder: ModeHandler {
         self.options = options
         self.recordsOnlyMissing = recordsOnlyMissing
         places = cassettes.placeholderPlaces
-        printing = Locked((Redactor(rules: file.rules + options.rules, named: options.secrets), 0))
+        printing = Locked((SecretSetBuilder(rules: file.rules + options.rules, named: options.secrets), 0))
         hasPinned = file.cassette.interactions.contains(where: \.isPinned)
         partialFileWriter =
             options.keepsPartialFile ? try PartialFileWriter(beside: file, places: places, options: options) : nil
@@ -55,26 +55,19 @@ final class Recorder: ModeHandler {
         options.observer?(.problem(problem))
     }
 
-    func redacted(_ requests: [HTTPRequest]) -> [HTTPRequest]? {
-        withPrintingRedactor(learning: requests) { requests.map($0.redact) }
-    }
-
-    private func redacted(_ message: String) -> String {
-        withPrintingRedactor { $0.redact(text: message) }
-    }
-
-    private func withPrintingRedactor<Result>(learning requests: [HTTPRequest] = [], _ body: (Redactor) -> Result)
-        -> Result
-    {
+    func secrets(alsoIn requests: [HTTPRequest]) -> SecretSet? {
         printing.withLock { printing in
             let fresh = state.withLock { $0.captured[printing.learnedCount...].map(\.interaction) }
             printing.learnedCount += fresh.count
             for interaction in fresh + requests.map({ Interaction(request: $0, response: nil) }) {
-                printing.redactor.learn(interaction, hiding: places)
+                printing.builder.learn(interaction, hiding: places)
             }
-            printing.redactor.number()
-            return body(printing.redactor)
+            return printing.builder.build()
         }
+    }
+
+    private func redacted(_ message: String) -> String {
+        secrets(alsoIn: [])?.redact(text: message) ?? message
     }
 
     func note(read requests: [HTTPRequest]) {
@@ -135,16 +128,13 @@ final class Recorder: ModeHandler {
             report.problems.append("\(error)")
         }
         do {
-            let redactor = Redactor(rules: file.rules + options.rules, named: options.secrets)
-            let partial = Cassette(
-                rules: file.cassette.rules + options.rules,
-                interactions: redactor.learnAndRedact(interactions, hiding: places).map {
-                    $0.droppingHeaders(by: redactor.rules)
-                })
+            let rules = file.rules + options.rules
+            let secrets = SecretSet(in: interactions, rules: rules, named: options.secrets, places: places)
             unlink(file.path + CassetteFile.partialSuffix)
-            try redactor.check(partial, for: file.path + CassetteFile.partialSuffix)
+            let partial = try Redaction(of: interactions, hiding: secrets).cassette(
+                rules: file.cassette.rules + options.rules, for: file.path + CassetteFile.partialSuffix)
             try PartialFile(beside: file.path).replace(with: partial)
-            report.notes += SecretAudit.warnings(for: partial, rules: redactor.rules).prefix(RunReport.listLimit).map {
+            report.notes += SecretAudit.warnings(for: partial, rules: rules).prefix(RunReport.listLimit).map {
                 "warning: " + $0
             }
             report.notes.append("what it captured is in \(file.path + CassetteFile.partialSuffix)")
@@ -175,7 +165,7 @@ final class Recorder: ModeHandler {
                 all, into: current, options: options, onlyAppends: recordsOnlyMissing,
                 keeping: readRequests)
             done = merge
-            try merge.redactor.check(merge.cassette, for: file.path, replacing: current.cassette)
+            try merge.redaction.secrets.check(merge.cassette, for: file.path, replacing: current.cassette)
             try options.expectations.requireDecoding(of: merge.cassette)
             return merge.didChange ? merge.cassette : nil
         }
@@ -187,7 +177,7 @@ final class Recorder: ModeHandler {
             separator: ", ")
         let outcome = !wrote ? "unchanged" : changes.isEmpty ? "rules saved" : changes
         report.notes.append("recorded \(counted(all.count, "interaction")) in \(file.path) (\(outcome))")
-        if let names = Redactor.summary(of: merge.redactedNames) { report.notes.append(names) }
+        if let names = Redaction.summary(of: merge.redaction.placeholders) { report.notes.append(names) }
         report.notes += merge.clockRules.map {
             "a request holds the time, so this rule was saved: ignore \($0.description.printable)"
         }

@@ -8,8 +8,8 @@ struct RecordingMerge {
     private(set) var refused: [(old: Interaction, live: Interaction)] = []
     /// Live failures that are new to the cassette, redacted.
     private(set) var newFailures: [Interaction] = []
-    /// The placeholders that were written for live values.
-    private(set) var redactedNames: [String] = []
+    /// The live interactions, what was hidden in them, and every secret of the run.
+    let redaction: Redaction
     /// The rules that were added for values of the client's clock.
     private(set) var clockRules: [Rule] = []
     /// The requests whose responses took their live values in spite of `--keep-values`.
@@ -18,8 +18,6 @@ struct RecordingMerge {
     /// False if the file should be left as it is.
     private(set) var didChange: Bool = false
 
-    /// It knows every secret of the run.
-    let redactor: Redactor
     private let options: RunOptions
     private let dropsUnrequested: Bool
     private var rules: Rules
@@ -38,35 +36,35 @@ struct RecordingMerge {
         old = file.cassette.interactions
         cassette = file.cassette
 
-        redactor = Redactor(rules: rules, named: options.secrets)
+        let builder = SecretSetBuilder(rules: rules, named: options.secrets)
         // A rule that is new to the file must reach the values that the file already holds.
-        if !rules[.redact].isEmpty { redactor.learn(all: old.filter { !$0.isPinned }) }
-        redactor.learn(all: captured.map(\.interaction))
-        clockRules = captured.splitIntoMessages.clockRules(under: rules, redactor: redactor)
+        if !rules[.redact].isEmpty { builder.learn(all: old.filter { !$0.isPinned }) }
+        builder.learn(all: captured.map(\.interaction))
+        clockRules = captured.splitIntoMessages.clockRules(under: rules, secrets: builder.draft)
         rules = rules + Rules(clockRules)
         cassette.rules =
             cassette.rules + (options.savesRules ? options.rules : options.rules.aboutSecrets) + Rules(clockRules)
 
         let pairing = LivePairing(
-            captured.map(\.interaction), with: onlyAppends ? [] : old, rules: rules, redactor: redactor,
+            captured.map(\.interaction), with: onlyAppends ? [] : old, rules: rules, secrets: builder,
             replacesChanged: dropsUnrequested, keepsValues: options.keepsValues)
         let places = PlaceholderPlaces([file])
         for (exchange, oldIndex) in zip(captured, pairing.oldIndices) where oldIndex == nil {
-            redactor.adopt(from: places, for: exchange.interaction)
+            builder.adopt(from: places, for: exchange.interaction)
         }
         let paired = Set(pairing.oldIndices.compactMap { $0 })
         let isComplete = !captured.contains {
             $0.interaction.error != nil || $0.interaction.response?.isRefusal == true
         }
-        redactor.number(
-            around: old.indices.filter { paired.contains($0) || old[$0].isPinned || !(dropsUnrequested && isComplete) }
-                .map { old[$0] })
-        let live = redactor.redact(all: pairing.live).map { $0.droppingHeaders(by: rules) }
-        redactedNames = redactor.usedNames.sorted()
-        warnings += redactor.warnings
-
+        let staying = old.enumerated().filter { [dropsUnrequested] index, interaction in
+            paired.contains(index) || interaction.isPinned || !(dropsUnrequested && isComplete)
+        }
+        let secrets = builder.build(around: staying.map(\.element))
+        redaction = Redaction(of: pairing.live, hiding: secrets)
+        let live = redaction.interactions.map { $0.droppingHeaders(by: rules) }
+        warnings += redaction.warnings
         // A value that this run has shown to be secret may stand in an old interaction too.
-        var kept: [Interaction?] = old.map { $0.isPinned ? $0 : redactor.redact($0).droppingHeaders(by: rules) }
+        var kept: [Interaction?] = old.map { $0.isPinned ? $0 : secrets.redact($0).droppingHeaders(by: rules) }
         let cached = cachedResponses(behind: live).union(cachedLogins(behind: live))
         let unrequested = old.indices.filter {
             dropsUnrequested && !paired.contains($0) && !old[$0].isPinned && !cached.contains($0)

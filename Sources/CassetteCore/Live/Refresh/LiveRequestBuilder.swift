@@ -56,9 +56,9 @@ struct LiveRequestBuilder {
             incoming.rewritingFieldValues { leaf in
                 templates.next(for: leaf.field).map { leaf.splice($0.value) }
             } ?? incoming)
-        let finder = Redactor(rules: Rules(), named: options.secrets)
-        _ = finder.learnAndRedact([Interaction(request: request, response: nil)])
-        if let name = finder.usedNames.sorted().first(where: { !allows($0, to: request.url) }) {
+        let unanswered = Interaction(request: request, response: nil)
+        let sentSecrets = Redaction(of: [unanswered], rules: Rules(), named: options.secrets).placeholders
+        if let name = sentSecrets.first(where: { !allows($0, to: request.url) }) {
             let advice = options.advice.bind(name, to: request.url)
             throw .unverified(
                 "the cassette may have led the client to \(request.url.host), so its \(name) is not sent there; to allow that, add \(advice)"
@@ -127,7 +127,7 @@ struct LiveRequestBuilder {
 
     private func secret(_ name: String, for url: HTTPURL, links: ValueLinks) throws(NotVerified) -> Bytes {
         let plainName =
-            name.hasSuffix(Redactor.base64Suffix) ? String(name.dropLast(Redactor.base64Suffix.count)) : name
+            name.hasSuffix(SecretSet.base64Suffix) ? String(name.dropLast(SecretSet.base64Suffix.count)) : name
         if plainName != name, options.secrets.values[name] == nil {
             return try secret(plainName, for: url, links: links).base64Encoded
         }

@@ -4,7 +4,7 @@ extension Refresher {
         let attempts = state.withLock { $0.attempts }.sorted { $0.key < $1.key }
         let (links, secondAnswers) = state.withLock { ($0.links, $0.secondAnswers) }
         let recorded = file.cassette.interactions
-        let redactor = redactor(for: attempts, links: links)
+        let secrets = secrets(for: attempts, links: links)
         var echoes = ValueLinks()
         func cleaned(_ live: Interaction, for index: Int) -> Interaction {
             // The cassette keeps its request, so it must keep the echoes of that request too.
@@ -13,7 +13,7 @@ extension Refresher {
             }
             var answered = Interaction(request: recorded[index].request, response: response)
             answered.isOpen = live.isOpen
-            return redactor.redact(answered).droppingHeaders(by: rules)
+            return secrets.redact(answered).droppingHeaders(by: rules)
         }
 
         var result = Report.File(path: file.path)
@@ -27,32 +27,32 @@ extension Refresher {
         var cassette = file.cassette
         cassette.rules = cassette.rules + learned + options.rules.aboutSecrets
         var didChange = !learned.all.isEmpty
-        if recorded.contains(where: { redactor.redact($0).isModified }) {
+        if recorded.contains(where: { secrets.redact($0).isModified }) {
             result.warning = "it holds a secret; 'cassette lint --fix' redacts it"
         }
         let hasModels = !options.expectations.isEmpty
-        let modelChecks = options.expectations.checks(of: hasModels ? redactor.redact(all: recorded) : [])
+        let modelChecks = options.expectations.checks(of: hasModels ? recorded.mapInParallel(secrets.redact) : [])
         let baseline = hasModels ? modelChecks.learned() : recorded
         let sent = Set(attempts.filter { $0.value.live != nil }.map(\.key))
-        let transient = TransientRecordings(baseline, rules: rules, redactor: redactor, wasSent: sent.contains)
+        let transient = TransientRecordings(baseline, rules: rules, secrets: secrets, wasSent: sent.contains)
         lazy var followedURLs = FollowedURLs(recorded)
         result.entries.reserveCapacity(attempts.count)
         for (index, attempt) in attempts {
             // Most answers have not changed, and then their bodies need not be redacted or compared.
             if attempt.hasRecordedBody, transient.byIndex[index] == nil, let live = attempt.live,
-                case let old = redactor.redact(recorded[index].withoutResponseBody),
+                case let old = secrets.redact(recorded[index].withoutResponseBody),
                 Comparison(old: old, new: cleaned(live.withoutResponseBody, for: index), rules: rules + learned)
                     .differences.isEmpty
             {
                 result.entries.append(Report.Entry(.unchanged, old: old))
                 continue
             }
-            let shown = redactor.redact(baseline[index])
+            let shown = secrets.redact(baseline[index])
             var entry = Report.Entry(.unchanged, old: shown)
             switch attempt.outcome {
             case .failure(let notVerified):
                 entry.verdict = notVerified.isSkip ? .skipped : .unverified
-                entry.reason = redactor.redact(text: notVerified.reason).printable
+                entry.reason = secrets.redact(text: notVerified.reason).printable
             case .success(let live):
                 let new = grade(
                     &entry, old: shown, live: cleaned(live, for: index), rules: rules + learned,
@@ -61,7 +61,7 @@ extension Refresher {
                     issued.keepsIssuedValues(index, becoming: $0) && ids.keepsMadeIDs(index, becoming: $0)
                         && followedURLs.areStillReached(recorded[index], at: index, becoming: $0)
                 }
-                if hasModels { modelChecks.regrade(&entry, at: index, live: live.response, redactor: redactor) }
+                if hasModels { modelChecks.regrade(&entry, at: index, live: live.response, secrets: secrets) }
                 if let new, new != shown.response {
                     cassette.interactions[index].response = new
                     cassette.interactions[index].markUnseenFields(since: shown.response)
@@ -70,18 +70,18 @@ extension Refresher {
             }
             result.entries.append(entry)
         }
-        if didChange, shouldWrite(result) { save(cassette, checkedBy: redactor, noting: &result) }
+        if didChange, shouldWrite(result) { save(cassette, checkedBy: secrets, noting: &result) }
         return result
     }
 
-    /// Returns a redactor that knows every secret of the run, under the placeholders that the cassette has for them.
-    private func redactor(for attempts: [(key: Int, value: VerificationAttempt)], links: ValueLinks) -> Redactor {
+    /// Returns every secret of the run, under the placeholders that the cassette has for them.
+    private func secrets(for attempts: [(key: Int, value: VerificationAttempt)], links: ValueLinks) -> SecretSet {
         let recorded = file.cassette.interactions
         let (incoming, secondAnswers) = state.withLock { ($0.incoming, $0.secondAnswers) }
-        let redactor = cassetteRedactor.result
-        for (name, value) in links.issuedSecrets { redactor.adopt(name, for: value) }
+        let builder = cassetteSecrets.result
+        for (name, value) in links.issuedSecrets { builder.adopt(name, for: value) }
         func liveExchanges(_ index: Int, _ attempt: VerificationAttempt) -> [Interaction] {
-            // The redactor has already learned from a body that is the recorded one.
+            // The builder has already learned from a body that is the recorded one.
             let first = attempt.hasRecordedBody ? attempt.live?.withoutResponseBody : attempt.live
             return [first, secondAnswers[index]].compactMap { $0 }
         }
@@ -98,14 +98,13 @@ extension Refresher {
             }
         }
         for ((index, attempt), found) in zip(attempts, findings.joined()) {
-            redactor.learn(found)
+            builder.learn(found)
             for live in liveExchanges(index, attempt) {
                 let hasBody = live.response?.body.isEmpty == false
-                redactor.adopt(from: hasBody ? recorded[index] : recorded[index].withoutResponseBody, for: live)
+                builder.adopt(from: hasBody ? recorded[index] : recorded[index].withoutResponseBody, for: live)
             }
         }
-        redactor.number(around: recorded)
-        return redactor
+        return builder.build(around: recorded)
     }
 
     /// Compares a live response with its recording, and writes the verdict into `entry`.
@@ -173,9 +172,9 @@ extension Refresher {
         .map { Rule(.ignore, $0.field.anyElement, where: pattern) }
     }
 
-    private func save(_ cassette: Cassette, checkedBy redactor: Redactor, noting result: inout Report.File) {
+    private func save(_ cassette: Cassette, checkedBy secrets: SecretSet, noting result: inout Report.File) {
         do {
-            try redactor.check(cassette, for: file.path, replacing: file.cassette)
+            try secrets.check(cassette, for: file.path, replacing: file.cassette)
             let didWrite = try CassetteFile.update(file.path, lastRead: file) { current in
                 guard current.text != file.text else { return cassette }
                 // Another test that shares the cassette has saved it meanwhile. Only the responses that this run

@@ -19,7 +19,7 @@ package final class Refresher: Sendable {
     let issued: IssuedValues
     let ids: LiveIDs
     /// It learns the secrets that the cassette itself holds while the requests are on the network.
-    let cassetteRedactor: BackgroundWork<Redactor>
+    let cassetteSecrets: BackgroundWork<SecretSetBuilder>
     /// This lock is never held while a request is on the network, so that a slow response holds up no other.
     let state: Locked<State> = Locked(State())
 
@@ -34,10 +34,10 @@ package final class Refresher: Sendable {
         resendPolicy = ResendPolicy(file.cassette.interactions, options: options)
         issued = IssuedValues(file.cassette.interactions)
         ids = LiveIDs(file.cassette.interactions)
-        cassetteRedactor = BackgroundWork { [rules] in
-            let redactor = Redactor(rules: rules, named: options.secrets)
-            for interaction in file.cassette.interactions { redactor.learn(interaction) }
-            return redactor
+        cassetteSecrets = BackgroundWork { [rules] in
+            let builder = SecretSetBuilder(rules: rules, named: options.secrets)
+            for interaction in file.cassette.interactions { builder.learn(interaction) }
+            return builder
         }
     }
 

@@ -12,16 +12,16 @@ struct TransientRecordings {
     private(set) var byIndex: [Int: State] = [:]
 
     /// - Parameter wasSent: Whether the request at an index got a live answer.
-    init(_ interactions: [Interaction], rules: Rules, redactor: Redactor, wasSent: (Int) -> Bool) {
-        findPolls(in: interactions, rules: rules, redactor: redactor)
+    init(_ interactions: [Interaction], rules: Rules, secrets: SecretSet, wasSent: (Int) -> Bool) {
+        findPolls(in: interactions, rules: rules, secrets: secrets)
         var unsentWrites: [Bytes: HTTPRequest] = [:]
         for index in interactions.indices {
             let request = interactions[index].request
             let path = request.url.path
             if let write = unsentWrites[path] {
-                let cause = "it was recorded after \(redactor.redact(write).title), which was not sent"
+                let cause = "it was recorded after \(secrets.redact(write).title), which was not sent"
                 byIndex[index] = State(
-                    answers: byIndex[index]?.answers ?? [redactor.redact(interactions[index])], cause: cause,
+                    answers: byIndex[index]?.answers ?? [secrets.redact(interactions[index])], cause: cause,
                     followsWrite: true)
             }
             guard !wasSent(index), !request.isRead else { continue }
@@ -31,7 +31,7 @@ struct TransientRecordings {
     }
 
     /// Finds the requests that were recorded several times with differing responses, as in polling.
-    private mutating func findPolls(in interactions: [Interaction], rules: Rules, redactor: Redactor) {
+    private mutating func findPolls(in interactions: [Interaction], rules: Rules, secrets: SecretSet) {
         let identities = interactions.mapInParallel { interaction in
             // Conversations that open alike are told apart by what the client says in them.
             let request = interaction.request
@@ -41,7 +41,7 @@ struct TransientRecordings {
         }
         let groups = Dictionary(grouping: interactions.indices) { identities[$0] }
         for indices in groups.values where indices.count > 1 {
-            let answers = indices.map { redactor.redact(interactions[$0]) }
+            let answers = indices.map { secrets.redact(interactions[$0]) }
             guard answers.contains(where: { !Comparison(old: answers[0], new: $0, rules: rules).differences.isEmpty })
             else { continue }
             // To bound the work, only the first and last responses of a long series are compared. They usually show all

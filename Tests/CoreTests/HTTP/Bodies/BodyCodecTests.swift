@@ -13,7 +13,7 @@ import Testing
         func event(_ token: String) -> Bytes {
             "data: {\r\nid: 7\r\ndata:   \"access_token\": \"\(token)\"\r\ndata: }\r\n\r\n"
         }
-        let redacted = Redactor(rules: Rules()).learnAndRedact([try interaction(event("abcdefgh12345678"))])
+        let redacted = Redaction(of: [try interaction(event("abcdefgh12345678"))], rules: Rules()).interactions
         #expect(redacted.map(\.response?.body.bytes) == [event("REDACTED_ACCESS_TOKEN")])
     }
 

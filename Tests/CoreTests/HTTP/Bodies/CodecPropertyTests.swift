@@ -38,7 +38,7 @@ import Testing
                 document.setting(path, to: .text("was \(text).")).map(format.response)
             }
             let live = try exchange("GET /a", ["X-Api-Key": secret], gives: #require(response(secret)))
-            let stored = Redactor(rules: Rules()).learnAndRedact([live])[0]
+            let stored = Redaction(of: [live], rules: Rules()).interactions[0]
             #expect(stored.response?.body == response("REDACTED_X_API_KEY")?.body, "seed \(seed)")
         }
     }
@@ -87,7 +87,7 @@ import Testing
             damaged.body = Body(Bytes(random.mutate(Array(whole.body.bytes))))
             let live = try exchange("POST /a", damaged.headers, damaged.body.bytes, gives: damaged)
             let named = NamedSecrets(environment: ["CASSETTE_SECRET_KEY": "tk_91aa77bc"])
-            let stored = Redactor(rules: Rules(), named: named).learnAndRedact([live])[0]
+            let stored = Redaction(of: [live], rules: Rules(), named: named).interactions[0]
             #expect(stored.response?.body.bytes.find("tk_91aa77bc") == nil, "seed \(seed)")
             #expect(
                 Comparison.differences(from: live.request, to: live.request, rules: Rules()).isEmpty, "seed \(seed)")

@@ -96,9 +96,11 @@ import Testing
 
     @Test func entitiesAreNeverExpanded() throws {
         let start = "<!DOCTYPE r [<!ENTITY a 'x>]'><!ENTITY b SYSTEM 'file:///etc/hostname'>]><r><v>&a;&b;</v>"
-        let stored = Redactor(rules: Rules()).learnAndRedact([
-            try exchange("GET /a", gives: response(start + "<password><![CDATA[tk_91aa77bc]]></password></r>"))
-        ])
+        let stored = Redaction(
+            of: [
+                try exchange("GET /a", gives: response(start + "<password><![CDATA[tk_91aa77bc]]></password></r>"))
+            ], rules: Rules()
+        ).interactions
         #expect(stored[0].response?.text == start + "<password><![CDATA[REDACTED_PASSWORD]]></password></r>")
     }
 

@@ -1,4 +1,4 @@
-extension Redactor {
+extension SecretSetBuilder {
     /// Makes each live value secret that stands where a recorded interaction has a placeholder, even if nothing else
     /// says so.
     /// - Parameter isSameRequest: Whether the live interaction is another recording of the old one. Its values then
@@ -20,7 +20,9 @@ extension Redactor {
 
     /// Makes `value` a secret with that placeholder, unless it has one.
     func adopt(_ name: String, for value: Bytes) {
-        guard let number = remember(value, name: name, field: nil), secrets[number].placeholder == nil else { return }
+        guard let number = remember(value, name: name, field: nil, reason: .recordedPlaceholder(name)),
+            secrets[number].placeholder == nil
+        else { return }
         give(name, to: number)
     }
 
@@ -37,11 +39,13 @@ extension Redactor {
         var shiftedLists: Set<FieldPath> = []
         func take(_ value: Bytes, as name: String, in leaf: FieldValue) -> Int? {
             let isWord = leaf.field.part == .path && !isSameRequest && !Words.looksGenerated(value)
-            guard !keptValues.contains(value), !keep.covers(leaf.field), !name.hasSuffix(Self.base64Suffix), !isWord
+            guard !keptValues.contains(value), !keep.covers(leaf.field), !name.hasSuffix(SecretSet.base64Suffix),
+                !isWord
             else { return nil }
             // An ordinary value that has come to stand there is hidden, but is not replaced all over the cassette.
             let isDoubtful = value == leaf.value && !Words.looksGenerated(value) && leaf.field.part != .path
-            return remember(local: value, name: name, field: leaf.field, isDoubtful: isDoubtful)
+            return remember(
+                local: value, name: name, field: leaf.field, reason: .recordedPlaceholder(name), isDoubtful: isDoubtful)
         }
         live.forEachFieldValue { leaf in
             if let (name, key) = keys.secret(in: leaf.field), !keep.covers(leaf.field) { adopt(name, for: key) }

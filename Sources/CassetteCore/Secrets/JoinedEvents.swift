@@ -26,22 +26,3 @@ struct JoinedEvents {
         FieldPath(.response, .events, [.anyIndex] + leaf.field.steps.dropFirst())
     }
 }
-
-extension Redactor {
-    /// Replaces the secrets that a stream sends in pieces. The event with the first piece gets the placeholder.
-    func redactedAcrossEvents<Message: HTTPMessage>(_ message: Message) -> Message? {
-        guard !scanner.isEmpty else { return nil }
-        var replacements: [FieldPath: ArraySlice<Bytes>] = [:]
-        for joined in JoinedEvents.all(in: message) {
-            guard case let found = splices(in: joined.text, side: .response), !found.isEmpty else { continue }
-            replacements[joined.field] = Body(chunks: joined.pieces).applying(found).chunks?.map(\.bytes)[...]
-        }
-        guard !replacements.isEmpty else { return nil }
-        return message.rewritingFieldValues(withLiterals: false) { leaf in
-            guard leaf.field.part == .events, let piece = replacements[JoinedEvents.field(of: leaf)]?.popFirst(),
-                piece != leaf.value
-            else { return nil }
-            return leaf.splice(piece)
-        }
-    }
-}

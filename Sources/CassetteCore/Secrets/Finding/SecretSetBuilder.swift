@@ -1,93 +1,54 @@
-/// Knows the secrets of one cassette and what stands for each.
+/// Collects secrets step by step, and gives each its placeholder.
 ///
-/// It works in steps: `learn` from every interaction, `adopt` the placeholders of an old file, `number` the rest,
-/// and then `redact`. Learning comes first so that a value is also replaced in interactions before the one that
-/// showed it to be secret.
-package final class Redactor {
-    package struct Secret: Sendable {
-        /// The secret itself. Of a JWT, only the signature is secret.
-        package let value: Bytes
-        /// The name comes from the field or the pattern that first revealed the secret.
-        package let name: String
-        /// The field where it was first found. It is nil for a secret that the user named, or that was in a note.
-        package let field: FieldPath?
-        /// Whether it is the signature of a JWT.
-        let isSignature: Bool
-        /// Its name in the file, once it has one.
-        package fileprivate(set) var placeholder: String?
-    }
-
+/// Most callers need only `SecretSet(in:rules:named:)` or `Redaction(of:rules:named:)`. A builder is for those that
+/// also `adopt` the placeholders of an old file, or that learn as a run goes on.
+package final class SecretSetBuilder {
     package private(set) var secrets: [Secret] = []
     let rules: Rules
     let finder: SecretFinder
     private(set) var numbers: [Bytes: Int] = [:]
     private(set) var scanner: ValueScanner = ValueScanner()
-    /// Whether some secret can be replaced only where it stands, because the scanner would not find it.
-    var needsFieldSearch: Bool = false
+    var fieldBound: FieldBoundSecrets = FieldBoundSecrets()
     /// The values that the scanner looks for, in the order they were added.
     private(set) var replacedEverywhere: [Bytes] = []
-    /// Whether one of them could be a JSON number.
-    private(set) var searchesForNumber: Bool = false
     private var doubtful: Set<Int> = []
     /// What stands in fields under a `keep` rule. An old file's placeholder does not make it secret.
     var keptValues: Set<Bytes> = []
-    /// Short secrets that are replaced in any field, but only where they are its whole value.
-    var wholeValueSecrets: Set<Bytes> = []
-    /// Values that are secret in a field whose own name does not say so.
-    var localSecrets: [FieldPath: Set<Bytes>] = [:]
-    /// Short passwords, by the fields of their responses that repeat them.
-    var passwordEchoes: [FieldPath: Set<Bytes>] = [:]
-    /// The shapes of the secrets in the response that is being redacted.
-    var newShapes: [String: SecretShape] = [:]
     /// The values in unknown binary formats that have not yet been searched for secrets.
     var unknownBytes: [Bytes] = []
     private var numberedCount: Int = 0
     private var takenNames: Set<String> = []
     private var nextSuffix: [String: Int] = [:]
-    /// The secrets that `redact` has replaced in bytes of an unknown format, by their placeholders.
-    var namesInUnknownBytes: Set<String> = []
-    /// The placeholders that `redact` has written.
-    package internal(set) var usedNames: Set<String> = []
 
     package init(rules: Rules, named: NamedSecrets = NamedSecrets()) {
         self.rules = rules
         finder = SecretFinder(rules: rules)
         for (name, value) in named.values.sorted(by: { $0.key < $1.key }) {
-            guard let number = remember(value, name: name, field: nil), secrets[number].placeholder == nil else {
-                continue
-            }
+            guard let number = remember(value, name: name, field: nil, reason: .named(name)),
+                secrets[number].placeholder == nil
+            else { continue }
             give(name, to: number)
-            if value.count < Words.shortestDistinctive || SecretNames.isCommonWord(value) {
-                wholeValueSecrets.insert(value)
-            }
+            if !Self.isDistinctive(value) { fieldBound.wholeValues.insert(value) }
         }
     }
 
-    /// A redactor for another thread. It has only what `redact` needs.
-    init(copying other: Redactor) {
-        rules = other.rules
-        finder = SecretFinder(rules: rules)
-        secrets = other.secrets
-        numbers = other.numbers
-        scanner = other.scanner
-        needsFieldSearch = other.needsFieldSearch
-        searchesForNumber = other.searchesForNumber
-        wholeValueSecrets = other.wholeValueSecrets
-        localSecrets = other.localSecrets
-        passwordEchoes = other.passwordEchoes
+    /// Gives each secret that has no placeholder one, and returns them all. The builder can learn more afterwards.
+    /// - Parameter others: The interactions that will be in the same file. A placeholder that one of their responses
+    ///   issues is not used again. One that starts in their requests, such as an API key, is shared.
+    package func build(around others: [Interaction] = []) -> SecretSet {
+        number(around: others)
+        return draft
     }
 
-    /// Runs all the steps in one call, for interactions that have no old file to agree with.
-    package func learnAndRedact(_ interactions: [Interaction]) -> [Interaction] {
-        learn(all: interactions)
-        number(around: interactions)
-        return redact(all: interactions)
+    /// The secrets so far. Those that have no placeholder yet are all hidden behind one that matches any other.
+    ///
+    /// Learning copies the tables for as long as a draft is kept, so take a new one for each use.
+    var draft: SecretSet {
+        SecretSet(rules: rules, all: secrets, numbers: numbers, scanner: scanner, fieldBound: fieldBound)
     }
 
     /// Names every secret that has no placeholder yet, in the order they were found.
-    /// - Parameter others: The interactions that will be in the same file. A placeholder that one of their responses
-    ///   issues is not used again. One that starts in their requests, such as an API key, is shared.
-    package func number(around others: [Interaction] = []) {
+    private func number(around others: [Interaction]) {
         guard numberedCount < secrets.count else { return }
         var issued: Set<String> = []
         var sentFirst: Set<String> = []
@@ -125,7 +86,9 @@ package final class Redactor {
 
     /// - Parameter isDoubtful: Whether it is replaced only where it stands, until another place shows it to be secret.
     @discardableResult
-    func remember(_ whole: Bytes, name: String, field: FieldPath?, isDoubtful: Bool = false) -> Int? {
+    func remember(_ whole: Bytes, name: String, field: FieldPath?, reason: SecretReason, isDoubtful: Bool = false)
+        -> Int?
+    {
         guard !whole.isEmpty, Placeholder.whole(whole) == nil else { return nil }
         let found = SecretPatterns.signature(ofJWT: whole) ?? whole
         if let number = numbers[found] {
@@ -138,11 +101,11 @@ package final class Redactor {
         numbers[value] = number
         secrets.append(
             Secret(
-                value: value, name: Words.placeholderName(name), field: field,
+                value: value, name: Words.placeholderName(name), field: field, reason: reason,
                 isSignature: found.count < whole.count, placeholder: nil))
         if isDoubtful {
             doubtful.insert(number)
-            needsFieldSearch = true
+            fieldBound.needsFieldSearch = true
         } else {
             replaceEverywhere(number)
         }
@@ -151,22 +114,30 @@ package final class Redactor {
 
     /// Makes a value secret in its field, and everywhere else too unless it is doubtful or short.
     @discardableResult
-    func remember(local value: Bytes, name: String, field: FieldPath, isDoubtful: Bool) -> Int? {
-        guard let number = remember(value, name: name, field: field, isDoubtful: isDoubtful) else { return nil }
-        localSecrets[field.folded, default: []].insert(value)
-        if value.allSatisfy(\.isDigit) { searchesForNumber = true }
-        needsFieldSearch = true
+    func remember(local value: Bytes, name: String, field: FieldPath, reason: SecretReason, isDoubtful: Bool) -> Int? {
+        guard let number = remember(value, name: name, field: field, reason: reason, isDoubtful: isDoubtful) else {
+            return nil
+        }
+        fieldBound.byField[field.folded, default: []].insert(value)
+        if value.allSatisfy(\.isDigit) { fieldBound.includesNumber = true }
+        fieldBound.needsFieldSearch = true
         return number
     }
 
     private func replaceEverywhere(_ number: Int) {
         let value = secrets[number].value
-        guard value.count >= Words.shortestDistinctive, !SecretNames.isCommonWord(value) else {
-            return needsFieldSearch = true
+        guard Self.isDistinctive(value) else {
+            fieldBound.needsFieldSearch = true
+            return
         }
         scanner.add(value, as: number)
         replacedEverywhere.append(value)
-        if value.allSatisfy({ $0.isDigit || $0.isOne(of: ".+-eE") }) { searchesForNumber = true }
+        if value.allSatisfy({ $0.isDigit || $0.isOne(of: ".+-eE") }) { fieldBound.includesNumber = true }
+    }
+
+    /// Whether a value can be searched for in any text, because it would not stand there by chance.
+    static func isDistinctive(_ value: Bytes) -> Bool {
+        value.count >= Words.shortestDistinctive && !SecretNames.isCommonWord(value)
     }
 
     func give(_ name: String, to number: Int) {

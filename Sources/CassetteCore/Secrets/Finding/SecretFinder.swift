@@ -1,14 +1,12 @@
 /// Searches interactions for secrets. What it finds in one never depends on another, so each thread can have a finder.
 final class SecretFinder {
-    typealias FieldRules = Redactor.FieldRules
-
     enum Finding {
         /// A secret that is a part of a value. It has no field if it is in a note.
-        case secret(Bytes, name: String, field: FieldPath?)
+        case secret(Bytes, name: String, field: FieldPath?, reason: SecretReason)
         /// A value that is secret as a whole, with the field that is or holds it.
-        case wholeValue(FieldValue, name: String, field: FieldPath, isDoubtful: Bool)
+        case wholeValue(FieldValue, name: String, field: FieldPath, reason: SecretReason, isDoubtful: Bool)
         /// A value that is secret in its field, although the field's own name does not say so.
-        case local(FieldValue, name: String, isDoubtful: Bool)
+        case local(FieldValue, name: String, reason: SecretReason, isDoubtful: Bool)
         /// A secret in the joined events of a stream.
         case acrossEvents(Bytes, name: String, field: FieldPath)
         /// The passwords of a request that are too short or too plain to be searched for, and its response.
@@ -34,10 +32,10 @@ final class SecretFinder {
     func findings(in untyped: Interaction) -> [Finding] {
         defer { found = [] }
         let interaction = rules.typed(untyped)
-        let fieldRules = FieldRules(rules, for: interaction.request)
+        let fieldRules = SecretRules(rules, for: interaction.request)
         let passwords = search(interaction.request, fieldRules: fieldRules)
         SecretPatterns.forEachWebhookSecret(in: interaction.request.url.path) {
-            found.append(.secret($0, name: $1, field: FieldPath(.request, .path)))
+            found.append(.secret($0, name: $1, field: FieldPath(.request, .path), reason: .pattern($1)))
         }
         if let response = interaction.response {
             search(response, fieldRules: fieldRules)
@@ -49,14 +47,16 @@ final class SecretFinder {
             }
         }
         if let note = interaction.note {
-            SecretPatterns.forEach(in: Bytes(note)) { found.append(.secret($0, name: $1, field: nil)) }
+            SecretPatterns.forEach(in: Bytes(note)) {
+                found.append(.secret($0, name: $1, field: nil, reason: .pattern($1)))
+            }
         }
         return found
     }
 
     /// Whether a field's whole value is secret, by a rule or by its name.
-    func isSecret(_ leaf: FieldValue, fieldRules: FieldRules?) -> Bool {
-        if let fieldRules, FieldRules.covers(fieldRules.redact, leaf.field) {
+    func isSecret(_ leaf: FieldValue, fieldRules: SecretRules?) -> Bool {
+        if let fieldRules, fieldRules.redact.coversWithCookies(leaf.field) {
             return !leaf.isLiteral || leaf.isNumber
         }
         guard let name = Self.name(of: leaf) else { return false }
@@ -81,7 +81,7 @@ final class SecretFinder {
 
     /// - Returns: The passwords that the message sends, if they are too short or too plain to be searched for.
     @discardableResult
-    private func search<Message: HTTPMessage>(_ message: Message, fieldRules: FieldRules) -> [Bytes] {
+    private func search<Message: HTTPMessage>(_ message: Message, fieldRules: SecretRules) -> [Bytes] {
         var pairs = SecretPairs()
         var passwords: [Bytes] = []
         /// The field of a string that is secret by its name and holds a document. Each text in it is replaced, so
@@ -89,7 +89,7 @@ final class SecretFinder {
         var secretDocument: FieldPath?
         _ = message.rewritingFieldValues(withLiterals: Message.side == .request || !fieldRules.redact.isEmpty) { leaf in
             if leaf.spelling.holdsUnknownBytes { found.append(.unknownBytes(leaf.value)) }
-            if FieldRules.covers(fieldRules.keep, leaf.field) {
+            if fieldRules.keep.coversWithCookies(leaf.field) {
                 found.append(.kept(leaf.value))
             } else if isSecret(leaf, fieldRules: fieldRules) {
                 guard !leaf.holdsDocument || fieldRules.redact.covers(leaf.field) else {
@@ -97,16 +97,16 @@ final class SecretFinder {
                     return nil
                 }
                 take(leaf, at: leaf.field, fieldRules: fieldRules)
-                if leaf.field.part == .header { passwords += takeParts(ofCredential: leaf) }
-                if let header = BinaryHeader(leaf), header.holdsText {
-                    found.append(.secret(header.decoded, name: header.baseName, field: leaf.field))
+                if leaf.field.part == .header {
+                    passwords += takeParts(ofCredential: leaf, reason: Self.reason(for: leaf, fieldRules: fieldRules))
                 }
                 if SecretNames.isSentPassword(leaf.field) { passwords.append(leaf.value) }
                 return leaf.unchanged
             } else if !leaf.isLiteral, !leaf.holdsDocument {
-                if secretDocument?.holds(leaf.field) == true {
+                if let secretDocument, secretDocument.holds(leaf.field) {
+                    let reason = SecretReason.fieldName(secretDocument.name ?? "")
                     let isDoubtful = !Words.hasRandomPart(leaf.value)
-                    found.append(.local(leaf, name: leaf.field.name ?? "", isDoubtful: isDoubtful))
+                    found.append(.local(leaf, name: leaf.field.name ?? "", reason: reason, isDoubtful: isDoubtful))
                 }
                 pairs.add(leaf)
                 search(inside: leaf, fieldRules: fieldRules)
@@ -116,47 +116,63 @@ final class SecretFinder {
         for (leaf, name) in pairs.labelledValues
         where SecretNames.isSecret(leaf, name: name, verdict: verdict(forName: name)) {
             let isDoubtful = SecretNames.isDoubtful(leaf, name: name, verdict: verdict(forName: name))
-            found.append(.local(leaf, name: name, isDoubtful: isDoubtful))
+            found.append(.local(leaf, name: name, reason: .neighbour(label: name), isDoubtful: isDoubtful))
         }
-        return passwords.filter { $0.count < Words.shortestDistinctive || SecretNames.isCommonWord($0) }
+        return passwords.filter { !SecretSetBuilder.isDistinctive($0) }
     }
 
-    private func take(_ leaf: FieldValue, at field: FieldPath, fieldRules: FieldRules) {
+    private func take(_ leaf: FieldValue, at field: FieldPath, fieldRules: SecretRules) {
         guard !(leaf.isNumber && leaf.raw == "0") else { return }
         let name = Self.name(of: leaf) ?? leaf.field.part.rawValue
         let isDoubtful =
-            !FieldRules.covers(fieldRules.redact, field)
+            !fieldRules.redact.coversWithCookies(field)
             && SecretNames.isDoubtful(leaf, name: name, verdict: verdict(forName: name))
-        found.append(.wholeValue(leaf, name: name, field: field, isDoubtful: isDoubtful))
+        let reason = Self.reason(for: leaf, fieldRules: fieldRules)
+        found.append(.wholeValue(leaf, name: name, field: field, reason: reason, isDoubtful: isDoubtful))
+    }
+
+    /// Says why `isSecret` holds for a value.
+    private static func reason(for leaf: FieldValue, fieldRules: SecretRules) -> SecretReason {
+        if let rule = fieldRules.rule(.redact, for: leaf.field) { return .rule(rule) }
+        guard let name = name(of: leaf), leaf.field.part != .cookie, leaf.field.part != .user else {
+            return .place(leaf.field.part)
+        }
+        return .fieldName(name)
     }
 
     /// Finds the secrets that are only a part of a value.
-    private func search(inside leaf: FieldValue, fieldRules: FieldRules) {
-        if !fieldRules.redact.isEmpty { takeParts(of: leaf, namedBy: fieldRules.redact) }
+    private func search(inside leaf: FieldValue, fieldRules: SecretRules) {
+        if !fieldRules.redact.isEmpty { takeRuledParts(of: leaf, fieldRules: fieldRules) }
         let innerRules = fieldRules.forInnerValues(of: leaf)
         leaf.forEachInner { inner in
             if isSecret(inner, fieldRules: innerRules) { take(inner, at: leaf.field, fieldRules: fieldRules) }
         }
         guard leaf.raw.count >= 15 else { return }
-        SecretPatterns.forEach(in: leaf.value) { found.append(.secret($0, name: $1, field: leaf.field)) }
+        SecretPatterns.forEach(in: leaf.value) {
+            found.append(.secret($0, name: $1, field: leaf.field, reason: .pattern($1)))
+        }
     }
 
-    private func takeParts(of leaf: FieldValue, namedBy redact: FieldSet) {
+    private func takeRuledParts(of leaf: FieldValue, fieldRules: SecretRules) {
         let value = leaf.value
-        for part in redact.ranges(in: value, of: leaf.field).map(value.slice) where !Placeholder.occurs(in: part) {
-            found.append(.secret(part, name: leaf.field.name ?? leaf.field.part.rawValue, field: leaf.field))
+        let name = leaf.field.name ?? leaf.field.part.rawValue
+        for part in fieldRules.redact.ranges(in: value, of: leaf.field).map(value.slice)
+        where !Placeholder.occurs(in: part) {
+            let rule = fieldRules.rule(.redact, for: leaf.field, isPart: true)
+            let reason = rule.map(SecretReason.rule) ?? .fieldName(name)
+            found.append(.secret(part, name: name, field: leaf.field, reason: reason))
         }
     }
 
     /// Takes the parts of a credential, because servers echo the password of Basic, or the value in `Token token="…"`.
     /// Some keys are sent as the user name.
     /// - Returns: The password, if there is one.
-    private func takeParts(ofCredential leaf: FieldValue) -> [Bytes] {
+    private func takeParts(ofCredential leaf: FieldValue, reason: SecretReason) -> [Bytes] {
         var passwords: [Bytes] = []
         if let pair = leaf.value.base64Decoded, pair.isUTF8, let colon = pair.find(.colon) {
             let secret = colon + 1 < pair.count ? pair.slice(from: colon + 1) : pair.slice(0..<colon)
             if secret.count >= 4 {
-                found.append(.secret(secret, name: "PASSWORD", field: leaf.field))
+                found.append(.secret(secret, name: "PASSWORD", field: leaf.field, reason: reason))
                 passwords.append(secret)
             }
         }
@@ -164,7 +180,10 @@ final class SecretFinder {
             guard let (name, quoted) = part.trimmed.string.cut(at: .equals), verdict(forName: name) != .plain,
                 case let value = Bytes(quoted).replacingAll("\"", with: ""), value.count >= Words.shortestDistinctive
             else { continue }
-            found.append(.secret(value, name: name, field: leaf.field))
+            found.append(.secret(value, name: name, field: leaf.field, reason: reason))
+        }
+        if let header = BinaryHeader(leaf), header.holdsText {
+            found.append(.secret(header.decoded, name: header.baseName, field: leaf.field, reason: reason))
         }
         return passwords
     }

@@ -1,28 +1,4 @@
-extension Redactor {
-    /// The rules about secrets that hold for one interaction.
-    struct FieldRules {
-        let redact: FieldSet
-        let keep: FieldSet
-
-        init(_ rules: Rules, for request: HTTPRequest) {
-            redact = FieldSet(rules[.redact], for: request)
-            keep = FieldSet(rules[.keep], for: request)
-        }
-
-        /// The rules for the named values inside one. They hold only in a body that is nearly JSON, or is a page.
-        func forInnerValues(of leaf: FieldValue) -> FieldRules? {
-            leaf.field.part == .body && leaf.field.steps.isEmpty ? self : nil
-        }
-
-        /// A rule on the `Cookie` or `Set-Cookie` header holds for each cookie in it.
-        static func covers(_ set: FieldSet, _ field: FieldPath) -> Bool {
-            set.covers(field)
-                || field.part == .cookie
-                    && set.covers(
-                        FieldPath(field.side, .header, [.key(field.side == .request ? "Cookie" : "Set-Cookie")]))
-        }
-    }
-
+extension SecretSetBuilder {
     /// So many interactions are searched at once. It is limited because what is found keeps their bodies in memory.
     private static let batchSize: Int = 10_000
 
@@ -41,16 +17,16 @@ extension Redactor {
     func learn(_ findings: [SecretFinder.Finding]) {
         for finding in findings {
             switch finding {
-            case .secret(let value, let name, let field):
-                remember(value, name: name, field: field)
-            case .wholeValue(let leaf, let name, let field, let isDoubtful):
-                guard remember(leaf.value, name: name, field: field, isDoubtful: isDoubtful) != nil else { continue }
-                if leaf.raw.find(leaf.value) == nil { needsFieldSearch = true }
-            case .local(let leaf, let name, let isDoubtful):
-                remember(local: leaf.value, name: name, field: leaf.field, isDoubtful: isDoubtful)
+            case .secret(let value, let name, let field, let reason):
+                remember(value, name: name, field: field, reason: reason)
+            case .wholeValue(let leaf, let name, let field, let reason, let isDoubtful):
+                let number = remember(leaf.value, name: name, field: field, reason: reason, isDoubtful: isDoubtful)
+                if number != nil, leaf.raw.find(leaf.value) == nil { fieldBound.needsFieldSearch = true }
+            case .local(let leaf, let name, let reason, let isDoubtful):
+                remember(local: leaf.value, name: name, field: leaf.field, reason: reason, isDoubtful: isDoubtful)
             case .acrossEvents(let value, let name, let field):
                 // Values that are whole in each event run into each other when they are joined.
-                if !scanner.occurs(in: value) { remember(value, name: name, field: field) }
+                if !scanner.occurs(in: value) { remember(value, name: name, field: field, reason: .pattern(name)) }
             case .passwords(let passwords, let response):
                 learnEchoes(of: passwords.filter { numbers[$0] != nil }, in: response)
             case .kept(let value):
@@ -65,7 +41,7 @@ extension Redactor {
     /// replaced wherever else it is a whole value.
     private func learnEchoes(of passwords: [Bytes], in response: HTTPResponse) {
         guard !passwords.isEmpty else { return }
-        wholeValueSecrets.formUnion(
+        fieldBound.wholeValues.formUnion(
             passwords.filter { !$0.allSatisfy(\.isLetter) && !$0.allSatisfy(\.isDigit) && $0.count >= 4 })
         response.forEachFieldValue(withLiterals: false) { leaf in
             for password in passwords
@@ -73,7 +49,7 @@ extension Redactor {
                 // As a word in a sentence, "password" is no echo.
                 guard leaf.value == password || !SecretNames.isCommonWord(password), LinkCriteria.isLinkable(leaf)
                 else { continue }
-                passwordEchoes[leaf.field.folded, default: []].insert(password)
+                fieldBound.passwordEchoes[leaf.field.folded, default: []].insert(password)
             }
         }
     }

@@ -1,4 +1,4 @@
-extension Redactor {
+extension SecretSet {
     /// The last check before a write. It throws if what is about to be written holds a known secret.
     ///
     /// It searches each body decoded, and also what redaction does not edit, such as rules and the names of headers.
@@ -13,7 +13,7 @@ extension Redactor {
         guard let (secret, place) = leaks.first else { return }
         throw CassetteError(
             .couldNotRun,
-            "\(path) was not written: the secret \(secrets[secret].name) could not be removed from \(redact(text: place).printable). If it is no secret, add a keep rule for \(secrets[secret].field.map { redact(text: $0.description) } ?? "its field")"
+            "\(path) was not written: the secret \(all[secret].name) could not be removed from \(redact(text: place).printable). If it is no secret, add a keep rule for \(all[secret].field.map { redact(text: $0.description) } ?? "its field")"
         )
     }
 

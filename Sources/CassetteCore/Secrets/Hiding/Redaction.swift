@@ -1,0 +1,63 @@
+/// Interactions with their secrets replaced, and what was hidden in them.
+package struct Redaction: Sendable {
+    /// One secret that was replaced in one field.
+    struct HiddenValue: Hashable, Sendable {
+        /// The index of the interaction.
+        let interaction: Int
+        /// It is the whole message for a secret that stood between the values, or in bytes of an unknown format.
+        let field: FieldPath
+        /// The secret's number in `secrets`.
+        let secret: Int
+    }
+
+    package let secrets: SecretSet
+    package private(set) var interactions: [Interaction] = []
+    private(set) var hidden: [HiddenValue] = []
+    /// The secrets that were replaced in bytes of an unknown format.
+    private var namesInUnknownBytes: Set<String> = []
+
+    /// Finds the secrets in interactions that have no old file to agree with, and hides them.
+    package init(of interactions: [Interaction], rules: Rules, named: NamedSecrets = NamedSecrets()) {
+        self.init(of: interactions, hiding: SecretSet(in: interactions, rules: rules, named: named))
+    }
+
+    /// Hides the secrets, on all cores.
+    package init(of originals: [Interaction], hiding secrets: SecretSet) {
+        self.secrets = secrets
+        let parts = originals.inParallel { part in
+            let pass = RedactionPass(secrets)
+            return (pass: pass, redacted: part.indices.map { pass.redact(part[$0], at: $0) })
+        }
+        for (pass, redacted) in parts {
+            interactions += redacted
+            hidden += pass.hidden
+            namesInUnknownBytes.formUnion(pass.namesInUnknownBytes)
+        }
+    }
+
+    /// The names of the placeholders that were written, sorted.
+    package var placeholders: [String] {
+        Set(hidden.map(\.secret)).compactMap { secrets.all[$0].placeholder }.distinct(by: \.self).sorted()
+    }
+
+    /// What the user should know about the redactions that were made.
+    package var warnings: [String] {
+        namesInUnknownBytes.sorted().map {
+            "\($0) stands in bytes of an unknown format, so it was replaced by text of the same length; a checksum in those bytes no longer holds"
+        }
+    }
+
+    /// Returns the cassette to write, without the headers that rules drop. It throws if a secret is left in it.
+    /// - Parameter path: What the error calls the file.
+    package func cassette(rules: Rules, for path: String) throws -> Cassette {
+        let cassette = Cassette(rules: rules, interactions: interactions.map { $0.droppingHeaders(by: secrets.rules) })
+        try secrets.check(cassette, for: path)
+        return cassette
+    }
+
+    /// Returns the message that lists the placeholders that were written, or nil if there were none.
+    package static func summary(of names: [String]) -> String? {
+        let more = names.count > 12 ? " and \(grouped(names.count - 12)) more" : ""
+        return names.isEmpty ? nil : "redacted: \(names.prefix(12).joined(separator: ", "))\(more)"
+    }
+}
