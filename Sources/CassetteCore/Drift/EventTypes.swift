@@ -1,4 +1,6 @@
-/// The events of a stream, sorted by type. An event's type is its name, or else its tag.
+/// Tells the type of each event of a stream, and which types end it. An event's type is its name, or else its tag.
+///
+/// What the events of one type hold is a variant of the stream's `Shape`.
 struct EventTypes {
     private static let endingWords: [String] = ["stop", "done", "end", "complete", "finish", "usage"]
     /// The type of an unnamed event that is not JSON, such as `[DONE]`.
@@ -41,7 +43,7 @@ struct EventTypes {
         for type in before.keys.sorted() where after[type] == nil && !KeepAlive.isType(type) {
             let gone = before[type] ?? []
             let keys = gone.allKeys.count > 1 ? gone.keyPaths : nil
-            if let at = added.prefix(20).firstIndex(where: { name in
+            if let at = added.prefix(RenameDetection.mostCandidates).firstIndex(where: { name in
                 let events = after[name] ?? []
                 return events.keyPaths == keys || RenameDetection.hasMovedValues(from: gone, to: events)
             }) {

@@ -12,8 +12,6 @@ struct JSONComparison {
     /// Whether each element on the way to `place` is the same thing on both sides.
     private var isInSameElement: Bool = true
     private let events: (old: EventTypes, new: EventTypes)?
-    /// For a stream, the shape of each type of event.
-    private var eventShapes: [String: ShapePlace] = [:]
 
     private struct Tally: Hashable {
         let field: FieldPath
@@ -29,28 +27,14 @@ struct JSONComparison {
         self.events = events
         place = root
         generalPlace = root
-        let shape = ShapePlace()
-        let rules = ShapeComparison.Rules(
-            maps: context.maps.cursor(at: root), optional: context.optional.cursor(at: root))
-        var shapes = ShapeComparison(root: root, isStream: events != nil)
-        if let events {
-            let after = events.new.byType
-            for (type, before) in events.old.byType.sorted(by: { $0.key < $1.key }) {
-                let stream = ShapePlace()
-                shapes.compareElements(before, after[type] ?? [], step: .anyIndex, at: stream, rules: rules)
-                eventShapes[type] = stream.element
-            }
-        } else {
-            shapes.compare([old], [new], at: shape, rules: rules)
-        }
-        differences = shapes.differences
-        shape.hasChangedShape = !differences.isEmpty
-        merged = walk(old, new, shape: shape, ignore: context.ignore.cursor(at: root)) ?? new.raw
+        let shapes = ShapeComparison(old: old, new: new, root: root, context: context, events: events)
+        differences = shapes.changes
+        merged = walk(old, new, findings: shapes.findings, ignore: context.ignore.cursor(at: root)) ?? new.raw
 
         let ignore = context.ignore
         differences =
             differences.enumerated().filter { index, difference in
-                index >= shapes.differences.count || difference.severity > .values || !ignore.covers(difference.field)
+                index >= shapes.changes.count || difference.severity > .values || !ignore.covers(difference.field)
             }.map(\.element).combiningRepeats
         for index in differences.indices where differences[index].count == 1 {
             guard let example = differences[index].example, differences[index].severity == .values else { continue }
@@ -62,15 +46,15 @@ struct JSONComparison {
     /// - Parameter excuse: Why the value may have become null, if the recording does not show it.
     /// - Returns: The text to put in place of `new`, or nil to leave it.
     private mutating func walk(
-        _ old: JSONValue, _ new: JSONValue, shape: ShapePlace?, ignore: FieldCursor, excuse: Evidence? = nil
+        _ old: JSONValue, _ new: JSONValue, findings: ShapeFindings?, ignore: FieldCursor, excuse: Evidence? = nil
     ) -> Bytes? {
         guard old.raw != new.raw else { return nil }
         let isKept = ignore.isCovered && !holdsUsedValue(new, unlike: old)
-        if isKept, shape?.hasChangedShape != true { return old.raw }
+        if isKept, findings?.hasChangedShape != true { return old.raw }
         guard old.kind == new.kind else {
-            if new.kind == .null, let index = shape?.nullChange {
+            if new.kind == .null, let index = findings?.nullChange {
                 explainLoss(index)
-            } else if let index = shape?.typeChange {
+            } else if let index = findings?.typeChange {
                 explain(index)
             } else if new.kind == .null, let excuse {
                 note(.changed, old, new, because: excuse)
@@ -79,8 +63,10 @@ struct JSONComparison {
             }
             return nil
         }
-        if new.kind == .object { return walkObject(old, new, shape: shape?.variant(for: old, new), ignore: ignore) }
-        if new.kind == .array { return walkArray(old, new, shape: shape, ignore: ignore) }
+        if new.kind == .object {
+            return walkObject(old, new, findings: findings?.variant(for: old, new), ignore: ignore)
+        }
+        if new.kind == .array { return walkArray(old, new, findings: findings, ignore: ignore) }
         let isSame =
             new.kind == .number && JSONNumber.canonical(old.raw) == JSONNumber.canonical(new.raw)
             || context.isSameText(old.content, new.content, at: place)
@@ -105,29 +91,30 @@ struct JSONComparison {
         differences.append(change)
     }
 
-    private mutating func walkObject(_ old: JSONValue, _ new: JSONValue, shape: ShapePlace?, ignore: FieldCursor)
+    private mutating func walkObject(_ old: JSONValue, _ new: JSONValue, findings: ShapeFindings?, ignore: FieldCursor)
         -> Bytes?
     {
         let oldMembers = old.members
         let newMembers = new.members
         var waiting = Dictionary(grouping: oldMembers.indices) { oldMembers[$0].key.content }.mapValues { $0[...] }
-        let isMap = shape?.isMap == true
+        let isMap = findings?.layout == .map
         var children: [Child] = []
         for member in newMembers {
             let key = member.key.content
-            let oldIndex = waiting[shape?.renames[key] ?? key]?.popFirst()
+            let oldIndex = waiting[findings?.renames[key] ?? key]?.popFirst()
             let step = FieldPath.Step.key(member.name)
             let inner = ignore.advanced(by: step)
             let text = visit(step, general: isMap ? .anyKey : step) { this -> Bytes? in
                 if let oldIndex {
                     return this.walk(
-                        oldMembers[oldIndex].value, member.value, shape: isMap ? shape?.element : shape?.fields[key],
-                        ignore: inner, excuse: shape?.excuses[key])
+                        oldMembers[oldIndex].value, member.value,
+                        findings: isMap ? findings?.element : findings?.fields[key],
+                        ignore: inner, excuse: findings?.excuses[key])
                 }
-                if let index = shape?.keyChanges[key] {
+                if let index = findings?.keyChanges[key] {
                     this.explain(index)
                 } else if !inner.isCovered {
-                    this.note(.added, nil, member.value, because: shape?.excuse(for: key) ?? .elementsChanged)
+                    this.note(.added, nil, member.value, because: findings?.excuse(for: key) ?? .elementsChanged)
                 }
                 return nil
             }
@@ -140,11 +127,12 @@ struct JSONComparison {
         for member in waiting.values.joined().sorted().map({ oldMembers[$0] }) {
             let step = FieldPath.Step.key(member.name)
             visit(step, general: isMap ? .anyKey : step) { this in
-                if let index = shape?.keyChanges[member.key.content] {
+                if let index = findings?.keyChanges[member.key.content] {
                     this.explainLoss(index)
                 } else if !ignore.advanced(by: step).isCovered {
                     this.note(
-                        .removed, member.value, nil, because: shape?.excuse(for: member.key.content) ?? .elementsChanged
+                        .removed, member.value, nil,
+                        because: findings?.excuse(for: member.key.content) ?? .elementsChanged
                     )
                 }
             }
@@ -155,7 +143,7 @@ struct JSONComparison {
             of: new, filling: children, with: children.map { $0.oldIndex == nil ? $0 : paired.popFirst() ?? $0 })
     }
 
-    private mutating func walkArray(_ old: JSONValue, _ new: JSONValue, shape: ShapePlace?, ignore: FieldCursor)
+    private mutating func walkArray(_ old: JSONValue, _ new: JSONValue, findings: ShapeFindings?, ignore: FieldCursor)
         -> Bytes?
     {
         let oldElements = old.elements
@@ -165,7 +153,7 @@ struct JSONComparison {
             events.map { $0.new.pairing(with: $0.old, ignore: ignore.advanced(by: .anyIndex)) }
             ?? ElementPairing(
                 oldElements, newElements,
-                kinds: shape?.element?.tag.map { tag in
+                kinds: findings?.element?.tag.map { tag in
                     (oldElements.map { tag.value(in: $0) ?? "" }, newElements.map { tag.value(in: $0) ?? "" })
                 }, ignore: ignore.advanced(by: .anyIndex))
         let oldIndices = pairing.oldIndices
@@ -174,14 +162,14 @@ struct JSONComparison {
         var children: [Child] = []
         for (index, element) in newElements.enumerated() {
             let inner = ignore.advanced(by: .index(index))
-            let elementShape = events.flatMap { eventShapes[$0.new.types[index]] } ?? shape?.element
+            let ofElement = events.flatMap { findings?.variants[$0.new.types[index]] } ?? findings?.element
             // If a stream has another number of events, its content may have been cut in other places.
             isInSameElement =
-                wasInSameElement && elementShape?.hasChangedShape == true && (events == nil || pairing.keepsCount)
+                wasInSameElement && ofElement?.hasChangedShape == true && (events == nil || pairing.keepsCount)
                 && pairing.isSameElement(index)
             let text = visit(.index(index), general: .anyIndex) { this -> Bytes? in
                 if let oldIndex = oldIndices[index] {
-                    return this.walk(oldElements[oldIndex], element, shape: elementShape, ignore: inner)
+                    return this.walk(oldElements[oldIndex], element, findings: ofElement, ignore: inner)
                 }
                 if !inner.isCovered || this.holdsUsedValue(element, unlike: old) {
                     this.note(.added, nil, element, because: .elementsChanged)

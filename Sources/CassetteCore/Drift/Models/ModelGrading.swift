@@ -1,6 +1,6 @@
 extension [Change] {
     /// Adds the verdicts of the app's models to the changes of a JSON body, by what the recording says that they read.
-    func judged(by models: [String: ModelNeeds], from old: Body, to new: Body) -> [Change] {
+    func judged(by models: [String: Shape], from old: Body, to new: Body) -> [Change] {
         guard !models.isEmpty, old != new, let before = try? JSONValue(parsing: old.bytes),
             let after = try? JSONValue(parsing: new.bytes)
         else { return self }
@@ -38,7 +38,7 @@ extension [Change] {
         if !contains(where: { unmet.contains(where: $0.explains) }) {
             var added = Change(
                 first.field, first.kind, because: .modelBreaks,
-                old: ModelNeeds(types: first.needed.subtracting([.null])).typeNames,
+                old: Shape(kinds: first.needed.subtracting([.null])).typeNames,
                 new: first.found.map { "\($0)" }, count: unmet.count)
             added.example = first.place == first.field ? nil : first.place
             append(added)
@@ -76,7 +76,7 @@ extension Change {
     }
 }
 
-extension ModelNeeds {
+extension Shape {
     /// Whether each read value of a new type is like `5` or `"5"`. Only such values have been tried on the model.
     fileprivate func hasTriedTypes(at steps: ArraySlice<FieldPath.Step>, from before: JSONValue, to after: JSONValue)
         -> Bool

@@ -5,30 +5,30 @@ extension ModelProbe {
 
     private typealias Column = (key: String, values: [JSONValue])
 
-    private typealias Tolerance = (column: Column, types: Set<JSONValue.Kind>, mayBeAbsent: Bool)
+    private typealias Tolerance = (column: Column, kinds: Set<JSONValue.Kind>, mayBeAbsent: Bool)
 
-    func needs(ofRecords objects: [JSONValue]) -> ModelNeeds {
+    func needs(ofRecords objects: [JSONValue]) -> Shape {
         let columns = readColumns(among: objects.valuesByKey[...], of: objects).sorted { $0.key < $1.key }
         if let tag = columns.first(where: { isTag($0, of: objects) })?.key {
-            return needs(ofCases: Dictionary(grouping: objects) { $0[tag]?.content.string ?? "" }, tag: tag)
+            return needs(ofVariants: Dictionary(grouping: objects) { $0[tag]?.content.string ?? "" }, tag: tag)
         }
         let results = tolerances(of: columns, in: objects)
         // If some objects do without what others need, the model tells its cases apart by those fields.
         let telling = results.filter { result in
-            !result.types.isSuperset(of: result.column.values.map(\.kind))
+            !result.kinds.isSuperset(of: result.column.values.map(\.kind))
                 || !result.mayBeAbsent && result.column.values.count < objects.count
         }.map(\.column.key)
         let groups = Dictionary(grouping: objects) { object in
             telling.compactMap { key in object[key].map { "\(key): \($0.kind)" } }.joined(separator: ", ")
         }
-        guard groups.count == 1 else { return needs(ofCases: groups, tag: nil) }
-        var found = ModelNeeds(types: [.object])
+        guard groups.count == 1 else { return needs(ofVariants: groups, tag: nil) }
+        var found = Shape(kinds: [.object])
         for result in results {
-            var inner = needs(of: result.column.values, accepting: result.types)
+            var inner = needs(of: result.column.values, accepting: result.kinds)
             // A value that may be anything, but must be there, is needed like any other.
-            if inner.isUnknown, !result.mayBeAbsent { inner = ModelNeeds(types: Set(result.column.values.map(\.kind))) }
+            if inner.isUnknown, !result.mayBeAbsent { inner = Shape(kinds: Set(result.column.values.map(\.kind))) }
             inner.mayBeAbsent = result.mayBeAbsent
-            found.children.append(ModelNeeds.Child(step: .key(result.column.key), needs: inner))
+            found.children.append(Shape.Child(step: .key(result.column.key), shape: inner))
         }
         return found
     }
@@ -41,20 +41,20 @@ extension ModelProbe {
         if !decodes(after: removing(removed, from: objects)) { removed = [] }
         var nulls: [Splice] = []
         return columns.map { column in
-            var types = acceptedTypes(of: column.values)
+            var kinds = acceptedTypes(of: column.values)
             let ownNulls = column.values.splices(writing: "null")
-            if types.contains(.null), !decodes(after: removing(removed, from: objects) + nulls + ownNulls) {
-                types.remove(.null)
+            if kinds.contains(.null), !decodes(after: removing(removed, from: objects) + nulls + ownNulls) {
+                kinds.remove(.null)
             }
             let mayBeAbsent =
                 decodes(after: removing(removed.union([column.key]), from: objects) + nulls)
                 && decodes(after: removing([column.key], from: objects))
             if mayBeAbsent {
                 removed.insert(column.key)
-            } else if types.contains(.null) {
+            } else if kinds.contains(.null) {
                 nulls += ownNulls
             }
-            return (column, types, mayBeAbsent)
+            return (column, kinds, mayBeAbsent)
         }
     }
 
@@ -95,26 +95,28 @@ extension ModelProbe {
     }
 
     /// Probes each case by itself. What all of them need is then listed once, outside the cases.
-    private func needs(ofCases groups: [String: [JSONValue]], tag: String?) -> ModelNeeds {
+    private func needs(ofVariants groups: [String: [JSONValue]], tag: String?) -> Shape {
         let all = groups.sorted { $0.key < $1.key }.map {
-            (name: $0.key, objects: $0.value, needs: needs(ofRecords: $0.value))
+            (name: $0.key, objects: $0.value, shape: needs(ofRecords: $0.value))
         }
-        var found = ModelNeeds(types: [.object])
-        found.children = all.flatMap(\.needs.children).distinct(by: \.step).filter { child in
+        var found = Shape(kinds: [.object])
+        found.children = all.flatMap(\.shape.children).distinct(by: \.step).filter { child in
             guard case .key(let key) = child.step else { return false }
             return all.allSatisfy { each in
-                each.needs.children.contains(child)
-                    || child.needs.mayBeAbsent && each.objects.allSatisfy { $0[key] == nil }
+                each.shape.children.contains(child)
+                    || child.shape.mayBeAbsent && each.objects.allSatisfy { $0[key] == nil }
             }
         }
-        let cases = all.map { each in
-            var own = each.needs
+        let variants = all.map { each in
+            var own = each.shape
             own.children.removeAll(where: found.children.contains)
-            return ModelNeeds.Case(name: each.name, needs: own)
+            return Shape.Variant(name: each.name, shape: own)
         }
-        guard cases.contains(where: { !$0.needs.children.isEmpty || !$0.needs.cases.isEmpty }) else { return found }
+        guard variants.contains(where: { !$0.shape.children.isEmpty || !$0.shape.variants.isEmpty }) else {
+            return found
+        }
         found.tag = tag
-        found.cases = cases
+        found.variants = variants
         return found
     }
 }

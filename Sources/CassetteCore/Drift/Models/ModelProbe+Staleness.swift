@@ -1,7 +1,7 @@
 /// Tells with a few decodes whether a model has come to need more than a cassette says.
 extension ModelProbe {
     /// The first field of which the model needs more than `stored` says, if there is one.
-    func firstDemand(beyond stored: ModelNeeds) -> FieldPath? {
+    func firstDemand(beyond stored: Shape) -> FieldPath? {
         let unread = stored.unreadValues(inside: root)
         let changes: [JSONValue.Kind?] = [nil] + JSONValue.Kind.allCases.map { $0 }
         let isSuspect = !unread.isEmpty && !ignores(unread) || failsOnAllowedChanges(of: stored, to: changes)
@@ -11,7 +11,7 @@ extension ModelProbe {
 
     /// Whether the model fails if all fields change at once, as far as the needs allow it.
     /// - Parameter changes: The new types to try. Nil stands for removing the fields.
-    func failsOnAllowedChanges(of allowed: ModelNeeds, to changes: [JSONValue.Kind?]) -> Bool {
+    func failsOnAllowedChanges(of allowed: Shape, to changes: [JSONValue.Kind?]) -> Bool {
         for change in changes {
             var spoiling = Spoiling(change: change)
             repeat {
@@ -35,13 +35,13 @@ private struct Spoiling {
         self.change = change
     }
 
-    mutating func nextRound(in root: JSONValue, needs: ModelNeeds) -> [Splice] {
+    mutating func nextRound(in root: JSONValue, needs: Shape) -> [Splice] {
         defer { round += 1 }
         hidesFields = false
         return splices(inside: root, needs: needs, levelsToSpare: round)
     }
 
-    private mutating func splices(inside value: JSONValue, needs: ModelNeeds, levelsToSpare: Int) -> [Splice] {
+    private mutating func splices(inside value: JSONValue, needs: Shape, levelsToSpare: Int) -> [Splice] {
         var found: [Splice] = []
         var removed: Set<Int> = []
         for (_, child, own) in needs.needs(ofChildrenOf: value) where own?.isUnknown != true {
@@ -50,7 +50,7 @@ private struct Spoiling {
                 continue
             }
             let isAllowed =
-                change.map { own.types.contains($0) && child.kind != $0 && child.kind != .null } ?? own.mayBeAbsent
+                change.map { own.kinds.contains($0) && child.kind != $0 && child.kind != .null } ?? own.mayBeAbsent
             guard isAllowed, levelsToSpare == 0 || !child.isContainer else {
                 found += splices(inside: child, needs: own, levelsToSpare: levelsToSpare - (isAllowed ? 1 : 0))
                 continue

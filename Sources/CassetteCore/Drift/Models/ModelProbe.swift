@@ -11,7 +11,7 @@ struct ModelProbe {
 
     /// A model may fall back on a field of another object, which looks unread while the first is there. If so, the
     /// experiments are made again without the unread fields.
-    var needs: ModelNeeds {
+    var needs: Shape {
         let found = needsOfRoot
         guard failsOnAllowedChanges(of: found, to: [nil]),
             let bare = try? JSONValue(parsing: root.document.text.applying(found.removingUnreadMembers(inside: root))),
@@ -20,7 +20,7 @@ struct ModelProbe {
         return ModelProbe(model: model, root: bare).needsOfRoot
     }
 
-    private var needsOfRoot: ModelNeeds { needs(of: [root], accepting: acceptedTypes(of: [root])) }
+    private var needsOfRoot: Shape { needs(of: [root], accepting: acceptedTypes(of: [root])) }
 
     func decodes(after splices: [Splice]) -> Bool { model.failure(of: root, after: splices) == nil }
 
@@ -84,16 +84,16 @@ struct ModelProbe {
         return Set(isAlwaysNull && accepted == [.null] ? [.null, .object] : accepted)
     }
 
-    func needs(of values: [JSONValue], accepting types: Set<JSONValue.Kind>) -> ModelNeeds {
-        guard types.count < JSONValue.Kind.allCases.count || !tolerates(values) else { return .unknown }
+    func needs(of values: [JSONValue], accepting kinds: Set<JSONValue.Kind>) -> Shape {
+        guard kinds.count < JSONValue.Kind.allCases.count || !tolerates(values) else { return .unknown }
         let objects = values.filter { $0.kind == .object }
         let entries = objects.flatMap(\.members).map(\.value)
-        var found = ModelNeeds(types: [])
+        var found = Shape(kinds: [])
         if !entries.isEmpty, readsAsDictionaries(objects) {
             // A model that needs some of the entries may need any of them.
             let needsEntries = !decodes(after: objects.splices(writing: "{}"))
             found.children =
-                needsEntries ? [ModelNeeds.Child(step: .anyKey, needs: .unknown)] : child(.anyKey, of: entries)
+                needsEntries ? [Shape.Child(step: .anyKey, shape: .unknown)] : child(.anyKey, of: entries)
         } else if !entries.isEmpty {
             found = needs(ofRecords: objects)
         }
@@ -106,7 +106,7 @@ struct ModelProbe {
         } else {
             found.children += child(.anyIndex, of: arrays.flatMap(\.elements))
         }
-        found.types = types.union(values.map(\.kind))
+        found.kinds = kinds.union(values.map(\.kind))
         found.isEnum = isEnum(values.filter { $0.kind == .string })
         return found
     }
@@ -123,8 +123,8 @@ struct ModelProbe {
     }
 
     /// Returns one child, or none if the model does not read the values.
-    private func child(_ step: FieldPath.Step, of values: [JSONValue]) -> [ModelNeeds.Child] {
+    private func child(_ step: FieldPath.Step, of values: [JSONValue]) -> [Shape.Child] {
         guard !values.isEmpty, !ignores(values) else { return [] }
-        return [ModelNeeds.Child(step: step, needs: needs(of: values, accepting: acceptedTypes(of: values)))]
+        return [Shape.Child(step: step, shape: needs(of: values, accepting: acceptedTypes(of: values)))]
     }
 }

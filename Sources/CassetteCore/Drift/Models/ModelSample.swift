@@ -7,7 +7,7 @@ struct ModelSample {
     private var lists: Set<Int> = []
 
     /// What the model needs of a body that it decodes. The result is nil if the body is not JSON.
-    static func needs(of model: Model, in body: Bytes) -> ModelNeeds? {
+    static func needs(of model: Model, in body: Bytes) -> Shape? {
         guard let probe = probe(of: model, on: body), let root = try? JSONValue(parsing: body) else { return nil }
         return probe.needs.markingUnseen(from: [probe.root], to: [root])
     }

@@ -73,7 +73,7 @@ package struct CassetteWriter {
                     interaction.pace.map {
                         JSONOutput.object(["ms": .integer($0.milliseconds), "bytes": .integer($0.byteCount)]).onOneLine
                     }),
-            "models": ModelNeeds.output(of: interaction.models),
+            "models": Shape.output(of: interaction.models),
         ])
     }
 

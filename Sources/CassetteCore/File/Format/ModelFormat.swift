@@ -1,6 +1,6 @@
 /// Writes an interaction's `models`: for each model, the types of each field that it reads, one field a line.
-extension ModelNeeds {
-    static func output(of models: [String: ModelNeeds]) -> JSONOutput? {
+extension Shape {
+    static func output(of models: [String: Shape]) -> JSONOutput? {
         guard !models.isEmpty else { return nil }
         return .members(
             models.sorted { $0.key < $1.key }.map { ($0.key, .members($0.value.lines(at: .responseBody))) })
@@ -9,33 +9,35 @@ extension ModelNeeds {
     private func lines(at field: FieldPath) -> [(key: String, value: JSONOutput?)] {
         let withCases = JSONOutput.object([
             "types": .string(typeNames), "tag": tag.map(JSONOutput.string),
-            "cases": .members(cases.map { ($0.name, .members($0.needs.lines(at: field))) }),
+            "cases": .members(variants.map { ($0.name, .members($0.shape.lines(at: field))) }),
         ])
-        let own: (key: String, value: JSONOutput?) = (field.description, cases.isEmpty ? .string(typeNames) : withCases)
-        return [own] + children.flatMap { $0.needs.lines(at: field.appending($0.step)) }
+        let own: (key: String, value: JSONOutput?) = (
+            field.description, variants.isEmpty ? .string(typeNames) : withCases
+        )
+        return [own] + children.flatMap { $0.shape.lines(at: field.appending($0.step)) }
     }
 
     /// Returns false if the field's parent is not there, or if the field itself already is.
-    fileprivate mutating func insert(_ needs: ModelNeeds, at steps: ArraySlice<FieldPath.Step>) -> Bool {
+    fileprivate mutating func insert(_ needs: Shape, at steps: ArraySlice<FieldPath.Step>) -> Bool {
         guard let step = steps.first else { return false }
         if let position = children.lastIndex(where: { $0.step == step }) {
-            return children[position].needs.insert(needs, at: steps.dropFirst())
+            return children[position].shape.insert(needs, at: steps.dropFirst())
         }
         guard steps.count == 1, step != .anyDepth else { return false }
-        children.append(Child(step: step, needs: needs))
+        children.append(Child(step: step, shape: needs))
         return true
     }
 }
 
 extension JSONObjectReader {
-    func models(_ object: JSONValue) throws -> [String: ModelNeeds] {
+    func models(_ object: JSONValue) throws -> [String: Shape] {
         guard object.kind == .object else { throw failure("\"models\" must be an object", at: object) }
-        var models: [String: ModelNeeds] = [:]
+        var models: [String: Shape] = [:]
         for member in object.members { models[member.name] = try needs(fromLines: member.value, at: .responseBody) }
         return models
     }
 
-    private func needs(fromLines object: JSONValue, at root: FieldPath) throws -> ModelNeeds {
+    private func needs(fromLines object: JSONValue, at root: FieldPath) throws -> Shape {
         // A tool may have put the keys in another order, so each field is read after the one that holds it.
         let members = object.members.map {
             (member: $0, depth: (try? FieldPath(parsing: $0.name))?.steps.count ?? .max)
@@ -57,27 +59,27 @@ extension JSONObjectReader {
         return whole
     }
 
-    private func needs(fromLine value: JSONValue, at field: FieldPath) throws -> ModelNeeds {
+    private func needs(fromLine value: JSONValue, at field: FieldPath) throws -> Shape {
         guard value.kind == .object else { return try needs(fromTypes: value) }
         try checkKeys(of: value, "a field with cases", allowed: ["types", "tag", "cases"])
         var found = try needs(fromTypes: required("types", in: value))
         found.tag = try value["tag"].map { try string($0, "tag").string }
-        let cases = try required("cases", in: value)
-        guard cases.kind == .object else { throw failure("\"cases\" must be an object", at: cases) }
-        found.cases = try cases.members.map {
-            ModelNeeds.Case(name: $0.name, needs: try needs(fromLines: $0.value, at: field))
+        let variants = try required("cases", in: value)
+        guard variants.kind == .object else { throw failure("\"cases\" must be an object", at: variants) }
+        found.variants = try variants.members.map {
+            Shape.Variant(name: $0.name, shape: try needs(fromLines: $0.value, at: field))
         }
         return found
     }
 
-    private func needs(fromTypes value: JSONValue) throws -> ModelNeeds {
-        guard value.string != ModelNeeds.unknown.typeNames else { return .unknown }
+    private func needs(fromTypes value: JSONValue) throws -> Shape {
+        guard value.string != Shape.unknown.typeNames else { return .unknown }
         let words = (value.string ?? "").split(separator: " ").filter { $0 != "or" }.map(String.init)
-        let types = JSONValue.Kind.allCases.filter {
+        let kinds = JSONValue.Kind.allCases.filter {
             words.contains("\($0)") || $0 == .string && words.contains("enum")
         }
-        let found = ModelNeeds(types: Set(types), mayBeAbsent: words.contains("absent"), isEnum: words.contains("enum"))
-        guard !types.isEmpty, words.count == types.count + (found.mayBeAbsent ? 1 : 0) else {
+        let found = Shape(kinds: Set(kinds), mayBeAbsent: words.contains("absent"), isEnum: words.contains("enum"))
+        guard !kinds.isEmpty, words.count == kinds.count + (found.mayBeAbsent ? 1 : 0) else {
             throw failure(
                 "a field is unknown, or has the types object, array, string, enum, number, boolean, null or absent, joined by \"or\"",
                 at: value)

@@ -1,10 +1,14 @@
 /// The field that says which kind of thing an element or an event is, as `"type": "function_call"` does.
-struct TypeTag {
+struct TypeTag: Equatable {
     static let keys: [String] = [
         "type", "__typename", "@type", "$type", "_type", "resourceType", "event", "kind", "object",
     ]
 
     let key: String
+
+    init(key: String) {
+        self.key = key
+    }
 
     /// Returns nil unless all of the old objects and some of the new ones have a tag under one key.
     ///

@@ -113,3 +113,8 @@ package struct JSONError: Error, Sendable {
         CassetteError(.badInput, reason, at: FilePosition(path: path, text: text, offset: offset))
     }
 }
+
+extension JSONValue: Equatable {
+    /// Values are equal if they are spelled alike. `canonical` tells whether they mean the same.
+    package static func == (left: JSONValue, right: JSONValue) -> Bool { left.raw == right.raw }
+}

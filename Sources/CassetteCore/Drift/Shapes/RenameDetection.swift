@@ -1,5 +1,8 @@
 /// Tells a renamed field from one that is gone while another is new.
 enum RenameDetection {
+    /// A name is compared with at most this many others, which keeps the work linear when very many change at once.
+    static let mostCandidates: Int = 20
+
     /// Unrelated fields often share these values.
     private static let commonValues: Set<Bytes> = ["true", "false", "0", "1", "\"\"", "[]", "{}"]
     private static let idKeys: [String] = ["id", "_id", "uuid", "guid"]

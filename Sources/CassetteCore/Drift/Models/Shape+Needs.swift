@@ -11,13 +11,13 @@ struct UnmetNeed {
     var isCertain: Bool = true
 }
 
-extension ModelNeeds {
+extension Shape {
     func unmet(by value: JSONValue, at place: FieldPath = .responseBody, field: FieldPath = .responseBody)
         -> [UnmetNeed]
     {
-        guard types.contains(value.kind) else {
+        guard kinds.contains(value.kind) else {
             let kind: Difference.Kind = value.kind == .null ? .nulled : .retyped
-            return [UnmetNeed(field: field, place: place, kind: kind, needed: types, found: value.kind)]
+            return [UnmetNeed(field: field, place: place, kind: kind, needed: kinds, found: value.kind)]
         }
         guard value.isContainer, !isUnknown else { return [] }
         var found: [UnmetNeed] = []
@@ -25,19 +25,19 @@ extension ModelNeeds {
         for child in children where child.step.isKey == (value.kind == .object) {
             let inner = field.appending(child.step)
             let matching = present.filter { child.step.accepts($0.step) }
-            found += matching.flatMap { child.needs.unmet(by: $0.value, at: place.appending($0.step), field: inner) }
-            guard matching.isEmpty, !child.needs.mayBeAbsent, child.step != .anyKey, child.step != .anyIndex else {
+            found += matching.flatMap { child.shape.unmet(by: $0.value, at: place.appending($0.step), field: inner) }
+            guard matching.isEmpty, !child.shape.mayBeAbsent, child.step != .anyKey, child.step != .anyIndex else {
                 continue
             }
             found.append(
                 UnmetNeed(
-                    field: inner, place: place.appending(child.step), kind: .missing, needed: child.needs.types,
+                    field: inner, place: place.appending(child.step), kind: .missing, needed: child.shape.kinds,
                     found: nil))
         }
-        guard let position = nearestCase(to: value) else { return found }
-        let isCertain = tag == nil || cases[position].name == caseName(of: value)
+        guard let position = nearestVariant(to: value) else { return found }
+        let isCertain = tag == nil || variants[position].name == variantName(of: value)
         return found
-            + cases[position].needs.unmet(by: value, at: place, field: field).map { need in
+            + variants[position].shape.unmet(by: value, at: place, field: field).map { need in
                 var copy = need
                 copy.isCertain = need.isCertain && isCertain
                 return copy
@@ -45,21 +45,23 @@ extension ModelNeeds {
     }
 
     /// The position of the case that an object's tag names, or else of the one that it comes nearest to.
-    func nearestCase(to value: JSONValue) -> Int? {
-        guard value.kind == .object, !cases.isEmpty else { return nil }
-        if let name = caseName(of: value), let named = cases.firstIndex(where: { $0.name == name }) { return named }
-        let distances = cases.map { each in
+    func nearestVariant(to value: JSONValue) -> Int? {
+        guard value.kind == .object, !variants.isEmpty else { return nil }
+        if let name = variantName(of: value), let named = variants.firstIndex(where: { $0.name == name }) {
+            return named
+        }
+        let distances = variants.map { each in
             // A case whose own keys are missing is further away than one that has a fault deep inside.
-            each.needs.unmet(by: value).reduce(0) { $0 + ($1.kind == .missing && $1.place.steps.count == 1 ? 1000 : 1) }
+            each.shape.unmet(by: value).reduce(0) { $0 + ($1.kind == .missing && $1.place.steps.count == 1 ? 1000 : 1) }
         }
         return distances.min().flatMap(distances.firstIndex)
     }
 
     /// Each member or element of a value, with what is needed of it. That is nil if it is not read.
-    func needs(ofChildrenOf value: JSONValue) -> [(step: FieldPath.Step, child: JSONValue, needs: ModelNeeds?)] {
-        let levels = sequence(first: self) { outer in outer.nearestCase(to: value).map { outer.cases[$0].needs } }
+    func needs(ofChildrenOf value: JSONValue) -> [(step: FieldPath.Step, child: JSONValue, shape: Shape?)] {
+        let levels = sequence(first: self) { outer in outer.nearestVariant(to: value).map { outer.variants[$0].shape } }
         let known = levels.flatMap(\.children)
-        return value.childrenByStep.map { step, child in (step, child, known.first { $0.step.accepts(step) }?.needs) }
+        return value.childrenByStep.map { step, child in (step, child, known.first { $0.step.accepts(step) }?.shape) }
     }
 
     func unreadValues(inside value: JSONValue) -> [JSONValue] {
@@ -71,8 +73,8 @@ extension ModelNeeds {
     func removingUnreadMembers(inside value: JSONValue) -> [Splice] {
         guard !isUnknown else { return [] }
         let all = needs(ofChildrenOf: value)
-        let unread = Set(all.filter { $0.needs == nil }.map(\.child.index))
-        return all.flatMap { $0.needs?.removingUnreadMembers(inside: $0.child) ?? [] }
+        let unread = Set(all.filter { $0.shape == nil }.map(\.child.index))
+        return all.flatMap { $0.shape?.removingUnreadMembers(inside: $0.child) ?? [] }
             + value.splicesRemovingMembers { unread.contains($0.value.index) }
     }
 
@@ -80,11 +82,11 @@ extension ModelNeeds {
     func readValues(at steps: ArraySlice<FieldPath.Step>, inside value: JSONValue) -> [JSONValue] {
         guard let first = steps.first else { return [value] }
         return needs(ofChildrenOf: value).filter { first.accepts($0.step) }.flatMap {
-            $0.needs?.readValues(at: steps.dropFirst(), inside: $0.child) ?? []
+            $0.shape?.readValues(at: steps.dropFirst(), inside: $0.child) ?? []
         }
     }
 
-    private func caseName(of object: JSONValue) -> String? { tag.flatMap { object[$0]?.content.string } }
+    private func variantName(of object: JSONValue) -> String? { tag.flatMap { object[$0]?.content.string } }
 }
 
 extension FieldPath.Step {

@@ -1,28 +1,28 @@
 /// Experiments show only what a model does with the recorded fields. Everything else is unknown, and not unread.
-extension ModelNeeds {
+extension Shape {
     /// More new keys than this in one object are listed as one wildcard.
     private static let mostNewKeys: Int = 20
 
     /// Returns these needs of the `old` values, with all that only the `new` values have marked as unknown.
     /// - Parameter listedOutside: For the needs of one case, the steps that all cases have in common.
-    func markingUnseen(from old: [JSONValue], to new: [JSONValue], listedOutside: [FieldPath.Step] = []) -> ModelNeeds {
+    func markingUnseen(from old: [JSONValue], to new: [JSONValue], listedOutside: [FieldPath.Step] = []) -> Shape {
         guard !isUnknown, new.contains(where: \.isContainer) else { return self }
         var marked = self
         for (position, child) in children.enumerated() {
-            marked.children[position].needs = child.needs.markingUnseen(
+            marked.children[position].shape = child.shape.markingUnseen(
                 from: old.children(at: child.step), to: new.children(at: child.step))
         }
         let listed = listedOutside + children.map(\.step)
-        let oldCases = Dictionary(grouping: cases.isEmpty ? [] : old) { nearestCase(to: $0) }
-        let newCases = Dictionary(grouping: cases.isEmpty ? [] : new) { nearestCase(to: $0) }
-        for (position, each) in cases.enumerated() {
-            marked.cases[position].needs = each.needs.markingUnseen(
+        let oldCases = Dictionary(grouping: variants.isEmpty ? [] : old) { nearestVariant(to: $0) }
+        let newCases = Dictionary(grouping: variants.isEmpty ? [] : new) { nearestVariant(to: $0) }
+        for (position, each) in variants.enumerated() {
+            marked.variants[position].shape = each.shape.markingUnseen(
                 from: oldCases[position] ?? [], to: newCases[position] ?? [], listedOutside: listed)
         }
-        var unseen = cases.isEmpty ? Self.unseenSteps(from: old, to: new) : []
+        var unseen = variants.isEmpty ? Self.unseenSteps(from: old, to: new) : []
         if hasNewTag(from: old, to: new) { unseen.append(.anyKey) }
         for step in unseen.distinct(by: { $0 }) where !listed.contains(where: { $0.accepts(step) }) {
-            marked.children.append(Child(step: step, needs: .unknown))
+            marked.children.append(Child(step: step, shape: .unknown))
         }
         return marked
     }
@@ -31,12 +31,12 @@ extension ModelNeeds {
     func isUnsure(about steps: ArraySlice<FieldPath.Step>) -> Bool {
         guard let step = steps.first, !isUnknown else { return isUnknown }
         // The app may parse a string in a later step.
-        if types.subtracting([.null]) == [.string] { return true }
+        if kinds.subtracting([.null]) == [.string] { return true }
         // Without a tag, an object that has lost a field may only seem to be of another case.
         let tellsCasesApart =
             tag == nil && steps.count == 1
-            && cases.contains { $0.needs.children(overlapping: step).contains { !$0.mayBeAbsent } }
-        return tellsCasesApart || cases.contains { $0.needs.isUnsure(about: steps) }
+            && variants.contains { $0.shape.children(overlapping: step).contains { !$0.mayBeAbsent } }
+        return tellsCasesApart || variants.contains { $0.shape.isUnsure(about: steps) }
             || children(overlapping: step).contains { $0.isUnsure(about: steps.dropFirst()) }
     }
 
@@ -52,7 +52,7 @@ extension ModelNeeds {
     /// Whether a field that may choose the case of an enum has a value with which no experiment was made.
     private func hasNewTag(from old: [JSONValue], to new: [JSONValue]) -> Bool {
         children.contains { child in
-            guard case .key(let key) = child.step, child.needs.isEnum || key == tag || TypeTag.keys.contains(key)
+            guard case .key(let key) = child.step, child.shape.isEnum || key == tag || TypeTag.keys.contains(key)
             else { return false }
             let known = Set(old.children(at: child.step).map(\.content))
             return new.children(at: child.step).contains {
