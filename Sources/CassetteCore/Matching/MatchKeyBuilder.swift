@@ -24,15 +24,18 @@ struct MatchKeyBuilder {
         FieldValue.forEachSegment(in: url.path, at: 0..<url.path.count, side: .request) { add($0.field, $0.value) }
         let isPresigned = url.signatureParameter != nil
         let pairs = url.queryPairs.filter { !isPresigned || !KnownFields.signingDates.contains($0.name.lowercased()) }
-        add(.object(pairs.map { ($0.name, .value($0.value, .form)) }), in: url.text, at: FieldPath(.request, .query))
+        add(
+            BodyCursor(
+                .object(pairs.map { ($0.name, .value($0.value, .form)) }), in: url.text, at: FieldPath(.request, .query)
+            ))
         addHeaders(of: request, watch: FieldSet(rules[.watch], for: request))
 
-        guard let tree = body.contentTree else { return }
+        guard let content = body.contentCursor else { return }
         if request.headers.mediaType == "application/graphql", let document = GraphQLOperation.canonical(body.content) {
             add(body.root, document)
             return
         }
-        add(tree, in: body.content, at: body.root)
+        add(content)
         if body.codec.hasFields, !ignore.covers(body.root) {
             addForm(body.codec.name, at: FieldPath(.request, .header, [.key("content-type")]))
         }
@@ -66,7 +69,7 @@ struct MatchKeyBuilder {
             // The mark keeps a string that holds JSON from matching the same JSON outside a string.
             count("(a document in a string)")
             stringDepth += 1
-            add(document, in: value, at: field)
+            add(BodyCursor(document, in: value, at: field))
             stringDepth -= 1
         } else {
             count(value, literal: literal)
@@ -99,11 +102,12 @@ struct MatchKeyBuilder {
         }
     }
 
-    /// The order of an object's members counts only among those of one name.
-    private mutating func add(_ node: BodyNode, in text: Bytes, at field: FieldPath) {
-        switch node {
+    private mutating func add(_ cursor: BodyCursor) {
+        let field = cursor.field
+        switch cursor.node {
+        case .json(let json, _): add(json, at: field)
         case .value(let range, let spelling):
-            let value = spelling.decode(text.slice(range))
+            let value = spelling.decode(cursor.text.slice(range))
             if spelling.isLiteral, let json = try? JSONValue(parsing: value) {
                 add(json, at: field)
             } else {
@@ -111,42 +115,40 @@ struct MatchKeyBuilder {
             }
             if let type = spelling.wireType, !Self.usualWireTypes.contains(type) { addForm(type, at: field) }
         case .constant(let value): add(field, value)
-        case .container(let container): add(container, in: text, at: field)
         case .headers(let lines):
             for (header, _) in lines where KnownFields.namesOperation(header) {
                 add(field.appending(.key("@" + header.name.lowercased())), Bytes(header.value))
             }
-        case .object(let members):
-            for (name, group) in Dictionary(grouping: members, by: \.name).sorted(by: { $0.key ?? "" < $1.key ?? "" }) {
-                let inner = name.map { field.appending(.key($0)) } ?? field
-                addEach(of: group, at: inner, areNumbered: false) { $0.add($1.node, in: text, at: $2) }
-            }
-        case .array(let elements): addEach(of: elements, at: field, areNumbered: true) { $0.add($1, in: text, at: $2) }
-        case .events(let events): add(.array(events.map { .object([$0]) }), in: text, at: field)
-        case .embedded(let range, let spelling, let inner):
-            add(inner, in: spelling.decode(text.slice(range)), at: field)
-        case .json(let json, _): add(json, at: field)
+        case .embedded: if let inner = cursor.embedded { add(inner) }
+        case .events(let events):
+            // The name of an event counts, so it becomes a part of the field.
+            addChildren(of: cursor.moved(to: .array(events.map { .object([$0]) }), at: field))
+        case .object, .array: addChildren(of: cursor)
+        case .container(let container): add(container, at: cursor)
         }
     }
 
-    private mutating func add(_ container: BodyContainer, in text: Bytes, at outer: FieldPath) {
-        var field = outer
-        field.hasImplicitLists = outer.hasImplicitLists || container.kind.hasImplicitLists
-        let countBefore = key.terms.count
-        if container.kind == .elements { addOrder(of: container, at: field) }
-        if container.kind == .list {
-            addEach(of: container.children, at: field, areNumbered: true) { $0.add($1.node, in: text, at: $2) }
-        } else {
-            for (name, group) in Dictionary(grouping: container.children, by: \.name).sorted(by: {
-                $0.key ?? "" < $1.key ?? ""
-            }) {
-                let inner = name.map { field.appending(.key($0)) } ?? field
-                addEach(of: group, at: inner, areNumbered: group.count > 1) { $0.add($1.node, in: text, at: $2) }
+    /// The order of an object's members counts only among those of one name.
+    private mutating func addChildren(of cursor: BodyCursor) {
+        for group in cursor.groups.sorted(by: { $0.name ?? "" < $1.name ?? "" }) {
+            addEach(of: group.nodes, at: group.field, areNumbered: group.isNumbered) { builder, node, field in
+                builder.add(cursor.moved(to: node, at: field))
             }
         }
+    }
+
+    /// A container with nothing in it that counts is a value itself.
+    private mutating func add(_ container: BodyContainer, at cursor: BodyCursor) {
+        let field = cursor.field(below: [])
+        let countBefore = key.terms.count
+        if container.kind == .elements { addOrder(of: container, at: field) }
+        addChildren(of: cursor)
         guard key.terms.count == countBefore, !ignore.covers(field) else { return }
-        let empty: Bytes? = container.kind == .elements ? nil : container.kind == .list ? "[]" : "{}"
-        add(field, empty ?? "", literal: empty)
+        switch container.kind {
+        case .elements: add(field, "")
+        case .list: add(field, "[]", literal: "[]")
+        case .map, .fields: add(field, "{}", literal: "{}")
+        }
     }
 
     /// The order of XML elements counts, unless an `unordered` rule names their parent.
@@ -159,6 +161,7 @@ struct MatchKeyBuilder {
         addForm(names.joined(separator: ", "), at: field)
     }
 
+    /// Most requests are JSON, so this reads it with no cursors.
     private mutating func add(_ value: JSONValue, at field: FieldPath) {
         let countBefore = key.terms.count
         switch value.kind {

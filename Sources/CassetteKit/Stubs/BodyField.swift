@@ -12,24 +12,6 @@ struct BodyField: Sendable, CustomStringConvertible {
 
     var description: String { field.description }
 
-    func values(in document: JSONValue) -> [JSONValue] {
-        Self.values(at: field.steps[...], in: document)
-    }
-
-    private static func values(at steps: ArraySlice<FieldPath.Step>, in value: JSONValue) -> [JSONValue] {
-        guard let step = steps.first else { return [value] }
-        guard step != .anyDepth else {
-            return values(at: steps.dropFirst(), in: value)
-                + children(of: value).flatMap { values(at: steps, in: $0.value) }
-        }
-        return children(of: value).filter { step.accepts($0.step) }.flatMap {
-            values(at: steps.dropFirst(), in: $0.value)
-        }
-    }
-
-    private static func children(of value: JSONValue) -> [(step: FieldPath.Step, value: JSONValue)] {
-        value.members.map { (.key($0.name), $0.value) } + value.elements.enumerated().map { (.index($0), $1) }
-    }
 }
 
 extension Bytes {

@@ -105,7 +105,7 @@ public struct RequestPredicate: Sendable {
             let wanted = try JSONValue(parsing: Bytes(encoding: value)).canonical
             return { request in
                 guard let body = try? JSONValue(parsing: request.body.bytes) else { return false }
-                return place.values(in: body).contains { $0.canonical == wanted }
+                return body.values(at: place.field).contains { $0.canonical == wanted }
             }
         }
     }

@@ -25,17 +25,6 @@ indirect enum BodyNode {
         JSONValue(container: bytes.slice(range)).map { .json($0, offset: range.lowerBound) } ?? .value(range, .plain)
     }
 
-    /// The nodes directly below this one whose ranges refer to the same bytes, with the steps that lead to each.
-    var children: [(steps: [FieldPath.Step], node: BodyNode)] {
-        switch self {
-        case .object(let members): members.map { ($0.name.map { [.key($0)] } ?? [], $0.node) }
-        case .array(let elements): elements.enumerated().map { ([.index($0)], $1) }
-        case .events(let events): events.enumerated().map { ([.index($0)], $1.node) }
-        case .container(let container): zip(container.steps, container.children).map { ($0, $1.node) }
-        case .value, .constant, .json, .embedded, .headers: []
-        }
-    }
-
     var hasImplicitLists: Bool {
         if case .container(let container) = self { container.kind.hasImplicitLists } else { false }
     }

@@ -9,6 +9,11 @@ final class BodyOutline {
     private static let elementNames: Set<String> = ["item", "member", "entry"]
     private static let errorNames: Set<String> = ["error", "errors", "fault"]
 
+    /// JSON of the greatest depth may stand inside another format, each level of which may add a list and an object.
+    private static let depthLimit: Int = 3 * Limits.jsonDepth
+    /// At most this many lists of one place are written as empty, which keeps the work linear with very many names.
+    private static let mostEmptyLists: Int = 32
+
     private(set) var children: [String: BodyOutline] = [:]
     /// For each body, the wire types that it has here.
     private(set) var wireTypes: [Set<String>] = [[], []]
@@ -22,17 +27,17 @@ final class BodyOutline {
 
     init(_ parsed: [ParsedBody] = []) {
         for (body, one) in parsed.enumerated() {
-            if let tree = one.contentTree { add(tree, name: "", body: body) }
+            if let root = one.contentCursor { add(root, name: "", body: body) }
         }
     }
 
     /// Bytes that are not text appear as their size and fingerprint.
     /// - Parameter body: The position of `parsed` among those that the outline was made from.
     func json(of parsed: ParsedBody, body: Int) -> JSONValue? {
-        if case .json(let json, _)? = parsed.contentTree { return json }
-        return parsed.contentTree.flatMap { output($0, in: parsed.content, body: body) }.flatMap {
-            try? JSONValue(parsing: $0.rendered(.compact), depthLimit: 3 * Limits.jsonDepth)
-        }
+        guard let root = parsed.contentCursor else { return nil }
+        if let json = root.json { return json }
+        guard let text = output(root, body: body)?.rendered(.compact) else { return nil }
+        return try? JSONValue(parsing: text, depthLimit: Self.depthLimit)
     }
 
     private func child(_ name: String) -> BodyOutline {
@@ -42,29 +47,34 @@ final class BodyOutline {
         return made
     }
 
-    private func add(_ node: BodyNode, name: String, body: Int) {
+    private func add(_ cursor: BodyCursor, name: String, body: Int) {
         bodies.insert(body)
-        switch node {
-        case .value(_, let spelling): if let type = spelling.wireType { wireTypes[body].insert(type) }
-        case .embedded(_, let spelling, let inner):
+        switch cursor.node {
+        case .json:
+            // JSON is written as it is, so its places need no outline.
+            return
+        case .value(_, let spelling), .embedded(_, let spelling, _):
             if let type = spelling.wireType { wireTypes[body].insert(type) }
-            add(inner, name: name, body: body)
+            if let inner = cursor.embedded { add(inner, name: name, body: body) }
         default:
-            for (steps, inner) in node.children {
-                guard case .key(let key)? = steps.first else {
-                    let place = node.hasImplicitLists ? child(Self.ownValueKey) : self
-                    if node.hasImplicitLists, !steps.isEmpty { place.isList = true }
-                    place.add(inner, name: name, body: body)
-                    continue
-                }
-                hasNamedChildren = true
-                if steps.count > 1 || node.hasImplicitLists && Self.isElement(key, of: name) {
-                    child(key).isList = true
-                }
-                child(key).add(inner, name: key, body: body)
-                if child(key).hasImplicitLists { hasImplicitLists = true }
+            addChildren(of: cursor, name: name, body: body)
+        }
+    }
+
+    private func addChildren(of cursor: BodyCursor, name: String, body: Int) {
+        let repeatsAreLists = cursor.node.hasImplicitLists
+        if repeatsAreLists { hasImplicitLists = true }
+        cursor.forEachChild { steps, inner in
+            guard case .key(let key)? = steps.first else {
+                let place = repeatsAreLists ? child(Self.ownValueKey) : self
+                if repeatsAreLists, !steps.isEmpty { place.isList = true }
+                return place.add(inner, name: name, body: body)
             }
-            if node.hasImplicitLists { hasImplicitLists = true }
+            hasNamedChildren = true
+            let place = child(key)
+            if steps.count > 1 || repeatsAreLists && Self.isElement(key, of: name) { place.isList = true }
+            place.add(inner, name: key, body: body)
+            if place.hasImplicitLists { hasImplicitLists = true }
         }
     }
 
@@ -74,42 +84,49 @@ final class BodyOutline {
     }
 
     /// Returns nil for what is not compared here, which is header lines.
-    private func output(_ node: BodyNode, in text: Bytes, body: Int) -> JSONOutput? {
+    private func output(_ cursor: BodyCursor, body: Int) -> JSONOutput? {
         func value(_ bytes: Bytes) -> JSONOutput { bytes.isUTF8 ? .text(bytes) : .string(bytes.sizeAndFingerprint) }
-        func outputs(_ nodes: [BodyNode]) -> [JSONOutput] { nodes.compactMap { output($0, in: text, body: body) } }
-        func object(_ members: [BodyNode.Member]) -> JSONOutput {
-            .members(
-                members.map {
-                    ($0.name ?? Self.ownValueKey, ($0.name.map(child) ?? self).output($0.node, in: text, body: body))
-                })
-        }
-        switch node {
+        switch cursor.node {
         case .value(let range, let spelling):
-            let decoded = spelling.decode(text.slice(range))
+            let decoded = spelling.decode(cursor.text.slice(range))
             return spelling.isLiteral ? .verbatim(decoded) : value(decoded)
         case .constant(let bytes): return value(bytes)
         case .headers: return nil
         case .json(let json, _): return .verbatim(json.raw.droppingByteOrderMark)
-        case .embedded(let range, let spelling, let inner):
-            return output(inner, in: spelling.decode(text.slice(range)), body: body)
-        case .array, .events: return .array(outputs(node.children.map(\.node)))
-        case .object(let members):
-            guard !members.isEmpty, members.allSatisfy({ $0.name == nil }) else { return object(members) }
-            return outputs(members.map(\.node)).first
+        case .embedded: return cursor.embedded.flatMap { output($0, body: body) }
+        case .array, .events: return .array(members(of: cursor, body: body).compactMap(\.value))
+        case .object(let named):
+            let all = members(of: cursor, body: body)
+            let isOwnValueOnly = !named.isEmpty && named.allSatisfy { $0.name == nil }
+            return isOwnValueOnly ? all.compactMap(\.value).first : .members(all)
         case .container(let container):
-            if container.kind == .list { return .array(outputs(container.children.map(\.node))) }
-            if container.kind == .map { return object(container.children.map { ($0.name, $0.node) }) }
-            return output(container, in: text, body: body)
+            if container.kind.hasImplicitLists { return output(container, at: cursor, body: body) }
+            let all = members(of: cursor, body: body)
+            return container.kind == .list ? .array(all.compactMap(\.value)) : .members(all)
         }
     }
 
-    private func output(_ container: BodyContainer, in text: Bytes, body: Int) -> JSONOutput {
+    /// The children in their order. One with no name stands under `ownValueKey`.
+    private func members(of cursor: BodyCursor, body: Int) -> [(key: String, value: JSONOutput?)] {
+        var members: [(key: String, value: JSONOutput?)] = []
+        cursor.forEachChild { steps, inner in
+            if case .key(let name)? = steps.first {
+                members.append((name, child(name).output(inner, body: body)))
+            } else {
+                members.append((Self.ownValueKey, output(inner, body: body)))
+            }
+        }
+        return members
+    }
+
+    private func output(_ container: BodyContainer, at cursor: BodyCursor, body: Int) -> JSONOutput {
         var names: [String] = []
         var groups: [String: [JSONOutput]] = [:]
-        for one in container.children {
-            let name = one.name ?? Self.ownValueKey
-            if groups[name] == nil { names.append(name) }
-            groups[name, default: []] += child(name).output(one.node, in: text, body: body).map { [$0] } ?? []
+        for group in cursor.groups {
+            let name = group.name ?? Self.ownValueKey
+            let place = child(name)
+            names.append(name)
+            groups[name] = group.nodes.compactMap { place.output(cursor.moved(to: $0, at: group.field), body: body) }
         }
         if case .text("true")? = groups["@nil"]?.first { return .null }
         let hasElements = names.contains { !$0.hasPrefix("@") }
@@ -142,8 +159,7 @@ final class BodyOutline {
                 hasNewLists || hasNewError || hasNewObjects && list.hasNamedChildren || movedDown.contains(name)
             return list.isList && (list.bodies.contains(body) || !isReplaced)
         }.keys.sorted()
-        // The limit keeps the work linear in a document that has very many names.
-        emptyLists[body] = Array(names.prefix(32))
+        emptyLists[body] = Array(names.prefix(Self.mostEmptyLists))
         return emptyLists[body] ?? []
     }
 }

@@ -96,7 +96,7 @@ struct ParsedBody {
     /// Shows each value to `change`, and returns the splices on `bytes` that it asks for.
     /// - Parameter withLiterals: Whether numbers, booleans and nulls are shown too.
     func splices(withLiterals: Bool = true, _ change: FieldValue.Change) -> [Splice] {
-        tree?.splices(in: bytes, under: root, withLiterals: withLiterals, change) ?? []
+        cursor?.splices(withLiterals: withLiterals, change) ?? []
     }
 
     /// Whether a search of the raw bytes could miss text that the body holds, or misjudge where a word ends.

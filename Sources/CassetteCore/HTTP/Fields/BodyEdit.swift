@@ -11,53 +11,40 @@ package struct BodyEdit: Sendable {
 
     /// Returns the splices on the message's body. There are none if it has no place for the field.
     package func splices(for message: some HTTPMessage) -> [Splice] {
-        let body = ParsedBody(of: message)
-        let cursor = FieldSet([field]).cursor(field.side, field.part)
-        guard let tree = (try? JSONValue(parsing: body.bytes)).map({ .json($0, offset: 0) }) ?? body.tree else {
-            return []
-        }
-        return cursor.isNamed
-            ? setting(tree, in: body.bytes) : splices(below: tree, in: body.bytes, at: cursor, stringDepth: 0)
+        let bytes = message.body.bytes
+        let json = try? JSONValue(parsing: bytes)
+        guard let tree = json.map({ .json($0, offset: 0) }) ?? ParsedBody(of: message).tree else { return [] }
+        // The rule alone says where the walk is. The cursor starts at a named field, since only such a string is read as
+        // a document, and an edit must reach into a body that is one string.
+        let root = BodyCursor(tree, in: bytes, at: field)
+        return splices(at: root, rule: FieldSet([field]).cursor(field.side, field.part))
     }
 
-    private func splices(below node: BodyNode, in text: Bytes, at cursor: FieldCursor, stringDepth: Int) -> [Splice] {
-        func edit(_ range: Range<Int>, _ spelling: Spelling, inner: BodyNode?) -> [Splice] {
-            let outer = FieldValue(field, in: text, at: range, spelling: spelling)
-            guard let tree = inner ?? outer.document(depth: stringDepth) else { return [] }
-            let edits = splices(
-                below: tree, in: outer.value, at: cursor, stringDepth: stringDepth + (inner == nil ? 1 : 0))
-            return edits.isEmpty ? [] : [outer.splice(outer.value.applying(edits))]
-        }
-        guard !cursor.tails.isEmpty else { return [] }
-        switch node {
-        case .value(let range, let spelling): return edit(range, spelling, inner: nil)
-        case .embedded(let range, let spelling, let inner): return edit(range, spelling, inner: inner)
-        case .json(let json, let offset):
-            guard json.isContainer else {
-                return json.kind == .string ? edit(json.range.shifted(by: offset), .jsonString, inner: nil) : []
-            }
-            return splices(in: BodyContainer(json, offset: offset), text: text, at: cursor, stringDepth: stringDepth)
-        case .container(let container): return splices(in: container, text: text, at: cursor, stringDepth: stringDepth)
-        case .constant, .headers, .object, .array, .events:
-            return node.children.flatMap { steps, child in
-                let inner = steps.reduce(cursor) { $0.advanced(by: $1) }
-                return inner.isNamed
-                    ? setting(child, in: text) : splices(below: child, in: text, at: inner, stringDepth: stringDepth)
-            }
-        }
+    private func splices(at cursor: BodyCursor, rule: FieldCursor) -> [Splice] {
+        rule.isNamed ? setting(cursor) : splices(below: cursor, rule: rule)
     }
 
-    private func splices(in container: BodyContainer, text: Bytes, at outer: FieldCursor, stringDepth: Int) -> [Splice]
-    {
-        var cursor = outer
-        cursor.hasImplicitLists = container.kind.hasImplicitLists
+    private func splices(below cursor: BodyCursor, rule: FieldCursor) -> [Splice] {
+        guard !rule.tails.isEmpty else { return [] }
+        if let inner = cursor.embedded ?? cursor.document {
+            return cursor.writingBack(splices(below: inner, rule: rule), madeIn: inner)
+        }
+        if let container = cursor.container { return splices(in: container, at: cursor, rule: rule) }
+        var found: [Splice] = []
+        cursor.forEachChild { steps, child in found += splices(at: child, rule: rule.advanced(along: steps)) }
+        return found
+    }
+
+    private func splices(in container: BodyContainer, at cursor: BodyCursor, rule outer: FieldCursor) -> [Splice] {
+        var rule = outer
+        rule.hasImplicitLists = container.kind.hasImplicitLists
         var found: [Splice] = []
         var removed: [Int] = []
         for (index, steps) in container.steps.enumerated() {
             let child = container.children[index]
-            let inner = steps.reduce(cursor) { $0.advanced(by: $1) }
+            let inner = rule.advanced(along: steps)
             guard inner.atOnlyElement(of: FieldPath(field.side, field.part, steps)).isNamed || inner.isNamed else {
-                found += splices(below: child.node, in: text, at: inner, stringDepth: stringDepth)
+                found += splices(below: cursor.child(child.node, by: steps), rule: inner)
                 continue
             }
             // An array takes the place of all the elements of one name, so it is written at the first of them.
@@ -67,11 +54,11 @@ package struct BodyEdit: Sendable {
                 removed.append(index)
                 continue
             }
-            found += container.syntax.replacing(child, with: value, in: text).map { [$0] } ?? []
+            if let replaced = container.syntax.replacing(child, with: value, in: cursor.text) { found.append(replaced) }
         }
         var count = container.children.count - removed.count
-        if let value, let name = missingName(in: container, at: cursor),
-            let added = container.syntax.adding(name, value: value, in: text)
+        if let value, let name = missingName(in: container, at: rule),
+            let added = container.syntax.adding(name, value: value, in: cursor.text)
         {
             found.append(added)
             count += 1
@@ -92,17 +79,18 @@ package struct BodyEdit: Sendable {
     }
 
     /// Sets a value whose parent cannot write children, such as a parameter of a form.
-    private func setting(_ node: BodyNode, in text: Bytes) -> [Splice] {
+    private func setting(_ cursor: BodyCursor) -> [Splice] {
         guard let value else { return [] }
-        switch node {
-        case .json(let json, let offset): return [Splice(json.range.shifted(by: offset), with: value.raw)]
-        case .value(let range, let spelling):
-            return [Splice(range, with: spelling.encode(value.content, text.slice(range)))]
-        case .embedded(let range, let spelling, let inner):
-            let outer = FieldValue(field, in: text, at: range, spelling: spelling)
-            let edits = setting(inner, in: outer.value)
-            return edits.isEmpty ? [] : [outer.splice(outer.value.applying(edits))]
-        default: return node.children.filter(\.steps.isEmpty).flatMap { setting($0.node, in: text) }
+        if case .json(let json, let offset) = cursor.node {
+            return [Splice(json.range.shifted(by: offset), with: value.raw)]
         }
+        if let inner = cursor.embedded { return cursor.writingBack(setting(inner), madeIn: inner) }
+        if let old = cursor.value { return [old.splice(value.content)] }
+        var found: [Splice] = []
+        cursor.forEachChild { steps, child in
+            let isOwnValue = steps.isEmpty
+            if isOwnValue { found += setting(child) }
+        }
+        return found
     }
 }

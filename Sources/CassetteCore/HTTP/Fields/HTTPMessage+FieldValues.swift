@@ -29,7 +29,7 @@ extension HTTPMessage {
                 let splices = change(text, false)
                 if splices.isEmpty || text[0] == UInt8(ascii: "{") && !text.hasControlBytes { return splices }
             }
-            return parsedBody(text).tree?.textSplices(in: text, acrossParts: acrossParts, change) ?? []
+            return parsedBody(text).cursor?.textSplices(acrossParts: acrossParts, change) ?? []
         }
         guard var response = (changed ?? self) as? HTTPResponse, let reason = response.reason.map({ Bytes($0) }),
             case let splices = change(reason, false), !splices.isEmpty
@@ -79,7 +79,7 @@ extension HTTPMessage {
     func containsText(inBody bytes: Bytes, acrossParts: Bool, where test: (Bytes) -> Bool) -> Bool {
         guard ParsedBody.mayEncodeText(bytes, headers: headers) else { return test(bytes) }
         var isFound = false
-        _ = parsedBody(bytes).tree?.textSplices(in: bytes, acrossParts: acrossParts) { text, _ in
+        _ = parsedBody(bytes).cursor?.textSplices(acrossParts: acrossParts) { text, _ in
             isFound = isFound || test(text)
             return []
         }

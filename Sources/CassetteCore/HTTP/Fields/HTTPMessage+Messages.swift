@@ -29,7 +29,8 @@ extension HTTPMessage {
         let parsed = parsedBody(bytes)
         guard Self.side == .response else { return parsed.splices(withLiterals: withLiterals, change) }
         let root = FieldPath(.response, .events, [.index(number)])
-        return parsed.tree?.splices(in: bytes, under: root, withLiterals: withLiterals, change) ?? []
+        guard let tree = parsed.tree else { return [] }
+        return BodyCursor(tree, in: bytes, at: root).splices(withLiterals: withLiterals, change)
     }
 
     func containsTextAfterBody(acrossParts: Bool, where test: (Bytes) -> Bool) -> Bool {

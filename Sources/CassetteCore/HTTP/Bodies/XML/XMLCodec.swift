@@ -32,7 +32,7 @@ struct LooseXMLCodec: BodyCodec {
         guard XMLCodec.looksLikeXML(source.bytes, mediaType: source.mediaType) else { return nil }
         let tree = XMLParser.parse(source.bytes).tree
         // The tree may leave things out, so all that lies between its values counts too.
-        let emptied = tree.splices(in: source.bytes, under: FieldPath(source.side, .body)) {
+        let emptied = BodyCursor(tree, in: source.bytes, at: FieldPath(source.side, .body)).splices {
             Splice($0.range, with: "")
         }
         return .object([(nil, tree), (nil, .constant(source.bytes.applying(emptied)))])

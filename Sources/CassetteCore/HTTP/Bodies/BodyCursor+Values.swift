@@ -1,29 +1,34 @@
-/// One walk over the values of a body's tree, which collects the splices that a function asks for.
-struct ValueWalk {
-    private let text: Bytes
-    /// The field of the node that is being visited.
-    private var field: FieldPath
-    private let withLiterals: Bool
-    /// How many strings the text is inside of.
-    private let stringDepth: Int
-    private(set) var splices: [Splice] = []
-
-    init(text: Bytes, field: FieldPath, withLiterals: Bool, stringDepth: Int) {
-        self.text = text
-        self.field = field
-        self.withLiterals = withLiterals
-        self.stringDepth = stringDepth
+extension BodyCursor {
+    /// Shows each value to `change`, and returns the splices on `text` that it asks for.
+    ///
+    /// A string that holds a document is shown whole first. Its values follow, unless `change` returned a splice.
+    /// - Parameter withLiterals: Whether numbers, booleans and nulls are shown too.
+    func splices(withLiterals: Bool = true, _ change: FieldValue.Change) -> [Splice] {
+        var visitor = ValueVisitor(text: text, stringDepth: stringDepth, withLiterals: withLiterals, field: field)
+        visitor.visit(self, change)
+        return visitor.splices
     }
+}
 
-    mutating func visit(_ node: BodyNode, _ change: FieldValue.Change) {
-        switch node {
+/// Shows the values of one text to a function, and collects the splices that it asks for.
+private struct ValueVisitor {
+    let text: Bytes
+    let stringDepth: Int
+    let withLiterals: Bool
+    /// The field of the value that is being visited. Inside JSON it is changed in place.
+    var field: FieldPath
+    var splices: [Splice] = []
+
+    mutating func visit(_ cursor: BodyCursor, _ change: FieldValue.Change) {
+        field = cursor.field
+        switch cursor.node {
         case .value(let range, let spelling):
             if withLiterals || !spelling.isLiteral { visit(range, spelling, change) }
         case .json(let json, let offset):
             visit(json.document, at: json.index, offset: offset, change)
-        case .embedded(let range, let spelling, let inner):
-            let outer = FieldValue(field, in: text, at: range, spelling: spelling)
-            visit(inner, inside: outer, stringDepth: stringDepth, change)
+        case .embedded:
+            guard let inner = cursor.embedded else { return }
+            splices += cursor.writingBack(inner.splices(withLiterals: withLiterals, change), madeIn: inner)
         case .headers(let lines):
             for (header, range) in lines {
                 let found = collectSplices(change) {
@@ -32,16 +37,11 @@ struct ValueWalk {
                 splices += found.map { $0.shifted(by: range.lowerBound) }
             }
         case .constant, .object, .array, .events, .container:
-            if node.hasImplicitLists { field.hasImplicitLists = true }
-            for (steps, child) in node.children {
-                field.steps += steps
-                visit(child, change)
-                field.steps.removeLast(steps.count)
-            }
+            cursor.forEachChild { _, child in visit(child, change) }
         }
     }
 
-    /// Most bodies are JSON and are walked several times, so this reads the document's nodes directly.
+    /// Most bodies are JSON and are walked several times, so this reads the document's nodes and makes no cursors.
     private mutating func visit(_ document: JSONDocument, at index: Int, offset: Int, _ change: FieldValue.Change) {
         let node = document.nodes[index]
         guard node.kind == .object || node.kind == .array else {
@@ -72,16 +72,9 @@ struct ValueWalk {
         if let splice = change(value) {
             if splice.replacement != value.raw { splices.append(splice) }
         } else if let document {
-            visit(document, inside: value, stringDepth: stringDepth + 1, change)
+            let inner = BodyCursor(document, in: value.value, at: field, stringDepth: stringDepth + 1)
+            let edits = inner.splices(withLiterals: withLiterals, change)
+            if !edits.isEmpty { splices.append(value.splice(inner.text.applying(edits))) }
         }
-    }
-
-    private mutating func visit(
-        _ inner: BodyNode, inside outer: FieldValue, stringDepth: Int, _ change: FieldValue.Change
-    ) {
-        let decoded = outer.value
-        let edits = inner.splices(
-            in: decoded, under: field, withLiterals: withLiterals, stringDepth: stringDepth, change)
-        if !edits.isEmpty { splices.append(outer.splice(decoded.applying(edits))) }
     }
 }
