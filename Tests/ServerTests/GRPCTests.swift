@@ -175,7 +175,7 @@ import Testing
         options.resend = [try RequestPattern(parsing: "POST /S/*")]
         let refresher = Refresher(try CassetteFile.load(stale.folder["c.json"]), options: options)
         refresher.verifyAll()
-        let entries = refresher.finish { _ in true }.entries
+        let entries = refresher.finish(saving: .always).entries
         #expect(entries.map(\.differences.count) == [0, 0, 0, 1])
         #expect(try CassetteFile.load(stale.folder["c.json"]).cassette.interactions[3] == Self.chat("a", "b"))
     }

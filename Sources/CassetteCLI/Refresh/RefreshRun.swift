@@ -49,7 +49,7 @@ struct RefreshRun: Sendable {
     }
 
     private func finish(_ refresher: Refresher, progress: RefreshProgress) -> Report.File {
-        let result = refresher.finish { _ in writes }
+        let result = refresher.finish(saving: writes ? .always : .never)
         progress.finished(result)
         if learns, case let count = refresher.unlearnedCount, count > 0 {
             Console.note(

@@ -65,7 +65,7 @@ final class CassetteIndex: Sendable {
         let isKnownRoute = places[Key(route: Route(of: request))] != nil
         let answered = state.withLock { $0.answered }
         return ask(
-            answered.reversed().prefix(isKnownRoute ? Self.recentLimit : .max).lazy.filter { self.all[$0].hasLinks })
+            answered.reversed().prefix(isKnownRoute ? Self.recentLimit : .max).lazy.filter { self.all[$0].hasBindings })
             ?? ask(withWildcards)
     }
 

@@ -1,31 +1,15 @@
 /// What one cassette has told its client so far, and so what it expects of the client's later requests.
 struct Conversation {
-    var links: ValueLinks = ValueLinks()
+    var bindings: Bindings = Bindings()
     /// The unsafe requests that have been played, as an event names the one that it waits for.
     var playedWrites: Set<AwaitedRequest> = []
     /// The placeholders that replay has handed out.
-    private(set) var issuedCredentials: Set<String> = []
-    /// For each placeholder, the index of the first recording that sends it. It is made when it is first needed.
-    private var firstSent: [String: Int]?
+    var issuedCredentials: Set<String> = []
     /// The PKCE challenges that the client has sent.
     private var challenges: Set<Bytes> = []
 
     /// Whether any request that matches a recording may have it.
     var hasNoDemands: Bool { issuedCredentials.isEmpty && challenges.isEmpty }
-
-    /// Takes note of the placeholders in a response that is played for the first time.
-    ///
-    /// One that the client had sent by then, such as an API key, is its own. The response only echoes it.
-    mutating func handOut(_ names: Set<String>, at index: Int, of interactions: [Interaction]) {
-        guard !names.isEmpty else { return }
-        if firstSent == nil {
-            let uses = interactions.enumerated().flatMap { index, recording in
-                recording.request.placeholderNames.map { ($0, index) }
-            }
-            firstSent = Dictionary(uses, uniquingKeysWith: min)
-        }
-        issuedCredentials.formUnion(names.filter { (firstSent?[$0] ?? index) > index })
-    }
 
     mutating func noteChallenge(in request: HTTPRequest) {
         guard request.url.queryRange != nil || !request.body.isEmpty else { return }

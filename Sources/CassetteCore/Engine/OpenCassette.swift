@@ -19,10 +19,10 @@ final class OpenCassette: Sendable {
 
     let file: CassetteFile
     let matcher: RequestMatcher
+    let flow: ValueFlow
     let standIns: StandIns
     let state: Locked<State>
     private let options: RunOptions
-    private let knownServerValues: Locked<ServerValues?> = Locked(nil)
     /// If an event of some stream waits for a request, this has the name and the number of each unsafe request.
     private let awaitedRequests: [Int: AwaitedRequest]
 
@@ -30,6 +30,7 @@ final class OpenCassette: Sendable {
         let interactions = file.cassette.interactions
         self.file = file
         self.options = options
+        flow = ValueFlow(interactions)
         standIns = StandIns(interactions)
         matcher = RequestMatcher(interactions, rules: file.rules + options.rules)
         let isAwaited = interactions.contains { $0.response?.body.chunks?.contains { $0.awaited != nil } == true }
@@ -44,16 +45,7 @@ final class OpenCassette: Sendable {
         state = Locked(State(count: interactions.count))
     }
 
-    /// They are found when they are first needed, since most runs never ask.
-    var serverValues: ServerValues {
-        knownServerValues.withLock { known in
-            let values = known ?? ServerValues(matcher.interactions)
-            known = values
-            return values
-        }
-    }
-
-    var hasLinks: Bool { state.withLock { !$0.conversation.links.toRecorded.isEmpty } }
+    var hasBindings: Bool { state.withLock { !$0.conversation.bindings.isEmpty } }
 
     func rewind() {
         matcher.rewind()
@@ -67,7 +59,7 @@ final class OpenCassette: Sendable {
 
     /// The index of the recording that answers a request, which then counts as played.
     func take(_ request: HTTPRequest, policy given: RequestMatcher.Policy) -> Int? {
-        guard !state.withLock({ $0.conversation.hasNoDemands && $0.conversation.links.toRecorded.isEmpty }) else {
+        guard !state.withLock({ $0.conversation.hasNoDemands && $0.conversation.bindings.isEmpty }) else {
             return matcher.take(request, policy: given)
         }
         guard replacedValue(in: request) == nil else { return nil }
@@ -82,11 +74,14 @@ final class OpenCassette: Sendable {
 
     /// Finds a field that counts in matching, and still has a recorded value for which the client has sent a new one.
     func replacedValue(in request: HTTPRequest) -> (field: FieldPath, reason: String)? {
-        let current = state.withLock { state -> HTTPRequest? in
-            let links = state.conversation.links
-            guard links.toCurrent.hasEntries else { return nil }
-            let route = Route(of: request)
-            return links.toCurrent.applying(to: request, url: request.url) { links.isReplacement($0, outside: route) }
+        let route = Route(of: request)
+        let current = state.withLock { state in
+            let bindings = state.conversation.bindings
+            // Each request on one route makes up a new value. And one value may stand for another by chance.
+            return bindings.translate(request, to: .live, url: request.url) { binding in
+                binding.scope != .jsonRPCID && binding.isMadeUp(outside: route) && binding.live != binding.recorded
+                    && bindings.bindings(of: binding.recorded, on: .live).isEmpty
+            }
         }
         guard let current,
             let mismatch = MatchKey(request, rules: matcher.rules).mismatches(
@@ -100,7 +95,9 @@ final class OpenCassette: Sendable {
     func isLinked(_ recorded: Bytes, before request: HTTPRequest) -> Bool {
         let route = Route(of: request)
         return state.withLock {
-            $0.conversation.links.toCurrent.entries(for: recorded).contains { !$0.isTime && $0.route != route }
+            $0.conversation.bindings.bindings(of: recorded, on: .recorded).contains {
+                $0.binding.isMadeUp(outside: route)
+            }
         }
     }
 
@@ -109,9 +106,11 @@ final class OpenCassette: Sendable {
     func restoring(_ request: HTTPRequest, linkedValues: inout [Bytes]) -> HTTPRequest? {
         let route = Route(of: request)
         return state.withLock { state in
-            state.conversation.links.toRecorded.applying(to: request, url: request.url) { entry in
-                if !entry.isTime, entry.route != route { linkedValues.append(entry.replacement) }
-                return !entry.isTime
+            state.conversation.bindings.translate(request, to: .recorded, url: request.url) { binding in
+                if binding.scope != .jsonRPCID, binding.isMadeUp(outside: route) {
+                    linkedValues.append(binding.recorded)
+                }
+                return binding.cause != .clock
             }
         }
     }
@@ -134,19 +133,21 @@ final class OpenCassette: Sendable {
             recording.isOpen
             || !awaitedRequests.isEmpty && recording.response?.body.chunks?.contains { $0.awaited != nil } == true
         let isSpelledAlike = request.isSpelled(like: recording.request)
-        let shortEchoes: [ChangedValue] = state.withLock { state in
+        state.withLock { state in
             state.conversation.noteChallenge(in: request)
-            guard !isSpelledAlike || !state.conversation.links.toCurrent.isEmpty else { return [] }
-            let short = state.conversation.links.linkEchoes(
+            guard !isSpelledAlike || !state.conversation.bindings.isEmpty else { return }
+            let echoes = Echoes(
                 of: recording, in: request, rules: learned.map { matcher.rules + $0 } ?? matcher.rules,
-                isFromServer: { serverValues.holdsOne(in: $0) })
-            // The events of a live stream get their echoes one by one, as they are sent.
-            if !isLive, let response = reply?.response,
-                let echoed = state.conversation.links.toCurrent.applying(to: response, url: recording.request.url)
+                run: state.conversation.bindings, isFromAPI: flow.holdsValueFromAPI)
+            var local = LocalBindings.forExchange
+            local.bind(echoes.bindings, run: &state.conversation.bindings)
+            // The events of a live stream get the run's values one by one, as they are sent.
+            let run = isLive ? Bindings() : state.conversation.bindings
+            if let response = reply?.response,
+                let echoed = local.translate(response, to: .live, url: recording.request.url, run: run)
             {
                 reply?.response = echoed
             }
-            return short
         }
         if let awaited = awaitedRequests[index] { state.signal { _ = $0.conversation.playedWrites.insert(awaited) } }
         if isConversation {
@@ -155,10 +156,6 @@ final class OpenCassette: Sendable {
             }
         }
         guard var reply else { return unanswered(recording) }
-        if !isSpelledAlike {
-            reply.response = reply.response.replacingUnderOwnNames(shortEchoes)
-            reply.response.echoOrigin(of: request, inPlaceOf: recording.request)
-        }
         if options.isTimed { reply.divideBody(into: recording.pace) }
         return isLive ? StreamPlayback(reply: reply, recording: recording, cassette: self).answer : .reply(reply)
     }
@@ -200,14 +197,15 @@ final class OpenCassette: Sendable {
         reply.delayMilliseconds = recording.milliseconds ?? 0
         state.withLock { state in
             if let moved {
-                state.conversation.links.linkMovedTimes(of: response, to: moved, url: recording.request.url)
+                state.conversation.bindings.bindTimes(of: response, movedIn: moved, url: recording.request.url)
             }
             guard state.wasPlayed[index] else {
                 state.wasPlayed[index] = true
                 let unnamed = names.filter {
                     options.secrets.values[$0] == nil && !standIns.unrecognisable.contains($0)
                 }
-                return state.conversation.handOut(unnamed, at: index, of: matcher.interactions)
+                return state.conversation.issuedCredentials.formUnion(
+                    flow.handedOut(among: unnamed, at: .response(index)))
             }
             // A reply with expiry times is right only at this moment, so it is not kept.
             guard moved == nil else { return }
@@ -216,7 +214,6 @@ final class OpenCassette: Sendable {
         }
         return reply
     }
-
 }
 
 extension Interaction {
@@ -233,5 +230,18 @@ extension HTTPRequest {
             && !recorded.headers.contains {
                 headers[$0.name] != $0.value && !Placeholder.occurs(in: Bytes($0.value)) && !$0.isNamed("User-Agent")
             }
+    }
+}
+
+extension Bindings {
+    /// Binds the expiry times that replay has moved, so that a client may send them back.
+    fileprivate mutating func bindTimes(of recorded: HTTPResponse, movedIn moved: HTTPResponse, url: HTTPURL) {
+        func times(in response: HTTPResponse) -> [Bytes] {
+            LinkableValue.all(in: response, url: url) { Timestamp.whole($0.value) != nil }.map(\.value)
+        }
+        limitGrowth()
+        for (old, new) in zip(times(in: recorded), times(in: moved)) where old != new {
+            bind(Binding(recorded: old, live: new, scope: .anywhere, cause: .moved), onlyTo: .recorded)
+        }
     }
 }

@@ -35,7 +35,7 @@ struct StreamPlayback: Sendable {
     }
 
     private func echoing(_ response: HTTPResponse) -> HTTPResponse {
-        cassette.state.withLock { $0.conversation.links.toCurrent.applying(to: response, url: recording.request.url) }
+        cassette.state.withLock { $0.conversation.bindings.translate(response, to: .live, url: recording.request.url) }
             ?? response
     }
 

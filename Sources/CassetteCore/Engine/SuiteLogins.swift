@@ -35,7 +35,7 @@ final class SuiteLogins: Sendable {
     private func logins(at path: String) -> CassetteSet? {
         guard let file = try? CassetteFile.load(path) else { return nil }
         var cassette = file.cassette
-        cassette.interactions = cassette.interactions.logins.map { file.cassette.interactions[$0.index] }
+        cassette.interactions = ValueFlow(cassette.interactions).logins.map { file.cassette.interactions[$0.index] }
         guard !cassette.interactions.isEmpty else { return nil }
         let part = CassetteFile(path: path, cassette: cassette, text: nil, inheritedRules: file.inheritedRules)
         return CassetteSet([part], options: options)
@@ -46,7 +46,7 @@ extension Engine {
     /// Counts a login as played if the client has sent its token, which it then got during another test.
     package func countCachedLoginsAsPlayed() {
         for cassette in cassettes.all where cassette.matcher.playedFlags.contains(false) {
-            let unplayed = cassette.matcher.interactions.logins.filter { !cassette.matcher.isPlayed($0.index) }
+            let unplayed = cassette.flow.logins.filter { !cassette.matcher.isPlayed($0.index) }
             guard !unplayed.isEmpty else { continue }
             let sent = Set(requests.flatMap { cassettes.restoringStandIns(in: $0).placeholderNames })
             cassette.matcher.markPlayed(unplayed.filter { !$0.tokens.isDisjoint(with: sent) }.map(\.index))

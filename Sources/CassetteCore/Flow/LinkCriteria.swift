@@ -1,33 +1,27 @@
 /// Decides which values in a response may be ones that later requests send back.
 enum LinkCriteria {
-    /// The values of these headers are never linked, even if a request and a response share them.
-    private static let ownHeaders: Set<String> = [
-        "accept", "accept-language", "accept-charset", "accept-encoding", "cache-control", "connection", "content-type",
-        "content-language", "content-length", "date", "host", "origin", "pragma", "referer", "server", "user-agent",
-        "vary", "access-control-allow-origin",
-    ]
-    private static let validators: [String] = ["ETag", "If-None-Match", "If-Match"]
-    private static let identifierWords: [String] = [
-        "cursor", "token", "next", "after", "slug", "key", "etag", "marker", "handle",
-    ]
+    /// Plain words of this length are more likely a token of letters than a word that two messages share.
+    private static let shortestTokenOfLetters: Int = 20
 
     static func isLinkable(_ leaf: FieldValue) -> Bool {
-        !leaf.raw.isEmpty && !(leaf.isLiteral && !leaf.isNumber)
-            && !(leaf.field.part == .header && ownHeaders.contains(leaf.field.name?.lowercased() ?? ""))
+        if leaf.raw.isEmpty { return false }
+        if leaf.isLiteral { return leaf.isNumber }
+        return leaf.field.part != .header || !FlowWords.ownHeaders.contains(leaf.field.name ?? "")
     }
 
     static func isIDName(_ name: String) -> Bool {
         guard name != "id" else { return true }
         guard name.utf8.suffix(3).contains(where: { $0.lowercased == UInt8(ascii: "d") }) else { return false }
-        let name = Words.placeholderName(name)
-        return name == "ID" || name == "IDS" || name.hasSuffix("_ID") || name.hasSuffix("_IDS")
+        let lastWord = Words.split(name).last
+        return lastWord == "id" || lastWord == "ids"
     }
 
     /// Whether a value identifies something, and is not just a word that a path and a body share, like "products".
     static func isIdentifier(_ value: Bytes, name: String?) -> Bool {
-        guard value.allSatisfy({ $0.isLetter || $0.isOne(of: "-_ ") }), value.count < 20, !Placeholder.occurs(in: value)
-        else { return true }
-        return name.map { isIDName($0) || identifierWords.contains(where: $0.lowercased().includes) } ?? false
+        let isPlain = value.count < shortestTokenOfLetters && Words.kind(of: value) == .words
+        guard isPlain, !Placeholder.occurs(in: value) else { return true }
+        guard let name else { return false }
+        return isIDName(name) || FlowWords.identifiers.occurs(in: name)
     }
 
     /// Returns the kinds of thing that an id may belong to. It gives `order` for `order_id`, for `order.id`, for `id`
@@ -38,7 +32,7 @@ enum LinkCriteria {
             return Set([lastWord(of: text().slice(from: 0, to: leaf.range.lowerBound))].compactMap { $0 })
         }
         guard let name = leaf.field.name else { return [] }
-        if leaf.field.part == .header, validators.contains(where: name.equalsIgnoringCase) { return ["etag"] }
+        if leaf.field.part == .header, FlowWords.validators.contains(name) { return ["etag"] }
         if leaf.field.part == .query, name == "state" { return ["state"] }
         guard isIDName(name) else { return [] }
         let keys = leaf.field.keys

@@ -1,20 +1,5 @@
 /// What protocols say about matching, so that their users need no rules.
 enum KnownFields {
-    /// The headers that name the operation or the range. They count in matching, unlike other headers.
-    private static let operationHeaders: [String] = [
-        "Range", "Content-Range", "X-Amz-Target", "SOAPAction", "X-HTTP-Method-Override", "X-HTTP-Method",
-        "X-Method-Override",
-        "x-amz-copy-source", "x-amz-copy-source-range", "x-ms-range", "x-ms-source-range", "x-ms-copy-source",
-        "x-ms-lease-action",
-        "x-ms-page-write", "x-goog-copy-source", "X-Goog-Upload-Command", "X-Goog-Upload-Offset", "Upload-Offset",
-        "Dropbox-API-Arg",
-        "x-acs-action", "X-TC-Action", "Destination", "Depth", "Sec-WebSocket-Version", "Sec-WebSocket-Protocol",
-    ]
-    /// Every header of every request is checked, so the names are sorted by length to rule most out at once.
-    private static let operationHeadersByLength: [[String]] = (0...32).map { length in
-        operationHeaders.filter { $0.utf8.count == length }
-    }
-
     /// For each kind of OAuth request, the parameters that show it, and those that are new each time.
     private static let oauth: [(signs: [String], generated: [String])] = [
         (["response_type", "code_challenge"], ["state", "nonce", "code_challenge"]),
@@ -23,12 +8,7 @@ enum KnownFields {
     /// The parameters of a presigned URL that change each time it is signed.
     static let signingDates: Set<String> = ["x-amz-date", "x-goog-date", "expires", "se", "st", "skt", "ske"]
 
-    static func namesOperation(_ header: Header) -> Bool {
-        let length = header.name.utf8.count
-        guard length < operationHeadersByLength.count, case let names = operationHeadersByLength[length], !names.isEmpty
-        else { return false }
-        return names.contains(where: header.isNamed)
-    }
+    static func namesOperation(_ header: Header) -> Bool { RequestHeaders.operation.contains(header.name) }
 
     /// The fields that the client makes up for each request. They must be there, but their values do not count.
     static func generated(in request: HTTPRequest, body: ParsedBody) -> FieldSet {
@@ -47,7 +27,7 @@ enum KnownFields {
         // A message with no method answers a request of the server's, and so carries the server's id.
         for (index, message) in json.jsonRPCMessages.enumerated() where message["method"] != nil {
             let root = json.kind == .array ? body.root.appending(.index(index)) : body.root
-            var paths = [["id"], ["params", "_meta", "progressToken"]]
+            var paths = JSONRPC.madeUpPaths
             if message["method"]?.string == "notifications/cancelled" { paths.append(["params", "requestId"]) }
             fields += paths.map { FieldPath(.request, .body, root.steps + $0.map { .key($0) }) }
         }

@@ -19,6 +19,13 @@ struct MessageMatcher {
         return rules + Rules([Rule(.ignore, FieldPath(.request, .body, [.key("id")]))])
     }
 
+    /// The bindings for the values that a message has in place of the recorded ones.
+    func echoes(of recorded: Message, in live: Message, run: Bindings) -> [Binding] {
+        guard recorded.isData else { return [] }
+        let recording = Interaction(request: recorded.asRequest(in: opening), response: nil)
+        return Echoes(of: recording, in: live.asRequest(in: opening), rules: rules(for: recorded), run: run).bindings
+    }
+
     /// Whether a message ends another subscription than its recording does. The client may choose each id, but must
     /// then keep to it.
     /// - Parameter earlier: What the client has sent before it.

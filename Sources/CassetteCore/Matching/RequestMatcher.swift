@@ -45,10 +45,10 @@ final class RequestMatcher: Sendable {
     private let repeatChoice: String?
     private let state: Locked<State>
 
-    init(_ interactions: [Interaction], rules: Rules, including isIncluded: (Interaction) -> Bool = { _ in true }) {
+    init(_ interactions: [Interaction], rules: Rules, including isIncluded: (_ index: Int) -> Bool = { _ in true }) {
         let pathRules = rules[.ignore].filter { $0.field?.part == .path || $0.field == FieldPath(.request, .all) }
         var routes: [Route?: (number: Int, indices: [Int])] = Dictionary(minimumCapacity: interactions.count)
-        for index in interactions.indices where isIncluded(interactions[index]) {
+        for index in interactions.indices where isIncluded(index) {
             let request = interactions[index].request
             let hasWildcard = Placeholder.occurs(in: request.url.path) || !FieldSet(pathRules, for: request).isEmpty
             let number = routes.count

@@ -37,8 +37,8 @@ enum CassetteDiff {
             file.ruleChanges = changes(from: old?.cassette.rules ?? Rules(), to: new.cassette.rules, hiding: known)
         }
 
-        var pairing = VersionPairing(old: before, new: after, rules: rules)
-        pairing.pairLikePaths()
+        var pairing = SeriesAligner(old: before, new: after, rules: rules)
+        pairing.pairGeneralRoutes()
         file.entries = pairing.unpairedOldIndices.map {
             Report.Entry(.removed, old: before[$0])
         }

@@ -44,7 +44,7 @@ struct InteractionMerge {
 
     /// For each interaction, returns the index of the one among `others` that has the same request.
     func sameRequests(as interactions: [Interaction], among others: [Interaction]) -> [Int?] {
-        zip(interactions, InteractionPairing(old: others, new: interactions, rules: rules).oldIndices).map {
+        zip(interactions, SeriesAligner(old: others, new: interactions, rules: rules).oldIndices).map {
             interaction, otherIndex in
             otherIndex.flatMap { isSameRequest(others[$0].request, interaction.request) ? $0 : nil }
         }

@@ -3,13 +3,13 @@ import CassetteCore
 /// Relates the interactions of one side of a merge to those of the base.
 struct MergeSide {
     private let interactions: [Interaction]
-    private let pairing: VersionPairing
+    private let pairing: SeriesAligner
     private let merger: InteractionMerge
     /// The interactions whose request differs from that of their version in the base.
     private let edited: [(index: Int, base: Int)]
 
     init(_ interactions: [Interaction], base: [Interaction], merger: InteractionMerge) {
-        let pairing = VersionPairing(old: base, new: interactions, rules: merger.rules)
+        let pairing = SeriesAligner(old: base, new: interactions, rules: merger.rules)
         self.interactions = interactions
         self.pairing = pairing
         self.merger = merger

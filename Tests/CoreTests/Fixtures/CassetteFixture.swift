@@ -138,7 +138,7 @@ final class CassetteFixture {
         try adjust(&options)
         let refresher = Refresher(try .load(path), options: options)
         refresher.verifyAll(twice: learns)
-        return refresher.finish { _ in true }
+        return refresher.finish(saving: .always)
     }
 
     /// The lines of the file that `old` did not have, without their indentation.

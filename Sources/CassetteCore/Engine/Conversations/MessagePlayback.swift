@@ -12,8 +12,9 @@ final class MessagePlayback {
     private var received: [Message] = []
     private var sentCount: Int = 0
     private var hasSentHead: Bool = false
-    private var echoes: MessageEchoes = MessageEchoes()
-    private var placeholders: (issued: Set<String>, sent: Set<String>) = ([], [])
+    private var bindings: LocalBindings = .forConnection
+    /// The placeholders that the server has handed out on this connection.
+    private var issuedPlaceholders: Set<String> = []
 
     private var recording: Interaction { cassette.matcher.interactions[choice.index] }
     private var matcher: MessageMatcher { MessageMatcher(recording.request, rules: rules) }
@@ -55,7 +56,8 @@ final class MessagePlayback {
             sendHead()
             guard message.kind != .head else { continue }
             let content = message.asResponse(in: response)
-            placeholders.issued.formUnion(content.placeholderNames.subtracting(placeholders.sent))
+            let step = FlowStep.response(choice.index, afterMessages: message.turn)
+            issuedPlaceholders.formUnion(cassette.flow.handedOut(among: content.placeholderNames, at: step))
             message.bytes = echoing(content).body.bytes
             client.send(.message(message))
             if message.kind == .close { return false }
@@ -70,7 +72,10 @@ final class MessagePlayback {
     }
 
     private func echoing(_ content: HTTPResponse) -> HTTPResponse {
-        cassette.state.withLock { echoes.echoing(content, url: recording.request.url, links: $0.conversation.links) }
+        let echoed = cassette.state.withLock { state in
+            bindings.translate(content, to: .live, url: recording.request.url, run: state.conversation.bindings)
+        }
+        return echoed ?? content
     }
 
     /// Waits for the client's next message. It is nil once the client has gone.
@@ -122,13 +127,13 @@ final class MessagePlayback {
         if choice.index != indexBefore {
             response = cassette.reply(of: choice.index)?.response
             sentCount = response?.messages.count { $0.turn < received.count } ?? 0
-            echoes = MessageEchoes()
+            bindings = .forConnection
         }
         for position in (choice.index == indexBefore ? received.count - 1 : 0)..<received.count {
             let recorded = recording.request.messages[position]
-            placeholders.sent.formUnion(recorded.asRequest(in: recording.request).placeholderNames)
-            cassette.state.withLock {
-                echoes.link(recorded, to: received[position], by: matcher, in: &$0.conversation.links)
+            cassette.state.withLock { state in
+                let echoes = matcher.echoes(of: recorded, in: received[position], run: state.conversation.bindings)
+                bindings.bind(echoes, run: &state.conversation.bindings)
             }
         }
         return message.kind != .close || hasMoreToSend || !recording.isOpen
@@ -136,9 +141,15 @@ final class MessagePlayback {
 
     /// - Returns: Whether the run learns, and has found rules under which the message matches.
     private func learn(from message: Message) -> Bool {
-        guard options.mode == .learn,
-            let proposal = cassette.proposal(for: restoring(message), at: received.count, of: choice.index, by: matcher)
+        guard options.mode == .learn, let recorded = recording.request.messages.dropFirst(received.count).first,
+            recorded.kind == message.kind
         else { return false }
+        let ownRules = matcher.rules(for: recorded)
+        let incoming = MatchKey(restoring(message).asRequest(in: matcher.opening), rules: ownRules)
+        let expected = Interaction(request: recorded.asRequest(in: matcher.opening), response: recording.response)
+        guard let (proposal, _) = cassette.proposal(for: incoming, toMatch: expected, rules: ownRules) else {
+            return false
+        }
         rules = rules + Rules(proposal.rules(among: [], namesRequests: false))
         cassette.state.withLock { $0.learnedFromMessages.add(proposal) }
         return true
@@ -178,7 +189,7 @@ final class MessagePlayback {
             case let names = recorded.placeholderNames, !names.isEmpty
         else { return nil }
         let request = restoring(message).asRequest(in: candidate)
-        if let name = names.intersection(placeholders.issued).subtracting(request.placeholderNames).min() {
+        if let name = names.intersection(issuedPlaceholders).subtracting(request.placeholderNames).min() {
             return "it must carry \(Placeholder.text(name)), which an earlier message handed out"
         }
         return cassette.objection(to: request, for: Interaction(request: recorded, response: nil))?.reason
@@ -193,13 +204,5 @@ final class MessagePlayback {
         let explanation = MessageMissExplanation(
             cassette: cassette, recording: recording, earlier: received, options: options)
         return .miss(explanation.miss(for: message.map(restoring), reason: reason))
-    }
-}
-
-extension HTTPResponse {
-    fileprivate var withoutMessages: HTTPResponse {
-        var rest = self
-        rest.messages = []
-        return rest
     }
 }

@@ -33,7 +33,7 @@ struct MissAdvice {
         }
         let isOfServer = mismatches(shown, adding: []).contains { mismatch in
             guard let old = mismatch.old?.text, mismatch.new != nil, !old.contains(.space) else { return false }
-            return cassette.serverValues.holdsOne(in: old) && Timestamp.whole(old) == nil
+            return cassette.flow.holdsValueFromAPI(old) && Timestamp.whole(old) == nil
         }
         guard !isOfServer else {
             return

@@ -125,6 +125,12 @@ extension Header {
     /// The name of the cookie that a `Set-Cookie` header sets.
     var cookieName: String? { isNamed("Set-Cookie") ? value.cut(at: .equals)?.before.trimmed ?? "" : nil }
 
+    func fieldValues(side: FieldPath.Side) -> [FieldValue] {
+        var values: [FieldValue] = []
+        forEachFieldValue(in: Bytes(value), side: side) { values.append($0) }
+        return values
+    }
+
     /// Visits the header's values. Each cookie is one value, and the value of `Authorization` is what follows its
     /// scheme.
     func forEachFieldValue(in text: Bytes, side: FieldPath.Side, _ visit: (FieldValue) -> Void) {

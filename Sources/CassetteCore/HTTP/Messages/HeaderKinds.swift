@@ -15,15 +15,6 @@ package enum HeaderKinds {
         "duration", "latency", "elapsed", "processing", "x-cache", "cache-status", "cache-hit", "served-by", "nonce",
         "-cf-", "edge", "-ref", "backend", "instance", "-node", "transaction", "csrf", "security-policy",
     ]
-    private static let volatileRequestParts: [String] = [
-        "request-id", "requestid", "correlation", "trace", "x-b3-", "baggage", "timestamp", "nonce", "idempotency",
-        "invocation-id", "sdk-request", "retry-count", "content-sha256", "x-datadog-", "newrelic", "span-id",
-        "parent-id",
-    ]
-    private static let clientParts: [String] = [
-        "user-agent", "useragent", "x-stainless-", "sec-ch-ua", "api-client", "client-version", "sdk-version",
-        "client-info", "telemetry",
-    ]
     private static let deliveryNames: Set<String> = [
         "vary", "age", "date", "via", "server", "alt-svc", "nel", "report-to", "reporting-endpoints", "x-powered-by",
         "x-varnish", "x-timer", "x-azure-ref", "x-msedge-ref", "strict-transport-security", "content-length",
@@ -44,12 +35,11 @@ package enum HeaderKinds {
     }
 
     static func isVolatileInRequest(_ name: String) -> Bool {
-        let name = name.lowercased()
-        return name == "date" || name.hasSuffix("-date") || volatileRequestParts.contains(where: name.includes)
+        Words.split(name).last == "date" || RequestHeaders.volatile.occurs(in: name)
     }
 
     /// Whether a request header only tells which software sent the request.
-    static func describesClient(_ name: String) -> Bool { clientParts.contains(where: name.lowercased().includes) }
+    static func describesClient(_ name: String) -> Bool { RequestHeaders.client.occurs(in: name) }
 
     /// Whether a response header only tells how the response came, through which caches and servers and how fast.
     static func describesDelivery(_ name: String) -> Bool {

@@ -69,6 +69,12 @@ extension HTTPRequest {
 }
 
 extension HTTPResponse {
+    var withoutMessages: HTTPResponse {
+        var rest = self
+        rest.messages = []
+        return rest
+    }
+
     /// The server's close, unless it only answers that of the client.
     func ownClose(after request: HTTPRequest) -> Message? {
         guard let close = messages.last(where: { $0.kind == .close }) else { return nil }

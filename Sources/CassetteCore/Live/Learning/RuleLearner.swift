@@ -95,13 +95,10 @@ final class RuleLearner: ModeHandler {
         for indices in [unplayed, [last].compactMap { $0 }] {
             let fitting = indices.lazy.map { index -> (index: Int, count: Int, proposal: RuleProposal)? in
                 let recording = cassette.matcher.interactions[index]
-                let mismatches = MatchKey(recording.request, rules: cassette.matcher.rules).mismatches(with: key)
-                var proposal = RuleProposal()
-                let isGenerated = mismatches.allSatisfy {
-                    proposal.add($0, of: recording.request) { cassette.clientMayHaveMade($0, in: recording) }
-                }
-                return isGenerated && !mismatches.isEmpty && cassette.objection(to: request, for: recording) == nil
-                    ? (index, mismatches.count, proposal) : nil
+                guard let found = cassette.proposal(for: key, toMatch: recording, rules: cassette.matcher.rules),
+                    cassette.objection(to: request, for: recording) == nil
+                else { return nil }
+                return (index, found.count, found.proposal)
             }
             var fewest: (index: Int, count: Int, proposal: RuleProposal)?
             for case let found? in fitting where found.count < fewest?.count ?? .max {

@@ -16,9 +16,8 @@ extension [CapturedExchange] {
     private static let clockToleranceSeconds: Int = 300
 
     /// The `ignore` rules for values that the client read from its clock, and that the API had not handed out.
-    func clockRules(under rules: Rules, secrets: SecretSet) -> [Rule] {
+    func clockRules(under rules: Rules, flow: ValueFlow, secrets: SecretSet) -> [Rule] {
         var times: [(position: Int, field: FieldPath, text: Bytes, ranges: [Range<Int>])] = []
-        var firstSent: PatternSet<Int> = PatternSet()
         var fixed: [(request: HTTPRequest, field: FieldPath, form: String)] = []
         for (position, exchange) in enumerated() where exchange.interaction.request.mayHoldTime {
             for term in MatchKey(secrets.redact(exchange.interaction.request), rules: rules).terms
@@ -31,22 +30,15 @@ extension [CapturedExchange] {
                 }
                 guard !ranges.isEmpty else { continue }
                 times.append((position, term.field, term.text, ranges))
-                for value in ranges.map(term.text.slice) where firstSent[value] == nil { firstSent[value] = position }
+
             }
         }
         guard !times.isEmpty else { return [] }
-        var issued: Set<Bytes> = []
-        for (position, exchange) in enumerated() {
-            exchange.interaction.response?.forEachFieldValue { leaf in
-                guard LinkCriteria.isLinkable(leaf), case let text = leaf.value.percentDecoded() else { return }
-                for (range, first) in firstSent.wholeMatches(in: text) where position < first {
-                    issued.insert(text.slice(range))
-                }
-            }
-        }
         var proposal = RuleProposal()
         for (position, field, text, ranges) in times {
-            let parts = ranges.filter { !issued.contains(text.slice($0)) }.map { GeneratedPart(kind: .time, range: $0) }
+            let parts = ranges.filter { flow.origin(of: text.slice($0)) == .client }.map {
+                GeneratedPart(kind: .time, range: $0)
+            }
             guard !parts.isEmpty, let pattern = GeneratedPart.pattern(for: parts, in: text) else { continue }
             proposal.add(pattern, in: field, of: secrets.redact(self[position].interaction.request))
         }

@@ -2,37 +2,32 @@
 ///
 /// They are the ignored ones, or all of them under `--keep-values`.
 struct KeptIDs {
-    private let old: [Interaction]
+    private let recorded: ValueFlow
+    private let live: ValueFlow
     private let rules: Rules
     private let keepsAll: Bool
-    private let issued: IssuedValues?
-    /// The values that the live requests send.
-    private let sent: Set<Bytes>
+    private let keepsAny: Bool
 
     init(old: [Interaction], captured: [Interaction], rules: Rules, keepsAll: Bool) {
-        self.old = old
+        recorded = ValueFlow(old)
+        live = ValueFlow(captured)
         self.rules = rules
         self.keepsAll = keepsAll
-        let isNeeded = keepsAll || rules[.ignore].contains { $0.field?.side == .response }
-        issued = isNeeded ? IssuedValues(old) : nil
-        sent =
-            isNeeded
-            ? Set(captured.flatMap { LinkableValue.all(in: $0.request, url: $0.request.url) }.map(\.value)) : []
+        keepsAny = keepsAll || rules[.ignore].contains { $0.field?.side == .response }
     }
 
-    /// Links the values that a recording issued to those that its live response has in their places.
-    func link(_ oldIndex: Int, to live: Interaction, in links: inout ValueLinks) {
-        guard let issued, let response = live.response, response.status == old[oldIndex].response?.status else {
-            return
-        }
-        let counterparts = issued.counterparts(in: response, of: oldIndex) + old[oldIndex].returnedValues(in: live)
-        for case (let recorded, let current?) in counterparts {
+    /// Binds the values that a recording issued to those that its live response has in their places.
+    func bind(_ oldIndex: Int, to exchange: Interaction, in bindings: inout Bindings) {
+        let recording = recorded.interactions[oldIndex]
+        guard keepsAny, let response = exchange.response, response.status == recording.response?.status else { return }
+        let counterparts =
+            recorded.counterparts(in: response, of: oldIndex)
+            + recorded.counterparts(inConversation: exchange, of: oldIndex)
+        for case (let old, let new?) in counterparts where !Placeholder.occurs(in: old.value) {
             // If this run uses the recorded value for something else, two things would get one id.
-            let isTaken = sent.contains(recorded.value) && links.toRecorded.entries(for: recorded.value).isEmpty
-            guard !Placeholder.occurs(in: recorded.value), !isTaken || current == recorded.value,
-                keepsAll || isIgnored(recorded.value, in: old[oldIndex])
-            else { continue }
-            links.link(recorded, to: .live(current, issuer: live.request.url))
+            let isTaken = live.isUsed(old.value) && bindings.bindings(of: old.value, on: .live).isEmpty
+            if isTaken, new != old.value { continue }
+            if keepsAll || isIgnored(old.value, in: recording) { bindings.bind(Binding(issued: old, live: new)) }
         }
     }
 

@@ -16,28 +16,31 @@ struct LivePairing {
         oldIndices = captured.map { _ in nil }
         live = captured
         guard !old.isEmpty else { return }
-        var pairing = InteractionPairing(old: old, newCount: captured.count, rules: rules) { !$0.isPinned }
-        var links = ValueLinks()
+        var aligner = SeriesAligner(old: old, new: captured, rules: rules) { !$0.isPinned }
+        var bindings = Bindings()
         let keptIDs = KeptIDs(old: old, captured: captured, rules: rules, keepsAll: keepsValues)
         func request(_ index: Int) -> HTTPRequest {
             let request = captured[index].request
             return secrets.draft.redact(
-                links.toRecorded.applying(to: request, url: request.url) { !$0.isTime } ?? request)
+                bindings.translate(request, to: .recorded, url: request.url) { $0.cause != .clock } ?? request)
         }
         func didPair(_ oldIndex: Int, _ index: Int) {
             secrets.adopt(from: old[oldIndex], for: captured[index])
-            _ = links.linkEchoes(of: old[oldIndex], in: captured[index].request, rules: rules)
-            keptIDs.link(oldIndex, to: captured[index], in: &links)
+            let echoes = Echoes(of: old[oldIndex], in: captured[index].request, rules: rules, run: bindings)
+            var local = LocalBindings.forExchange
+            local.bind(echoes.bindings, run: &bindings)
+            keptIDs.bind(oldIndex, to: captured[index], in: &bindings)
         }
         // A 304 has no body, so it never stands for a whole response.
         func fits(_ oldIndex: Int, _ index: Int) -> Bool {
             (old[oldIndex].response?.status == 304) == (captured[index].response?.status == 304)
         }
-        pairing.fits = fits
-        pairing.match(
-            RequestMatcher.Policy(needsAgreeingHeaders: true, plainValues: false), request: request, didPair: didPair)
-        pairing.match(RequestMatcher.Policy(needsAgreeingHeaders: true), request: request, didPair: didPair)
-        pairing.match(.unplayed, request: request, didPair: didPair) { oldIndex, index in
+        aligner.fits = fits
+        aligner.didPair = didPair
+        aligner.pairMatches(
+            RequestMatcher.Policy(needsAgreeingHeaders: true, plainValues: false), request: request)
+        aligner.pairMatches(RequestMatcher.Policy(needsAgreeingHeaders: true), request: request)
+        aligner.pairMatches(.unplayed, request: request) { oldIndex, index in
             // In a shared cassette, other headers and another answer mean another test's interaction.
             guard !replacesChanged else { return true }
             let headers = TieBreakHeaders(old[oldIndex].request, rules: rules)
@@ -53,23 +56,23 @@ struct LivePairing {
                 || Comparison(old: old[oldIndex], new: secrets.draft.redact(captured[index]), rules: rules).differences
                     .isEmpty
         }
-        if replacesChanged { pairing.matchRoutes(request: request, didPair: didPair) }
-        oldIndices = pairing.oldIndices
+        if replacesChanged { aligner.pairNearestOnRoute(request: request) }
+        oldIndices = aligner.oldIndices
         translate(into: old, rules: rules, keptIDs: keptIDs)
     }
 
     private mutating func translate(into old: [Interaction], rules: Rules, keptIDs: KeptIDs) {
-        var links = ValueLinks()
+        var bindings = Bindings()
         for index in live.indices {
-            if let oldIndex = oldIndices[index] { keptIDs.link(oldIndex, to: live[index], in: &links) }
-            live[index] = links.translating(live[index], into: oldIndices[index].map { old[$0] }, rules: rules)
+            if let oldIndex = oldIndices[index] { keptIDs.bind(oldIndex, to: live[index], in: &bindings) }
+            live[index] = bindings.restore(live[index], like: oldIndices[index].map { old[$0] }, rules: rules)
         }
         // An event may answer a call that was made after its stream began, so the ids of all calls are needed for it.
-        var ids = Substitution()
-        ids.jsonRPCIDs = links.toRecorded.jsonRPCIDs
-        for index in live.indices where live[index].request.hasSafeMethod && !ids.isEmpty {
+        for index in live.indices where live[index].request.hasSafeMethod {
             guard let response = live[index].response, response.body.chunks != nil else { continue }
-            live[index].response = ids.applying(to: response, url: live[index].request.url) ?? response
+            if let restored = bindings.translate(response, to: .recorded, where: { $0.scope == .jsonRPCID }) {
+                live[index].response = restored
+            }
         }
     }
 }

@@ -15,8 +15,8 @@ enum PKCEPairs {
                 !Placeholder.occurs(in: storedVerifier), !Placeholder.occurs(in: storedChallenge),
                 storedChallenge != challenge(for: storedVerifier)
             else { continue }
-            stored[start].replace(storedChallenge, with: challenge(for: verifier))
-            stored[position].replace(storedVerifier, with: verifier)
+            stored[start].take(challenge(for: verifier), inPlaceOf: storedChallenge)
+            stored[position].take(verifier, inPlaceOf: storedVerifier)
         }
     }
 
@@ -24,12 +24,10 @@ enum PKCEPairs {
 }
 
 extension Interaction {
-    fileprivate mutating func replace(_ old: Bytes, with new: Bytes) {
-        guard old != new, !old.isEmpty else { return }
-        func change(_ leaf: FieldValue) -> Splice? {
-            leaf.value.find(old) == nil ? nil : leaf.splice(leaf.value.replacingAll(old, with: new))
-        }
-        request = request.rewritingFieldValues(change) ?? request
-        response = response?.rewritingFieldValues(change) ?? response
+    fileprivate mutating func take(_ live: Bytes, inPlaceOf recorded: Bytes) {
+        let binding = Binding(recorded: recorded, live: live, scope: .text, cause: .madeUp(on: Route(of: request)))
+        let bindings = Bindings([binding])
+        if let translated = bindings.translate(request, to: .live) { request = translated }
+        if let old = response, let translated = bindings.translate(old, to: .live) { response = translated }
     }
 }

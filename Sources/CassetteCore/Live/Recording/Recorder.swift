@@ -86,7 +86,7 @@ final class Recorder: ModeHandler {
         if recordsOnlyMissing, request.containsText(where: Placeholder.occurs) {
             do {
                 outgoing = try LiveRequestBuilder(options: options, clientOrigin: engine.clientOrigin).filling(
-                    request, links: ValueLinks())
+                    request, liveValues: LiveValues())
             } catch {
                 throw refusal("\(error.reason), or record the whole cassette again")
             }

@@ -40,7 +40,8 @@ struct RecordingMerge {
         // A rule that is new to the file must reach the values that the file already holds.
         if !rules[.redact].isEmpty { builder.learn(all: old.filter { !$0.isPinned }) }
         builder.learn(all: captured.map(\.interaction))
-        clockRules = captured.splitIntoMessages.clockRules(under: rules, secrets: builder.draft)
+        clockRules = captured.splitIntoMessages.clockRules(
+            under: rules, flow: ValueFlow(captured.map(\.interaction)), secrets: builder.draft)
         rules = rules + Rules(clockRules)
         cassette.rules =
             cassette.rules + (options.savesRules ? options.rules : options.rules.aboutSecrets) + Rules(clockRules)
@@ -65,16 +66,17 @@ struct RecordingMerge {
         warnings += redaction.warnings
         // A value that this run has shown to be secret may stand in an old interaction too.
         var kept: [Interaction?] = old.map { $0.isPinned ? $0 : secrets.redact($0).droppingHeaders(by: rules) }
-        let cached = cachedResponses(behind: live).union(cachedLogins(behind: live))
+        let flow = ValueFlow(live)
+        let cached = cachedResponses(behind: live).union(cachedLogins(behind: flow))
         let unrequested = old.indices.filter {
             dropsUnrequested && !paired.contains($0) && !old[$0].isPinned && !cached.contains($0)
                 && !readRequests.contains(old[$0].request)
         }
         let keptValues =
             options.keepsValues
-            ? KeptValues(live, oldIndices: pairing.oldIndices, old: kept, lastDropped: unrequested.last, rules: rules)
+            ? KeptValues(flow, oldIndices: pairing.oldIndices, old: kept, lastDropped: unrequested.last, rules: rules)
             : nil
-        var stored = merge(live, oldIndices: pairing.oldIndices, with: kept, keptValues: keptValues)
+        var stored = merge(flow, oldIndices: pairing.oldIndices, with: kept, keptValues: keptValues)
         PKCEPairs.mend(&stored, captured: captured.map(\.interaction))
         captured.markAwaitedRequests(in: &stored)
         let insertions = place(stored, oldIndices: pairing.oldIndices, among: &kept)
@@ -95,10 +97,11 @@ struct RecordingMerge {
 
     /// What the file is to hold for each live interaction.
     private mutating func merge(
-        _ live: [Interaction], oldIndices: [Int?], with kept: [Interaction?], keptValues: KeptValues?
+        _ flow: ValueFlow, oldIndices: [Int?], with kept: [Interaction?], keptValues: KeptValues?
     ) -> [Interaction] {
+        let live = flow.interactions
         let befores = oldIndices.map { $0.flatMap { kept[$0] } }
-        let policy = RequestHeaderPolicy(old: befores.compactMap { $0 }, live: live, rules: rules)
+        let policy = RequestHeaderPolicy(old: befores.compactMap { $0 }, live: flow, rules: rules)
         let requests = zip(live.map(\.request), befores).map { request, before in
             before.map { before in
                 .merged(before.request, request, rules: rules) {
@@ -106,7 +109,8 @@ struct RecordingMerge {
                 }
             } ?? request
         }
-        let used = befores.contains { $0 != nil } ? UsedValues(requests) : nil
+        let storedFlow = ValueFlow(requests.map { Interaction(request: $0, response: nil) })
+        let reconciler = Reconciler(rules: rules, keepsValues: options.keepsValues, requests: .live)
         return live.enumerated().map { position, new in
             guard let before = befores[position] else {
                 if new.error != nil { newFailures.append(new) }
@@ -116,20 +120,15 @@ struct RecordingMerge {
                 refused.append((before, new))
                 return before
             }
-            let context = ComparisonContext(rules, for: before.request, usedValues: used?.after(position))
-            let comparison = Comparison(old: before, new: new, context: context)
-            var merged = comparison.merged
-            if let keptValues, merged.response != before.response {
-                let shape = Comparison(old: before, new: new, rules: rules.keepingValues)
-                let candidate = shape.differences.severity ?? .values > .values ? shape.merged : before
-                if let response = candidate.response, keptValues.allows(response, at: position) {
-                    merged = candidate
-                } else {
-                    takenForFlow.append(before.request.title)
-                }
+            let result = reconciler.reconcile(
+                before, with: new, usedValues: UsedValues(flow: storedFlow, index: position)
+            ) {
+                keptValues?.allows($0, at: position) ?? false
             }
-            if merged.response == before.response, !comparison.addedHeaders.isEmpty {
-                merged.response?.headers.all += comparison.addedHeaders
+            if result.choice == .liveForLaterRequests { takenForFlow.append(before.request.title) }
+            var merged = result.stored
+            if merged.response == before.response, !result.comparison.addedHeaders.isEmpty {
+                merged.response?.headers.all += result.comparison.addedHeaders
             }
             // A header that does not count may still be why something else has changed, so it is taken along with that.
             if merged.response != before.response || requests[position] != before.request {
@@ -184,11 +183,11 @@ struct RecordingMerge {
     }
 
     /// The old logins whose tokens the client still sent, having got them during another test. A cold client needs them.
-    private func cachedLogins(behind live: [Interaction]) -> [Int] {
+    private func cachedLogins(behind live: ValueFlow) -> [Int] {
         guard options.findSuitePaths != nil, dropsUnrequested else { return [] }
-        let logins = old.logins
+        let logins = ValueFlow(old).logins
         guard !logins.isEmpty else { return [] }
-        let sent = Set(live.flatMap(\.request.placeholderNames))
+        let sent = Set(live.interactions.flatMap(\.request.placeholderNames))
         let cachedTokens = sent.subtracting(live.logins.flatMap(\.tokens))
         return logins.filter { !$0.tokens.isDisjoint(with: cachedTokens) }.map(\.index)
     }

@@ -1,17 +1,14 @@
 /// Decides which changed request headers are a reason to rewrite a recording, though they do not count in matching.
 struct RequestHeaderPolicy {
-    /// Refresh sends the recorded headers, and these decide what the API answers to it.
-    private static let selectingParts: [String] = ["version", "beta", "if-"]
-
     private let rules: Rules
     /// By match key, the headers that tell requests with that key apart.
     private var distinguishing: [Bytes: Set<String>] = [:]
-    private let issued: Set<Bytes>
+    private let flow: ValueFlow
 
-    init(old: [Interaction], live: [Interaction], rules: Rules) {
+    init(old: [Interaction], live: ValueFlow, rules: Rules) {
         self.rules = rules
-        issued = old.isEmpty ? [] : Set(IssuedValues(live).byInteraction.joined().map(\.value))
-        for side in old.isEmpty ? [] : [old, live] {
+        flow = live
+        for side in old.isEmpty ? [] : [old, live.interactions] {
             let series = Dictionary(grouping: side.map(\.request)) { MatchKey($0, rules: rules).bytes() }
             for (key, requests) in series where requests.count > 1 {
                 let all = requests.map { TieBreakHeaders($0, rules: rules) }
@@ -27,10 +24,13 @@ struct RequestHeaderPolicy {
         if distinguishing[MatchKey(live, rules: rules).bytes()]?.contains(name) == true { return true }
         guard !HeaderKinds.describesClient(name) else { return false }
         let values = [old, live].map { Bytes($0.headers.joined(name) ?? "") }
-        return Self.selectingParts.contains(where: name.includes) || values.contains(where: Placeholder.occurs)
-            || LinkableValue.all(in: live, url: live.url).contains {
-                $0.place.field == FieldPath(.request, .header, [.key(name)]) && issued.contains($0.value)
-            }
+        // Refresh sends the recorded headers, so it needs those that decide what the API answers to it.
+        if RequestHeaders.selecting.occurs(in: name) || name.hasPrefix("if-") { return true }
+        if values.contains(where: Placeholder.occurs) { return true }
+        let field = FieldPath(.request, .header, [.key(name)])
+        return LinkableValue.all(in: live, url: live.url) { $0.place.field == field }.contains {
+            flow.isIssued($0.value)
+        }
     }
 
     private static func apiCookies(of request: HTTPRequest) -> Set<Bytes> {

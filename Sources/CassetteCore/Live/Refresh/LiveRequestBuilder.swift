@@ -34,7 +34,8 @@ struct LiveRequestBuilder {
     /// Returns the request to send for a recording. That is the client's own if there is one, and else the recorded
     /// one.
     func request(
-        for recorded: HTTPRequest, keepsCoding: Bool, incoming: HTTPRequest?, policy: ResendPolicy, links: ValueLinks
+        for recorded: HTTPRequest, keepsCoding: Bool, incoming: HTTPRequest?, policy: ResendPolicy,
+        liveValues: LiveValues
     )
         throws(NotVerified) -> HTTPRequest
     {
@@ -45,7 +46,7 @@ struct LiveRequestBuilder {
             if request.headers["User-Agent"] == nil { request.headers["User-Agent"] = "cassette" }
             // A body that was stored in its coding must come in that coding again.
             if keepsCoding { request.headers["Accept-Encoding"] = "identity" }
-            return try filling(request, links: links)
+            return try filling(request, liveValues: liveValues)
         }
 
         // A test that runs without credentials sends dummy values. The secrets that the user named replace them.
@@ -66,10 +67,10 @@ struct LiveRequestBuilder {
         }
         var stored = request.stored
         stored.messages = recorded.messages
-        return try filling(stored, links: links)
+        return try filling(stored, liveValues: liveValues)
     }
 
-    func filling(_ request: HTTPRequest, links: ValueLinks) throws(NotVerified) -> HTTPRequest {
+    func filling(_ request: HTTPRequest, liveValues: LiveValues) throws(NotVerified) -> HTTPRequest {
         for target in addressing?.targets ?? [] where target.live != target.recorded.value {
             try checkHost(of: request.url, for: target.recorded.field, issuer: target.issuer)
         }
@@ -80,15 +81,17 @@ struct LiveRequestBuilder {
         }
         func current(_ use: LinkableValue) -> Bytes? {
             guard !Placeholder.occurs(in: use.value), addressing?.followsLatest(use) != false else { return nil }
-            return attempt { () throws(NotVerified) in try live(use, for: request.url, links: links) }
+            return attempt { () throws(NotVerified) in try live(use, for: request.url, liveValues: liveValues) }
         }
         var linked = request
-        if links.hasLiveValues { linked = LinkableValue.rewriting(request, url: request.url, current) ?? request }
+        if !liveValues.isEmpty { linked = LinkableValue.rewriting(request, url: request.url, current) ?? request }
         if let addressing { linked = try addressing.applying(to: linked) }
         let filled = linked.rewritingFieldValues { leaf in
             let splices = Placeholder.all(in: leaf.value).compactMap { placeholder in
-                attempt { () throws(NotVerified) in try secret(placeholder.name, for: request.url, links: links) }
-                    .map { Splice(placeholder.range, with: $0) }
+                attempt { () throws(NotVerified) in
+                    try secret(placeholder.name, for: request.url, liveValues: liveValues)
+                }
+                .map { Splice(placeholder.range, with: $0) }
             }
             return splices.isEmpty ? nil : leaf.splice(leaf.value.applying(splices))
         }
@@ -107,8 +110,8 @@ struct LiveRequestBuilder {
         return ready
     }
 
-    private func live(_ use: LinkableValue, for url: HTTPURL, links: ValueLinks) throws(NotVerified) -> Bytes? {
-        guard let liveValue = links.liveValue(of: use) else { return nil }
+    private func live(_ use: LinkableValue, for url: HTTPURL, liveValues: LiveValues) throws(NotVerified) -> Bytes? {
+        guard let liveValue = liveValues.status(of: use) else { return nil }
         // A value in a header or a cookie proves a login, unless it is the ETag of something that was written.
         let field = use.place.field
         let isCredential = field.part == .cookie || field.part == .header && field.name?.hasPrefix("if-") != true
@@ -125,14 +128,14 @@ struct LiveRequestBuilder {
             "\(field) would take a live value from \(issuer.host) to \(url.host); to allow that, add \(advice)")
     }
 
-    private func secret(_ name: String, for url: HTTPURL, links: ValueLinks) throws(NotVerified) -> Bytes {
+    private func secret(_ name: String, for url: HTTPURL, liveValues: LiveValues) throws(NotVerified) -> Bytes {
         let plainName =
             name.hasSuffix(SecretSet.base64Suffix) ? String(name.dropLast(SecretSet.base64Suffix.count)) : name
         if plainName != name, options.secrets.values[name] == nil {
-            return try secret(plainName, for: url, links: links).base64Encoded
+            return try secret(plainName, for: url, liveValues: liveValues).base64Encoded
         }
 
-        let (value, issuer) = try unencodedSecret(name, links: links)
+        let (value, issuer) = try unencodedSecret(name, liveValues: liveValues)
         guard allows(name, to: url, issuer: issuer) else {
             throw .unverified(
                 "only the cassette names \(url.host), so \(name) is not sent there; to allow that, add \(options.advice.bind(name, to: url))"
@@ -142,8 +145,10 @@ struct LiveRequestBuilder {
     }
 
     /// A value that a live response has just issued wins over the one that the user named.
-    private func unencodedSecret(_ name: String, links: ValueLinks) throws(NotVerified) -> (Bytes, issuer: HTTPURL?) {
-        let linked = links.liveValue(ofPlaceholder: name)
+    private func unencodedSecret(_ name: String, liveValues: LiveValues) throws(NotVerified) -> (
+        Bytes, issuer: HTTPURL?
+    ) {
+        let linked = liveValues.status(ofPlaceholder: name)
         if case .live(let value, let issuer)? = linked { return (value, issuer) }
         if let named = options.secrets.values[name] { return (named, nil) }
         let variable = options.secrets.variable(for: name)
@@ -155,7 +160,7 @@ struct LiveRequestBuilder {
     /// - Parameter isCredential: If so, a request that lacks the value is unverified. Only its login was meant to be
     ///   skipped.
     private static func value(
-        of liveValue: ValueLinks.LiveValue, described what: String, isCredential: Bool, advice: String
+        of liveValue: LiveValues.Status, described what: String, isCredential: Bool, advice: String
     )
         throws(NotVerified) -> (Bytes, issuer: HTTPURL)
     {

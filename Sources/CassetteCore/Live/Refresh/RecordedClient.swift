@@ -10,7 +10,7 @@ final class RecordedClient: PartStream {
         /// How many messages of each type had come when the turn began.
         var heardBefore: [String: Int] = [:]
         /// The recorded values that the live server has replaced, such as the id of a session.
-        var links: Substitution = Substitution()
+        var bindings: Bindings = Bindings()
     }
 
     private let request: HTTPRequest
@@ -58,7 +58,7 @@ final class RecordedClient: PartStream {
                 return false
             }
             var message = request.messages[state.sentCount]
-            if let linked = state.links.applying(to: message.asRequest(in: request), url: request.url) {
+            if let linked = state.bindings.translate(message.asRequest(in: request), to: .live, url: request.url) {
                 message.bytes = linked.body.bytes
             }
             next = message
@@ -113,7 +113,7 @@ final class RecordedClient: PartStream {
             guard LinkCriteria.isIdentifier(value.value, name: value.place.field.name),
                 let new = current.first(where: { $0.place == value.place })
             else { continue }
-            state.links.add(Substitution.Entry(source: value, replacement: new.value))
+            state.bindings.bind(Binding(issued: value, live: new.value))
         }
     }
 }

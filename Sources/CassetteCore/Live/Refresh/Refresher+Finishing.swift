@@ -1,15 +1,24 @@
 extension Refresher {
-    /// Compares what came back with the recordings, and saves the changes if `shouldWrite` agrees.
-    package func finish(shouldWrite: (Report.File) -> Bool) -> Report.File {
+    /// Which drift is written into the cassette.
+    package enum Saving {
+        case never
+        /// For a run with a client. Its test fails on breaking drift, and a failed run never changes a cassette.
+        case unlessBreaking
+        /// For `cassette refresh`, whose result is a diff to review.
+        case always
+    }
+
+    /// Compares what came back with the recordings, and saves the changes.
+    package func finish(saving: Saving) -> Report.File {
         let attempts = state.withLock { $0.attempts }.sorted { $0.key < $1.key }
-        let (links, secondAnswers) = state.withLock { ($0.links, $0.secondAnswers) }
+        let (liveValues, secondAnswers) = state.withLock { ($0.liveValues, $0.secondAnswers) }
         let recorded = file.cassette.interactions
-        let secrets = secrets(for: attempts, links: links)
-        var echoes = ValueLinks()
+        let secrets = secrets(for: attempts, liveValues: liveValues)
+        var echoes = Bindings()
         func cleaned(_ live: Interaction, for index: Int) -> Interaction {
             // The cassette keeps its request, so it must keep the echoes of that request too.
-            let response = echoes.translating(live, into: recorded[index], rules: rules).response.map {
-                links.restoring(resendPolicy.withRecordedOrigin($0), like: recorded[index])
+            let response = echoes.restore(live, like: recorded[index], rules: rules).response.map {
+                liveValues.restoring(resendPolicy.withRecordedOrigin($0), like: recorded[index])
             }
             var answered = Interaction(request: recorded[index].request, response: response)
             answered.isOpen = live.isOpen
@@ -35,7 +44,6 @@ extension Refresher {
         let baseline = hasModels ? modelChecks.learned() : recorded
         let sent = Set(attempts.filter { $0.value.live != nil }.map(\.key))
         let transient = TransientRecordings(baseline, rules: rules, secrets: secrets, wasSent: sent.contains)
-        lazy var followedURLs = FollowedURLs(recorded)
         result.entries.reserveCapacity(attempts.count)
         for (index, attempt) in attempts {
             // Most answers have not changed, and then their bodies need not be redacted or compared.
@@ -58,8 +66,7 @@ extension Refresher {
                     &entry, old: shown, live: cleaned(live, for: index), rules: rules + learned,
                     transient: transient.byIndex[index]
                 ) {
-                    issued.keepsIssuedValues(index, becoming: $0) && ids.keepsMadeIDs(index, becoming: $0)
-                        && followedURLs.areStillReached(recorded[index], at: index, becoming: $0)
+                    flow.laterRequestsFollow(from: $0, at: index) && ids.keepsMadeIDs(index, becoming: $0)
                 }
                 if hasModels { modelChecks.regrade(&entry, at: index, live: live.response, secrets: secrets) }
                 if let new, new != shown.response {
@@ -70,16 +77,17 @@ extension Refresher {
             }
             result.entries.append(entry)
         }
-        if didChange, shouldWrite(result) { save(cassette, checkedBy: secrets, noting: &result) }
+        let maySave = saving == .always || saving == .unlessBreaking && result.severity != .breaking
+        if didChange, maySave { save(cassette, checkedBy: secrets, noting: &result) }
         return result
     }
 
     /// Returns every secret of the run, under the placeholders that the cassette has for them.
-    private func secrets(for attempts: [(key: Int, value: VerificationAttempt)], links: ValueLinks) -> SecretSet {
+    private func secrets(for attempts: [(key: Int, value: VerificationAttempt)], liveValues: LiveValues) -> SecretSet {
         let recorded = file.cassette.interactions
         let (incoming, secondAnswers) = state.withLock { ($0.incoming, $0.secondAnswers) }
         let builder = cassetteSecrets.result
-        for (name, value) in links.issuedSecrets { builder.adopt(name, for: value) }
+        for (name, value) in liveValues.issuedSecrets { builder.adopt(name, for: value) }
         func liveExchanges(_ index: Int, _ attempt: VerificationAttempt) -> [Interaction] {
             // The builder has already learned from a body that is the recorded one.
             let first = attempt.hasRecordedBody ? attempt.live?.withoutResponseBody : attempt.live
@@ -115,9 +123,10 @@ extension Refresher {
         transient: TransientRecordings.State?,
         replays: (HTTPResponse) -> Bool
     ) -> HTTPResponse? {
-        let comparison = Comparison(old: old, new: live, rules: rules)
-        entry.differences = comparison.differences
-        entry.new = comparison.merged
+        let reconciler = Reconciler(rules: rules, keepsValues: options.keepsValues, requests: .recorded)
+        let result = reconciler.reconcile(old, with: live, laterRequestsFollow: replays)
+        entry.differences = result.comparison.differences
+        entry.new = result.comparison.merged
         if let transient {
             let shapes = transient.answers.map {
                 Comparison(old: $0, new: live, rules: rules).differences.filter { $0.severity > .values }
@@ -139,23 +148,17 @@ extension Refresher {
             entry.reason = "the live stream was left before its end; record it again to update it"
             return nil
         }
-        if !options.keepsValues, let whole = comparison.merged.response, replays(whole) { return whole }
-
-        let kept = Comparison(old: old, new: live, rules: rules.keepingValues)
-        let hasChangedShape = kept.differences.severity ?? .values > .values
-        if hasChangedShape, let reshaped = kept.merged.response, replays(reshaped) {
-            entry.new = kept.merged
-            if !options.keepsValues {
-                entry.reason = "later requests depend on its values, so it takes only the new shape"
-            }
-            return reshaped
-        }
-        if hasChangedShape || !options.keepsValues {
+        switch result.choice {
+        case .live, .liveForLaterRequests, .recordedValues:
+            break
+        case .shapeForLaterRequests:
+            entry.reason = "later requests depend on its values, so it takes only the new shape"
+        case .recordingForLaterRequests:
             entry.reason = "later requests would no longer follow from it; record it again to update it"
-        } else {
-            entry.new = old
+            return nil
         }
-        return nil
+        entry.new = result.stored
+        return result.stored.response
     }
 
     /// Returns `ignore` rules for the values that differ between two live responses. If the cassette has several

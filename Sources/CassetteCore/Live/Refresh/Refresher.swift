@@ -2,7 +2,7 @@
 package final class Refresher: Sendable {
 
     struct State {
-        var links: ValueLinks = ValueLinks()
+        var liveValues: LiveValues = LiveValues()
         var attempts: [Int: VerificationAttempt] = [:]
         /// The clients' own requests, whose secrets must be known even if they were not sent.
         var incoming: [Int: HTTPRequest] = [:]
@@ -16,7 +16,7 @@ package final class Refresher: Sendable {
     let options: RunOptions
     let rules: Rules
     let resendPolicy: ResendPolicy
-    let issued: IssuedValues
+    let flow: ValueFlow
     let ids: LiveIDs
     /// It learns the secrets that the cassette itself holds while the requests are on the network.
     let cassetteSecrets: BackgroundWork<SecretSetBuilder>
@@ -32,7 +32,7 @@ package final class Refresher: Sendable {
         self.options = options
         rules = file.rules + options.rules
         resendPolicy = ResendPolicy(file.cassette.interactions, options: options)
-        issued = IssuedValues(file.cassette.interactions)
+        flow = ValueFlow(file.cassette.interactions)
         ids = LiveIDs(file.cassette.interactions)
         cassetteSecrets = BackgroundWork { [rules] in
             let builder = SecretSetBuilder(rules: rules, named: options.secrets)
@@ -69,7 +69,7 @@ package final class Refresher: Sendable {
         for (index, open) in state.withLock({ $0.arriving }) {
             if let response = open.capture.responseSoFar { link(response, of: index, from: open.url, missing: nil) }
         }
-        return ids.restoring(request, after: state.withLock { $0.links.restoring(request) })
+        return ids.restoring(request, after: state.withLock { $0.liveValues.restoring(request) })
     }
 
     /// Verifies one interaction. If it is verified again, the first attempt is the one that counts.
@@ -85,12 +85,12 @@ package final class Refresher: Sendable {
         let outcome = Result { () throws(NotVerified) in
             let request = try state.withLock { state in
                 Result { () throws(NotVerified) in
-                    try resendPolicy.check(recorded, incoming: incoming, links: state.links)
+                    try resendPolicy.check(recorded, incoming: incoming, liveValues: state.liveValues)
                     let builder = LiveRequestBuilder(
                         options: options, clientOrigin: clientOrigin, addressing: try ids.addressing(at: index))
                     return try builder.request(
                         for: recorded.request, keepsCoding: recorded.response?.headers["Content-Encoding"] != nil,
-                        incoming: incoming, policy: resendPolicy, links: state.links)
+                        incoming: incoming, policy: resendPolicy, liveValues: state.liveValues)
                 }
             }.get()
             return try send(request, for: index, to: client)
@@ -105,9 +105,9 @@ package final class Refresher: Sendable {
             ids.note(cause, at: index)
             state.withLock { state in
                 // If an earlier response already issued the value, that link stays.
-                for value in issued.byInteraction[index] where state.links.liveValue(of: value) == nil {
-                    state.links.link(
-                        value, to: cause.isSkip ? .skipped(by: title, flag: cause.flag) : .unverified(by: title))
+                for value in flow.issued(at: index) where state.liveValues.status(of: value) == nil {
+                    state.liveValues.note(
+                        cause.isSkip ? .skipped(by: title, flag: cause.flag) : .unverified(by: title), of: value)
                 }
             }
         }
@@ -124,13 +124,13 @@ package final class Refresher: Sendable {
     /// Links the values that a recording issued to their counterparts in the live response.
     /// - Parameter missing: What a value becomes if the response lacks it. Pass nil while the response is still
     ///   arriving.
-    private func link(_ response: HTTPResponse, of index: Int, from url: HTTPURL, missing: ValueLinks.LiveValue?) {
+    private func link(_ response: HTTPResponse, of index: Int, from url: HTTPURL, missing: LiveValues.Status?) {
         ids.note(response, from: url, at: index)
-        for (recorded, value) in issued.counterparts(in: response, of: index) {
+        for (recorded, value) in flow.counterparts(in: response, of: index) {
             // An id stays linked to what its write made, whatever a later list has in its place.
             guard ids.origins.repeats[index]?.contains(recorded.value) != true else { continue }
             guard let current = value.map({ .live($0, issuer: url) }) ?? missing else { continue }
-            state.withLock { $0.links.link(recorded, to: current) }
+            state.withLock { $0.liveValues.note(current, of: recorded) }
         }
     }
 

@@ -20,7 +20,7 @@ struct ResendPolicy {
     }
 
     /// - Parameter incoming: The request that a client has just made, and so signed afresh. It is the one to be sent.
-    func check(_ interaction: Interaction, incoming: HTTPRequest?, links: ValueLinks) throws(NotVerified) {
+    func check(_ interaction: Interaction, incoming: HTTPRequest?, liveValues: LiveValues) throws(NotVerified) {
         let request = interaction.request
         guard !interaction.isPinned else { throw .skipped("it is pinned") }
         guard interaction.isBaseline else {
@@ -32,7 +32,7 @@ struct ResendPolicy {
         // A rule may have let a mutation match the recording of a query.
         let judged = request.isRead ? incoming ?? request : request
         let resend = judged.isRead || options.resend.match(judged) ? nil : options.advice.resend(judged)
-        guard incoming != nil || !Self.isSigned(request, links: links) else {
+        guard incoming != nil || !Self.isSigned(request, liveValues: liveValues) else {
             let command = "cassette replay --refresh \(resend.map { $0 + " " } ?? "")FILE -- COMMAND"
             throw .skipped("it is signed, which only its client can do again: run \(command)")
         }
@@ -51,18 +51,16 @@ struct ResendPolicy {
 
     /// Returns the message with the recorded origin wherever it names the target.
     func withRecordedOrigin<Message: HTTPMessage>(_ message: Message) -> Message {
-        guard let origin = options.target.map({ Bytes($0.origin) }), let replacedOrigin else { return message }
-        return message.rewritingFieldValues { leaf in
-            leaf.value.find(origin) == nil
-                ? nil : leaf.splice(leaf.value.replacingAll(origin, with: Bytes(replacedOrigin)))
-        } ?? message
+        guard let target = options.target, let replacedOrigin else { return message }
+        let origins = Binding(recorded: Bytes(replacedOrigin), live: Bytes(target.origin), scope: .text, cause: .origin)
+        return Bindings([origins]).translate(message, to: .recorded) ?? message
     }
 
     /// Whether only a client could sign the request again. A presigned URL that a live response has just issued can be
     /// sent as it is.
-    private static func isSigned(_ request: HTTPRequest, links: ValueLinks) -> Bool {
+    private static func isSigned(_ request: HTTPRequest, liveValues: LiveValues) -> Bool {
         if let signature = request.url.signatureParameter {
-            return Placeholder.whole(signature).flatMap { links.liveValue(ofPlaceholder: $0.name) } == nil
+            return Placeholder.whole(signature).flatMap { liveValues.status(ofPlaceholder: $0.name) } == nil
         }
         let scheme = request.headers["Authorization"]?.lowercased() ?? ""
         return signingSchemes.contains(where: scheme.hasPrefix)

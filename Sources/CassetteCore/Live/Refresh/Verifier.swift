@@ -56,7 +56,7 @@ final class Verifier: ModeHandler {
         Refresher.distrustIfNothingWasFound(by: Array(refreshers.values))
         let mayWrite = givesLiveAnswers && succeeded && report.missCount == 0
         report.refreshes = engine.cassettes.all.compactMap { cassette in
-            refreshers[ObjectIdentifier(cassette)]?.finish { mayWrite && $0.severity != .breaking }
+            refreshers[ObjectIdentifier(cassette)]?.finish(saving: mayWrite ? .unlessBreaking : .never)
         }
         for result in report.refreshes {
             report.problems += result.entries.filter { $0.verdict == .unverified }.prefix(RunReport.listLimit)

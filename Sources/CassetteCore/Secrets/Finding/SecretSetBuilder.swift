@@ -50,12 +50,7 @@ package final class SecretSetBuilder {
     /// Names every secret that has no placeholder yet, in the order they were found.
     private func number(around others: [Interaction]) {
         guard numberedCount < secrets.count else { return }
-        var issued: Set<String> = []
-        var sentFirst: Set<String> = []
-        for other in others {
-            sentFirst.formUnion(other.request.placeholderNames.subtracting(issued))
-            issued.formUnion(other.response?.placeholderNames.subtracting(sentFirst) ?? [])
-        }
+        let flow = ValueFlow(others)
         let fixedLength = secretsInUnknownBytes()
         for number in numberedCount..<secrets.count where secrets[number].placeholder == nil {
             let base = secrets[number].name
@@ -63,7 +58,12 @@ package final class SecretSetBuilder {
             let length = fixedLength.contains(number) ? secrets[number].value.count : nil
             let isFromRequest = secrets[number].field?.side == .request
             var name = Placeholder.name(base, suffix: "", length: length)
-            while takenNames.contains(name) || issued.contains(name) || !isFromRequest && sentFirst.contains(name) {
+            func isTaken(_ name: String) -> Bool {
+                if takenNames.contains(name) { return true }
+                guard let origin = flow.trace(ofPlaceholder: name)?.origin else { return false }
+                return origin != .client || !isFromRequest
+            }
+            while isTaken(name) {
                 nextSuffix[base, default: 1] += 1
                 name = Placeholder.name(base, suffix: "_\(nextSuffix[base, default: 1])", length: length)
             }

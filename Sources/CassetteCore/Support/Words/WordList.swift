@@ -45,6 +45,10 @@ struct WordList {
 
     /// Whether the whole name is an entry.
     func contains(_ name: String) -> Bool {
+        // Every header of every request is looked up, and nearly all are ruled out by their ends alone.
+        guard let first = name.utf8.first(where: \.isAlphanumeric), let last = name.utf8.last(where: \.isAlphanumeric),
+            entriesByLastLetter[Int(last.lowercased)].contains(where: { $0[0] == first.lowercased })
+        else { return false }
         let name = FoldedName(name)
         return hasEntry(in: name, endingAt: name.letters.count, fromStart: true)
     }

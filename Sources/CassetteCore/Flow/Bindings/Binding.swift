@@ -1,0 +1,53 @@
+/// A recorded value, and the live one that stands for it in this run.
+struct Binding {
+    /// The terms in which a message may be written.
+    enum Side {
+        case recorded, live
+    }
+
+    /// Where the one value stands for the other.
+    enum Scope: Hashable {
+        /// A long value does so anywhere, even inside a text. A short one does so only as an id of these kinds.
+        case value(idKinds: Set<String>)
+        /// Only under the name of this field, and least deep. The same name deeper down, such as the `id` of each
+        /// item in a list, most likely belongs to something else.
+        case field(FieldPath)
+        /// Only where JSON-RPC puts the client's ids. The values are JSON text.
+        case jsonRPCID
+        /// Wherever its characters stand in a value, as an origin does in a URL.
+        case text
+        /// The recorded value is a placeholder, and the live one its stand-in. That is found behind escapes too.
+        case placeholder
+
+        static let anywhere: Scope = .value(idKinds: [])
+    }
+
+    /// Why the two values differ.
+    enum Cause: Equatable {
+        /// The client made the value up for a request on that route.
+        case madeUp(on: Route)
+        /// The client read the value from its clock. It may send one time in several requests by chance, so a time is
+        /// no handle on an earlier request.
+        case clock
+        /// The live API handed out another value than the recorded one did.
+        case issued
+        /// Replay has moved an expiry time.
+        case moved
+        case hidden
+        /// The client or the API runs at another origin.
+        case origin
+    }
+
+    let recorded: Bytes
+    let live: Bytes
+    let scope: Scope
+    let cause: Cause
+
+    subscript(side: Side) -> Bytes { side == .recorded ? recorded : live }
+
+    /// Whether the client made it up on another route, so that a request on this one must repeat it.
+    func isMadeUp(outside route: Route) -> Bool {
+        guard case .madeUp(let own) = cause else { return false }
+        return own != route
+    }
+}

@@ -1,0 +1,17 @@
+/// What a name says about whether its value may pass from a response into a later request.
+enum FlowWords {
+    /// Each side fills these headers in by itself, so their values are never handed out, even if both sides have them.
+    static let ownHeaders: WordList = .excusing([
+        "Accept", "Accept-Language", "Accept-Charset", "Accept-Encoding", "Cache-Control", "Connection", "Content-Type",
+        "Content-Language", "Content-Length", "Date", "Host", "Origin", "Pragma", "Referer", "Server", "User-Agent",
+        "Vary", "Access-Control-Allow-Origin",
+    ])
+
+    /// Under these names even a plain word identifies something.
+    static let identifiers: WordList = .accusing([
+        "cursor", "token", "next", "after", "slug", "key", "etag", "marker", "handle",
+    ])
+
+    /// These headers carry one validator back and forth.
+    static let validators: WordList = .accusing(["ETag", "If-None-Match", "If-Match"])
+}
