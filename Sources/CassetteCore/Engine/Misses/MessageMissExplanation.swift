@@ -7,7 +7,7 @@ struct MessageMissExplanation {
     let earlier: [Message]
     let options: RunOptions
 
-    private static let shownDifferences: Int = 10
+    private static let excerptLength: Int = 200
 
     /// - Parameters:
     ///   - message: It is nil if the client stayed silent.
@@ -15,35 +15,28 @@ struct MessageMissExplanation {
     func miss(for message: Message?, reason: String?) -> Miss {
         let opening = recording.request.opening
         let expected = recording.request.messages.dropFirst(earlier.count).first
-        let builder = SecretSetBuilder(rules: cassette.matcher.rules, named: options.secrets)
-        func interaction(_ message: Message) -> Interaction {
-            Interaction(request: message.asRequest(in: opening), response: nil)
-        }
-        for each in earlier + [message, expected].compactMap(\.self) { builder.learn(interaction(each)) }
-        if let message, let expected { builder.adopt(from: interaction(expected), for: interaction(message)) }
-        let secrets = builder.build()
-        func shown(_ message: Message) -> Message {
-            Message(
-                message.kind, secrets.redact(message.asRequest(in: opening)).body.bytes, closeCode: message.closeCode)
-        }
+        let nearest = expected.map { Interaction(request: $0.asRequest(in: opening), response: nil) }
+        let shown = NearMiss(
+            message?.asRequest(in: opening), nearest: nearest, after: earlier.map { $0.asRequest(in: opening) },
+            rules: cassette.matcher.rules, named: options.secrets)
+        let shownMessage = Self.message(message, withBodyOf: shown.incoming)
+        let shownExpected = Self.message(expected, withBodyOf: shown.recorded)
 
-        let title = "message \(earlier.count + 1) of \(secrets.redact(opening).title)"
+        let title = "message \(earlier.count + 1) of \(shown.secrets.redact(opening).title)"
         let recordAgain = options.advice.recordAgain(cassette.file.path)
         var lines = ["No recording answers \(title)", "  cassette: \(cassette.file.path.printable)"]
         var next = "if the client is right, \(recordAgain)"
-        lines += message.map { ["  sent: " + Self.excerpt(of: shown($0))] } ?? []
-        lines.append("  nearest: " + (expected.map { Self.excerpt(of: shown($0)) } ?? "the client sent no more"))
-        if let message = message.map(shown), let expected = expected.map(shown) {
-            let differences = MessageMatcher(opening, rules: cassette.matcher.rules).differences(
-                from: expected, to: message)
-            lines += differences.prefix(Self.shownDifferences).map {
-                "    \($0.field): recorded \($0.old ?? "nothing"), asked \($0.new ?? "nothing")".printable
-            }
-            if !differences.isEmpty, message.kind == expected.kind {
-                let request = message.asRequest(in: opening)
-                var advice = MissAdvice(cassette: cassette, recording: interaction(expected), style: options.advice)
+        if let shownMessage { lines.append("  sent: " + Self.excerpt(of: shownMessage)) }
+        lines.append("  nearest: " + (shownExpected.map(Self.excerpt) ?? "the client sent no more"))
+        if let shownMessage, let shownExpected, let nearest {
+            let matcher = MessageMatcher(opening, rules: cassette.matcher.rules)
+            let differences = matcher.differences(from: shownExpected, to: shownMessage)
+            lines += NearMiss.lines(for: differences)
+            if !differences.isEmpty, shownMessage.kind == shownExpected.kind {
+                let request = shownMessage.asRequest(in: opening)
+                var advice = MissAdvice(cassette: cassette, recording: nearest, style: options.advice)
                 advice.recordStep = recordAgain
-                next = advice.text(for: request, shown: (expected.asRequest(in: opening), request))
+                next = advice.text(for: request, shown: (shownExpected.asRequest(in: opening), request))
             } else if differences.isEmpty, reason == nil {
                 lines.append("    another connection has already played that recording")
             }
@@ -52,7 +45,12 @@ struct MessageMissExplanation {
         return Miss(title: title, description: (lines + ["  next: " + next]).joined(separator: "\n"))
     }
 
+    private static func message(_ message: Message?, withBodyOf request: HTTPRequest?) -> Message? {
+        guard let message, let request else { return nil }
+        return Message(message.kind, request.body.bytes, closeCode: message.closeCode)
+    }
+
     private static func excerpt(of message: Message) -> String {
-        message.kind == .text ? message.bytes.string.shortened(to: 200).printable : message.noun
+        message.kind == .text ? message.bytes.string.shortened(to: excerptLength).printable : message.noun
     }
 }

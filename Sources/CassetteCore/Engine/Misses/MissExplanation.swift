@@ -3,7 +3,12 @@ struct MissExplanation {
     let cassettes: CassetteSet
     let options: RunOptions
 
-    private static let shownDifferences: Int = 10
+    /// Only so many of the recordings with the most similar URLs are compared field by field.
+    private static let comparedLimit: Int = 500
+    /// Another method, origin or path makes a recording as distant as so many other fields do.
+    private static let routeWeight: Int = 5
+    /// A recording of another operation is nearest only if there is no other.
+    private static let operationWeight: Int = 1000
 
     private struct Nearest {
         let cassette: OpenCassette
@@ -15,35 +20,23 @@ struct MissExplanation {
         var linkedValues: [Bytes] = []
         let request = cassettes.all.compactMap { $0.restoring(original, linkedValues: &linkedValues) }.first ?? original
         let nearest = nearest(to: request)
-        let builder = SecretSetBuilder(rules: cassettes.rules, named: options.secrets)
-        let live = Interaction(request: request.stored, response: nil)
-        builder.learn(live)
-        if let nearest {
-            builder.learn(Interaction(request: nearest.interaction.request, response: nil))
-            builder.adopt(from: nearest.interaction, for: live)
-        }
-        builder.adopt(from: cassettes.placeholderPlaces, for: live)
-        let secrets = builder.build()
-        let incoming = secrets.redact(live.request)
-        let title = secrets.redact(original).title
+        let shown = NearMiss(
+            request.stored, nearest: nearest?.interaction, rules: cassettes.rules, named: options.secrets,
+            places: cassettes.placeholderPlaces)
+        let title = shown.secrets.redact(original).title
 
         var lines = ["No recording answers \(title)"]
-        guard let nearest else {
+        guard let nearest, let recorded = shown.recorded, let incoming = shown.incoming else {
             lines += cassettes.all.prefix(3).map { "  cassette: \($0.file.path.printable) (it has no interactions)" }
             let advice = cassettes.all.first.map { "record it: " + options.advice.recordMissing(into: $0.file.path) }
             lines.append("  next: \(advice?.printable ?? "add a stub for it, or use a cassette")")
             return Miss(title: title, description: lines.joined(separator: "\n"))
         }
-        let recorded = secrets.redact(nearest.interaction.request)
+
         let rules = nearest.cassette.matcher.rules
         let differences = MatchKey(recorded, rules: rules).differences(to: MatchKey(incoming, rules: rules))
         lines += ["  cassette: \(nearest.cassette.file.path.printable)", "  nearest: \(recorded.title)"]
-        lines += differences.prefix(Self.shownDifferences).map {
-            "    \($0.field): recorded \($0.old ?? "nothing"), asked \($0.new ?? "nothing")".printable
-        }
-        if differences.count > Self.shownDifferences {
-            lines.append("    and \(grouped(differences.count - Self.shownDifferences)) more")
-        }
+        lines += NearMiss.lines(for: differences)
         if let (field, reason) = nearest.cassette.replacedValue(in: original)
             ?? nearest.cassette.objection(to: request, for: nearest.interaction),
             differences.allSatisfy({ $0.field == field })
@@ -72,7 +65,7 @@ struct MissExplanation {
         let likely = (sameRoute.isEmpty ? all : sameRoute).map {
             (recording: $0, similarity: Self.similarity($0.interaction.request.url, request.url))
         }
-        .sorted { $0.similarity > $1.similarity }.prefix(500).map(\.recording)
+        .sorted { $0.similarity > $1.similarity }.prefix(Self.comparedLimit).map(\.recording)
 
         var incomingKeys: [ObjectIdentifier: MatchKey] = [:]
         return likely.map { cassette, interaction, isPlayed in
@@ -80,10 +73,10 @@ struct MissExplanation {
             incomingKeys[ObjectIdentifier(cassette)] = incoming
             let differences = MatchKey(interaction.request, rules: cassette.matcher.rules).differences(to: incoming)
             let isOtherOperation = operation != nil && Operation(interaction.request)?.name != operation
-            let weights = differences.map { [.method, .origin, .path].contains($0.field.part) ? 5 : 1 }
+            let weights = differences.map { [.method, .origin, .path].contains($0.field.part) ? Self.routeWeight : 1 }
             // A recording that the request fits, but that has been played, says less than one that refused it.
             let isUsedUp = isPlayed && differences.isEmpty
-            let distance = 2 * weights.reduce(isOtherOperation ? 1000 : 0, +) + (isUsedUp ? 1 : 0)
+            let distance = 2 * weights.reduce(isOtherOperation ? Self.operationWeight : 0, +) + (isUsedUp ? 1 : 0)
             return Nearest(cassette: cassette, interaction: interaction, distance: distance)
         }.min { $0.distance < $1.distance }
     }
