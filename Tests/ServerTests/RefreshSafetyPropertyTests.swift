@@ -12,7 +12,7 @@ import Testing
         var name: String?
     }
 
-    @Test(arguments: SeededRandom.seeds(64)) func noRefreshChangesAStrangersRecord(seed: Int) throws {
+    @Test(arguments: SeededRandom.seeds(96)) func noRefreshChangesAStrangersRecord(seed: Int) throws {
         var random = SeededRandom(seed: seed)
         let conventions = SharedAPI.Conventions(&random)
         let steps = Self.randomSteps(&random)
@@ -55,11 +55,13 @@ import Testing
             let context: Comment = "\(String(describing: mode)), \(conventions), \(allowed)"
             #expect(after.strangers == live.strangers, context)
             let expected = Self.expectedLog(of: steps, allowed: allowed, by: live)
-            if conventions.receipt == .nothing {
-                // Such an id comes from a read, so a write to it is sent only if the id is the same again.
-                #expect(after.log.filter { $0.hasPrefix("POST") } == expected.filter { $0.hasPrefix("POST") }, context)
-            } else {
+            // The client takes the stranger's id out of a refusal, and may then seem to send another of its writes.
+            let isClientMisled = mode != nil && !live.refusedNames.isEmpty
+            if conventions.isFollowed, !isClientMisled {
                 #expect(after.log == expected, context)
+            } else {
+                // A write to such an id is sent only if the id is the same again.
+                #expect(after.log.filter { $0.hasPrefix("POST") } == expected.filter { $0.hasPrefix("POST") }, context)
             }
         }
     }
@@ -111,14 +113,11 @@ import Testing
             }
             if step.method == "POST" {
                 let answer = try server.ask("POST \(collection)", [json], body: #"{"name":"\#(name)"}"#)
-                var record = JSONValue(container: answer.body)
                 if conventions.receipt == .nothing {
-                    let list = JSONValue(container: try server.ask("GET \(collection)").body)
-                    record = list?["results"]?.elements.first { $0["name"]?.string == name }
+                    ids[name] = id(of: name, inList: try server.ask("GET \(collection)").body, key: key)
+                } else {
+                    ids[name] = id(inReceipt: answer.body, location: answer.headers["Location"], conventions)
                 }
-                let link = answer.headers["Location"] ?? record?["url"]?.string
-                let linkedID = link?.split(separator: "/").last.map(String.init)
-                ids[name] = linkedID ?? (record?["data"] ?? record)?[key]?.content.string
                 continue
             }
             guard let id = ids[name] else { continue }
@@ -129,8 +128,31 @@ import Testing
             case .query: _ = try server.ask("\(line)?\(key)=\(id)")
             case .body: _ = try server.ask(line, [json], body: #"{"\#(key)":\#(conventions.json(id))}"#)
             case .header: _ = try server.ask(line, ["X-\(step.kind.dropLast())-Id: \(id)"])
+            case .pathInCapitals: _ = try server.ask("\(line)/\(conventions.idStyle == .uuid ? id.uppercased() : id)")
+            case .prefixed: _ = try server.ask("\(line)/OPS_\(id)")
+            case .key: _ = try server.ask(line, [json], body: #"{"\#(id)":{"done":true}}"#)
+            case .parameterName: _ = try server.ask("\(line)?ids%5B\(id)%5D=on")
+            case .measure: _ = try server.ask(line, [json], body: #"{"position":\#(conventions.json(id))}"#)
+            case .statement: _ = try server.ask(line, [json], body: #"{"sql":"WHERE rowid = \#(id)"}"#)
             }
         }
         return ids
+    }
+
+    static func id(inReceipt body: Bytes, location: String?, _ conventions: SharedAPI.Conventions) -> String? {
+        let answer = JSONValue(container: body)
+        if let link = location ?? answer?["url"]?.string { return link.split(separator: "/").last.map(String.init) }
+        if let message = answer?["message"]?.string { return message.split(separator: " ").last.map(String.init) }
+        guard let made = answer?["made"] else { return (answer?["data"] ?? answer)?[conventions.idKey]?.content.string }
+        if conventions.receipt == .bareList { return made.elements.first?.content.string }
+        return String(body.string.split(separator: "\"")[3])
+    }
+
+    static func id(of name: String, inList body: Bytes, key: String) -> String? {
+        guard let records = JSONValue(container: body)?["results"]?.elements else {
+            let row = body.string.split(separator: "<li>").first { $0.hasPrefix(name + " ") }
+            return row?.split(separator: "\"")[1].split(separator: "/").last.map(String.init)
+        }
+        return records.first { ($0["attributes"] ?? $0)["name"]?.string == name }?[key]?.content.string
     }
 }

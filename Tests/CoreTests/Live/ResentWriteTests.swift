@@ -65,7 +65,7 @@ import Testing
             ids(#"POST /posts {"slug":"hi"}"#, #"201 {"slug":"@"}"#, "hi", "hi-2"), write: "DELETE /posts/hi",
             sent: "DELETE /posts/hi-2"),
         Flow(
-            ids("POST /users", #"200 {"id":"@"}"#, uuid, otherUUID), write: "POST /ban?who=\(uuid)",
+            ids(#"POST /users {"n":"a"}"#, #"200 {"id":"@","n":"a"}"#, uuid, otherUUID), write: "POST /ban?who=\(uuid)",
             sent: "POST /ban?who=\(otherUUID)"),
         Flow(
             (
@@ -140,8 +140,114 @@ import Testing
             write: #"PUT /doc {"\#(name)":"1-abcdef01"}"#, sent: #"PUT /doc {"\#(name)":"2-abcdef02"}"#)
     }
 
-    @Test(
-        arguments: madeByAWrite + notMadeInThisRun + takenByAStranger + shownByARead + unclear + constants + validators)
+    /// Ids that look like a time or a credential.
+    static let disguised: [Flow] = [
+        ("ts", "1700000007.000100", "1700000041.000100"), ("at", "2024-03-01T10:07:00Z", "2024-03-01T10:41:00Z"),
+        ("sid", "ca07f3b2c1d4", "ca41e9d8a7b6"), ("token", "REDACTED_TOKEN", "tok9f8e7d6c5b4a"),
+    ].flatMap { (name: String, recorded: String, live: String) -> [Flow] in
+        let record = #"{"\#(name)":"@"}"#
+        let write = "POST /calls/cancel " + record.replacing("@", with: recorded)
+        return [
+            Flow(
+                ids("POST /calls", "201 " + record, recorded, live),
+                ids("GET /calls/oldest", "200 " + record, recorded, "1600000000.000100"), write: write,
+                sent: write.replacing(recorded, with: live)),
+            Flow(ids("GET /calls/oldest", "200 " + record, recorded, live), write: write, sent: nil),
+        ]
+    }
+
+    static let credentials: [Flow] = [
+        ("GET /form", "authenticity_token", "POST /notes"), ("GET /form", "_token", "POST /notes"),
+        ("POST /login", "sid", "POST /notes"), ("POST /device", "device_code", "POST /oauth/token"),
+    ].map { (source: String, name: String, write: String) -> Flow in
+        Flow(
+            ids(source, #"200 {"\#(name)":"@"}"#, "a1b2c3d4e5", "f6e5d4c3b2"),
+            write: #"\#(write) {"\#(name)":"a1b2c3d4e5"}"#, sent: #"\#(write) {"\#(name)":"f6e5d4c3b2"}"#)
+    }
+
+    /// An answer and a write with an id that cannot be followed. The write is sent only if the id is the same again.
+    static let unfollowed: [Flow] = [
+        (#"{"id":@}"#, "DELETE /pages/OPS-7"), (#"{"id":@}"#, "DELETE /graph/page_7"),
+        (#"{"id":@}"#, #"PUT /pages {"7":{"t":"a"}}"#), (#"{"id":@}"#, #"PUT /pages {"7":{}}"#),
+        (#"{"id":@}"#, "POST /bulk?pages%5B7%5D=on"), (#"{"id":@}"#, #"POST /move {"page":7}"#),
+        (#"{"id":@}"#, #"POST /run {"do":"drop page 7"}"#), (#"{"id":@}"#, #"POST /wiki/delete {"position":7}"#),
+        (#"{"pages":{"@":{"t":"a"}}}"#, "DELETE /pages/7"), (#"{"position":@}"#, "DELETE /pages/7"),
+        (#"{"message":"Created page @"}"#, "DELETE /pages/7"), (#"{"pageids":["@"]}"#, #"POST /rpc {"params":["7"]}"#),
+        (#"{"rowid":@}"#, #"POST /statements {"sql":"DELETE FROM t WHERE rowid = 7"}"#),
+    ].flatMap { (answer: String, write: String) -> [Flow] in
+        [
+            Flow(ids("POST /pages", "201 " + answer), write: write, sent: nil),
+            Flow(("POST /pages", "201 " + answer.replacing("@", with: "7"), "409 {}"), write: write, sent: nil),
+            Flow(ids("POST /pages", "201 " + answer, "7", "7"), write: write, sent: write),
+        ]
+    }
+
+    /// Writes that hold a 1 or a 2 by chance, after a create whose id, time and duration all differ in this run.
+    static let ordinary: [Flow] = [
+        #"POST /api/1/orders {"sku":"tea","quantity":1}"#, #"PUT /settings {"limit":1}"#,
+        #"POST /api/1/users {"status":1}"#, #"POST /v1/apps {"release":"1.2.1","host":"10.0.0.1"}"#,
+        #"POST /events {"on":"2024-03-01","at":"2024-03-01T01:01:01Z"}"#, #"POST /tags {"weight":2,"color":2}"#,
+        #"POST /rpc {"jsonrpc":"2.0","method":"ping","params":{"text":"ok"}}"#,
+    ].map { write in
+        Flow(
+            (
+                #"POST /api/1/users {"status":1}"#, #"201 {"id":1,"at":"2024-03-01T10:01:02Z","duration":2,"s":"ok"}"#,
+                #"201 {"id":41,"at":"2025-04-05T11:12:13Z","duration":9,"s":"ok"}"#
+            ), write: write, sent: write)
+    }
+
+    static let madeNothing: [Flow] = [
+        (#"POST /jobs/status {"queue":"a"}"#, #"200 {"id":"@"}"#), ("POST /stats", #"200 {"job_id":"@"}"#),
+        (#"POST /job/add {"step":"a"}"#, #"200 {"id":"@"}"#),
+        (#"POST /jobs/add {"step":"a"}"#, #"200 {"id":"@","steps":["a"]}"#),
+        (#"POST /jobs/search {"n":"a"}"#, #"201 {"id":"@","n":"a"}"#),
+        (#"POST /jobs/details {"n":"a"}"#, #"201 {"id":"@","n":"a"}"#),
+    ].map { (line: String, answer: String) -> Flow in
+        Flow(ids(line, answer, uuid, otherUUID), write: "DELETE /jobs/\(uuid)", sent: nil)
+    }
+
+    static let createWithNoID = (#"POST /notes {"title":"a"}"#, "202 {}", "202 {}")
+    static let nestedList = #"200 {"data":[{"id":"7","attributes":{"title":"@"}}]}"#
+
+    static let foundInAList: [Flow] = [
+        Flow(createWithNoID, ids("GET /notes", nestedList, "a", "b"), write: "DELETE /notes/7", sent: nil),
+        Flow(
+            createWithNoID, ids("GET /notes", nestedList, "a", "a"), write: "DELETE /notes/7", sent: "DELETE /notes/7"),
+        Flow(
+            createWithNoID, ids("GET /notes", #"200 <a href="/notes/7">@</a>"#, "a", "b"), write: "DELETE /notes/7",
+            sent: nil),
+        Flow(createWithNoID, ids("GET /notes", nestedList, "a", "b"), write: "DELETE /notes/OPS-7", sent: nil),
+        Flow(create, ids("GET /notes", #"200 [{"id":3}]"#), write: "DELETE /notes/3", sent: "DELETE /notes/3"),
+    ]
+
+    static let spelledAnotherWay: [Flow] = [
+        Flow(
+            ids("POST /users", #"201 {"id":"@"}"#, uuid, otherUUID), write: "DELETE /users/\(uuid.uppercased())",
+            sent: "DELETE /users/\(otherUUID.uppercased())"),
+        Flow(
+            ids("POST /users", #"201 {"id":"@"}"#, uuid.uppercased(), otherUUID.uppercased()),
+            write: "DELETE /users/\(uuid)", sent: "DELETE /users/\(otherUUID)"),
+        Flow(
+            ids(#"POST /filters {"n":"a"}"#, #"201 {"id":@,"n":"a"}"#), write: "DELETE /filters/7",
+            sent: "DELETE /filters/41"),
+        Flow(ids("POST /db", #"201 {"version":@}"#), write: "DELETE /db?version=7", sent: "DELETE /db?version=41"),
+        Flow(
+            ids(
+                #"POST /gql {"query":"mutation{insert_notes_one{id}}"}"#, #"200 {"data":{"insert_notes_one":{"id":@}}}"#
+            ),
+            write: #"POST /gql {"query":"mutation{delete_notes_by_pk(id:7)}"}"#,
+            sent: #"POST /gql {"query":"mutation{delete_notes_by_pk(id:41)}"}"#),
+        Flow(
+            ids("GET /users", #"200 [{"id":@}]"#, "2", "3"), create, write: #"PUT /users/7 {"status":2}"#,
+            sent: #"PUT /users/41 {"status":2}"#),
+    ]
+
+    static let all: [[Flow]] = [
+        madeByAWrite, notMadeInThisRun, takenByAStranger, shownByARead, unclear, constants, validators, disguised,
+        credentials, unfollowed, ordinary, madeNothing, foundInAList, spelledAnotherWay,
+    ]
+
+    @Test(arguments: all.flatMap { $0 })
     func aWriteReachesOnlyItsOwnObject(flow: Flow) throws {
         let (api, result) = try refresh(flow)
         let last = api.requests.dropFirst(flow.steps.count).first
@@ -157,6 +263,14 @@ import Testing
         #expect(
             try refresh(Self.notMadeInThisRun[0]).result.entries.last?.reason
                 == "request.path[1] comes from POST /users, which now answers 409, not 201")
+        #expect(
+            try refresh(Self.unfollowed[0]).result.entries.last?.reason
+                == "request.path[1] may hold an id from response.body.id of POST /pages, which no longer gives the same "
+                + "id, so it may change another object")
+        #expect(
+            try refresh(Self.foundInAList[2]).result.entries.last?.reason
+                == "request.path[1] may be the id of what POST /notes made, and nothing in GET /notes shows whose it is "
+                + "now, so it may change another object")
     }
 
     @Test func aReadAfterAListStillGoesToWhatTheWriteMade() throws {

@@ -23,6 +23,7 @@ struct Mention {
     }
 
     let position: Position
+    /// A UUID is in lower case here, however the message spells it.
     let value: Bytes
     var role: Role = .unknown
     /// The words of its name. A segment has none.
@@ -38,6 +39,9 @@ struct Mention {
     var field: FieldPath { position.place.field }
     var isInList: Bool { field.part == .body && !field.indices.isEmpty }
     var isInHeader: Bool { field.part == .header || field.part == .cookie }
+    var isInLocation: Bool { field.part == .header && field.name == "location" }
+    var isWholeBodyField: Bool { field.part == .body && position.word == nil }
+    var isSecret: Bool { Placeholder.occurs(in: value) }
     var isInteger: Bool { value.allSatisfy(\.isDigit) }
 
     /// Whether its place says that it identifies something. Most fields called `name` only describe.
@@ -65,6 +69,41 @@ struct Mention {
     func isSibling(of other: Mention) -> Bool {
         field.part == .body && other.field.part == .body && field.steps.dropLast() == other.field.steps.dropLast()
     }
+
+    /// The steps to the record that it belongs to: its element of a list, or else the object that holds it. It is nil
+    /// outside the body and in a page, where nothing tells one record from the next.
+    var record: [FieldPath.Step]? {
+        guard field.part == .body, !field.steps.isEmpty else { return nil }
+        let lastIndex = field.steps.lastIndex { step in
+            if case .index = step { return true }
+            return false
+        }
+        guard let lastIndex else { return Array(field.steps.dropLast()) }
+        return Array(field.steps[...lastIndex])
+    }
+
+    /// Whether it stands anywhere in the record of the other.
+    func isInRecord(of other: Mention) -> Bool {
+        guard field.part == .body, let record = other.record else { return false }
+        return field.steps.starts(with: record)
+    }
+
+    /// The form in which values are compared. Swift's `uuidString` gives capitals for a UUID that came in small letters.
+    static func comparable(_ value: Bytes) -> Bytes {
+        guard isUUID(value), !value.contains(where: \.isLowercase) else { return value }
+        return Bytes(value.map(\.lowercased))
+    }
+
+    /// Returns a new value in the case that the old one had.
+    static func spelling(_ new: Bytes, like old: Bytes) -> Bytes {
+        let isInCapitals = comparable(old) != old
+        guard isInCapitals, isUUID(new) else { return new }
+        return Bytes(new.string.uppercased())
+    }
+
+    private static func isUUID(_ value: Bytes) -> Bool {
+        value.count == 36 && !Words.uuids(in: value).isEmpty
+    }
 }
 
 extension Mention {
@@ -74,7 +113,7 @@ extension Mention {
         role = .segment
         var segments = RequestSubject.segments(of: before)
         // The id in `/users/delete/7` is a user's.
-        if let last = segments.last, NameMeaning.changing.contains(last.string) { segments.removeLast() }
+        if let last = segments.last, ObjectWords.changing.contains(last.string) { segments.removeLast() }
         collection = segments
         if let last = segments.last, let kind = NameMeaning.kind(namedBy: last.string) { kinds = [kind] }
     }
@@ -84,9 +123,8 @@ extension Mention {
     mutating func describe(keys: [String], in subject: RequestSubject) {
         words = NameMeaning.words(of: keys.last ?? "")
         if field.part == .header, words.first == "x" { words.removeFirst() }
-        guard let last = words.last else { return }
-        role = Self.role(ofNameEndingIn: last)
-        if words.contains("csrf") || words.contains("xsrf") { role = .credential }
+        guard !words.isEmpty else { return }
+        role = NameMeaning.role(ofName: words)
         let qualifier = words.dropLast().joined()
         if role != .id && role != .handle {
             kinds = [words.joined()]
@@ -94,10 +132,13 @@ extension Mention {
             kinds = [qualifier]
         } else if let owner = keys.dropLast().compactMap(Self.kind(ofKey:)).last, owner != subject.kind {
             kinds = [owner]
+            // XML needs a root element, whatever its name. The id in `POST /users/delete` is still a user's.
+            let isUnderRoot = field.hasImplicitLists && keys.count == 2
+            if isUnderRoot, field.side == .request, subject.hasChangingVerb { belong(to: subject) }
         } else {
             belong(to: subject)
         }
-        if field.part == .header, role == .id, NameMeaning.credentials.contains(words.dropLast().last ?? "") {
+        if field.part == .header, role == .id, NameMeaning.role(ofName: words.dropLast()) == .credential {
             role = .credential
         }
     }
@@ -108,15 +149,8 @@ extension Mention {
         collection = subject.collection
     }
 
-    private static func role(ofNameEndingIn word: String) -> Role {
-        if NameMeaning.ids.contains(word) { return .id }
-        if NameMeaning.handles.contains(word) { return .handle }
-        if NameMeaning.measures.contains(word) { return .measure }
-        return NameMeaning.credentials.contains(word) ? .credential : .unknown
-    }
-
     private static func kind(ofKey key: String) -> String? {
-        guard let kind = NameMeaning.kind(namedBy: key), !NameMeaning.wrappers.contains(kind) else { return nil }
+        guard let kind = NameMeaning.kind(namedBy: key), !ObjectWords.wrappers.contains(kind) else { return nil }
         return kind
     }
 }

@@ -21,7 +21,9 @@ struct MentionReader {
         let isJSONRPC = message.body.bytes.find("\"jsonrpc\"") != nil
         return message.rewritingFieldValues { leaf in
             guard LinkCriteria.isLinkable(leaf), !(isJSONRPC && leaf.field.keys == ["id"]) else { return nil }
-            if let new = mention(of: leaf, in: leaf).flatMap(change) { return leaf.splice(new) }
+            if let new = mention(of: leaf, in: leaf).flatMap(change) {
+                return leaf.splice(Mention.spelling(new, like: leaf.value))
+            }
             guard !leaf.isLiteral, !leaf.holdsDocument else { return nil }
             var splices = splicesInside(leaf, change)
             if leaf.spelling.holdsUnknownBytes { splices = splices.filter(\.keepsLength) }
@@ -44,17 +46,18 @@ struct MentionReader {
         leaf.forEachInner(paths: true) { inner in
             guard !inner.raw.isEmpty, shown.insert(text.unquoting(inner.range)).inserted else { return }
             if let new = mention(of: inner, in: leaf).flatMap(change), isFree(inner.range) {
-                splices.append(inner.splice(new))
+                splices.append(inner.splice(Mention.spelling(new, like: inner.value)))
             }
         }
         guard Timestamp.whole(text) == nil, Placeholder.whole(text) == nil else { return splices }
         let words = Self.wordRanges(in: text)
         let isProse = text.contains(where: \.isSpace)
-        for (number, range) in words.enumerated() where !shown.contains(range) && mayMatter(text.slice(range)) {
+        for (number, range) in words.enumerated()
+        where !shown.contains(range) && mayMatter(Mention.comparable(text.slice(range))) {
             if let new = mention(ofWord: number, among: words, in: leaf, text: text, isProse: isProse).flatMap(change),
                 isFree(range)
             {
-                splices.append(Splice(range, with: new))
+                splices.append(Splice(range, with: Mention.spelling(new, like: text.slice(range))))
             }
         }
         return splices
@@ -62,7 +65,7 @@ struct MentionReader {
 
     /// - Parameter part: The leaf itself, or a value inside it.
     private func mention(of part: FieldValue, in leaf: FieldValue) -> Mention? {
-        let value = Placeholder.withoutClaims(part.value)
+        let value = Mention.comparable(Placeholder.withoutClaims(part.value))
         guard !value.isEmpty, mayMatter(value) else { return nil }
         let isInner = part !== leaf
         let place = LinkableValue.Place(field: leaf.field.folded, inner: isInner ? part.field : nil)
@@ -82,7 +85,7 @@ struct MentionReader {
     {
         let range = words[number]
         let position = Mention.Position(place: LinkableValue.Place(field: leaf.field.folded, inner: nil), word: number)
-        var mention = Mention(position: position, value: text.slice(range), host: subject.url.host)
+        var mention = Mention(position: position, value: Mention.comparable(text.slice(range)), host: subject.url.host)
         guard !Self.isPartOfNumber(range, in: text) else { return nil }
         if range.lowerBound > 0, text[range.lowerBound - 1] == .slash {
             // This is a relative link, a link inside a page, or a name such as `users/7`.
@@ -113,7 +116,7 @@ struct MentionReader {
         let longestList = 100
         let earlier = words[..<number].suffix(longestList).reversed().lazy.map(text.slice)
         let names = earlier.drop { $0.contains(where: \.isDigit) }.prefix(2).map(\.string)
-        return names.first { NameMeaning.ids.contains(NameMeaning.words(of: $0).last ?? "") }
+        return names.first { NameMeaning.role(ofName: NameMeaning.words(of: $0)) == .id }
     }
 
     private static func wordRanges(in text: Bytes) -> [Range<Int>] {

@@ -4,7 +4,7 @@ struct RequestSubject {
     enum Creation {
         /// It reads, looks something up, changes something that exists, or failed.
         case none
-        /// It is a POST to a noun, such as `/user`. That is a create only if a later request takes the id for a user's.
+        /// It is a POST to a noun, such as `/user`.
         case possible
         /// It is a POST to a collection, or it has a verb such as `create`.
         case likely
@@ -21,6 +21,8 @@ struct RequestSubject {
     /// The name of the operation, or else the last segment of the path.
     private let action: String
     private let hasOperation: Bool
+    /// The words of the action. They include a query that is one bare word, as S3's `?uploads` is.
+    private let actionWords: [String]
 
     init(_ request: HTTPRequest) {
         url = request.url
@@ -29,6 +31,9 @@ struct RequestSubject {
         let operation = GraphQLOperation(request)?.firstField ?? Operation(request)?.name
         hasOperation = operation != nil
         action = operation ?? segments.last?.string ?? ""
+        var bareQuery = ""
+        if let query = request.url.query, query.allSatisfy(\.isLetter) { bareQuery = query.string }
+        actionWords = NameMeaning.words(of: action + " " + bareQuery)
         if let operation {
             kind = NameMeaning.kind(namedBy: operation)
             collection = nil
@@ -45,16 +50,41 @@ struct RequestSubject {
         path.ranges(separatedBy: .slash).filter { !$0.isEmpty }.map(path.slice)
     }
 
+    var isUpdate: Bool { method == "PUT" || method == "PATCH" }
+    var isDelete: Bool { method == "DELETE" || actionWords.contains("delete") }
+    var hasChangingVerb: Bool { actionWords.contains(where: ObjectWords.changing.contains) }
+
+    /// Whether it has a verb that always makes a thing. `add` may also put an old thing into another.
+    var hasMakingVerb: Bool { actionWords.contains { $0 != "add" && ObjectWords.creating.contains($0) } }
+
+    /// Whether it is like `/cart/add` or `addToCart`, and not like `/users/add` or `addUser`.
+    var addsToOneThing: Bool {
+        guard actionWords == ["add"], let noun = collection?.last else {
+            return actionWords.starts(with: ["add", "to"])
+        }
+        return !NameMeaning.isPlural(noun.string)
+    }
+
+    /// Whether it asks for a credential, as `/login` and `/oauth/token` do.
+    var isLogin: Bool {
+        let isAboutRecord = isUpdate || isDelete || hasChangingVerb
+        return !isAboutRecord && ObjectWords.logins.ends(action)
+    }
+
     /// - Parameter status: The status that this request got. The request must be an unsafe one.
     func creation(answeredWith status: Int) -> Creation {
-        let words = NameMeaning.words(of: action)
-        let mayLookUp = (words + NameMeaning.words(of: url.path.string)).contains(where: NameMeaning.lookingUp.contains)
-        guard status < 400, method != "DELETE", !mayLookUp else { return .none }
+        guard status < 400, method != "DELETE" else { return .none }
+        let words = Words.split(action) + Words.split(url.path.string)
+        if words.contains(where: ObjectWords.lookingUp.contains) { return .none }
+        if words.map(Words.singular).contains(where: ObjectWords.lookingUp.contains) {
+            // `/filters` may be a collection and `/details` a lookup, and some APIs answer every POST with 201.
+            return status == 201 ? .possible : .none
+        }
         if status == 201 { return .certain }
-        if words.contains(where: NameMeaning.creating.contains) { return .likely }
-        guard method == "POST", !hasOperation, !words.contains(where: NameMeaning.changing.contains),
-            NameMeaning.kind(namedBy: action) != nil
-        else { return .none }
-        return action.hasSuffix("s") || status == 202 ? .likely : .possible
+        if actionWords.contains(where: ObjectWords.creating.contains) { return .likely }
+        guard method == "POST", !hasOperation, !hasChangingVerb, NameMeaning.kind(namedBy: action) != nil else {
+            return .none
+        }
+        return NameMeaning.isPlural(action) || status == 202 ? .likely : .possible
     }
 }

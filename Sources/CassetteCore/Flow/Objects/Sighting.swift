@@ -2,6 +2,7 @@
 struct Sighting {
     /// The index of the interaction.
     let index: Int
+    let subject: RequestSubject
     var mention: Mention
     /// Whether this response's request made the thing that the value identifies.
     var creation: RequestSubject.Creation = .none
@@ -9,9 +10,33 @@ struct Sighting {
     var isChosenByClient: Bool = false
     /// Whether the answer only accepts a name that the client chose, and does not repeat it.
     var isImplied: Bool = false
-    /// The fields beside it that hold what a create sent, such as a name. They tell the client's own record from a
+    /// The fields of its record that hold what a create sent, such as a name. They tell the client's own record from a
     /// stranger's that has the same id or the same position.
     var marks: [Mention] = []
+    /// The fields of a create's answer that show what its request sent. A live answer must show one of them too.
+    var echoes: [Mention] = []
+    /// An earlier create that gave no id, if this may be the id of what it made, and there are no marks to tell.
+    var unidentifiedCreate: Int?
+
+    /// Returns the sighting if its request made the thing that a later request names, and else nil.
+    ///
+    /// Without a 201 or a verb that says so, a POST may have only read. Then the later request must take the value for
+    /// the kind of thing that was posted, or the answer must show what was sent.
+    func asCreate(of use: Mention, in later: RequestSubject) -> Sighting? {
+        guard creation != .none else { return nil }
+        let isSameThing = use.isAboutSameThing(as: mention)
+        if creation == .possible, !isSameThing { return nil }
+        let saysSo = creation == .certain || creation == .likely && (subject.hasMakingVerb || mention.isInLocation)
+        var isSameKind = false
+        if let kind = subject.kind { isSameKind = use.kinds.contains(kind) || isSameThing && later.kind == kind }
+        if saysSo || isSameKind {
+            var proven = self
+            proven.echoes = []
+            return proven
+        }
+        let showsWhatWasSent = !echoes.isEmpty || mention.isInList
+        return showsWhatWasSent ? self : nil
+    }
 
     /// Whether a live response has the same value in the same field, on a record with the same marks.
     func isShownAgain(among live: [Mention]) -> Bool {
@@ -21,6 +46,10 @@ struct Sighting {
     /// The values that a live response has in its place. An element of a list is found by its marks.
     func counterparts(among live: [Mention]) -> Set<Bytes> {
         guard !isImplied else { return [mention.value] }
+        let isEchoed = echoes.contains { echo in
+            live.contains { $0.position == echo.position && $0.value == echo.value }
+        }
+        guard echoes.isEmpty || isEchoed else { return [] }
         let found = candidates(among: live).filter { candidate in
             mention.isInList ? hasMarks(candidate, among: live) : candidate.position == mention.position
         }
@@ -36,53 +65,9 @@ struct Sighting {
 
     private func hasMarks(_ candidate: Mention, among live: [Mention]) -> Bool {
         marks.allSatisfy { mark in
-            live.contains { $0.value == mark.value && $0.words == mark.words && $0.isSibling(of: candidate) }
+            live.contains {
+                $0.value == mark.value && $0.position.general == mark.position.general && $0.isInRecord(of: candidate)
+            }
         }
-    }
-}
-
-/// Tells which values in the answer to a create identify the new thing, and not one that it refers to, as its owner.
-struct CreatedThing {
-    private let subject: RequestSubject
-    /// The ids that are least deep in the body.
-    private let topIDs: [Mention]
-    private let hasLocation: Bool
-
-    init(answer: [Mention], to subject: RequestSubject) {
-        self.subject = subject
-        let ids = answer.filter { $0.role == .id && $0.field.part == .body && $0.position.word == nil }
-        let plainIDs = ids.filter { $0.words.count == 1 }
-        let candidates = plainIDs.isEmpty ? ids : plainIDs
-        let depth = candidates.map(\.field.keys.count).min()
-        topIDs = candidates.filter { $0.field.keys.count == depth }
-        hasLocation = answer.contains { $0.field.part == .header && $0.field.name == "location" }
-    }
-
-    func isIdentified(by mention: Mention) -> Bool {
-        guard mention.role != .measure, !mention.isInList else { return false }
-        let isOfSubject = subject.kind.map(mention.kinds.contains) ?? false
-        let isAtTop = mention.field.keys.count <= topIDs.first?.field.keys.count ?? Int.max
-        let keys = mention.field.keys.map(Words.folded)
-        let isOwnLink = keys.contains("self") || isAtTop && NameMeaning.ownLinks.contains(keys.last ?? "url")
-        if mention.role == .segment {
-            if isOwnLink { return isOfSubject || mention.endsPath }
-            // A name such as `users/7` stands where an id would. A link to another user may stand anywhere else.
-            let lastWord = NameMeaning.words(of: mention.field.name ?? "").last ?? ""
-            return isOfSubject && isAtTop && keys.last == lastWord
-                && (NameMeaning.ids.contains(lastWord) || NameMeaning.handles.contains(lastWord))
-        }
-        if isOwnLink, mention.position.word == nil { return true }
-        if mention.isInHeader { return isOfSubject }
-        guard let topID = topIDs.first else {
-            let isHandle = mention.role == .handle && mention.words.count == 1
-            return isOfSubject
-                || mention.field.keys.count <= 2 && (isHandle || !hasLocation && mention.role == .unknown)
-        }
-        guard isAtTop, mention.words.first != "parent" else { return false }
-        if isOfSubject { return true }
-        guard topIDs.count == 1, mention.isSibling(of: topID), topID.words.count == 1 || !hasLocation else {
-            return false
-        }
-        return mention.position == topID.position || mention.isNamedAsID && mention.words.count == 1
     }
 }

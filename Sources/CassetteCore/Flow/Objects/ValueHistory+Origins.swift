@@ -1,19 +1,87 @@
 /// Tells where the values of a request came from.
 extension ValueHistory {
-    func uses(among mentions: [Mention]) -> [Use] {
-        let uses = mentions.map { Use(mention: $0, origin: origin(of: $0)) }
-        let addressed = uses.filter { $0.mention.field.part == .path }
-        return uses.map { use in
-            if let own = Self.ownField(use, of: addressed) { return Use(mention: use.mention, origin: .made([own])) }
-            // In `PATCH /notes/1 {"color": 1}`, the path already accounts for the note.
-            guard case .unclear(let candidates) = use.origin, !use.mention.isNamedAsID else { return use }
-            let isAccountedFor = candidates.allSatisfy { candidate in
-                addressed.contains {
-                    $0.mention.value == use.mention.value && $0.mention.isAboutSameThing(as: candidate.mention)
-                }
+    /// What is known about a request as a whole.
+    struct Request {
+        let subject: RequestSubject
+        let creation: RequestSubject.Creation
+        /// The values of its path.
+        let addressed: [Use]
+
+        /// Whether its path leads to, or through, something that an earlier write made.
+        var isToOwnRecord: Bool { addressed.contains(where: \.origin.isMade) }
+    }
+
+    func uses(among mentions: [Mention], subject: RequestSubject, creation: RequestSubject.Creation) -> [Use] {
+        let uses = mentions.map { Use(mention: $0, origin: origin(of: $0, in: subject)) }
+        let request = Request(
+            subject: subject, creation: creation, addressed: uses.filter { $0.mention.field.part == .path })
+        return uses.map { Use(mention: $0.mention, origin: origin(of: $0, consideringAllOf: request)) }
+    }
+
+    /// The origin that the value has by itself.
+    private func origin(of use: Mention, in subject: RequestSubject) -> ValueOrigin {
+        let seen = sightings(of: use)
+        if isCredential(use, seenAt: seen, in: subject) { return .credential }
+        let candidates = seen.filter { Self.mayBeID(use, seenAt: $0.mention) }
+        if candidates.isEmpty { return .constant }
+
+        let related = Self.related(to: use, among: candidates)
+        let created = related.compactMap { $0.asCreate(of: use, in: subject) }
+        let firstUse = firstUses[use.value]?.first { use.isDistinctive || use.isAboutSameThing(as: $0.use.mention) }
+        let firstIndex = min(firstUse?.index ?? Int.max, related.first?.index ?? Int.max)
+
+        if let last = created.last {
+            // The API may have changed the name that the client chose, and then only a read shows it.
+            if last.isImplied, related.count > created.count { return .shown(related) }
+            // Something that was known before a write was not made by it, unless the API says so.
+            if last.creation == .certain || created[0].index == firstIndex {
+                return .made(Self.mostTelling(created.filter { $0.index == last.index }, for: use))
             }
-            return isAccountedFor ? Use(mention: use.mention, origin: .constant) : use
         }
+        if let firstUse, firstUse.index == firstIndex {
+            // The client sent it before any answer had it under a related name.
+            guard case .constant = firstUse.use.origin else { return .unclear(firstUse.use.origin.sightings + related) }
+            return created.isEmpty ? .constant : .shown(created)
+        }
+        if !related.isEmpty { return .shown(notingUnidentifiedCreate(in: related)) }
+
+        // A word in a path is most often a part of the route, so a link that has it elsewhere says nothing.
+        let isWord = !use.value.contains(where: \.isDigit)
+        let unrelated = candidates.filter { !isWord || $0.mention.role == .id || $0.mention.role == .handle }
+        return unrelated.isEmpty ? .constant : .unclear(notingUnidentifiedCreate(in: unrelated))
+    }
+
+    /// The origin once it is known which record the request goes to.
+    private func origin(of use: Use, consideringAllOf request: Request) -> ValueOrigin {
+        if use.origin.isMade { return use.origin }
+        if Self.isValidator(use.mention, seenAt: sightings(of: use.mention), in: request) { return .credential }
+        if let own = Self.ownField(use, of: request.addressed) { return .made([own]) }
+        guard case .unclear(let candidates) = use.origin, !use.mention.isNamedAsID else { return use.origin }
+        let isChance = candidates.allSatisfy { Self.isEqualByChance(use.mention, to: $0, in: request) }
+        return isChance ? .constant : use.origin
+    }
+
+    private func sightings(of use: Mention) -> [Sighting] {
+        let picksObject = use.isNamedAsID || use.field.part == .query
+        return sightings[use.value, default: []].filter { picksObject || !$0.isChosenByClient }
+    }
+
+    /// The sightings whose place is about the same thing. A long value needs no such place.
+    private static func related(to use: Mention, among candidates: [Sighting]) -> [Sighting] {
+        if use.isDistinctive { return candidates }
+        let related = candidates.filter { use.isAboutSameThing(as: $0.mention) }
+        if related.isEmpty, use.value.count >= Words.shortestDistinctive { return candidates }
+        return related
+    }
+
+    /// A short id that first shows after a create that gave none may be the new thing's. The next such id may be anyone's,
+    /// so only marks can tell that it is the client's again.
+    private func notingUnidentifiedCreate(in sightings: [Sighting]) -> [Sighting] {
+        guard var first = sightings.first, !first.mention.isDistinctive, sightings.allSatisfy(\.marks.isEmpty) else {
+            return sightings
+        }
+        first.unidentifiedCreate = unidentifiedCreates.last { $0 < first.index }
+        return [first] + sightings.dropFirst()
     }
 
     /// A client may send a whole record back to its own URL, with the fields that the API filled in when it made it.
@@ -25,73 +93,31 @@ extension ValueHistory {
         return first
     }
 
-    private func origin(of use: Mention) -> ValueOrigin {
-        let all = (sightings[use.value] ?? []).filter { !$0.isChosenByClient || Self.addresses(use) }
-        if Self.isCredential(use, seenAt: all) { return .credential }
-        let candidates = all.filter { Self.mayBeID(use, seenAt: $0.mention) }
-        guard !candidates.isEmpty else { return .constant }
-        let firstUse = firstUses[use.value]?.first { use.isDistinctive || use.isAboutSameThing(as: $0.use.mention) }
-        var related = candidates.filter { use.isDistinctive || use.isAboutSameThing(as: $0.mention) }
-        if related.isEmpty, use.value.count >= Words.shortestDistinctive { related = candidates }
-
-        let firstIndex = min(firstUse?.index ?? Int.max, related.first?.index ?? Int.max)
-        let created = related.filter { Self.isCreated($0, for: use) }
-        // The API may have changed the name that the client chose, and then only a read shows it.
-        if created.last?.isImplied == true, related.count > created.count { return .shown(related) }
-        // Something that was known before a write was not made by it, unless the API says so.
-        if let last = created.last, last.creation == .certain || created[0].index == firstIndex {
-            return .made(Self.mostTelling(created.filter { $0.index == last.index }, for: use))
+    /// Whether a short value that is not named as an id has nothing to do with an equal one under another name.
+    private static func isEqualByChance(_ use: Mention, to source: Sighting, in request: Request) -> Bool {
+        // In `PATCH /notes/1 {"color": 1}`, the path already accounts for the note.
+        let isInPath = request.addressed.contains { segment in
+            segment.mention.value == use.value && segment.mention.isAboutSameThing(as: source.mention)
         }
-        if let firstUse, firstUse.index == firstIndex {
-            if case .constant = firstUse.use.origin { return created.isEmpty ? .constant : .shown(created) }
-            return .unclear(firstUse.use.origin.sightings + related)
-        }
-        if !related.isEmpty { return .shown(related) }
-        // A word in a path is most often a part of the route, so a link that has it elsewhere says nothing.
-        let isWord = !use.value.contains(where: \.isDigit)
-        let unrelated = candidates.filter { !isWord || $0.mention.role == .id || $0.mention.role == .handle }
-        return unrelated.isEmpty ? .constant : .unclear(unrelated)
-    }
-
-    private static func addresses(_ use: Mention) -> Bool { use.isNamedAsID || use.field.part == .query }
-
-    private static func isCreated(_ sighting: Sighting, for use: Mention) -> Bool {
-        guard sighting.creation == .possible else { return sighting.creation != .none }
-        return use.isAboutSameThing(as: sighting.mention)
+        if isInPath { return true }
+        // The `status` of the client's own task is not the id of another task that a list showed.
+        guard use.field.part == .body, !use.isInList, let kind = request.subject.kind else { return false }
+        let describesOwnRecord = request.creation == .certain || request.isToOwnRecord && request.subject.isUpdate
+        return describesOwnRecord && source.creation == .none && source.mention.kinds.contains(kind)
     }
 
     /// An answer may have one value as its `id` and as its `number`. A link shows which of them belongs in a path.
     private static func mostTelling(_ sightings: [Sighting], for use: Mention) -> [Sighting] {
         let alike = sightings.filter { $0.mention.role == use.role && $0.mention.words.last == use.words.last }
+        if !alike.isEmpty { return alike }
         let named = sightings.filter(\.mention.isNamedAsID)
-        return [alike, named].first { !$0.isEmpty } ?? sightings
-    }
-
-    private static func isCredential(_ use: Mention, seenAt sightings: [Sighting]) -> Bool {
-        let isSecret = Placeholder.occurs(in: use.value)
-        if use.field.part == .cookie || use.isInHeader && (isSecret || use.field.name?.hasPrefix("if-") == true) {
-            return true
-        }
-        if use.isInHeader, use.role == .credential { return true }
-        if !use.isNamedAsID, !use.isInteger, Timestamp.whole(use.value) != nil { return true }
-        // One of a list of tokens is an object like any other, as when the client revokes it.
-        guard use.role != .segment, !sightings.contains(where: \.mention.isInList) else { return false }
-        if isSecret { return true }
-        // In `{"version": 7}` it may be the id that `POST /versions` gave.
-        if sightings.contains(where: { $0.mention.role == .id && use.isAboutSameThing(as: $0.mention) }) {
-            return false
-        }
-        if use.role == .credential { return true }
-        guard use.role != .id, let source = sightings.first?.mention, use.isDistinctive else {
-            return false
-        }
-        let isOAuthCode = source.field.name == "location" && source.words == ["code"]
-        return source.role == .credential || source.field.part == .cookie || isOAuthCode
+        return named.isEmpty ? sightings : named
     }
 
     /// Whether a value in a request may be the id that a response had, and is not plainly an amount or a word.
     private static func mayBeID(_ use: Mention, seenAt source: Mention) -> Bool {
-        guard use.isNamedAsID || !use.value.contains(where: \.isSpace) else { return false }
+        let isProse = use.value.contains(where: \.isSpace) && Timestamp.whole(use.value) == nil
+        if isProse, !use.isNamedAsID { return false }
         if use.isDistinctive { return use.role != .measure || !use.isInteger }
         guard use.role != .measure, source.role != .measure else { return false }
         if use.isNamedAsID { return true }

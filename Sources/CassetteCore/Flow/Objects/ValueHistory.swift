@@ -7,6 +7,10 @@ struct ValueHistory {
     private(set) var sightings: [Bytes: [Sighting]] = [:]
     /// By value, its first use for each thing.
     private(set) var firstUses: [Bytes: [(index: Int, use: Use)]] = [:]
+    /// The values with which the client has said who it is.
+    private(set) var ownCredentials: Set<Bytes> = []
+    /// The indices of the creates whose answers gave no id.
+    private(set) var unidentifiedCreates: [Int] = []
     /// By value, the names under which creates have sent it.
     private var markNames: [Bytes: Set<[String]>] = [:]
 
@@ -15,7 +19,11 @@ struct ValueHistory {
     mutating func add(_ uses: [Use], at index: Int, areMarks: Bool) {
         for use in uses {
             let mention = use.mention
-            if case .credential = use.origin { continue }
+            if case .credential = use.origin {
+                let isClientsOwn = sightings[mention.value] == nil || mention.field.name == "authorization"
+                if mention.isSecret, isClientsOwn { ownCredentials.insert(mention.value) }
+                continue
+            }
             if areMarks, case .constant = use.origin, mention.field.part == .body, mention.position.word == nil {
                 markNames[mention.value, default: []].insert(mention.words)
             }
@@ -31,23 +39,24 @@ struct ValueHistory {
     mutating func add(
         answer: [Mention], to sent: [Use], at index: Int, subject: RequestSubject, creation: RequestSubject.Creation
     ) -> Set<Bytes> {
-        let thing = creation == .none ? nil : CreatedThing(answer: answer, to: subject)
+        var thing: CreatedThing?
+        if creation != .none {
+            let constants = sent.filter(\.origin.isConstant).map(\.mention)
+            thing = CreatedThing(answer: answer, constants: constants, subject: subject, creation: creation)
+        }
         let sentByValue = Dictionary(grouping: sent, by: \.mention.value)
-        let marks = answer.filter { $0.field.part == .body && markNames[$0.value]?.contains($0.words) == true }
-        let marksByObject = Dictionary(grouping: marks) { Array($0.field.steps.dropLast()) }
+        let marks = marksByRecord(in: answer)
         var repeated: Set<Bytes> = []
         var others: Set<Bytes> = []
+        var givesID = false
         for mention in answer {
-            var sighting = Sighting(index: index, mention: mention)
-            if mention.field.part == .body {
-                sighting.marks = marksByObject[Array(mention.field.steps.dropLast())] ?? []
-            }
-            if thing?.isIdentified(by: mention) == true {
+            var sighting = Sighting(index: index, subject: subject, mention: mention)
+            if let record = mention.record { sighting.marks = marks[record] ?? [] }
+            if let thing, thing.isIdentified(by: mention) {
                 sighting.creation = creation
+                sighting.echoes = thing.echoes.filter { $0.value != mention.value }
                 if mention.role != .segment { sighting.mention.belong(to: subject) }
-            } else if creation == .certain || creation == .likely, mention.isInList, mention.role == .id,
-                mention.words.count == 1, Self.isElement(markedBy: sighting.marks, sentIn: sent, creation: creation)
-            {
+            } else if Self.isNewElement(sighting, sentIn: sent, creation: creation) {
                 sighting.marks = sighting.marks.filter { sentByValue[$0.value] != nil }
                 sighting.creation = creation
             }
@@ -55,23 +64,50 @@ struct ValueHistory {
                 mention.isDistinctive || use.mention.isAboutSameThing(as: mention)
             }
             if let echoed, mention.field.part != .cookie, !Self.isNew(sighting, despite: echoed) {
-                guard sighting.creation != .none, case .constant = echoed.origin, echoed.mention.field.part != .path
-                else { continue }
+                guard sighting.creation != .none, echoed.origin.isConstant, echoed.mention.field.part != .path else {
+                    continue
+                }
                 sighting.isChosenByClient = true
             }
-            let wasMade = sightings[mention.value]?.contains { earlier in
-                earlier.index < index && earlier.creation != .none && earlier.mention.isNamedAsID
-                    && (mention.isDistinctive || earlier.mention.isAboutSameThing(as: mention))
-            }
-            if wasMade == true, sighting.creation == .none {
+            if sighting.creation == .none, wasMade(mention, before: index) {
                 repeated.insert(mention.value)
             } else {
                 others.insert(mention.value)
             }
+            // A redirect to the list ends in a word, which is no id.
+            let isID = mention.role == .id || mention.isNamedAsID && mention.value.contains(where: \.isDigit)
+            if sighting.creation != .none, isID { givesID = true }
             sightings[mention.value, default: []].append(sighting)
         }
-        if creation != .none { addChosenNames(in: sent, missingFrom: answer, at: index, subject, creation) }
+        if creation != .none {
+            addChosenNames(in: sent, missingFrom: answer, at: index, subject, creation)
+            if !givesID, !subject.isLogin { unidentifiedCreates.append(index) }
+        }
         return repeated.subtracting(others)
+    }
+
+    /// The fields that show what a create sent, by the steps to each object or element that holds them at any depth.
+    private func marksByRecord(in answer: [Mention]) -> [[FieldPath.Step]: [Mention]] {
+        var marks: [[FieldPath.Step]: [Mention]] = [:]
+        for mention in answer where markNames[mention.value]?.contains(mention.words) == true {
+            guard let record = mention.record else { continue }
+            // A mark in a list belongs to its own element, and not to what holds the list.
+            let shallowest = mention.isInList ? record.count : 0
+            for depth in shallowest..<max(shallowest, mention.field.steps.count) {
+                marks[Array(mention.field.steps.prefix(depth)), default: []].append(mention)
+            }
+        }
+        return marks
+    }
+
+    /// Whether an earlier write made what the value identifies. A cookie always follows the latest answer.
+    private func wasMade(_ mention: Mention, before index: Int) -> Bool {
+        guard mention.field.part != .cookie else { return false }
+        return sightings[mention.value, default: []].contains { earlier in
+            guard earlier.index < index, earlier.creation != .none else { return false }
+            guard earlier.mention.isNamedAsID else { return mention.isDistinctive && !earlier.subject.isLogin }
+            return mention.isDistinctive || earlier.mention.isAboutSameThing(as: mention)
+        }
     }
 
     /// The name that a create sent stands for the new thing, also if the answer does not repeat it.
@@ -86,7 +122,9 @@ struct ValueHistory {
                 name.words.first != "parent", !answer.contains(where: { $0.value == name.value })
             else { continue }
             sightings[name.value, default: []].append(
-                Sighting(index: index, mention: name, creation: creation, isChosenByClient: true, isImplied: true))
+                Sighting(
+                    index: index, subject: subject, mention: name, creation: creation, isChosenByClient: true,
+                    isImplied: true))
         }
     }
 
@@ -96,14 +134,20 @@ struct ValueHistory {
             && echoed.mention.role != .segment && echoed.mention.words != sighting.mention.words
     }
 
-    /// Whether an element of a create's answer holds what the request sent. A search's results do too, so without a 201
-    /// the request must have sent a list as well.
-    private static func isElement(markedBy marks: [Mention], sentIn sent: [Use], creation: RequestSubject.Creation)
+    /// Whether it is the id of an element of a create's answer that holds what the request sent. A search's results do
+    /// too, so without a 201 the request must have sent a list as well.
+    private static func isNewElement(_ sighting: Sighting, sentIn sent: [Use], creation: RequestSubject.Creation)
         -> Bool
     {
-        sent.contains { use in
+        let id = sighting.mention
+        guard creation == .certain || creation == .likely, id.isInList, id.role == .id, id.words.count == 1 else {
+            return false
+        }
+        // In `[{"name": "a", "owner": {"id": 7}}]`, the id is another thing's.
+        guard id.record?.count == id.field.steps.count - 1 else { return false }
+        return sent.contains { use in
             (creation == .certain || use.mention.isInList)
-                && marks.contains { $0.value == use.mention.value && $0.words == use.mention.words }
+                && sighting.marks.contains { $0.value == use.mention.value && $0.words == use.mention.words }
         }
     }
 }

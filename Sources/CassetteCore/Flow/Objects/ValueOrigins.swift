@@ -2,7 +2,7 @@
 enum ValueOrigin {
     /// The client had it before the API gave it.
     case constant
-    /// It is a credential, a validator or a time. It picks no object.
+    /// It is a credential or a validator. It picks no object.
     case credential
     /// It identifies what an earlier write made. The sightings are all in that write's answer.
     case made([Sighting])
@@ -10,6 +10,16 @@ enum ValueOrigin {
     case shown([Sighting])
     /// The API gave an equal value, but under an unrelated name. It may be that id, or a constant.
     case unclear([Sighting])
+
+    var isConstant: Bool {
+        if case .constant = self { return true }
+        return false
+    }
+
+    var isMade: Bool {
+        if case .made = self { return true }
+        return false
+    }
 
     var sightings: [Sighting] {
         switch self {
@@ -32,6 +42,8 @@ struct ValueOrigins {
     private(set) var sources: [Int: Set<Bytes>] = [:]
     /// For each interaction, the values of its response that only show again what an earlier write made.
     private(set) var repeats: [Int: Set<Bytes>] = [:]
+    /// The indices of the creates whose answers gave no id.
+    private(set) var unidentifiedCreates: Set<Int> = []
 
     init(_ interactions: [Interaction], isWrite: (HTTPRequest) -> Bool) {
         let writes = Set(interactions.indices.filter { isWrite(interactions[$0].request) })
@@ -40,18 +52,24 @@ struct ValueOrigins {
         var history = ValueHistory()
         for (index, interaction) in interactions.enumerated() {
             let reader = MentionReader(subject: RequestSubject(interaction.request), mayMatter: wanted.contains)
-            let sent = history.uses(among: reader.all(in: interaction.request))
+            var creation = RequestSubject.Creation.none
+            if writes.contains(index), let status = interaction.response?.status {
+                creation = reader.subject.creation(answeredWith: status)
+            }
+            let sent = history.uses(
+                among: reader.all(in: interaction.request), subject: reader.subject, creation: creation)
             note(sent, at: index, isWrite: writes.contains(index))
             guard let response = interaction.response else { continue }
             // What a client says in a conversation may answer what the server said in it.
             let own = interaction.isConversation ? sent.filter { $0.mention.field.part != .body } : sent
-            var creation = RequestSubject.Creation.none
-            if writes.contains(index) { creation = reader.subject.creation(answeredWith: response.status) }
             if response.status < 400 { history.add(own, at: index, areMarks: creation != .none) }
             let repeated = history.add(
                 answer: reader.all(in: response), to: own, at: index, subject: reader.subject, creation: creation)
-            if !repeated.isEmpty { repeats[index] = repeated }
+            // The API may spell a UUID in capitals.
+            let inCapitals = repeated.map { Bytes($0.string.uppercased()) }.filter { Mention.comparable($0) != $0 }
+            if !repeated.isEmpty { repeats[index] = repeated.union(inCapitals) }
         }
+        unidentifiedCreates = Set(history.unidentifiedCreates)
     }
 
     private mutating func note(_ sent: [Use], at index: Int, isWrite: Bool) {

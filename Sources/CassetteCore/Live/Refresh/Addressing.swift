@@ -16,7 +16,9 @@ struct Addressing {
     /// Whether a value takes whatever the latest response had in its place. In a write, only credentials and validators
     /// do.
     func followsLatest(_ value: LinkableValue) -> Bool {
-        let use = uses.first { $0.mention.value == value.value && $0.mention.position.place == value.place }
+        let use = uses.first {
+            $0.mention.value == Mention.comparable(value.value) && $0.mention.position.place == value.place
+        }
         guard let use else { return !isWrite }
         if case .credential = use.origin { return true }
         return false

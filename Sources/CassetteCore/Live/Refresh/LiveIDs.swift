@@ -1,7 +1,7 @@
 /// Decides which object a request goes to in a refresh, from the origins of its values and this run's answers.
 ///
 /// An id that a write made becomes what that write made in this run. Any other id from the API stays as recorded, and a
-/// write that holds one is sent only if the API has given it again.
+/// write that holds one is sent only if the API has given it again. So is a write that holds an unfollowed token.
 struct LiveIDs {
     /// What came of a request whose answer a later one depends on.
     private enum Outcome {
@@ -11,6 +11,9 @@ struct LiveIDs {
 
     private let interactions: [Interaction]
     let origins: ValueOrigins
+    private let unfollowed: UnfollowedTokens
+    /// The live answers to the requests that gave unfollowed tokens.
+    private let liveTokens: Locked<[Int: [MessageToken]]> = Locked([:])
     private let outcomes: Locked<[Int: Outcome]> = Locked([:])
     /// The ids that this run's writes have made, by their live value, as the later requests will carry them.
     private let madeByLiveValue: Locked<[Bytes: [Mention]]> = Locked([:])
@@ -20,13 +23,18 @@ struct LiveIDs {
     init(_ interactions: [Interaction]) {
         self.interactions = interactions
         origins = ValueOrigins(interactions) { !$0.isRead }
+        unfollowed = UnfollowedTokens(interactions, origins: origins) { !$0.isRead }
         for use in origins.uses.sorted(by: { $0.key < $1.key }).flatMap(\.value) {
             if case .made(let sightings) = use.origin { usesByMaker[sightings[0].index, default: []].append(use) }
         }
     }
 
     func note(_ response: HTTPResponse, from url: HTTPURL, at index: Int) {
-        guard origins.sources[index] != nil else { return }
+        guard isSource(index) else { return }
+        if unfollowed.sources.contains(index) {
+            let tokens = MessageToken.all(in: response)
+            liveTokens.withLock { $0[index] = tokens }
+        }
         let values = reader(at: index).all(in: response)
         outcomes.withLock { $0[index] = .answered(status: response.status, values: values, url: url) }
         for use in usesByMaker[index] ?? [] {
@@ -36,7 +44,7 @@ struct LiveIDs {
     }
 
     func note(_ cause: NotVerified, at index: Int) {
-        if origins.sources[index] != nil { outcomes.withLock { $0[index] = .notVerified(cause) } }
+        if isSource(index) { outcomes.withLock { $0[index] = .notVerified(cause) } }
     }
 
     /// The ids that the request at `index` must carry. It throws if the request could reach another object.
@@ -46,6 +54,7 @@ struct LiveIDs {
         for use in uses {
             if let target = try target(of: use) { targets.append(target) }
         }
+        for suspect in unfollowed.suspects[index] ?? [] { try check(suspect) }
         let request = interactions[index].request
         return Addressing(recorded: request, isWrite: !request.isRead, uses: uses, targets: targets)
     }
@@ -81,9 +90,8 @@ struct LiveIDs {
         case .made(let sightings):
             let index = sightings[0].index
             let (status, values, url) = try answer(at: index, for: field)
-            // An API that answered 201 for a new thing may answer 200 for one that it already has.
-            let recordedStatus = interactions[index].response?.status ?? 0
-            guard status == recordedStatus || status == 201 else {
+            guard isAsRecorded(status, at: index) else {
+                let recordedStatus = interactions[index].response?.status ?? 0
                 throw .skipped(
                     "\(field) comes from \(title(index)), which now answers \(status), not \(recordedStatus)")
             }
@@ -101,10 +109,44 @@ struct LiveIDs {
                 let (status, values, url) = try answer(at: sighting.index, for: field)
                 let hasFailed = status >= 400 && status != interactions[sighting.index].response?.status
                 guard !hasFailed, sighting.isShownAgain(among: values) else { throw changed(use, at: sighting) }
+                if let create = sighting.unidentifiedCreate {
+                    throw unproven(field, madeBy: create, shownBy: sighting.index)
+                }
                 issuer = url
             }
             return issuer.map { Addressing.Target(recorded: use.mention, live: use.mention.value, issuer: $0) }
         }
+    }
+
+    private func check(_ suspect: UnfollowedTokens.Suspect) throws(NotVerified) {
+        let (field, given, index) = (suspect.sent.field, suspect.source.token, suspect.source.index)
+        if let create = suspect.source.unidentifiedCreate { throw unproven(field, madeBy: create, shownBy: index) }
+        if !given.looksLikeID {
+            // Only an answer like the recorded one, with another word in it, shows that a plain word is an id.
+            guard case .answered(let status, _, _)? = outcomes.withLock({ $0[index] }), isAsRecorded(status, at: index)
+            else { return }
+        }
+        let (status, _, _) = try answer(at: index, for: field)
+        let live = liveTokens.withLock { $0[index] } ?? []
+        if isAsRecorded(status, at: index), suspect.isGivenAgain(among: live) { return }
+        throw .skipped(
+            "\(field) may hold an id from \(given.field) of \(title(index)), "
+                + "which no longer gives the same id, so it may change another object")
+    }
+
+    private func unproven(_ field: FieldPath, madeBy create: Int, shownBy read: Int) -> NotVerified {
+        .skipped(
+            "\(field) may be the id of what \(title(create)) made, and nothing in \(title(read)) "
+                + "shows whose it is now, so it may change another object")
+    }
+
+    /// An API that answered 201 for a new thing may answer 200 for one that it already has.
+    private func isAsRecorded(_ status: Int, at index: Int) -> Bool {
+        status == interactions[index].response?.status || status == 201
+    }
+
+    private func isSource(_ index: Int) -> Bool {
+        origins.sources[index] != nil || unfollowed.sources.contains(index)
     }
 
     private func changed(_ use: ValueOrigins.Use, at sighting: Sighting) -> NotVerified {

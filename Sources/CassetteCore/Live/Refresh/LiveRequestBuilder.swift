@@ -72,7 +72,8 @@ struct LiveRequestBuilder {
 
     func filling(_ request: HTTPRequest, liveValues: LiveValues) throws(NotVerified) -> HTTPRequest {
         for target in addressing?.targets ?? [] where target.live != target.recorded.value {
-            try checkHost(of: request.url, for: target.recorded.field, issuer: target.issuer)
+            let secretName = Placeholder.whole(target.recorded.value)?.name
+            try checkHost(of: request.url, for: target.recorded.field, issuer: target.issuer, secretName: secretName)
         }
         var notVerified: NotVerified?
         func attempt(_ body: () throws(NotVerified) -> Bytes?) -> Bytes? {
@@ -121,9 +122,11 @@ struct LiveRequestBuilder {
         return value
     }
 
-    private func checkHost(of url: HTTPURL, for field: FieldPath, issuer: HTTPURL) throws(NotVerified) {
-        guard !allows(nil, to: url, issuer: issuer) else { return }
-        let advice = options.advice.bind("ANY", to: url)
+    private func checkHost(of url: HTTPURL, for field: FieldPath, issuer: HTTPURL, secretName: String? = nil)
+        throws(NotVerified)
+    {
+        guard !allows(secretName, to: url, issuer: issuer) else { return }
+        let advice = options.advice.bind(secretName ?? "ANY", to: url)
         throw .unverified(
             "\(field) would take a live value from \(issuer.host) to \(url.host); to allow that, add \(advice)")
     }
