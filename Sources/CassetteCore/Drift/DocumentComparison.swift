@@ -4,9 +4,6 @@ struct DocumentComparison {
     /// The text for the new string, with its ignored values taken from the old, or nil to leave it as it is.
     let merged: Bytes?
 
-    /// What stands under these names is often written by a person or a model, and so has no shape to keep.
-    private static let proseNames: Set<String> = ["content", "text", "arguments", "partial_json", "delta"]
-
     init?(_ old: JSONValue, _ new: JSONValue, at field: FieldPath, context outer: ComparisonContext) {
         func parsed(_ string: JSONValue) -> ParsedBody? {
             let value = FieldValue(field, in: string.raw, at: 0..<string.raw.count, spelling: .jsonString)
@@ -14,7 +11,7 @@ struct DocumentComparison {
                 ParsedBody(value.value, headers: [:], side: field.side)
             }
         }
-        guard new.kind == .string, !Self.proseNames.contains(field.name ?? ""), let before = parsed(old),
+        guard new.kind == .string, !Self.holdsProse(field), let before = parsed(old),
             let after = parsed(new),
             before.codec.name == after.codec.name, let trees = TreeComparison(before, after, root: field)
         else { return nil }
@@ -33,5 +30,10 @@ struct DocumentComparison {
         let isEdited = after.codec is JSONCodec && comparison.merged != trees.new.raw
         merged =
             isEdited ? JSONString.quote(after.bytes.applying([Splice(trees.new.range, with: comparison.merged)])) : nil
+    }
+
+    private static func holdsProse(_ field: FieldPath) -> Bool {
+        guard let name = field.name, name != BodyOutline.ownValueKey else { return false }
+        return DriftWords.prose.contains(name)
     }
 }

@@ -1,8 +1,7 @@
 /// Finds which elements of two arrays are the same thing, so that one insertion is one change.
 struct ElementPairing {
-    private static let identityKeys: [String] = [
-        "id", "uuid", "guid", "key", "sku", "slug", "symbol", "code", "sha", "name", "url",
-    ]
+    /// Trying a field takes a pass over both arrays, so only the most telling ones are tried.
+    private static let mostIdentityFields: Int = 6
 
     /// For each new element, the index of the old element that it is paired with.
     private(set) var oldIndices: [Int?]
@@ -82,8 +81,9 @@ struct ElementPairing {
         old: [Bytes], new: [Bytes]
     )? {
         let names = (old.first?.members ?? []).map(\.name).filter { !ignore.advanced(by: .key($0)).isNamed }
-        let known = identityKeys.compactMap { key in names.first { Words.folded($0) == key } }
-        for name in (known + names.filter { $0.hasSuffix("_id") || $0.hasSuffix("Id") }).prefix(6) {
+        let known = DriftWords.identities.compactMap { identity in names.first(where: identity.contains) }
+        let references = names.filter { DriftWords.reference.ends($0) && !known.contains($0) }
+        for name in (known + references).prefix(mostIdentityFields) {
             let oldValues = old.compactMap { $0[name] }.filter { !$0.isContainer }.map(\.content)
             let newValues = new.compactMap { $0[name] }.filter { !$0.isContainer }.map(\.content)
             let areUnique = Set(oldValues).count == old.count && Set(newValues).count == new.count

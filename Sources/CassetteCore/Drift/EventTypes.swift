@@ -2,7 +2,6 @@
 ///
 /// What the events of one type hold is a variant of the stream's `Shape`.
 struct EventTypes {
-    private static let endingWords: [String] = ["stop", "done", "end", "complete", "finish", "usage"]
     /// The type of an unnamed event that is not JSON, such as `[DONE]`.
     private static let text: String = "text"
 
@@ -69,9 +68,7 @@ struct EventTypes {
 
     /// Whether the last event has that type, or the one before a closing text does and its name says that it ends.
     private func isEnded(by type: String) -> Bool {
-        let words = Words.split(type)
-        return ends.first == type
-            || ends.last == type && words.contains { word in Self.endingWords.contains(where: word.hasPrefix) }
+        ends.first == type || ends.last == type && DriftWords.endings.occurs(in: type)
     }
 
     /// Each event's type, with the tags of the objects directly inside it.

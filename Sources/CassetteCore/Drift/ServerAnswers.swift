@@ -3,6 +3,13 @@
 /// Timing alone can move a message from one turn to the next. So an answer counts as lost only if the whole
 /// conversation also has fewer messages of its type.
 struct ServerAnswers {
+    /// A client that takes turns may send this many messages for each answer, such as a setting and then a question.
+    private static let mostMessagesPerAnswer: Int = 2
+    /// A conversation counts as having at least this many answers, so that a short one is not taken for an upload.
+    private static let fewestAnswers: Int = 2
+    /// This many messages of a series may have been on their way when the client spoke.
+    private static let mostInFlight: Int = 2
+
     private let types: [Int: [String]]
     private let counts: [String: Int]
     /// The types of which one turn has several, such as ticks or the pieces of a text.
@@ -22,7 +29,7 @@ struct ServerAnswers {
         self.types = types
         counts = Self.counts(of: types.values.joined())
         repeated = Set(types.values.flatMap { Self.counts(of: $0).filter { $0.value > 1 }.keys })
-        isUpload = sent.count(where: \.isData) > 2 * max(types.count, 2)
+        isUpload = sent.count(where: \.isData) > Self.mostMessagesPerAnswer * max(types.count, Self.fewestAnswers)
     }
 
     /// Whether an `optional` rule says that the server need not send its messages again.
@@ -32,8 +39,7 @@ struct ServerAnswers {
     func awaited(in turn: Int) -> String? {
         guard let all = types[turn], let last = all.last else { return nil }
         if let single = all.last(where: { !repeated.contains($0) }) { return single }
-        // The last one or two of a series may have been on their way when the client spoke.
-        let isLeftOver = all.count <= 2 && (types[turn - 1] ?? []).count { $0 == last } > 1
+        let isLeftOver = all.count <= Self.mostInFlight && (types[turn - 1] ?? []).count { $0 == last } > 1
         return isLeftOver && last != Message.jsonRPCResult ? nil : last
     }
 
@@ -54,7 +60,7 @@ struct ServerAnswers {
     }
 
     func hasError(in turn: Int) -> Bool {
-        (types[turn] ?? []).contains { type in ["error", "fail"].contains(where: type.lowercased().includes) }
+        (types[turn] ?? []).contains(where: DriftWords.failures.occurs)
     }
 
     private static func counts(of types: some Sequence<String>) -> [String: Int] {

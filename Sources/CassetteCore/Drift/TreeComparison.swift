@@ -7,7 +7,8 @@ struct TreeComparison {
     private let outline: BodyOutline
     private let isMessagePack: Bool
 
-    /// A protobuf field that is absent from this many messages, having been in all, is taken to be gone.
+    /// A protobuf field that is absent from this many messages, having been in all, is taken to be gone. In fewer, it
+    /// may be empty by chance.
     private static let manyMessages: Int = 5
 
     init?(_ before: ParsedBody, _ after: ParsedBody, root: FieldPath) {

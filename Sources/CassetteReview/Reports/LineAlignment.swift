@@ -15,7 +15,9 @@ struct LineAlignment {
     private let old: [Bytes]
     private let new: [Bytes]
 
+    /// An exact alignment takes quadratic time, so it is made only of a gap with at most this many lines.
     private static let exactLimit: Int = 400
+    /// Each search for anchors inside a gap is another pass over it, so only this many are nested.
     private static let depthLimit: Int = 4
 
     init(old: [Bytes], new: [Bytes]) {

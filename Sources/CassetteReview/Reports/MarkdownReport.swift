@@ -13,6 +13,9 @@ struct MarkdownReport {
     private static let reserve: Int = 4000
     /// Breaking findings leave only enough for the heading of each later section.
     private static let headingSize: Int = 300
+    /// A longer line, such as a signed URL, is cut so that it cannot take the room of many findings.
+    private static let longestSpan: Int = 400
+    /// One interaction lists this many lesser changes, so that others get room too.
     private static let rowLimit: Int = 25
     /// More rows than this would not fit a comment.
     private static let breakingRowLimit: Int = 500
@@ -66,7 +69,7 @@ struct MarkdownReport {
 
     /// A code span whose fence is longer than any run of backticks inside.
     private static func code(_ line: String) -> String {
-        let text = line.shortened(to: 400)
+        let text = line.shortened(to: longestSpan)
         let longest = text.utf8.split { $0 != UInt8(ascii: "`") }.map(\.count).max() ?? 0
         let fence = String(repeating: "`", count: longest + 1)
         let pad = longest > 0 ? " " : ""

@@ -11,9 +11,11 @@ struct SideBySide {
     private static let context: Int = 3
     /// A longer run of unchanged lines is left out, and only its length is shown.
     private static let foldLimit: Int = 200
+    /// Nobody reads more lines of one interaction, and they would make the page slow.
     private static let rowLimit: Int = 1000
     /// The bytes of one line that are shown, around its change.
     private static let lineLimit: Int = 600
+    /// A picture is written into the page, so a larger one would take the room of many changes.
     private static let pictureLimit: Int = 4 << 20
     /// SVG is safe here, because inside an `img` it runs no script and loads nothing.
     private static let pictureTypes: Set<String> = Set(

@@ -1,6 +1,9 @@
 /// The plain values inside a decoded model, by their paths. They show a field that is read with `try?`.
 struct ModelContents {
+    /// Values deeper than this are not looked at, so that a long chain of objects cannot overflow the stack.
     private static let depthLimit: Int = 100
+    /// A value that the model makes up, even a random Bool, hardly ever passes for a real difference this many times.
+    private static let trials: Int = 10
 
     /// How often each case with a payload occurs, of any enum.
     private(set) var caseCounts: [String: Int] = [:]
@@ -13,7 +16,7 @@ struct ModelContents {
     /// the same value before and after it, several times over.
     static func differ(in model: Model, between original: Bytes, and changed: Bytes) -> Bool {
         var suspects: Set<String>?
-        for _ in 0..<10 {
+        for _ in 0..<trials {
             guard let before = ModelContents(model, original), let other = ModelContents(model, changed) else {
                 return true
             }

@@ -1,6 +1,6 @@
 /// The experiments on objects whose keys the model knows, which it reads as a struct or as an enum with payloads.
 extension ModelProbe {
-    /// A field with more distinct values than this is not taken for a tag.
+    /// A field with more distinct values than this is not taken for a tag. Each value costs its own experiments.
     static let mostCases: Int = 32
 
     private typealias Column = (key: String, values: [JSONValue])

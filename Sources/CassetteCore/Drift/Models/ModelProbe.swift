@@ -4,6 +4,10 @@
 struct ModelProbe {
     /// No model that reads a field accepts both of these for it.
     static let spoiledValues: [Bytes] = ["[[[true]]]", "0.5"]
+    /// A longer array is a list. This many values still hold a candle of a price chart, or a 4 by 4 matrix.
+    static let longestTuple: Int = 16
+    /// From this length on, a string is taken for an id or a text, and not for the case of an enum.
+    private static let longestEnumWord: Int = 32
 
     let model: Model
     /// A document that the model decodes.
@@ -56,7 +60,7 @@ struct ModelProbe {
 
     /// Whether each position of these arrays has a meaning of its own, as in `[1700000000, "12.5"]` or in a point.
     private func readsAsTuples(_ arrays: [JSONValue]) -> Bool {
-        guard let first = arrays.first?.elements, (1...16).contains(first.count),
+        guard let first = arrays.first?.elements, (1...Self.longestTuple).contains(first.count),
             arrays.allSatisfy({ $0.elements.count == first.count }), !decodes(after: arrays.splices(writing: "[]"))
         else { return false }
         if Set(first.map(\.kind)).subtracting([.null]).count > 1 { return true }
@@ -114,7 +118,7 @@ struct ModelProbe {
     /// Whether these are words, unlike dates and ids, and a made-up word fails or gives another case of an enum.
     private func isEnum(_ strings: [JSONValue]) -> Bool {
         let areWords = strings.map(\.content).allSatisfy {
-            $0.count < 32 && $0.first?.isLetter == true && !$0.contains(.slash)
+            $0.count < Self.longestEnumWord && $0.first?.isLetter == true && !$0.contains(.slash)
         }
         guard areWords, !strings.isEmpty else { return false }
         let text = root.document.text

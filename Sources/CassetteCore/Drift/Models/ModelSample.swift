@@ -1,5 +1,12 @@
 /// Cuts long arrays and dictionaries down to the elements that show something new, so that experiments are cheap.
 struct ModelSample {
+    /// An object with no more keys than this is cheap to probe whole, even if it is a map.
+    private static let fewKeys: Int = 16
+    /// An object with more keys than this is taken for a map, since nobody writes a type with so many.
+    private static let mostFields: Int = 200
+    /// A field with no more distinct values than this may be a tag even if none of them repeats.
+    private static let fewValues: Int = 8
+
     private let whole: ModelProbe
     /// For each node of the document, whether it is the first example of a field, a type or a case.
     private var isExample: [Bool]
@@ -32,14 +39,16 @@ struct ModelSample {
         let arrays = values.filter { $0.kind == .array }
         if !arrays.isEmpty {
             // A short array of plain values may be a pair of coordinates, which needs all of them.
-            let long = arrays.filter { $0.elements.count > 16 || $0.elements.allSatisfy(\.isContainer) }
+            let long = arrays.filter {
+                $0.elements.count > ModelProbe.longestTuple || $0.elements.allSatisfy(\.isContainer)
+            }
             lists.formUnion(long.map(\.index))
             findExamples(among: arrays.flatMap(\.elements))
         }
         let objects = values.filter { $0.kind == .object }
         guard !objects.isEmpty else { return }
         let columns = objects.valuesByKey
-        if columns.count > 16, columns.count > 200 || MapDetection.isMap(objects) {
+        if columns.count > Self.fewKeys, columns.count > Self.mostFields || MapDetection.isMap(objects) {
             // A model may pick a few keys out of what looks like a map, and then none of them may be left out.
             guard whole.readsAsDictionaries(objects) || whole.tolerates(columns.flatMap(\.values)) else {
                 for object in objects.prefix(ModelProbe.mostCases) { isExample[object.index] = true }
@@ -60,7 +69,9 @@ struct ModelSample {
     private mutating func findTagExamples(among values: [JSONValue], isUsualTag: Bool) {
         guard values.first?.isContainer == false else { return }
         let examples = values.distinct { $0.raw }
-        guard examples.count <= ModelProbe.mostCases, isUsualTag || examples.count <= max(8, values.count / 2) else {
+        guard examples.count <= ModelProbe.mostCases,
+            isUsualTag || examples.count <= max(Self.fewValues, values.count / 2)
+        else {
             return
         }
         for value in examples { isExample[value.index] = true }

@@ -12,6 +12,9 @@ struct UnmetNeed {
 }
 
 extension Shape {
+    /// A variant whose own keys are missing is further away than one that has any usual number of faults deep inside.
+    private static let weightOfMissingKey: Int = 1000
+
     func unmet(by value: JSONValue, at place: FieldPath = .responseBody, field: FieldPath = .responseBody)
         -> [UnmetNeed]
     {
@@ -51,8 +54,9 @@ extension Shape {
             return named
         }
         let distances = variants.map { each in
-            // A case whose own keys are missing is further away than one that has a fault deep inside.
-            each.shape.unmet(by: value).reduce(0) { $0 + ($1.kind == .missing && $1.place.steps.count == 1 ? 1000 : 1) }
+            each.shape.unmet(by: value).reduce(0) {
+                $0 + ($1.kind == .missing && $1.place.steps.count == 1 ? Self.weightOfMissingKey : 1)
+            }
         }
         return distances.min().flatMap(distances.firstIndex)
     }

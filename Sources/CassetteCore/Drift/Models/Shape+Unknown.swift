@@ -1,6 +1,6 @@
 /// Experiments show only what a model does with the recorded fields. Everything else is unknown, and not unread.
 extension Shape {
-    /// More new keys than this in one object are listed as one wildcard.
+    /// More new keys than this in one object are listed as one wildcard, which keeps the file readable.
     private static let mostNewKeys: Int = 20
 
     /// Returns these needs of the `old` values, with all that only the `new` values have marked as unknown.

@@ -2,7 +2,7 @@
 extension Report {
     package typealias FileItem = (file: File, item: Item)
 
-    /// A change that at least this many interactions have is stated once.
+    /// A change that at least this many interactions have is stated once. Two still read well side by side.
     private static let repeatCount: Int = 3
 
     /// The items of all files, with the breaking rows before all others, and with each repeated row stated once.

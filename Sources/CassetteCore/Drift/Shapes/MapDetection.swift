@@ -2,33 +2,58 @@
 ///
 /// Taking a record for a map would hide a lost field, so ordinary words count as data only on strong evidence.
 enum MapDetection {
-    private static let acronyms: Set<Bytes> = [
-        "ID", "URL", "URI", "UID", "UUID", "GUID", "IP", "SKU", "TTL", "OK", "DNS",
-    ]
+    /// Only this many objects, and this many keys of the largest, are looked at. More would seldom change the answer.
+    private static let mostSamples: Int = 20
+    private static let mostKeys: Int = 500
+    /// The values of a map have one kind, but for an odd entry such as a total.
+    private static let percentOfOneKind: Int = 95
+    /// The keys of a map are codes, or its values are alike, but for a few.
+    private static let percentAlike: Int = 80
+    /// Currencies and countries have codes of this length. A record may spell its fields in capitals, but few are so short.
+    private static let longestShortCode: Int = 3
+    /// The lengths of tickers.
+    private static let codeLengths: ClosedRange<Int> = 2...8
+    /// A record seldom has this many fields of one kind that are all short and in capitals.
+    private static let manyCodes: Int = 8
+    /// A record seldom has this many plain values that are all of one kind.
+    private static let manyPlainValues: Int = 50
+    /// A record may have a few objects of one shape, such as a billing and a shipping address, but seldom this many.
+    private static let manyAlikeObjects: Int = 5
+    /// The name of a field may have fewer digits, as `sha256` and `line2` do.
+    private static let manyDigits: Int = 4
 
     /// - Parameter objects: All the objects that occur at one place of a document.
     static func isMap(_ objects: [JSONValue]) -> Bool {
-        let samples = objects.lazy.map(\.members).filter { !$0.isEmpty }.prefix(20)
-        guard let members = samples.max(by: { $0.count < $1.count })?.prefix(500) else { return false }
+        let samples = Array(objects.lazy.map(\.members).filter { !$0.isEmpty }.prefix(mostSamples))
+        guard let members = samples.max(by: { $0.count < $1.count })?.prefix(mostKeys) else { return false }
         let values = members.map(\.value).filter { $0.kind != .null }
         let kind = values.first?.kind ?? .null
-        guard values.count(where: { $0.kind != kind }) * 20 <= values.count else { return false }
+        guard values.count(where: { $0.kind == kind }) * 100 >= values.count * percentOfOneKind else { return false }
 
         let keys = members.map(\.key.content)
-        if keys.count(where: isData) * 2 > keys.count { return true }
-        let areCodes = keys.count(where: isCode) * 5 >= keys.count * 4
-        // A record may spell its fields in capitals too, but few of them are as short as a currency's code.
-        let areShort = keys.count { $0.count <= 3 } * 2 >= keys.count
-        if areCodes, kind == .object || kind == .array || kind != .string && areShort || keys.count >= 8 { return true }
+        let areMostlyData = keys.count(where: isData) * 2 > keys.count
+        if areMostlyData || areCodes(keys, forValuesOf: kind) { return true }
         // The same words in every object are the fields of a record, however alike their values are.
         guard samples.count == 1 || samples.contains(where: { $0.map(\.key.content) != keys }) else { return false }
-        guard kind == .object else { return keys.count >= 50 }
-        if members.allSatisfy({ member in member.value.members.contains { $0.value.content == member.key.content } }) {
-            return true
+        guard kind == .object else { return keys.count >= manyPlainValues }
+        let eachRepeatsItsKey = members.allSatisfy { member in
+            member.value.members.contains { $0.value.content == member.key.content }
         }
-        let shapes = values.map { Set($0.members.map(\.key.content)) }
-        let alike = shapes.count { $0.intersection(shapes[0]).count * 3 >= $0.union(shapes[0]).count * 2 }
-        return keys.count >= 5 && alike * 5 >= shapes.count * 4
+        return eachRepeatsItsKey || keys.count >= manyAlikeObjects && areAlike(values)
+    }
+
+    private static func areCodes(_ keys: [Bytes], forValuesOf kind: JSONValue.Kind) -> Bool {
+        guard keys.count(where: isCode) * 100 >= keys.count * percentAlike else { return false }
+        if kind == .object || kind == .array || keys.count >= manyCodes { return true }
+        let areMostlyShort = keys.count { $0.count <= longestShortCode } * 2 >= keys.count
+        return kind != .string && areMostlyShort
+    }
+
+    /// Two objects are alike if they share two thirds of their keys, which allows for optional fields.
+    private static func areAlike(_ objects: [JSONValue]) -> Bool {
+        let keySets = objects.map { [$0].allKeys }
+        let alikeCount = keySets.count { $0.intersection(keySets[0]).count * 3 >= $0.union(keySets[0]).count * 2 }
+        return alikeCount * 100 >= objects.count * percentAlike
     }
 
     /// Whether some of the objects are empty, and the others have several values that are objects of one shape.
@@ -45,15 +70,21 @@ enum MapDetection {
     /// Whether a key looks like a number, a date, an id, an address or a locale, which nobody would use to name a
     /// field.
     private static func isData(_ key: Bytes) -> Bool {
-        guard let first = key.first else { return false }
         let isLocale = key.count == 5 && key[2].isOne(of: "-_") && key[3].isUppercase && key[4].isUppercase
-        return first.isDigit || isLocale || key.count(where: \.isDigit) >= 4
-            || key.dropFirst().contains { $0.isOne(of: "/@") }
+        let isAddress = key.dropFirst().contains { $0.isOne(of: "/@") }
+        if isLocale || isAddress { return true }
+        guard key.contains(where: \.isDigit) else { return false }
+        switch Words.kind(of: key) {
+        case .number, .time, .uuid: return true
+        case .words: return false
+        // A short name such as `ipv4Address` is as irregular as a random one, so its digits have to show it.
+        case .random, .code, .text: return key[0].isDigit || key.count(where: \.isDigit) >= manyDigits
+        }
     }
 
     /// Whether a key looks like a ticker, a currency or a country code.
     private static func isCode(_ key: Bytes) -> Bool {
-        (2...8).contains(key.count) && key.allSatisfy { $0.isUppercase || $0.isDigit || $0.isOne(of: "*-") }
-            && !acronyms.contains(key)
+        codeLengths.contains(key.count) && key.allSatisfy { $0.isUppercase || $0.isDigit || $0.isOne(of: "*-") }
+            && !DriftWords.acronyms.contains(key.string)
     }
 }

@@ -1,5 +1,6 @@
 /// The parts of a language model's chat message. The model chooses each time which of them it fills.
 enum ModelOutput {
+    /// The exact keys of OpenAI's chat format, and of those that copy it.
     private static let parts: [String] = ["content", "tool_calls", "refusal", "reasoning", "reasoning_content"]
 
     /// The keys that the new messages leave null or out only because the model has answered with other parts.
@@ -22,7 +23,11 @@ enum ModelOutput {
     private static func isFromModel(_ object: JSONValue) -> Bool { object["role"]?.string == "assistant" }
 
     private static func filledParts(of messages: [JSONValue]) -> Set<String> {
-        Set(parts).filter { part in messages.contains { $0[part].map { $0.kind != .null && $0.raw.count > 2 } == true }
-        }
+        Set(parts).filter { part in messages.compactMap { $0[part] }.contains(where: isFilled) }
+    }
+
+    private static func isFilled(_ part: JSONValue) -> Bool {
+        let emptySpellings: [Bytes] = ["null", "\"\"", "[]", "{}"]
+        return !emptySpellings.contains(part.raw)
     }
 }

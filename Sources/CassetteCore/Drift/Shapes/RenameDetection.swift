@@ -5,7 +5,14 @@ enum RenameDetection {
 
     /// Unrelated fields often share these values.
     private static let commonValues: Set<Bytes> = ["true", "false", "0", "1", "\"\"", "[]", "{}"]
-    private static let idKeys: [String] = ["id", "_id", "uuid", "guid"]
+    /// A shorter name stands inside others by chance.
+    private static let shortestRelatedName: Int = 2
+    /// Objects under unrelated names may share one key by chance, but seldom this many and no other.
+    private static let fewestTellingKeys: Int = 2
+    /// Each type may count its own things from 1, so an id with fewer digits identifies nothing.
+    private static let fewestDigitsOfID: Int = 4
+    /// Unrelated fields often share a number with fewer digits.
+    private static let fewestDigitsOfValue: Int = 3
 
     /// Whether the values or the shapes show that a new key replaces an old one. A related name is not enough, but it
     /// makes weaker evidence do.
@@ -16,13 +23,14 @@ enum RenameDetection {
         let oldName = Words.folded(oldKey.string)
         let newName = Words.folded(newKey.string)
         let isRelated =
-            min(oldName.count, newName.count) >= 2 && (oldName.includes(newName) || newName.includes(oldName))
+            min(oldName.count, newName.count) >= shortestRelatedName
+            && (oldName.includes(newName) || newName.includes(oldName))
 
         let known = Set(before.map(\.raw))
         let shared = after.map(\.raw).filter(known.contains)
         if shared.count * 2 > after.count, isRelated || !shared.allSatisfy(commonValues.contains) { return true }
         let keys = (before + before.flatMap(\.elements)).allKeys
-        return keys.count >= (isRelated ? 1 : 2) && keys == (after + after.flatMap(\.elements)).allKeys
+        return keys.count >= (isRelated ? 1 : fewestTellingKeys) && keys == (after + after.flatMap(\.elements)).allKeys
     }
 
     /// Whether objects of two types are the same things: each field that only the old ones have has its content in a
@@ -37,11 +45,6 @@ enum RenameDetection {
     static func hasSameIdentity(_ old: [JSONValue], _ new: [JSONValue], among all: @autoclosure () -> [JSONValue])
         -> Bool
     {
-        func id(of object: JSONValue) -> Bytes? {
-            // Each type may count its own things from 1.
-            idKeys.lazy.compactMap { object[$0] }.first { $0.kind == .string || $0.kind == .number }
-                .flatMap { $0.content.count < 4 && $0.content.allSatisfy(\.isDigit) ? nil : $0.content }
-        }
         let newKeys = new.allKeys
         let shared = Set(old.compactMap(id)).intersection(new.compactMap(id)).filter { !Placeholder.occurs(in: $0) }
         guard !shared.isEmpty,
@@ -51,10 +54,20 @@ enum RenameDetection {
         return shared.contains { holders[$0]?.count == 2 }
     }
 
+    private static func id(of object: JSONValue) -> Bytes? {
+        let members = object.members.filter { $0.value.kind == .string || $0.value.kind == .number }
+        for names in DriftWords.ids {
+            guard let id = members.first(where: { names.contains($0.name) })?.value.content else { continue }
+            let isSmallNumber = id.count < fewestDigitsOfID && id.allSatisfy(\.isDigit)
+            return isSmallNumber ? nil : id
+        }
+        return nil
+    }
+
     /// For each other key, all its values joined. Values that unrelated fields often share are left out.
     private static func contents(of objects: [JSONValue], without keys: Set<Bytes>) -> Set<Bytes> {
         let members = objects.flatMap(\.members).filter { member in
-            let isSmallNumber = member.value.kind == .number && member.value.raw.count < 3
+            let isSmallNumber = member.value.kind == .number && member.value.raw.count < fewestDigitsOfValue
             return !keys.contains(member.key.content) && member.value.kind != .null && !isSmallNumber
                 && !commonValues.contains(member.value.raw) && !Placeholder.occurs(in: member.value.raw)
         }

@@ -51,10 +51,8 @@ struct BodySource {
 
     /// Whether a body with no control characters is binary all the same. A short message may have none.
     var isBinary: Bool {
-        let isNamed = mediaType.map { type in
-            ["octet-stream", "cbor", "bson", "thrift"].contains(where: type.hasSuffix)
-        }
-        return isNamed == true && (bytes[0] < .space || !bytes.isUTF8)
+        guard let mediaType, DriftWords.binaryFormats.ends(mediaType) else { return false }
+        return bytes[0] < .space || !bytes.isUTF8
     }
 
     func note(problem: String) {

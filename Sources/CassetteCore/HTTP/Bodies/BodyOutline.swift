@@ -5,9 +5,10 @@
 final class BodyOutline {
     /// The key for an element's own text, beside its attributes. No report and no rule shows it.
     static let ownValueKey: String = "#text"
-    /// Names that say that their element is one of a list.
+    /// The exact names that RSS, Atom and AWS's query protocol give to each element of a list.
     private static let elementNames: Set<String> = ["item", "member", "entry"]
-    private static let errorNames: Set<String> = ["error", "errors", "fault"]
+    /// What a list adds to the name of its elements, as `Buckets` does to `Bucket`.
+    private static let listSuffixes: [Substring] = ["s", "es", "List"]
 
     /// JSON of the greatest depth may stand inside another format, each level of which may add a list and an object.
     private static let depthLimit: Int = 3 * Limits.jsonDepth
@@ -80,7 +81,7 @@ final class BodyOutline {
 
     private static func isElement(_ name: String, of parent: String) -> Bool {
         elementNames.contains(name) && !parent.isEmpty
-            || parent.hasPrefix(name) && ["s", "es", "List"].contains(parent.dropFirst(name.count))
+            || parent.hasPrefix(name) && listSuffixes.contains(parent.dropFirst(name.count))
     }
 
     /// Returns nil for what is not compared here, which is header lines.
@@ -151,7 +152,7 @@ final class BodyOutline {
         let hasNewObjects = arrivals.contains(where: \.hasNamedChildren)
         let hasNewLists = arrivals.contains(where: \.isList)
         let hasNewError = children.contains {
-            Self.errorNames.contains($0.key.lowercased()) && $0.value.bodies == [body]
+            DriftWords.errorElements.contains($0.key) && $0.value.bodies == [body]
         }
         let movedDown = Set(children.values.flatMap { $0.children.filter { $0.value.bodies == [body] }.keys })
         let names = children.filter { name, list in

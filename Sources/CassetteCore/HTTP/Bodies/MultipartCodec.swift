@@ -2,12 +2,14 @@
 struct MultipartCodec: BodyCodec {
     let name: String = "multipart"
 
+    /// A boundary has at most 70 characters (RFC 2046, section 5.1.1). This leaves room for padding and for lax clients.
+    private static let longestDelimiterLine: Int = 200
     private static let part: Spelling = HeaderBlock.spelling(hasStartLine: false)
 
     func tree(of source: BodySource) -> BodyNode? {
         let body = source.bytes
         guard let start = firstDelimiter(in: source), let lineEnd = body.find(.lineFeed, from: start),
-            lineEnd - start < 200,
+            lineEnd - start < Self.longestDelimiterLine,
             case let line = body.trimming(start..<lineEnd), line.count > 2
         else { return nil }
         let newline: Bytes = body[lineEnd - 1] == .carriageReturn ? "\r\n" : "\n"

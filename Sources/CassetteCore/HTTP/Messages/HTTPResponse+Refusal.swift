@@ -1,10 +1,6 @@
 extension HTTPResponse {
-    private static let loginWords: [String] = ["login", "log-in", "signin", "sign-in", "sign_in", "/sso", "/authorize"]
-    private static let transientErrorWords: [String] = [
-        "rate_limit", "rate limit", "throttl", "unauthenticated", "unauthorized", "forbidden", "internal",
-        "unavailable",
-        "timeout", "timed out", "expired",
-    ]
+    /// An error says what it is at its start, so no more of a text is searched.
+    private static let searchedLength: Int = 4096
 
     /// The close codes of a WebSocket that mean the same. Those from 4400 on mirror HTTP's statuses, as in GraphQL.
     private static let refusingCloseCodes: [ClosedRange<Int>] = [
@@ -17,8 +13,11 @@ extension HTTPResponse {
     /// Besides the statuses made for that, APIs say so with a redirect to their login, a 400, GraphQL errors, or the
     /// code with which they close a WebSocket.
     func refusal(replacing recorded: HTTPResponse, to request: HTTPRequest) -> String? {
-        func mentions(_ words: [String], in text: Bytes) -> Bool {
-            words.contains(where: text.slice(from: 0, to: min(text.count, 4096)).string.lowercased().includes)
+        func mentions(_ words: WordList, in text: Bytes) -> Bool {
+            words.occurs(in: text.slice(from: 0, to: min(text.count, Self.searchedLength)).string)
+        }
+        func isLogin(_ url: HTTPURL) -> Bool {
+            mentions(DriftWords.logins, in: url.text) || mentions(DriftWords.shortLogins, in: url.text)
         }
         if isRefusal { return status == recorded.status ? nil : String(status) }
         if let error = grpcError, error.isRefusal, error.description != recorded.grpcError?.description {
@@ -31,16 +30,16 @@ extension HTTPResponse {
             return close.noun
         }
         guard recorded.status < 300 else { return nil }
-        if status == 400, mentions(["expired", "key not valid", "invalid api key", "invalid token"], in: body.bytes) {
+        if status == 400, mentions(DriftWords.badCredentials, in: body.bytes) {
             return "400 about its credentials"
         }
-        if let next = request.redirected(by: self), mentions(Self.loginWords, in: next.url.text),
-            !mentions(Self.loginWords, in: request.url.text)
+        if let next = request.redirected(by: self), isLogin(next.url),
+            !isLogin(request.url)
         {
             return "\(status) to a login"
         }
         guard request.method == "POST", GraphQLOperation(request) != nil, let errors = errorsWithoutData,
-            recorded.errorsWithoutData == nil, mentions(Self.transientErrorWords, in: errors)
+            recorded.errorsWithoutData == nil, mentions(DriftWords.transientErrors, in: errors)
         else { return nil }
         return "\(status) with errors and no data"
     }

@@ -3,11 +3,10 @@ enum KeepAlive {
     /// The type of an unnamed event that is empty, or only a word such as `ping`.
     static let type: String = "ping"
 
-    private static let names: WordList = .excusing(["ping", "keep alive", "heartbeat"])
     /// A longer text is not read, since no name of a keep-alive is that long.
     private static let longestText: Int = 16
 
-    static func isType(_ type: String) -> Bool { names.contains(type) }
+    static func isType(_ type: String) -> Bool { DriftWords.keepAlives.contains(type) }
 
     static func isText(_ text: Bytes) -> Bool {
         guard text.count <= longestText else { return false }

@@ -1,6 +1,7 @@
 extension Message {
     /// The keys that name a kind of message, besides the tags that any element may have.
     private static let tagKeys: [String] = ["method", "target", "op", "action"]
+    /// The `type` of a ping in SignalR's hub protocol.
     private static let signalRPing: Int = 6
 
     /// What kind of message it is: its tag, or else whether it is text or binary.

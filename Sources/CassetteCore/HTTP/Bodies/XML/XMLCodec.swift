@@ -40,6 +40,9 @@ struct LooseXMLCodec: BodyCodec {
 }
 
 extension Bytes {
+    /// A longer line of XML does not fit a review.
+    private static let longestXMLLine: Int = 120
+
     /// A long line of XML in pieces of about one element each. Joined, they are the line again.
     var xmlPieces: [Bytes] {
         var pieces: [Bytes] = []
@@ -63,6 +66,8 @@ extension Bytes {
         let lines = ranges(separatedBy: .lineFeed).filter { $0.lowerBound < count }
             .map { slice($0.lowerBound..<Swift.min($0.upperBound + 1, count)) }
         guard XMLCodec.looksLikeXML(self, mediaType: mediaType) else { return lines }
-        return lines.flatMap { lines.count <= 2 || $0.count > 120 ? $0.xmlPieces : [$0] }
+        // A document that is not laid out has one line, after that of its declaration.
+        let isLaidOut = lines.count > 2
+        return lines.flatMap { !isLaidOut || $0.count > Self.longestXMLLine ? $0.xmlPieces : [$0] }
     }
 }

@@ -1,0 +1,60 @@
+/// What a name or a text in a response says about a change.
+enum DriftWords {
+    // MARK: Which old element is this?
+
+    /// The fields that name one thing for good, the most telling first.
+    static let ids: [WordList] = ["id", "uuid", "guid"].map { .excusing([$0]) }
+
+    /// The fields that may tell the elements of a list apart, the most telling first.
+    static let identities: [WordList] =
+        ids + ["key", "sku", "slug", "symbol", "code", "sha", "name", "url"].map { .excusing([$0]) }
+
+    /// The last word of a field that refers to another thing, as in `user_id`.
+    static let reference: WordList = .excusing(["id"])
+
+    // MARK: Is it data, or shape?
+
+    /// What stands under these names is often written by a person or an LLM, and so has no shape to keep.
+    static let prose: WordList = .excusing(["content", "text", "arguments", "partial json", "delta"])
+
+    /// These look like the code of a currency or a country, but are the names of fields.
+    static let acronyms: WordList = .accusing([
+        "id", "url", "uri", "uid", "uuid", "guid", "ip", "sku", "ttl", "ok", "dns",
+    ])
+
+    /// The ends of the media types that are binary even if a short body has no control character.
+    static let binaryFormats: WordList = .accusing(["octet stream", "cbor", "bson", "thrift"])
+
+    // MARK: What is this event or message for?
+
+    /// It only keeps a connection open, so it may come and go.
+    static let keepAlives: WordList = .excusing(["ping", "keep alive", "heartbeat"])
+
+    /// It ends a stream, so a client may wait for it.
+    static let endings: WordList = .accusing([
+        "stop", "stopped", "done", "end", "ended", "complete", "completed", "finish", "finished", "usage",
+    ])
+
+    /// It reports a failure in place of an answer.
+    static let failures: WordList = .accusing(["error", "errors", "errored", "fail", "failed", "failure"])
+
+    /// The elements in which XML reports a failure in place of a list.
+    static let errorElements: WordList = .accusing(["error", "errors", "fault"])
+
+    // MARK: Is it a refusal, and no answer to compare?
+
+    /// In the URL of a redirect.
+    static let logins: WordList = .accusing(["log in", "sign in", "authorize"])
+
+    /// The same, for what counts only as a whole word, since ordinary words end like it.
+    static let shortLogins: WordList = .excusing(["sso"])
+
+    /// In the body of a 400.
+    static let badCredentials: WordList = .accusing(["expired", "key not valid", "invalid api key", "invalid token"])
+
+    /// In GraphQL's errors.
+    static let transientErrors: WordList = .accusing([
+        "rate limit", "rate limits", "rate limited", "rate limiting", "throttle", "throttled", "throttling",
+        "unauthenticated", "unauthorized", "forbidden", "internal", "unavailable", "timeout", "timed out", "expired",
+    ])
+}
