@@ -20,7 +20,12 @@ extension Arguments {
         options.keepsValues = has(.keepValues)
         options.resend = try patterns(.resend)
         options.acceptsErrors = has(.acceptErrors)
+        options.explains = try explains()
         return options
+    }
+
+    func explains() throws -> Bool {
+        try has(.explain) || Explanation.areRequested(in: Console.environment)
     }
 
     /// Returns which of two opposite flags was given, or nil if neither was.

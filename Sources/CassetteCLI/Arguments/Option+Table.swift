@@ -16,6 +16,11 @@ extension Option {
         help: "Also send the unsafe requests that match, such as 'POST /login'. No cassette can allow this.")
     static let keepValues: Option = Option(
         name: "--keep-values", help: "Rewrite only where the shape changed, and keep the recorded values.")
+    static let explain: Option = Option(
+        name: "--explain",
+        help:
+            "Say why each value was hidden, excused, bound or moved, as \(Explanation.variable)=1 does. It prints no secret."
+    )
     static let staged: Option = Option(name: "--staged", help: "Look at what git is about to commit.")
     static let acceptErrors: Option = Option(
         name: "--accept-errors",

@@ -29,6 +29,7 @@ extension Command {
                 "Check what git is about to commit. With no PATH, also each cassette that it changes in another folder."
             ),
             .usage, .lintFormat,
+            .explain.saying("Say why each value is, or would be, hidden or excused. It prints no secret."),
             .secret.saying(
                 "Also look for that variable's value. Each CASSETTE_SECRET_<NAME> is looked for without this flag."),
         ],
@@ -48,7 +49,8 @@ private func runLint(_ arguments: Arguments) throws -> ExitStatus {
     let usage = arguments.has(.usage) ? try Usage(logs: arguments.values(.usage)) : nil
     let scope = try arguments.has(.staged) ? LintScope(staged: arguments.words) : LintScope(onDisk: arguments.paths)
     let findings = Linter.findings(
-        in: scope, secrets: try arguments.secrets(), usage: usage, fixes: arguments.has(.fix))
+        in: scope, secrets: try arguments.secrets(), usage: usage, fixes: arguments.has(.fix),
+        explains: try arguments.explains())
     if arguments.value(.lintFormat) == "junit" {
         Console.print(JUnitReport(findings, in: scope).text)
     } else {

@@ -13,7 +13,7 @@ extension Command {
             "With a COMMAND, it records what that program sends. With URLs, it sends the requests itself. With neither, it prints the URL of its port, which is both a proxy and a base URL for --target, and runs until it is interrupted.",
             "Secrets are redacted, and rule flags are saved in the cassette. If the run fails, the cassette stays as it was, and what was captured is in FILE.partial. A COMMAND that sends no request here fails the run.",
         ],
-        commonOptions: [.target, .port, .missing, .keepValues, .secret],
+        commonOptions: [.target, .port, .missing, .keepValues, .secret, .explain],
         otherOptions: [
             "With URLs": Option.direct,
             "Rules": Option.rules,
@@ -53,7 +53,7 @@ private func runRecord(_ arguments: Arguments) throws -> ExitStatus {
         let engine = try Engine(paths: [path], options: options)
         let outcome = try DirectRecording(engine: engine).send(requests, signals: signals)
         var report = engine.finish(succeeded: outcome != .stoppedBeforeAnswer)
-        if outcome != .complete { report.problems.append("a signal stopped the run before its last URL answered") }
+        if outcome != .complete { report.add(problem: .stoppedBySignal) }
         return reporter.close([report])
     }
     return try ServingRun(arguments: arguments, reporter: reporter).serve([path], options: options, switchingWithin: [])

@@ -28,7 +28,7 @@ extension Command {
             "A request that no recording answers is a miss. It gets 501 with 'Cassette-Miss: 1' and the explanation, and the exit status is 1. It is also 1 if there are recordings and COMMAND sends no request here.",
         ],
         commonOptions: [
-            .port, .strict, .learn, .timing, .isolate, .noIsolate,
+            .port, .strict, .learn, .timing, .isolate, .noIsolate, .explain,
             .target.saying("The API that the base URL stands for. Default: the recorded origins."),
         ],
         otherOptions: [

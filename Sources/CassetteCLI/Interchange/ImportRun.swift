@@ -84,7 +84,7 @@ struct ImportRun {
         for warning in result.fileWarnings { Console.note("warning: \(warning)") }
         tell(result.skipped, as: "skipped")
         tell(result.warnings, as: "warning")
-        if let names = Redaction.summary(of: result.redactedNames) { Console.note(names) }
+        if !result.redactedNames.isEmpty { Console.note(RunRenderer.summary(ofPlaceholders: result.redactedNames)) }
     }
 
     /// Prints each reason once, with its entries below it.

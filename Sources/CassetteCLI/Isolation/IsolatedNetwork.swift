@@ -93,7 +93,7 @@ import CassetteServer
             if address.isOfThisMachine, !Self.isListening(at: address, in: "self", probe: Socket.init(family:)) {
                 return false
             }
-            let name = "\(server.host.printable):\(server.port)"
+            let name = "\(server.host):\(server.port)"
             let destinations = ([address] + server.addresses).distinct(by: \.host)
             do {
                 let forwarder = try PortForwarder(from: listener(at: address), to: destinations) {

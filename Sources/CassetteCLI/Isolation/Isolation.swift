@@ -34,7 +34,7 @@ struct Isolation {
             guard policy == .wherePossible else {
                 throw CassetteError(.badInput, "cannot isolate the command, so it was not run: \(refusal.reason)")
             }
-            reporter.tell(.warning("the command is not isolated, so it can reach the network: \(refusal.reason)"))
+            reporter.warn(.notIsolated(reason: refusal.reason))
         }
         return try WrappedCommand(words, environment: environment)
     }
@@ -47,7 +47,7 @@ struct Isolation {
                 let inside = try launcher.enterNamespace(hostsLines: servers.flatMap(\.hostsLines))
                 inside.addAddressesOfThisMachine()
                 let listener = try inside.listener(at: SocketAddress(host: address.localHost, port: address.port))
-                inside.forward(servers) { [reporter] in reporter.tell(.warning("could not pass through: " + $0)) }
+                inside.forward(servers) { [reporter] in reporter.warn(.notPassedThrough(reason: $0)) }
                 try server.serve(alsoOn: listener)
                 network.withLock { $0 = inside }
                 return try launcher.runCommand()
@@ -60,7 +60,7 @@ struct Isolation {
         private func resolve(host: String, port: Int) -> OutsideServer? {
             let (addresses, code) = SocketAddress.resolve(host: host, port: port)
             guard addresses.isEmpty else { return OutsideServer(host: host, port: port, addresses: addresses) }
-            reporter.tell(.warning("could not pass through: \(host.printable): \(String(cString: gai_strerror(code)))"))
+            reporter.warn(.notPassedThrough(reason: "\(host): \(String(cString: gai_strerror(code)))"))
             return nil
         }
     #else

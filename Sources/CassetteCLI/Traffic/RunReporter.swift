@@ -12,12 +12,18 @@ final class RunReporter: Sendable {
         self.failOn = failOn
     }
 
-    func tell(_ event: RunEvent) {
-        switch event {
-        case .miss(let miss): sayOnce(miss.description)
-        case .problem(let problem): sayOnce("error: " + problem)
-        case .warning(let warning): sayOnce("warning: " + warning)
+    func tell(_ message: RunMessage) {
+        // The engine gives each explanation once, and they must not crowd out a miss.
+        if message.kind == .explanation {
+            Console.note(message.line)
+        } else {
+            sayOnce(message.line)
         }
+    }
+
+    /// Prints a warning about the command's own set-up, which quotes no traffic.
+    func warn(_ warning: RunWarning) {
+        tell(RunRenderer().message(for: .warning(warning)))
     }
 
     /// Prints the summary of the run, and returns its exit status.

@@ -60,16 +60,11 @@ struct ServingRun {
         }
         server.stop()
         network.withLock { $0 }?.stop()
-        for host in server.hostsWithUnusedTunnels.map(\.printable) {
-            reporter.tell(
-                .warning(
-                    "a client opened HTTPS to \(host) and sent no request. If it pins certificates, use --target or "
-                        + "--pass-through \(host.shellQuoted)"))
-        }
+        for host in server.hostsWithUnusedTunnels { reporter.warn(.unusedTunnel(host: host)) }
         let isRecording = given.mode.fileAccess == .create
         let wasBypassed =
             command != nil && ending.status == .success && !server.wasReached && (isRecording || server.hasRecordings)
-        if wasBypassed { engines.first.note(problem: "no request reached cassette; " + given.advice.noRequest) }
+        if wasBypassed { engines.first.note(problem: .noRequestCame) }
 
         // Verifying can take long, so an interrupt may end it. Saving a recording is never interrupted.
         let succeeded = ending.status == .success && !wasBypassed

@@ -84,7 +84,7 @@ extension Engine {
         cassettes.index?.rewind()
         state.withLock {
             $0.requests = []
-            $0.report = RunReport(problems: $0.report.problems)
+            $0.report = RunReport(events: $0.report.events)
         }
     }
 }

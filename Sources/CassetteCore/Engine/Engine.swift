@@ -12,6 +12,7 @@ package final class Engine: Sendable {
         var requests: [HTTPRequest] = []
         /// The misses and problems so far.
         var report: RunReport = RunReport()
+        var problemTexts: Set<String> = []
         var isFinished: Bool = false
         var liveRequestCount: Int = 0
         var phase: Phase = .running
@@ -26,6 +27,7 @@ package final class Engine: Sendable {
     package let cassettes: CassetteSet
     let state: Locked<State> = Locked(State())
     let joins: Locked<Joins> = Locked(Joins())
+    let explained: Locked<Set<Explanation.Key>> = Locked([])
     let handler: any ModeHandler
     private let review: Review
     private let suiteLogins: SuiteLogins?
@@ -123,7 +125,8 @@ package final class Engine: Sendable {
         if options.reportsUnplayed { report.unplayed = cassettes.unplayed }
         handler.finish(succeeded: succeeded, in: self, willVerify: willVerify, report: &report)
         review(succeeded, &report)
-        report.notes += UsageLog.append(cassettes, options: options)
+        for warning in UsageLog.append(cassettes, options: options) { report.add(warning: warning) }
+        report.renderer = renderer(for: report)
         state.signal {
             $0.report = report
             $0.isFinished = true
@@ -165,7 +168,7 @@ package final class Engine: Sendable {
             $0.report.missCount += 1
             if $0.report.misses.count < RunReport.listLimit { $0.report.misses.append(miss) }
         }
-        options.observer?(.miss(miss))
+        tell(.miss(miss))
     }
 
     /// Takes note of traffic that a front end could not turn into a request, such as a failed TLS handshake.
@@ -173,21 +176,12 @@ package final class Engine: Sendable {
         handler.note(refusal: refusal, in: self)
     }
 
-    /// Notes something that could not be recorded or verified. A repeated message is listed only once.
-    package func note(problem: String) {
-        state.withLock {
-            guard $0.report.problems.count < RunReport.listLimit, !$0.report.problems.contains(problem) else { return }
-            $0.report.problems.append(problem)
-        }
-        options.observer?(.problem(problem))
-    }
-
     private func passThrough(_ request: HTTPRequest) -> Answer {
         live { [self] client throws(RequestFailure) in
             do throws(RequestFailure) {
                 try options.upstream.send(request, to: RunBoundStream(client: client, engine: self))
             } catch {
-                options.observer?(.warning("could not pass through: \(error.message.printable)"))
+                tell(.warning(.notPassedThrough(reason: error.message)))
                 throw error
             }
         }

@@ -24,6 +24,6 @@ extension ModeHandler {
 struct Replayer: ModeHandler {
     func answer(_ request: HTTPRequest, sequence _: Int, in engine: Engine) -> Answer {
         guard let found = engine.cassettes.take(request) else { return engine.miss(request) }
-        return found.play()
+        return engine.play(found)
     }
 }

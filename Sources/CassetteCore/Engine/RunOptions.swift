@@ -60,7 +60,10 @@ package struct RunOptions: Sendable {
     package var clock: @Sendable () -> Int = { Int(time(nil)) }
     /// Waits that many milliseconds before a refresh sends a request again. Tests replace it to save the wait.
     package var pause: @Sendable (Int) -> Void = { sleep(milliseconds: $0) }
-    package var observer: (@Sendable (RunEvent) -> Void)?
+    /// Whether the observer is told why each value was hidden, excused, bound or moved.
+    package var explains: Bool = false
+    /// Is told of misses, problems, warnings and explanations as they happen.
+    package var observer: (@Sendable (RunMessage) -> Void)?
 
     package init() {}
 }

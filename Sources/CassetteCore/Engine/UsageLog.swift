@@ -6,7 +6,7 @@ package enum UsageLog {
 
     /// Logs what a run has played, if the options name a log.
     /// - Returns: A warning for each cassette that could not be logged.
-    static func append(_ cassettes: CassetteSet, options: RunOptions) -> [String] {
+    static func append(_ cassettes: CassetteSet, options: RunOptions) -> [RunWarning] {
         guard let log = options.usageLogPath, !log.isEmpty else { return [] }
         return cassettes.all.filter { Paths.exists($0.file.path) }.compactMap { open in
             do {
@@ -17,7 +17,7 @@ package enum UsageLog {
                 try append(cassette: open.file.path, isPlayed: isPlayed, to: log)
                 return nil
             } catch {
-                return "warning: \(error)"
+                return .usageNotLogged(reason: "\(error)")
             }
         }
     }

@@ -28,6 +28,6 @@ package enum SecretReason: Hashable, Sendable {
     case pattern(String)
     /// A value beside it gives it this name, as in `{"name": "DB_PASSWORD", "value": …}`.
     case neighbour(label: String)
-    /// An earlier recording has this placeholder in its place.
-    case recordedPlaceholder(String)
+    /// An earlier recording has a placeholder in its place.
+    case recordedPlaceholder
 }

@@ -1,6 +1,15 @@
+/// A place where redaction could not look, or may have missed something.
+package enum SecretWarning: Hashable, Sendable {
+    case unmatchedRule(Rule)
+    /// The problem is in words that follow "a body".
+    case unscannedBody(FieldPath.Side, problem: String)
+    case possibleCredential(FieldPath)
+    case replacedInUnknownBytes(name: String)
+}
+
 /// Says where redaction could not look, or may have missed something. Recording, import and `lint` give its warnings.
 package struct SecretAudit {
-    private var found: [String] = []
+    private var found: [SecretWarning] = []
     private var unmatched: [Rule]
     private var suspiciousNames: [String: Bool] = [:]
 
@@ -20,7 +29,7 @@ package struct SecretAudit {
     /// - Parameters:
     ///   - cassette: Its interactions are redacted already.
     ///   - rules: All that hold for it. Only a `redact` rule of its own is expected to match something in it.
-    package static func warnings(for cassette: Cassette, rules: Rules) -> [String] {
+    package static func warnings(for cassette: Cassette, rules: Rules) -> [SecretWarning] {
         let audits = cassette.interactions.inParallel { interactions in
             var audit = SecretAudit(unmatched: cassette.rules[.redact])
             for interaction in interactions.lazy.map(rules.typed) {
@@ -33,8 +42,7 @@ package struct SecretAudit {
             return audit
         }
         let unmatched = cassette.rules[.redact].filter { rule in audits.allSatisfy { $0.unmatched.contains(rule) } }
-        let advice = unmatched.map { "the rule 'redact \($0)' matched nothing; correct its field, or remove it" }
-        return (advice + audits.flatMap(\.found).distinct { $0 }).map(\.printable)
+        return unmatched.map(SecretWarning.unmatchedRule) + audits.flatMap(\.found).distinct(by: \.self)
     }
 
     private mutating func add<Message: HTTPMessage>(
@@ -42,23 +50,15 @@ package struct SecretAudit {
     ) {
         let body = FieldPath(Message.side, .body)
         if let problem = message.bodyProblem, !fieldRules.keep.covers(body), !fieldRules.redact.covers(body) {
-            found.append(
-                "a \(Message.side) body \(problem) was stored as it came, and not scanned for secrets; \(Self.advice(for: body))"
-            )
+            found.append(.unscannedBody(Message.side, problem: problem))
         }
         message.forEachFieldValue(withLiterals: !unmatched.isEmpty) { leaf in
             if !unmatched.isEmpty { unmatched.removeAll { Self.matches($0, leaf, in: request) } }
             guard !leaf.isLiteral, leaf.raw.count >= 20, isSuspicious(leaf),
                 !fieldRules.keep.coversWithCookies(leaf.field)
             else { return }
-            found.append(
-                "\(leaf.field.anyElement) looks like a credential, and was left; \(Self.advice(for: leaf.field.anyElement))"
-            )
+            found.append(.possibleCredential(leaf.field.anyElement))
         }
-    }
-
-    private static func advice(for field: FieldPath) -> String {
-        "the rule 'redact \(field)' hides it, and 'keep \(field)' accepts it"
     }
 
     private static func matches(_ rule: Rule, _ leaf: FieldValue, in request: HTTPRequest) -> Bool {

@@ -3,7 +3,7 @@ package struct SecretSet: Sendable {
     /// Ends the placeholder of a request value that was the base64 of a secret, or of something that held one.
     static let base64Suffix: String = "_BASE64"
 
-    let rules: Rules
+    package let rules: Rules
     /// The secrets in the order they were found. A secret's number is its index here.
     package let all: [Secret]
     let numbers: [Bytes: Int]
@@ -18,6 +18,13 @@ package struct SecretSet: Sendable {
 
     package func redact(_ request: HTTPRequest) -> HTTPRequest {
         RedactionPass(self).redact(request)
+    }
+
+    /// The field with the secrets in its keys replaced.
+    func redact(_ field: FieldPath) -> FieldPath {
+        var clean = field
+        for case (let depth, .key(let key)) in field.steps.enumerated() { clean.steps[depth] = .key(redact(text: key)) }
+        return clean
     }
 
     /// Any text, such as a message, with the secrets replaced.

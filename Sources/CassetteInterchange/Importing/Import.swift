@@ -100,9 +100,9 @@ package struct Import {
                 text: finding.text)
         }
         format = archive.format
-        fileWarnings =
-            archive.warnings + redaction.warnings
-            + SecretAudit.warnings(for: cassette, rules: options.inheritedRules + rules)
+        let doubts = redaction.warnings + SecretAudit.warnings(for: cassette, rules: redaction.secrets.rules)
+        let renderer = RunRenderer(hiding: redaction.secrets)
+        fileWarnings = archive.warnings + doubts.map { renderer.message(for: .warning(.secrets($0))).text }
         skipped = skips.map(remark).sorted { $0.number < $1.number }
         warnings = warned.map(remark).sorted { $0.number < $1.number }
     }

@@ -62,7 +62,7 @@ package struct Settings: Sendable {
         variables.filter { !["CASSETTE_RECORD", "CASSETTE_REFRESH", "CASSETTE_LEARN"].contains($0.key) }
     }
 
-    func engineOptions() throws -> RunOptions {
+    package func engineOptions() throws -> RunOptions {
         var options = RunOptions()
         options.mode = try mode()
         options.keepsValues = environment["CASSETTE_RECORD"]?.trimmed.lowercased() == "keep-values"
@@ -78,11 +78,11 @@ package struct Settings: Sendable {
         } else if !source.isStubsOnly {
             options.findSuitePaths = { CassetteLocator(settings: self).suitePaths }
         }
-        if isProcessWide {
+        options.explains = try Explanation.areRequested(in: environment)
+        options.observer = { [isProcessWide] message in
             // A preview or a demo may never end its session, which is when a test's misses are reported.
-            options.observer = { event in
-                if case .miss(let miss) = event { Console.note(miss.description) }
-            }
+            let isUnreportedMiss = message.kind == .miss && isProcessWide
+            if message.kind == .explanation || isUnreportedMiss { Console.note(message.line) }
         }
         for rule in rules { try options.rules.add(rule.kind, rule.text) }
         options.secrets = NamedSecrets(environment: environment)

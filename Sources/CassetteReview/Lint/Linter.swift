@@ -6,9 +6,12 @@ package struct Linter {
     let secrets: NamedSecrets
     let usage: Usage?
     let fixes: Bool
+    let explains: Bool
 
-    package static func findings(in scope: LintScope, secrets: NamedSecrets, usage: Usage?, fixes: Bool) -> [Finding] {
-        Linter(scope: scope, secrets: secrets, usage: usage, fixes: fixes).findings()
+    package static func findings(in scope: LintScope, secrets: NamedSecrets, usage: Usage?, fixes: Bool, explains: Bool)
+        -> [Finding]
+    {
+        Linter(scope: scope, secrets: secrets, usage: usage, fixes: fixes, explains: explains).findings()
     }
 
     /// Returns the findings, sorted by path and line. Those that were fixed are left out.
@@ -65,18 +68,31 @@ package struct Linter {
         }
 
         var search = SecretSearch(file, secrets: secrets)
+        if explains { explain(file, redaction: search.redaction) }
         if fixes, missing.isEmpty, try fix(path, leaks: search.findings) {
             // Fixing has moved the lines, so the file is read again.
             file = try CassetteFile.load(path)
             search = SecretSearch(file, secrets: secrets)
         }
         // These are guesses, so they do not fail the run.
-        for warning in SecretAudit.warnings(
-            for: Cassette(rules: file.cassette.rules, interactions: search.redacted), rules: file.rules)
-        {
-            Console.note("warning: \(path.printable): \(warning)")
-        }
+        let clean = Cassette(rules: file.cassette.rules, interactions: search.redacted)
+        let warnings = SecretAudit.warnings(for: clean, rules: file.rules)
+        tell(warnings.map { .warning(.secrets($0)) }, about: path, hiding: search.redaction.secrets)
         return (missing + search.findings + (usage?.findings(for: file, redacted: search.redacted) ?? []), sideFiles)
+    }
+
+    /// Says why recording would hide or excuse the values that a file holds, and which ones it has hidden already.
+    private func explain(_ file: CassetteFile, redaction: Redaction) {
+        let placeholders = file.cassette.interactions.flatMap { recording in
+            Explanation.all(forPlaceholdersIn: recording, rules: file.rules)
+        }
+        let explanations = (Explanation.all(for: redaction) + placeholders).distinct(by: \.key)
+        tell(explanations.map(RunEvent.explanation), about: file.path, hiding: redaction.secrets)
+    }
+
+    private func tell(_ events: [RunEvent], about path: String, hiding secrets: SecretSet) {
+        let renderer = RunRenderer(hiding: secrets)
+        for event in events { Console.note(renderer.message(for: event).about(path).line) }
     }
 
     /// - Returns: Whether the file was written.

@@ -85,7 +85,7 @@ extension Connection {
         do {
             return try dialer.connect(to: origin, speaksTLS: speaksTLS)
         } catch {
-            engine.options.observer?(.warning("could not pass through: \(error.message.printable)"))
+            engine.tell(.warning(.notPassedThrough(reason: error.message)))
             throw HTTPError(502, error.message)
         }
     }

@@ -85,10 +85,9 @@ struct Router {
 
     private func checkHost(_ host: String?) throws(HTTPError) {
         guard server.isForeign(host: host), server.listener.address.isLoopback else { return }
-        let name = (host ?? "").shortened(to: 100).printable
-        let reason = "the base URL refuses the foreign Host '\(name)'; call it by an IP address or by localhost"
-        source.engine.options.observer?(.warning(reason))
-        throw HTTPError(403, reason)
+        let refusal = RunEvent.warning(.foreignHost(host ?? ""))
+        source.engine.tell(refusal)
+        throw HTTPError(403, RunRenderer().message(for: refusal).text)
     }
 
     /// A request that never leaves this process keeps the headers that its origin's recordings have, so that what was

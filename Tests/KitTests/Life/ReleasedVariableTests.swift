@@ -24,4 +24,10 @@ import TestSupport
         try await post("/b", under: ["CASSETTE_USAGE_LOG": folder["usage.log"]])
         #expect(folder.has("usage.log"))
     }
+
+    @Test(arguments: ["1", "0"]) func theVariableForExplanationsIsRead(value: String) throws {
+        let settings = Settings(.stubsOnly, sourceFile: "", environment: ["CASSETTE_EXPLAIN": value])
+        let options = try settings.engineOptions()
+        #expect(options.explains == (value == "1"))
+    }
 }

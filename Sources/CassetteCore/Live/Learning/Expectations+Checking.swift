@@ -18,22 +18,21 @@ extension Expectations {
             options.dropsUnrequested && opened?.cassette.interactions.contains { !$0.models.isEmpty } == true
         guard mayHaveOldLists || !isEmpty else { return }
         let hasPassed =
-            succeeded && report.missCount == 0 && report.problems.isEmpty
+            succeeded && report.missCount == 0 && !report.hasProblems
             && !report.refreshes.contains { $0.severity == .breaking }
         guard hasPassed || !writes || options.mode == .learn else { return }
         do {
             let file = try opened.map { writes ? try CassetteFile.loadIfPresent($0.path) : $0 }
             let found = checks(of: file?.cassette.interactions ?? [])
             let failures = found.decodingFailures + (hasPassed ? found.unmatched.map { $0.message(for: file) } : [])
-            report.problems += failures
+            for failure in failures { report.add(problem: .failed(CassetteError(.couldNotRun, failure))) }
             guard hasPassed, failures.isEmpty, let path = file?.path else { return }
             guard !writes else { return try save(in: path, dropsOthers: options.dropsUnrequested, report: &report) }
-            let advice = "To update \(path), \(options.advice.learn)"
             let stale = found.staleLists + (options.dropsUnrequested ? found.unexpectedLists : [])
-            report.problems += stale.map { "\($0), so a refresh could miss a break. \(advice)" }
-            report.notes += found.unlistedNames.map { "'cassette refresh' does not know \($0) yet. \(advice)" }
+            for finding in stale { report.add(problem: .staleModel(finding: finding, path: path)) }
+            for name in found.unlistedNames { report.add(note: .unlistedModel(name: name, path: path)) }
         } catch {
-            report.problems.append("\(error)")
+            report.add(problem: .failed(error))
         }
     }
 
@@ -43,7 +42,7 @@ extension Expectations {
             updated.interactions = checks(of: updated.interactions).learned(dropsOthers: dropsOthers)
             return updated.interactions.contains(where: \.isModified) ? updated : nil
         }
-        if didWrite { report.notes.append("saved what the models read in \(path)") }
+        if didWrite { report.add(note: .savedModels(path: path)) }
     }
 }
 

@@ -30,7 +30,7 @@ final class RuleLearner: ModeHandler {
             if let found = engine.cassettes.take(request) {
                 all[ObjectIdentifier(found.cassette)]?.fixed.insert(found.index)
 
-                return found.play()
+                return engine.play(found)
             }
             for cassette in engine.cassettes.all where !cassette.excludes(request) {
                 guard let (index, proposal) = learn(request, from: cassette, in: &all) else { continue }
@@ -52,17 +52,14 @@ final class RuleLearner: ModeHandler {
             guard !done.proposal.isEmpty else { continue }
             let path = cassette.file.path
             guard succeeded, report.missCount == 0 else {
-                report.notes.append("the run failed, so no rule was saved in \(path)")
+                report.add(note: .noRuleSavedAfterFailure(path: path))
                 continue
             }
             let rules = done.proposal.rules(among: cassette.matcher.interactions.map(\.request))
             if let unsafe = rules.first(where: {
                 cassette.matcher.wouldConfuse(Rules([$0]), where: done.fixed.subtracting(done.generated).contains)
             }) {
-                let risk = "would also let a recording with a fixed value answer any other"
-                report.problems.append(
-                    "no rule was saved in \(path): ignore \(unsafe.description.printable) \(risk). Make that value fixed in every request, or split the cassette"
-                )
+                report.add(problem: .ruleTooWide(unsafe, path: path))
                 continue
             }
             do {
@@ -71,9 +68,9 @@ final class RuleLearner: ModeHandler {
                     updated.rules = updated.rules + Rules(rules)
                     return updated
                 }
-                report.notes += rules.map { "learned for \(path): ignore \($0.description.printable)" }
+                for rule in rules { report.add(note: .learnedRule(rule, path: path)) }
             } catch {
-                report.problems.append("\(error)")
+                report.add(problem: .failed(error))
             }
         }
     }

@@ -1,11 +1,10 @@
 /// Sends requests to the live API, keeps the exchanges, and saves them when the run ends.
 final class Recorder: ModeHandler {
-
     private struct State {
         var captured: [CapturedExchange] = []
         var readRequests: [HTTPRequest] = []
-        /// Messages about traffic that never became a request. The rest is still saved, but the run reports them.
-        var refusals: Set<String> = []
+        /// Traffic that never became a request, by its description. The rest is still saved, but the run reports it.
+        var refusals: [String: Miss] = [:]
         /// For each origin, the sequence number of the latest unsafe request to it.
         var latestWrites: [String: Int] = [:]
     }
@@ -41,7 +40,7 @@ final class Recorder: ModeHandler {
         if recordsOnlyMissing || hasPinned, let found = engine.cassettes.take(request),
             recordsOnlyMissing || file.cassette.interactions[found.index].isPinned
         {
-            return found.play()
+            return engine.play(found)
         }
         if !request.hasSafeMethod { state.withLock { $0.latestWrites[request.url.origin] = sequence } }
         return engine.live { client throws(RequestFailure) in
@@ -49,10 +48,9 @@ final class Recorder: ModeHandler {
         }
     }
 
-    func note(refusal: Miss, in _: Engine) {
-        let problem = "not recorded: " + refusal.description
-        state.withLock { if $0.refusals.count < RunReport.listLimit { $0.refusals.insert(problem) } }
-        options.observer?(.problem(problem))
+    func note(refusal: Miss, in engine: Engine) {
+        state.withLock { if $0.refusals.count < RunReport.listLimit { $0.refusals[refusal.description] = refusal } }
+        engine.tell(.problem(.trafficRefused(refusal)))
     }
 
     func secrets(alsoIn requests: [HTTPRequest]) -> SecretSet? {
@@ -66,10 +64,6 @@ final class Recorder: ModeHandler {
         }
     }
 
-    private func redacted(_ message: String) -> String {
-        secrets(alsoIn: [])?.redact(text: message) ?? message
-    }
-
     func note(read requests: [HTTPRequest]) {
         state.withLock { $0.readRequests += requests }
     }
@@ -78,7 +72,7 @@ final class Recorder: ModeHandler {
         throws(RequestFailure)
     {
         func refusal(_ reason: String) -> RequestFailure {
-            engine.note(problem: "cannot record \(engine.redacted(request).title): \(redacted(reason).printable)")
+            engine.note(problem: .notRecorded(request, reason: reason))
             return .refused(reason)
         }
         var outgoing = request
@@ -104,63 +98,51 @@ final class Recorder: ModeHandler {
         state.withLock { $0.captured.append(exchange) }
         partialFileWriter?.add(interaction)
         guard let failure else { return capture.forwardEnd() }
-        options.observer?(.problem(redacted(failure.message).printable))
+        engine.tell(.problem(.requestFailed(message: failure.message)))
         throw failure
     }
 
-    func finish(succeeded: Bool, in _: Engine, willVerify _: () -> Void, report: inout RunReport) {
+    func finish(succeeded: Bool, in engine: Engine, willVerify _: () -> Void, report: inout RunReport) {
         partialFileWriter?.close()
         // Responses may end in another order than their requests were made.
-        let captured = state.withLock { $0.captured }
-        let all = captured.indices.sorted { captured[$0].sequence < captured[$1].sequence }.map { captured[$0] }
-        let interactions = all.map(\.interaction)
-        defer { report.problems = (report.problems + state.withLock { $0.refusals.sorted() }).map(redacted) }
-        guard interactions.contains(where: { $0.response != nil }) else {
-            return explainEmptyRecording(all, report: &report)
+        let all = state.withLock { $0.captured }.sorted { $0.sequence < $1.sequence }
+        if all.contains(where: { $0.interaction.response != nil }) {
+            let wasSaved = saveIfComplete(all, succeeded: succeeded, in: engine, report: &report)
+            if !wasSaved { savePartialFile(all.map(\.interaction), in: engine, report: &report) }
+        } else {
+            reportEmptyRecording(all, in: &report)
         }
-
-        do {
-            // A request that could not be recorded would be dropped from the file as if it had not been made.
-            if succeeded, report.problems.isEmpty { return try save(all, report: &report) }
-            let cause = report.problems.isEmpty ? "the run failed" : "a request could not be recorded"
-            report.notes.append("\(cause), so \(file.path) was not written")
-        } catch {
-            report.problems.append("\(error)")
-        }
-        do {
-            let rules = file.rules + options.rules
-            let secrets = SecretSet(in: interactions, rules: rules, named: options.secrets, places: places)
-            unlink(file.path + CassetteFile.partialSuffix)
-            let partial = try Redaction(of: interactions, hiding: secrets).cassette(
-                rules: file.cassette.rules + options.rules, for: file.path + CassetteFile.partialSuffix)
-            try PartialFile(beside: file.path).replace(with: partial)
-            report.notes += SecretAudit.warnings(for: partial, rules: rules).prefix(RunReport.listLimit).map {
-                "warning: " + $0
-            }
-            report.notes.append("what it captured is in \(file.path + CassetteFile.partialSuffix)")
-        } catch {
-            report.problems.append("\(error)")
+        for (_, refusal) in state.withLock({ $0.refusals }).sorted(by: { $0.key < $1.key }) {
+            report.add(problem: .trafficRefused(refusal))
         }
     }
 
-    private func explainEmptyRecording(_ all: [CapturedExchange], report: inout RunReport) {
-        if !all.isEmpty, partialFileWriter != nil { unlink(file.path + CassetteFile.partialSuffix) }
-        report.problems += Self.failureMessages(all)
-        if all.contains(where: { $0.failure == nil }) {
-            report.problems.append("the client gave up before any response came")
+    /// - Returns: Whether the cassette now holds the run.
+    private func saveIfComplete(_ all: [CapturedExchange], succeeded: Bool, in engine: Engine, report: inout RunReport)
+        -> Bool
+    {
+        // A request that could not be recorded would be dropped from the file as if it had not been made.
+        guard !report.hasProblems else {
+            report.add(note: .notWrittenAfterProblem(path: file.path))
+            return false
         }
-        report.notes.append("nothing \(recordsOnlyMissing ? "new " : "")was recorded, so \(file.path) was not written")
-        if !all.isEmpty {
-            report.notes.append("a run of only failures is taken for an outage; to test one, use a stub")
-        } else if file.cassette.interactions.isEmpty, report.problems.isEmpty {
-            report.notes.append(options.advice.noRequest)
+        guard succeeded else {
+            report.add(note: .notWrittenAfterFailure(path: file.path))
+            return false
+        }
+        do {
+            try save(all, in: engine, report: &report)
+            return true
+        } catch {
+            report.add(problem: .failed(error))
+            return false
         }
     }
 
-    private func save(_ all: [CapturedExchange], report: inout RunReport) throws {
+    private func save(_ all: [CapturedExchange], in engine: Engine, report: inout RunReport) throws {
         var done: RecordingMerge?
         let readRequests = state.withLock { $0.readRequests }
-        let wrote = try CassetteFile.update(file.path) { current in
+        let didWrite = try CassetteFile.update(file.path) { current in
             let merge = RecordingMerge(
                 all, into: current, options: options, onlyAppends: recordsOnlyMissing,
                 keeping: readRequests)
@@ -169,37 +151,65 @@ final class Recorder: ModeHandler {
             try options.expectations.requireDecoding(of: merge.cassette)
             return merge.didChange ? merge.cassette : nil
         }
-        unlink(file.path + CassetteFile.partialSuffix)
+        unlink(partialPath)
         guard let merge = done else { return }
+        if options.explains { Explanation.all(for: merge.redaction).forEach(engine.explain) }
 
-        let counts = [(merge.addedCount, "added"), (merge.changedCount, "changed"), (merge.droppedCount, "dropped")]
-        let changes = counts.compactMap { count, word in count > 0 ? "\(grouped(count)) \(word)" : nil }.joined(
-            separator: ", ")
-        let outcome = !wrote ? "unchanged" : changes.isEmpty ? "rules saved" : changes
-        report.notes.append("recorded \(counted(all.count, "interaction")) in \(file.path) (\(outcome))")
-        if let names = Redaction.summary(of: merge.redaction.placeholders) { report.notes.append(names) }
-        report.notes += merge.clockRules.map {
-            "a request holds the time, so this rule was saved: ignore \($0.description.printable)"
-        }
-        report.notes += merge.takenForFlow.distinct { $0 }.prefix(RunReport.listLimit).map {
-            "\($0) took its live values, because the requests after it have changed"
-        }
-        report.notes += merge.warnings.distinct { $0 }.prefix(RunReport.listLimit).map { "warning: " + $0 }
-        report.notes += merge.newFailures.prefix(RunReport.listLimit).map {
-            "\($0.request.title) is stored as a failure (\($0.outcome))"
-        }
-        if !merge.newFailures.isEmpty || !merge.refused.isEmpty { report.problems += Self.failureMessages(all) }
-        report.problems += merge.refused.prefix(RunReport.listLimit).map { old, live in
-            let advice = live.error == nil && live.response != nil ? options.advice.acceptErrors : ""
-            let refusal =
-                live.error == nil
-                ? old.response.flatMap { live.response?.refusal(replacing: $0, to: live.request) } : nil
-            return
-                "\(live.request.title) got \(refusal ?? live.outcome), so its recorded \(old.outcome) was kept\(advice)"
+        let changes = RunNote.Changes(added: merge.addedCount, changed: merge.changedCount, dropped: merge.droppedCount)
+        report.add(note: .recorded(count: all.count, path: file.path, changes: didWrite ? changes : nil))
+        report.add(detailsOf: merge, captured: all)
+    }
+
+    private func savePartialFile(_ interactions: [Interaction], in engine: Engine, report: inout RunReport) {
+        let rules = file.rules + options.rules
+        let secrets = SecretSet(in: interactions, rules: rules, named: options.secrets, places: places)
+        let redaction = Redaction(of: interactions, hiding: secrets)
+        if options.explains { Explanation.all(for: redaction).forEach(engine.explain) }
+        unlink(partialPath)
+        do {
+            let partial = try redaction.cassette(rules: file.cassette.rules + options.rules, for: partialPath)
+            try PartialFile(beside: file.path).replace(with: partial)
+            for warning in SecretAudit.warnings(for: partial, rules: rules).prefix(RunReport.listLimit) {
+                report.add(warning: .secrets(warning))
+            }
+            report.add(note: .keptPartialFile(path: partialPath))
+        } catch {
+            report.add(problem: .failed(error))
         }
     }
 
-    private static func failureMessages(_ all: [CapturedExchange]) -> [String] {
-        Array(Set(all.compactMap(\.failure?.message.printable)).sorted().prefix(RunReport.listLimit))
+    private func reportEmptyRecording(_ all: [CapturedExchange], in report: inout RunReport) {
+        if !all.isEmpty, partialFileWriter != nil { unlink(partialPath) }
+        report.add(failuresOf: all)
+        if all.contains(where: { $0.failure == nil }) { report.add(problem: .clientGaveUp) }
+        report.add(note: .nothingRecorded(path: file.path, onlyMissing: recordsOnlyMissing))
+        if !all.isEmpty {
+            report.add(note: .takenForOutage)
+        } else if file.cassette.interactions.isEmpty, !report.hasProblems {
+            report.add(note: .noRequestCame)
+        }
+    }
+
+    private var partialPath: String { file.path + CassetteFile.partialSuffix }
+}
+
+extension RunReport {
+    fileprivate mutating func add(detailsOf merge: RecordingMerge, captured: [CapturedExchange]) {
+        let placeholders = merge.redaction.placeholders
+        if !placeholders.isEmpty { add(note: .redacted(placeholders: placeholders)) }
+        for rule in merge.clockRules { add(note: .savedClockRule(rule)) }
+        for title in merge.takenForFlow.distinct(by: \.self).prefix(Self.listLimit) {
+            add(note: .tookLiveValues(title: title))
+        }
+        for warning in merge.warnings.distinct(by: \.self).prefix(Self.listLimit) { add(warning: warning) }
+        for failure in merge.newFailures.prefix(Self.listLimit) { add(note: .storedAsFailure(failure)) }
+        if !merge.newFailures.isEmpty || !merge.refused.isEmpty { add(failuresOf: captured) }
+        for (old, live) in merge.refused.prefix(Self.listLimit) { add(problem: .recordingKept(old: old, live: live)) }
+    }
+
+    fileprivate mutating func add(failuresOf captured: [CapturedExchange]) {
+        for message in Set(captured.compactMap(\.failure?.message)).sorted().prefix(Self.listLimit) {
+            add(problem: .requestFailed(message: message))
+        }
     }
 }

@@ -14,7 +14,7 @@ struct RecordingMerge {
     private(set) var clockRules: [Rule] = []
     /// The requests whose responses took their live values in spite of `--keep-values`.
     private(set) var takenForFlow: [String] = []
-    private(set) var warnings: [String] = []
+    private(set) var warnings: [RunWarning] = []
     /// False if the file should be left as it is.
     private(set) var didChange: Bool = false
 
@@ -63,7 +63,7 @@ struct RecordingMerge {
         let secrets = builder.build(around: staying.map(\.element))
         redaction = Redaction(of: pairing.live, hiding: secrets)
         let live = redaction.interactions.map { $0.droppingHeaders(by: rules) }
-        warnings += redaction.warnings
+        warnings += redaction.warnings.map(RunWarning.secrets)
         // A value that this run has shown to be secret may stand in an old interaction too.
         var kept: [Interaction?] = old.map { $0.isPinned ? $0 : secrets.redact($0).droppingHeaders(by: rules) }
         let flow = ValueFlow(live)
@@ -89,7 +89,7 @@ struct RecordingMerge {
         for (index, interaction) in kept.enumerated() {
             cassette.interactions += [interaction].compactMap { $0 } + (insertions[index] ?? [])
         }
-        warnings += SecretAudit.warnings(for: cassette, rules: rules)
+        warnings += SecretAudit.warnings(for: cassette, rules: rules).map(RunWarning.secrets)
         didChange =
             droppedCount > 0 || cassette.rules != file.cassette.rules
             || cassette.interactions.contains(where: \.isModified)
@@ -172,9 +172,7 @@ struct RecordingMerge {
         var cached: Set<Int> = []
         for interaction in revalidated where !answered.contains(key(interaction)) {
             guard let indices = whole[key(interaction)] else {
-                warnings.append(
-                    "\(interaction.request.title) got only a 304, which a client with an empty cache cannot use; clear the client's cache and record again"
-                )
+                warnings.append(.onlyNotModified(title: interaction.request.title))
                 continue
             }
             cached.formUnion(indices)

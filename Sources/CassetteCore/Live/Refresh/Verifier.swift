@@ -30,7 +30,7 @@ final class Verifier: ModeHandler {
                     $0.list.append((found, request))
                 }
             }
-            return found.play()
+            return engine.play(found)
         }
         return engine.live { [restored] client throws(RequestFailure) in
             let recorded = refresher.file.cassette.interactions[found.index]
@@ -59,9 +59,10 @@ final class Verifier: ModeHandler {
             refreshers[ObjectIdentifier(cassette)]?.finish(saving: mayWrite ? .unlessBreaking : .never)
         }
         for result in report.refreshes {
-            report.problems += result.entries.filter { $0.verdict == .unverified }.prefix(RunReport.listLimit)
-                .map { "could not verify \($0.title): \($0.reason ?? "")" }
-            report.problems += result.error.map { ["\($0)"] } ?? []
+            for entry in result.entries.filter({ $0.verdict == .unverified }).prefix(RunReport.listLimit) {
+                report.add(problem: .notVerified(title: entry.title, reason: entry.reason ?? ""))
+            }
+            if let error = result.error { report.add(problem: .failed(error)) }
         }
     }
 }

@@ -64,6 +64,14 @@ final class SecretFinder {
         return SecretNames.isSecret(leaf, name: name, verdict: verdict(forName: name))
     }
 
+    /// Whether a value is or holds a secret, if no `keep` rule is heeded.
+    func wouldFindSecret(in leaf: FieldValue, fieldRules: SecretRules) -> Bool {
+        if isSecret(leaf, fieldRules: fieldRules) { return true }
+        defer { found = [] }
+        search(inside: leaf, fieldRules: fieldRules)
+        return !found.isEmpty
+    }
+
     /// Returns the name to judge a value by. In `"access_token": {"value": …}` that is the outer key.
     private static func name(of leaf: FieldValue) -> String? {
         let name = leaf.field.name

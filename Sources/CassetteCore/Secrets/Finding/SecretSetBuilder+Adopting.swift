@@ -20,7 +20,7 @@ extension SecretSetBuilder {
 
     /// Makes `value` a secret with that placeholder, unless it has one.
     func adopt(_ name: String, for value: Bytes) {
-        guard let number = remember(value, name: name, field: nil, reason: .recordedPlaceholder(name)),
+        guard let number = remember(value, name: name, field: nil, reason: .recordedPlaceholder),
             secrets[number].placeholder == nil
         else { return }
         give(name, to: number)
@@ -45,7 +45,7 @@ extension SecretSetBuilder {
             // An ordinary value that has come to stand there is hidden, but is not replaced all over the cassette.
             let isDoubtful = value == leaf.value && !Words.looksGenerated(value) && leaf.field.part != .path
             return remember(
-                local: value, name: name, field: leaf.field, reason: .recordedPlaceholder(name), isDoubtful: isDoubtful)
+                local: value, name: name, field: leaf.field, reason: .recordedPlaceholder, isDoubtful: isDoubtful)
         }
         live.forEachFieldValue { leaf in
             if let (name, key) = keys.secret(in: leaf.field), !keep.covers(leaf.field) { adopt(name, for: key) }

@@ -41,10 +41,8 @@ package struct Redaction: Sendable {
     }
 
     /// What the user should know about the redactions that were made.
-    package var warnings: [String] {
-        namesInUnknownBytes.sorted().map {
-            "\($0) stands in bytes of an unknown format, so it was replaced by text of the same length; a checksum in those bytes no longer holds"
-        }
+    package var warnings: [SecretWarning] {
+        namesInUnknownBytes.sorted().map(SecretWarning.replacedInUnknownBytes)
     }
 
     /// Returns the cassette to write, without the headers that rules drop. It throws if a secret is left in it.
@@ -53,11 +51,5 @@ package struct Redaction: Sendable {
         let cassette = Cassette(rules: rules, interactions: interactions.map { $0.droppingHeaders(by: secrets.rules) })
         try secrets.check(cassette, for: path)
         return cassette
-    }
-
-    /// Returns the message that lists the placeholders that were written, or nil if there were none.
-    package static func summary(of names: [String]) -> String? {
-        let more = names.count > 12 ? " and \(grouped(names.count - 12)) more" : ""
-        return names.isEmpty ? nil : "redacted: \(names.prefix(12).joined(separator: ", "))\(more)"
     }
 }

@@ -106,10 +106,9 @@ import Testing
 
     @Test func aDocumentPastTheDepthLimitGetsAWarning() throws {
         let deep = String(repeating: "<a>", count: 5000) + String(repeating: "</a>", count: 5000)
-        #expect(
-            try SecretAudit.warnings(
-                for: Cassette(interactions: [exchange("GET /a", gives: response(deep))]), rules: Rules()
-            ).joined().includes("deeper than 100"))
+        let cassette = Cassette(interactions: [try exchange("GET /a", gives: response(deep))])
+        let warning = try #require(SecretAudit.warnings(for: cassette, rules: Rules()).first)
+        #expect(RunRenderer().message(for: .warning(.secrets(warning))).text.includes("deeper than 100"))
     }
 
     @Test(arguments: [

@@ -1,0 +1,50 @@
+extension RunRenderer {
+    /// A route is cut where a request's title is.
+    private static let longestRoute: Int = 300
+
+    /// Returns a line such as `POST /login: response.body.token is hidden as REDACTED_TOKEN, because …`.
+    func words(for explanation: Explanation) -> String {
+        let route = Route(withOperationOf: secrets.redact(explanation.request)).description
+        let field = secrets.redact(explanation.field)
+        return "\(route.shortened(to: Self.longestRoute)): \(field) \(verdict(of: explanation))"
+    }
+
+    private func verdict(of explanation: Explanation) -> String {
+        let hidden = "is hidden as \(Placeholder.text(explanation.placeholder ?? Placeholder.anyName))"
+        return switch explanation.reason {
+        case .hidden(let reason, firstFoundIn: nil):
+            "\(hidden), because \(words(for: reason))"
+        case .hidden(let reason, firstFoundIn: let origin?):
+            "\(hidden), because it repeats a secret from \(secrets.redact(origin)): \(words(for: reason))"
+        case .hiddenInRecording:
+            "\(hidden) in the recording"
+        case .notHidden(let excuse):
+            "is not hidden, because \(words(for: excuse))"
+        }
+    }
+
+    private func words(for reason: SecretReason) -> String {
+        switch reason {
+        case .rule(let rule): "the rule 'redact \(shown(rule.description))' names it"
+        case .named(let name): "it holds the named secret \(name)"
+        case .fieldName(let name): "'\(shown(name))' is the name of a secret"
+        case .place(.cookie): "a cookie may hold a session"
+        case .place: "a URL's user information is a credential"
+        case .pattern(let name): "it fits the pattern \(name)"
+        case .neighbour(let label): "a value beside it calls it '\(shown(label))'"
+        case .recordedPlaceholder: "an earlier recording has a placeholder there"
+        }
+    }
+
+    private func words(for excuse: SecretExcuse) -> String {
+        switch excuse {
+        case .rule(let rule): "the rule 'keep \(shown(rule.description))' names it"
+        case .pagingToken: "its name is that of a cursor or an idempotency token"
+        case .plainKey: "its name is that of a key that is no credential"
+        case .otherPass: "its name is that of a pass that is no password"
+        case .setting: "its value only describes a setting"
+        case .modelText: "it is a piece of a language model's text"
+        case .preferenceCookie: "it is a short cookie with the name of a preference"
+        }
+    }
+}
