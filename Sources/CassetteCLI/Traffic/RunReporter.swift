@@ -5,7 +5,9 @@ final class RunReporter: Sendable {
     private let failOn: Severity?
     private let said: Locked<Set<String>> = Locked([])
 
+    /// While the run lasts only so many messages are shown, since a client may fail without end.
     private static let messageLimit: Int = 100
+    /// A list in the summary fits on one screen.
     private static let listLimit: Int = 20
 
     init(failOn: Severity? = nil) {
@@ -56,7 +58,6 @@ final class RunReporter: Sendable {
         Console.note(([heading + ":"] + lines).joined(separator: "\n  "))
     }
 
-    /// While the run lasts only so many messages are shown, since a client may fail without end.
     private func sayOnce(_ message: String, isFinal: Bool = false) {
         let isNew = said.withLock { (isFinal || $0.count < Self.messageLimit) && $0.insert(message).inserted }
         if isNew { Console.note(message) }

@@ -1,5 +1,8 @@
 /// A gRPC header whose name ends in `-bin`. Its value is base64, which clients decode and refuse if it is not valid.
 struct BinaryHeader {
+    /// A stand-in of fewer bytes could not be told from a client's own value when it comes back.
+    private static let shortestStandIn: Int = 12
+
     let baseName: String
     let decoded: Bytes
 
@@ -15,5 +18,5 @@ struct BinaryHeader {
     var holdsText: Bool { decoded.count >= Words.shortestDistinctive && decoded.isText && !decoded.hasControlBytes }
 
     /// The stand-in needs no padding, so that it is spelled the same by every client that sends it back.
-    var shape: SecretShape { .base64(byteCount: max(12, (decoded.count + 2) / 3 * 3)) }
+    var shape: SecretShape { .base64(byteCount: max(Self.shortestStandIn, (decoded.count + 2) / 3 * 3)) }
 }

@@ -16,19 +16,17 @@ extension HTTPResponse {
             } ?? withClaims
         let whole =
             hasPlaceholders ? (moved ?? self).movingTimesBesideTokens(by: age, recordedAt: recorded) ?? moved : moved
-        return whole.map { age > 0 ? $0 : self }
+        guard let whole else { return nil }
+        let isInTheFuture = age <= 0
+        return isInTheFuture ? self : whole
     }
 
-    /// Words in the names of times at which a token stops being valid.
-    private static let expiryWords: [String] = [
-        "expir", "validuntil", "validto", "validthru", "notafter", "refreshafter", "refreshon",
-    ]
-    /// The names of times from which a client counts `expires_in`.
-    private static let issueNames: Set<String> = ["issuedat", "issued", "createdat", "iat", "notbefore", "nbf"]
+    /// A time of issue is the token's only if it is this near to the response's. Otherwise it is an account's or a key's.
+    private static let issueToleranceSeconds: Int = 600
 
     private func movingTimesBesideTokens(by age: Int, recordedAt recorded: Int) -> HTTPResponse? {
         func mentions(_ text: Bytes) -> Bool {
-            ["xpir", "alid", "fter", "\"exp\"", "efresh_on"].contains { text.find($0) != nil }
+            ExpiryWords.traces.contains { text.find($0) != nil }
         }
         guard containsText(where: mentions) else { return nil }
         var holders: Set<[FieldPath.Step]> = []
@@ -40,14 +38,15 @@ extension HTTPResponse {
             }
         }
         return rewritingFieldValues { leaf in
-            guard let name = leaf.field.name.map(Words.folded), holders.contains(leaf.field.steps.dropLast()),
+            guard let spelled = leaf.field.name, case let name = Words.folded(spelled),
+                holders.contains(leaf.field.steps.dropLast()),
                 !leaf.field.steps.isEmpty,
                 leaf.field.part != .header || name != "expires", let time = Timestamp.whole(leaf.value),
                 time.hasTimeOfDay
             else { return nil }
-            let isExpiry = name == "exp" || Self.expiryWords.contains(where: name.includes)
-            // A time of issue is the token's only if it is that of the response. Otherwise it is an account's or a key's.
-            let isIssue = Self.issueNames.contains(name) && abs(time.seconds - recorded) <= 600
+            let isExpiry = name == "exp" || ExpiryWords.expiries.occurs(in: SecretNames.withoutDigits(spelled))
+            let isIssue =
+                ExpiryWords.issues.contains(name) && abs(time.seconds - recorded) <= Self.issueToleranceSeconds
             guard isExpiry || isIssue && mentions(body.bytes) else { return nil }
             return leaf.splice(leaf.value.applying(time.splices(addingSeconds: age, in: leaf.value)))
         }
@@ -66,7 +65,7 @@ extension HTTPResponse {
         guard let range = token.claimsRange, let claims = text.slice(range).base64Decoded,
             let json = JSONValue(container: claims)
         else { return nil }
-        let splices = json.members.filter { ["exp", "iat", "nbf", "auth_time"].contains($0.name) }.compactMap {
+        let splices = json.members.filter { ExpiryWords.claims.contains($0.name) }.compactMap {
             member in
             member.value.double.flatMap { Int(exactly: $0.rounded(.down)) }.map {
                 Splice(member.value.range, with: Bytes(String($0 &+ age)))

@@ -13,18 +13,8 @@ package struct SecretAudit {
     private var unmatched: [Rule]
     private var suspiciousNames: [String: Bool] = [:]
 
-    /// Words that make a name sound like that of a credential, and words that then show it not to be one.
-    private static let credentialWords: Set<Substring> = [
-        "KEY", "KEYS", "SECRET", "SECRETS", "TOKEN", "TOKENS", "AUTH", "CREDENTIAL", "CREDENTIALS", "SESSION",
-        "PASSWORD", "PRIVATE", "TICKET",
-    ]
-    private static let plainWords: [String] = [
-        "PUBLIC", "PUBLISHABLE", "IDEMPOTEN", "PAGE", "PAGIN", "NEXT", "PREV", "CONTINU", "CURSOR", "SYNC", "CACHE",
-        "LIMIT", "PARTITION", "OBJECT", "SURROGATE", "FINGERPRINT", "WEBSOCKET",
-    ]
-    private static let plainEndings: Set<Substring> = [
-        "ID", "IDS", "URL", "URI", "NAME", "TYPE", "ARN", "AT", "MD5", "UUID",
-    ]
+    /// A shorter value under a vague name is more often an id than a credential, and is not worth a warning.
+    private static let shortestSuspect: Int = 20
 
     /// - Parameters:
     ///   - cassette: Its interactions are redacted already.
@@ -54,7 +44,7 @@ package struct SecretAudit {
         }
         message.forEachFieldValue(withLiterals: !unmatched.isEmpty) { leaf in
             if !unmatched.isEmpty { unmatched.removeAll { Self.matches($0, leaf, in: request) } }
-            guard !leaf.isLiteral, leaf.raw.count >= 20, isSuspicious(leaf),
+            guard !leaf.isLiteral, leaf.raw.count >= Self.shortestSuspect, isSuspicious(leaf),
                 !fieldRules.keep.coversWithCookies(leaf.field)
             else { return }
             found.append(.possibleCredential(leaf.field.anyElement))
@@ -73,8 +63,10 @@ package struct SecretAudit {
     private mutating func isSuspicious(_ leaf: FieldValue) -> Bool {
         guard let name = leaf.field.name else { return false }
         let soundsSecret = suspiciousNames[name] ?? Self.soundsSecret(name)
-        if suspiciousNames.count < 10_000 { suspiciousNames[name] = soundsSecret }
-        guard soundsSecret, case let value = leaf.value, value.count >= 20, !Placeholder.occurs(in: value) else {
+        if suspiciousNames.count < SecretFinder.rememberedNames { suspiciousNames[name] = soundsSecret }
+        guard soundsSecret, case let value = leaf.value, value.count >= Self.shortestSuspect,
+            !Placeholder.occurs(in: value)
+        else {
             return false
         }
         let isPath = value.contains(.slash) && value.contains(.dot)
@@ -83,10 +75,8 @@ package struct SecretAudit {
     }
 
     private static func soundsSecret(_ name: String) -> Bool {
-        let whole = Words.placeholderName(name)
-        let words = whole.split(separator: "_")
-        return words.contains(where: credentialWords.contains) && !plainWords.contains(where: whole.includes)
-            && words.last.map(plainEndings.contains) != true
+        guard Words.split(name).contains(where: SecretWords.credentials.contains) else { return false }
+        return !SecretWords.notCredentials.occurs(in: name) && !SecretWords.notCredentialEndings.ends(name)
     }
 }
 

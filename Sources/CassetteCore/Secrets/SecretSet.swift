@@ -76,7 +76,7 @@ extension SecretSet {
     /// A secret that is a short number or word also occurs by chance: inside a longer one, or as the name of a field.
     static func isCoincidence(_ range: Range<Int>, in text: Bytes) -> Bool {
         func byte(_ offset: Int) -> UInt8 { offset >= 0 && offset < text.count ? text[offset] : .space }
-        guard range.count < 16 else { return false }
+        guard range.count < Words.shortestKey else { return false }
         let value = text.slice(range)
         let before = range.lowerBound - 1
         let after = range.upperBound

@@ -36,6 +36,11 @@ import Testing
             "value is hidden as REDACTED_DB_PASSWORD, because a value beside it calls it 'DB_PASSWORD'"
         ),
         (#"{"secret":"open-to-all"}"#, "secret is not hidden, because the rule 'keep response.body.secret' names it"),
+        (
+            #"{"next_page_token":"c-91aa77bc"}"#,
+            "next_page_token is not hidden, because its name is that of a cursor or an idempotency token"
+        ),
+        (#"{"password":"required"}"#, "password is not hidden, because its value only describes a setting"),
     ])
     func recordingSaysWhyAValueIsHiddenOrLeft(body: String, expected: String) throws {
         func configure(_ options: inout RunOptions) throws {

@@ -44,6 +44,7 @@ extension RunRenderer {
         case .otherPass: "its name is that of a pass that is no password"
         case .setting: "its value only describes a setting"
         case .modelText: "it is a piece of a language model's text"
+        case .label: "it is a label or an error message"
         case .preferenceCookie: "it is a short cookie with the name of a preference"
         }
     }

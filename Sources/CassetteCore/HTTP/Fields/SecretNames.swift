@@ -14,80 +14,71 @@ enum SecretNames {
         case secretOutsideJSON
     }
 
-    static let secretNames: Set<String> = [
-        "pass", "pwd", "auth", "jwt", "bearer", "credential", "credentials", "sessionid", "codeverifier", "otp",
-        "clientassertion", "samlresponse", "connectionstring", "apikeys", "csrf", "xsrf", "userpass", "xauth",
-        "xsessionid", "jsessionid", "phpsessid", "secretkeybase", "oauthverifier", "secretstring", "secretbinary",
-        "securestring", "xamzsignature", "xamzcredential", "xgoogsignature", "xgoogcredential", "mnemonic",
-        "seedphrase", "recoverycodes", "backupcodes",
-    ]
-
-    /// These are no credentials, but say whose account it is.
-    private static let accountNames: Set<String> = [
-        "openaiorganization", "openaiproject", "anthropicorganizationid", "anthropicworkspaceid", "xgooguserproject",
-    ]
-
-    /// The last words of names that mean a password, as in `db_pass`.
-    private static let passwordWords: Set<Substring> = [
-        "PASS", "PWD", "PW", "PSW", "PASSWD", "PASSWORD", "PASSPHRASE", "PASSCODE",
-    ]
-
-    /// Words before `pass` that make it a ticket or a step.
-    private static let otherPassWords: Set<Substring> = [
-        "BOARDING", "FIRST", "SECOND", "LAST", "SEASON", "DAY", "BATTLE", "RENDER", "LOW", "HIGH", "IS", "DID", "GAME",
-        "NUM", "TEST", "TESTS",
-    ]
-
-    static let secretEndings: [String] = [
-        "password", "passwd", "passphrase", "passwordconfirmation", "passwordconfirm", "secret", "token", "apikey",
-        "appkey", "accesskey", "accesskeyid", "secretkey", "privatekey", "authkey", "subscriptionkey", "licensekey",
-        "sessionkey", "masterkey", "applicationkey", "functionskey", "signingkey", "consumerkey", "authorization",
-        "passcode", "connectionstring", "accountkey", "encryptionkey", "clientkey", "serverkey", "adminkey",
-    ]
-
-    private static let generatedNames: Set<String> = [
-        "access", "refresh", "assertion", "authentication", "xauthentication", "tokenvalue",
-    ]
-
-    private static let credentialWords: [String] = [
-        "access", "refresh", "idtoken", "auth", "api", "sess", "bearer", "csrf", "xsrf", "secur", "private", "client",
-        "user", "bot",
-    ]
-
-    private static let pagingWords: [String] = [
-        "page", "paging", "pagination", "next", "prev", "continu", "cursor", "sync", "resume", "skip", "delta",
-        "idempoten", "forward", "backward", "marker", "since",
-    ]
-
-    private static let plainKeyWords: [String] = [
-        "idempoten", "cache", "request", "partition", "public", "object", "routing", "surrogate", "trace", "limit",
-        "quota",
-    ]
-
     static func verdict(forName spelled: String) -> Verdict {
         if let plain = GRPC.baseName(ofBinaryHeader: spelled) { return verdict(forName: plain) }
-        var name = Words.folded(spelled)
-        // Trailing digits are dropped, as in password2 and api_key_2.
-        while name.utf8.last?.isDigit == true { name.removeLast() }
-        if name.hasSuffix("token") {
-            if pagingWords.contains(where: name.includes) { return .plain }
-            return credentialWords.contains(where: name.includes) ? .secret : .secretUnlessWord
+        let name = withoutNumber(spelled)
+        if let kind = start(of: name, before: "token") {
+            if SecretWords.pagingTokens.occurs(in: kind) { return .plain }
+            return SecretWords.credentialTokens.occurs(in: withoutDigits(kind)) ? .secret : .secretUnlessWord
         }
-        if secretNames.contains(name) || secretEndings.contains(where: name.hasSuffix) || endsInPassword(spelled) {
+        if SecretWords.names.contains(name) || SecretWords.endings.ends(name) || endsInPassword(spelled) {
             return .secret
         }
-        if accountNames.contains(name) { return .account }
-        let isKeyHeader = spelled.lowercased().hasPrefix("x-") && name.hasSuffix("key")
-        if generatedNames.contains(name) || isKeyHeader && !plainKeyWords.contains(where: name.includes) {
-            return .secretIfGenerated
-        }
-        let isSigning = name.hasSuffix("signature") || name.hasSuffix("credential") || name == "sig"
-        return isSigning || ["key", "appid", "code", "sid"].contains(name) ? .secretOutsideJSON : .plain
+        if SecretWords.accounts.contains(name) { return .account }
+        if SecretWords.namesOfGeneratedSecrets.contains(name) { return .secretIfGenerated }
+        if isKeyHeader(name), !isPlainKeyHeader(name) { return .secretIfGenerated }
+        if SecretWords.vagueNames.contains(name) || SecretWords.vagueEndings.ends(name) { return .secretOutsideJSON }
+        return .plain
     }
 
     static func endsInPassword(_ name: String) -> Bool {
-        let words = Words.placeholderName(name).split(separator: "_")
-        guard let last = words.last, passwordWords.contains(last) else { return false }
-        return last != "PASS" || words.dropLast().last.map(otherPassWords.contains) != true
+        guard SecretWords.passwords.ends(name), let last = Words.split(name).last else { return false }
+        return SecretWords.passwords.contains(last) && !isOtherPass(name)
+    }
+
+    /// Whether the name is that of a token which a list excuses.
+    static func isPagingToken(_ name: String) -> Bool {
+        guard let kind = start(of: withoutNumber(name), before: "token") else { return false }
+        return SecretWords.pagingTokens.occurs(in: kind)
+    }
+
+    /// Whether the name is that of a header with a key which a list excuses, such as `X-Cache-Key`.
+    static func isPlainKeyHeader(_ name: String) -> Bool {
+        guard isKeyHeader(name), let kind = start(of: name, before: "key") else { return false }
+        return SecretWords.plainKeys.occurs(in: kind)
+    }
+
+    /// Whether the name is that of a pass which a list excuses, such as `boarding_pass`.
+    static func isOtherPass(_ name: String) -> Bool {
+        let words = Words.split(name)
+        guard words.last == "pass", let kind = words.dropLast().last else { return false }
+        return SecretWords.otherPasses.contains(kind)
+    }
+
+    /// The name with a break for each digit, so that a list finds the `auth` of `auth0` and the `session` of `session2`.
+    static func withoutDigits(_ name: String) -> String {
+        Bytes(name.utf8.map { $0.isDigit ? .space : $0 }).string
+    }
+
+    private static func isKeyHeader(_ name: String) -> Bool {
+        name.lowercased().hasPrefix("x-") && start(of: name, before: "key") != nil
+    }
+
+    /// The name up to its last letter, since `password2` and `api_key_2` name what `password` and `api_key` do.
+    private static func withoutNumber(_ name: String) -> String {
+        var bytes = Array(name.utf8)
+        while let last = bytes.last, !last.isLetter { bytes.removeLast() }
+        return Bytes(bytes).string
+    }
+
+    /// What stands before an ending, even with no break between them, as in `pagetoken`. It is nil for another ending.
+    private static func start(of name: String, before ending: String) -> String? {
+        guard Words.folded(name).hasSuffix(ending) else { return nil }
+        var bytes = Array(name.utf8)
+        var lettersLeft = ending.utf8.count
+        while lettersLeft > 0, let last = bytes.popLast() {
+            if last.isAlphanumeric { lettersLeft -= 1 }
+        }
+        return Bytes(bytes).string
     }
 }

@@ -2,9 +2,10 @@
 package enum Subprotocols {
     package static let header: String = "Sec-WebSocket-Protocol"
 
-    private static let commonWords: [String] = [
-        "graphql", "json", "mqtt", "stomp", "wamp", "chat", "binary", "base64", "proto", "msgpack", "realtime",
-    ]
+    /// With no name before it, a shorter part may be a hash in the name of a protocol.
+    private static let shortestUnnamedCredential: Int = 20
+    /// The length of a version such as `v12`.
+    private static let longestVersion: Int = 3
 
     /// Visits each credential under the name that marks it. It follows that name, as in `access_token, …` and
     /// `api-key.…`, or it is too random for the name of a protocol.
@@ -47,7 +48,7 @@ package enum Subprotocols {
             {
                 return (label, range.lowerBound)
             }
-            if part.count >= 20, Words.looksGenerated(part), Words.hasRandomPart(part),
+            if part.count >= shortestUnnamedCredential, Words.looksGenerated(part), Words.hasRandomPart(part),
                 !Placeholder.occurs(in: member)
             {
                 return ("token", range.lowerBound)
@@ -64,7 +65,7 @@ package enum Subprotocols {
 
     private static func isProtocolName(_ text: Bytes) -> Bool {
         let words = text.split { !$0.isAlphanumeric }.map { Bytes(Array($0)).string }
-        let hasVersion = words.contains { $0.count <= 3 && $0.first == "v" && Int($0.dropFirst()) != nil }
-        return !Words.hasRandomPart(text) && (hasVersion || commonWords.contains(where: text.string.includes))
+        let hasVersion = words.contains { $0.count <= longestVersion && $0.first == "v" && Int($0.dropFirst()) != nil }
+        return !Words.hasRandomPart(text) && (hasVersion || SecretWords.subprotocols.occurs(in: text.string))
     }
 }

@@ -8,7 +8,12 @@ final class PartialFileWriter: Sendable {
 
     private let state: Locked<State> = Locked(State())
 
+    /// The pause between two writes, and so about what a killed run loses.
     private static let intervalMilliseconds: Int = 250
+    /// A new secret makes a write search the whole file. The pause after it is so many times as long as the write,
+    /// which leaves the processor to the run.
+    private static let pauseFactor: Int = 20
+    /// However slow a write was, a killed run loses no more than this.
     private static let longestMilliseconds: Int = 10_000
 
     init(beside file: CassetteFile, places: PlaceholderPlaces, options: RunOptions) throws {
@@ -20,8 +25,8 @@ final class PartialFileWriter: Sendable {
             var isLast = false
             var lastWriteMilliseconds = 0
             while !isLast {
-                // A new secret makes a write search the whole file, so a slow write is followed by a longer pause.
-                let pause = min(max(Self.intervalMilliseconds, 20 * lastWriteMilliseconds), Self.longestMilliseconds)
+                let pause = min(
+                    max(Self.intervalMilliseconds, Self.pauseFactor * lastWriteMilliseconds), Self.longestMilliseconds)
                 state.wait(milliseconds: pause) { $0.isClosing }
                 let batch = state.withLock { state in
                     defer { state.waiting = [] }

@@ -3,6 +3,8 @@ extension Placeholder {
     private static let base64Prefixes: [Bytes] = ["UkVEQUNURURf", "JFREFDVEVEX", "SRURBQ1RFRF"]
     /// How many bytes before a placeholder are looked for in a text that has changed, from the most to the fewest.
     private static let anchorLengths: [Int] = [32, 16, 8, 4]
+    /// So many placeholders of one changed text are looked for, because each search reads all of it.
+    private static let locatedLimit: Int = 100
 
     static func occursPlainOrInBase64(in text: Bytes) -> Bool {
         occurs(in: text) || base64Prefixes.contains { text.find($0) != nil }
@@ -21,7 +23,7 @@ extension Placeholder {
         }
         var found: [(name: String, value: Bytes)] = []
         var lostName: String?
-        for placeholder in all(in: template).distinct(by: \.name).prefix(100) {
+        for placeholder in all(in: template).distinct(by: \.name).prefix(locatedLimit) {
             if let word = placeholder.anchoredValue(of: template, in: value) {
                 found.append((placeholder.name, word))
             } else {

@@ -12,6 +12,8 @@ package enum SecretExcuse: Hashable, Sendable {
     case setting
     /// It is a `token` that a language model wrote.
     case modelText
+    /// It is a label or a validation error, under the name of the field that it is about.
+    case label
     case preferenceCookie
 
     /// The fields of a redacted interaction whose values a rule or a list has kept from being hidden.
@@ -24,6 +26,8 @@ package enum SecretExcuse: Hashable, Sendable {
             guard !leaf.holdsDocument, !leaf.value.isEmpty, !Placeholder.occurs(in: leaf.value) else { return }
             if let rule = fieldRules.rule(.keep, for: leaf.field) {
                 if finder.wouldFindSecret(in: leaf, fieldRules: fieldRules) { found.append((leaf.field, .rule(rule))) }
+            } else if let excuse = finder.excuse(for: leaf) {
+                found.append((leaf.field, excuse))
             }
         }
         interaction.request.forEachFieldValue(withLiterals: false, add)

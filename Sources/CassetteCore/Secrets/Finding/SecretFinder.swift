@@ -16,6 +16,9 @@ final class SecretFinder {
         case unknownBytes(Bytes)
     }
 
+    /// The verdicts on so many names are kept. A body whose keys are ids has new names without end.
+    static let rememberedNames: Int = 10_000
+
     private let rules: Rules
     private var verdicts: [String: SecretNames.Verdict] = [:]
     private var found: [Finding] = []
@@ -72,10 +75,16 @@ final class SecretFinder {
         return !found.isEmpty
     }
 
+    /// The list that has excused a value which was not hidden, if one has.
+    func excuse(for leaf: FieldValue) -> SecretExcuse? {
+        guard let name = Self.name(of: leaf) else { return nil }
+        return SecretNames.excuse(for: leaf, name: name, verdict: verdict(forName: name))
+    }
+
     /// Returns the name to judge a value by. In `"access_token": {"value": …}` that is the outer key.
     private static func name(of leaf: FieldValue) -> String? {
         let name = leaf.field.name
-        let isWrapped = leaf.field.steps.count > 1 && name.map(SecretNames.wrappers.contains) == true
+        let isWrapped = leaf.field.steps.count > 1 && name.map(SecretWords.wrappers.contains) == true
         return isWrapped || SecretNames.isPartOfSentPassword(leaf.field)
             ? leaf.field.keys.dropLast().last ?? name : name
     }
@@ -83,7 +92,7 @@ final class SecretFinder {
     private func verdict(forName name: String) -> SecretNames.Verdict {
         if let known = verdicts[name] { return known }
         let verdict = SecretNames.verdict(forName: name)
-        if verdicts.count < 10_000 { verdicts[name] = verdict }
+        if verdicts.count < Self.rememberedNames { verdicts[name] = verdict }
         return verdict
     }
 
@@ -155,7 +164,7 @@ final class SecretFinder {
         leaf.forEachInner { inner in
             if isSecret(inner, fieldRules: innerRules) { take(inner, at: leaf.field, fieldRules: fieldRules) }
         }
-        guard leaf.raw.count >= 15 else { return }
+        guard leaf.raw.count >= SecretPatterns.shortestMatch else { return }
         SecretPatterns.forEach(in: leaf.value) {
             found.append(.secret($0, name: $1, field: leaf.field, reason: .pattern($1)))
         }
@@ -179,7 +188,7 @@ final class SecretFinder {
         var passwords: [Bytes] = []
         if let pair = leaf.value.base64Decoded, pair.isUTF8, let colon = pair.find(.colon) {
             let secret = colon + 1 < pair.count ? pair.slice(from: colon + 1) : pair.slice(0..<colon)
-            if secret.count >= 4 {
+            if secret.count >= SecretNames.shortestPassword {
                 found.append(.secret(secret, name: "PASSWORD", field: leaf.field, reason: reason))
                 passwords.append(secret)
             }

@@ -1,28 +1,32 @@
 /// Recognises a secret by how it looks, in whatever field it is.
 enum SecretPatterns {
     private static let bearer: Bytes = "Bearer "
+    /// No pattern fits a shorter text. The shortest is a Slack token, with ten characters after its prefix.
+    static let shortestMatch: Int = 15
+    /// How far the dashes that close a PEM label may be from `PRIVATE KEY`, which ` BLOCK` follows in OpenPGP.
+    private static let longestPEMLabelEnd: Int = 24
 
     /// For each pair of bytes, whether a shape or a JWT starts with it.
     private static let starts: [Bool] = {
         var starts = [Bool](repeating: false, count: 1 << 16)
-        for prefix in KeyShape.all.map(\.prefix) + ["eyJ", bearer] {
+        for prefix in VendorKeys.shapes.map(\.prefix) + ["eyJ", bearer] {
             starts[Int(prefix[0]) << 8 | Int(prefix[1])] = true
         }
         return starts
     }()
 
-    private static let shapesByFirstByte: [[KeyShape]] = (0...UInt8.max).map { byte in
-        KeyShape.all.filter { $0.prefix[0] == byte }
+    private static let shapesByFirstByte: [[VendorKeys.Shape]] = (0...UInt8.max).map { byte in
+        VendorKeys.shapes.filter { $0.prefix[0] == byte }
     }
 
     static func forEach(in text: Bytes, _ found: (_ value: Bytes, _ name: String) -> Void) {
-        guard text.count >= 15 else { return }
+        guard text.count >= shortestMatch else { return }
         forEachPrivateKey(in: text, found)
         forEachWebhookSecret(in: text, found)
         let starts = starts
         text.withPointer { base, count in
             var at = 0
-            while at < count - 14 {
+            while at <= count - shortestMatch {
                 defer { at += 1 }
                 guard starts[Int(base[at]) << 8 | Int(base[at + 1])], startsWord(at, in: text) else { continue }
                 if let end = jwtEnd(in: text, from: at) {
@@ -34,7 +38,8 @@ enum SecretPatterns {
                 } else if text.hasPrefix(bearer, at: at), case let start = at + bearer.count {
                     let token = text.slice(start..<text.skip(from: start) { $0.isWord || $0.isOne(of: ".~+/=") })
                     let isToken =
-                        token.count >= 16 && Words.looksGenerated(token) && !Placeholder.occurs(in: token)
+                        token.count >= Words.shortestKey && Words.looksGenerated(token)
+                        && !Placeholder.occurs(in: token)
                     if isToken, !token.hasPrefix("eyJ"), keyEnd(in: text, from: start) == nil {
                         found(token, "BEARER_TOKEN")
                     }
@@ -68,11 +73,20 @@ enum SecretPatterns {
         else { return nil }
         let end = text.skip(from: start + shape.prefix.count) { $0.isWord || shape.signs.contains($0) }
         let tail = text.slice(start + shape.prefix.count..<end)
-        // A slug such as "sk-hynix-quarterly-results-2024" has no long unbroken run, and no capital.
-        let isSlug =
-            !tail.contains(where: \.isUppercase) && tail.ranges(separatedBy: .hyphen).allSatisfy { $0.count < 16 }
-        return shape.length.contains(tail.count) && !(isSlug && shape.prefix == "sk-")
-            && (shape.prefix != "SK" || tail.allSatisfy { $0.hexValue != nil }) ? (end, shape.name) : nil
+        guard shape.length.contains(tail.count), fits(tail, shape.tail) else { return nil }
+        return (end, shape.name)
+    }
+
+    private static func fits(_ tail: Bytes, _ kind: VendorKeys.Tail) -> Bool {
+        switch kind {
+        case .any:
+            return true
+        case .hexadecimal:
+            return tail.allSatisfy { $0.hexValue != nil }
+        case .noSlug:
+            let hasLongRun = tail.ranges(separatedBy: .hyphen).contains { $0.count >= Words.shortestKey }
+            return hasLongRun || tail.contains(where: \.isUppercase)
+        }
     }
 
     private static func forEachPrivateKey(in text: Bytes, _ found: (Bytes, String) -> Void) {
@@ -82,7 +96,9 @@ enum SecretPatterns {
             let end = text.find("-----END ", from: start)
         {
             let key = text.slice(text.trimming(start..<end))
-            if start - label < 24, key.count >= 16, !Placeholder.occurs(in: key) { found(key, "PRIVATE_KEY") }
+            if start - label < longestPEMLabelEnd, key.count >= Words.shortestKey, !Placeholder.occurs(in: key) {
+                found(key, "PRIVATE_KEY")
+            }
             done = text.find("-----", from: end + 5) ?? text.count
         }
     }

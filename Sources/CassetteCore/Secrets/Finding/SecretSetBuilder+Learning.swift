@@ -42,10 +42,14 @@ extension SecretSetBuilder {
     private func learnEchoes(of passwords: [Bytes], in response: HTTPResponse) {
         guard !passwords.isEmpty else { return }
         fieldBound.wholeValues.formUnion(
-            passwords.filter { !$0.allSatisfy(\.isLetter) && !$0.allSatisfy(\.isDigit) && $0.count >= 4 })
+            passwords.filter {
+                !$0.allSatisfy(\.isLetter) && !$0.allSatisfy(\.isDigit) && $0.count >= SecretNames.shortestPassword
+            })
         response.forEachFieldValue(withLiterals: false) { leaf in
             for password in passwords
-            where leaf.value == password || password.count >= 4 && !leaf.value.rangesAsWord(password).isEmpty {
+            where leaf.value == password
+                || password.count >= SecretNames.shortestPassword && !leaf.value.rangesAsWord(password).isEmpty
+            {
                 // As a word in a sentence, "password" is no echo.
                 guard leaf.value == password || !SecretNames.isCommonWord(password), LinkCriteria.isLinkable(leaf)
                 else { continue }
