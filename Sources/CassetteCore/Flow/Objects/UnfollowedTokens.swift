@@ -48,8 +48,8 @@ struct UnfollowedTokens {
     /// The interactions whose answers gave one.
     private(set) var sources: Set<Int> = []
 
-    init(_ interactions: [Interaction], origins: ValueOrigins, isWrite: (HTTPRequest) -> Bool) {
-        guard let lastWrite = interactions.lastIndex(where: { isWrite($0.request) }) else { return }
+    init(_ interactions: [Interaction], origins: ValueOrigins) {
+        guard let lastWrite = interactions.lastIndex(where: { !$0.isRead }) else { return }
         var constants: Set<NamedValue> = []
         var given: [Bytes: [Source]] = [:]
         var unidentifiedCreates: [String: Int] = [:]
@@ -59,7 +59,7 @@ struct UnfollowedTokens {
             constants.formUnion(sent.filter { given[$0.text] == nil }.map(NamedValue.init))
             let subject = RequestSubject(interaction.request)
             var creation = RequestSubject.Creation.none
-            if isWrite(interaction.request) {
+            if !interaction.isRead {
                 creation = subject.creation(answeredWith: interaction.response?.status ?? 0)
                 let write = Write(subject: subject, creation: creation, uses: origins.uses[index] ?? [])
                 for token in write.unfollowed(among: sent) where !constants.contains(NamedValue(token)) {
@@ -76,7 +76,7 @@ struct UnfollowedTokens {
                 if creation == .none { unidentifiedCreate = unidentifiedCreates[kind] }
                 if origins.unidentifiedCreates.contains(index) { unidentifiedCreates[kind] = index }
             }
-            guard isWrite(interaction.request) || unidentifiedCreate != nil else { continue }
+            guard !interaction.isRead || unidentifiedCreate != nil else { continue }
             for token in Self.possibleIDs(in: response, echoing: sent, isFromCreate: creation != .none) {
                 given[token.text, default: []].append(
                     Source(token: token, index: index, kind: subject.kind, unidentifiedCreate: unidentifiedCreate))

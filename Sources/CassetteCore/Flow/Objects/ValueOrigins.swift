@@ -45,8 +45,8 @@ struct ValueOrigins {
     /// The indices of the creates whose answers gave no id.
     private(set) var unidentifiedCreates: Set<Int> = []
 
-    init(_ interactions: [Interaction], isWrite: (HTTPRequest) -> Bool) {
-        let writes = Set(interactions.indices.filter { isWrite(interactions[$0].request) })
+    init(_ interactions: [Interaction]) {
+        let writes = Set(interactions.indices.filter { !interactions[$0].isRead })
         guard !writes.isEmpty else { return }
         let wanted = Self.values(in: writes.map { interactions[$0] })
         var history = ValueHistory()

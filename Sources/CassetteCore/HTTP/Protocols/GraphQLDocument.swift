@@ -11,7 +11,7 @@ struct GraphQLDocument {
     let operations: [Definition]
 
     init?(_ text: Bytes) {
-        guard let tokens = GraphQLLexer.tokens(in: text), !Self.isLooseJSON(tokens) else { return nil }
+        guard let tokens = GraphQLLexer.tokens(in: text) else { return nil }
         var parser = GraphQLParser(tokens: tokens)
         guard let operations = try? parser.document(), !operations.isEmpty else { return nil }
         self.tokens = tokens
@@ -24,14 +24,30 @@ struct GraphQLDocument {
         return (picked.isEmpty ? operations : picked).allSatisfy(\.isQuery)
     }
 
-    /// A filter such as `{status: old}` is valid GraphQL too, in which every field has an alias. Nobody writes that query.
-    private static func isLooseJSON(_ tokens: [GraphQLLexer.Token]) -> Bool {
-        guard tokens.count > 2, tokens[0].text == "{", tokens.count % 3 == 2 else { return false }
-        return stride(from: 1, to: tokens.count - 1, by: 3).allSatisfy { tokens[$0 + 1].text == ":" }
+    /// If the document is only words in braces, the key under which a GraphQL server answers the first of them.
+    ///
+    /// A search filter such as `{status: old}` has that form too, and parses only by chance.
+    var keyOfBareWords: String? {
+        let inner = tokens.dropFirst().dropLast()
+        guard tokens.first?.text == "{", inner.allSatisfy({ $0.kind == .name || $0.text == ":" }) else { return nil }
+        return inner.first?.text.string
+    }
+
+    /// Whether a server might run the text as something other than a query.
+    ///
+    /// Servers accept more than the grammar does. So text that does not parse counts if it has the keyword of such an
+    /// operation, and later a brace.
+    static func mayWrite(_ text: Bytes, operationName: String?) -> Bool {
+        if let document = GraphQLDocument(text) { return !document.isQuery(named: operationName) }
+        let keywords: [Bytes] = ["mutation", "subscription"]
+        return keywords.contains { keyword in
+            guard let start = text.find(keyword) else { return false }
+            return text.find("{", from: start) != nil
+        }
     }
 }
 
-/// Reads the grammar of executable documents (GraphQL, October 2021, section 2). Each method reads one production.
+/// Reads the grammar of executable documents (GraphQL, September 2025, section 2). Each method reads one production.
 private struct GraphQLParser {
     struct SyntaxError: Error {}
 
@@ -50,6 +66,7 @@ private struct GraphQLParser {
     mutating func document() throws -> [GraphQLDocument.Definition] {
         var operations: [GraphQLDocument.Definition] = []
         while at < tokens.count {
+            skipDescription()
             if take("fragment") {
                 try fragmentDefinition()
             } else {
@@ -85,12 +102,19 @@ private struct GraphQLParser {
     }
 
     private mutating func variableDefinition() throws {
+        skipDescription()
         try expect("$")
         try name()
         try expect(":")
         try type()
         if take("=") { try value() }
         try directives()
+    }
+
+    /// The short form of a query takes no description, so a string before a brace is left to fail.
+    private mutating func skipDescription() {
+        guard nextKind == .string, at + 1 < tokens.count, tokens[at + 1].text != "{" else { return }
+        at += 1
     }
 
     private mutating func type() throws {

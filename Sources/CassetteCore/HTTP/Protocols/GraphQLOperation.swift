@@ -5,6 +5,8 @@ package struct GraphQLOperation {
     let isQuery: Bool
     /// The first field that it selects, such as `createUser`.
     let firstField: String?
+    /// The key that the answer's `data` must have, if the document could also be a search filter.
+    private let requiredKey: String?
 
     private static let bodyKeys: Set<String> = [
         "query", "variables", "operationName", "extensions", "id", "documentId",
@@ -23,7 +25,7 @@ package struct GraphQLOperation {
             guard let first = batch.first, batch.count == calls.count else { return nil }
             self.init(
                 name: batch.lazy.compactMap(\.name).first, isQuery: batch.allSatisfy(\.isQuery),
-                firstField: first.firstField)
+                firstField: first.firstField, requiredKey: first.requiredKey)
         } else {
             return nil
         }
@@ -35,7 +37,8 @@ package struct GraphQLOperation {
         let picked = document.operations.first { $0.name == given } ?? document.operations[0]
         self.init(
             name: given ?? document.operations.lazy.compactMap(\.name).first,
-            isQuery: document.isQuery(named: trustsName ? given : nil), firstField: picked.firstField)
+            isQuery: document.isQuery(named: trustsName ? given : nil), firstField: picked.firstField,
+            requiredKey: document.keyOfBareWords)
     }
 
     private init?(call: JSONValue, trustsName: Bool) {
@@ -46,10 +49,28 @@ package struct GraphQLOperation {
         self.init(document: Bytes(text), name: call["operationName"]?.string, trustsName: trustsName)
     }
 
-    private init(name: String?, isQuery: Bool, firstField: String?) {
+    private init(name: String?, isQuery: Bool, firstField: String?, requiredKey: String?) {
         self.name = name
         self.isQuery = isQuery
         self.firstField = firstField
+        self.requiredKey = requiredKey
+    }
+
+    /// Whether a GraphQL server gave this response. For a batch or a stream, the first result decides.
+    func isAnswered(by response: HTTPResponse) -> Bool {
+        guard let result = Self.firstResult(in: response) else { return false }
+        let data = result["data"]
+        if let requiredKey { return data?[requiredKey] != nil }
+        let hasErrors = result["errors"]?.elements.isEmpty == false
+        return data?.kind == .object || hasErrors
+    }
+
+    private static func firstResult(in response: HTTPResponse) -> JSONValue? {
+        let content = response.body.bytes
+        if let json = JSONValue(container: content) { return json.kind == .array ? json.elements.first : json }
+        // Results that arrive one by one, as parts or as events, each stand on a line.
+        guard let start = content.find("{") else { return nil }
+        return JSONValue(container: content.slice(from: start, to: content.find(.lineFeed, from: start)))
     }
 
     /// A document with one space between its tokens, and no comments or commas. It is nil for other text.

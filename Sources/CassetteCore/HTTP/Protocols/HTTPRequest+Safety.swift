@@ -1,17 +1,30 @@
 extension HTTPRequest {
     private static let methodOverrides: [String] = ["X-HTTP-Method-Override", "X-HTTP-Method", "X-Method-Override"]
 
-    /// Whether sending the request changes nothing. That is true of safe methods and of GraphQL queries.
-    var isRead: Bool {
-        let isOverridden =
-            Self.methodOverrides.contains { headers[$0] != nil } || url.queryPairs.contains { $0.name == "_method" }
-        guard !isOverridden else { return false }
-        // Some servers run a mutation that is in the URL, whatever the method and the body are.
-        if let document = url.parameter("query"),
-            GraphQLOperation(document: document, name: url.parameter("operationName")?.string)?.isQuery == false
-        {
-            return false
+    /// Whether the request has the form of a read, which is a safe method or a GraphQL query.
+    ///
+    /// That alone does not make it safe to send. `Interaction.isRead` also asks the recorded answer.
+    var looksLikeRead: Bool {
+        guard !overridesMethod, !hasMutationInURL else { return false }
+        if hasSafeMethod { return true }
+        return method == "POST" && GraphQLOperation(self)?.isQuery == true
+    }
+
+    private var overridesMethod: Bool {
+        let hasHeader = Self.methodOverrides.contains { headers[$0] != nil }
+        return hasHeader || url.queryPairs.contains { $0.name.equalsIgnoringCase("_method") }
+    }
+
+    /// Some servers run a mutation that is in the URL, whatever the method and the body are. They differ in which of
+    /// two equal parameters they read.
+    private var hasMutationInURL: Bool {
+        guard let items = url.query?.formItems else { return false }
+        let names = items.filter { $0.name == "operationName" }
+        let operationName = names.count == 1 ? url.parameter("operationName")?.string : nil
+        return items.contains { item in
+            guard item.name == "query" else { return false }
+            let document = item.encodedValue.percentDecoded(plusIsSpace: true)
+            return GraphQLDocument.mayWrite(document, operationName: operationName)
         }
-        return hasSafeMethod || method == "POST" && GraphQLOperation(self)?.isQuery == true
     }
 }

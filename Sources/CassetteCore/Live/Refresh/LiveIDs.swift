@@ -22,8 +22,8 @@ struct LiveIDs {
 
     init(_ interactions: [Interaction]) {
         self.interactions = interactions
-        origins = ValueOrigins(interactions) { !$0.isRead }
-        unfollowed = UnfollowedTokens(interactions, origins: origins) { !$0.isRead }
+        origins = ValueOrigins(interactions)
+        unfollowed = UnfollowedTokens(interactions, origins: origins)
         for use in origins.uses.sorted(by: { $0.key < $1.key }).flatMap(\.value) {
             if case .made(let sightings) = use.origin { usesByMaker[sightings[0].index, default: []].append(use) }
         }
@@ -56,7 +56,7 @@ struct LiveIDs {
         }
         for suspect in unfollowed.suspects[index] ?? [] { try check(suspect) }
         let request = interactions[index].request
-        return Addressing(recorded: request, isWrite: !request.isRead, uses: uses, targets: targets)
+        return Addressing(recorded: request, isWrite: !interactions[index].isRead, uses: uses, targets: targets)
     }
 
     /// Puts the recorded ids back into a client's request, in place of those that this run's writes made.

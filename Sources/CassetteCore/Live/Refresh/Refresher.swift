@@ -52,10 +52,15 @@ package final class Refresher: Sendable {
         // This is long enough for a clock that counts in seconds to move.
         options.pause(1100)
         for (index, attempt) in state.withLock({ $0.attempts }).sorted(by: { $0.key < $1.key }) {
-            guard case .success(let first) = attempt.outcome, first.request.isRead else { continue }
+            guard case .success(let first) = attempt.outcome, isRead(first.request, at: index) else { continue }
             let second = try? send(first.request, for: index, to: nil)
             state.withLock { $0.secondAnswers[index] = second }
         }
+    }
+
+    /// Whether a request that stands for the recording at `index` may be sent a second time.
+    private func isRead(_ request: HTTPRequest, at index: Int) -> Bool {
+        file.cassette.interactions[index].isRead && request.looksLikeRead
     }
 
     /// How many verified requests were not answered a second time, so that nothing can be learned from them.
@@ -159,7 +164,7 @@ package final class Refresher: Sendable {
         guard let refusal = recorded.response.flatMap({ response.refusal(replacing: $0, to: request) }) else {
             return live
         }
-        if attempt < Self.retries, response.status == 429 || response.status == 503 && request.isRead,
+        if attempt < Self.retries, response.status == 429 || response.status == 503 && isRead(request, at: index),
             let seconds = Self.retryDelay(of: response), seconds <= Self.longestRetrySeconds
         {
             options.pause(seconds * 1000)

@@ -30,8 +30,9 @@ struct ResendPolicy {
                     : "it was recorded with status \(interaction.outcome)")
         }
         // A rule may have let a mutation match the recording of a query.
-        let judged = request.isRead ? incoming ?? request : request
-        let resend = judged.isRead || options.resend.match(judged) ? nil : options.advice.resend(judged)
+        let judged = interaction.isRead ? incoming ?? request : request
+        let isAllowed = (interaction.isRead && judged.looksLikeRead) || options.resend.match(judged)
+        let resend = isAllowed ? nil : options.advice.resend(judged)
         guard incoming != nil || !Self.isSigned(request, liveValues: liveValues) else {
             let command = "cassette replay --refresh \(resend.map { $0 + " " } ?? "")FILE -- COMMAND"
             throw .skipped("it is signed, which only its client can do again: run \(command)")

@@ -24,7 +24,7 @@ struct TransientRecordings {
                     answers: byIndex[index]?.answers ?? [secrets.redact(interactions[index])], cause: cause,
                     followsWrite: true)
             }
-            guard !wasSent(index), !request.isRead else { continue }
+            guard !wasSent(index), !interactions[index].isRead else { continue }
             // A write changes both its own resource and the collection above it.
             for place in [path, path.slice(from: 0, to: path.lastIndex(of: .slash))] { unsentWrites[place] = request }
         }
