@@ -125,4 +125,21 @@ private let otherTexts: [String] = [
         #expect(try WebSocketPeer(port: served.server.port).ask(link) == link)
         #expect(heard.withLock { $0 } == "ws://127.0.0.1:\(origin.port)/room")
     }
+
+    @Test(
+        arguments: [
+            (["Content-Type": "application/json"], nil), (["Content-Type": "image/png"], "40"),
+            (["Content-Type": "text/plain"], "40"),
+            (["Content-Type": "text/csv", "Accept-Ranges": "bytes"], "40"),
+        ] as [(Headers, String?)])
+    func aHEADStatesNoLengthThatRewritingMayChange(headers: Headers, length: String?) throws {
+        let answer = HTTPResponse(status: 200, headers: Headers(headers.all + [Header("Content-Length", "40")]))
+        let api = try Origin { _ in answer }
+        let recording = try ServerFixture(recording: api.url)
+        #expect(try recording.ask("HEAD /a").headers["Content-Length"] == length)
+        let interactions = try recording.finish()
+        #expect(try ServerFixture(interactions).ask("HEAD /a").headers["Content-Length"] == length)
+        let exact = try ServerFixture(interactions) { $0.rewritesBodies = false }
+        #expect(try exact.ask("HEAD /a").headers["Content-Length"] == "40")
+    }
 }

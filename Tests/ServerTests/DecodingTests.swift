@@ -104,7 +104,9 @@ import Testing
             next.withLock { $0 = HTTPResponse(status: 200, headers: ["Content-Encoding": coding], body: Body(body)) }
             let got = try ResponseCollector().fetch(origin.url, by: upstream)
             #expect(got.failure?.message.includes("body from") ?? true, "seed \(seed)")
-            if coding == "gzip", got.failure == nil { #expect(got.body == Self.text || body.isEmpty, "seed \(seed)") }
+            guard coding == "gzip", got.failure == nil else { continue }
+            // A body that was cut down to nothing has nothing to decode.
+            #expect(got.body == (body.isEmpty ? "" : Self.text), "seed \(seed)")
         }
     }
 }

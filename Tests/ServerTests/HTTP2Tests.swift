@@ -99,7 +99,7 @@ import Testing
     @Test func missesFailuresAndLimitsEndOnlyTheirStream() throws {
         let served = try ServerFixture([
             .of("GET http://a.test/a", .json("[1]")),
-            .of("HEAD http://a.test/a", .json("", headers: ["Content-Length": "3"])),
+            .of("HEAD http://a.test/a", HTTPResponse(status: 200, headers: ["Content-Length": "3"])),
             .of("GET http://a.test/cut", .json("[1"), error: .connectionLost),
             .of("GET http://a.test/down", nil, error: .offline),
         ]) { $0.maxBody = 1000 }

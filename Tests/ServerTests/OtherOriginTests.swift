@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteNetwork
 import CassetteServer
 import TestSupport
 import Testing
@@ -99,5 +100,44 @@ extension HTTPResponse {
         let link = try #require(HTTPURL(try served.ask("GET /a").body))
         #expect(link.origin == served.server.url)
         #expect(try served.ask("GET \(link.target)", ["X-Tenant: 7"]).body == "[2]")
+    }
+
+    @Test(arguments: [
+        HTTPResponse.redirect(to: "https://cdn.test/a"), .json(#"{"url":"https:\/\/cdn.test\/a"}"#),
+        .json("{}", headers: ["Link": "<//cdn.test/a>; rel=next"]),
+    ])
+    func anOriginThatWasReachedByARedirectOrALinkIsNeverTheTarget(pointer: HTTPResponse) throws {
+        let served = try ServerFixture([
+            .of("GET https://api.test/a", pointer), .of("GET https://cdn.test/a", .json("[1]", status: 203)),
+            .of("GET https://cdn.test/b", .json("[2]")), .of("GET https://auth.test/c", .json("[3]")),
+        ])
+        for _ in 1...2 { #expect(try served.ask("GET /a").line.includes(String(pointer.status))) }
+        #expect(try served.ask("GET /b").headers["Cassette-Miss"] == "1")
+        #expect(try served.ask("GET /c").body == "[3]")
+    }
+
+    @Test func aRefreshWithNoTargetGivesAnotherOriginNoCredentials() throws {
+        let files = try Origin(host: Origin.otherHost) { _ in .json("[]") }
+        let api = try Origin { .redirect(to: files.url + $0.url.path.string) }
+        // These are not taken for secrets, which a refresh would not send at all without their variables.
+        let credentials = ["Cookie: theme=dark", "X-Shop: 31"]
+        func download(from served: ServerFixture) throws {
+            let next = try #require(try served.ask("GET /a", credentials).headers["Location"].flatMap { HTTPURL($0) })
+            #expect(try served.ask("GET \(next.target)", credentials).body == "[]")
+        }
+        let recording = try ServerFixture(recording: api.url)
+        try download(from: recording)
+        _ = try recording.finish()
+
+        var options = RunOptions()
+        options.mode = .check
+        options.upstream = CurlUpstream.plain()
+        let refreshing = try ServerFixture(in: recording.folder, options) { _ in }
+        #expect(try refreshing.ask("GET /a", credentials).line.includes("302"))
+        try download(from: refreshing)
+        #expect(files.requests.count == 2)
+        for request in files.requests {
+            #expect(!request.headers.contains(anyOf: ["Cookie", "X-Shop"]))
+        }
     }
 }

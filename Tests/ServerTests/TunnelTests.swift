@@ -5,13 +5,16 @@ import TestSupport
 import Testing
 
 @Suite struct TunnelTests {
-    static func passing(_ host: String, target: String? = nil, by upstream: CurlUpstream = .plain()) throws
+    static func passing(
+        _ host: String, blocking: String? = nil, target: String? = nil, by upstream: CurlUpstream = .plain()
+    ) throws
         -> ServerFixture
     {
         let folder = try Folder()
         try CassetteFile.overwrite(folder["c.json"], with: Cassette())
         var options = RunOptions()
         try options.rules.add(.passThrough, host)
+        if let blocking { try options.rules.add(.block, blocking) }
         options.upstream = upstream
         return try ServerFixture(in: folder, options) {
             $0.dialer = upstream
@@ -111,5 +114,17 @@ import Testing
             try Child.run(["openssl", "x509", "-checkend", String(396 * 86400), "-in", home["leaf.pem"]]).output
                 .includes("will expire"))
         #expect(try connect() == text, "the second connection gets the cached certificate")
+    }
+
+    @Test(arguments: ["DELETE 127.0.0.1/*", "DELETE"])
+    func aBlockRuleHoldsInsideATunnelToAHostThatIsPassedThrough(rule: String) throws {
+        let origin = try Origin { _ in .json("[1]") }
+        let served = try Self.passing("127.0.0.1", blocking: rule)
+        for method in ["DELETE", "GET"] {
+            _ = try Child.run([
+                "curl", "-s", "--noproxy", "", "-px", served.server.url, "-X", method, origin.url + "/a",
+            ])
+        }
+        #expect(origin.requests.map(\.method) == ["GET"])
     }
 }

@@ -11,21 +11,30 @@ package final class Origin: Sendable {
         var connections = 0
     }
 
+    package let host: String
     package let port: Int
     private let listener: RawConnection
     private let state = Locked(State())
 
+    /// A loopback address that is another host than 127.0.0.1. macOS has none unless one is configured.
+    package static let otherHost: String =
+        (try? RawConnection.bound(host: "127.0.0.2")) == nil ? "127.0.0.1" : "127.0.0.2"
+
     /// The origin's URL, in the form `http://127.0.0.1:PORT`.
-    package var url: String { "http://127.0.0.1:\(port)" }
+    package var url: String { "http://\(host):\(port)" }
     package var requests: [HTTPRequest] { state.withLock { $0.requests } }
     package var connectionCount: Int { state.withLock { $0.connections } }
 
-    package convenience init(_ respond: @escaping @Sendable (HTTPRequest) -> HTTPResponse) throws {
-        try self.init(raw: { request, wire in wire.write(respond(request).wire(answering: request.method)) })
+    package convenience init(host: String = "127.0.0.1", _ respond: @escaping @Sendable (HTTPRequest) -> HTTPResponse)
+        throws
+    {
+        try self.init(
+            host: host, raw: { request, wire in wire.write(respond(request).wire(answering: request.method)) })
     }
 
-    package init(raw handler: @escaping RawHandler) throws {
-        let bound = try RawConnection.bound()
+    package init(host: String = "127.0.0.1", raw handler: @escaping RawHandler) throws {
+        let bound = try RawConnection.bound(host: host)
+        self.host = host
         listener = bound.socket
         port = bound.port
         listen(listener.descriptor, 1024)

@@ -91,11 +91,11 @@ package final class RawConnection: @unchecked Sendable {
     }
 
     /// A socket bound to a free loopback port, not yet listening. Until it listens, the port refuses connections.
-    package static func bound() throws -> (socket: RawConnection, port: Int) {
+    package static func bound(host: String = "127.0.0.1") throws -> (socket: RawConnection, port: Int) {
         let socket = RawConnection(owning: makeSocket())
         var on: Int32 = 1
         setsockopt(socket.descriptor, SOL_SOCKET, SO_REUSEADDR, &on, 4)
-        return try withAddress(port: 0) { address, size in
+        return try withAddress(host: host, port: 0) { address, size in
             var size = size
             guard bind(socket.descriptor, address, size) == 0, getsockname(socket.descriptor, address, &size) == 0
             else {
@@ -117,12 +117,12 @@ package final class RawConnection: @unchecked Sendable {
     }
 
     private static func withAddress<Result>(
-        port: Int, _ body: (UnsafeMutablePointer<sockaddr>, socklen_t) throws -> Result
+        host: String = "127.0.0.1", port: Int, _ body: (UnsafeMutablePointer<sockaddr>, socklen_t) throws -> Result
     ) rethrows -> Result {
         var address = sockaddr_in()
         address.sin_family = sa_family_t(AF_INET)
         address.sin_port = UInt16(port).bigEndian
-        address.sin_addr.s_addr = UInt32(0x7F00_0001).bigEndian
+        address.sin_addr.s_addr = inet_addr(host)
         return try withUnsafeMutablePointer(to: &address) {
             try $0.withMemoryRebound(to: sockaddr.self, capacity: 1) {
                 try body($0, socklen_t(MemoryLayout<sockaddr_in>.size))

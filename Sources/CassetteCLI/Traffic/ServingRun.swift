@@ -64,17 +64,32 @@ struct ServingRun {
         let isRecording = given.mode.fileAccess == .create
         let wasBypassed =
             command != nil && ending.status == .success && !server.wasReached && (isRecording || server.hasRecordings)
-        if wasBypassed { engines.first.note(problem: .noRequestCame) }
+        if wasBypassed {
+            engines.first.note(problem: server.hasPassedThrough ? .onlyPassedThrough : .noRequestCame)
+        }
 
         // Verifying can take long, so an interrupt may end it. Saving a recording is never interrupted.
         let succeeded = ending.status == .success && !wasBypassed
-        let ours = reporter.close(engines.finish(succeeded: succeeded, willVerify: signals.release))
+        let reports = engines.finish(succeeded: succeeded, willVerify: signals.release)
+        let ours = reporter.close(reports)
         if ending.wasInterrupted { Signals.die(of: SIGINT) }
         guard ending.status == .success else {
-            if network.withLock({ $0 != nil }) { Console.note(Isolation.adviceAfterFailure) }
+            let wasIsolated = network.withLock { $0 != nil }
+            let isExplainedByMiss = reports.contains { $0.missCount > 0 }
+            if wasIsolated, !isExplainedByMiss { adviseOnIsolation(from: engines.first.cassettes) }
             return ending.status
         }
         return wasBypassed && !isRecording ? .findings : ours
+    }
+
+    private func adviseOnIsolation(from cassettes: CassetteSet) {
+        Console.note(Isolation.adviceAfterFailure)
+        for (server, rule) in cassettes.serversPartlyBlocked {
+            let advice =
+                "\(server) was reachable only through the proxy, so that the block rule '\(rule)' holds; "
+                + "if that rule is for another host, name the host in it"
+            Console.note(advice.printable)
+        }
     }
 
     /// A server that others can reach always has a token, so one is made if none was given.

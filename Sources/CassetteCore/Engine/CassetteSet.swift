@@ -90,10 +90,18 @@ package struct CassetteSet: Sendable {
         rules.has(.passThrough, for: request)
     }
 
-    /// The servers that a `passThrough` rule names as `HOST:PORT`, and that no `block` rule names.
+    /// The servers that a `passThrough` rule names as `HOST:PORT`, and to which no `block` rule may apply.
     package var serversPassedThrough: [(host: String, port: Int)] {
         rules[.passThrough].compactMap(\.pattern?.server).filter { host, port in
-            applies(.passThrough, toHost: host, port: port) && !applies(.block, toHost: host, port: port)
+            applies(.passThrough, toHost: host, port: port)
+        }
+    }
+
+    /// The servers that would be passed through whole, but for a `block` rule that may apply to some of their requests.
+    package var serversPartlyBlocked: [(server: String, rule: Rule)] {
+        rules[.passThrough].compactMap(\.pattern?.server).compactMap { host, port in
+            guard let rule = rules.blockRule(forHost: host, port: port) else { return nil }
+            return rules.covers(.block, host: host, port: port) ? nil : ("\(host):\(port)", rule)
         }
     }
 

@@ -46,19 +46,22 @@ package final class Engine: Sendable {
     /// The handler chain: stubs, then block, then pass-through, then the mode.
     ///
     /// It waits for the network only if `stubsMayBlock`.
-    package func answer(_ request: HTTPRequest) -> Answer {
-        let joins = joins.withLock { $0 }
-        if let host = joins.hosts.last { return host.answer(request) }
+    /// - Parameter sender: The engine of the session whose code sent the request, if that is known.
+    package func answer(_ request: HTTPRequest, sender: Engine? = nil) -> Answer {
+        answering.answer(request, asking: guests(askedFor: sender))
+    }
+
+    private func answer(_ request: HTTPRequest, asking guests: [Engine]) -> Answer {
         guard let sequence = admit(request) else {
             let title = redacted(request).title
             return .failure(.miss(Miss(title: title, description: "The run has ended, so nothing answers \(title)")))
         }
-        if joins.guests.isEmpty, stubs.isEmpty {
+        if guests.isEmpty, stubs.isEmpty {
             return answerWithoutStubs(request, sequence: sequence, isForStub: false)
         }
-        for guest in joins.guests { _ = guest.admit(request) }
-        return Stubs.answer(request, from: [stubs] + joins.guests.map(\.stubs)) { [self] isForStub in
-            for guest in joins.guests {
+        for guest in guests { _ = guest.admit(request) }
+        return Stubs.answer(request, from: [stubs] + guests.map(\.stubs)) { [self] isForStub in
+            for guest in guests {
                 if let ruled = answerByRules(of: guest.cassettes, request) { return ruled }
             }
             return answerWithoutStubs(request, sequence: sequence, isForStub: isForStub)
@@ -67,9 +70,9 @@ package final class Engine: Sendable {
 
     /// Answers a request that the client's cache can answer too. A stub wins over the cache. Otherwise the request
     /// would never have been sent, so it is not logged.
-    package func answer(_ request: HTTPRequest, cached: Answer) -> Answer {
+    package func answer(_ request: HTTPRequest, cached: Answer, sender: Engine?) -> Answer {
         let host = answering
-        let all = withJoined
+        let all = [host] + guests(askedFor: sender)
         let sequence = host.state.withLock { $0.sequence + 1 }
         let isFromCache = Locked(false)
         let answer = Stubs.answer(request, from: all.map(\.stubs)) { isForStub in

@@ -31,6 +31,8 @@ final class InterceptedTask: @unchecked Sendable {
     private let session: ReplaySession
     /// Whether the request was given to the session only because its test has the turn.
     private let isGuess: Bool
+    /// The session of the task that sent the request, if that is known.
+    private let sender: ReplaySession?
     private let driver: any TaskDriver
     private var request: URLRequest
     private var body: Bytes = Bytes()
@@ -44,10 +46,14 @@ final class InterceptedTask: @unchecked Sendable {
     private var redirectCount: Int = 0
     private var credentialsTried: [URLCredential] = []
 
-    init(_ request: URLRequest, session: ReplaySession, isGuess: Bool = false, driver: any TaskDriver) {
+    init(
+        _ request: URLRequest, session: ReplaySession, isGuess: Bool = false, sender: ReplaySession? = nil,
+        driver: any TaskDriver
+    ) {
         self.request = request
         self.session = session
         self.isGuess = isGuess
+        self.sender = sender
         self.driver = driver
     }
 
@@ -109,10 +115,10 @@ final class InterceptedTask: @unchecked Sendable {
         mayBeCached = cached == nil
         // Every URLSession shares this context, so the test's own closures must not run in it.
         guard let queue = session.closureQueue else {
-            return deliver(session.answer(message, cached: cached, isGuess: isGuess))
+            return deliver(session.answer(message, cached: cached, isGuess: isGuess, sender: sender))
         }
         queue.async { [self, message] in
-            let answer = session.answer(message, cached: cached, isGuess: isGuess)
+            let answer = session.answer(message, cached: cached, isGuess: isGuess, sender: sender)
             driver.perform { [self] in deliver(answer) }
         }
     }

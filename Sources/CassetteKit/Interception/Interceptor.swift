@@ -63,7 +63,8 @@ class Interceptor: URLProtocol {
         }
         let unrecordable = UnrecordableRequest(request, task: task)
         if unrecordable == nil, case .session(let session, let isGuess) = route.destination {
-            interceptedTask = InterceptedTask(request, session: session, isGuess: isGuess, driver: driver)
+            interceptedTask = InterceptedTask(
+                request, session: session, isGuess: isGuess, sender: route.sender, driver: driver)
             interceptedTask?.start()
         } else if driver.isRunning, !wasRefused {
             wasRefused = true

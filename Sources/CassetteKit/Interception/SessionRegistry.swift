@@ -7,6 +7,8 @@ package enum SessionRegistry {
     struct Routing: @unchecked Sendable {
         let destination: Destination
         var configuration: URLSessionConfiguration?
+        /// The session of the task that sends the request. It may be inside the one that the request goes to.
+        let sender: ReplaySession? = SessionRegistry.scoped
     }
 
     private struct Binding: @unchecked Sendable {

@@ -34,7 +34,6 @@ enum OpenDestinations {
 
     static func isPassedThrough(host: String, port: Int) -> Bool {
         projectRules.covers(.passThrough, host: host, port: port)
-            && !projectRules.covers(.block, host: host, port: port)
     }
 
     /// Whether this process itself listens there, as it does when a test boots its own server.

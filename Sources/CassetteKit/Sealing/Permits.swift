@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteServer
 
 /// Remembers where URLSession requests have been let through to the network.
 ///
@@ -7,7 +8,9 @@ import CassetteCore
 enum Permits {
     private struct State {
         var hosts: Set<String> = []
-        var ports: Set<Int> = []
+        /// One URL for each origin.
+        var origins: [String: HTTPURL] = [:]
+        var hostsLookedUp: Set<String> = []
         var hostsOfParallelTests: Set<String> = []
     }
 
@@ -24,7 +27,7 @@ enum Permits {
     static func add(_ url: HTTPURL, forParallelTest: Bool = false) {
         state.withLock { state in
             state.hosts.insert(url.host)
-            state.ports.insert(url.port)
+            state.origins[url.origin] = url
             if forParallelTest { state.hostsOfParallelTests.insert(url.host) }
         }
     }
@@ -33,7 +36,20 @@ enum Permits {
         state.withLock { $0.hosts.contains(host) }
     }
 
-    static func contains(port: Int) -> Bool {
-        state.withLock { $0.ports.contains(port) }
+    static func noteLookUp(of host: String) {
+        state.withLock { _ = $0.hostsLookedUp.insert(host) }
+    }
+
+    /// Whether a request has been let through to the endpoint's host and port.
+    ///
+    /// A libcurl with a resolver of its own never shows which address a name has. Only the port can tell then.
+    static func contains(_ endpoint: Endpoint) -> Bool {
+        let permits = state.withLock { $0 }
+        return permits.origins.values.contains { url in
+            guard url.port == endpoint.port else { return false }
+            let isAddress = Endpoint.isLocal(url.host) || SocketAddress.isLiteral(url.host)
+            let hasUnknownAddress = !isAddress && !permits.hostsLookedUp.contains(url.host)
+            return hasUnknownAddress || endpoint.isOrigin(of: url)
+        }
     }
 }

@@ -26,6 +26,7 @@ enum SocketGuard {
     /// would fail in a way that an app may swallow.
     /// - Parameter port: It is nil if the client does not say which port it will connect to.
     static func mayResolve(_ host: String, port: Int?) -> Bool {
+        Permits.noteLookUp(of: host)
         let needsNoNetwork = Endpoint.isLocal(host) || SocketAddress(numericHost: host, port: 0) != nil
         // libcurl resolves on a thread of its own, where a request of URLSession looks like any other.
         let mayBeURLSessions =
@@ -57,7 +58,7 @@ enum SocketGuard {
         guard NetworkPolicy.isSealed, !SessionRegistry.hasLiveNetworkTest, !isPassedThroughByProject(endpoint) else {
             return nil
         }
-        let isPermitted = Permits.contains(port: endpoint.port) || (endpoint.isProxy && !Permits.isEmpty)
+        let isPermitted = Permits.contains(endpoint) || (endpoint.isProxy && !Permits.isEmpty)
         return isPermitted ? nil : Refusal("connection to \(endpoint.title)", because: Refusal.noCassette)
     }
 

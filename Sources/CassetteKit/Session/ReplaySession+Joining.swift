@@ -18,9 +18,14 @@ extension ReplaySession {
     /// nothing.
     static func partner(for settings: Settings, turn: Turn) -> ReplaySession? {
         guard settings.addsUp, !turn.isOuterAGuess else { return nil }
-        let outerTurns = sequence(first: turn, next: \.outer).dropFirst()
-        let around = outerTurns.flatMap { SessionRegistry.sessions(with: [$0]) }.prefix(while: \.settings.addsUp)
+        let around = sessions(around: turn).prefix(while: \.settings.addsUp)
         return around.first { $0.settings.source.isStubsOnly != settings.source.isStubsOnly }
+    }
+
+    /// The sessions that a session with this turn is inside, the nearest first.
+    static func sessions(around turn: Turn) -> [ReplaySession] {
+        let outerTurns = sequence(first: turn, next: \.outer).dropFirst()
+        return outerTurns.flatMap { SessionRegistry.sessions(with: [$0]) }
     }
 
     /// Returns the settings with the rules of the stubs around the new session.

@@ -49,6 +49,7 @@ public final class ReplaySession: Sendable {
         }
         self.turn = turn
         storages = given.isProcessWide ? nil : BorrowedStorages(since: Self.storagesAtStartOfTest(with: turn))
+        engine.nest(inside: Self.sessions(around: turn).map(\.engine), isForClosure: given.isForClosure)
         if let partner { join(partner) }
         SessionRegistry.add(self)
     }
@@ -131,7 +132,8 @@ public final class ReplaySession: Sendable {
     /// - Parameters:
     ///   - cached: What the app's cache would answer.
     ///   - isGuess: Whether the request came here only because this test has the turn.
-    func answer(_ request: HTTPRequest, cached: Answer?, isGuess: Bool) -> Answer {
+    ///   - sender: The session of the task that sent the request, if that is known.
+    func answer(_ request: HTTPRequest, cached: Answer?, isGuess: Bool, sender: ReplaySession?) -> Answer {
         let served = state.withLock { $0.servedOrigins }
         if !served.isEmpty, served.contains(request.url.origin) {
             return .stream { client throws(RequestFailure) in try URLSessionUpstream().send(request, to: client) }
@@ -142,8 +144,8 @@ public final class ReplaySession: Sendable {
             refusal.report()
             return .failure(.miss(Miss(title: title, description: refusal.message)))
         }
-        if let cached { return engine.answer(request, cached: cached) }
-        let answer = engine.answer(request)
+        if let cached { return engine.answer(request, cached: cached, sender: sender?.engine) }
+        let answer = engine.answer(request, sender: sender?.engine)
         if isGuess, case .failure(.miss(let miss)) = answer {
             for session in [self, partner] { session?.state.withLock { _ = $0.guessedMisses.insert(miss.retryKey) } }
         }

@@ -36,6 +36,8 @@ package struct Settings: Sendable {
     package var hasStubsTrait: Bool = false
     /// Whether the session adds up with the stubs or the cassette around it. Otherwise it starts afresh.
     var addsUp: Bool = true
+    /// Whether the session lasts for the closure of `withStubs`, beside which other tasks of the test may run.
+    var isForClosure: Bool = false
     /// Whether the session belongs to no test, and so also answers the tests that have none.
     var isProcessWide: Bool = false
 

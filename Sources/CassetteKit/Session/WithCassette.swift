@@ -40,13 +40,21 @@ public func withStubs<Value>(
     rules: [ReplayRule] = [], isolation: isolated (any Actor)? = #isolation,
     _ body: (ReplaySession) async throws -> Value
 ) async throws -> Value {
-    try await ReplaySession(Settings(.stubsOnly, rules: rules, sourceFile: ""), turn: .wait()).run(body)
+    try await ReplaySession(.forClosure(rules: rules), turn: .wait()).run(body)
 }
 
 /// Runs a synchronous `body` with a session that has no cassette. It must wait for its own requests.
 @discardableResult
 public func withStubs<Value>(rules: [ReplayRule] = [], _ body: (ReplaySession) throws -> Value) throws -> Value {
-    try ReplaySession(Settings(.stubsOnly, rules: rules, sourceFile: "")).run(body)
+    try ReplaySession(.forClosure(rules: rules)).run(body)
+}
+
+extension Settings {
+    fileprivate static func forClosure(rules: [ReplayRule]) -> Settings {
+        var settings = Settings(.stubsOnly, rules: rules, sourceFile: "")
+        settings.isForClosure = true
+        return settings
+    }
 }
 
 extension ReplaySession {

@@ -29,6 +29,18 @@ extension BaseURL {
         }
     }
 
+    /// Removes from the answer to a HEAD what may be untrue of the body that a GET gives, once its links are rewritten.
+    ///
+    /// Clients ask for the size of a file with a HEAD. So the length stays for plain text, which rarely links to the API,
+    /// and where ranges are offered, which are computed from it and are never rewritten.
+    func removeLengthOfRewrittenBody(from response: inout HTTPResponse) {
+        let isPlain = response.headers.mediaType == nil || response.headers.mediaType == "text/plain"
+        let offersRanges = response.headers["Accept-Ranges"]?.equalsIgnoringCase("bytes") == true
+        guard rewritesBodies, response.headers.mayDescribeText, !isPlain, !offersRanges else { return }
+        response.headers["Content-Length"] = nil
+        response.headers.removeChecksums()
+    }
+
     /// Translates where a redirect leads, whatever its origin, unless the client has asked to be sent there.
     private func localRedirect(_ reference: Bytes) -> Bytes {
         let isSupplied = destinations.noteRedirect(to: withScheme(reference), answering: head, body: body)

@@ -67,6 +67,7 @@ struct BaseURL {
         }
         // Most replies name no URL. They are not touched, so that they go out as the engine prepared them.
         if reply.response.headers.contains(where: Self.mayNeedRewriting) { rewriteHeaders(of: &reply.response) }
+        if head.method == "HEAD" { removeLengthOfRewrittenBody(from: &reply.response) }
         guard rewritesBodies else { return .reply(reply) }
         let content = reply.response.body.bytes
         // Searching a small body costs less than reading its type.

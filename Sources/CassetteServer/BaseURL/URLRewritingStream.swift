@@ -72,6 +72,7 @@ final class URLRewritingStream: ForwardingStream {
     private func begin(_ given: HTTPResponse) -> State {
         var head = given
         base.rewriteHeaders(of: &head)
+        if base.head.method == "HEAD" { base.removeLengthOfRewrittenBody(from: &head) }
         guard base.rewritesBodies, head.hasBody(answering: requestMethod), head.headers.mayDescribeText else {
             client.send(.head(head))
             return .passing

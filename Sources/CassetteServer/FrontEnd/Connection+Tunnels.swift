@@ -18,7 +18,7 @@ extension Connection {
         let established: Bytes = "HTTP/1.1 200 Connection Established\r\n\r\n"
 
         if !isOwn, engine.cassettes.applies(.passThrough, toHost: host, port: port) {
-            server.noteRequest()
+            server.notePassThrough()
             let remote = try dial(secure, speaksTLS: false, engine: engine)
             return stream.write(established) ? copyBothWays(remote) : .drop
         }

@@ -35,7 +35,7 @@ struct Router {
             try checkProxyAccess(to: url, head: head)
             if head.host != url.authority { request.headers["Host"] = url.authority }
         }
-        server.noteRequest()
+        server.note(request, for: source.engine)
         return .engine(request, nil)
     }
 
@@ -58,7 +58,6 @@ struct Router {
             return .answer(.reply(Reply(control.answer(call, on: server))))
         }
         try checkHost(host)
-        server.noteRequest()
         var other: OtherOrigin?
         if path.hasPrefix(OtherOrigin.prefix) {
             other = OtherOrigin.realURL(of: path).flatMap(server.destinations.origin)
@@ -80,6 +79,7 @@ struct Router {
             body: body)
         guard var request = base.request(path: path) else { throw HTTPError(400, "the request's target is not a path") }
         if let other { request.headers = other.forwarding(request.headers, and: headersForReplay(of: request)) }
+        server.note(request, for: source.engine)
         return .engine(request, base)
     }
 
@@ -100,13 +100,15 @@ struct Router {
     }
 
     private func recordedOrigin(_ head: RequestHead, path: Bytes, body: Bytes) -> Target? {
-        let requests = source.origins.lazy.map { origin in
+        let targets = source.targets
+        let requests = targets.lazy.map { origin in
             HTTPURL(Bytes(joining: [origin.base, path])).map {
                 HTTPRequest(method: head.method, url: $0, headers: head.headers, body: Body(body))
             }
         }
         // The engine is called even if there is only one origin. It must know that the cassette chose the origin and
         // not the client, because that decides where secrets may go.
-        return source.engine.bestOrigin(among: requests).map { source.origins[$0] } ?? source.origins.first
+        guard let best = source.engine.bestOrigin(among: requests) else { return targets.first }
+        return targets[best]
     }
 }

@@ -29,11 +29,21 @@ package final class Server: Sendable {
     struct Source: Sendable {
         let engine: Engine
         let origins: [Target]
+        private let knownTargets: Locked<[Target]?> = Locked(nil)
         private let knownHeaderNames: Locked<[String: Set<String>]> = Locked([:])
 
         init(_ engine: Engine) {
             self.engine = engine
             origins = engine.cassettes.origins.map(Target.init)
+        }
+
+        /// The origins that the base URL may stand for. Finding them reads bodies, so it waits until they are needed.
+        var targets: [Target] {
+            knownTargets.withLock { known in
+                let targets = known ?? RecordedTargets.among(origins, in: engine.cassettes.files.map(\.cassette))
+                known = targets
+                return targets
+            }
         }
 
         /// The names, in lower case, of the headers that the recorded requests to an origin carry.
@@ -61,13 +71,15 @@ package final class Server: Sendable {
     /// For each host whose TLS we terminated, whether any of its tunnels carried a request.
     private let tunnels: Locked<[String: Bool]> = Locked([:])
     private let hasHadRequest: Locked<Bool> = Locked(false)
+    private let hasHadPassThrough: Locked<Bool> = Locked(false)
 
     private static let tunnelHostLimit: Int = 4096
 
     package var port: Int { listener.address.port }
     /// The base URL, in the form `http://127.0.0.1:PORT`.
     package var url: String { "http://" + authority }
-    /// Whether a client has sent a request for an API. Calls to remote control do not count.
+    /// Whether a client has sent a request for an API. Calls to remote control do not count, and neither does
+    /// what is passed through.
     package var wasReached: Bool { hasHadRequest.withLock { $0 } }
     /// Whether the cassettes that are being served hold any interaction.
     package var hasRecordings: Bool { !source.withLock { $0.origins.isEmpty } }
@@ -116,6 +128,19 @@ package final class Server: Sendable {
     ///
     /// A client that pins certificates does that, but so does one that connects ahead of need, so it is no miss.
     package var hostsWithUnusedTunnels: [String] { tunnels.withLock { $0.filter { !$0.value }.keys.sorted() } }
+
+    /// Whether a request or a tunnel has been passed through.
+    package var hasPassedThrough: Bool { hasHadPassThrough.withLock { $0 } }
+
+    func note(_ request: HTTPRequest, for engine: Engine) {
+        guard !wasReached else { return }
+        let isPassedThrough = engine.applies(.passThrough, to: request) && !engine.applies(.block, to: request)
+        if isPassedThrough { notePassThrough() } else { noteRequest() }
+    }
+
+    func notePassThrough() {
+        hasHadPassThrough.withLock { $0 = true }
+    }
 
     func noteRequest() {
         hasHadRequest.withLock { $0 = true }

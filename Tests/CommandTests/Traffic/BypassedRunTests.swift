@@ -53,4 +53,13 @@ import Testing
         #expect(result.output.includes("shop.test") != isRewritten)
         #expect(result.status == 0)
     }
+
+    @Test(arguments: [("replay", "-s", 1), ("replay", "-sp", 1), ("record", "-s", 3)])
+    func whatIsPassedThroughDoesNotCount(command: String, curlFlags: String, status: Int) throws {
+        let health = try Origin.echoingPaths()
+        let result = try run([command, "--pass-through", "127.0.0.1"], script: "curl \(curlFlags) \(health.url)/up")
+        #expect(result.output == #"["/up"]"#)
+        #expect(Int(result.status) == status)
+        #expect(result.errors.includes("no request reached cassette, except those that were passed through"))
+    }
 }

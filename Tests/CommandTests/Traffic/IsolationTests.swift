@@ -130,6 +130,22 @@ private let unprivileged = ["unshare", "--map-user=1234", "--map-group=1234"]
         #expect(try replay(options, script: "curl -s --noproxy '*' \(origin.url)/live").status == 7)
     }
 
+    @Test(.enabled(if: canIsolate), arguments: ["DELETE 127.0.0.1:PORT/*", "DELETE"])
+    func aServerThatABlockRuleMayConcernIsReachedOnlyThroughTheProxy(pattern: String) throws {
+        let live = try Origin.echoingPaths()
+        let rule = pattern.replacing("PORT", with: "\(live.port)")
+        let script = "curl -s \(live.url)/read; curl -s --noproxy '*' -X DELETE \(live.url)/a"
+        let result = try replay(["--pass-through", "127.0.0.1:\(live.port)", "--block", rule], script: script)
+        #expect(live.requests.map(\.method) == ["GET"])
+        #expect(result.errors.includes("only through the proxy, so that the block rule '\(rule)' holds"))
+    }
+
+    @Test(.enabled(if: canIsolate)) func aFailureThatAMissExplainsGetsNoAdviceOnIsolation() throws {
+        let result = try replay(script: "curl -fs \(origin.url)/unknown")
+        #expect(result.errors.includes("1 miss"))
+        #expect(!result.errors.includes("--no-isolate"))
+    }
+
     /// The test makes a network of its own, with a name server and a database that starts after the command.
     @Test(.enabled(if: canIsolate)) func aServerIsReachedByANameThatOnlyANameServerKnows() throws {
         try folder.write("resolv.conf", "nameserver 127.0.0.1\n")
@@ -176,8 +192,10 @@ private let unprivileged = ["unshare", "--map-user=1234", "--map-group=1234"]
             for way in [[], ["--proxytunnel"], ["--noproxy", "*"]]:
                 subprocess.run(["curl", "-s", *way, "http://localhost:\(held.port)/page"])
             """)
-        let result = try replay(under: wrapper, ["--pass-through", "localhost:\(held.port)"], script: "python3 own.py")
-        #expect(result.output == "own own own ", "\(result.errors)")
+        let result = try replay(
+            under: wrapper, ["--pass-through", "localhost:\(held.port)"],
+            script: "python3 own.py; curl -s \(origin.url)/a")
+        #expect(result.output == #"own own own ["/a"]"#, "\(result.errors)")
         #expect(result.status == 0)
         withExtendedLifetime(held) {}
     }

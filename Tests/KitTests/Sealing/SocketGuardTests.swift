@@ -60,6 +60,18 @@
             #expect(!passed && log.includes("aaa.test:443: its client does not use URLSession"), "\(log)")
         }
 
+        @Test func aPermitIsForOneHostAndPort() throws {
+            func isPermitted(_ hosts: String..., port: Int) -> Bool {
+                Permits.contains(Endpoint(hosts: hosts, port: port))
+            }
+            Permits.add(try #require(HTTPURL("https://permitted.test:7")))
+            #expect(isPermitted("192.0.2.1", port: 7), "no look-up has shown the name's address")
+            Permits.noteLookUp(of: "permitted.test")
+            #expect(isPermitted("permitted.test", "192.0.2.1", port: 7))
+            #expect(!isPermitted("permitted.test", "192.0.2.1", port: 9))
+            #expect(!isPermitted("other.test", "192.0.2.2", port: 7))
+        }
+
         /// This only asks the guard, and connects to nothing.
         @Test func theWebsPortsAndAnOriginsAddressesAreRefused() async throws {
             try folder.write(answering: ["https://shop.test:8443/price": "{}"])

@@ -31,6 +31,42 @@ private let questions = "http://127.0.0.1:8745/questions"
         #expect(try ReplaySession.current.requests.count == 4)
     }
 
+    @Test(.cassette("trivia"), .stubs, .needsTaskOfRequest)
+    func parallelClosuresKeepTheirOwnStubsAndShareThoseAroundThem() async throws {
+        let outer = try ReplaySession.current
+        outer.stub(.method("DELETE"), with: .status(204))
+        let allHaveStubbed = Barrier(count: 4)
+        let allHaveAsked = Barrier(count: 4)
+        try await withThrowingTaskGroup { group in
+            for status in 201...203 {
+                group.addTask {
+                    try await withStubs { own in
+                        own.stub(.method("GET"), with: .status(status))
+                        await allHaveStubbed.arrive()
+                        #expect(await URLSession.shared.get(questions) == "\(status)")
+                        #expect(await outer.urlSession.get(questions) == "\(status)")
+                        #expect(await URLSession.shared.send(URLRequest("DELETE", questions)) == "204")
+                        #expect(own.requests.count == 3)
+                        await allHaveAsked.arrive()
+                    }
+                }
+            }
+            await allHaveStubbed.arrive()
+            #expect(await URLSession.shared.get(questions).hasPrefix("200 ["))
+            await allHaveAsked.arrive()
+            try await group.waitForAll()
+        }
+    }
+
+    @Test(.cassette("trivia")) func theOnlyClosureAnswersWhatTheCassettesServerGets() async throws {
+        let base = try ReplaySession.current.serve(target: "http://127.0.0.1:8745")
+        let cassette = try ReplaySession.current
+        try await withStubs { stubs in
+            stubs.stub(.any, with: .status(201))
+            #expect(await cassette.urlSession.get(base.absoluteString + "/questions") == "201")
+        }
+    }
+
     @Test(.stubs) func recordingInsideStubsSendsOnlyTheRestAndHidesWhatTheirRulesName() async throws {
         let folder = try Folder()
         let origin = try Origin { _ in .json(#"{"word":"plainword"}"#) }

@@ -49,6 +49,7 @@ package enum RunProblem: Sendable {
     case staleModel(finding: String, path: String)
     case stoppedBySignal
     case noRequestCame
+    case onlyPassedThrough
 }
 
 /// Something that may be wrong, but does not change the run's result.

@@ -89,6 +89,8 @@ package struct RunRenderer: Sendable {
             "a signal stopped the run before its last URL answered"
         case .noRequestCame:
             "no request reached cassette; " + advice.noRequest
+        case .onlyPassedThrough:
+            "no request reached cassette, except those that were passed through; " + advice.noRequest
         }
     }
 

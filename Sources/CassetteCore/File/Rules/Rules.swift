@@ -23,9 +23,17 @@ package struct Rules: Equatable, Sendable {
         !all.isEmpty && all.contains { $0.kind === kind && $0.applies(to: request) }
     }
 
-    /// Whether a rule of that kind applies to every request to the host.
+    /// Whether a rule of that kind decides every request to the host.
+    ///
+    /// A `block` rule wins over a `passThrough` rule. So no host is passed through whole while one may apply to it.
     package func covers(_ kind: RuleKind, host: String, port: Int) -> Bool {
-        self[kind].contains { $0.pattern?.coversHost(host, port: port) == true }
+        if kind === RuleKind.passThrough, blockRule(forHost: host, port: port) != nil { return false }
+        return self[kind].contains { $0.pattern?.coversHost(host, port: port) == true }
+    }
+
+    /// A `block` rule that may apply to some request to the host.
+    func blockRule(forHost host: String, port: Int) -> Rule? {
+        self[.block].first { $0.pattern?.matchesHost(host, port: port) == true }
     }
 
     /// The rules that decide what is secret. They are saved in a cassette even if a test gives them in code, so that

@@ -57,7 +57,8 @@ package struct RequestPattern: Hashable, Sendable, CustomStringConvertible {
         } ?? false
     }
 
-    private func matchesHost(_ name: String, port: Int) -> Bool {
+    /// Whether some request to that host may match.
+    func matchesHost(_ name: String, port: Int) -> Bool {
         host.map { Self.matches($0, Bytes(name)) || Self.matches($0, "\(name):\(port)") } ?? true
     }
 
