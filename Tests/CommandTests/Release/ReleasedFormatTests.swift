@@ -2,8 +2,14 @@ import CassetteCore
 import TestSupport
 import Testing
 
-/// The first release wrote `version1.json`, which has every key of format version 1. Never write it again.
+/// Earlier programs wrote `version1.json` and `version2.json`, which have every key of their format version. Never
+/// write them again.
 @Suite struct ReleasedFormatTests {
+    static let fixtures = Folder.repository + "/Tests/CommandTests/Fixtures/Released/"
+    static let kindsOfVersion2: [RuleKind] = [
+        .ignore, .watch, .redact, .keep, .maps, .optional, .unordered, .drop, .proto, .passThrough, .block, .repeat,
+    ]
+
     let folder: Folder
     let original: String
     let sideFile = "version1.files/468c3027660f3625.png"
@@ -11,7 +17,7 @@ import Testing
     init() throws {
         folder = try Folder()
         for name in ["version1.json", sideFile] {
-            try folder.write(name, Disk.read(Folder.repository + "/Tests/CommandTests/Fixtures/Released/" + name))
+            try folder.write(name, Disk.read(Self.fixtures + name))
         }
         original = try folder.read("version1.json")
     }
@@ -53,14 +59,32 @@ import Testing
         #expect(try server.stop().status == 0)
     }
 
-    /// `version2.json` has each key that version 2 added. Never write it again either.
-    @Test func version2OpensAndIsWrittenBackWhole() throws {
-        let path = Folder.repository + "/Tests/CommandTests/Fixtures/Released/version2.json"
-        let cassette = try CassetteFile.load(path).cassette
-        #expect(cassette.interactions.map(\.outcome) == ["200", "200", "cancelled", "200", "101"])
+    @Test func version2OpensWhole() throws {
+        let cassette = try CassetteFile.load(Self.fixtures + "version2.json").cassette
+        #expect(Set(cassette.rules.all.map(\.kind)) == Set(Self.kindsOfVersion2))
+        let outcomes = ["200", "200", "cancelled", "200", "101", "200", "200", "200, then connectionLost"]
+        try #require(cassette.interactions.map(\.outcome) == outcomes)
+        #expect(cassette.interactions.map { $0.models.keys.sorted() }.filter { !$0.isEmpty } == [["Login"], ["Order"]])
+        #expect(cassette.interactions[7].response?.body.bytes.count == 256 * 1025)
+    }
+
+    /// `reformatted` forgets the text that was read, so whatever the reader had dropped would be missing.
+    @Test func allOfVersion2IsWrittenBack() throws {
+        let file = try CassetteFile.load(Self.fixtures + "version2.json")
         var writer = CassetteWriter(sideFolder: nil)
-        let written = writer.text(of: cassette.reformatted)
-        #expect(try JSONLayout.compact.render(written) == JSONLayout.compact.render(Disk.read(path)))
+        let written = try #require(JSONValue(container: writer.text(of: file.cassette.reformatted)))
+        let stored = try #require(file.text.flatMap { JSONValue(container: $0) })
+        #expect(written["cassette"]?.raw == Bytes(String(Cassette.version)))
+        for key in ["rules", "interactions"] { #expect(try written[key]?.raw == #require(stored[key]).raw, "\(key)") }
+    }
+
+    @Test(arguments: [("rank", "1", "null", "accepted by Order"), ("brand", #""visa""#, "null", "breaks Order")])
+    func theModelsOfVersion2StillGradeAChange(key: String, old: String, new: String, verdict: String) throws {
+        let text = try Disk.read(Self.fixtures + "version2.json")
+        try folder.write("version2.protoset", Disk.read(Self.fixtures + "version2.protoset"))
+        let changed = text.replacingAll(#""\#(key)": \#(old)"#, with: #""\#(key)": \#(new)"#)
+        let output = try folder.diff(text, changed).output
+        #expect(output.includes(verdict), "\(output)")
     }
 
     @Test func theFieldsOfAModelMayStandInAnyOrder() throws {
@@ -78,11 +102,12 @@ import Testing
         #expect(folder.has(sideFile))
     }
 
-    @Test func anAdditionKeepsTheVersionAndEveryOldLine() throws {
+    @Test func anAdditionGivesTheNewestVersionAndKeepsEveryOtherLine() throws {
         let origin = try Origin.echoingPaths()
         #expect(try folder.cassette("record", "version1.json", origin.url + "/new").status == 0)
         let closingBrackets = "\n  ]\n}\n"
-        #expect(try folder.read("version1.json").hasPrefix(original.dropLast(closingBrackets.count) + ","))
+        let upgraded = original.replacing(#""cassette": 1"#, with: #""cassette": \#(Cassette.version)"#)
+        #expect(try folder.read("version1.json").hasPrefix(upgraded.dropLast(closingBrackets.count) + ","))
         #expect(folder.has(sideFile))
     }
 }

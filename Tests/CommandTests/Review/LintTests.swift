@@ -58,7 +58,7 @@ import Testing
         let fixed = try folder.read("cassettes/a.json")
         #expect(!fixed.includes(leakedKey))
         #expect(!fixed.includes("=abc"))
-        #expect(fixed.hasPrefix("{\n  \"cassette\": 1,\n"))
+        #expect(fixed.hasPrefix("{\n  \"cassette\": \(Cassette.version),\n"))
         #expect(try CassetteFile.load(folder["cassettes/a.json"]).cassette.interactions.count == 4)
         for name in leftovers { #expect(unlink(folder[name]) == 0) }
         #expect(try folder.cassette("lint", "--fix").output == "1 cassette, 0 findings\n")

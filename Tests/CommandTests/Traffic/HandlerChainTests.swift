@@ -97,7 +97,8 @@ import Testing
     @Test(arguments: [#"{"delayMs":1}"#, #"{"afterBytes":3}"#])
     func headKeepsItsLengthUnderAFault(fault: String) throws {
         let request = HTTPRequest(method: "HEAD", url: try #require(HTTPURL("https://api.example.com/a")))
-        let interaction = Interaction(request: request, response: .json("", headers: ["Content-Length": "77"]))
+        let interaction = Interaction(
+            request: request, response: HTTPResponse(status: 200, headers: ["Content-Length": "77"]))
         try CassetteFile.overwrite(folder["c.json"], with: Cassette(interactions: [interaction]))
         let server = try ListeningCommand("replay", "c.json", in: folder)
         try order("faults", fault, on: server)

@@ -5,7 +5,7 @@ import Testing
 @Suite struct FormatTests {
     static let sample = """
         {
-          "cassette": 1,
+          "cassette": \(Cassette.version),
           "rules": {
             "ignore": [
               "response.body.generatedAt"
@@ -134,7 +134,10 @@ import Testing
     @Test(arguments: [
         ("\"price\"", "<<<<<<< HEAD\n\"price\"", "c.json:21:11: found a merge marker"),
         ("\"ms\"", "\"mss\"", "c.json:24:7: unknown key \"mss\" in an interaction; did you mean \"ms\"?"),
-        ("\"cassette\": 1", "\"cassette\": 3, \"new\": 1", "c.json:2:15: the file has format version 3"),
+        (
+            "\"cassette\": \(Cassette.version)", "\"cassette\": 9, \"new\": 1",
+            "c.json:2:15: the file has format version 9"
+        ),
         ("200", "\"200\"", "c.json:18:19: \"status\" must be a whole number"),
         ("https://", "", "c.json:12:16: \"url\" must be a whole URL"),
         ("\"status\": 200,", "", "c.json:17:19: \"status\" is missing here"),

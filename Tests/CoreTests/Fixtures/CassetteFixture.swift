@@ -102,8 +102,19 @@ final class CassetteFixture {
         }
     }
 
-    var text: String { (try? folder.read("c.json")) ?? "" }
-    var interactions: [Interaction] { (try? CassetteFile.load(path).cassette.interactions) ?? [] }
+    /// Reading a file that is missing fails the test, so that a check for what it lacks cannot pass by accident.
+    var text: String { orFailing(with: "") { try folder.read("c.json") } }
+    var interactions: [Interaction] { orFailing(with: []) { try CassetteFile.load(path).cassette.interactions } }
+    var hasFile: Bool { Paths.exists(path) }
+
+    private func orFailing<Value>(with fallback: Value, _ read: () throws -> Value) -> Value {
+        do {
+            return try read()
+        } catch {
+            Issue.record(error)
+            return fallback
+        }
+    }
 
     func client(
         _ mode: Mode = .replay, api: FakeAPI? = nil, _ adjust: (inout RunOptions) throws -> Void = { _ in }

@@ -110,8 +110,9 @@ import Testing
     ])
     func onlySafeRequestsAreSent(line: String, header: String, body: String, isSent: Bool) throws {
         let incoming = try request(line, header.isEmpty ? [:] : Headers([Header(header, "DELETE")]), Bytes(body))
-        let api = FakeAPI { _ in .json("{}") }
-        try CassetteFixture([Interaction(request: incoming, response: .json("{}"))]).refresh(api)
+        let answer = HTTPResponse.json(#"{"data":{"a":1}}"#)
+        let api = FakeAPI { _ in answer }
+        try CassetteFixture([Interaction(request: incoming, response: answer)]).refresh(api)
         #expect(api.requests.count == (isSent ? 1 : 0))
     }
 

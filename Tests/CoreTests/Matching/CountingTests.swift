@@ -136,14 +136,13 @@ import Testing
         #expect(client.failure("GET https://other.example.com/a?page=1").includes("add --ignore request.origin."))
     }
 
-    @Test func aDroppedHeaderIsNotStoredAndOnlyNewContentNeedsVersion2() throws {
+    @Test func aDroppedHeaderIsNotStored() throws {
         let fixture = try CassetteFixture()
         let api = FakeAPI(["/a": .json("{}", headers: ["X-Edge": "pop-7"])])
         try fixture.run(.record, api) { try $0.send("GET /a", ["X-Trace": "1"]) }
-        #expect(fixture.text.includes(#""cassette": 1"#))
+        #expect(fixture.text.includes("pop-7"))
         let drop = try rules([.drop: "response.header.x-edge", .drop: "request.header.X-Trace"])
         try fixture.run(.record, api, options: { $0.rules = drop }) { try $0.send("GET /a", ["X-Trace": "1"]) }
-        #expect(fixture.text.includes(#""cassette": 2"#))
         #expect(!fixture.text.includes("pop-7"))
         #expect(fixture.interactions.first?.request.headers == [:])
     }

@@ -55,7 +55,8 @@ package struct CassetteFile: Sendable {
 
     /// Changes a cassette under a lock. It reads the file as it is now, passes it to `change`, and writes the result.
     ///
-    /// A file that does not load is never overwritten. Nothing is written if `change` returns nil or the same text.
+    /// A file that does not load is never overwritten. Nothing is written if `change` returns nil or the same text,
+    /// whichever version the file states.
     /// - Parameter lastRead: It is not loaded again if its text is still the same. A change to its side files or its
     ///   inherited rules is then not seen.
     /// - Returns: Whether the file was written.
@@ -83,7 +84,7 @@ package struct CassetteFile: Sendable {
         let sideFolder = SideFiles.folderName(for: path)
         var writer = CassetteWriter(sideFolder: sideFolder)
         let pieces = writer.pieces(of: cassette.placed(at: path))
-        guard old?.text?.consists(of: pieces) != true else { return false }
+        if let text = old?.text, CassetteWriter.isSameButForVersion(text, as: pieces) { return false }
         guard pieces.reduce(0, { $0 + $1.count }) <= Limits.file else {
             throw CassetteError(
                 .couldNotRun, "cannot write \(path): it would pass the limit of \(byteCount(Limits.file))")

@@ -18,7 +18,7 @@ package struct CassetteWriter {
         // The rest of the file is rendered around two marks, which also shows what stands between two interactions.
         let marks = cassette.interactions.prefix(2).map { _ in JSONOutput.verbatim("\0") }
         let frame = JSONOutput.object([
-            "cassette": .integer(cassette.formatVersion), "rules": cassette.rules.output, "interactions": .array(marks),
+            "cassette": .integer(Cassette.version), "rules": cassette.rules.output, "interactions": .array(marks),
         ]).rendered(cassette.layout)
         let around = frame.ranges(separatedBy: 0).map(frame.slice)
         let parts = cassette.interactions.inParallel { [sideFolder] interactions in
@@ -40,6 +40,17 @@ package struct CassetteWriter {
         }
         pieces[pieces.count - 1] = around[around.count - 1]
         return pieces
+    }
+
+    /// Whether a file's text is what `pieces(of:)` gave, or differs only by stating an earlier version.
+    static func isSameButForVersion(_ text: Bytes, as pieces: [Bytes]) -> Bool {
+        let newest = Bytes(String(Cassette.version))
+        // The version is the first number in the text.
+        guard let opening = pieces.first, let start = opening.find(newest) else { return false }
+        return (1...Cassette.version).contains { version in
+            let statement = Splice(start..<start + newest.count, with: Bytes(String(version)))
+            return text.consists(of: [opening.applying([statement])] + pieces.dropFirst())
+        }
     }
 
     package mutating func output(_ interaction: Interaction) -> JSONOutput {

@@ -51,11 +51,6 @@ package struct Rule: Hashable, Sendable, CustomStringConvertible {
             separator: " ")
     }
 
-    /// The lowest version of the file format that can hold the rule.
-    var formatVersion: Int {
-        part != nil || field?.part == .origin || pattern?.operation != nil ? 2 : kind.formatVersion
-    }
-
     package func applies(to request: HTTPRequest) -> Bool { pattern?.matches(request) ?? true }
 
     /// A path may hold spaces, so a request pattern before it is told by its method.

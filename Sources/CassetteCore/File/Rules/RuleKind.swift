@@ -28,13 +28,13 @@ package final class RuleKind: Hashable, Sendable {
     package static let maps: RuleKind = RuleKind("maps", flag: "--map", .field, "An object whose keys are data.")
     package static let optional: RuleKind = RuleKind("optional", .field, "A field that may be null or absent.")
     package static let unordered: RuleKind = RuleKind(
-        "unordered", .field, "An array whose order does not count. Its elements do.", formatVersion: 2)
+        "unordered", .field, "An array whose order does not count. Its elements do.")
     package static let drop: RuleKind = RuleKind(
-        "drop", .header, "A header that is not stored, such as response.header.X-Edge.", formatVersion: 2)
+        "drop", .header, "A header that is not stored, such as response.header.X-Edge.")
     package static let proto: RuleKind = RuleKind(
         "proto", .descriptorSet,
-        "A protobuf descriptor set, which gives fields their names. Where the URL names no method, write 'GET /path FILE#Response' or 'POST /path FILE#Request,Response'.",
-        formatVersion: 2)
+        "A protobuf descriptor set, which gives fields their names. Where the URL names no method, write 'GET /path FILE#Response' or 'POST /path FILE#Request,Response'."
+    )
     package static let passThrough: RuleKind = RuleKind(
         "passThrough", flag: "--pass-through", .requestPattern, "Hosts or requests that go live and are never stored.")
     package static let block: RuleKind = RuleKind(
@@ -47,11 +47,8 @@ package final class RuleKind: Hashable, Sendable {
     package let flag: String
     package let syntax: Syntax
     package let help: String
-    /// The first version of the file format that has this kind.
-    let formatVersion: Int
 
-    init(_ key: String, flag: String? = nil, _ syntax: Syntax, _ help: String, formatVersion: Int = 1) {
-        self.formatVersion = formatVersion
+    init(_ key: String, flag: String? = nil, _ syntax: Syntax, _ help: String) {
         self.key = key
         self.flag = flag ?? "--" + key
         self.syntax = syntax
