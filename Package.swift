@@ -40,6 +40,8 @@ let package: Package = Package(
         .target(name: "TestSupport", dependencies: ["CassetteCore"], path: "Tests/TestSupport"),
         .testTarget(name: "CoreTests", dependencies: ["CassetteCore", "TestSupport"]),
         .testTarget(name: "ServerTests", dependencies: ["CassetteServer", "CassetteNetwork", "TestSupport"]),
+        .testTarget(name: "InterchangeTests", dependencies: ["CassetteInterchange", "CassetteNetwork", "TestSupport"]),
+        .testTarget(name: "ReviewTests", dependencies: ["CassetteReview", "TestSupport"]),
         .testTarget(name: "CommandTests", dependencies: ["CassetteCore", "TestSupport"], exclude: ["Fixtures"]),
         .testTarget(
             name: "KitTests",

@@ -3,10 +3,6 @@ import TestSupport
 import Testing
 
 extension Folder {
-    static func fixture(_ name: String) throws -> Bytes {
-        try Disk.read(repository + "/Tests/CommandTests/Fixtures/Import/" + name)
-    }
-
     /// Imports `text`, saved under `name`, into `c.json`.
     @discardableResult
     func importing(_ text: Bytes, as name: String = "input", _ options: String...) throws -> Child.Result {
@@ -28,12 +24,4 @@ extension Folder {
         let curl = ["sh", "-c", #"curl -s "$CASSETTE_URL$0" "$@""#, path] + options
         return try start(["replay", "c.json", "--"] + curl).wait().output
     }
-}
-
-/// A HAR file with one entry, from the members of its request and its response.
-func har(request: String = #""method": "GET""#, response: String = #""status": 204"#, creator: String = "") -> Bytes {
-    """
-    {"log": {"creator": {"name": "\(creator)"}, "entries": [
-    {"request": {"url": "https://api.example.com/a", \(request)}, "response": {\(response)}}]}}
-    """
 }

@@ -84,18 +84,6 @@ import Testing
         #expect(answer == #"{"access_token":"REDACTED_ACCESS_TOKEN"}"#)
     }
 
-    @Test func textThatWasConvertedIsDeclaredUTF8() throws {
-        try folder.importing(Folder.fixture("vcr.yml"))
-        #expect(try folder.imported()[1].response?.headers["Content-Type"] == "text/plain; charset=utf-8")
-    }
-
-    @Test func streamsAreCutAtEventsAndDurationsAreKept() throws {
-        try folder.importing(Folder.fixture("vcrpy.yaml"))
-        #expect(try folder.imported()[0].response?.body.chunks?.map(\.bytes) == ["data: 1\n\n", "data: 2\n\n"])
-        try folder.importing(Folder.fixture("go-vcr.yaml"), "--force")
-        #expect(try folder.imported()[0].milliseconds == 60601)
-    }
-
     @Test func replaysOwnHeaderGoesAndItsUploadsCanBeIgnored() throws {
         let headers = """
             "method": "PUT", "headers": [{"name": "X-Replay-Playback-Context", "value": "1"},
@@ -108,18 +96,6 @@ import Testing
         #expect(try folder.replaying("/a", "-X", "PUT", "-d", "anything") == "ok")
     }
 
-    @Test(
-        arguments: [
-            (#""bodySize": 3, "postData": {"text": "/wD+"}"#, Bytes([0xFF, 0, 0xFE])),
-            (#""bodySize": 4, "postData": {"text": "/wD+"}"#, "/wD+"),
-            (#""postData": {"text": "a=1", "params": [{"name": "b", "value": "2"}]}"#, "a=1"),
-            (#""postData": {"text": "dGVh", "encoding": "base64"}"#, "tea"),
-        ] as [(String, Bytes)])
-    func theBodyOfAHARRequest(members: String, expected: Bytes) throws {
-        try folder.importing(har(request: #""method": "POST", "# + members))
-        #expect(try folder.imported()[0].request.body.bytes == expected)
-    }
-
     @Test func aMultipartFormIsBuiltFromItsParameters() throws {
         let post = #"{"mimeType": "multipart/form-data", "params": [{"name": "dish", "value": "soup"}]}"#
         try folder.importing(
@@ -127,21 +103,6 @@ import Testing
                 request: #""method": "POST", "postData": \#(post)"#,
                 response: #""status": 200, "content": {"text": "ok"}"#))
         #expect(try folder.replaying("/a", "-F", "dish=soup") == "ok")
-    }
-
-    @Test(
-        arguments: [
-            ("HTTP/2 200\r\ncontent-type: text/plain\r\n\r\nHTTP/1.1 404 Gone", ["GET /a 200 HTTP/1.1 404 Gone"]),
-            ("\u{FEFF}HTTP/1.1 204 No Content\nServer:x", ["GET /a 204"]),
-            ("HTTP/1.1 100 Continue\n\nHTTP/1.1 201 Created\nContent-Encoding: deflate\n\n{}", ["GET /a 201 {}"]),
-            (
-                "HTTP/1.1 200 Connection established\r\n\r\nHTTP/2 302\r\nlocation: b?c\r\n\r\nHTTP/2 200\r\n\r\nhere",
-                ["GET /a 302", "GET /b?c 200 here"]
-            ),
-        ] as [(Bytes, [String])])
-    func curlOutput(text: Bytes, expected: [String]) throws {
-        try folder.importing(text, "--url", "https://api.example.com/a")
-        #expect(try folder.exchanges() == expected)
     }
 
     @Test func aBareFixtureAnswersTheRequestThatTheFlagsDescribe() throws {

@@ -2,24 +2,6 @@ import CassetteCore
 import TestSupport
 import Testing
 
-/// The text of one interaction.
-func call(_ path: String, _ json: String = "{}", method: String = "GET", extra: String = "") -> String {
-    #"{\#(extra)"request": {"method": "\#(method)", "url": "https://api.example.com\#(path)"}, "#
-        + #""response": {"status": 200, "json": \#(json)}}"#
-}
-
-/// The text of a cassette, with its first interaction on line 2 and one on each line.
-func cassetteText(_ interactions: String..., rules: String = "{}") -> Bytes {
-    cassetteText(interactions, rules: rules)
-}
-
-func cassetteText(_ interactions: [String], rules: String = "{}") -> Bytes {
-    "{\"cassette\": 1, \"rules\": \(rules), \"interactions\": [\n\(interactions.joined(separator: ",\n"))\n]}\n"
-}
-
-/// The key is joined from pieces, so that no secret scanner takes this file for a leak.
-let leakedKey = "ghp" + "_" + "Zk3v9QwLm2Xr8TnB5yHc7JdF4sGa6PeU1oVi"
-
 extension Folder {
     static func newRepository() throws -> Folder {
         let folder = try Folder()
