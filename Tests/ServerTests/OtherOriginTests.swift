@@ -116,7 +116,8 @@ extension HTTPResponse {
         #expect(try served.ask("GET /c").body == "[3]")
     }
 
-    @Test func aRefreshWithNoTargetGivesAnotherOriginNoCredentials() throws {
+    @Test(arguments: [Mode.check, .refresh])
+    func aRefreshWithNoTargetGivesAnotherOriginNoCredentials(mode: Mode) throws {
         let files = try Origin(host: Origin.otherHost) { _ in .json("[]") }
         let api = try Origin { .redirect(to: files.url + $0.url.path.string) }
         // These are not taken for secrets, which a refresh would not send at all without their variables.
@@ -130,11 +131,13 @@ extension HTTPResponse {
         _ = try recording.finish()
 
         var options = RunOptions()
-        options.mode = .check
+        options.mode = mode
         options.upstream = CurlUpstream.plain()
         let refreshing = try ServerFixture(in: recording.folder, options) { _ in }
         #expect(try refreshing.ask("GET /a", credentials).line.includes("302"))
         try download(from: refreshing)
+        // A check sends its requests when the run ends.
+        _ = try refreshing.finish()
         #expect(files.requests.count == 2)
         for request in files.requests {
             #expect(!request.headers.contains(anyOf: ["Cookie", "X-Shop"]))

@@ -31,15 +31,18 @@ struct UnfollowedTokens {
         }
     }
 
-    /// A value under a name. `/orders/7` and `order_id=7` are the same.
+    /// A token of a value under a name. `/orders/7` and `order_id=7` are the same. Each token stands for itself, so that
+    /// the `OPS` of `OPS-7` excuses nothing about the 7.
     private struct NamedValue: Hashable {
         let name: [String]
         let value: Bytes
+        let text: Bytes
 
         init(_ token: MessageToken) {
             let endsInID = token.label.count > 1 && NameMeaning.role(ofName: token.label) == .id
             name = endsInID ? Array(token.label.dropLast()) : token.label
             value = token.whole
+            text = token.text
         }
     }
 

@@ -23,7 +23,9 @@ extension ValueHistory {
         let isETag = sightings.contains { $0.mention.isInHeader && $0.mention.field.name == "etag" }
         if isETag, use.isDistinctive { return true }
         let isFromSameRecord = sightings.contains { sighting in
-            !sighting.mention.isInList && sighting.subject.url.path == request.subject.url.path
+            // A page lists its records too, as links, though it has no array.
+            let isListed = sighting.mention.isInList || sighting.mention.role == .segment
+            return !isListed && sighting.subject.url.path == request.subject.url.path
         }
         guard request.isToOwnRecord || isFromSameRecord else { return false }
         if !use.isNamedAsID, Timestamp.whole(use.value) != nil {

@@ -74,13 +74,14 @@ extension ValueHistory {
         return related
     }
 
-    /// A short id that first shows after a create that gave none may be the new thing's. The next such id may be anyone's,
-    /// so only marks can tell that it is the client's again.
+    /// An id that first shows after a create that gave none may be the new thing's. The next such id may be anyone's, so
+    /// only marks can tell that it is the client's again. A long id is suspected only among things of the create's kind.
     private func notingUnidentifiedCreate(in sightings: [Sighting]) -> [Sighting] {
-        guard var first = sightings.first, !first.mention.isDistinctive, sightings.allSatisfy(\.marks.isEmpty) else {
-            return sightings
+        guard var first = sightings.first, sightings.allSatisfy(\.marks.isEmpty) else { return sightings }
+        let create = unidentifiedCreates.last { index, kind in
+            index < first.index && (!first.mention.isDistinctive || kind == first.subject.kind)
         }
-        first.unidentifiedCreate = unidentifiedCreates.last { $0 < first.index }
+        first.unidentifiedCreate = create?.index
         return [first] + sightings.dropFirst()
     }
 

@@ -9,8 +9,8 @@ struct ValueHistory {
     private(set) var firstUses: [Bytes: [(index: Int, use: Use)]] = [:]
     /// The values with which the client has said who it is.
     private(set) var ownCredentials: Set<Bytes> = []
-    /// The indices of the creates whose answers gave no id.
-    private(set) var unidentifiedCreates: [Int] = []
+    /// The creates whose answers gave no id, with the kind of thing that each made.
+    private(set) var unidentifiedCreates: [(index: Int, kind: String?)] = []
     /// By value, the names under which creates have sent it.
     private var markNames: [Bytes: Set<[String]>] = [:]
 
@@ -61,7 +61,7 @@ struct ValueHistory {
                 sighting.creation = creation
             }
             let echoed = sentByValue[mention.value]?.first { use in
-                mention.isDistinctive || use.mention.isAboutSameThing(as: mention)
+                mention.isDistinctive || use.mention.isAboutSameThing(as: mention) || Self.isRouteWord(mention, of: use)
             }
             if let echoed, mention.field.part != .cookie, !Self.isNew(sighting, despite: echoed) {
                 guard sighting.creation != .none, echoed.origin.isConstant, echoed.mention.field.part != .path else {
@@ -81,7 +81,7 @@ struct ValueHistory {
         }
         if creation != .none {
             addChosenNames(in: sent, missingFrom: answer, at: index, subject, creation)
-            if !givesID, !subject.isLogin { unidentifiedCreates.append(index) }
+            if !givesID, !subject.isLogin { unidentifiedCreates.append((index, subject.kind)) }
         }
         return repeated.subtracting(others)
     }
@@ -126,6 +126,13 @@ struct ValueHistory {
                     index: index, subject: subject, mention: name, creation: creation, isChosenByClient: true,
                     isImplied: true))
         }
+    }
+
+    /// Whether a word in a link is one that the client had put into its own path, as `users` is in the links that
+    /// `/search/users` gives.
+    private static func isRouteWord(_ mention: Mention, of use: Use) -> Bool {
+        let areSegments = mention.role == .segment && use.mention.role == .segment
+        return areSegments && use.origin.isConstant && !mention.endsPath && !mention.value.contains(where: \.isDigit)
     }
 
     /// Whether a create's id only happens to equal a value of its request, as a parent's id or a number may.

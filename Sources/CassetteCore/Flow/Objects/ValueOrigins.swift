@@ -69,7 +69,7 @@ struct ValueOrigins {
             let inCapitals = repeated.map { Bytes($0.string.uppercased()) }.filter { Mention.comparable($0) != $0 }
             if !repeated.isEmpty { repeats[index] = repeated.union(inCapitals) }
         }
-        unidentifiedCreates = Set(history.unidentifiedCreates)
+        unidentifiedCreates = Set(history.unidentifiedCreates.map(\.index))
     }
 
     private mutating func note(_ sent: [Use], at index: Int, isWrite: Bool) {
