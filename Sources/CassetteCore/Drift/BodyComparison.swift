@@ -151,7 +151,7 @@ extension ParsedBody {
 
     /// It is nil unless the body is a stream.
     /// - Parameter array: The body's `json`.
-    fileprivate func eventTypes(of array: JSONValue) -> EventTypes? {
+    func eventTypes(of array: JSONValue) -> EventTypes? {
         guard case .events(let events)? = contentTree else { return nil }
         return EventTypes(array, names: events.map(\.name))
     }

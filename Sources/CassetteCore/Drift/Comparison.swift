@@ -49,7 +49,7 @@ package struct Comparison {
                 old: context.rules.typed(before, of: old.request), new: context.rules.typed(after, of: old.request),
                 context: bodyContext)
             found = found + bodies.differences + rest.differences
-            found = found.judged(by: old.models, from: before.body, to: after.body)
+            found = ModelGrading(found, old: old, new: new).changes
             body = bodies.merged
         }
         if !found.isEmpty || headers.holdsUsedValue || rest.mustBeStored {

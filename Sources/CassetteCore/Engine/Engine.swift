@@ -56,16 +56,21 @@ package final class Engine: Sendable {
             let title = redacted(request).title
             return .failure(.miss(Miss(title: title, description: "The run has ended, so nothing answers \(title)")))
         }
+        let log = options.expectations.log
         if guests.isEmpty, stubs.isEmpty {
-            return answerWithoutStubs(request, sequence: sequence, isForStub: false)
+            let answer = answerWithoutStubs(request, sequence: sequence, isForStub: false)
+            return log?.delivering(answer, to: request, isRecorded: true) ?? answer
         }
         for guest in guests { _ = guest.admit(request) }
-        return Stubs.answer(request, from: [stubs] + guests.map(\.stubs)) { [self] isForStub in
+        let isRecorded = Locked(false)
+        let answer = Stubs.answer(request, from: [stubs] + guests.map(\.stubs)) { [self] isForStub in
             for guest in guests {
                 if let ruled = answerByRules(of: guest.cassettes, request) { return ruled }
             }
+            isRecorded.withLock { $0 = true }
             return answerWithoutStubs(request, sequence: sequence, isForStub: isForStub)
         }
+        return log?.delivering(answer, to: request, isRecorded: isRecorded.withLock { $0 }) ?? answer
     }
 
     /// Answers a request that the client's cache can answer too. A stub wins over the cache. Otherwise the request

@@ -1,6 +1,6 @@
 /// A test's statement that a model is what the app reads from some responses.
 package struct Expectation: Sendable {
-    let model: Model
+    var model: Model
     /// The predicate as it was written, for messages.
     let predicate: String
     let matches: @Sendable (HTTPRequest) -> Bool
@@ -12,13 +12,23 @@ package struct Expectation: Sendable {
     }
 }
 
-/// The expectations of one run. A test may add them at any time, and they are checked when it ends.
+/// What one run knows of the app's models: those that the test has named, and those that the app was seen to decode.
+/// They are checked when the run ends.
 package final class Expectations: Sendable {
+    /// It is nil unless the decoder is watched.
+    package let log: DecodingLog?
+    /// The name of the test, if its cassette is not named after it.
+    let test: String?
     private let added: Locked<[Expectation]> = Locked([])
+
+    package init(watchesDecoder: Bool = false, test: String? = nil) {
+        log = watchesDecoder ? DecodingLog() : nil
+        self.test = test
+    }
 
     var all: [Expectation] { added.withLock { $0 } }
 
-    var isEmpty: Bool { all.isEmpty }
+    var isEmpty: Bool { all.isEmpty && log?.hasDecodings != true }
 
     package func add(_ expectation: Expectation) {
         added.withLock { $0.append(expectation) }
@@ -26,5 +36,6 @@ package final class Expectations: Sendable {
 
     func removeAll() {
         added.withLock { $0 = [] }
+        log?.removeAll()
     }
 }

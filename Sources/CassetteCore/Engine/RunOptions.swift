@@ -39,8 +39,8 @@ package struct RunOptions: Sendable {
     package var findSuitePaths: (@Sendable () -> [String])?
     /// Whether recording saves `rules` into the cassette.
     package var savesRules: Bool = false
-    /// The models that a test expects of its responses. Every copy of the options shares them.
-    package let expectations: Expectations = Expectations()
+    /// The models with which the app reads its responses. Every copy of the options shares them.
+    package var expectations: Expectations = Expectations()
     /// Whether `FILE.partial` is updated during the run. Otherwise it is written only if the run fails.
     package var keepsPartialFile: Bool = false
     package var reportsUnplayed: Bool = false

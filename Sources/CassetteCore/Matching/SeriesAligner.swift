@@ -141,7 +141,7 @@ extension Interaction {
     /// Whether both were read from the same text, with the same side files. It decodes no body.
     package func isSpelled(as other: Interaction) -> Bool {
         guard let text = source?.raw, text == other.source?.raw else { return false }
-        return (request.body.sideFile == nil || request.body == other.request.body)
+        return models == other.models && (request.body.sideFile == nil || request.body == other.request.body)
             && (response?.body.sideFile == nil || response?.body == other.response?.body)
     }
 }

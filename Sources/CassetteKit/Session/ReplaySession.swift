@@ -14,7 +14,7 @@ public final class ReplaySession: Sendable {
         var failures: [String] = []
         var stubs: [StubHandle] = []
         var servedOrigins: Set<String> = []
-        var modelNames: ModelNames = ModelNames()
+
         /// The retry keys of the misses that came here only because this test had the turn.
         var guessedMisses: Set<String> = []
     }
@@ -123,6 +123,7 @@ public final class ReplaySession: Sendable {
         // A mistake in the test comes before the misses that it causes.
         let misses = missFailures(report.misses, idleStubs: idleStubs, guessed: last.guessedMisses)
         let all = (failures + misses + report.announce()).distinct(by: \.self)
+        OutdatedModels.add(report.outdatedModels, of: engine.cassettes.files.first?.path)
         RunSummary.add(report, of: self, failures: succeeded ? all : all + ["its test failed"])
         return all
     }
@@ -175,10 +176,6 @@ public final class ReplaySession: Sendable {
     /// Remembers a stub, so that a miss can name it if it never answers.
     func remember(_ stub: StubHandle) {
         state.withLock { $0.stubs.append(stub) }
-    }
-
-    func modelName(of type: Any.Type) -> String {
-        state.withLock { $0.modelNames.name(of: type) }
     }
 
     /// Runs `cleanUp` when the session ends, or now if it has.

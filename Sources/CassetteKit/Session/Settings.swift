@@ -69,6 +69,7 @@ package struct Settings: Sendable {
         options.mode = try mode()
         options.keepsValues = environment["CASSETTE_RECORD"]?.trimmed.lowercased() == "keep-values"
         options.advice = .test
+        options.expectations = try expectations()
         options.upstream = URLSessionUpstream()
         options.isTimed = isTimed
         // The log lasts for one test, and one that forgot requests would make the test's counts wrong.
@@ -96,7 +97,7 @@ package struct Settings: Sendable {
         return options
     }
 
-    private func mode() throws -> Mode {
+    func mode() throws -> Mode {
         let record = try mode(of: "CASSETTE_RECORD", ["1": .record, "missing": .recordMissing, "keep-values": .record])
         let refresh = try mode(of: "CASSETTE_REFRESH", ["1": .refresh, "check": .check])
         guard record == nil || refresh == nil else {

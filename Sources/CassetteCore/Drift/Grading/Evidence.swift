@@ -20,12 +20,17 @@ package enum Evidence: String, CaseIterable, Sendable {
     case answerLost
     case closeChanged
     case modelBreaks
+    case valueMoved
+    case valueDropped
+    case allValuesLost
+    case errorInBody
     case interactionRemoved
     case added
     case noticeAdded
     case nullFilled
     case tooFewElements
     case recovered
+    case modelUnsure
     case modelAccepts
     case modelDoesNotRead
     case interactionAdded
@@ -70,12 +75,17 @@ package enum Evidence: String, CaseIterable, Sendable {
         case .answerLost: "a client that waits for a message gets none, or an error"
         case .closeChanged: "the server closes sooner, with another code, or with an error"
         case .modelBreaks: "a model no longer decodes the body"
+        case .valueMoved: "a value that a model reads has moved or been renamed"
+        case .valueDropped: "a model goes on without a value that it can no longer read"
+        case .allValuesLost: "the body has lost all that a model reads"
+        case .errorInBody: "the body reports an error in its place"
         case .interactionRemoved: "an interaction is gone from the cassette"
         case .added: "a field, a cookie, a body, or a type of element, event or message is new"
         case .noticeAdded: "Deprecation, Sunset or a watched header is new"
         case .nullFilled: "a field that was only ever null has a value"
         case .tooFewElements: "too few elements were recorded to tell whether it is optional"
         case .recovered: "a failure, 401, 407, 408, 429 or 5xx is now a success"
+        case .modelUnsure: "a saved model cannot tell, so the interaction is unverified"
         case .modelAccepts: "the models that read the field still decode"
         case .modelDoesNotRead: "no model reads the field"
         case .interactionAdded: "an interaction is new in the cassette"

@@ -7,9 +7,11 @@ package enum Severity: String, CaseIterable, Comparable, Sendable {
         switch evidence {
         case .outcomeChanged, .formatChanged, .namespaceChanged, .typeChanged, .fieldLost, .fieldRenamed, .fieldNulled,
             .sameElementLost, .lostAmongMany, .tagLost, .typeRenamed, .streamEndLost, .neededHeaderLost,
-            .subprotocolChanged, .messageKindChanged, .answerLost, .closeChanged, .modelBreaks, .interactionRemoved:
+            .subprotocolChanged, .messageKindChanged, .answerLost, .closeChanged, .modelBreaks, .valueMoved,
+            .valueDropped, .allValuesLost, .errorInBody, .interactionRemoved:
             .breaking
-        case .added, .noticeAdded, .nullFilled, .tooFewElements, .recovered, .modelAccepts, .modelDoesNotRead,
+        case .added, .noticeAdded, .nullFilled, .tooFewElements, .recovered, .modelUnsure, .modelAccepts,
+            .modelDoesNotRead,
             .interactionAdded:
             .additive
         case .valueChanged, .elementsChanged, .keysAreData, .recordedAsOptional, .optionalByRule, .headerChanged,

@@ -1,17 +1,24 @@
 /// One of the app's types, with the decoder that the app uses for it.
 package struct Model: Sendable {
-    let name: String
-    let decode: @Sendable (Bytes) throws -> Any
+    /// Whether the code that runs is decoding for cassette's own checks, which is not the app reading a response.
+    @TaskLocal package static var isOwnDecoding: Bool = false
 
-    package init(name: String, decode: @escaping @Sendable (Bytes) throws -> Any) {
-        self.name = name
-        self.decode = decode
+    /// It tells the model from the others of its test.
+    var name: String
+    nonisolated(unsafe) let type: any Decodable.Type
+    let decoder: JSONDecoder
+
+    package init(_ type: any Decodable.Type, decoder: JSONDecoder) {
+        name = String(describing: type)
+        if name.hasPrefix("Array<") { name = "[\(name.dropFirst("Array<".count).dropLast())]" }
+        self.type = type
+        self.decoder = decoder
     }
 
     /// Returns nil if the body decodes.
     func failure(of body: Bytes) -> DecodeFailure? {
         do {
-            _ = try decode(body)
+            try Self.$isOwnDecoding.withValue(true) { _ = try decoder.decode(type, from: body.data) }
             return nil
         } catch {
             return DecodeFailure(error)
@@ -55,5 +62,25 @@ struct DecodeFailure: Equatable, Sendable {
         steps = keys.map { key in
             key.intValue.flatMap { key.stringValue == "Index \($0)" ? .index($0) : nil } ?? .key(key.stringValue)
         }
+    }
+}
+
+extension JSONDecoder {
+    /// It is equal for decoders that have the same kinds of strategy for keys and dates.
+    package var strategies: Int {
+        let keys: Int =
+            switch keyDecodingStrategy {
+            case .useDefaultKeys: 0
+            case .convertFromSnakeCase: 1
+            default: 2
+            }
+        let dates: Int =
+            switch dateDecodingStrategy {
+            case .deferredToDate: 0
+            case .secondsSince1970, .millisecondsSince1970: 1
+            case .iso8601: 2
+            default: 3
+            }
+        return keys << 2 | dates
     }
 }

@@ -65,7 +65,7 @@ extension Change {
             field.steps.isEmpty && field.part == .events || field.steps.last == .anyIndex && severity > .values
         let detail = hasTypes || isOfType ? "\(difference.old ?? "") \(difference.new ?? "")" : ""
         return Report.Row(
-            Report.Level(severity), field: field.description, explanation,
+            evidence == .modelUnsure ? .unverified : Report.Level(severity), field: field.description, explanation,
             change: "\(severity) \(kind) \(field.anyElement) \(detail) \(models?.text ?? "")")
     }
 }

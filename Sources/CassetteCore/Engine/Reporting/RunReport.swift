@@ -10,6 +10,8 @@ package struct RunReport: Sendable {
     package var unplayed: [String] = []
     /// The modes that verify give one result for each cassette.
     package var refreshes: [Report.File] = []
+    /// The models that the app has decoded and that the cassette has not saved as they are now.
+    package var outdatedModels: [String] = []
     /// The notes, warnings and problems, in the order they were added.
     var events: [RunEvent] = []
     /// The engine replaces it when the run ends, with one that knows the secrets of the run.

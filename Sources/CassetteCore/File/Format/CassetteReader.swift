@@ -15,9 +15,10 @@ package struct CassetteReader {
 
     /// The nesting depth of a body in the file. It is inside the root, `interactions`, the interaction and the message.
     private static let bodyDepth: Int = 4
-    private static let rootKeys: [Bytes] = ["cassette", "rules", "interactions"]
+    private static let rootKeys: [Bytes] = ["cassette", "rules", "interactions", "models"]
     private static let interactionKeys: [Bytes] = [
         "request", "response", "ms", "error", "pinned", "note", "open", "cancelled", "pace", "messages", "models",
+        "readBy",
     ]
     private static let bodyKeys: [String] = ["json", "text", "base64", "file", "chunks"]
     private static let messageKeys: [Bytes] = ["headers", "layout"] + bodyKeys.map { Bytes($0) }
@@ -50,12 +51,14 @@ package struct CassetteReader {
             throw file.failure("this is not a cassette: it has no \"interactions\"", at: root)
         }
         try file.checkKeys(of: root, "a cassette", allowed: Self.rootKeys)
+        var models = try root["models"].map { try ModelTable($0, in: file) } ?? ModelTable()
+        let objects = try root["interactions"].map { try file.array($0, "interactions") } ?? []
         return Cassette(
             rules: try root["rules"].map(file.rules) ?? Rules(),
-            interactions: try root["interactions"].map { try file.array($0, "interactions").map(interaction) } ?? [])
+            interactions: try objects.map { try interaction($0, models: &models) })
     }
 
-    private func interaction(_ object: JSONValue) throws -> Interaction {
+    private func interaction(_ object: JSONValue, models: inout ModelTable) throws -> Interaction {
         try file.checkKeys(of: object, "an interaction", allowed: Self.interactionKeys)
         let isCancelled = try file.flag("cancelled", in: object)
         if object["error"] == nil, !isCancelled { _ = try file.required("response", in: object) }
@@ -72,7 +75,10 @@ package struct CassetteReader {
         if try isCancelled || file.flag("open", in: object) && interaction.error == nil { interaction.isOpen = true }
         if let pace = object["pace"] { interaction.pace = try file.array(pace, "pace").map(piece) }
         if let messages = object["messages"] { try readMessages(messages, into: &interaction) }
-        if let models = object["models"] { interaction.models = try file.models(models) }
+        if let lists = object["models"] { interaction.models = try file.modelLists(lists) }
+        if let readers = object["readBy"] {
+            interaction.models.merge(try models.models(readBy: readers, in: file)) { _, traced in traced }
+        }
         interaction.source = object
         return interaction
     }

@@ -3,6 +3,7 @@ package struct CassetteWriter {
     /// The side files that the text names, by their paths relative to the cassette.
     package private(set) var sideFiles: [String: Bytes] = [:]
     private let sideFolder: String?
+    private var models: ModelTable = ModelTable()
 
     /// - Parameter sideFolder: The folder for large binary bodies. With nil, new ones are written into the text.
     package init(sideFolder: String?) {
@@ -17,12 +18,15 @@ package struct CassetteWriter {
     mutating func pieces(of cassette: Cassette) -> [Bytes] {
         // The rest of the file is rendered around two marks, which also shows what stands between two interactions.
         let marks = cassette.interactions.prefix(2).map { _ in JSONOutput.verbatim("\0") }
+        models = ModelTable(of: cassette.interactions)
         let frame = JSONOutput.object([
             "cassette": .integer(Cassette.version), "rules": cassette.rules.output, "interactions": .array(marks),
+            "models": models.output,
         ]).rendered(cassette.layout)
         let around = frame.ranges(separatedBy: 0).map(frame.slice)
-        let parts = cassette.interactions.inParallel { [sideFolder] interactions in
+        let parts = cassette.interactions.inParallel { [sideFolder, models] interactions in
             var writer = CassetteWriter(sideFolder: sideFolder)
+            writer.models = models
             var scratch: [UInt8] = []
             let texts = interactions.map { interaction -> Bytes in
                 let output = writer.output(interaction)
@@ -56,7 +60,9 @@ package struct CassetteWriter {
     package mutating func output(_ interaction: Interaction) -> JSONOutput {
         let request = interaction.request
         let response = interaction.response
-        if let source = interaction.source {
+        if let source = interaction.source,
+            interaction.models.isEmpty || models.agrees(with: source, on: interaction.models)
+        {
             for case .file(let name, let bytes)? in [request.body.storage, response?.body.storage] {
                 sideFiles[name] = bytes
             }
@@ -84,7 +90,7 @@ package struct CassetteWriter {
                     interaction.pace.map {
                         JSONOutput.object(["ms": .integer($0.milliseconds), "bytes": .integer($0.byteCount)]).onOneLine
                     }),
-            "models": Shape.output(of: interaction.models),
+            "readBy": models.readers(among: interaction.models), "models": Shape.lists(among: interaction.models),
         ])
     }
 

@@ -12,7 +12,7 @@ package struct Interaction: Sendable {
         var pace: [BodyPiece] = []
         var isPinned: Bool
         var note: String?
-        var models: [String: Shape] = [:]
+        var models: [String: SavedModel] = [:]
     }
 
     /// It is changed only while a single interaction has it. The compiler checks the accesses to that interaction.
@@ -83,7 +83,7 @@ package struct Interaction: Sendable {
     }
 
     /// What each of the app's models reads of the response, by the model's name.
-    package var models: [String: Shape] {
+    package var models: [String: SavedModel] {
         _read { yield storage.fields.models }
         _modify { yield &storageToChange().fields.models }
     }

@@ -1,86 +1,155 @@
 /// What may stand at one place of a body, and at each place below it.
 ///
-/// `ShapeReader` makes one from recordings, and `ModelProbe` from one of the app's models. A model's shape lists only
-/// the fields that the model reads, and is saved with the interaction.
+/// `ShapeReader` makes one from recordings, and `ModelLearner` from one of the app's models. A model's shape lists only
+/// the fields that the model reads.
 package struct Shape: Equatable, Sendable {
-    /// A field or a position, or with a wildcard all the entries of a map or all the elements of a list.
-    struct Child: Equatable, Sendable {
-        let step: FieldPath.Step
-        var shape: Shape
+    /// A field or a position, or with a wildcard the other entries of a map or the other elements of a list.
+    package struct Child: Equatable, Sendable {
+        package let step: FieldPath.Step
+        package var shape: Shape
+
+        package init(step: FieldPath.Step, shape: Shape) {
+            self.step = step
+            self.shape = shape
+        }
     }
 
     /// What one type of object or event has beyond `children`.
-    struct Variant: Equatable, Sendable {
-        let name: String
-        var shape: Shape
+    package struct Variant: Equatable, Sendable {
+        package let name: String
+        package var shape: Shape
     }
 
-    /// It has `null` if the value is nullable.
-    var kinds: Set<JSONValue.Kind>
-    var mayBeAbsent: Bool = false
-    /// Whether only some words may stand in this string.
+    /// How a value must relate to the `parts` of a shape. The raw values are keys of the file.
+    package enum Combination: String, CaseIterable, Sendable {
+        /// It fits any of them.
+        case anyOf
+        case allOf
+        /// It takes one branch of a model. Each branch leaves the values that lead to the others untested.
+        case branches
+    }
+
+    /// What a model does with a value that does not fit. The raw values are words of the file.
+    package enum Otherwise: String, CaseIterable, Sendable {
+        case fails
+        /// The model goes on without the value, as with `try?`.
+        case dropped
+        case untested
+    }
+
+    /// It has `null` if the value is nullable. A `reference` and the `parts` have further kinds of their own.
+    package var kinds: Set<JSONValue.Kind>
+    package var mayBeAbsent: Bool = false
+    /// Whether only some words may stand in this string, and it is not known which.
     var isEnum: Bool = false
-    /// Whether the source could not show what may stand here.
-    var isUnknown: Bool = false
-    var children: [Child] = []
+    /// Whether anything may stand here, and the source does not show what becomes of it.
+    package var isUnknown: Bool = false
+    package var format: ValueFormat?
+    /// The only values that may stand here, as JSON.
+    package var values: [Bytes]?
+    /// Whether values beyond `values` are untested, and not refused.
+    package var hasOtherValues: Bool = false
+    package var minimum: Int?
+    /// The number of elements that a list may have.
+    package var counts: ClosedRange<Int>?
+    package var otherwise: Otherwise = .fails
+    /// The name of another shape that the value must fit. It lets a type be stated once, and hold itself.
+    package var reference: String?
+    package var children: [Child] = []
+    package var combination: Combination = .anyOf
+    package var parts: [Shape] = []
     /// The key whose value names an object's variant. Without one, an object may fit any of the variants.
-    var tag: String?
-    var variants: [Variant] = []
+    package var tag: String?
+    package var variants: [Variant] = []
     /// The values that are known to have stood here. They are never saved.
     var samples: [JSONValue] = []
 
-    /// The shape of the child that has exactly this step.
-    func child(_ step: FieldPath.Step) -> Shape? { children.first { $0.step == step }?.shape }
-
-    /// The types in words, such as "string or null or absent".
-    var typeNames: String {
-        guard !isUnknown else { return "unknown" }
-        let names = JSONValue.Kind.allCases.reversed().filter(kinds.contains).map {
-            $0 == .string && isEnum ? "enum" : "\($0)"
-        }
-        return (names + (mayBeAbsent ? ["absent"] : [])).joined(separator: " or ")
+    package init(kinds: Set<JSONValue.Kind>, format: ValueFormat? = nil, samples: [JSONValue] = []) {
+        self.kinds = kinds
+        self.format = format
+        self.samples = samples
     }
 
-    /// The keys and the names of variants at any depth. They are text from a response, so they may hold a secret.
+    package init(reference: String) {
+        kinds = []
+        self.reference = reference
+    }
+
+    /// The shape of a list, or with `.anyKey` that of a map.
+    package init(each step: FieldPath.Step, _ element: Shape) {
+        kinds = step == .anyKey ? [.object] : [.array]
+        children = [Child(step: step, shape: element)]
+    }
+
+    package init(_ combination: Combination, _ parts: [Shape]) {
+        kinds = []
+        self.combination = combination
+        self.parts = parts
+    }
+
+    /// The shape of the child that has exactly this step.
+    package func child(_ step: FieldPath.Step) -> Shape? { children.first { $0.step == step }?.shape }
+
+    /// Whether `kinds` says what may stand here. Otherwise the `reference` or the `parts` do.
+    package var statesKinds: Bool { reference == nil && parts.isEmpty || kinds.contains { $0 != .null } }
+
+    /// This shape and all inside it. References are not followed.
+    package var withDescendants: [Shape] {
+        let inner = children.map(\.shape) + parts + variants.map(\.shape)
+        return [self] + inner.flatMap(\.withDescendants)
+    }
+
+    /// The keys, the values and the names of variants at any depth. They may be text from a response, and so hold a
+    /// secret.
     var recordedTexts: [String] {
-        let keys = children.compactMap { child -> String? in
-            guard case .key(let key) = child.step else { return nil }
-            return key
+        withDescendants.flatMap { shape -> [String] in
+            let keys = FieldPath(.response, .body, shape.children.map(\.step)).keys
+            return keys + shape.variants.map(\.name) + (shape.values ?? []).map(\.string)
         }
-        return keys + variants.map(\.name) + (children.map(\.shape) + variants.map(\.shape)).flatMap(\.recordedTexts)
     }
 
     /// The shapes of the children that a step may lead to. Either side may be a wildcard.
     func children(overlapping step: FieldPath.Step) -> [Shape] {
-        children.filter { $0.step.accepts(step) || step.accepts($0.step) }.map(\.shape)
+        children.filter { $0.step.overlaps(step) }.map(\.shape)
     }
 
-    /// Whether the model may read a field. Its steps may be wildcards.
-    func reads(_ steps: ArraySlice<FieldPath.Step>) -> Bool {
-        guard let step = steps.first else { return true }
-        return variants.contains { $0.shape.reads(steps) }
-            || children(overlapping: step).contains { $0.reads(steps.dropFirst()) }
-    }
-
-    /// The first field of which this shape demands more than the stored one does.
-    func firstDemand(beyond stored: Shape?, at field: FieldPath = .responseBody) -> FieldPath? {
-        guard stored?.isUnknown != true else { return nil }
-        guard let stored, stored.kinds.isSubset(of: kinds), mayBeAbsent || !stored.mayBeAbsent else { return field }
-        guard stored.isEnum || !isEnum else { return field }
-        for child in children {
-            let old = stored.children.first { $0.step.accepts(child.step) }?.shape
-            if let found = child.shape.firstDemand(beyond: old, at: field.appending(child.step)) { return found }
-        }
-        for each in variants {
-            var old = stored.variants.first { $0.name == each.name }?.shape ?? Shape(kinds: [.object])
-            old.children += stored.children
-            if let found = each.shape.firstDemand(beyond: old, at: field) { return found }
-        }
-        return nil
+    /// The shape with each reference, at any depth, under its new name.
+    func renamingReferences(_ newNames: [String: String]) -> Shape {
+        var renamed = self
+        if let reference, let newName = newNames[reference] { renamed.reference = newName }
+        renamed.children = children.map { Child(step: $0.step, shape: $0.shape.renamingReferences(newNames)) }
+        renamed.parts = parts.map { $0.renamingReferences(newNames) }
+        return renamed
     }
 }
 
 extension Shape {
     /// A value that the model may read in any way. Its changes are graded by their shape alone.
-    static let unknown: Shape = Shape(kinds: Set(JSONValue.Kind.allCases), mayBeAbsent: true, isUnknown: true)
+    package static let unknown: Shape = {
+        var shape = Shape.ignored
+        shape.isUnknown = true
+        return shape
+    }()
+
+    /// A value that may be anything, and of which the model reads nothing.
+    package static let ignored: Shape = Shape(kinds: Set(JSONValue.Kind.allCases))
+
+    /// A place of which it is not known what the model does with any value.
+    package static let untested: Shape = {
+        var shape = Shape(kinds: [])
+        shape.otherwise = .untested
+        return shape
+    }()
+
+    /// The same shape for a field that may be left out.
+    package var orAbsent: Shape {
+        var shape = self
+        shape.mayBeAbsent = true
+        return shape
+    }
+}
+
+extension FieldPath.Step {
+    /// Whether two steps may lead to one child. Either may be a wildcard.
+    func overlaps(_ other: FieldPath.Step) -> Bool { accepts(other) || other.accepts(self) }
 }

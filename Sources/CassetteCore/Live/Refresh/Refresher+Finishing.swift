@@ -69,7 +69,8 @@ extension Refresher {
                     flow.laterRequestsFollow(from: $0, at: index) && ids.keepsMadeIDs(index, becoming: $0)
                 }
                 if hasModels { modelChecks.regrade(&entry, at: index, live: live.response, secrets: secrets) }
-                if let new, new != shown.response {
+                entry.leaveToTestIfNeeded(ofCassetteAt: file.path)
+                if let new, new != shown.response, entry.verdict != .unverified {
                     cassette.interactions[index].response = new
                     cassette.interactions[index].markUnseenFields(since: shown.response)
                     didChange = true

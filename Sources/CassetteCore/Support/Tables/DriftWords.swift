@@ -38,6 +38,14 @@ enum DriftWords {
     /// It reports a failure in place of an answer.
     static let failures: WordList = .accusing(["error", "errors", "errored", "fail", "failed", "failure"])
 
+    /// The fields in which a body reports a failure, whatever its status is.
+    static let errorFields: WordList = .accusing([
+        "error", "errors", "error code", "error message", "error description", "fault", "exception",
+    ])
+    /// The fields that are false if a request has failed.
+    static let successFlags: WordList = .accusing(["ok", "success"])
+    /// The fields that may name a failure by one of the `failures`.
+    static let outcomes: WordList = .accusing(["status", "result"])
     /// The elements in which XML reports a failure in place of a list.
     static let errorElements: WordList = .accusing(["error", "errors", "fault"])
 

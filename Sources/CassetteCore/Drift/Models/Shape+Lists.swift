@@ -1,4 +1,5 @@
-/// Experiments show only what a model does with the recorded fields. Everything else is unknown, and not unread.
+/// A list of format version 2 shows only what a model does with the recorded fields. Everything else is unknown, and not
+/// unread.
 extension Shape {
     /// More new keys than this in one object are listed as one wildcard, which keeps the file readable.
     private static let mostNewKeys: Int = 20
@@ -22,13 +23,36 @@ extension Shape {
         var unseen = variants.isEmpty ? Self.unseenSteps(from: old, to: new) : []
         if hasNewTag(from: old, to: new) { unseen.append(.anyKey) }
         for step in unseen.distinct(by: { $0 }) where !listed.contains(where: { $0.accepts(step) }) {
-            marked.children.append(Child(step: step, shape: .unknown))
+            marked.children.append(Child(step: step, shape: .unknown.orAbsent))
         }
         return marked
     }
 
-    /// Whether the experiments cannot tell what the loss of a field does. Its steps may be wildcards.
-    func isUnsure(about steps: ArraySlice<FieldPath.Step>) -> Bool {
+    /// The position of the variant that an object's tag names, or else of the one that it comes nearest to.
+    func nearestVariant(to value: JSONValue) -> Int? {
+        guard value.kind == .object, !variants.isEmpty else { return nil }
+        if let tag, let named = variants.firstIndex(where: { $0.name == value[tag]?.content.string }) { return named }
+        // A variant whose own keys are missing is further away than one that has any number of faults deep inside.
+        let distances = variants.map { variant -> (ownKeys: Int, all: Int) in
+            let misfits = ModelFitter.fit(value, to: SavedModel(root: variant.shape)).misfits
+            return (misfits.count { $0.kind == .missing && $0.place.steps.count == 1 }, misfits.count)
+        }
+        return distances.indices.min { distances[$0] < distances[$1] }
+    }
+
+    /// Whether the list shows that a change which fits it is harmless.
+    func listShowsEffect(of change: Change, from before: JSONValue, to after: JSONValue) -> Bool {
+        let steps = change.field.steps[...]
+        if markingUnseen(from: [before], to: [after]).isUnsure(about: steps) { return false }
+        guard change.kind == .retyped else { return true }
+        // Of the values of another kind, only those like `5` and `"5"` were tried on the model.
+        let oldKinds = steps.reduce([before]) { $0.children(at: $1) }.kinds.union([.null])
+        let reads = ModelFitter.fit(after, to: SavedModel(root: self)).reads.filter { change.covers($0.field) }
+        return reads.allSatisfy { oldKinds.contains($0.value.kind) || Int($0.value.content.string) != nil }
+    }
+
+    /// Whether the list cannot tell what the loss of a field does. Its steps may be wildcards.
+    private func isUnsure(about steps: ArraySlice<FieldPath.Step>) -> Bool {
         guard let step = steps.first, !isUnknown else { return isUnknown }
         // The app may parse a string in a later step.
         if kinds.subtracting([.null]) == [.string] { return true }
@@ -63,12 +87,14 @@ extension Shape {
 }
 
 extension Interaction {
-    /// Marks as unknown what the response has gained since `old`, so that no later report calls it unread.
+    /// Keeps the models true to a response that has replaced `old`. They go if it is another kind of answer. A list marks
+    /// what the response has gained as unknown, so that no later report calls it unread.
     mutating func markUnseenFields(since old: HTTPResponse?) {
-        guard !models.isEmpty, let body = response?.body, body != old?.body else { return }
-        guard let after = try? JSONValue(parsing: body.bytes), response?.status == old?.status,
-            let before = old.flatMap({ try? JSONValue(parsing: $0.body.bytes) })
+        guard !models.isEmpty, let response, response.body != old?.body else { return }
+        guard response.status == old?.status, let after = response.documents.first, let before = old?.documents.first
         else { return models = [:] }
-        models = models.mapValues { $0.markingUnseen(from: [before], to: [after]) }
+        for (name, model) in models where model.isList {
+            models[name]?.root = model.root.markingUnseen(from: [before.value], to: [after.value])
+        }
     }
 }

@@ -1,9 +1,19 @@
-/// Writes an interaction's `models`: for each model, the types of each field that it reads, one field a line.
+/// An interaction's own `models`, as format version 2 has them: for each model, the kinds of each field that it reads,
+/// one field a line. Such a list stays as it is until a test learns its model again.
 extension Shape {
-    static func output(of models: [String: Shape]) -> JSONOutput? {
-        guard !models.isEmpty else { return nil }
-        return .members(
-            models.sorted { $0.key < $1.key }.map { ($0.key, .members($0.value.lines(at: .responseBody))) })
+    static func lists(among models: [String: SavedModel]) -> JSONOutput? {
+        let lists = models.filter(\.value.isList).sorted { $0.key < $1.key }
+        guard !lists.isEmpty else { return nil }
+        return .members(lists.map { ($0.key, .members($0.value.root.lines(at: .responseBody))) })
+    }
+
+    /// The kinds in words, such as "string or null or absent".
+    fileprivate var typeNames: String {
+        guard !isUnknown else { return "unknown" }
+        let names = JSONValue.Kind.allCases.reversed().filter(kinds.contains).map {
+            $0 == .string && isEnum ? "enum" : "\($0)"
+        }
+        return (names + (mayBeAbsent ? ["absent"] : [])).joined(separator: " or ")
     }
 
     private func lines(at field: FieldPath) -> [(key: String, value: JSONOutput?)] {
@@ -30,10 +40,12 @@ extension Shape {
 }
 
 extension JSONObjectReader {
-    func models(_ object: JSONValue) throws -> [String: Shape] {
+    func modelLists(_ object: JSONValue) throws -> [String: SavedModel] {
         guard object.kind == .object else { throw failure("\"models\" must be an object", at: object) }
-        var models: [String: Shape] = [:]
-        for member in object.members { models[member.name] = try needs(fromLines: member.value, at: .responseBody) }
+        var models: [String: SavedModel] = [:]
+        for member in object.members {
+            models[member.name] = SavedModel(root: try needs(fromLines: member.value, at: .responseBody), isList: true)
+        }
         return models
     }
 
@@ -73,12 +85,14 @@ extension JSONObjectReader {
     }
 
     private func needs(fromTypes value: JSONValue) throws -> Shape {
-        guard value.string != Shape.unknown.typeNames else { return .unknown }
+        guard value.string != Shape.unknown.typeNames else { return .unknown.orAbsent }
         let words = (value.string ?? "").split(separator: " ").filter { $0 != "or" }.map(String.init)
         let kinds = JSONValue.Kind.allCases.filter {
             words.contains("\($0)") || $0 == .string && words.contains("enum")
         }
-        let found = Shape(kinds: Set(kinds), mayBeAbsent: words.contains("absent"), isEnum: words.contains("enum"))
+        var found = Shape(kinds: Set(kinds))
+        found.mayBeAbsent = words.contains("absent")
+        found.isEnum = words.contains("enum")
         guard !kinds.isEmpty, words.count == kinds.count + (found.mayBeAbsent ? 1 : 0) else {
             throw failure(
                 "a field is unknown, or has the types object, array, string, enum, number, boolean, null or absent, joined by \"or\"",

@@ -1,0 +1,208 @@
+/// Walks a document as a saved model would decode it.
+final class ModelFitter {
+    private struct Position {
+        var place: FieldPath
+        var field: FieldPath
+        var typeName: String?
+        var depth: Int = 0
+
+        func advanced(by step: FieldPath.Step, as general: FieldPath.Step) -> Position {
+            Position(place: place.appending(step), field: field.appending(general), typeName: typeName, depth: depth)
+        }
+    }
+
+    private struct Visit: Hashable {
+        let typeName: String
+        let node: Int
+    }
+
+    /// A value inside more shapes than this is untested, so that neither a body nor a file can overflow the stack.
+    private static let depthLimit: Int = 200
+    /// A message lists no more of an enum's values.
+    private static let mostShownValues: Int = 8
+
+    private let model: SavedModel
+    /// Each branch of a type walks the same children, which would take exponential time in a recursive type.
+    private var visited: [Visit: ModelFit] = [:]
+    private var keys: KeyMatcher
+
+    private init(_ model: SavedModel) {
+        self.model = model
+        keys = KeyMatcher(strategy: model.keyStrategy)
+    }
+
+    static func fit(_ value: JSONValue, to model: SavedModel, at place: FieldPath = .responseBody) -> ModelFit {
+        ModelFitter(model).fit(value, to: model.root, at: Position(place: place, field: place.anyElement))
+    }
+
+    private func fit(_ value: JSONValue, to shape: Shape, at outer: Position) -> ModelFit {
+        var position = outer
+        position.depth += 1
+        if shape.isUnknown { return ModelFit(opaque: [position.field]) }
+        if value.kind == .null, shape.kinds.contains(.null) { return ModelFit(unfilled: [position.field]) }
+        guard position.depth < Self.depthLimit else {
+            return ModelFit(misfits: [misfit(.changed, value, need: "", .untested, at: position)])
+        }
+        if shape.statesKinds, !shape.kinds.contains(value.kind) {
+            let kind: Difference.Kind = value.kind == .null ? .nulled : .retyped
+            return ModelFit(misfits: [misfit(kind, value, need: model.need(of: shape), shape.otherwise, at: position)])
+        }
+        var result = ModelFit(reads: [ModelFit.Read(field: position.field, value: value, shape: shape)])
+        if let wrong = wrongValue(value, for: shape, at: position) { result.misfits.append(wrong) }
+        if let name = shape.reference { result.add(fit(value, toType: name, at: position)) }
+        if !shape.parts.isEmpty { result.add(fit(value, toPartsOf: shape, at: position)) }
+        if value.isContainer {
+            addChildren(of: value, shape: shape, at: position, to: &result)
+            addVariant(of: value, shape: shape, at: position, to: &result)
+        }
+        result.catchFailures(as: shape.otherwise)
+        return result
+    }
+
+    private func fit(_ value: JSONValue, toType name: String, at outer: Position) -> ModelFit {
+        var position = outer
+        position.typeName = name
+        let visit = Visit(typeName: name, node: value.index)
+        if let known = visited[visit] { return known }
+        // A type that is nothing but itself ends here.
+        visited[visit] = ModelFit(opaque: [position.field])
+        let result = fit(value, to: model.shape(named: name), at: position)
+        visited[visit] = result
+        return result
+    }
+
+    private func wrongValue(_ value: JSONValue, for shape: Shape, at position: Position) -> Misfit? {
+        // Nothing is known about a hidden value but its kind.
+        if value.kind == .string, Placeholder.occurs(in: value.raw) { return nil }
+        if let format = shape.format, format.kind == value.kind, !format.accepts(value) {
+            return misfit(.changed, value, need: format.need, .fails, at: position)
+        }
+        if let values = shape.values, !values.contains(value.raw), !values.contains(where: value.means) {
+            let shown =
+                values.prefix(Self.mostShownValues).map(\.string) + (values.count > Self.mostShownValues ? ["…"] : [])
+            let effect: Shape.Otherwise = shape.hasOtherValues ? .untested : .fails
+            var unknown = misfit(.changed, value, need: "one of " + shown.joined(separator: ", "), effect, at: position)
+            unknown.isNewCase = true
+            return unknown
+        }
+        if let minimum = shape.minimum, let number = value.double, number < Double(minimum) {
+            return misfit(.changed, value, need: "at least \(minimum)", .untested, at: position)
+        }
+        if let counts = shape.counts, value.kind == .array, !counts.contains(value.elements.count) {
+            return misfit(.changed, value, need: counted(counts.lowerBound, "element"), .untested, at: position)
+        }
+        return nil
+    }
+
+    private func addChildren(of value: JSONValue, shape: Shape, at position: Position, to result: inout ModelFit) {
+        guard !shape.children.isEmpty else { return }
+        let present = value.childrenByStep
+        let indices = Dictionary(grouping: present.indices) { present[$0].step }
+        var claimed: Set<Int> = []
+        for child in shape.children where child.step.isName(in: value.kind) {
+            let matching =
+                indices[child.step] ?? present.indices.filter { keys.reads(present[$0].step, as: child.step) }
+            claimed.formUnion(matching)
+            for index in matching {
+                let (step, inner) = present[index]
+                let innerPosition = position.advanced(by: step, as: step)
+                result.add(fit(inner, to: child.shape, at: innerPosition))
+                if step != child.step, model.keyStrategy == .custom {
+                    result.misfits.append(misfit(.changed, inner, need: "", .untested, at: innerPosition))
+                }
+            }
+            guard matching.isEmpty else { continue }
+            let absent = position.advanced(by: child.step, as: child.step)
+            if child.shape.isUnknown { result.opaque.append(absent.field) }
+            if child.shape.mayBeAbsent {
+                result.unfilled.append(absent.field)
+            } else {
+                result.misfits.append(
+                    misfit(.missing, nil, need: model.need(of: child.shape), child.shape.otherwise, at: absent))
+            }
+        }
+        let wildcard: FieldPath.Step = value.kind == .object ? .anyKey : .anyIndex
+        guard let element = shape.child(wildcard) else { return }
+        for index in present.indices where !claimed.contains(index) {
+            result.add(
+                fit(present[index].value, to: element, at: position.advanced(by: present[index].step, as: wildcard)))
+        }
+    }
+
+    private func fit(_ value: JSONValue, toPartsOf shape: Shape, at position: Position) -> ModelFit {
+        var fits: [ModelFit] = []
+        for part in shape.parts {
+            let one = fit(value, to: part, at: position)
+            if one.misfits.isEmpty, shape.combination != .allOf { return one }
+            fits.append(one)
+        }
+        if shape.combination == .allOf { return fits.reduce(into: ModelFit()) { $0.add($1) } }
+        fits.sort { $0.misfits.count < $1.misfits.count }
+        if let decoding = fits.first(where: { !$0.has(.fails) && !$0.has(.untested) }) { return decoding }
+        if shape.combination == .anyOf {
+            // The type that has read the most is the one that was meant.
+            return fits.first { !$0.has(.fails) } ?? fits.max { $0.reads.count < $1.reads.count } ?? ModelFit()
+        }
+        if let taken = fits.first(where: { !$0.has(.untested) }) { return taken }
+        // No known branch is sure to be taken, so only what fails in all of them is sure to fail.
+        var nearest = fits[0]
+        for (index, misfit) in nearest.misfits.enumerated() where misfit.effect == .fails {
+            let failsInAll = fits.allSatisfy { other in
+                other.misfits.contains { $0.effect == .fails && $0.place == misfit.place }
+            }
+            if !failsInAll { nearest.misfits[index].effect = .untested }
+        }
+        return nearest
+    }
+
+    /// A list of format version 2 says nothing certain about an object whose tag it has not seen.
+    private func addVariant(of value: JSONValue, shape: Shape, at position: Position, to result: inout ModelFit) {
+        guard let index = shape.nearestVariant(to: value) else { return }
+        var inner = fit(value, to: shape.variants[index].shape, at: position)
+        if let tag = shape.tag, value[tag]?.content.string != shape.variants[index].name {
+            inner.opaque += inner.misfits.map(\.field)
+            inner.misfits = []
+        }
+        result.add(inner)
+    }
+
+    private func misfit(
+        _ kind: Difference.Kind, _ found: JSONValue?, need: String, _ effect: Shape.Otherwise, at position: Position
+    ) -> Misfit {
+        Misfit(
+            field: position.field, place: position.place, kind: kind, need: need, found: found, effect: effect,
+            typeName: position.typeName)
+    }
+}
+
+extension SavedModel {
+    /// The kinds of value that a shape takes, in words.
+    package func need(of shape: Shape) -> String {
+        var kinds: Set<JSONValue.Kind> = []
+        var seen: Set<String> = []
+        var waiting = [shape]
+        while let next = waiting.popLast() {
+            kinds.formUnion(next.kinds)
+            waiting += next.parts
+            if let name = next.reference, seen.insert(name).inserted { waiting.append(self.shape(named: name)) }
+        }
+        let names = JSONValue.Kind.allCases.filter { $0 != .null && kinds.contains($0) }.map { "\($0)" }
+        return names.isEmpty ? "nothing" : names.joined(separator: " or ")
+    }
+}
+
+extension JSONValue {
+    /// Whether a JSON text is this value, however the two are spelled.
+    package func means(_ text: Bytes) -> Bool { (try? JSONValue(parsing: text))?.canonical == canonical }
+}
+
+extension FieldPath.Step {
+    /// Whether it names one child of that kind of container.
+    fileprivate func isName(in container: JSONValue.Kind) -> Bool {
+        switch self {
+        case .key: container == .object
+        case .index: container == .array
+        default: false
+        }
+    }
+}

@@ -1,0 +1,30 @@
+/// A piece of JSON that an app decodes by itself: a whole body, or one event or message of a stream.
+struct ResponseDocument {
+    let value: JSONValue
+    let place: FieldPath
+    /// It is nil for a whole body.
+    let eventType: String?
+}
+
+extension HTTPResponse {
+    var documents: [ResponseDocument] {
+        guard headers.isStream || !messages.isEmpty else {
+            guard let value = try? JSONValue(parsing: body.bytes) else { return [] }
+            return [ResponseDocument(value: value, place: .responseBody, eventType: nil)]
+        }
+        let parsed = messages.isEmpty ? ParsedBody(of: self) : ParsedBody(messagesOf: self)
+        guard let array = parsed.json, let types = parsed.eventTypes(of: array)?.types else { return [] }
+        // A text such as `[DONE]` is no JSON, and no model reads it.
+        return array.elements.enumerated().filter(\.element.isContainer).map { index, event in
+            ResponseDocument(value: event, place: parsed.root.appending(.index(index)), eventType: types[index])
+        }
+    }
+}
+
+extension SavedModel {
+    /// Whether the model was seen to read a document like this one.
+    func applies(to document: ResponseDocument) -> Bool {
+        guard let eventType = document.eventType else { return eventTypes == nil }
+        return eventTypes?.contains(eventType) == true
+    }
+}
