@@ -18,7 +18,9 @@ extension Command {
             .staged, .format, .failOn.saying("Exit with 1 on a change of this severity or worse. Default: never."),
         ],
         otherOptions: ["For git": [.driver]],
-        notes: ["With --fail-on values, a changed rule and a warning also fail."],
+        notes: [
+            "With --fail-on values, a changed rule and a warning also fail. With any --fail-on, the exit status is 3 if a saved model cannot tell whether it reads a new response."
+        ],
         examples: [
             "What did recording again change?": "cassette diff",
             "In .git/hooks/pre-commit": "cassette diff --staged --fail-on breaking",
@@ -50,5 +52,8 @@ private func runDiff(_ arguments: Arguments) throws -> ExitStatus {
         Console.print(arguments.format.render(report))
     }
     let isFailing = report.severity?.reaches(arguments.failOn(default: nil)) == true
-    return report.files.contains { $0.error != nil } ? .badInput : isFailing ? .findings : .success
+    if report.files.contains(where: { $0.error != nil }) { return .badInput }
+    if isFailing { return .findings }
+    let needsTest = report.files.contains { $0.entries.contains(where: \.needsTest) }
+    return needsTest && arguments.failOn(default: nil) != nil ? .couldNotRun : .success
 }

@@ -24,9 +24,11 @@ struct RefreshRun: Sendable {
         if outcomes.allSatisfy({ $0.undecided != nil || $0.result?.error != nil }) {
             Refresher.distrustIfNothingWasFound(by: outcomes.compactMap(\.undecided))
         }
-        return outcomes.compactMap { outcome in
+        var results = outcomes.compactMap { outcome in
             outcome.result ?? outcome.undecided.map { finish($0, progress: progress) }
         }
+        OtherRecordings(behind: results).weigh(&results)
+        return results
     }
 
     private struct Outcome {

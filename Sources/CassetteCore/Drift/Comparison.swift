@@ -17,10 +17,10 @@ package struct Comparison {
     init(old: Interaction, new: Interaction, context: ComparisonContext) {
         var merged = old
         let hasOtherOutcome = old.outcome != new.outcome
-        let isRecovery = !old.isBaseline && new.error == nil && new.response.map { $0.status < 400 } == true
+
         var outcomeChange: Change {
             Change(
-                FieldPath(.response, .status), .changed, because: isRecovery ? .recovered : .outcomeChanged,
+                FieldPath(.response, .status), .changed, because: Self.evidence(ofOutcomeOf: new, after: old),
                 old: old.outcome,
                 new: new.outcome)
         }
@@ -48,7 +48,8 @@ package struct Comparison {
             let bodies = BodyComparison(
                 old: context.rules.typed(before, of: old.request), new: context.rules.typed(after, of: old.request),
                 context: bodyContext)
-            found = found + bodies.differences + rest.differences
+            found = RPCEvidence(old: old, new: new).weigh(found + bodies.differences + rest.differences)
+            found = ModelOutput.excusingOptionalParts(in: found, of: before)
             found = ModelGrading(found, old: old, new: new).changes
             body = bodies.merged
         }
@@ -65,6 +66,16 @@ package struct Comparison {
         }
         differences = found.worstFirst
         self.merged = merged
+    }
+
+    private static func evidence(ofOutcomeOf new: Interaction, after old: Interaction) -> Evidence {
+        guard !old.isBaseline, new.error == nil, let response = new.response, response.status < 400 else {
+            return .outcomeChanged
+        }
+        // A client that went by the status now takes the error for an answer.
+        let isSameError =
+            !response.body.isEmpty && response.body == old.response?.body && response.body.bytes.count > "{}".count
+        return isSameError || response.documents.first?.value.reportsError == true ? .errorInBody : .recovered
     }
 
     /// How a request has changed: in what counts for matching, and in the headers that may choose the answer.

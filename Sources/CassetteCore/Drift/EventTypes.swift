@@ -51,7 +51,8 @@ struct EventTypes {
             } else {
                 let wasTheEnd =
                     hasNewEnd && (old.ends.contains(type) || hasNothingInCommon)
-                    || areWhole && (ends.isEmpty || gone.count == 1 && old.isEnded(by: type))
+                    || areWhole
+                        && (ends.isEmpty || gone.count == 1 && old.isEnded(by: type) && !isAfterEnd(type, of: old))
                 found.append(
                     Change(
                         field, .removed, because: wasTheEnd ? .streamEndLost : .eventAbsent, old: Self.describe(type)))
@@ -69,6 +70,12 @@ struct EventTypes {
     /// Whether the last event has that type, or the one before a closing text does and its name says that it ends.
     private func isEnded(by type: String) -> Bool {
         ends.first == type || ends.last == type && DriftWords.endings.occurs(in: type)
+    }
+
+    /// Whether a type of event only followed the recorded closing event, with which this stream still ends.
+    private func isAfterEnd(_ type: String, of old: EventTypes) -> Bool {
+        guard type != Self.text, !DriftWords.endings.occurs(in: type), let end = ends.first else { return false }
+        return DriftWords.endings.ends(end) && old.types.count { $0 == end } == 1
     }
 
     /// Each event's type, with the tags of the objects directly inside it.

@@ -9,7 +9,7 @@ struct TreeComparison {
 
     /// A protobuf field that is absent from this many messages, having been in all, is taken to be gone. In fewer, it
     /// may be empty by chance.
-    private static let manyMessages: Int = 5
+    static let manyMessages: Int = 5
 
     init?(_ before: ParsedBody, _ after: ParsedBody, root: FieldPath) {
         outline = BodyOutline([before, after])

@@ -39,7 +39,7 @@ enum DecoderWatch {
         }
 
         fileprivate static func note(_ type: any Decodable.Type, decoded data: Data, by decoder: JSONDecoder) {
-            guard !Model.isOwnDecoding else { return }
+            guard !Model.isOwnDecoding.get() else { return }
             let key = DecodingLog.ModelKey(type: type, strategies: decoder.strategies)
             func note(in session: ReplaySession) {
                 session.engine.answering.options.expectations.log?.note(decoded: data, by: key) {

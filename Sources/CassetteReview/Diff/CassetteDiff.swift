@@ -48,6 +48,12 @@ enum CassetteDiff {
             }
             return entry(old: before[oldIndex], new: interaction, rules: rules)
         }
+        let others = OtherRecordings { oldRaw }
+        for index in file.entries.indices {
+            others.weigh(&file.entries[index])
+            guard file.entries[index].needsTest else { continue }
+            file.entries[index].remarks.append(file.entries[index].adviceOnTest(ofCassetteAt: file.path))
+        }
         return file
     }
 

@@ -63,7 +63,16 @@ struct RepositoryDiff {
             files.append(CassetteDiff.file(old: before, new: after, secrets: secrets))
             if before != nil, after != nil { files[files.count - 1].status = .renamed }
         }
+        OtherRecordings(oldInteractions).weigh(&files)
         return files.sorted { $0.path < $1.path }
+    }
+
+    /// The old recordings of every cassette in scope, whether it has changed or not.
+    private func oldInteractions() -> [Interaction] {
+        old.paths.filter(isCandidate).flatMap { path -> [Interaction] in
+            guard let text = try? old.text(of: path), CassetteReader.isMeant(text, at: path) else { return [] }
+            return (try? oldCassette(text, at: path))?.cassette.interactions ?? []
+        }
     }
 
     /// The JSON files that changed, and those in a folder above any other change, because that may be their side file.

@@ -46,7 +46,22 @@ import Testing
             (#"[{"type":"a","x":1}]"#, #"[{"type":"b"}]"#, ["breaking response.body[*].x removed, was 1"]),
             (#"[{"type":"a","x":1}]"#, #"[{"x":1}]"#, [#"breaking response.body[*].type removed, was "a""#]),
             ("{\(links)}", #"{\#(links),"f":[]}"#, ["additive response.body.f added: []"]),
-            ("{\(links)}", #"{\#(links),"f":{"other":1}}"#, []),
+            ("{\(links)}", #"{\#(links),"f":{"other":1}}"#, [#"additive response.body.f added: {"other": 1}"#]),
+            ("{\(links)}", "{\(links.replacing("\"a\"", with: "\"x\"").replacing("\"b\"", with: "\"y\""))}", []),
+            ("{\(links)}", "{\(links.dropFirst(17))}", [#"breaking response.body.a removed, was {"href": "/"}"#]),
+            (
+                #"{"role":"model","parts":[{"text":"a","thoughtSignature":"b"}]}"#,
+                #"{"role":"model","parts":[{"functionCall":{}}]}"#,
+                ["additive response.body.parts[*].functionCall added: {}"]
+            ),
+            (
+                #"{"role":"user","reasoning":"b"}"#, #"{"role":"user"}"#,
+                [#"breaking response.body.reasoning removed, was "b""#]
+            ),
+            (
+                #"{"role":"assistant","reasoning":"b"}"#, #"{"role":"assistant","thinking":"c"}"#,
+                [#"breaking response.body.reasoning removed, was "b""#, #"additive response.body.thinking added: "c""#]
+            ),
             (
                 #"{"id":"a"}"#, #"{"id_token":"b"}"#,
                 [#"breaking response.body.id removed, was "a""#, #"additive response.body.id_token added: "b""#]
@@ -81,8 +96,7 @@ import Testing
                 ["breaking response.body.content null, was always string"]
             ),
             (
-                #"{"role":"assistant","content":"a","reasoning":"b"}"#, #"{"role":"assistant","content":"a"}"#,
-                [#"breaking response.body.reasoning removed, was "b""#]
+                #"{"role":"assistant","content":"a","reasoning":"b"}"#, #"{"role":"assistant","content":"a"}"#, []
             ),
             (#"{"call":"{\"arguments\":{\"a\":1}}"}"#, #"{"call":"{\"arguments\":{\"b\":2}}"}"#, []),
         ] as [(String, String, [String])])
@@ -149,10 +163,64 @@ import Testing
                 [#"{"d":{"type":"text","text":""}}"#], [#"{"d":{"type":"thinking","thinking":""}}"#],
                 [#"additive response.events[*].d added: elements of type "thinking""#]
             ),
+            ([#"{"type":"run.completed"}"#, #"{"type":"limits"}"#], [#"{"type":"run.completed"}"#], []),
             (["{}", "ping", ""], ["{}"], []), (["{}"], ["{}", "ping", ""], []),
         ] as [([String], [String], [String])])
     func streams(old: [String], new: [String], expected: [String]) throws {
         #expect(try findings(Self.stream(old), Self.stream(new)) == expected)
+    }
+
+    @Test func anErrorThatMovesIntoTheBodyIsNoRecovery() throws {
+        let refusal = #"{"message":"Bad key"}"#
+        for live in [refusal, #"{"ok":false}"#, #"{"error":{"code":401}}"#] {
+            #expect(try findings(.json(refusal, status: 401), .json(live)) == ["breaking response.status 401 → 200"])
+        }
+        #expect(
+            try findings(.json(refusal, status: 401), .json(#"{"error":null}"#)) == [
+                "additive response.status 401 → 200"
+            ])
+    }
+
+    static func call(_ messages: [String], type: String = "application/grpc+json", status: String? = "0")
+        -> HTTPResponse
+    {
+        var response = HTTPResponse(
+            status: 200, headers: ["Content-Type": type],
+            body: Body(Bytes(joining: messages.map { GRPC.frame(Bytes($0)) })))
+        response.trailers["grpc-status"] = status
+        return response
+    }
+
+    @Test(arguments: [
+        ([#"{"a":1}"#], call([#"{"a":1}"#], status: nil), Severity.breaking),
+        ([#"{"a":1}"#, #"{"a":2}"#], call([]), .values),
+        ([#"{"a":1}"#], call([]), .breaking),
+        ([#"{"name":"a","unread":3}"#], call([#"{"name":"a"}"#]), .values),
+        ([#"{"name":"a","unread":300}"#], call([#"{"name":"a","unseen":300}"#]), .breaking),
+    ])
+    func calls(recorded: [String], live: HTTPResponse, expected: Severity) throws {
+        let old = try exchange("POST /S/M", gives: Self.call(recorded))
+        #expect(
+            try Comparison(old: old, new: exchange("POST /S/M", gives: live), rules: Rules()).differences.severity
+                == expected)
+    }
+
+    @Test(arguments: [
+        ("GET /servers/8", #"{"id":8,"ip":null}"#, #"{"id":7,"ip":null}"#, Severity.values),
+        ("GET /servers/8", #"{"id":8}"#, #"{"id":7}"#, .values),
+        ("GET /servers/8", #"{"id":8}"#, #"{"id":7,"ip":null}"#, .breaking),
+        ("GET /servers/8", #"{"other":8}"#, #"{"id":7}"#, .breaking),
+        ("GET /servers/8", #"{"id":8,"type":"pool"}"#, #"{"id":7}"#, .breaking),
+        ("GET /servers/8", #"{"id":8,"ip":null}"#, #"{"id":7,"ip":null,"errors":["denied"]}"#, .breaking),
+        ("GET /volumes/8", #"{"id":8,"ip":null}"#, #"{"id":7,"ip":null}"#, .breaking),
+    ])
+    func anotherRecordingOfTheRouteIsEvidence(request: String, other: String, live: String, expected: Severity) throws {
+        let old = try exchange("GET /servers/7", gives: .json(#"{"id":7,"ip":"10.0.0.4"}"#))
+        var entry = try Report.Entry(.changed, old: old, new: exchange("GET /servers/7", gives: .json(live)))
+        entry.differences = try Comparison(old: old, new: #require(entry.new), rules: Rules()).differences
+        let recordings = [old, try exchange(request, gives: .json(other))]
+        OtherRecordings { recordings }.weigh(&entry)
+        #expect(entry.severity == expected)
     }
 
     @Test func aStreamThatWasCutHasNotLostItsEnd() throws {

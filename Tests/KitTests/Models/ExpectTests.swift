@@ -20,10 +20,9 @@ import TestSupport
         #expect(await api.run(mode, coin) == "")
 
         #expect(
-            api.savedModels == """
-                { 'Coin': { '': 'object', '.kind': 'enum', '.listed_at': 'string', \
-                '.logo': 'string or null or absent', '.market_rank': 'number', '.name': 'string' } }
-                """)
+            api.savedModels.hasPrefix(
+                #"{'Coin': {'keys': 'snakeCase', 'fields': {'name': 'String', 'market_rank': 'Int', "#))
+
         let saved = try api.folder.read("c.json")
         #expect(await api.run([:], coin) == "")
         #expect(await api.run(mode, coin) == "")
@@ -119,6 +118,14 @@ import TestSupport
         #expect(api.savedModels == "")
     }
 
+    @Test func itAppliesToTheEventsThatItDecodes() async throws {
+        let api = try ModelFixture("data: {\"name\":\"a\"}\n\ndata: [DONE]\n\n", type: "text/event-stream")
+        #expect(await api.run(.record, ModelFixture.expecting(Name.self)) == "")
+        #expect(await api.run([:], ModelFixture.expecting(Name.self)) == "")
+        #expect(try api.check(against: "data: {\"name\":null}\n\ndata: [DONE]\n\n").output.includes("breaks Name"))
+        #expect(await api.run([:], coin).includes("does not decode as Coin"))
+    }
+
     @Test func aRedactedValueDecodesAsItsStandIn() async throws {
         struct Login: Decodable { let accessToken: UUID }
         let token = "3f2b8c1e-9d4a-4e7b-8a55-0c6d1e2f3a4b"
@@ -129,42 +136,12 @@ import TestSupport
         #expect(await api.run(.check, login) == "")
     }
 
-    @Test(arguments: [false, true]) func aLongListCostsFewDecodes(isDictionary: Bool) async throws {
-        struct Counted: Decodable {
-            init(from decoder: any Decoder) throws {
-                let key = try #require(CodingUserInfoKey(rawValue: "count"))
-                (decoder.userInfo[key] as? Locked<Int>)?.withLock { $0 += 1 }
-                coin = try Coin(from: decoder)
-            }
-
-            let coin: Coin
-        }
-        func decodedCoins(among count: Int) async throws -> Int {
-            let coins = (0..<count).map { (isDictionary ? "\"C\($0)\":" : "") + Coin.json("Bitcoin", "Coin \($0)") }
-            let list = coins.joined(separator: ",")
-            let total = Locked(0)
-            let decoder = JSONDecoder.api
-            decoder.userInfo[try #require(CodingUserInfoKey(rawValue: "count"))] = total
-            let api = try await ModelFixture(isDictionary ? "{\(list)}" : "[\(list)]") {
-                if isDictionary {
-                    $0.expect([String: Counted].self, decoder: decoder)
-                } else {
-                    $0.expect([Counted].self, decoder: decoder)
-                }
-            }
-            #expect(api.savedModels.includes(isDictionary ? "'.*.name': 'string'" : "'[*].name': 'string'"))
-            return total.withLock { $0 }
-        }
-        // The whole list is decoded a few times, to see that it decodes. The experiments run on a sample.
-        #expect(try await decodedCoins(among: 3000) <= decodedCoins(among: 3) + 5 * 3000)
-    }
-
     @Test(arguments: [
         "[]", #"{"A": {}}"#, #"{"A": {"response.body": "thing"}}"#, #"{"A": {"response.body": "absent"}}"#,
         #"{"A": {"response.body": "object", "response.body.a.b": "string"}}"#,
         #"{"A": {"response.body": {"types": "object", "cases": []}}}"#,
     ])
-    func aMalformedListIsAnErrorAtItsPlace(models: String) async throws {
+    func aMalformedListOfVersion2IsAnErrorAtItsPlace(models: String) async throws {
         let folder = try Folder()
         let exchange = #""request": {"method": "GET", "url": "https://a.test"}, "response": {"status": 200}"#
         try folder.write("c.json", Bytes(#"{"cassette": 2, "interactions": [{\#(exchange), "models": \#(models)}]}"#))

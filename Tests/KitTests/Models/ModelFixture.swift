@@ -2,18 +2,22 @@ import CassetteCore
 import CassetteTesting
 import TestSupport
 
-/// An API with one response, a cassette of it, and a test that expects models of it.
+/// An API with one response, a cassette of it, and an app that reads it.
 struct ModelFixture {
     typealias Expecting = @Sendable (ReplaySession) -> Void
+    /// What the app does with the body.
+    typealias Reading = @Sendable (Data) throws -> Void
 
     let folder: Folder
     private let origin: Origin
     private let live: Locked<String>
 
-    init(_ body: String) throws {
+    init(_ body: String, type: String = "application/json") throws {
         folder = try Folder()
         live = Locked(body)
-        origin = try Origin { [live] _ in .json(live.withLock { $0 }) }
+        origin = try Origin { [live] _ in
+            HTTPResponse(status: 200, headers: ["Content-Type": type], body: Body(Bytes(live.withLock { $0 })))
+        }
     }
 
     init(_ body: String, recordedExpecting expecting: Expecting) async throws {
@@ -22,30 +26,49 @@ struct ModelFixture {
         try #require(failure == "")
     }
 
+    init(_ body: String, type: String = "application/json", recordedReading reading: Reading) async throws {
+        try self.init(body, type: type)
+        let failure = await read(.record, with: reading)
+        try #require(failure == "")
+    }
+
     static func expecting<Value: Decodable & SendableMetatype>(_ type: Value.Type) -> Expecting {
         { $0.expect(Value.self, from: .path("/coins/*"), decoder: .api) }
     }
 
-    /// What the cassette says that the models read, on one line and without `response.body`.
+    static func decoding<Value: Decodable & SendableMetatype>(_ type: Value.Type) -> Reading {
+        { _ = try JSONDecoder.api.decode(Value.self, from: $0) }
+    }
+
+    /// The cassette's models, on one line and without their fingerprints.
     var savedModels: String {
-        let file = try? JSONValue(parsing: Disk.read(folder["c.json"]))
-        let models = file?["interactions"]?.elements.first?["models"]?.raw.string ?? ""
-        return models.split(separator: "\n").map { String($0).trimmed }.joined(separator: " ")
-            .replacingOccurrences(of: "response.body", with: "").replacingOccurrences(of: "\"", with: "'")
+        guard let models = try? JSONValue(parsing: Disk.read(folder["c.json"]))["models"] else { return "" }
+        return JSONOutput.tokens(models.raw).rendered(JSONLayout("spaced") ?? .standard).string.replacing(
+            #/"fingerprint": "\w+", /#, with: ""
+        )
+        .replacingOccurrences(of: "\"", with: "'")
     }
 
     func serve(_ body: String) {
         live.withLock { $0 = body }
     }
 
-    /// Runs the test, and returns its failures.
+    /// Runs a test that only names its models, and returns its failures.
     func run(_ variables: Variables = [:], source: Settings.Source = .named("c"), _ expecting: Expecting) async
         -> String
     {
+        await read(variables, source: source, expecting: expecting) { _ in }
+    }
+
+    /// Runs a test whose app reads the response, and returns its failures.
+    func read(
+        _ variables: Variables = [:], source: Settings.Source = .named("c"), expecting: Expecting = { _ in },
+        with reading: Reading
+    ) async -> String {
         await errorMessage {
             try await folder.session(variables, source: source) { replay in
                 expecting(replay)
-                await replay.urlSession.get(origin.url + "/coins/1")
+                try reading(await replay.urlSession.data(from: #require(URL(string: origin.url + "/coins/1"))).0)
             }
         }
     }
@@ -56,7 +79,6 @@ struct ModelFixture {
         return try folder.cassette("refresh", "--check", "--format", format, "c.json")
     }
 }
-
 extension JSONDecoder {
     static var api: JSONDecoder {
         let decoder = JSONDecoder()

@@ -2,59 +2,48 @@ import CassetteCore
 import CassetteTesting
 import TestSupport
 
-@Suite struct ModelPropertyTests {
-    struct Account: Decodable {
-        struct Owner: Decodable {
-            let fullName: String
-            let age: Int?
-        }
+/// Changes recorded bodies at random, and compares the command's verdict with what the decoder does.
+@Suite(.watchesDecoder) struct ModelPropertyTests {
+    static let bodyCount = 60
+    static let roundCount = 5
 
-        enum Limit: Decodable {
-            case daily(amount: Int)
-            case until(date: Date, note: String?)
-        }
-
-        let id: Int
-        let isOpen: Bool
-        let owner: Owner?
-        let tags: [String]
-        let partners: [String: Owner]
-        let payments: [Payment]
-        let limits: [Limit]
-    }
-
-    @Test(arguments: SeededRandom.seeds(4)) func theVerdictAgreesWithTheDecoder(seed: Int) async throws {
+    @Test(arguments: ModelSubject.all, SeededRandom.seeds(1)) func whatTheCommandPassesDecodes(
+        subject: ModelSubject, seed: Int
+    ) async throws {
         var random = SeededRandom(seed: seed)
-        let recorded = (0..<6).map { _ in #"{"items":[\#(random.list(1...4) { $0.account() })],"next":"2"}"# }
-        let live = Locked(recorded)
+        let live = Locked([String](repeating: subject.body, count: Self.bodyCount))
         let folder = try Folder()
-        let origin = try Origin { request in
-            .json(live.withLock { $0[Int(request.url.path.string.dropFirst()) ?? 0] })
+        let origin = try Origin { request in .json(live.withLock { $0[Int(request.url.path.string.dropFirst()) ?? 0] })
         }
-        for variables in [Variables.record, [:]] {
-            try await folder.session(variables) { replay in
-                replay.expect(Page<Account>.self, decoder: .api)
-                for index in recorded.indices { await replay.urlSession.get("\(origin.url)/\(index)") }
+        try await folder.session(.record) { replay in
+            for index in 0..<Self.bodyCount {
+                try subject.reading(
+                    await replay.urlSession.data(from: #require(URL(string: "\(origin.url)/\(index)"))).0)
             }
         }
-
-        var outcomes: [Bool] = []
-        for _ in 0..<40 {
-            let bodies = try recorded.map { try random.changingShape(of: $0) }
+        let recorded = try JSONValue(parsing: Bytes(subject.body))
+        var counts = (passed: 0, decoded: 0, thrown: 0)
+        for _ in 0..<Self.roundCount {
+            let bodies = (0..<Self.bodyCount).map { _ in random.changing(recorded) }
             live.withLock { $0 = bodies }
             let output = try folder.cassette("refresh", "--check", "--format", "json", "c.json").output
             let entries = try JSONValue(parsing: Bytes(output)).descendants.filter { $0["differences"] != nil }
-            try #require(entries.count == bodies.count, "\(output)")
             for (index, body) in bodies.enumerated() {
-                let entry = try #require(entries.first { $0["url"]?.string == "\(origin.url)/\(index)" })
-                let decodes = (try? JSONDecoder.api.decode(Page<Account>.self, from: Data(body.utf8))) != nil
-                try #require(
-                    (entry["severity"]?.string != "breaking") == decodes,
-                    "recorded: \(recorded[index])\nlive: \(body)\n\(entry.raw.string)")
-                outcomes.append(decodes)
+                let entry = entries.first { $0["url"]?.string == "\(origin.url)/\(index)" }
+                let passes = entry?["severity"]?.string != "breaking" && entry?["verdict"]?.string != "unverified"
+                let decodes = (try? subject.reading(Data(body.utf8))) != nil
+                try #require(decodes || !passes, "passed, but does not decode: \(body)")
+
+                let saysItThrows = entry?.raw.string.includes("\"modelBreaks\"") == true
+                try #require(!decodes || !saysItThrows, "decodes: \(body)\n\(entry?.raw.string ?? "")")
+                counts.passed += passes ? 1 : 0
+                counts.decoded += decodes ? 1 : 0
+                counts.thrown += decodes ? 0 : 1
             }
         }
-        #expect((30...210).contains(outcomes.count { $0 }), "both outcomes must be common")
+        #expect(
+            counts.thrown >= 30 && counts.passed >= 30 && counts.passed * 2 >= counts.decoded,
+            "both outcomes must be common: \(counts)")
     }
 }
 
@@ -63,60 +52,52 @@ extension JSONValue {
 }
 
 extension SeededRandom {
-    fileprivate mutating func list(_ counts: ClosedRange<Int>, _ item: (inout SeededRandom) -> String) -> String {
-        (0..<int(counts)).map { _ in item(&self) }.joined(separator: ",")
-    }
+    private static let values = [
+        "null", "null", "true", "false", "0", "-1", "3", "300", "2.5", "2.0", "1e3", "9223372036854775808", #""""#,
+        #""3""#, #""word""#,
+        #""2021-12-31T23:59:59+02:00""#, #""2021-12-31""#, #""2021-12-31T23:59:59.123Z""#,
+        #""0f8fad5b-d9cb-469f-a165-70867728950e""#,
+        #""transfer""#, #""image""#, #""token""#, #""failed""#, "[]", "[1]", #"["a"]"#, "[null]", "[{}]", "{}",
+        #"{"a":1}"#,
+    ]
+    /// The keys that some model reads and its body does not have.
+    private static let absentKeys = [
+        "nick_name", "nickName", "iban", "fee", "url", "error", "until", "NextPage", "parent", "unknown",
+    ]
 
-    private mutating func owner() -> String {
-        let age = pick([#""age":\#(int(18...80)),"#, #""age":null,"#, ""])
-        return #"{"full_name":"\#(text(5))",\#(age)"city":"\#(text(4))"}"#
-    }
-
-    fileprivate mutating func account() -> String {
-        let payments = list(0...3) {
-            let fee = $0.pick([#","fee":0.5"#, #","fee":null"#, ""])
-            return #"{"via":"\#($0.pick(["card", "transfer"]))","number":"\#($0.text(4))","iban":"DE1"\#(fee)}"#
-        }
-        let limits = list(0...2) {
-            $0.pick([#"{"daily":{"amount":5,"unit":"eur"}}"#, #"{"until":{"date":"2020-01-02T03:04:05Z","note":"a"}}"#])
-        }
-        return """
-            {"id":\(int(1...999)),"is_open":\(oneIn(2)),"owner":\(oneIn(4) ? "null" : owner()),\
-            "tags":[\(list(0...2) { "\"\($0.text(3))\"" })],"partners":{\(list(0...2) { "\"\($0.text(6))\":\($0.owner())" })},\
-            "payments":[\(payments)],"limits":[\(limits)],"stats":{"visits":\(int(1...9)),"days":[1,2]},"memo":"\(text(4))"}
-            """
-    }
-
-    /// Removes, renames, nulls or retypes one or two fields, each in one place or wherever its name occurs.
-    fileprivate mutating func changingShape(of body: String) throws -> String {
-        let root = try JSONValue(parsing: Bytes(body))
-        let values = root.descendants.filter { $0.kind != .null }
-        let members = ([root] + values).flatMap(\.members).filter { $0.value.kind != .null }
+    /// Removes, renames, adds or replaces one or two values. A new value may be one from elsewhere in the body.
+    fileprivate mutating func changing(_ root: JSONValue) -> String {
+        let all = root.descendants
+        let members = ([root] + all).flatMap(\.members)
         var replaced: [Range<Int>: String] = [:]
         var newKeys: [Range<Int>: String] = [:]
+        var added: [Range<Int>: String] = [:]
         for _ in 1...int(1...2) {
-            let one = pick(members)
-            let chosen = oneIn(2) ? [one] : members.filter { $0.name == one.name }
-            let isRemoval = oneIn(2)
-            guard oneIn(2) else {
-                for member in chosen { newKeys[member.key.range] = isRemoval ? "" : "\"new_\(member.name)\"" }
-                continue
+            let value = oneIn(3) ? pick(all).raw.string : pick(Self.values)
+            let member = pick(members)
+            switch int(0...6) {
+            case 0: newKeys[member.key.range] = ""
+            case 1:
+                newKeys[member.key.range] =
+                    "\"\(pick([member.name + "_v2", member.name.uppercased(), member.name.replacing("_", with: "")]))\""
+            case 2:
+                let container = pick(([root] + all).filter(\.isContainer))
+                let key = pick(Self.absentKeys)
+                if container[key] == nil {
+                    added[container.range] = container.kind == .object ? "\"\(key)\":\(value)" : value
+                }
+            case 3: replaced[member.value.range] = pick(all.filter { $0.kind == member.value.kind }).raw.string
+            default: replaced[pick(all).range] = value
             }
-            let targets = oneIn(5) ? [pick(values)] : chosen.map(\.value)
-            let others = try ["null", "null", "true", "3", #""3""#, "[]", "[1]", #"{"a":1}"#].filter { text in
-                let kind = try JSONValue(parsing: Bytes(text)).kind
-                return !targets.contains { $0.kind == kind }
-            }
-            let other = pick(others)
-            for target in targets { replaced[target.range] = other }
         }
         func text(of value: JSONValue) -> String {
             if let other = replaced[value.range] { return other }
-            if value.kind == .array { return "[\(value.elements.map(text(of:)).joined(separator: ","))]" }
-            guard value.kind == .object else { return value.raw.string }
+            guard value.isContainer else { return value.raw.string }
             let kept = value.members.filter { newKeys[$0.key.range] != "" }
             let lines = kept.map { "\(newKeys[$0.key.range] ?? $0.key.raw.string):\(text(of: $0.value))" }
-            return "{\(lines.joined(separator: ","))}"
+            let inner = (lines + value.elements.map(text(of:)) + [added[value.range]].compactMap { $0 }).joined(
+                separator: ",")
+            return value.kind == .array ? "[\(inner)]" : "{\(inner)}"
         }
         return text(of: root)
     }

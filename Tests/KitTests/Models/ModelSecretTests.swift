@@ -4,15 +4,20 @@ import TestSupport
 
 /// Checks that neither the saved lists nor the messages of a test show a secret.
 @Suite struct ModelSecretTests {
+    /// It refuses some words, so the recorded one is saved as tested.
+    struct Tenant: Decodable {
+        init(from decoder: any Decoder) throws {
+            if try [String: String](from: decoder)["kind"]?.includes(" ") == true { throw CancellationError() }
+        }
+    }
+
     let secret = "plain-looking-word"
     let coin = ModelFixture.expecting(Coin.self)
 
-    @Test(arguments: [false, true]) func aListGoesWithAKeyThatTurnsOutToBeSecret(recordsAgain: Bool) async throws {
-        let api = try await ModelFixture(Coin.json, recordedExpecting: coin)
-        api.serve(Coin.json(#""volume""#, #""\#(secret)":true,"volume""#))
-        #expect(try api.folder.cassette("refresh", "c.json").status == 0)
+    @Test(arguments: [false, true]) func aModelGoesWithAValueThatTurnsOutToBeSecret(recordsAgain: Bool) async throws {
+        let tenant = ModelFixture.expecting(Tenant.self)
+        let api = try await ModelFixture(#"{"kind":"\#(secret)"}"#, recordedExpecting: tenant)
         try #require(api.savedModels.includes(secret))
-
         let variables = ["CASSETTE_SECRET_TENANT": secret]
         if recordsAgain {
             #expect(await api.run(variables.merging(Variables.record) { $1 }) { _ in } == "")
@@ -21,7 +26,7 @@ import TestSupport
         }
 
         #expect(try !api.folder.read("c.json").includes(secret))
-        #expect(await api.run([:], coin) == "")
+        #expect(await api.run([:], tenant) == "")
     }
 
     @Test func predicatesAndTheErrorsOfStubsAreRedacted() async throws {

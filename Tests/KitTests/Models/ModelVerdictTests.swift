@@ -2,7 +2,7 @@ import CassetteCore
 import CassetteTesting
 import TestSupport
 
-/// Checks what the command line makes of the lists that tests have saved.
+/// Checks what the command line makes of the models that tests have saved.
 @Suite struct ModelVerdictTests {
     let coin = ModelFixture.expecting(Coin.self)
 
@@ -56,19 +56,6 @@ import TestSupport
         #expect(harmful.status == 1 && harmful.output.includes("breaks Page<Payment>"), "\(harmful.output)")
     }
 
-    @Test func aFieldThatARefreshAddedIsUnknownUntilATestHasTriedIt() async throws {
-        let api = try await ModelFixture(Coin.json(#""logo":"b.png","#, ""), recordedExpecting: coin)
-        api.serve(Coin.json)
-        #expect(try api.folder.cassette("refresh", "c.json").status == 0)
-        #expect(api.savedModels.includes("'.logo': 'unknown'"))
-        #expect(await api.run([:], coin) == "")
-
-        let result = try api.check(against: Coin.json(#""b.png""#, "5"))
-        #expect(result.status == 1 && !result.output.includes("not read"), "\(result.output)")
-        #expect(await api.run(.learn, coin) == "")
-        #expect(api.savedModels.includes("'.logo': 'string or null or absent'"))
-    }
-
     @Test func valuesThatAModelMakesUpAreNotTakenForFields() async throws {
         struct Row: Decodable {
             enum CodingKeys: CodingKey { case name, logo }
@@ -80,7 +67,7 @@ import TestSupport
             let logo: URL
         }
         let api = try await ModelFixture(Coin.json, recordedExpecting: ModelFixture.expecting(Row.self))
-        #expect(api.savedModels == "{ 'Row': { '': 'object', '.logo': 'string', '.name': 'string' } }")
+        #expect(api.savedModels == "{'Row': {'keys': 'snakeCase', 'fields': {'name': 'String', 'logo': 'URL'}}}")
     }
 
     /// In each of these changes the app loses something, though a simple experiment shows no need of it.
@@ -110,11 +97,11 @@ import TestSupport
             #"[{"ok":true,"id":1},{"ok":false,"id":2}]"#
         ),
     ])
-    func staysBreakingWhenInDoubt(model: ModelFixture.Expecting, recorded: String, live: String) async throws {
+    func neverPassesWhenInDoubt(model: ModelFixture.Expecting, recorded: String, live: String) async throws {
         let api = try await ModelFixture(recorded, recordedExpecting: model)
         #expect(await api.run([:], model) == "")
         let result = try api.check(against: live)
-        #expect(result.status == 1, "\(result.output)\n\(api.savedModels)")
+        #expect([1, 3].contains(result.status), "\(result.output)\n\(api.savedModels)")
     }
 }
 

@@ -9,4 +9,12 @@ extension Trait where Self == ConditionTrait {
             .disabled("Apple's URLSession does not show which task started a request")
         #endif
     }
+
+    static var watchesDecoder: Self {
+        #if canImport(FoundationNetworking)
+            .enabled(if: true)
+        #else
+            .disabled("JSONDecoder is not watched on Apple platforms")
+        #endif
+    }
 }

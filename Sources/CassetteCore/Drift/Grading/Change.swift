@@ -48,7 +48,7 @@ package struct Change: Equatable, Sendable {
     /// The summary, with the reason for the severity where the reader could not tell it.
     var explanation: String {
         // What has only been added is harmless whatever was guessed about it.
-        guard evidence.needsExplaining, difference.kind != .added else { return summary }
+        guard evidence.needsExplaining, models == nil, difference.kind != .added else { return summary }
         return summary + "; " + evidence.reason
     }
 

@@ -38,6 +38,7 @@ package enum Evidence: String, CaseIterable, Sendable {
     case elementsChanged
     case keysAreData
     case recordedAsOptional
+    case optionalElsewhere
     case optionalByRule
     case headerChanged
     case emptyBodyRetyped
@@ -78,7 +79,7 @@ package enum Evidence: String, CaseIterable, Sendable {
         case .valueMoved: "a value that a model reads has moved or been renamed"
         case .valueDropped: "a model goes on without a value that it can no longer read"
         case .allValuesLost: "the body has lost all that a model reads"
-        case .errorInBody: "the body reports an error in its place"
+        case .errorInBody: "the body of a success now reports an error"
         case .interactionRemoved: "an interaction is gone from the cassette"
         case .added: "a field, a cookie, a body, or a type of element, event or message is new"
         case .noticeAdded: "Deprecation, Sunset or a watched header is new"
@@ -93,6 +94,7 @@ package enum Evidence: String, CaseIterable, Sendable {
         case .elementsChanged: "elements of a list came, went or moved"
         case .keysAreData: "the keys of this object are taken for data"
         case .recordedAsOptional: "the recording shows that the field may be absent or null"
+        case .optionalElsewhere: "another recording of the route shows that the field may be absent or null"
         case .optionalByRule: "a rule says that it is optional"
         case .headerChanged: "a cookie is gone, or a header that clients seldom need came or went"
         case .emptyBodyRetyped: "an empty body has another media type"
@@ -111,7 +113,8 @@ package enum Evidence: String, CaseIterable, Sendable {
     /// reason. A model's verdict is left out, because it has its own words.
     var needsExplaining: Bool {
         switch self {
-        case .sameElementLost, .lostAmongMany, .streamEndLost, .tooFewElements, .keysAreData, .streamSplit,
+        case .sameElementLost, .lostAmongMany, .streamEndLost, .errorInBody, .tooFewElements, .keysAreData,
+            .optionalElsewhere, .streamSplit,
             .eventAbsent,
             .protobufDefault, .protobufAmbiguous, .otherChatPart, .toolArguments:
             true

@@ -14,7 +14,8 @@ package enum Severity: String, CaseIterable, Comparable, Sendable {
             .modelDoesNotRead,
             .interactionAdded:
             .additive
-        case .valueChanged, .elementsChanged, .keysAreData, .recordedAsOptional, .optionalByRule, .headerChanged,
+        case .valueChanged, .elementsChanged, .keysAreData, .recordedAsOptional, .optionalElsewhere, .optionalByRule,
+            .headerChanged,
             .emptyBodyRetyped, .streamSplit, .eventAbsent, .protobufDefault, .protobufAmbiguous, .otherChatPart,
             .toolArguments, .requestChanged, .fileChanged:
             .values

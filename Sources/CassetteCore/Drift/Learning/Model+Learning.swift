@@ -12,7 +12,7 @@ extension Model {
 
     /// What the model asks of these documents. It is given no other value, so it cannot trap.
     func trace(_ documents: [JSONValue]) -> SavedModel {
-        Self.$isOwnDecoding.withValue(true) { ModelLearner(self, traps: nil).learn(from: documents) }
+        Self.isOwnDecoding.withValue(true) { ModelLearner(self, traps: nil).learn(from: documents) }
     }
 
     /// Returns nil where there is no sandbox to make the trials in.
@@ -20,7 +20,7 @@ extension Model {
         var traps: Set<Sandbox.Trial> = []
         var stalls: [Sandbox.Trial?] = []
         while traps.count < Self.mostTraps, stalls.count < Self.mostStalls {
-            let outcome = Self.$isOwnDecoding.withValue(true) {
+            let outcome = Self.isOwnDecoding.withValue(true) {
                 Sandbox.run {
                     ModelTable.text(of: ModelLearner(self, traps: traps).learn(from: documents), named: name)
                 }

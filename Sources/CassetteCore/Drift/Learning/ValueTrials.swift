@@ -83,9 +83,7 @@ struct ValueTrials {
         if Double(text) != nil, isSame(string: "7919"), isSame(string: "-1") {
             return Shape(kinds: [.string], format: isSame(string: "0.5") ? .numberText : .integerText)
         }
-        if ValueFormat.url.accepts(current), isSame(string: MadeUp.url), isSame(string: "a") {
-            return Shape(kinds: [.string], format: .url)
-        }
+
         let digitRuns = text.split { !$0.isNumber }
         guard
             let year = digitRuns.first(where: { $0.count >= 4 && ($0.hasPrefix("19") || $0.hasPrefix("20")) })?.prefix(

@@ -1,7 +1,7 @@
 /// One of the app's types, with the decoder that the app uses for it.
 package struct Model: Sendable {
     /// Whether the code that runs is decoding for cassette's own checks, which is not the app reading a response.
-    @TaskLocal package static var isOwnDecoding: Bool = false
+    package static let isOwnDecoding: TaskLocal<Bool> = TaskLocal(wrappedValue: false)
 
     /// It tells the model from the others of its test.
     var name: String
@@ -18,11 +18,16 @@ package struct Model: Sendable {
     /// Returns nil if the body decodes.
     func failure(of body: Bytes) -> DecodeFailure? {
         do {
-            try Self.$isOwnDecoding.withValue(true) { _ = try decoder.decode(type, from: body.data) }
+            let type: any Decodable.Type = type
+            try Self.isOwnDecoding.withValue(true) { try decode(body, as: type) }
             return nil
         } catch {
             return DecodeFailure(error)
         }
+    }
+
+    private func decode<Value: Decodable>(_ body: Bytes, as type: Value.Type) throws {
+        _ = try decoder.decode(type, from: body.data)
     }
 
     /// Decodes the document that holds `value`, after these edits.

@@ -19,6 +19,8 @@ enum MapDetection {
     private static let manyPlainValues: Int = 50
     /// A record may have a few objects of one shape, such as a billing and a shipping address, but seldom this many.
     private static let manyAlikeObjects: Int = 5
+    /// One key that goes while another comes is a renamed field.
+    private static let severalKeys: Int = 2
     /// The name of a field may have fewer digits, as `sha256` and `line2` do.
     private static let manyDigits: Int = 4
 
@@ -35,11 +37,35 @@ enum MapDetection {
         if areMostlyData || areCodes(keys, forValuesOf: kind) { return true }
         // The same words in every object are the fields of a record, however alike their values are.
         guard samples.count == 1 || samples.contains(where: { $0.map(\.key.content) != keys }) else { return false }
-        guard kind == .object else { return keys.count >= manyPlainValues }
         let eachRepeatsItsKey = members.allSatisfy { member in
             member.value.members.contains { $0.value.content == member.key.content }
         }
-        return eachRepeatsItsKey || keys.count >= manyAlikeObjects && areAlike(values)
+        return eachRepeatsItsKey || haveChangingKeys(samples) && couldBeEntries(values, of: kind)
+    }
+
+    /// Whether each of two objects has several keys that the other lacks. Optional fields and one renamed field do not
+    /// give that.
+    private static func haveChangingKeys(_ samples: [[JSONValue.Member]]) -> Bool {
+        let keySets = samples.map { Set($0.map(\.key.content)) }
+        return keySets.dropFirst().contains { keys in
+            min(keys.subtracting(keySets[0]).count, keySets[0].subtracting(keys).count) >= severalKeys
+        }
+    }
+
+    private static func couldBeEntries(_ values: [JSONValue], of kind: JSONValue.Kind) -> Bool {
+        guard kind == .object else { return values.count >= manyPlainValues }
+        return values.count >= manyAlikeObjects && areAlike(values)
+    }
+
+    /// Whether the live objects show that the recorded keys were data: several have gone and several have come, and not
+    /// because they are spelled in a new way.
+    static func isShownToBeMap(_ recorded: [JSONValue], by live: [JSONValue]) -> Bool {
+        guard let before = recorded.first, let after = live.first, recorded.count == 1 else { return false }
+        let keys = [before, after].map { object in Set(object.members.map { Words.folded($0.name) }) }
+        guard min(keys[0].subtracting(keys[1]).count, keys[1].subtracting(keys[0]).count) >= severalKeys else {
+            return false
+        }
+        return isMap([before, after])
     }
 
     private static func areCodes(_ keys: [Bytes], forValuesOf kind: JSONValue.Kind) -> Bool {

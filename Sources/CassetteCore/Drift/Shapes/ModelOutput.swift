@@ -20,6 +20,35 @@ enum ModelOutput {
         return details.union(nulled.map { Bytes($0) }).union(hasTextForCalls ? ["tool_calls"] : [])
     }
 
+    /// Grades again the loss of what an answer has only when the model has thought, cited, or hit a cache.
+    static func excusingOptionalParts(in changes: [Change], of recorded: HTTPResponse) -> [Change] {
+        let losses = changes.indices.filter { index in
+            let change = changes[index]
+            return change.severity > .values && [.removed, .missing, .nulled].contains(change.kind)
+                && (change.field.part == .body || change.field.part == .events)
+                && isOptionalPart(change, among: changes)
+        }
+        guard !losses.isEmpty, recorded.documents.contains(where: { holdsMessage($0.value) }) else { return changes }
+        var weighed = changes
+        for index in losses { weighed[index].evidence = .otherChatPart }
+        return weighed
+    }
+
+    private static func isOptionalPart(_ loss: Change, among changes: [Change]) -> Bool {
+        guard let name = loss.field.name, loss.field.steps.last == .key(name) else { return false }
+        let object = loss.field.steps.dropLast()
+        let arrivals = changes.filter { $0.kind == .added && $0.field.steps.dropLast() == object }.compactMap(
+            \.field.name)
+        // With a new field beside it, the part may have moved there, unless that field is another part.
+        if arrivals.isEmpty { return DriftWords.optionalModelParts.occurs(in: name) }
+        return (arrivals + [name]).allSatisfy(DriftWords.alternativeModelParts.contains)
+    }
+
+    private static func holdsMessage(_ value: JSONValue) -> Bool {
+        let role = value["role"]?.string
+        return role == "assistant" || role == "model" || value.childrenByStep.contains { holdsMessage($0.value) }
+    }
+
     private static func isFromModel(_ object: JSONValue) -> Bool { object["role"]?.string == "assistant" }
 
     private static func filledParts(of messages: [JSONValue]) -> Set<String> {

@@ -72,6 +72,7 @@ struct ShapeReader {
         if live.allSatisfy(\.members.isEmpty), MapDetection.isSometimesEmptyMap(recorded), !hasFieldNumbers(recorded) {
             return .map
         }
+        if MapDetection.isShownToBeMap(recorded, by: live), !hasFieldNumbers(recorded) { return .map }
         guard guessed != .record, let tag = TypeTag(old: recorded, new: live) else { return .record }
         // If the sides have no tag in common and the live objects have no field of their own, the tag is just a value.
         let sharesTag = !Set(recorded.map(tag.value)).isDisjoint(with: live.map(tag.value))

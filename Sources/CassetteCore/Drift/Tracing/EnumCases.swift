@@ -73,7 +73,7 @@ struct EnumCases {
         let tokens = all.compactMap { value -> Bytes? in
             if let text = value.rawValue as? String { return JSONString.quote(Bytes(text)) }
             guard value.rawValue is any BinaryInteger || value.rawValue is Double else { return nil }
-            return Bytes("\(value.rawValue)")
+            return Bytes(String(describing: value.rawValue))
         }
         return tokens.distinct(by: \.self)
     }

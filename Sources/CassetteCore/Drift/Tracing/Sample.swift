@@ -1,5 +1,5 @@
 /// JSON that a model is tried on. An edit shares all that it leaves alone with the original.
-indirect enum Sample {
+indirect enum Sample: Sendable {
     typealias Member = (key: String, value: Sample)
 
     case json(JSONValue)

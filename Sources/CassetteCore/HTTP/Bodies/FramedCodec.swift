@@ -19,6 +19,17 @@ struct FramedCodec: BodyCodec {
         mediaType?.hasPrefix("application/grpc") == true || mediaType?.hasPrefix("application/connect+") == true
     }
 
+    /// The number of frames that are messages, and not the end of the call. Whatever is not a frame counts as one.
+    static func messageCount(in bytes: Bytes) -> Int {
+        var count = 0
+        var at = 0
+        while let size = GRPC.frameSize(in: bytes, at: at), at + size <= bytes.count {
+            if bytes[at] & (connectEndFlag | trailersFlag) == 0 { count += 1 }
+            at += size
+        }
+        return at < bytes.count ? count + 1 : count
+    }
+
     func tree(of source: BodySource) -> BodyNode? {
         guard Self.isNamed(by: source.mediaType) else { return nil }
         guard source.mediaType?.hasPrefix("application/grpc-web-text") == true else {

@@ -44,6 +44,7 @@ extension Refresher {
         let baseline = hasModels ? modelChecks.learned() : recorded
         let sent = Set(attempts.filter { $0.value.live != nil }.map(\.key))
         let transient = TransientRecordings(baseline, rules: rules, secrets: secrets, wasSent: sent.contains)
+        let others = OtherRecordings { recorded }
         result.entries.reserveCapacity(attempts.count)
         for (index, attempt) in attempts {
             // Most answers have not changed, and then their bodies need not be redacted or compared.
@@ -69,6 +70,7 @@ extension Refresher {
                     flow.laterRequestsFollow(from: $0, at: index) && ids.keepsMadeIDs(index, becoming: $0)
                 }
                 if hasModels { modelChecks.regrade(&entry, at: index, live: live.response, secrets: secrets) }
+                others.weigh(&entry)
                 entry.leaveToTestIfNeeded(ofCassetteAt: file.path)
                 if let new, new != shown.response, entry.verdict != .unverified {
                     cassette.interactions[index].response = new

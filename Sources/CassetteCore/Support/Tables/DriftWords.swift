@@ -17,6 +17,15 @@ enum DriftWords {
     /// What stands under these names is often written by a person or an LLM, and so has no shape to keep.
     static let prose: WordList = .excusing(["content", "text", "arguments", "partial json", "delta"])
 
+    /// An LLM's answer has these only if the model has thought, has used sources, or has hit a cache on that turn.
+    static let optionalModelParts: WordList = .excusing([
+        "thought", "thoughts", "thinking", "reasoning", "citation", "citations", "grounding", "cached",
+    ])
+    /// A part of an LLM's answer is one of these, as the model chooses.
+    static let alternativeModelParts: WordList = .excusing([
+        "text", "function call", "inline data", "executable code", "code execution result", "thought",
+        "thought signature",
+    ])
     /// These look like the code of a currency or a country, but are the names of fields.
     static let acronyms: WordList = .accusing([
         "id", "url", "uri", "uid", "uuid", "guid", "ip", "sku", "ttl", "ok", "dns",
