@@ -85,11 +85,11 @@ package struct Comparison {
         let oldKey = MatchKey(before, rules: rules)
         let newKey = MatchKey(after, rules: rules)
         var found = oldKey.differences(to: newKey, plainValues: false)
-        found += MessageMatcher(before, rules: rules).differences(from: before.messages, to: after.messages)
+        found += MessageMatcher(before, and: after, rules: rules).differences(from: before.messages, to: after.messages)
         let names = TieBreakHeaders(before, rules: rules).disagreements(
             with: TieBreakHeaders(after, rules: rules), plainValues: false)
         for name in names.sorted()
-        where !HeaderKinds.describesClient(name)
+        where HeaderExcuse(forName: name) != .client
             && !found.contains(where: { $0.field == FieldPath(.request, .header, [.key(name)]) })
         {
             let oldValue = old.headers.joined(name)

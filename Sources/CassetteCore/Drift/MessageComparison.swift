@@ -68,7 +68,7 @@ struct MessageComparison {
         // A client that has said something else, or has left sooner, cannot expect the same answers.
         let hasClosed = new.response?.ownClose(after: new.request) != nil
         let asked = [old, new].map { Array($0.request.messages.prefix(hasClosed ? turn : turn + 1)) }
-        let matcher = MessageMatcher(old.request, rules: context.rules)
+        let matcher = MessageMatcher(old.request, and: new.request, rules: context.rules)
         guard matcher.differences(from: asked[0], to: asked[1]).isEmpty else { return [] }
         let answer = turn == 0 ? "the server's greeting" : "the answer to message \(turn)"
         return [

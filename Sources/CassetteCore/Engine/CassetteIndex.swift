@@ -25,6 +25,8 @@ final class CassetteIndex: Sendable {
     private let state: Locked<State> = Locked(State())
 
     private static let recentLimit: Int = 32
+    /// So many cassettes of one list are compared. Thousands may have the same login.
+    private static let rivalLimit: Int = 16
 
     init(_ all: [OpenCassette]) {
         var places: [Key: [Place]] = [:]
@@ -38,35 +40,39 @@ final class CassetteIndex: Sendable {
         withWildcards = all.indices.filter { all[$0].matcher.hasWildcardRoutes }
     }
 
-    /// Shows `take` each cassette that may answer, the likeliest first, until it returns a result.
-    /// - Parameter isUnplayed: Whether only recordings that have not been played are wanted.
-    func first<Result>(for request: HTTPRequest, isUnplayed: Bool, _ take: (OpenCassette) -> Result?) -> Result? {
-        guard let (position, result) = search(for: request, isUnplayed: isUnplayed, take) else { return nil }
+    /// The cassette whose recording fits a request best. Among equals, an unplayed recording comes first, then the
+    /// cassette that gave the last answer, and then the order of the files.
+    func best(for request: HTTPRequest, _ peek: (OpenCassette) -> RequestMatcher.Match?) -> OpenCassette? {
+        guard let position = search(for: request, peek) else { return nil }
         // The search has let go of the list by now, so appending does not copy it.
         noteAnswer(from: position)
-        return result
+        return all[position]
     }
 
-    private func search<Result>(for request: HTTPRequest, isUnplayed: Bool, _ take: (OpenCassette) -> Result?) -> (
-        position: Int, result: Result
-    )? {
+    private func search(for request: HTTPRequest, _ peek: (OpenCassette) -> RequestMatcher.Match?) -> Int? {
         var asked: Set<Int> = []
-        func ask(_ positions: some Sequence<Int>) -> (position: Int, result: Result)? {
-            for position in positions where asked.insert(position).inserted {
-                if let result = take(all[position]) { return (position, result) }
+        var best: (position: Int, match: RequestMatcher.Match)?
+        func ask(_ positions: some Sequence<Int>) {
+            var matchCount = 0
+            for position in positions {
+                if let best, best.match.rank == 0, !best.match.isRepeat { return }
+                guard asked.insert(position).inserted, let match = peek(all[position]) else { continue }
+                if best.map({ match.isBetter(than: $0.match) }) ?? true { best = (position, match) }
+                matchCount += 1
+                if matchCount == Self.rivalLimit { return }
             }
-            return nil
         }
-        for key in Self.keys(of: request) {
-            let list = isUnplayed ? unplayedPlaces(under: key) : places[key]?[...] ?? []
-            if let found = ask(list.lazy.map(\.cassette)) { return found }
-        }
+        let answered = state.withLock { $0.answered }
+        let keys = Self.keys(of: request)
+        ask(answered.suffix(1))
+        for key in keys { ask(unplayedPlaces(under: key).lazy.map(\.cassette)) }
+        for key in keys { ask((places[key] ?? []).lazy.map(\.cassette)) }
+        if let best, !best.match.isRepeat { return best.position }
         // A path that some cassette has as it is, hardly ever holds a linked value. So only a few are asked then.
         let isKnownRoute = places[Key(route: Route(of: request))] != nil
-        let answered = state.withLock { $0.answered }
-        return ask(
-            answered.reversed().prefix(isKnownRoute ? Self.recentLimit : .max).lazy.filter { self.all[$0].hasBindings })
-            ?? ask(withWildcards)
+        ask(answered.reversed().prefix(isKnownRoute ? Self.recentLimit : .max).lazy.filter { self.all[$0].hasBindings })
+        ask(withWildcards)
+        return best?.position
     }
 
     /// Repeats are dropped from time to time, so that the list does not grow with the number of requests.
@@ -94,5 +100,11 @@ final class CassetteIndex: Sendable {
         let route = Route(of: request)
         let spelling = Bytes(joining: [request.url.query ?? "", "\n", Bytes(request.body.bytes.fingerprint)])
         return [Key(route: route, spelling: spelling), Key(route: route)]
+    }
+}
+
+extension RequestMatcher.Match {
+    fileprivate func isBetter(than other: RequestMatcher.Match) -> Bool {
+        rank == other.rank ? other.isRepeat && !isRepeat : rank < other.rank
     }
 }

@@ -5,6 +5,7 @@ package struct CassetteSet: Sendable {
         let cassette: OpenCassette
         let index: Int
         let request: HTTPRequest
+        let check: RequestCheck
 
         /// Plays the recording. From then on, later requests must follow from it.
         func play() -> Answer { cassette.answer(playing: index, to: request) }
@@ -105,8 +106,7 @@ package struct CassetteSet: Sendable {
         }
     }
 
-    /// Chooses the recording for a request. With several cassettes, an unplayed recording in any of them is preferred
-    /// to playing one again.
+    /// Chooses the recording for a request. With several cassettes, the one that fits best answers.
     /// - Parameter translate: Returns the request in the form that a cassette should match, or nil to leave it as it
     ///   is.
     func take(_ request: HTTPRequest, as translate: (OpenCassette) -> HTTPRequest? = { _ in nil }) -> Selection? {
@@ -128,17 +128,17 @@ package struct CassetteSet: Sendable {
     }
 
     private func select(_ request: HTTPRequest, as translate: (OpenCassette) -> HTTPRequest?) -> Selection? {
-        func take(from cassette: OpenCassette, policy: RequestMatcher.Policy) -> Selection? {
-            cassette.take(translate(cassette) ?? request, policy: policy).map {
-                Selection(cassette: cassette, index: $0, request: request)
+        var policy = RequestMatcher.Policy.replay
+        var chosen = all.first
+        if let index {
+            policy.hasRivals = true
+            chosen = index.best(for: request) { cassette in
+                cassette.excludes(request) ? nil : cassette.peek(translate(cassette) ?? request, policy: policy)
             }
         }
-        guard let index else { return all.first.flatMap { take(from: $0, policy: .replay) } }
-        func first(_ policy: RequestMatcher.Policy) -> Selection? {
-            index.first(for: request, isUnplayed: !policy.repeats) {
-                $0.excludes(request) ? nil : take(from: $0, policy: policy)
-            }
+        guard let chosen, let (found, check) = chosen.take(translate(chosen) ?? request, policy: policy) else {
+            return nil
         }
-        return first(.unplayed) ?? first(.replay)
+        return Selection(cassette: chosen, index: found, request: request, check: check)
     }
 }

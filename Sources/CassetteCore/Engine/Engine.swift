@@ -63,14 +63,22 @@ package final class Engine: Sendable {
         }
         for guest in guests { _ = guest.admit(request) }
         let isRecorded = Locked(false)
+        let isStubbed = Locked(true)
         let answer = Stubs.answer(request, from: [stubs] + guests.map(\.stubs)) { [self] isForStub in
+            isStubbed.withLock { $0 = false }
             for guest in guests {
                 if let ruled = answerByRules(of: guest.cassettes, request) { return ruled }
             }
             isRecorded.withLock { $0 = true }
             return answerWithoutStubs(request, sequence: sequence, isForStub: isForStub)
         }
+        if isStubbed.withLock({ $0 }) { noteStubbed(request) }
         return log?.delivering(answer, to: request, isRecorded: isRecorded.withLock { $0 }) ?? answer
+    }
+
+    private func noteStubbed(_ request: HTTPRequest) {
+        guard !request.hasSafeMethod else { return }
+        for cassette in cassettes.all { cassette.noteStubbed(request) }
     }
 
     /// Answers a request that the client's cache can answer too. A stub wins over the cache. Otherwise the request
@@ -92,9 +100,10 @@ package final class Engine: Sendable {
     }
 
     private func answerByRules(of cassettes: CassetteSet, _ request: HTTPRequest) -> Answer? {
-        if cassettes.applies(.block, to: request) { return .failure(.simulated(.offline)) }
-        if cassettes.applies(.passThrough, to: request) { return passThrough(request) }
-        return nil
+        let isBlocked = cassettes.applies(.block, to: request)
+        guard isBlocked || cassettes.applies(.passThrough, to: request) else { return nil }
+        noteStubbed(request)
+        return isBlocked ? .failure(.simulated(.offline)) : passThrough(request)
     }
 
     /// - Parameter isForStub: Whether a stub will wrap the answer.
@@ -125,6 +134,7 @@ package final class Engine: Sendable {
             state.wait { $0.isFinished }
             return state.withLock { $0.report }
         }
+        noteUnfinishedConversations()
         state.wait(milliseconds: Self.graceMilliseconds) { $0.liveRequestCount == 0 }
         state.withLock { $0.phase = .closingAll }
         state.wait(milliseconds: Self.graceMilliseconds) { $0.liveRequestCount == 0 }

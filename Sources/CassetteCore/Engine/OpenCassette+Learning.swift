@@ -8,13 +8,34 @@ extension OpenCassette {
     func proposal(for incoming: MatchKey, toMatch recording: Interaction, rules: Rules)
         -> (proposal: RuleProposal, count: Int)?
     {
-        let mismatches = MatchKey(recording.request, rules: rules).mismatches(with: incoming)
+        let mismatches = MatchKey(recording.request, rules: rules).mismatches(with: incoming, now: options.clock())
         var proposal = RuleProposal()
         for mismatch in mismatches {
             let isMadeUp = proposal.add(mismatch, of: recording.request) { clientMayHaveMade($0, in: recording) }
             if !isMadeUp { return nil }
         }
-        return mismatches.isEmpty ? nil : (proposal, mismatches.count)
+        return (proposal, mismatches.count)
+    }
+
+    /// The rules that excuse the headers in which a request differs from the recording at an index. It is nil if the
+    /// request has another fault, or if one of those headers is what tells that recording from another.
+    func rulesExcusingHeaders(of request: HTTPRequest, toMatch index: Int, rules: Rules) -> [Rule]? {
+        var found: [Rule] = []
+        for objection in check(request, against: index, rules: rules).objections {
+            guard objection.field.part == .header || objection.field.part == .cookie, let rule = objection.excusingRule,
+                !expected.headersTellingApart(index).contains(objection.field.name ?? "")
+            else { return nil }
+            // A value that only has new generated parts stays bound.
+            if let old = objection.recorded, let new = objection.live, !Placeholder.occurs(in: old),
+                let parts = GeneratedPart.differing(old, new)?.map(\.old),
+                let pattern = GeneratedPart.pattern(for: parts, in: old)
+            {
+                found.append(Rule(.ignore, objection.field, part: pattern))
+            } else {
+                found.append(rule)
+            }
+        }
+        return found
     }
 
     /// Whether a generated value in a recorded request can be one that the client makes anew each time.

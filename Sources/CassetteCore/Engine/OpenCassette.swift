@@ -4,7 +4,9 @@ final class OpenCassette: Sendable {
         var conversation: Conversation = Conversation()
         var wasPlayed: [Bool]
         /// Most replies are played only once, so a reply is kept ready only from its second play on.
-        var ready: [Int: Reply] = [:]
+        var ready: [Int: (reply: Reply, second: Int)] = [:]
+        /// How often each answer has been played again, because the next one waits for a write.
+        var holdCounts: [Int: Int] = [:]
         /// The connections that play or have played a conversation, by its index.
         var claims: [Int: ConversationChoice.Claim] = [:]
         var connectionCount: Int = 0
@@ -21,8 +23,13 @@ final class OpenCassette: Sendable {
     let matcher: RequestMatcher
     let flow: ValueFlow
     let standIns: StandIns
+    let expected: ExpectedRequests
+    /// The hashes of hidden values, by the names of their placeholders.
+    let hashes: Lazy<[String: SecretHash]>
     let state: Locked<State>
-    private let options: RunOptions
+    /// It is held from the choice of a recording until that has bound its values, so that no request comes between.
+    let choosing: Locked<Bool> = Locked(false)
+    let options: RunOptions
     /// If an event of some stream waits for a request, this has the name and the number of each unsafe request.
     private let awaitedRequests: [Int: AwaitedRequest]
 
@@ -33,6 +40,8 @@ final class OpenCassette: Sendable {
         flow = ValueFlow(interactions)
         standIns = StandIns(interactions)
         matcher = RequestMatcher(interactions, rules: file.rules + options.rules)
+        expected = ExpectedRequests(matcher: matcher, flow: flow)
+        hashes = Lazy { interactions.reduce(into: [:]) { all, each in all.merge(each.hashes) { first, _ in first } } }
         let isAwaited = interactions.contains { $0.response?.body.chunks?.contains { $0.awaited != nil } == true }
         var counts: [String: Int] = [:]
         var awaitedRequests: [Int: AwaitedRequest] = [:]
@@ -55,40 +64,6 @@ final class OpenCassette: Sendable {
     /// Whether the rules keep the request away from this cassette's recordings.
     func excludes(_ request: HTTPRequest) -> Bool {
         matcher.rules.has(.block, for: request) || matcher.rules.has(.passThrough, for: request)
-    }
-
-    /// The index of the recording that answers a request, which then counts as played.
-    func take(_ request: HTTPRequest, policy given: RequestMatcher.Policy) -> Int? {
-        guard !state.withLock({ $0.conversation.hasNoDemands && $0.conversation.bindings.isEmpty }) else {
-            return matcher.take(request, policy: given)
-        }
-        guard replacedValue(in: request) == nil else { return nil }
-        var policy = given
-        let restored = restoring(request, linkedValues: &policy.linkedValues)
-        policy.accepts = { [self] in objection(to: restored ?? request, for: matcher.interactions[$0]) == nil }
-        if let restored, let index = matcher.take(restored, policy: policy) { return index }
-        // The request may hold a linked value by chance, in a place where its recording has that very value.
-        policy.linkedValues = []
-        return matcher.take(request, policy: policy)
-    }
-
-    /// Finds a field that counts in matching, and still has a recorded value for which the client has sent a new one.
-    func replacedValue(in request: HTTPRequest) -> (field: FieldPath, reason: String)? {
-        let route = Route(of: request)
-        let current = state.withLock { state in
-            let bindings = state.conversation.bindings
-            // Each request on one route makes up a new value. And one value may stand for another by chance.
-            return bindings.translate(request, to: .live, url: request.url) { binding in
-                binding.scope != .jsonRPCID && binding.isMadeUp(outside: route) && binding.live != binding.recorded
-                    && bindings.bindings(of: binding.recorded, on: .live).isEmpty
-            }
-        }
-        guard let current,
-            let mismatch = MatchKey(request, rules: matcher.rules).mismatches(
-                with: MatchKey(current, rules: matcher.rules)
-            ).first
-        else { return nil }
-        return (mismatch.field, "it has the recorded value, for which an earlier request has sent a new one")
     }
 
     /// Whether an earlier request on another route has sent a value of its own for this recorded one.
@@ -115,14 +90,6 @@ final class OpenCassette: Sendable {
         }
     }
 
-    func objection(to request: HTTPRequest, for recording: Interaction) -> (field: FieldPath, reason: String)? {
-        state.withLock {
-            $0.conversation.hasNoDemands
-                ? nil
-                : $0.conversation.objection(to: request, for: recording.withoutClientMessages, rules: matcher.rules)
-        }
-    }
-
     /// Plays a recording to the request that was given it.
     /// - Parameter learned: Rules that hold for this request beyond the cassette's.
     func answer(playing index: Int, to request: HTTPRequest, learned: Rules? = nil) -> Answer {
@@ -133,12 +100,14 @@ final class OpenCassette: Sendable {
             recording.isOpen
             || !awaitedRequests.isEmpty && recording.response?.body.chunks?.contains { $0.awaited != nil } == true
         let isSpelledAlike = request.isSpelled(like: recording.request)
+        var isSlowed = false
         state.withLock { state in
+            isSlowed = state.holdCounts[index, default: 0] > Self.promptHolds
             state.conversation.noteChallenge(in: request)
             guard !isSpelledAlike || !state.conversation.bindings.isEmpty else { return }
             let echoes = Echoes(
                 of: recording, in: request, rules: learned.map { matcher.rules + $0 } ?? matcher.rules,
-                run: state.conversation.bindings, isFromAPI: flow.holdsValueFromAPI)
+                run: state.conversation.bindings, now: options.clock(), isFromAPI: flow.holdsValueFromAPI)
             var local = LocalBindings.forExchange
             local.bind(echoes.bindings, run: &state.conversation.bindings)
             // The events of a live stream get the run's values one by one, as they are sent.
@@ -157,11 +126,8 @@ final class OpenCassette: Sendable {
         }
         guard var reply else { return unanswered(recording) }
         if options.isTimed { reply.divideBody(into: recording.pace) }
-        return isLive ? StreamPlayback(reply: reply, recording: recording, cassette: self).answer : .reply(reply)
-    }
-
-    func reply(of index: Int) -> Reply? {
-        state.withLock { $0.ready[index] } ?? prepare(index)
+        let answer = isLive ? StreamPlayback(reply: reply, recording: recording, cassette: self).answer : .reply(reply)
+        return isSlowed ? answer.delayed(milliseconds: Self.holdMilliseconds) : answer
     }
 
     /// The recorded WebSockets and gRPC calls that have the request's method and path.
@@ -182,45 +148,6 @@ final class OpenCassette: Sendable {
         return options.isTimed ? failure.delayed(milliseconds: recording.milliseconds ?? 0) : failure
     }
 
-    /// The recorded response as it is to be served now, or nil if there is none.
-    private func prepare(_ index: Int) -> Reply? {
-        let recording = matcher.interactions[index]
-        guard var response = recording.response else { return nil }
-        response.body = response.body.loaded
-        response = matcher.rules.typed(response, of: recording.request)
-        let names = response.placeholderNames
-        // An older release redacted bodies and left their checksums as they were.
-        if !names.isEmpty, Placeholder.occurs(in: response.body.bytes) { response.removeStaleChecksums() }
-        let moved = response.movingExpiry(to: options.clock(), hasPlaceholders: !names.isEmpty)
-        var reply = Reply(standIns.serving(moved ?? response), failure: recording.error.map { .simulated($0) })
-        reply.isTimed = options.isTimed
-        reply.delayMilliseconds = recording.milliseconds ?? 0
-        state.withLock { state in
-            if let moved {
-                state.conversation.bindings.bindTimes(of: response, movedIn: moved, url: recording.request.url)
-            }
-            guard state.wasPlayed[index] else {
-                state.wasPlayed[index] = true
-                let unnamed = names.filter {
-                    options.secrets.values[$0] == nil && !standIns.unrecognisable.contains($0)
-                }
-                return state.conversation.issuedCredentials.formUnion(
-                    flow.handedOut(among: unnamed, at: .response(index)))
-            }
-            // A reply with expiry times is right only at this moment, so it is not kept.
-            guard moved == nil else { return }
-            reply.knownWireHeaders = reply.wireHeaders(answering: recording.request.method)
-            state.ready[index] = reply
-        }
-        return reply
-    }
-}
-
-extension Interaction {
-    /// What a client's messages must carry is asked of each message, and not of the request that opens them.
-    fileprivate var withoutClientMessages: Interaction {
-        request.messages.isEmpty ? self : Interaction(request: request.opening, response: response)
-    }
 }
 
 extension HTTPRequest {
@@ -230,18 +157,5 @@ extension HTTPRequest {
             && !recorded.headers.contains {
                 headers[$0.name] != $0.value && !Placeholder.occurs(in: Bytes($0.value)) && !$0.isNamed("User-Agent")
             }
-    }
-}
-
-extension Bindings {
-    /// Binds the expiry times that replay has moved, so that a client may send them back.
-    fileprivate mutating func bindTimes(of recorded: HTTPResponse, movedIn moved: HTTPResponse, url: HTTPURL) {
-        func times(in response: HTTPResponse) -> [Bytes] {
-            LinkableValue.all(in: response, url: url) { Timestamp.whole($0.value) != nil }.map(\.value)
-        }
-        limitGrowth()
-        for (old, new) in zip(times(in: recorded), times(in: moved)) where old != new {
-            bind(Binding(recorded: old, live: new, scope: .anywhere, cause: .moved), onlyTo: .recorded)
-        }
     }
 }

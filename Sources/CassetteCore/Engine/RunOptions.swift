@@ -56,8 +56,8 @@ package struct RunOptions: Sendable {
     /// How many of the latest requests the engine keeps, so that a test or remote control can list them.
     package var requestLogLimit: Int = 0
     package var usageLogPath: String? = Console.environment[UsageLog.variable]
-    /// Returns the current time in seconds since 1970. Replay moves the expiry times in a response forward to it.
-    package var clock: @Sendable () -> Int = { Int(time(nil)) }
+    /// Returns the current time in seconds since 1970. Clock values and served dates follow it.
+    package var clock: @Sendable () -> Int = { HTTPDate.now }
     /// Waits that many milliseconds before a refresh sends a request again. Tests replace it to save the wait.
     package var pause: @Sendable (Int) -> Void = { sleep(milliseconds: $0) }
     /// Whether the observer is told why each value was hidden, excused, bound or moved.

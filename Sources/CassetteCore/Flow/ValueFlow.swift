@@ -8,6 +8,7 @@ final class ValueFlow: Sendable {
     private let hidden: Lazy<[String: ValueTrace]>
     private let sent: Lazy<SentValues>
     private let given: Lazy<GivenValues>
+    private let headerValues: Lazy<HeaderValues>
 
     /// - Parameter countsRequest: Says by its index whether what a request sends is taken into account.
     init(_ interactions: [Interaction], countsRequest: @escaping @Sendable (Int) -> Bool = { _ in true }) {
@@ -15,6 +16,7 @@ final class ValueFlow: Sendable {
         self.interactions = interactions
         self.sent = sent
         given = Lazy { GivenValues(interactions, sent: sent.value) }
+        headerValues = Lazy { HeaderValues(interactions) }
         hidden = Lazy { Self.tracePlaceholders(in: interactions) }
     }
 
@@ -35,6 +37,18 @@ final class ValueFlow: Sendable {
             if case .api = origin(of: candidate) { return true }
             return false
         }
+    }
+
+    /// The origin of the value that some recorded request has in a header.
+    func origin(ofHeader name: String, value: String) -> HeaderOrigin {
+        var origin = HeaderOrigin.fixed
+        if RequestHeaders.madeUp.ends(name) {
+            origin = .madeUp
+        } else if HeaderValues.mayBeRandom(value), !name.equalsIgnoringCase("Cookie") {
+            origin = headerValues.value.origin(of: Header(name, value))
+        }
+        if origin == .fixed || holdsValueFromAPI(Bytes(value)) { return .fixed }
+        return origin
     }
 
     /// Returns nil for a placeholder that the cassette does not have.

@@ -2,10 +2,14 @@ extension Bindings {
     /// A live exchange in the terms of its recording: with the recorded values in the fields that do not count, and
     /// wherever the API has echoed them. A cassette that keeps its old request must keep the echoes of that request.
     /// - Parameter recording: It is nil for a request that is new, which may still use the values of earlier ones.
-    mutating func restore(_ live: Interaction, like recording: Interaction?, rules: Rules) -> Interaction {
+    mutating func restore(
+        _ live: Interaction, like recording: Interaction?, rules: Rules,
+        madeUpHeaders: (Header, String) -> Bool = { _, _ in false }
+    ) -> Interaction {
         var local = LocalBindings.forExchange
         if let recording {
-            local.bind(Echoes(of: recording, in: live.request, rules: rules, run: self).bindings, run: &self)
+            let echoes = Echoes(of: recording, in: live.request, rules: rules, run: self, madeUpHeaders: madeUpHeaders)
+            local.bind(echoes.bindings, run: &self)
         }
         let url = live.request.url
         var result = live
@@ -17,18 +21,34 @@ extension Bindings {
         {
             result.response = response
         }
-        guard live.isConversation else { return result }
-        let messages = restoreMessages(of: live, like: recording?.request.messages ?? [], rules: rules)
-        result.request.messages = messages.client
-        result.response?.messages = messages.server
+        if live.isConversation {
+            let messages = restoreMessages(of: live, like: recording?.request, rules: rules)
+            result.request.messages = messages.client
+            result.response?.messages = messages.server
+        }
+        restoreClock(of: &result.request, like: recording?.request)
         return result
+    }
+
+    /// A time that has got its recorded text back keeps its distance.
+    private func restoreClock(of request: inout HTTPRequest, like recorded: HTTPRequest?) {
+        guard !request.clock.isEmpty else { return }
+        for (text, distance) in request.clock {
+            for (binding, _) in bindings(of: text, on: .live) { request.clock[binding.recorded] = distance }
+        }
+        request.clock.merge(recorded?.clock ?? [:]) { new, old in old.isNear(new) ? old : new }
+        request.setClock(to: request.recordedClockValues)
     }
 
     private typealias Messages = (client: [Message], server: [Message])
 
     /// If the client said anything else than the recorded one, its messages keep the ids that it made up.
-    private mutating func restoreMessages(of live: Interaction, like recorded: [Message], rules: Rules) -> Messages {
-        let matcher = MessageMatcher(live.request, rules: rules)
+    private mutating func restoreMessages(of live: Interaction, like recording: HTTPRequest?, rules: Rules) -> Messages
+    {
+        let recorded = recording?.messages ?? []
+        var opening = live.request
+        opening.clock = recording?.clock ?? [:]
+        let matcher = MessageMatcher(opening, and: live.request, rules: rules)
         let sent = live.request.messages
         let isSameClient =
             recorded.count == sent.count

@@ -8,19 +8,28 @@ struct Echoes {
     /// - Parameters:
     ///   - run: The bindings so far. A value that is now sent as it was recorded ends its binding.
     ///   - isFromAPI: Whether the API handed out a recorded value. A header with another is wrong, and not new.
+    ///   - madeUpHeaders: Says whether a header is bound even if its response does not repeat it.
     init(
-        of recording: Interaction, in request: HTTPRequest, rules: Rules, run: Bindings,
-        isFromAPI: (Bytes) -> Bool = { _ in false }
+        of recording: Interaction, in request: HTTPRequest, rules: Rules, run: Bindings, now: Int = HTTPDate.now,
+        isFromAPI: (Bytes) -> Bool = { _ in false },
+        madeUpHeaders: (_ recorded: Header, _ live: String) -> Bool = { _, _ in false }
     ) {
         recorded = recording.request
         addOrigin(of: request, answeredBy: recording.response)
         addHeaders(of: request, answeredBy: recording.response, isFromAPI: isFromAPI)
+        for header in recorded.headers.all {
+            guard let live = request.headers[header.name], live != header.value, madeUpHeaders(header, live) else {
+                continue
+            }
+            bind(Bytes(header.value), Bytes(live), .anywhere)
+        }
         guard recorded.url.text != request.url.text || !request.body.isEmpty || !run.isEmpty else { return }
         addJSONRPCIDs(of: request)
-        var liveValues = Dictionary(grouping: MatchKey(request, rules: rules).freeValues, by: \.field)
-            .mapValues { $0[...] }
-        for old in MatchKey(recorded, rules: rules).freeValues {
-            if let new = liveValues[old.field]?.popFirst() { add(old.value, new.value, in: old.field) }
+        let recordedKey = MatchKey(recorded, rules: rules)
+        let liveKey = MatchKey(request, rules: rules)
+        for (old, new) in recordedKey.freePairs(with: liveKey) { add(old.value, new, in: old.field) }
+        for (terms, times) in recordedKey.clockPairs(with: liveKey, now: now) {
+            add(times.recorded, times.live, in: terms.field)
         }
     }
 

@@ -10,6 +10,15 @@ enum KnownFields {
 
     static func namesOperation(_ header: Header) -> Bool { RequestHeaders.operation.contains(header.name) }
 
+    /// Under what a value in one of the generated fields is bound.
+    static func kind(ofGenerated field: FieldPath) -> SentValue.Kind {
+        switch field.name {
+        case "id", "requestId": .jsonRPC(name: "id")
+        case "progressToken": .jsonRPC(name: "progressToken")
+        default: .madeUp
+        }
+    }
+
     /// The fields that the client makes up for each request. They must be there, but their values do not count.
     static func generated(in request: HTTPRequest, body: ParsedBody) -> FieldSet {
         var fields: [FieldPath] = []

@@ -7,6 +7,8 @@ struct MatchKey {
         let literal: Bytes?
         /// Whether it describes a form, such as the order of children. It is shown only if no value differs.
         var isSecondary: Bool = false
+        /// The value with the claims of its hidden JWTs, if it has any.
+        var withClaims: Bytes?
 
         var shown: String {
             literal?.string ?? (value.isUTF8 ? JSONString.quote(value).string : value.sizeAndFingerprint)
@@ -19,6 +21,8 @@ struct MatchKey {
     struct FreeValue {
         var field: FieldPath
         let value: Bytes
+        /// It is nil if the value is not bound, as under a plain `ignore` rule.
+        var kind: SentValue.Kind?
     }
 
     /// A field in which two keys differ. A side that lacks the field has no term.
@@ -26,6 +30,7 @@ struct MatchKey {
 
     var terms: [Term] = []
     var freeValues: [FreeValue] = []
+    var clock: [Bytes: ClockDistance] = [:]
 
     init(_ request: HTTPRequest, rules: Rules) {
         self = MatchKeyBuilder(request, rules: rules).key
@@ -39,7 +44,28 @@ struct MatchKey {
     }
 
     /// The fields whose values hold a placeholder.
-    var placeholderFields: Set<FieldPath> { Set(terms.lazy.filter { Placeholder.occurs(in: $0.value) }.map(\.field)) }
+    var placeholderFields: Set<FieldPath> {
+        Set(terms.lazy.filter { Placeholder.occursPlainOrInBase64(in: $0.value) }.map(\.field))
+    }
+
+    /// The fields whose values hold a clock value.
+    var clockFields: Set<FieldPath> {
+        clock.isEmpty ? [] : Set(terms.lazy.filter { clock.masking($0.text) != $0.text }.map(\.field))
+    }
+
+    /// The key with a mark for every time in those fields.
+    func maskingTimes(in fields: Set<FieldPath>) -> MatchKey {
+        guard !fields.isEmpty else { return self }
+        var key = self
+        for (position, term) in terms.enumerated() where fields.contains(term.field) {
+            let marks = Timestamp.all(in: term.text).map { Splice($0.range, with: "(\($0.formName))") }
+            let text = term.text.applying(marks)
+            key.terms[position] = Term(
+                field: term.field, value: text, literal: term.literal == nil ? nil : text, isSecondary: term.isSecondary
+            )
+        }
+        return key
+    }
 
     /// The key of a request without the headers that name its operation, which a cassette written by hand may lack.
     var withoutOperationHeaders: MatchKey {
@@ -71,44 +97,15 @@ struct MatchKey {
             }
             append(-1)
             guard masked.isEmpty || !masked.contains(term.field) || term.isSecondary else { continue }
-            append(term.value.count * 2 + (term.literal == nil ? 0 : 1))
-            key.append(term.value)
+            var value = term.value
+            if case let marked = clock.masking(term.text), marked != term.text { value = marked }
+            append(value.count * 2 + (term.literal == nil ? 0 : 1))
+            key.append(value)
         }
         return Bytes(key)
     }
 
     func values(of fields: Set<FieldPath>) -> [Bytes] {
         fields.isEmpty ? [] : terms.filter { fields.contains($0.field) && !$0.isSecondary }.map(\.value)
-    }
-
-    /// The terms in which `incoming` does not match this recording.
-    func mismatches(with incoming: MatchKey, plainValues: Bool = true) -> [Mismatch] {
-        let inValues = Self.mismatches(
-            terms.filter { !$0.isSecondary }, incoming.terms.filter { !$0.isSecondary }, plainValues: plainValues)
-        // A child that only one side has changes the order too, which would say nothing new.
-        guard inValues.isEmpty else { return inValues }
-        return Self.mismatches(
-            terms.filter(\.isSecondary), incoming.terms.filter(\.isSecondary), plainValues: plainValues)
-    }
-
-    private static func mismatches(_ terms: [Term], _ incoming: [Term], plainValues: Bool) -> [Mismatch] {
-        var others = Dictionary(grouping: incoming, by: \.field).mapValues { $0[...] }
-        var found: [Mismatch] = []
-        for term in terms {
-            let other = others[term.field]?.popFirst()
-            let isSameKind = (term.literal == nil) == (other?.literal == nil) || Placeholder.occurs(in: term.value)
-            if let other, isSameKind, Placeholder.accepts(term.value, other.value, plainValues: plainValues) {
-                continue
-            }
-            found.append((term.field, term, other))
-        }
-        return found + incoming.compactMap { others[$0.field]?.popFirst() }.map { ($0.field, nil, $0) }
-    }
-
-    /// Why `incoming` does not match this recording. It is empty if it does match.
-    func differences(to incoming: MatchKey, plainValues: Bool = true) -> [Difference] {
-        mismatches(with: incoming, plainValues: plainValues).map { field, old, new in
-            Difference(field, old == nil ? .added : new == nil ? .removed : .changed, old: old?.shown, new: new?.shown)
-        }
     }
 }

@@ -14,10 +14,11 @@ struct MatchKeyBuilder {
     init(_ request: HTTPRequest, rules: Rules) {
         let url = request.url
         let body = ParsedBody(of: rules.typed(request, of: request))
-        ignore = FieldSet(rules[.ignore] + rules[.drop], for: request)
+        ignore = FieldSet(rules.ignoredInMatching, for: request)
         redact = FieldSet(rules[.redact], for: request)
         unordered = FieldSet(rules[.unordered], for: request)
         generated = KnownFields.generated(in: request, body: body)
+        key.clock = request.clock
 
         key.terms.append(MatchKey.Term(field: FieldPath(.request, .method), value: Bytes(request.method), literal: nil))
         add(FieldPath(.request, .origin), Bytes(url.isLoopback ? url.scheme + "://" + url.host : url.origin))
@@ -50,16 +51,22 @@ struct MatchKeyBuilder {
     /// - Parameter literal: How a number, a boolean or null was spelled.
     private mutating func add(_ field: FieldPath, _ value: Bytes, literal: Bytes? = nil) {
         func count(_ value: Bytes, literal: Bytes? = nil) {
-            key.terms.append(MatchKey.Term(field: field, value: Placeholder.withoutClaims(value), literal: literal))
+            var term = MatchKey.Term(field: field, value: Placeholder.withoutClaims(value), literal: literal)
+            if term.value.count != value.count { term.withClaims = value }
+            key.terms.append(term)
         }
         let text = literal ?? value
         let isIgnored = ignore.covers(field)
         if isIgnored || generated.covers(field) {
-            key.freeValues.append(MatchKey.FreeValue(field: field, value: text))
+            let kind = isIgnored ? nil : KnownFields.kind(ofGenerated: field)
+            key.freeValues.append(MatchKey.FreeValue(field: field, value: text, kind: kind))
             // An ignored field may also be absent, except for a segment of the path.
             if !isIgnored || field.part == .path { count("") }
         } else if case let ranges = ignore.ranges(in: text, of: field), !ranges.isEmpty {
-            key.freeValues += ranges.map { MatchKey.FreeValue(field: field, value: text.slice($0)) }
+            for part in ranges.map(text.slice) {
+                let isTime = Timestamp.whole(part) != nil
+                key.freeValues.append(MatchKey.FreeValue(field: field, value: part, kind: isTime ? nil : .madeUp))
+            }
             count(ignore.masking(text, of: field), literal: literal)
         } else if field.steps.last == .key("query"), field.keys.count == 1,
             let document = GraphQLOperation.canonical(value)

@@ -2,6 +2,10 @@
 struct MessageMatcher {
     let opening: HTTPRequest
     let rules: Rules
+    /// The time that clock values are measured from.
+    var now: Int = HTTPDate.now
+    /// The clock values of the incoming messages, if they are recordings too.
+    var incomingClock: [Bytes: ClockDistance] = [:]
 
     /// The subprotocols of GraphQL, in which the client makes up an id for each subscription.
     private static let graphQLProtocols: [String] = ["graphql-transport-ws", "graphql-ws"]
@@ -11,6 +15,12 @@ struct MessageMatcher {
     init(_ request: HTTPRequest, rules: Rules) {
         opening = request.opening
         self.rules = rules
+    }
+
+    /// A matcher for the messages of two recordings.
+    init(_ old: HTTPRequest, and new: HTTPRequest, rules: Rules) {
+        self.init(old, rules: rules)
+        incomingClock = new.clock
     }
 
     /// The rules that hold for one recorded message.
@@ -23,7 +33,7 @@ struct MessageMatcher {
     func echoes(of recorded: Message, in live: Message, run: Bindings) -> [Binding] {
         guard recorded.isData else { return [] }
         let recording = Interaction(request: recorded.asRequest(in: opening), response: nil)
-        return Echoes(of: recording, in: live.asRequest(in: opening), rules: rules(for: recorded), run: run).bindings
+        return Echoes(of: recording, in: request(of: live), rules: rules(for: recorded), run: run, now: now).bindings
     }
 
     /// Whether a message ends another subscription than its recording does. The client may choose each id, but must
@@ -57,7 +67,13 @@ struct MessageMatcher {
         guard recorded.isData, recorded.bytes != incoming.bytes else { return [] }
         let rules = rules(for: recorded)
         return MatchKey(recorded.asRequest(in: opening), rules: rules).differences(
-            to: MatchKey(incoming.asRequest(in: opening), rules: rules), plainValues: plainValues)
+            to: MatchKey(request(of: incoming), rules: rules), plainValues: plainValues, now: now)
+    }
+
+    private func request(of incoming: Message) -> HTTPRequest {
+        var request = incoming.asRequest(in: opening)
+        request.clock = incomingClock
+        return request
     }
 
     /// How the client's side of a conversation has changed.

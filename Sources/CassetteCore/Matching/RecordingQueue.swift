@@ -6,6 +6,8 @@ final class RecordingQueue {
         let isNotModified: Bool
         /// The values of the fields that hold placeholders.
         var templates: [Bytes] = []
+        /// The values of the fields that hold clock values, with their distances.
+        var times: [Bytes] = []
         /// It is nil if no other recording has the same key, so that none had to be told from this one.
         var headers: TieBreakHeaders?
         /// The long values that do not count in matching, such as an ignored id.
@@ -27,6 +29,8 @@ final class RecordingQueue {
     }
 
     var next: Int? { playedCount < indices.count ? indices[playedCount] : nil }
+
+    var lastPlayed: Int? { playedCount > 0 ? indices[playedCount - 1] : nil }
 }
 
 /// The queues that have one match key.

@@ -12,10 +12,7 @@ extension RequestMatcher {
                 let first = interactions[group[0]]
                 let firstKey = MatchKey(first.request, rules: rules).bytes()
                 return group.contains { MatchKey(interactions[$0].request, rules: rules).bytes() != firstKey }
-                    && group.contains {
-                        interactions[$0].outcome != first.outcome
-                            || interactions[$0].response?.body != first.response?.body
-                    }
+                    && group.contains { !interactions[$0].hasSameAnswer(as: first) }
             }
     }
 }

@@ -4,22 +4,39 @@ final class RequestMatcher: Sendable {
         /// Whether the last answer may play again, as far as the `repeat` rule allows.
         var repeats: Bool = false
         var needsAgreeingHeaders: Bool = false
+        /// Whether the rank is compared with those from other cassettes.
+        var hasRivals: Bool = false
         /// Whether a recorded placeholder also matches a real value, and not only another placeholder.
         var plainValues: Bool = true
 
         /// Recorded values that the request is known to stand for. A recording that has them is preferred.
         var linkedValues: [Bytes] = []
-        /// A further condition on the recording at an index.
-        var accepts: ((Int) -> Bool)?
+        /// The time that clock values are measured from.
+        var now: Int = HTTPDate.now
+        /// Judges the recording at an index by all that its match key leaves out. It is told which have been played.
+        var fit: ((_ index: Int, _ isPlayed: [Bool]) -> Fit)?
 
         static var replay: Policy { Policy(repeats: true) }
         static var unplayed: Policy { Policy() }
     }
 
-    /// A queue whose recordings match a request. The lowest rank fits best.
-    private struct Match {
-        let queue: RecordingQueue
-        let rank: Int
+    /// How a request fits a recording that has its match key.
+    enum Fit {
+        /// The counts are of the hidden values that are known to be the recorded ones, and known to be others.
+        case fits(recognised: Int = 0, contradicted: Int = 0)
+        case refused
+        /// It is refused only for a stale token or the like. An earlier answer must not play again in its place.
+        case stale
+        /// It is not due yet, so the answer before it plays again.
+        case early
+    }
+
+    /// A recording that may answer a request. The lowest rank fits best.
+    struct Match {
+        fileprivate let queue: RecordingQueue
+        let index: Int
+        let isRepeat: Bool
+        var rank: Int
     }
 
     private struct State {
@@ -43,13 +60,17 @@ final class RequestMatcher: Sendable {
     private let routes: [Route?: (number: Int, indices: [Int])]
     let hasWildcardRoutes: Bool
     private let repeatChoice: String?
+    /// The ports of the services on this machine that the cassette has.
+    private let localPorts: Set<Int>
     private let state: Locked<State>
 
     init(_ interactions: [Interaction], rules: Rules, including isIncluded: (_ index: Int) -> Bool = { _ in true }) {
         let pathRules = rules[.ignore].filter { $0.field?.part == .path || $0.field == FieldPath(.request, .all) }
         var routes: [Route?: (number: Int, indices: [Int])] = Dictionary(minimumCapacity: interactions.count)
+        var localPorts: Set<Int> = []
         for index in interactions.indices where isIncluded(index) {
             let request = interactions[index].request
+            if request.url.isLoopback { localPorts.insert(request.url.port) }
             let hasWildcard = Placeholder.occurs(in: request.url.path) || !FieldSet(pathRules, for: request).isEmpty
             let number = routes.count
             routes[hasWildcard ? nil : Route(of: request), default: (number, [])].indices.append(index)
@@ -57,48 +78,51 @@ final class RequestMatcher: Sendable {
         self.interactions = interactions
         self.rules = rules
         self.routes = routes
+        self.localPorts = localPorts
         repeatChoice = rules[.repeat].first?.choice
         hasWildcardRoutes = routes[nil] != nil
         state = Locked(State(routeCount: routes.count, interactionCount: interactions.count))
     }
 
-    /// Returns the index of the recording that answers the request, and counts it as played.
-    func take(_ request: HTTPRequest, policy: Policy) -> Int? {
-        let mayRepeat = policy.repeats && (repeatChoice == "always" || repeatChoice != "never" && request.hasSafeMethod)
-        var isRepeat = false
-        let index: Int? = withMatches(for: request, policy: policy) { ranked, state in
-            var chosen: (match: Match, index: Int)?
-            var last: Int?
-            // A request that may repeat uses only the recordings that fit it best. Any other request moves on to the
-            // next best once those are used up.
-            for match in ranked where !mayRepeat || match.rank == ranked[0].rank {
-                last = max(last ?? 0, match.queue.indices[match.queue.indices.count - 1])
-                guard let next = match.queue.next else { continue }
-                if let best = chosen, best.match.rank < match.rank || best.index < next { continue }
-                chosen = (match, next)
-            }
-            guard let (match, index) = chosen else {
-                if policy.repeats, !ranked.isEmpty { ranked[0].queue.requestCount += 1 }
-                isRepeat = true
-                return mayRepeat ? last : nil
-            }
-            match.queue.playedCount += 1
-            match.queue.requestCount += 1
-            state.isPlayed[index] = true
-            return index
+    /// Returns the recording that answers the request, and counts it as played.
+    func take(_ request: HTTPRequest, policy: Policy) -> Match? {
+        withMatches(for: request, policy: policy) { ranked, state in
+            let chosen = choose(among: ranked, for: request, policy: policy)
+            if policy.repeats || chosen != nil { (chosen ?? ranked.first)?.queue.requestCount += 1 }
+            guard let chosen, !chosen.isRepeat else { return chosen }
+            chosen.queue.playedCount += 1
+            state.isPlayed[chosen.index] = true
+            return chosen
         }
-        return index != nil && isRepeat && hasRefusedRecording(for: request, policy: policy) ? nil : index
     }
 
-    /// Whether the policy refuses the request a recording that is still to be played. An earlier answer must not play
-    /// again in its place, or a client with a stale token would pass.
-    private func hasRefusedRecording(for request: HTTPRequest, policy: Policy) -> Bool {
-        guard let accepts = policy.accepts else { return false }
-        var lenient = policy
-        lenient.accepts = nil
-        return withMatches(for: request, policy: lenient) { ranked, _ in ranked.compactMap(\.queue.next) }.contains {
-            !accepts($0)
+    /// Returns what `take` would, and changes nothing.
+    func peek(_ request: HTTPRequest, policy: Policy) -> Match? {
+        withMatches(for: request, policy: policy) { ranked, _ in choose(among: ranked, for: request, policy: policy) }
+    }
+
+    /// The recordings that have the same method and path as the one at an index, including that one.
+    func indices(onRouteOf index: Int) -> [Int] {
+        let route = Route(of: interactions[index].request)
+        if !hasWildcardRoutes { return routes[route]?.indices ?? [] }
+        let withWildcards = (routes[nil]?.indices ?? []).filter { Route(of: interactions[$0].request) == route }
+        return ((routes[route]?.indices ?? []) + withWildcards).sorted()
+    }
+
+    /// A request that may repeat uses only the recordings that fit it best. Any other request moves on to the next
+    /// best once those are used up.
+    private func choose(among ranked: [Match], for request: HTTPRequest, policy: Policy) -> Match? {
+        let mayRepeat = policy.repeats && (repeatChoice == "always" || repeatChoice != "never" && request.hasSafeMethod)
+        var unplayed: Match?
+        var repeated: Match?
+        for match in ranked where !mayRepeat || match.rank == ranked[0].rank {
+            if match.isRepeat {
+                if match.index > repeated?.index ?? -1 { repeated = match }
+            } else if unplayed.map({ (match.rank, match.index) < ($0.rank, $0.index) }) ?? true {
+                unplayed = match
+            }
         }
+        return unplayed ?? (mayRepeat ? repeated : nil)
     }
 
     /// Counts the recordings that match the request, how often they were requested, and how many were played.
@@ -129,13 +153,16 @@ final class RequestMatcher: Sendable {
         let key = MatchKey.isBare(request, rules: rules) ? nil : MatchKey(request, rules: rules)
         return state.withLock { state in
             let own = routeIndex(for: Route(of: request), state: &state)
+            let found: [Match]
             if key == nil, !hasWildcardRoutes, let queue = own?.queue(forBareURL: request.url.text) {
-                return body(ranked([Match(queue: queue, rank: 0)], for: request, policy: policy), &state)
+                found = [Match(next: queue, rank: 0)]
+            } else {
+                found = hits(for: request, key: key, in: own, state: &state).flatMap { hit in
+                    matches(in: hit, for: request, policy: policy)
+                }
             }
-            let found = hits(for: request, key: key, in: own, state: &state).flatMap {
-                matches(in: $0, for: request, policy: policy)
-            }
-            return body(ranked(found, for: request, policy: policy), &state)
+            let fitting = fitting(found, for: request, policy: policy, isPlayed: state.isPlayed)
+            return body(ranked(fitting, for: request, policy: policy), &state)
         }
     }
 
@@ -173,16 +200,47 @@ final class RequestMatcher: Sendable {
         }
         return queues.compactMap { queue in
             let filled = zip(queue.traits.templates, hit.values).filter { $0 != $1 }
-            let fits = filled.allSatisfy { Placeholder.accepts($0, $1, plainValues: policy.plainValues) }
-            return fits ? Match(queue: queue, rank: filled.count) : nil
+            let match = Match(next: queue, rank: filled.count)
+            if queue.traits.times.isEmpty, filled.allSatisfy({ Placeholder.occurs(in: $0.0) }) {
+                let fits = filled.allSatisfy { Placeholder.accepts($0, $1, plainValues: policy.plainValues) }
+                return fits ? match : nil
+            }
+            // Clock values and wrapped payloads need the whole comparison.
+            let key = MatchKey(interactions[match.index].request, rules: rules)
+            return key.mismatches(with: hit.key, plainValues: policy.plainValues, now: policy.now).isEmpty ? match : nil
         }
     }
 
-    private func ranked(_ all: [Match], for request: HTTPRequest, policy: Policy) -> [Match] {
-        let found = policy.accepts.map { accepts in all.filter { accepts($0.queue.indices[0]) } } ?? all
-        if found.isEmpty || found.count == 1 && !found[0].queue.traits.isNotModified && !policy.needsAgreeingHeaders {
-            return found
+    /// The matches that the policy accepts. If some are known to have the request's secrets, only those are left.
+    private func fitting(_ all: [Match], for request: HTTPRequest, policy: Policy, isPlayed: [Bool]) -> [Match] {
+        var found: [Match] = []
+        var mostRecognised = 0
+        var hasStale = false
+        for var match in all where !isOtherService(match.queue, than: request) {
+            var fit = policy.fit?(match.index, isPlayed) ?? .fits()
+            if case .early = fit, let earlier = match.queue.lastPlayed {
+                match = Match(queue: match.queue, index: earlier, isRepeat: true, rank: match.rank)
+                fit = policy.fit?(earlier, isPlayed) ?? .fits()
+            }
+            if case .stale = fit, !match.isRepeat { hasStale = true }
+            guard case .fits(let recognised, let contradicted) = fit, recognised >= mostRecognised else { continue }
+            if recognised > mostRecognised { found = [] }
+            mostRecognised = recognised
+            match.rank += contradicted
+            found.append(match)
         }
+        return hasStale && mostRecognised == 0 ? found.filter { !$0.isRepeat } : found
+    }
+
+    /// A local port is new in each run of most test servers, so it counts only if the cassette has it for another one.
+    private func isOtherService(_ queue: RecordingQueue, than request: HTTPRequest) -> Bool {
+        queue.traits.port != request.url.port && request.url.isLoopback && localPorts.contains(request.url.port)
+            && !FieldSet(rules[.ignore], for: request).covers(FieldPath(.request, .origin))
+    }
+
+    private func ranked(_ found: [Match], for request: HTTPRequest, policy: Policy) -> [Match] {
+        let hasNoRival = found.count == 1 && !policy.hasRivals && !policy.needsAgreeingHeaders
+        if found.isEmpty || hasNoRival && !found[0].queue.traits.isNotModified { return found }
         let incoming = TieBreakHeaders(request, rules: rules)
         return found.filter { !$0.queue.traits.isNotModified || request.isConditional }.compactMap { match in
             let queue = match.queue
@@ -191,7 +249,17 @@ final class RequestMatcher: Sendable {
             if policy.needsAgreeingHeaders, names.contains(where: { $0 != "user-agent" }) { return nil }
             let linkRank = policy.linkedValues.count { !queue.traits.freeValues.contains($0) }
             let portRank = queue.traits.port == request.url.port ? 0 : 1
-            return Match(queue: queue, rank: match.rank << 40 + linkRank << 24 + portRank << 16 + names.count)
+            var ranked = match
+            ranked.rank = match.rank << 40 + linkRank << 24 + portRank << 16 + names.count
+            return ranked
         }.sorted { $0.rank < $1.rank }
+    }
+}
+
+extension RequestMatcher.Match {
+    /// The next recording of a queue, or its last once all have been played.
+    fileprivate init(next queue: RecordingQueue, rank: Int) {
+        let index = queue.next ?? queue.indices[queue.indices.count - 1]
+        self.init(queue: queue, index: index, isRepeat: queue.next == nil, rank: rank)
     }
 }

@@ -1,11 +1,13 @@
-/// The recordings of one route by their match keys. Fields that hold placeholders are left out of the key, so there
+/// The recordings of one route by their match keys. Placeholders and clock values are left out of the key, so there
 /// is one table for each distinct set of such fields.
 final class RouteIndex {
     /// The recordings that have a request's key, and the request's values in the fields that the key left out.
-    typealias Hit = (group: QueueGroup, values: [Bytes])
+    typealias Hit = (group: QueueGroup, values: [Bytes], key: MatchKey)
 
     private struct Mask: Hashable {
         let fields: Set<FieldPath>
+        /// In these only the times are left out.
+        let clockFields: Set<FieldPath>
         /// A recording with no headers at all was written by hand, and says nothing about its operation.
         let omitsOperationHeaders: Bool
     }
@@ -22,7 +24,8 @@ final class RouteIndex {
         self.interactions = interactions
         self.rules = rules
         let isPlain =
-            indices.count == 1 && !Placeholder.occurs(in: interactions[indices[0]].request.url.text)
+            indices.count == 1 && interactions[indices[0]].request.clock.isEmpty
+            && !Placeholder.occurs(in: interactions[indices[0]].request.url.text)
             && MatchKey.isBare(interactions[indices[0]].request, rules: rules)
         onlyQueue = isPlain ? RecordingQueue(RecordingQueue.Traits(interactions[indices[0]])) : nil
         onlyQueue?.indices = indices
@@ -37,7 +40,8 @@ final class RouteIndex {
         if tables.isEmpty { buildTables() }
         return tables.compactMap { mask, groups in
             let key = mask.omitsOperationHeaders ? key.withoutOperationHeaders : key
-            return groups[key.bytes(masking: mask.fields)].map { ($0, key.values(of: mask.fields)) }
+            let group = groups[key.maskingTimes(in: mask.clockFields).bytes(masking: mask.fields)]
+            return group.map { ($0, key.values(of: mask.fields), key) }
         }
     }
 
@@ -49,13 +53,15 @@ final class RouteIndex {
             let request = interactions[index].request
             let key = MatchKey(request, rules: rules)
             let mask = Mask(
-                fields: key.placeholderFields,
+                fields: key.placeholderFields, clockFields: key.clockFields,
                 omitsOperationHeaders: request.headers.all.isEmpty && !request.body.isEmpty)
             var traits = RecordingQueue.Traits(interactions[index])
             traits.templates = key.values(of: mask.fields)
+            traits.times = key.terms.filter { mask.clockFields.contains($0.field) }.map { key.clock.masking($0.text) }
             traits.freeValues = Set(key.freeValues.map(\.value).filter { $0.count >= Words.shortestDistinctive })
             if members[mask] == nil { masks.append(mask) }
-            members[mask, default: [:]][key.bytes(masking: mask.fields), default: []].append((index, traits))
+            let bytes = key.maskingTimes(in: mask.clockFields).bytes(masking: mask.fields)
+            members[mask, default: [:]][bytes, default: []].append((index, traits))
         }
         tables = masks.map { ($0, (members[$0] ?? [:]).mapValues(group)) }
     }

@@ -58,8 +58,8 @@ package struct SeriesAligner {
         self.matcher = matcher
         for index in unpairedNewIndices {
             var policy = given
-            policy.accepts = { [fits] oldIndex in fits(oldIndex, index) }
-            if let oldIndex = matcher.take(request(index), policy: policy), accepts(oldIndex, index) {
+            policy.fit = { [fits] oldIndex, _ in fits(oldIndex, index) ? .fits() : .refused }
+            if let oldIndex = matcher.take(request(index), policy: policy)?.index, accepts(oldIndex, index) {
                 pair(oldIndex, index)
             }
         }

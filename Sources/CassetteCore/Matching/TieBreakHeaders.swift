@@ -1,9 +1,9 @@
-/// The request headers that do not count in matching, but choose among recordings that are otherwise equal.
+/// The request headers that choose among recordings with one match key, whether or not they count.
 struct TieBreakHeaders: Hashable {
     private(set) var values: [String: Bytes] = [:]
 
     init(_ request: HTTPRequest, rules: Rules) {
-        let ignore = FieldSet(rules[.ignore] + rules[.drop], for: request)
+        let ignore = FieldSet(rules.ignoredInMatching, for: request)
         let headers = request.stored.headers
         for header in headers.all where !HeaderKinds.isVolatileInRequest(header.name) {
             let name = header.name.lowercased()
@@ -17,7 +17,8 @@ struct TieBreakHeaders: Hashable {
                 : name == "cookie"
                     ? header.value.split(separator: ";").map { String($0).trimmed }.sorted().joined(separator: "; ")
                     : headers.joined(name)
-            values[name] = ignore.masking(Placeholder.withoutClaims(Bytes(value ?? "")), of: field)
+            values[name] = request.clock.masking(
+                ignore.masking(Placeholder.withoutClaims(Bytes(value ?? "")), of: field))
         }
     }
 

@@ -25,31 +25,39 @@ extension HTTPResponse {
     private static let issueToleranceSeconds: Int = 600
 
     private func movingTimesBesideTokens(by age: Int, recordedAt recorded: Int) -> HTTPResponse? {
-        func mentions(_ text: Bytes) -> Bool {
-            ExpiryWords.traces.contains { text.find($0) != nil }
-        }
-        guard containsText(where: mentions) else { return nil }
+        guard containsText(where: { text in ExpiryWords.traces.contains { text.find($0) != nil } }) else { return nil }
         var holders: Set<[FieldPath.Step]> = []
-        forEachFieldValue(withLiterals: false) { leaf in
-            guard leaf.field.part != .cookie, Placeholder.whole(leaf.value) != nil else { return }
+        var withLifetime: Set<[FieldPath.Step]> = []
+        forEachFieldValue { leaf in
+            guard leaf.field.part != .cookie, let name = leaf.field.name else { return }
+            let parent = Array(leaf.field.steps.dropLast())
+            if ExpiryWords.lifetimes.contains(name) { withLifetime.insert(parent) }
+            guard let placeholder = Placeholder.whole(leaf.value),
+                placeholder.claimsRange != nil || Self.namesToken(leaf.field)
+            else { return }
+            holders.insert(parent)
             // A token may be wrapped in an object of its own, beside which its expiry stands.
-            for depth in [1, 2] where leaf.field.steps.count >= depth {
-                holders.insert(leaf.field.steps.dropLast(depth))
+            if leaf.field.keys.count > 1, ExpiryWords.tokens.occurs(in: leaf.field.keys[leaf.field.keys.count - 2]) {
+                holders.insert(parent.dropLast())
             }
         }
         return rewritingFieldValues { leaf in
-            guard let spelled = leaf.field.name, case let name = Words.folded(spelled),
-                holders.contains(leaf.field.steps.dropLast()),
-                !leaf.field.steps.isEmpty,
-                leaf.field.part != .header || name != "expires", let time = Timestamp.whole(leaf.value),
-                time.hasTimeOfDay
+            guard let spelled = leaf.field.name, holders.contains(leaf.field.steps.dropLast()),
+                leaf.field.part != .header || !spelled.equalsIgnoringCase("Expires"),
+                let time = Timestamp.whole(leaf.value), time.hasTimeOfDay
             else { return nil }
-            let isExpiry = name == "exp" || ExpiryWords.expiries.occurs(in: SecretNames.withoutDigits(spelled))
+            let isExpiry = spelled == "exp" || ExpiryWords.expiries.occurs(in: SecretNames.withoutDigits(spelled))
+            // A client counts the lifetime from the time of issue. Without one, that time is only a fact.
             let isIssue =
-                ExpiryWords.issues.contains(name) && abs(time.seconds - recorded) <= Self.issueToleranceSeconds
-            guard isExpiry || isIssue && mentions(body.bytes) else { return nil }
+                withLifetime.contains(leaf.field.steps.dropLast()) && ExpiryWords.issues.contains(spelled)
+                && abs(time.seconds - recorded) <= Self.issueToleranceSeconds
+            guard isExpiry || isIssue else { return nil }
             return leaf.splice(leaf.value.applying(time.splices(addingSeconds: age, in: leaf.value)))
         }
+    }
+
+    private static func namesToken(_ field: FieldPath) -> Bool {
+        field.keys.suffix(2).contains(where: ExpiryWords.tokens.occurs)
     }
 
     private static func expires(in cookie: Bytes, movedBy age: Int) -> [Splice] {

@@ -4,12 +4,13 @@ import CassetteCore
 enum HAR {
     static func read(_ root: Node, path: String, text: Bytes) throws -> Archive {
         let log = try Fields(root, "the file").map("log")
-        let isReplay = try log.mapIfPresent("creator")?.string("name")?.hasPrefix("Replay") == true
+        let creator = try log.mapIfPresent("creator")?.string("name")
+        let isReplay = creator?.hasPrefix("Replay") == true
         let rules = try log.mapIfPresent(HARExtras.key)?["rules"]?.json.map(
             JSONObjectReader(path: path, text: text).rules)
         return Archive(
             format: "HAR", entries: try log.list("entries").map { try entry($0, isReplay: isReplay) },
-            rules: rules ?? Rules(), marks: isReplay ? .filtered : nil)
+            rules: rules ?? Rules(), marks: isReplay ? .filtered : nil, isOwnExport: creator == "cassette")
     }
 
     private static func entry(_ node: Node, isReplay: Bool) throws -> Entry {

@@ -15,7 +15,7 @@ struct HARExtras {
     private let events: [Event]
     private let pace: [BodyPiece]
     private let latin1Lines: [String]
-    /// An interaction that has only the models, the shapes and the trailers. It is written as the text of a cassette.
+    /// An interaction that has only the models, the shapes, the clock, the hashes and the trailers. It is written as the text of a cassette.
     private let rest: Interaction?
 
     init(of interaction: Interaction) {
@@ -33,7 +33,10 @@ struct HARExtras {
         response.trailers = interaction.response?.trailers ?? [:]
         var rest = Interaction(request: HTTPRequest(url: interaction.request.url), response: response)
         rest.models = interaction.models
-        self.rest = rest.models.isEmpty && response == HTTPResponse(status: 200) ? nil : rest
+        rest.hashes = interaction.hashes
+        rest.request.clock = interaction.request.clock
+        let isEmpty = rest.models.isEmpty && rest.hashes.isEmpty && rest.request.clock.isEmpty
+        self.rest = isEmpty && response == HTTPResponse(status: 200) ? nil : rest
     }
 
     init(_ fields: Fields) throws {
@@ -72,6 +75,8 @@ struct HARExtras {
         interaction.response?.shapes = rest?.response?.shapes ?? [:]
         interaction.response?.trailers = rest?.response?.trailers ?? [:]
         interaction.models = rest?.models ?? [:]
+        interaction.hashes = rest?.hashes ?? [:]
+        interaction.request.clock = rest?.request.clock ?? [:]
         func restored(_ headers: Headers) -> Headers {
             Headers(
                 headers.all.map { header in

@@ -44,6 +44,7 @@ struct Archive {
     var entries: [Entry]
     var rules: Rules = Rules()
     var marks: SecretMarks?
+    var isOwnExport: Bool = false
     var warnings: [String] = []
 
     /// The indices of the entries in the order that they were sent. An entry with no time stays after the one before

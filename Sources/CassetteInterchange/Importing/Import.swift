@@ -87,6 +87,9 @@ package struct Import {
             }
         }
 
+        // Another client sent these headers. A cassette that was exported brings its own rules.
+        let hasForeignHeaders = !archive.isOwnExport && kept.contains { !$0.request.headers.all.isEmpty }
+        if hasForeignHeaders { neededRules.append(.excusingHeaders) }
         let rules = archive.rules + options.run.rules + Rules(neededRules.distinct(by: \.description))
         let builder = SecretSetBuilder(rules: options.inheritedRules + rules, named: options.run.secrets)
         // A login that is left out may have issued a token that the kept requests use.

@@ -9,6 +9,8 @@ struct ConversationChoice {
         /// How many of the client's messages it has been through.
         var progress: Int
         var hasEnded: Bool = false
+        /// Whether it has ended in a miss, or in an error that the recording has.
+        var hasFailed: Bool = false
     }
 
     private(set) var index: Int
@@ -40,10 +42,13 @@ struct ConversationChoice {
         return true
     }
 
-    func finish() {
+    func finish(hasFailed: Bool) {
         guard !isRepeat else { return }
-        let isGivenUnused = cassette.state.withLock { state in
-            if state.claims[index]?.owner == owner { state.claims[index]?.hasEnded = true }
+        let isGivenUnused = cassette.state.signal { state in
+            if state.claims[index]?.owner == owner {
+                state.claims[index]?.hasEnded = true
+                state.claims[index]?.hasFailed = hasFailed
+            }
             return state.claims[given] == nil
         }
         cassette.matcher.markPlayed([index])
@@ -66,7 +71,7 @@ struct ConversationChoice {
     }
 
     private func claim(_ other: Int, progress: Int) -> Bool {
-        cassette.state.withLock { state in
+        cassette.state.signal { state in
             if isRepeat, state.claims[other]?.hasEnded == true, state.claims[other]?.progress ?? 0 < progress {
                 state.claims[other]?.progress = progress
             }
@@ -79,6 +84,20 @@ struct ConversationChoice {
 }
 
 extension OpenCassette {
+    /// A message that a client sent just before the run ended gets this long to be read.
+    private static let settlingMilliseconds: Int = 1000
+
+    /// For each conversation that a client has left early with no miss, how many of its messages it has sent.
+    func settledUnfinishedConversations() -> [Int: Int] {
+        func unfinished(in state: State) -> [Int: ConversationChoice.Claim] {
+            state.claims.filter {
+                !$0.value.hasFailed && $0.value.progress < matcher.interactions[$0.key].expectedMessageCount
+            }
+        }
+        state.wait(milliseconds: Self.settlingMilliseconds) { unfinished(in: $0).values.allSatisfy(\.hasEnded) }
+        return state.withLock { unfinished(in: $0).mapValues(\.progress) }
+    }
+
     /// For each conversation that a client has begun and not finished, how many of its messages the client has sent.
     var unfinishedConversations: [Int: (sent: Int, expected: Int)] {
         state.withLock { $0.claims }.reduce(into: [:]) { found, claim in
@@ -89,12 +108,16 @@ extension OpenCassette {
 }
 
 extension Interaction {
-    /// How many messages a client must send to play all of a conversation. It may leave without a close, and without an
-    /// end that no answer waits for.
+    /// How many messages a client must send to play all of a conversation. It may leave without its last heartbeats,
+    /// without a close, without what crossed the server's close, and without an end that no answer waits for.
     fileprivate var expectedMessageCount: Int {
-        guard let last = request.messages.last, !last.isData else { return request.messages.count }
-        let isAnswered = response?.messages.contains { $0.isData && $0.turn == request.messages.count } == true
-        return request.messages.count - (last.kind == .end && isAnswered ? 0 : 1)
+        let heard = response?.ownClose(after: request).map { request.messages.prefix($0.turn) } ?? request.messages[...]
+        let last = heard.indices.last { position in
+            let message = heard[position]
+            guard message.kind == .end else { return message.isData && !KeepAlive.isHeartbeat(message) }
+            return response?.messages.contains { $0.isData && $0.turn > position } == true
+        }
+        return last.map { $0 + 1 } ?? 0
     }
 
     /// Whether the server said the same in both conversations, apart from generated values, before the client's message

@@ -35,6 +35,19 @@ extension Engine {
         }
     }
 
+    /// Counts it as a miss if a client has left a conversation before its last message.
+    func noteUnfinishedConversations() {
+        for cassette in cassettes.all {
+            for (index, sentCount) in cassette.settledUnfinishedConversations().sorted(by: { $0.key < $1.key }) {
+                let recording = cassette.matcher.interactions[index]
+                let earlier = Array(recording.request.messages.prefix(sentCount))
+                let explanation = MessageMissExplanation(
+                    cassette: cassette, recording: recording, earlier: earlier, options: options)
+                note(explanation.miss(for: nil, reason: "the client left without sending it"))
+            }
+        }
+    }
+
     private func hasConversation(_ head: HTTPRequest, startingWith messages: [Message]) -> Bool {
         cassettes.all.contains { cassette in
             cassette.calls(onRouteOf: head).conversations.contains {

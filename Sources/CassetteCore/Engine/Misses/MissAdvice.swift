@@ -9,10 +9,40 @@ struct MissAdvice {
 
     private static let ruleLimit: Int = 3
 
+    /// The next step for a request that has a recording's match key.
+    func text(for objections: [Objection], hiding secrets: SecretSet) -> String {
+        if case .beforeWrite? = objections.first?.kind {
+            return "look for the reason why the client does not send that write, or stub it"
+        }
+        if case .repeated(isSecret: true)? = objections.first?.kind {
+            return "give each user a key of its own; any value will do"
+        }
+        let rules = objections.compactMap { $0.excusingRule?.field }.map { Rule(.ignore, secrets.redact($0)) }
+        guard rules.count == objections.count else {
+            return "the live API would refuse this request, so look for a fault in the client"
+        }
+        let lacksCredential = objections.contains {
+            $0.live?.isEmpty != false && Placeholder.occurs(in: $0.recorded ?? "")
+        }
+        let start = lacksCredential ? "send a credential; any value will do. If" : "if"
+        let condition = rules.count == 1 ? "that does not choose the answer" : "those do not choose the answer"
+        let record = style.recordAgain(cassette.file.path)
+        return
+            "\(start) \(condition), add \(style.rules(rules)), or \(style.learn). Otherwise mend the client, or \(record)"
+    }
+
     /// - Parameter shown: The two requests as they may be printed. Rules are made from these, so that none holds a secret.
     func text(for request: HTTPRequest, shown: (recorded: HTTPRequest, incoming: HTTPRequest)) -> String {
         let record = recordStep ?? style.recordMissing(into: cassette.file.path)
         let counts = cassette.matcher.counts(for: request)
+        let port = recording.request.url.port
+        if counts.recorded == 0, port != request.url.port, request.url.isLoopback,
+            mismatches(shown, adding: []).isEmpty,
+            recording.response?.status != 304, recordStep == nil
+        {
+            return
+                "it was recorded for the service on port \(port), and this port is another one's. If that is right, \(record)"
+        }
         if counts.recorded > 0, recordStep == nil {
             let allow = style.rules([try? Rule(.repeat, parsing: "always")].compactMap { $0 })
             return

@@ -25,12 +25,9 @@ extension Engine {
         if isNew { tell(.explanation(explanation)) }
     }
 
-    /// Plays a recording, and explains its placeholders.
+    /// Plays a recording, and explains what was hidden, excused, bound or moved in it.
     func play(_ selection: CassetteSet.Selection) -> Answer {
-        if options.explains {
-            let recording = selection.cassette.file.cassette.interactions[selection.index]
-            Explanation.all(forPlaceholdersIn: recording, rules: selection.cassette.matcher.rules).forEach(explain)
-        }
+        if options.explains { Explanation.all(for: selection, now: options.clock()).forEach(explain) }
         return selection.play()
     }
 

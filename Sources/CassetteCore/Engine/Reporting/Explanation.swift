@@ -7,6 +7,14 @@ package struct Explanation: Sendable {
         case hiddenInRecording
         /// The value might have been taken for a secret, and was left.
         case notHidden(SecretExcuse)
+        /// The request has matched, although it lacks this header or has another value in it.
+        case excused(HeaderExcuse)
+        /// The client may send any value here, and is then held to it.
+        case bound(isSecret: Bool)
+        /// The client may send the time at this distance from the present.
+        case clock(ClockDistance)
+        /// The time has been moved forward by the age of the recording.
+        case moved
     }
 
     /// Explanations that agree in this are given only once.

@@ -77,7 +77,7 @@ package enum RunNote: Sendable {
     /// The changes are nil if the file was left as it was.
     case recorded(count: Int, path: String, changes: Changes?)
     case redacted(placeholders: [String])
-    case savedClockRule(Rule)
+    case readFromClock(FieldPath, ClockDistance)
     /// A response took its live values in spite of `--keep-values`.
     case tookLiveValues(title: String)
     /// The interaction is redacted.

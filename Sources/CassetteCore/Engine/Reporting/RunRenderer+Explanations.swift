@@ -20,6 +20,26 @@ extension RunRenderer {
             "\(hidden) in the recording"
         case .notHidden(let excuse):
             "is not hidden, because \(words(for: excuse))"
+        case .excused(let excuse):
+            "differs and is excused, because \(words(for: excuse))"
+        case .bound(let isSecret):
+            "is bound, because it is \(isSecret ? "the client's secret" : "made up by the client")"
+        case .clock(let distance):
+            "is read from the client's clock, and may be: \(distance)"
+        case .moved:
+            "is moved to the present, so that the recording does not expire"
+        }
+    }
+
+    private func words(for excuse: HeaderExcuse) -> String {
+        switch excuse {
+        case .client: "it describes the client"
+        case .locale: "it follows the machine's settings, and nothing shows that it chooses the answer"
+        case .transport: "it describes the transport"
+        case .tracing: "it only traces the call"
+        case .tracker: "it belongs to a CDN or to analytics"
+        case .neutral: "its recorded value asks for nothing"
+        case .rule: "a rule names it"
         }
     }
 

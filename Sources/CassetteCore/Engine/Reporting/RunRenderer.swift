@@ -153,8 +153,8 @@ package struct RunRenderer: Sendable {
             "recorded \(counted(count, "interaction")) in \(path) (\(Self.words(for: changes)))"
         case .redacted(let placeholders):
             Self.summary(ofPlaceholders: placeholders)
-        case .savedClockRule(let rule):
-            "a request holds the time, so this rule was saved: ignore \(shown(rule.description))"
+        case .readFromClock(let field, let distance):
+            "\(secrets.redact(field)) is read from the clock, so replay takes the recorded time or: \(distance)"
         case .tookLiveValues(let title):
             "\(shown(title)) took its live values, because the requests after it have changed"
         case .storedAsFailure(let interaction):

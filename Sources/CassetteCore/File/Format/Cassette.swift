@@ -1,7 +1,7 @@
 /// The content of one cassette file.
 package struct Cassette: Sendable {
     /// The format version that is written. Every earlier one can be read too.
-    package static let version: Int = 2
+    package static let version: Int = 3
 
     /// The rules in the file itself. `RuleFile` finds the ones it inherits.
     package var rules: Rules

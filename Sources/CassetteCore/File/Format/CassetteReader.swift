@@ -18,11 +18,11 @@ package struct CassetteReader {
     private static let rootKeys: [Bytes] = ["cassette", "rules", "interactions", "models"]
     private static let interactionKeys: [Bytes] = [
         "request", "response", "ms", "error", "pinned", "note", "open", "cancelled", "pace", "messages", "models",
-        "readBy",
+        "readBy", "hashes",
     ]
     private static let bodyKeys: [String] = ["json", "text", "base64", "file", "chunks"]
     private static let messageKeys: [Bytes] = ["headers", "layout"] + bodyKeys.map { Bytes($0) }
-    private static let requestKeys: [Bytes] = ["method", "url"] + messageKeys
+    private static let requestKeys: [Bytes] = ["method", "url"] + messageKeys + ["clock"]
     private static let responseKeys: [Bytes] = ["status"] + messageKeys + ["shapes", "reason", "trailers"]
 
     package static func read(_ text: Bytes, path: String, sideFile: @escaping SideFileSource) throws -> Cassette {
@@ -79,6 +79,7 @@ package struct CassetteReader {
         if let readers = object["readBy"] {
             interaction.models.merge(try models.models(readBy: readers, in: file)) { _, traced in traced }
         }
+        if let hashes = object["hashes"] { interaction.hashes = try self.hashes(hashes) }
         interaction.source = object
         return interaction
     }
@@ -96,7 +97,38 @@ package struct CassetteReader {
             throw file.failure("\"url\" must be a whole URL that starts with http:// or https://", at: urlValue)
         }
         let headers = try headers(of: object, last: &recentHeaders.ofRequest)
-        return HTTPRequest(method: method, url: url, headers: headers, body: try body(of: object))
+        var request = HTTPRequest(method: method, url: url, headers: headers, body: try body(of: object))
+        if let clock = object["clock"] { request.clock = try self.clock(clock) }
+        return request
+    }
+
+    private func clock(_ object: JSONValue) throws -> [Bytes: ClockDistance] {
+        guard object.kind == .object else { throw file.failure("\"clock\" must be an object", at: object) }
+        var clock: [Bytes: ClockDistance] = [:]
+        for member in object.members {
+            guard Timestamp.whole(member.key.content) != nil,
+                let distance = member.value.string.flatMap(ClockDistance.init)
+            else {
+                let examples = "\"now\", \"now - 1h\" or \"today + 30d\""
+                throw file.failure("\"clock\" gives each time a distance such as \(examples)", at: member.key)
+            }
+            clock[member.key.content] = distance
+        }
+        return clock
+    }
+
+    private func hashes(_ object: JSONValue) throws -> [String: SecretHash] {
+        guard object.kind == .object else { throw file.failure("\"hashes\" must be an object", at: object) }
+        var hashes: [String: SecretHash] = [:]
+        for member in object.members {
+            guard let name = Placeholder.whole(member.key.content)?.name,
+                let hash = member.value.string.flatMap(SecretHash.init)
+            else {
+                throw file.failure("\"hashes\" gives each placeholder a text such as \"9f3a-7c2f\"", at: member.key)
+            }
+            hashes[name] = hash
+        }
+        return hashes
     }
 
     private func response(_ object: JSONValue, isWebSocket: @autoclosure () -> Bool) throws -> HTTPResponse {

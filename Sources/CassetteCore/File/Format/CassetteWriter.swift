@@ -68,13 +68,18 @@ package struct CassetteWriter {
             }
             return .verbatim(source.raw)
         }
-        let requestOutput = output(request, [("method", .string(request.method)), ("url", .text(request.url.text))])
+        let requestOutput = output(
+            request,
+            [
+                ("method", .string(request.method)), ("url", .text(request.url.text)),
+                ("clock", Self.table(request.clock) { $0 }),
+            ])
         let responseOutput = response.map {
             output(
                 $0,
                 [
                     ("status", .integer($0.status)), ("reason", $0.reason.map(JSONOutput.string)),
-                    ("shapes", Self.output($0.shapes)),
+                    ("shapes", Self.table($0.shapes, key: Placeholder.text)),
                 ])
         }
         return .object([
@@ -90,6 +95,7 @@ package struct CassetteWriter {
                     interaction.pace.map {
                         JSONOutput.object(["ms": .integer($0.milliseconds), "bytes": .integer($0.byteCount)]).onOneLine
                     }),
+            "hashes": Self.table(interaction.hashes, key: Placeholder.text),
             "readBy": models.readers(among: interaction.models), "models": Shape.lists(among: interaction.models),
         ])
     }
@@ -107,10 +113,12 @@ package struct CassetteWriter {
         return lines.isEmpty ? nil : .array(lines)
     }
 
-    private static func output(_ shapes: [String: SecretShape]) -> JSONOutput? {
-        guard !shapes.isEmpty else { return nil }
-        return .members(
-            shapes.sorted { $0.key < $1.key }.map { (Placeholder.text($0.key).string, .string($0.value.description)) })
+    /// An object with one line for each entry, or nil if there is none.
+    private static func table<Key: Comparable>(_ entries: [Key: some CustomStringConvertible], key: (Key) -> Bytes)
+        -> JSONOutput?
+    {
+        guard !entries.isEmpty else { return nil }
+        return .members(entries.sorted { $0.key < $1.key }.map { (key($0.key).string, .string($0.value.description)) })
     }
 
     mutating func bodyMembers(of message: some HTTPMessage) -> [(String, JSONOutput?)] {

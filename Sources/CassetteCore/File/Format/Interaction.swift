@@ -13,6 +13,7 @@ package struct Interaction: Sendable {
         var isPinned: Bool
         var note: String?
         var models: [String: SavedModel] = [:]
+        var hashes: [String: SecretHash] = [:]
     }
 
     /// It is changed only while a single interaction has it. The compiler checks the accesses to that interaction.
@@ -86,6 +87,12 @@ package struct Interaction: Sendable {
     package var models: [String: SavedModel] {
         _read { yield storage.fields.models }
         _modify { yield &storageToChange().fields.models }
+    }
+
+    /// The hashes by which replay recognises the request's hidden values, by the names of their placeholders.
+    package var hashes: [String: SecretHash] {
+        _read { yield storage.fields.hashes }
+        _modify { yield &storageToChange().fields.hashes }
     }
 
     /// Whether it is new, or differs from the text that it was read from.

@@ -43,6 +43,12 @@ package struct Rule: Hashable, Sendable, CustomStringConvertible {
         }
     }
 
+    /// It lets a client send other headers than the recorded ones. Those that name the operation still count, and all
+    /// still choose among recordings that are otherwise equal.
+    package static let excusingHeaders: Rule = Rule(.ignore, FieldPath(.request, .header, [.anyKey]))
+
+    var excusesHeaders: Bool { kind === RuleKind.ignore && field == Self.excusingHeaders.field && part == nil }
+
     /// The text of the rule as a file holds it.
     package var description: String {
         [pattern?.description, field?.description, part.map { "~ \($0)" }, choice, descriptor?.description].compactMap {

@@ -36,6 +36,9 @@ package struct Rules: Equatable, Sendable {
         self[.block].first { $0.pattern?.matchesHost(host, port: port) == true }
     }
 
+    /// The rules whose fields play no part in matching.
+    var ignoredInMatching: [Rule] { self[.ignore].filter { !$0.excusesHeaders } + self[.drop] }
+
     /// The rules that decide what is secret. They are saved in a cassette even if a test gives them in code, so that
     /// the command line hides the same values.
     var aboutSecrets: Rules { Rules(self[.redact] + self[.proto]) }

@@ -67,12 +67,7 @@ struct DecodedLayer {
     }
 
     private func outer(_ offset: Int) -> Int {
-        var low = 0
-        var high = marks.count
-        while low < high {
-            let middle = (low + high) / 2
-            if marks[middle].inner <= offset { low = middle + 1 } else { high = middle }
-        }
+        let low = marks.partitionPoint { $0.inner <= offset }
         return low == 0 ? offset : marks[low - 1].outer + offset - marks[low - 1].inner
     }
 }

@@ -27,8 +27,12 @@ extension Header {
         return updated
     }
 
+    func holdsChecksum(of body: Bytes) -> Bool {
+        checksumDigests.contains { digest in Self.spellings(of: digest.of(body)).contains(where: value.includes) }
+    }
+
     /// A digest in base64, in hexadecimal of both cases, and, if it is short, as a decimal number.
-    fileprivate static func spellings(of digest: Bytes) -> [String] {
+    private static func spellings(of digest: Bytes) -> [String] {
         let hexadecimal = digest.map { String(256 + Int($0), radix: 16).dropFirst() }.joined()
         let decimal = digest.count <= 8 ? [String(digest.bigEndianValue)] : []
         return [digest.base64Encoded.string, hexadecimal, hexadecimal.uppercased()] + decimal
@@ -58,12 +62,7 @@ extension HTTPMessage {
     /// Removes the checksum headers that hold no digest of the body.
     mutating func removeStaleChecksums() {
         let body = body
-        headers.all.removeAll { header in
-            !header.checksumDigests.isEmpty
-                && !header.checksumDigests.contains {
-                    Header.spellings(of: $0.of(body.bytes)).contains(where: header.value.includes)
-                }
-        }
+        headers.all.removeAll { header in !header.checksumDigests.isEmpty && !header.holdsChecksum(of: body.bytes) }
     }
 }
 

@@ -15,6 +15,8 @@ package struct HTTPRequest: HTTPMessage, Equatable {
     package var headers: Headers
     package var body: Body
     package var messages: [Message] = []
+    /// In a recording, the times that the client read from its clock, by their text.
+    package var clock: [Bytes: ClockDistance] = [:]
     /// A request's trailers are not kept.
     package var trailers: Headers { Headers() }
 

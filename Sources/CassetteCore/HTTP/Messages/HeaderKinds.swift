@@ -6,18 +6,15 @@ package enum HeaderKinds {
         "X-Total-Count", Subprotocols.header,
     ]
 
-
     package static func isVolatileInResponse(_ name: String) -> Bool {
         ResponseHeaders.volatileNames.contains(name) || ResponseHeaders.volatileEndings.ends(name)
             || ResponseHeaders.volatileWords.occurs(in: name)
     }
 
+    /// Whether a request header has a new value in each request.
     static func isVolatileInRequest(_ name: String) -> Bool {
-        Words.split(name).last == "date" || RequestHeaders.volatile.occurs(in: name)
+        HeaderExcuse(forName: name) == .tracing || RequestHeaders.madeUp.ends(name) || RequestHeaders.times.ends(name)
     }
-
-    /// Whether a request header only tells which software sent the request.
-    static func describesClient(_ name: String) -> Bool { RequestHeaders.client.occurs(in: name) }
 
     /// Whether a response header only tells how the response came, through which caches and servers and how fast.
     static func describesDelivery(_ name: String) -> Bool {

@@ -36,8 +36,10 @@ package struct Message: Equatable, Sendable {
 
     /// The message as the body of a request, which is how rules and matching see a client's message.
     func asRequest(in opening: HTTPRequest) -> HTTPRequest {
-        HTTPRequest(
+        var request = HTTPRequest(
             method: opening.method, url: opening.url, headers: opening.headers.describingBody, body: Body(bytes))
+        request.clock = opening.clock
+        return request
     }
 
     func asResponse(in opening: HTTPResponse) -> HTTPResponse {

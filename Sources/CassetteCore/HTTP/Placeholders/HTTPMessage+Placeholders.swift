@@ -10,6 +10,29 @@ extension HTTPMessage {
         }
         return names
     }
+
+    /// The message with values in place of its placeholders, each with the escapes that its place needs.
+    /// - Parameter value: Gives the whole of a JWT, and not only its signature.
+    func fillingPlaceholders(with value: (String) -> Bytes?) -> Self? {
+        let isHTML = headers.mediaType?.includes("html") == true
+        func filled(_ text: Bytes, isMarkup: Bool) -> Bytes? {
+            let splices = Placeholder.all(in: text).compactMap { placeholder -> Splice? in
+                guard let filling = value(placeholder.name) else { return nil }
+                return Splice(placeholder.range, with: isMarkup ? XMLText.escape(filling) : filling)
+            }
+            return splices.isEmpty ? nil : text.applying(splices)
+        }
+        return rewritingFieldValues(withLiterals: false) { leaf in
+            // Bytes of an unknown format may state their lengths, so a response keeps its placeholders there.
+            guard !leaf.holdsDocument, Self.side == .request || !leaf.spelling.holdsUnknownBytes else { return nil }
+            let text = leaf.value
+            if let inner = Placeholder.unwrapping(text) {
+                return filled(inner, isMarkup: false).map { leaf.splice($0.base64Encoded(like: text)) }
+            }
+            let isPage = isHTML && leaf.field.part == .body && leaf.field.steps.isEmpty
+            return filled(text, isMarkup: isPage).map(leaf.splice)
+        }
+    }
 }
 
 extension HTTPRequest {

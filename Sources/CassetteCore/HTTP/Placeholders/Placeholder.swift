@@ -23,6 +23,21 @@ package struct Placeholder {
 
     static func occurs(in text: Bytes) -> Bool { text.find(prefix) != nil }
 
+    /// The three spellings of the prefix inside base64, by its offset.
+    private static let base64Prefixes: [Bytes] = ["UkVEQUNURURf", "JFREFDVEVEX", "SRURBQ1RFRF"]
+
+    static func occursPlainOrInBase64(in text: Bytes) -> Bool {
+        occurs(in: text) || base64Prefixes.contains { text.find($0) != nil }
+    }
+
+    /// What a value decodes to, if it is base64 with a placeholder inside.
+    static func unwrapping(_ value: Bytes) -> Bytes? {
+        guard !occurs(in: value), occursPlainOrInBase64(in: value), let decoded = value.base64Decoded else {
+            return nil
+        }
+        return occurs(in: decoded) ? decoded : nil
+    }
+
     package static func all(in text: Bytes) -> [Placeholder] {
         var found: [Placeholder] = []
         var done = 0
@@ -74,7 +89,8 @@ package struct Placeholder {
         guard let found = fillings(of: template, in: value) else { return false }
         return zip(all(in: template), found).allSatisfy { placeholder, filling in
             if let other = whole(filling.value) { return other.name == placeholder.name || other.name == anyName }
-            return plainValues && placeholder.ownPart(of: filling.value, in: template) == filling.value
+            return plainValues && !filling.value.isEmpty
+                && placeholder.ownPart(of: filling.value, in: template) == filling.value
         }
     }
 

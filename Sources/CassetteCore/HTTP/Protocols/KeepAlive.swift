@@ -8,6 +8,14 @@ enum KeepAlive {
 
     static func isType(_ type: String) -> Bool { DriftWords.keepAlives.contains(type) }
 
+    /// Whether a client sends the message by its own timer, or in answer to such a message.
+    static func isHeartbeat(_ message: Message) -> Bool {
+        guard message.isData else { return message.kind == .ping }
+        if isType(message.type) { return true }
+        let text = message.bytes.count <= longestText ? message.bytes.string : ""
+        return DriftWords.keepAliveAnswers.contains(message.tag ?? text)
+    }
+
     static func isText(_ text: Bytes) -> Bool {
         guard text.count <= longestText else { return false }
         let word = text.slice(text.unquoting(text.trimming(0..<text.count)))

@@ -61,6 +61,15 @@ package struct Reply: Sendable {
         return headers
     }
 
+    /// Gives the response a present `Date`, and moves the times that a cache compares with it.
+    mutating func date(at now: Int) {
+        guard response.headers["Date"] != nil else { return }
+        var wireHeaders = knownWireHeaders
+        wireHeaders?.moveDates(to: now)
+        response.headers.moveDates(to: now)
+        knownWireHeaders = wireHeaders
+    }
+
     /// Cuts the body into the pieces that it arrived in. The last piece takes whatever an edit has added.
     mutating func divideBody(into recorded: [BodyPiece]) {
         var rest = response.body.bytes

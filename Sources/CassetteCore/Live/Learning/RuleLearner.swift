@@ -1,13 +1,25 @@
-/// Replays, and also answers a request that differs from a recording only in generated values. If the run passes, it
+/// Replays, and also answers a request that differs from a recording only in generated values or headers. If the run passes, it
 /// saves the rules under which those requests match.
 final class RuleLearner: ModeHandler {
     private struct Progress {
         /// The recordings by their general route.
         var candidates: [Route: ArraySlice<Int>]
         var proposal: RuleProposal = RuleProposal()
+        var headerRules: [Rule] = []
         /// The recordings whose values the client has sent unchanged, and those for which it made up new ones.
         var fixed: Set<Int> = []
         var generated: Set<Int> = []
+    }
+
+    /// What it takes for a request to match one recording.
+    private struct Lesson {
+        let index: Int
+        let proposal: RuleProposal
+        let headerRules: [Rule]
+        /// The number of fields that differ.
+        let count: Int
+
+        var rules: Rules { Rules(proposal.rules(among: [], namesRequests: false) + headerRules) }
     }
 
     /// Only the next recordings of a route are tried, so that a run with many misses takes linear time.
@@ -33,12 +45,11 @@ final class RuleLearner: ModeHandler {
                 return engine.play(found)
             }
             for cassette in engine.cassettes.all where !cassette.excludes(request) {
-                guard let (index, proposal) = learn(request, from: cassette, in: &all) else { continue }
-                all[ObjectIdentifier(cassette)]?.generated.insert(index)
-                all[ObjectIdentifier(cassette)]?.proposal.add(proposal)
-
-                return cassette.answer(
-                    playing: index, to: request, learned: Rules(proposal.rules(among: [], namesRequests: false)))
+                guard let lesson = learn(request, from: cassette, in: &all) else { continue }
+                all[ObjectIdentifier(cassette)]?.generated.insert(lesson.index)
+                all[ObjectIdentifier(cassette)]?.proposal.add(lesson.proposal)
+                all[ObjectIdentifier(cassette)]?.headerRules += lesson.headerRules
+                return cassette.answer(playing: lesson.index, to: request, learned: lesson.rules)
             }
             return nil
         }
@@ -49,13 +60,15 @@ final class RuleLearner: ModeHandler {
         for cassette in engine.cassettes.all {
             guard var done = progress.withLock({ $0[ObjectIdentifier(cassette)] }) else { continue }
             done.proposal.add(cassette.state.withLock { $0.learnedFromMessages })
-            guard !done.proposal.isEmpty else { continue }
+            guard !done.proposal.isEmpty || !done.headerRules.isEmpty else { continue }
             let path = cassette.file.path
             guard succeeded, report.missCount == 0 else {
                 report.add(note: .noRuleSavedAfterFailure(path: path))
                 continue
             }
-            let rules = done.proposal.rules(among: cassette.matcher.interactions.map(\.request))
+            let rules = Rules(
+                done.proposal.rules(among: cassette.matcher.interactions.map(\.request)) + done.headerRules
+            ).all
             if let unsafe = rules.first(where: {
                 cassette.matcher.wouldConfuse(Rules([$0]), where: done.fixed.subtracting(done.generated).contains)
             }) {
@@ -77,7 +90,7 @@ final class RuleLearner: ModeHandler {
 
     /// Takes the recording that differs from the request in the fewest generated values, and in nothing else.
     private func learn(_ original: HTTPRequest, from cassette: OpenCassette, in all: inout [ObjectIdentifier: Progress])
-        -> (Int, RuleProposal)?
+        -> Lesson?
     {
         var linkedValues: [Bytes] = []
         let request = cassette.restoring(original, linkedValues: &linkedValues) ?? original
@@ -90,23 +103,36 @@ final class RuleLearner: ModeHandler {
         if !waiting.isEmpty { all[id]?.candidates[route] = waiting }
         let unplayed = waiting.prefix(Self.candidateLimit).filter { !cassette.matcher.isPlayed($0) }
         for indices in [unplayed, [last].compactMap { $0 }] {
-            let fitting = indices.lazy.map { index -> (index: Int, count: Int, proposal: RuleProposal)? in
-                let recording = cassette.matcher.interactions[index]
-                guard let found = cassette.proposal(for: key, toMatch: recording, rules: cassette.matcher.rules),
-                    cassette.objection(to: request, for: recording) == nil
-                else { return nil }
-                return (index, found.count, found.proposal)
+            var best: Lesson?
+            for index in indices where best?.count != 1 {
+                guard let lesson = lesson(for: original, key: key, toMatch: index, of: cassette) else { continue }
+                if lesson.count < best?.count ?? .max { best = lesson }
             }
-            var fewest: (index: Int, count: Int, proposal: RuleProposal)?
-            for case let found? in fitting where found.count < fewest?.count ?? .max {
-                fewest = found
-                if found.count == 1 { break }
+            guard let best else { continue }
+            let check = cassette.check(original, against: best.index, rules: cassette.matcher.rules + best.rules)
+            var policy = RequestMatcher.Policy.replay
+            policy.fit = { index, _ in index == best.index ? .fits() : .refused }
+            guard cassette.matcher.take(cassette.matcher.interactions[best.index].request, policy: policy) != nil else {
+                continue
             }
-            guard let best = fewest,
-                let index = cassette.matcher.take(cassette.matcher.interactions[best.index].request, policy: .replay)
-            else { continue }
-            return (index, best.proposal)
+            cassette.state.withLock { state in check.ownValues.forEach { state.conversation.sent.bind($0) } }
+            return best
         }
         return nil
+    }
+
+    private func lesson(for request: HTTPRequest, key: MatchKey, toMatch index: Int, of cassette: OpenCassette)
+        -> Lesson?
+    {
+        let rules = cassette.matcher.rules
+        guard
+            let (proposal, count) = cassette.proposal(
+                for: key, toMatch: cassette.matcher.interactions[index], rules: rules)
+        else { return nil }
+        let learned = rules + Rules(proposal.rules(among: [], namesRequests: false))
+        guard let headerRules = cassette.rulesExcusingHeaders(of: request, toMatch: index, rules: learned),
+            count + headerRules.count > 0
+        else { return nil }
+        return Lesson(index: index, proposal: proposal, headerRules: headerRules, count: count + headerRules.count)
     }
 }

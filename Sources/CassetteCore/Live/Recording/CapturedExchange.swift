@@ -12,42 +12,16 @@ struct CapturedExchange {
 }
 
 extension [CapturedExchange] {
-    /// How far from the time of its request a value may be, and still be taken for the client's clock.
-    private static let clockToleranceSeconds: Int = 300
-
-    /// The `ignore` rules for values that the client read from its clock, and that the API had not handed out.
-    func clockRules(under rules: Rules, flow: ValueFlow, secrets: SecretSet) -> [Rule] {
-        var times: [(position: Int, field: FieldPath, text: Bytes, ranges: [Range<Int>])] = []
-        var fixed: [(request: HTTPRequest, field: FieldPath, form: String)] = []
-        for (position, exchange) in enumerated() where exchange.interaction.request.mayHoldTime {
-            for term in MatchKey(secrets.redact(exchange.interaction.request), rules: rules).terms
-            where term.text.count >= 10 {
-                let ranges = Timestamp.all(in: term.text).filter {
-                    $0.isNear(exchange.time, within: Self.clockToleranceSeconds)
-                }.map(\.range)
-                if ranges.isEmpty, let time = Timestamp.whole(term.text) {
-                    fixed.append((exchange.interaction.request, term.field, time.formName))
-                }
-                guard !ranges.isEmpty else { continue }
-                times.append((position, term.field, term.text, ranges))
-
-            }
-        }
-        guard !times.isEmpty else { return [] }
-        var proposal = RuleProposal()
-        for (position, field, text, ranges) in times {
-            let parts = ranges.filter { flow.origin(of: text.slice($0)) == .client }.map {
-                GeneratedPart(kind: .time, range: $0)
-            }
-            guard !parts.isEmpty, let pattern = GeneratedPart.pattern(for: parts, in: text) else { continue }
-            proposal.add(pattern, in: field, of: secrets.redact(self[position].interaction.request))
-        }
-        // A rule that also freed a fixed time of the same form would let any other time pass there.
-        let forms = Set(
-            times.flatMap { time in time.ranges.compactMap { Timestamp.whole(time.text.slice($0))?.formName } })
-        return proposal.rules(among: map(\.interaction.request)).filter { rule in
-            let freed = FieldSet([rule.field].compactMap { $0 })
-            return !fixed.contains { forms.contains($0.form) && freed.covers($0.field) && rule.applies(to: $0.request) }
+    /// The interactions, each with the times that its client read from the clock.
+    func notingClockValues(under rules: Rules, secrets: SecretSet) -> [Interaction] {
+        let flow = ValueFlow(map(\.interaction))
+        return mapInParallel { exchange in
+            var interaction = exchange.interaction
+            guard interaction.request.containsText(where: Timestamp.mayOccur) else { return interaction }
+            let request = secrets.redact(interaction.request)
+            let ignore = FieldSet(rules.ignoredInMatching, for: request)
+            interaction.request.setClock(to: request.clockValues(sentAt: exchange.time, ignore: ignore, flow: flow))
+            return interaction
         }
     }
 
@@ -74,27 +48,6 @@ extension [CapturedExchange] {
             }
             if chunks != stored[position].response?.body.chunks {
                 stored[position].response?.body = Body(chunks: chunks)
-            }
-        }
-    }
-}
-
-extension HTTPRequest {
-    /// Most requests have only a URL, which is quicker to search than to read into fields.
-    fileprivate var mayHoldTime: Bool {
-        !body.isEmpty || !Timestamp.all(in: url.target.percentDecoded(plusIsSpace: true)).isEmpty
-    }
-}
-
-extension [CapturedExchange] {
-    /// The exchanges with each message as one of its own.
-    var splitIntoMessages: [CapturedExchange] {
-        guard contains(where: \.interaction.isConversation) else { return self }
-        return flatMap { exchange in
-            exchange.interaction.splitIntoMessages.map { part in
-                var copy = exchange
-                copy.interaction = part
-                return copy
             }
         }
     }

@@ -1,16 +1,18 @@
 extension HTTPRequest {
     /// Returns the old request with only the changes that count applied, so that the file's diff stays small.
-    /// - Parameter takesHeader: Says by its name whether a changed header is taken, though it does not count in
-    ///   matching.
+    /// - Parameter takesHeader: Says by its name whether a changed header is taken, if it is no part of the match key.
     static func merged(_ old: HTTPRequest, _ live: HTTPRequest, rules: Rules, takesHeader: (String) -> Bool)
         -> HTTPRequest
     {
         guard old != live else { return old }
         var merged = old
         let differences = MatchKey(old, rules: rules).differences(to: MatchKey(live, rules: rules), plainValues: false)
-        let headerNames = TieBreakHeaders(old, rules: rules).disagreements(
-            with: TieBreakHeaders(live, rules: rules), plainValues: false
-        ).filter(takesHeader)
+        let changedHeaders = TieBreakHeaders(old, rules: rules).disagreements(
+            with: TieBreakHeaders(live, rules: rules), plainValues: false)
+        let volatileNames = [old, live].map {
+            Set($0.headers.all.map { $0.name.lowercased() }.filter(HeaderKinds.isVolatileInRequest))
+        }
+        let headerNames = (changedHeaders + volatileNames[0].symmetricDifference(volatileNames[1])).filter(takesHeader)
         if differences.contains(where: { [.origin, .path, .query].contains($0.field.part) }) { merged.url = live.url }
         if differences.contains(where: { $0.field.part == .body }) {
             merged.body = BodyComparison(old: old, new: live, context: ComparisonContext(rules, for: old)).merged
@@ -27,9 +29,11 @@ extension HTTPRequest {
             merged.headers.all.removeAll { $0.isNamed(name) }
             merged.headers.all.insert(contentsOf: live.headers.all.filter { $0.isNamed(name) }, at: place)
         }
-        if !MessageMatcher(old, rules: rules).differences(from: old.messages, to: live.messages).isEmpty {
+        if !MessageMatcher(old, and: live, rules: rules).differences(from: old.messages, to: live.messages).isEmpty {
             merged.messages = live.messages
         }
+        merged.clock.merge(live.clock) { recorded, new in recorded.isNear(new) ? recorded : new }
+        merged.setClock(to: merged.recordedClockValues)
         return merged
     }
 }

@@ -22,7 +22,7 @@ struct KeptValues {
             // Any earlier value may be why the client now sends another request, or leaves one out.
             let mismatches = MatchKey(recorded, rules: rules).mismatches(with: MatchKey(request, rules: rules))
             if !mismatches.isEmpty { firstPosition = position }
-            let messages = MessageMatcher(request, rules: rules)
+            let messages = MessageMatcher(recorded, and: request, rules: rules)
             if !messages.differences(from: recorded.messages, to: request.messages).isEmpty {
                 firstPosition = position + 1
             }

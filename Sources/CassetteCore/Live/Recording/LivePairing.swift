@@ -6,6 +6,8 @@ struct LivePairing {
     private(set) var oldIndices: [Int?]
     /// The live interactions, not redacted. Values that do not count, and their echoes, are those of the old file.
     private(set) var live: [Interaction]
+    /// Whether the client repeats other made-up values than the recorded one did.
+    private(set) var hasOtherRepeats: Bool = false
 
     /// - Parameter replacesChanged: Whether a request that has changed takes the place of an old one on its route.
     init(
@@ -19,6 +21,13 @@ struct LivePairing {
         var aligner = SeriesAligner(old: old, new: captured, rules: rules) { !$0.isPinned }
         var bindings = Bindings()
         let keptIDs = KeptIDs(old: old, captured: captured, rules: rules, keepsAll: keepsValues)
+        let oldFlow = ValueFlow(old)
+        let liveFlow = ValueFlow(captured)
+        func isMadeUp(_ recorded: Header, _ live: String) -> Bool {
+            !Placeholder.occurs(in: Bytes(recorded.value))
+                && oldFlow.origin(ofHeader: recorded.name, value: recorded.value) != .fixed
+                && liveFlow.origin(ofHeader: recorded.name, value: live) != .fixed
+        }
         func request(_ index: Int) -> HTTPRequest {
             let request = captured[index].request
             return secrets.draft.redact(
@@ -26,7 +35,8 @@ struct LivePairing {
         }
         func didPair(_ oldIndex: Int, _ index: Int) {
             secrets.adopt(from: old[oldIndex], for: captured[index])
-            let echoes = Echoes(of: old[oldIndex], in: captured[index].request, rules: rules, run: bindings)
+            let echoes = Echoes(
+                of: old[oldIndex], in: captured[index].request, rules: rules, run: bindings, madeUpHeaders: isMadeUp)
             var local = LocalBindings.forExchange
             local.bind(echoes.bindings, run: &bindings)
             keptIDs.bind(oldIndex, to: captured[index], in: &bindings)
@@ -50,7 +60,7 @@ struct LivePairing {
                 let words = [old[oldIndex], captured[index]].map {
                     $0.request.headers[name]?.filter(\.isLetter).sorted()
                 }
-                return HeaderKinds.describesClient(name) && words[0] == words[1]
+                return HeaderExcuse(forName: name) == .client && words[0] == words[1]
             }
             return isSameClient
                 || Comparison(old: old[oldIndex], new: secrets.draft.redact(captured[index]), rules: rules).differences
@@ -58,14 +68,31 @@ struct LivePairing {
         }
         if replacesChanged { aligner.pairNearestOnRoute(request: request) }
         oldIndices = aligner.oldIndices
-        translate(into: old, rules: rules, keptIDs: keptIDs)
+        compareRepeats(with: oldFlow, rules: rules)
+        translate(into: old, rules: rules, keptIDs: keptIDs, madeUpHeaders: isMadeUp)
     }
 
-    private mutating func translate(into old: [Interaction], rules: Rules, keptIDs: KeptIDs) {
+    private mutating func compareRepeats(with old: ValueFlow, rules: Rules) {
+        var sent = BoundValues()
+        for case (let new, let oldIndex?) in zip(live, oldIndices) where !hasOtherRepeats {
+            let expected = ExpectedRequest(
+                old.interactions[oldIndex].request.opening, selecting: [], flow: old, rules: rules)
+            let values = expected.check(new.request.opening, restored: nil, now: HTTPDate.now).values.filter {
+                $0.kind != .secret
+            }
+            hasOtherRepeats = sent.firstConflict(among: values, isRepeat: false) != nil
+            for value in values { sent.bind(value) }
+        }
+    }
+
+    private mutating func translate(
+        into old: [Interaction], rules: Rules, keptIDs: KeptIDs, madeUpHeaders: (Header, String) -> Bool
+    ) {
         var bindings = Bindings()
         for index in live.indices {
             if let oldIndex = oldIndices[index] { keptIDs.bind(oldIndex, to: live[index], in: &bindings) }
-            live[index] = bindings.restore(live[index], like: oldIndices[index].map { old[$0] }, rules: rules)
+            live[index] = bindings.restore(
+                live[index], like: oldIndices[index].map { old[$0] }, rules: rules, madeUpHeaders: madeUpHeaders)
         }
         // An event may answer a call that was made after its stream began, so the ids of all calls are needed for it.
         for index in live.indices where live[index].request.hasSafeMethod {

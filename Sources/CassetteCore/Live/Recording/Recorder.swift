@@ -145,7 +145,8 @@ final class Recorder: ModeHandler {
         let didWrite = try CassetteFile.update(file.path) { current in
             let merge = RecordingMerge(
                 all, into: current, options: options, onlyAppends: recordsOnlyMissing,
-                keeping: readRequests)
+                keeping: readRequests,
+                replayedSecrets: recordsOnlyMissing ? engine.cassettes.all[0].secretsSentByClient : [])
             done = merge
             try merge.redaction.secrets.check(merge.cassette, for: file.path, replacing: current.cassette)
             try options.expectations.requireDecoding(of: merge.cassette)
@@ -197,7 +198,10 @@ extension RunReport {
     fileprivate mutating func add(detailsOf merge: RecordingMerge, captured: [CapturedExchange]) {
         let placeholders = merge.redaction.placeholders
         if !placeholders.isEmpty { add(note: .redacted(placeholders: placeholders)) }
-        for rule in merge.clockRules { add(note: .savedClockRule(rule)) }
+        let clockValues = merge.redaction.interactions.flatMap(\.request.recordedClockValues)
+        for value in clockValues.distinct(by: \.field.anyElement).prefix(Self.listLimit) {
+            add(note: .readFromClock(value.field.anyElement, value.distance))
+        }
         for title in merge.takenForFlow.distinct(by: \.self).prefix(Self.listLimit) {
             add(note: .tookLiveValues(title: title))
         }

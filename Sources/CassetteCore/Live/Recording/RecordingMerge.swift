@@ -10,8 +10,7 @@ struct RecordingMerge {
     private(set) var newFailures: [Interaction] = []
     /// The live interactions, what was hidden in them, and every secret of the run.
     let redaction: Redaction
-    /// The rules that were added for values of the client's clock.
-    private(set) var clockRules: [Rule] = []
+
     /// The requests whose responses took their live values in spite of `--keep-values`.
     private(set) var takenForFlow: [String] = []
     private(set) var warnings: [RunWarning] = []
@@ -20,15 +19,16 @@ struct RecordingMerge {
 
     private let options: RunOptions
     private let dropsUnrequested: Bool
-    private var rules: Rules
+    private let rules: Rules
     private let old: [Interaction]
 
     /// - Parameters:
     ///   - onlyAppends: Whether everything captured is new, as with `--missing`.
     ///   - readRequests: Kept even if they were not requested, because the test read them with `recordedBody`.
+    ///   - replayedSecrets: What the client has sent for the placeholders of the recordings that were played.
     init(
         _ captured: [CapturedExchange], into file: CassetteFile, options: RunOptions, onlyAppends: Bool,
-        keeping readRequests: [HTTPRequest]
+        keeping readRequests: [HTTPRequest], replayedSecrets: [(name: String, value: Bytes)]
     ) {
         self.options = options
         dropsUnrequested = options.dropsUnrequested && !onlyAppends
@@ -37,17 +37,14 @@ struct RecordingMerge {
         cassette = file.cassette
 
         let builder = SecretSetBuilder(rules: rules, named: options.secrets)
+        for (name, value) in replayedSecrets { builder.adopt(name, for: value) }
         // A rule that is new to the file must reach the values that the file already holds.
         if !rules[.redact].isEmpty { builder.learn(all: old.filter { !$0.isPinned }) }
         builder.learn(all: captured.map(\.interaction))
-        clockRules = captured.splitIntoMessages.clockRules(
-            under: rules, flow: ValueFlow(captured.map(\.interaction)), secrets: builder.draft)
-        rules = rules + Rules(clockRules)
-        cassette.rules =
-            cassette.rules + (options.savesRules ? options.rules : options.rules.aboutSecrets) + Rules(clockRules)
-
+        let sent = captured.notingClockValues(under: rules, secrets: builder.draft)
+        cassette.rules = cassette.rules + (options.savesRules ? options.rules : options.rules.aboutSecrets)
         let pairing = LivePairing(
-            captured.map(\.interaction), with: onlyAppends ? [] : old, rules: rules, secrets: builder,
+            sent, with: onlyAppends ? [] : old, rules: rules, secrets: builder,
             replacesChanged: dropsUnrequested, keepsValues: options.keepsValues)
         let places = PlaceholderPlaces([file])
         for (exchange, oldIndex) in zip(captured, pairing.oldIndices) where oldIndex == nil {
@@ -77,6 +74,10 @@ struct RecordingMerge {
             ? KeptValues(flow, oldIndices: pairing.oldIndices, old: kept, lastDropped: unrequested.last, rules: rules)
             : nil
         var stored = merge(flow, oldIndices: pairing.oldIndices, with: kept, keptValues: keptValues)
+        if pairing.hasOtherRepeats, refused.isEmpty {
+            // The old made-up values would hold the client to repeating what it no longer repeats.
+            stored = Redaction(of: sent, hiding: secrets).interactions.map { [rules] in $0.droppingHeaders(by: rules) }
+        }
         PKCEPairs.mend(&stored, captured: captured.map(\.interaction))
         captured.markAwaitedRequests(in: &stored)
         let insertions = place(stored, oldIndices: pairing.oldIndices, among: &kept)
@@ -101,13 +102,12 @@ struct RecordingMerge {
     ) -> [Interaction] {
         let live = flow.interactions
         let befores = oldIndices.map { $0.flatMap { kept[$0] } }
-        let policy = RequestHeaderPolicy(old: befores.compactMap { $0 }, live: flow, rules: rules)
-        let requests = zip(live.map(\.request), befores).map { request, before in
-            before.map { before in
-                .merged(before.request, request, rules: rules) {
-                    policy.needsRewriting($0, from: before.request, to: request)
-                }
-            } ?? request
+        let policy = RequestHeaderPolicy(old: befores.compactMap { $0 }, live: live, rules: rules)
+        let requests = zip(live, befores).map { new, before -> HTTPRequest in
+            guard let before else { return new.request }
+            return .merged(before.request, new.request, rules: rules) { name in
+                policy.needsRewriting(name, from: before.request, to: new)
+            }
         }
         let storedFlow = ValueFlow(requests.map { Interaction(request: $0, response: nil) })
         let reconciler = Reconciler(rules: rules, keepsValues: options.keepsValues, requests: .live)
@@ -132,10 +132,11 @@ struct RecordingMerge {
             }
             // A header that does not count may still be why something else has changed, so it is taken along with that.
             if merged.response != before.response || requests[position] != before.request {
-                merged.request = .merged(requests[position], new.request, rules: rules) {
-                    !HeaderKinds.describesClient($0)
+                merged.request = .merged(requests[position], new.request, rules: rules) { name in
+                    HeaderExcuse(forName: name) != .client && !HeaderKinds.isVolatileInRequest(name)
                 }
             }
+            if !merged.hasHashes(like: new) { merged.hashes = new.hashes }
             if merged.isOpen != new.isOpen { merged.isOpen = new.isOpen }
             if merged.isModified { merged.pace = before.pace.isEmpty || new.pace.isEmpty ? new.pace : before.pace }
             return merged
@@ -195,5 +196,13 @@ struct RecordingMerge {
         guard live.error == nil, live.response != nil else { return old.outcome != live.outcome }
         return !response.isRefusal && !options.acceptsErrors
             && live.response?.refusal(replacing: response, to: live.request) != nil
+    }
+}
+
+extension Interaction {
+    /// Another key or a new token is no reason to change a line, so the hashes are renewed only along with a change.
+    fileprivate func hasHashes(like live: Interaction) -> Bool {
+        guard Set(hashes.keys) == Set(live.hashes.keys) else { return false }
+        return !isModified || hashes == live.hashes
     }
 }

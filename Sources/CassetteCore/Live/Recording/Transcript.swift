@@ -3,7 +3,7 @@ struct Transcript {
     private var client: [Message] = []
     private var server: [Message] = []
     private var lastTime: Int = uptimeMilliseconds()
-    /// What a client sends after the server's close is never read, so it is not kept.
+    /// After the server's close, only the data that has crossed it is kept.
     private var isClosed: Bool = false
     private(set) var size: Int = 0
 
@@ -15,7 +15,7 @@ struct Transcript {
 
     mutating func add(fromClient message: Message) {
         // A client pings by its own clock, and is answered without a recording.
-        guard !isClosed, message.kind != .ping else { return }
+        guard !isClosed || message.isData, message.kind != .ping else { return }
         client.append(stamped(message))
     }
 

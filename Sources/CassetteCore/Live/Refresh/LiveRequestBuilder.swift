@@ -87,14 +87,8 @@ struct LiveRequestBuilder {
         var linked = request
         if !liveValues.isEmpty { linked = LinkableValue.rewriting(request, url: request.url, current) ?? request }
         if let addressing { linked = try addressing.applying(to: linked) }
-        let filled = linked.rewritingFieldValues { leaf in
-            let splices = Placeholder.all(in: leaf.value).compactMap { placeholder in
-                attempt { () throws(NotVerified) in
-                    try secret(placeholder.name, for: request.url, liveValues: liveValues)
-                }
-                .map { Splice(placeholder.range, with: $0) }
-            }
-            return splices.isEmpty ? nil : leaf.splice(leaf.value.applying(splices))
+        let filled = linked.fillingPlaceholders { name in
+            attempt { () throws(NotVerified) in try secret(name, for: request.url, liveValues: liveValues) }
         }
         if let notVerified { throw notVerified }
         var ready = filled ?? linked

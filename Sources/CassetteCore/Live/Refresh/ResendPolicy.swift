@@ -4,10 +4,6 @@ struct ResendPolicy {
     /// The recorded origin that the target stands for.
     private let replacedOrigin: String?
 
-    private static let signingSchemes: [String] = [
-        "aws4-", "oauth ", "digest ", "signature ", "hawk ", "sharedkey", "hmac", "goog4-", "dpop ",
-    ]
-
     /// The target stands for the most used origin, unless it is one of the recorded ones itself.
     init(_ interactions: [Interaction], options: RunOptions) {
         self.options = options
@@ -64,7 +60,7 @@ struct ResendPolicy {
             return Placeholder.whole(signature).flatMap { liveValues.status(ofPlaceholder: $0.name) } == nil
         }
         let scheme = request.headers["Authorization"]?.lowercased() ?? ""
-        return signingSchemes.contains(where: scheme.hasPrefix)
+        return RequestHeaders.signingSchemes.contains(where: scheme.hasPrefix)
             || request.headers.all.contains { $0.name.lowercased().hasSuffix("signature") }
     }
 }

@@ -1,14 +1,8 @@
 extension Placeholder {
-    /// The three spellings of the prefix inside base64, by its offset.
-    private static let base64Prefixes: [Bytes] = ["UkVEQUNURURf", "JFREFDVEVEX", "SRURBQ1RFRF"]
     /// How many bytes before a placeholder are looked for in a text that has changed, from the most to the fewest.
     private static let anchorLengths: [Int] = [32, 16, 8, 4]
     /// So many placeholders of one changed text are looked for, because each search reads all of it.
     private static let locatedLimit: Int = 100
-
-    static func occursPlainOrInBase64(in text: Bytes) -> Bool {
-        occurs(in: text) || base64Prefixes.contains { text.find($0) != nil }
-    }
 
     /// Finds what stands in `value` where `template` has placeholders, even if the text around them has changed.
     ///

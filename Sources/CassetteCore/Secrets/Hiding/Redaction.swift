@@ -33,6 +33,7 @@ package struct Redaction: Sendable {
             hidden += pass.hidden
             namesInUnknownBytes.formUnion(pass.namesInUnknownBytes)
         }
+        Self.addHashes(to: &interactions, hidden: hidden, secrets: secrets)
     }
 
     /// The names of the placeholders that were written, sorted.

@@ -145,25 +145,21 @@ final class RedactionPass {
         return found.map { Splice($0.range, with: Placeholder.fitted($0.replacement, to: $0.range.count)) }
     }
 
-    /// In a response the placeholder goes inside the base64, which a client may have to decode. In a request it
-    /// replaces all of the base64, so that a client with other credentials still matches.
+    /// The placeholder goes inside the base64 of a response, which a client may have to decode, and inside that of a
+    /// document, whose other fields count. Any other base64 in a request is a credential, and is replaced whole.
     private func base64Splice(_ hit: ValueScanner.Hit, start: Int, in text: Bytes, side: FieldPath.Side) -> Splice {
         var runStart = hit.range.lowerBound
         while runStart > 0, text[runStart - 1].isBase64 { runStart -= 1 }
         let runEnd = text.skip(from: hit.range.upperBound, while: \.isBase64)
         let end = min(runEnd + 2, text.skip(from: runEnd) { $0 == .equals })
         let isClaims = runStart > 0 && text[runStart - 1] == .dot && text.hasPrefix("eyJ", at: runStart)
-
-        if side == .response || isClaims, start >= runStart,
+        let run = text.slice(runStart..<end)
+        if side == .response || isClaims || run.base64Decoded.flatMap(BodyNode.init(documentIn:)) != nil,
+            start >= runStart,
             let decoded = text.slice(start..<end).base64Decoded, decoded.find(secrets.all[hit.secret].value) != nil
         {
             let clean = scrub(decoded, side: .response)
-            let run = text.slice(runStart..<end)
-            let isURLSafe = isClaims || run.find(.hyphen) != nil || run.find(.underscore) != nil
-            let isPadded = end > runEnd || !isURLSafe && (end - start) % 4 == 0
-            let encoded = isURLSafe ? clean.base64URLEncoded : Bytes(clean.base64Encoded.filter { $0 != .equals })
-            let padding = [UInt8](repeating: .equals, count: isPadded ? (4 - encoded.count % 4) % 4 : 0)
-            return Splice(start..<end, with: Bytes(joining: [encoded, Bytes(padding)]))
+            return Splice(start..<end, with: isClaims ? clean.base64URLEncoded : clean.base64Encoded(like: run))
         }
         let name = placeholder(of: hit.secret)
         return Splice(

@@ -39,6 +39,15 @@ extension Bytes {
         Bytes(base64Encoded.filter { $0 != .equals }.map { $0 == .plus ? .hyphen : $0 == .slash ? .underscore : $0 })
     }
 
+    /// Base64 in the alphabet of another text, and with padding unless that shows that it goes without.
+    func base64Encoded(like other: Bytes) -> Bytes {
+        let isURLSafe = other.contains { $0.isOne(of: "-_") }
+        let isPadded = other.last == .equals || !isURLSafe && other.count.isMultiple(of: 4)
+        let bare = isURLSafe ? base64URLEncoded : Bytes(base64Encoded.filter { $0 != .equals })
+        let padding = [UInt8](repeating: .equals, count: isPadded ? (4 - bare.count % 4) % 4 : 0)
+        return Bytes(joining: [bare, Bytes(padding)])
+    }
+
     /// Reads base64 or base64url, with or without padding and line breaks.
     package var base64Decoded: Bytes? {
         if let data = Data(base64Encoded: data) { return Bytes(data) }

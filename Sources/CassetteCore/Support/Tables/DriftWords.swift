@@ -39,6 +39,8 @@ enum DriftWords {
     /// It only keeps a connection open, so it may come and go.
     static let keepAlives: WordList = .excusing(["ping", "keep alive", "heartbeat"])
 
+    static let keepAliveAnswers: WordList = .excusing(["pong"])
+
     /// It ends a stream, so a client may wait for it.
     static let endings: WordList = .accusing([
         "stop", "stopped", "done", "end", "ended", "complete", "completed", "finish", "finished", "usage",

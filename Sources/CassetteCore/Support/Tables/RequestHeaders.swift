@@ -1,22 +1,76 @@
-/// What the name of a request header says about whether its value matters.
+/// What the name of a request header says about whether its value matters. A header that no list excuses counts.
+///
+/// docs/replay.md shows the lists that excuse.
 enum RequestHeaders {
-    /// They only tell which software sent the request.
+    // MARK: Headers that describe the client
+
+    /// How their names end.
     static let client: WordList = .excusing([
-        "user agent", "x stainless", "sec ch ua", "api client", "client version", "sdk version", "client info",
-        "telemetry",
+        "user agent", "api client", "client info", "client name", "telemetry", "platform", "os", "device", "device id",
+        "device name", "device model", "device type", "app name", "build", "build number", "sdk",
     ])
 
-    /// They have a new value in each request.
-    static let volatile: WordList = .excusing([
-        "request id", "correlation", "correlation id", "trace", "trace id", "trace parent", "trace state", "x b3",
-        "baggage", "timestamp", "nonce", "idempotency", "idempotency key", "invocation id", "sdk request",
-        "retry count", "content sha256", "x datadog", "newrelic", "span id", "parent id",
+    /// How the names of whole families of them start.
+    static let clientFamilies: WordList = .excusing(["x stainless", "sec ch", "x fern", "x kiota"])
+
+    /// A version is the client's own, and not the API's, if its name ends with one of these and `version`.
+    static let versioned: WordList = .excusing([
+        "app", "application", "client", "sdk", "os", "system", "device", "platform", "runtime", "library", "lib",
+        "package", "bundle", "build", "browser", "cli",
     ])
 
-    /// They choose what the API answers, so a recording must hold the value that the client sends now.
-    static let selecting: WordList = .accusing(["version", "beta"])
+    /// They follow the settings of the machine that runs the test.
+    static let locale: WordList = .excusing(["accept language", "locale", "time zone"])
 
-    /// They name the operation or the range, so they count in matching.
+    // MARK: Headers that describe the transport
+
+    /// Their whole names.
+    static let transport: WordList = .excusing([
+        "accept charset", "cache control", "pragma", "priority", "te", "via", "dnt", "origin", "referer",
+        "content encoding", "upgrade insecure requests", "sec gpc", "sec purpose", "sec websocket key",
+        "sec websocket extensions", "grpc encoding", "grpc accept encoding", "connect accept encoding",
+        "connect timeout ms", "x amz decoded content length",
+    ])
+
+    static let transportFamilies: WordList = .excusing(["sec fetch", "x forwarded"])
+
+    // MARK: Headers that describe one call
+
+    /// How their names end.
+    static let tracing: WordList = .excusing([
+        "request id", "correlation id", "trace", "trace id", "trace parent", "trace state", "trace context", "span id",
+        "baggage", "b3", "invocation id", "sdk request", "retry count", "newrelic",
+    ])
+
+    static let tracingFamilies: WordList = .excusing(["x b3", "x datadog", "x newrelic"])
+
+    /// How the cookies of analytics scripts start, in lower case. A vendor appends an id with nothing between.
+    static let trackerCookiePrefixes: [String] = ["_ga", "_gid", "_gcl_", "_fbp", "_hj", "__utm", "ajs_", "_pk_"]
+
+    // MARK: Headers that must be there, with a new value
+
+    /// How the names end whose values a protocol has the client make up.
+    static let madeUp: WordList = .excusing([
+        "idempotency key", "idempotence key", "idempotency token", "idempotency id", "nonce",
+    ])
+
+    /// How the names of the time of sending end.
+    static let times: WordList = .excusing(["date", "timestamp"])
+
+    /// How the names of signatures end.
+    static let signatures: WordList = .excusing(["signature", "signature input", "sig", "sign", "hmac", "dpop"])
+
+    /// How the value of `Authorization` starts, in lower case, if the client signs each request.
+    static let signingSchemes: [String] = [
+        "aws4-", "oauth ", "digest ", "signature ", "hawk ", "sharedkey", "hmac", "goog4-", "dpop ",
+    ]
+
+    /// A credential that starts with one of these has a scheme of its own.
+    static let schemes: WordList = .accusing(["bearer", "basic", "token"])
+
+    // MARK: Headers that name what is asked for
+
+    /// They name the operation or the range, so they count even where the recording lacks them.
     static let operation: WordList = .accusing([
         "Range", "Content-Range", "X-Amz-Target", "SOAPAction", "X-HTTP-Method-Override", "X-HTTP-Method",
         "X-Method-Override", "x-amz-copy-source", "x-amz-copy-source-range", "x-ms-range", "x-ms-source-range",

@@ -1,5 +1,11 @@
 /// The dates of `Date`, `Retry-After` and a cookie's `Expires`, as seconds since 1970.
 package enum HTTPDate {
+    /// The present, in seconds since 1970.
+    package static var now: Int { Int(time(nil)) }
+
+    /// Replay writes the same second into many responses.
+    private static let lastFormatted: Locked<(seconds: Int, text: String)?> = Locked(nil)
+
     private static let days: [String] = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"]
     private static let months: [String] = [
         "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
@@ -25,6 +31,15 @@ package enum HTTPDate {
 
     /// Times past the year 9999 are written as its last second.
     package static func format(_ seconds: Int) -> String {
+        lastFormatted.withLock { last in
+            if let last, last.seconds == seconds { return last.text }
+            let text = spelling(of: seconds)
+            last = (seconds, text)
+            return text
+        }
+    }
+
+    private static func spelling(of seconds: Int) -> String {
         func two(_ number: Int32) -> Substring { String(100 + number).dropFirst() }
         var time = time_t(max(0, min(seconds, 253_402_300_799)))
         var parts = tm()

@@ -32,6 +32,19 @@ struct Timestamp {
         return found
     }
 
+    /// A quick test that rules most texts out, with their escapes or without. Every time has a year or more digits.
+    static func mayOccur(in text: Bytes) -> Bool {
+        var start = text.skip(from: 0) { !$0.isDigit }
+        while start < text.count {
+            let end = text.skip(from: start, while: \.isDigit)
+            let isYear =
+                end - start >= 4 && text.hasPrefix("20", at: end - 4) && end < text.count && text[end].isOne(of: "- +%")
+            if end - start >= 8 || isYear { return true }
+            start = text.skip(from: end) { !$0.isDigit }
+        }
+        return false
+    }
+
     /// The timestamp that `text` is, with nothing around it.
     static func whole(_ text: Bytes) -> Timestamp? {
         text.count <= 40 ? all(in: text).first { $0.range == 0..<text.count } : nil
@@ -46,13 +59,34 @@ struct Timestamp {
         }
     }
 
-    /// Whether it is that close to a moment. A time that names no zone may be in UTC or in the local zone.
+    /// Whether it is that close to a moment.
     func isNear(_ moment: Int, within tolerance: Int) -> Bool {
-        var now = time_t(moment)
+        distances(from: moment).contains { abs($0) <= tolerance }
+    }
+
+    /// The seconds from a moment to this time. One that names no zone may be in UTC or in the local zone, and a date
+    /// alone has no such distance.
+    func distances(from moment: Int) -> [Int] {
+        guard hasTimeOfDay else { return [] }
+        if hasZone { return [seconds - moment] }
+        return [seconds - moment, seconds - Self.localOffset(at: moment) - moment]
+    }
+
+    /// The days from a moment's date to this one, in UTC and in the local zone. Only a date or a midnight has any.
+    func dayCounts(from moment: Int) -> [Int] {
+        let day = 86_400
+        return [0, Self.localOffset(at: moment)].compactMap { offset in
+            let start = hasZone ? seconds + offset : seconds
+            guard start.isMultiple(of: day) else { return nil }
+            return start / day - (moment + offset) / day
+        }
+    }
+
+    private static func localOffset(at moment: Int) -> Int {
+        var time = time_t(moment)
         var local = tm()
-        localtime_r(&now, &local)
-        let readings = hasZone ? [seconds] : [seconds, seconds - Int(local.tm_gmtoff)]
-        return hasTimeOfDay && readings.contains { abs($0 - moment) <= tolerance }
+        localtime_r(&time, &local)
+        return Int(local.tm_gmtoff)
     }
 
     /// The splices that move the time, and keep its form, its zone and its fraction of a second.

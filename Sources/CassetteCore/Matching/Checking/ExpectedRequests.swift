@@ -1,0 +1,53 @@
+/// What each recording of a cassette asks of a request beyond its match key. Each part is worked out when a request
+/// first needs it.
+final class ExpectedRequests: Sendable {
+    /// What the recordings of one route show about each other.
+    private struct Siblings {
+        let selecting: [Int: Set<String>]
+        let precedingWrites: [Int: [Int]]
+    }
+
+    private let matcher: RequestMatcher
+    private let flow: ValueFlow
+    private let writeOrder: WriteOrder
+    private let known: Locked<[Int: (expected: ExpectedRequest, writes: [Int])]> = Locked([:])
+    private let siblingsByRoute: Locked<[Route: Siblings]> = Locked([:])
+
+    init(matcher: RequestMatcher, flow: ValueFlow) {
+        self.matcher = matcher
+        self.flow = flow
+        writeOrder = WriteOrder(matcher.interactions, rules: matcher.rules)
+    }
+
+    /// What the recording at an index expects, and the writes that must come before its answer.
+    subscript(index: Int) -> (expected: ExpectedRequest, writes: [Int]) {
+        if let found = known.withLock({ $0[index] }) { return found }
+        let found = (expectation(at: index, rules: matcher.rules), siblings(of: index)?.precedingWrites[index] ?? [])
+        known.withLock { $0[index] = found }
+        return found
+    }
+
+    /// What the recording at an index would expect under other rules.
+    func expectation(at index: Int, rules: Rules) -> ExpectedRequest {
+        let recording = matcher.interactions[index]
+        let selecting = SelectingHeaders.namedByVary(in: recording).union(headersTellingApart(index))
+        return ExpectedRequest(recording.request.opening, selecting: selecting, flow: flow, rules: rules)
+    }
+
+    /// The headers by which alone another recording differs from the one at an index.
+    func headersTellingApart(_ index: Int) -> Set<String> {
+        siblings(of: index)?.selecting[index] ?? []
+    }
+
+    private func siblings(of index: Int) -> Siblings? {
+        let route = Route(of: matcher.interactions[index].request)
+        if let found = siblingsByRoute.withLock({ $0[route] }) { return found }
+        let indices = matcher.indices(onRouteOf: index)
+        guard indices.count > 1 else { return nil }
+        let found = Siblings(
+            selecting: SelectingHeaders.tellingApart(indices, of: matcher.interactions, rules: matcher.rules),
+            precedingWrites: writeOrder.precedingWrites(ofReadsAmong: indices, flow: flow))
+        siblingsByRoute.withLock { $0[route] = found }
+        return found
+    }
+}

@@ -1,0 +1,100 @@
+/// Finds the reads whose answer changed after a write to the same path or id.
+struct WriteOrder {
+    /// Only so many of the writes before a read are looked at, which keeps the work linear.
+    private static let mostWrites: Int = 64
+
+    private let interactions: [Interaction]
+    private let rules: Rules
+    /// The indices of the writes that succeeded.
+    private let writes: Lazy<[Int]>
+
+    init(_ interactions: [Interaction], rules: Rules) {
+        self.interactions = interactions
+        self.rules = rules
+        writes = Lazy {
+            interactions.indices.filter { index in
+                let write = interactions[index]
+                return !write.isRead && !write.isConversation && write.response?.status ?? 400 < 400
+            }
+        }
+    }
+
+    /// For the reads of one route, the writes that a client must have sent to get their answers.
+    func precedingWrites(ofReadsAmong indices: [Int], flow: ValueFlow) -> [Int: [Int]] {
+        guard !writes.value.isEmpty else { return [:] }
+        let reads = indices.filter { interactions[$0].isRead }
+        var found: [Int: [Int]] = [:]
+        for series in Dictionary(grouping: reads, by: { identity(ofReadAt: $0, flow: flow) }).values {
+            for (earlier, later) in zip(series, series.dropFirst()) {
+                let between = writes(between: earlier, and: later)
+                let hasChanged = !between.isEmpty && !interactions[earlier].hasSameAnswer(as: interactions[later])
+                let causes = hasChanged ? between.filter { concerns($0, readAt: later, after: earlier) } : []
+                found[later] = causes.isEmpty ? found[earlier] : causes
+            }
+        }
+        return found
+    }
+
+    /// It is equal for the reads with which one client asks for one thing. Its cookies and validators may change.
+    private func identity(ofReadAt index: Int, flow: ValueFlow) -> [Bytes] {
+        let request = interactions[index].request
+        let headers = ExpectedHeader.all(of: request, selecting: [], flow: flow, rules: rules).filter { header in
+            header.role == .same && header.field.part == .header && !header.isSignature && !header.name.hasPrefix("if-")
+        }
+        let values = headers.map { request.clock.masking(Placeholder.withoutClaims($0.value)) }
+        return [MatchKey(request, rules: rules).bytes()] + values.sorted()
+    }
+
+    private func writes(between earlier: Int, and later: Int) -> [Int] {
+        let all = writes.value
+        let end = all.partitionPoint { $0 < later }
+        return all[..<end].suffix(Self.mostWrites).filter { $0 > earlier }
+    }
+
+    private func concerns(_ writeIndex: Int, readAt later: Int, after earlier: Int) -> Bool {
+        let write = interactions[writeIndex]
+        let read = interactions[later]
+        guard write.request.url.origin == read.request.url.origin else { return false }
+        let written = Self.segments(of: write.request)
+        let asked = Self.segments(of: read.request)
+        let isOnSamePath =
+            written == asked
+            || !written.isEmpty && !asked.isEmpty && (written.starts(with: asked) || asked.starts(with: written))
+        if isOnSamePath { return true }
+        let ids = Self.ids(in: write.request, url: write.request.url)
+        if Self.ids(in: read.request, url: read.request.url).contains(where: { own in
+            ids.contains { Self.isSame($0, own) }
+        }) {
+            return true
+        }
+        // What a write made may also be new in the answer of a read with another path.
+        guard let answer = write.response, let before = interactions[earlier].response, let after = read.response else {
+            return false
+        }
+        return (ids + Self.ids(in: answer, url: write.request.url)).contains { id in
+            id.value.count >= Words.shortestDistinctive
+                && (before.body.bytes.find(id.value) == nil) != (after.body.bytes.find(id.value) == nil)
+        }
+    }
+
+    private static func isSame(_ left: LinkableValue, _ right: LinkableValue) -> Bool {
+        left.value == right.value && left.hasSameMeaning(as: right)
+    }
+
+    private static func segments(of request: HTTPRequest) -> [Bytes] {
+        let path = Route(of: request).path
+        return path.ranges(separatedBy: .slash).filter { !$0.isEmpty }.map(path.slice)
+    }
+
+    /// The numbers and generated values in a path, and the values under the name of an id.
+    private static func ids(in message: some HTTPMessage, url: HTTPURL) -> [LinkableValue] {
+        LinkableValue.all(in: message, url: url) { found in
+            let field = found.place.field
+            guard field.part != .header, field.part != .cookie, !Placeholder.occurs(in: found.value) else {
+                return false
+            }
+            guard field.part == .path else { return field.name.map(LinkCriteria.isIDName) ?? false }
+            return Words.kind(of: found.value) == .number || Words.hasRandomPart(found.value)
+        }
+    }
+}

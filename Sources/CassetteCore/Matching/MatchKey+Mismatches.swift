@@ -1,0 +1,64 @@
+extension MatchKey {
+    /// The terms in which `incoming` does not match this recording.
+    /// - Parameter now: The time that clock values are measured from.
+    func mismatches(with incoming: MatchKey, plainValues: Bool = true, now: Int = HTTPDate.now) -> [Mismatch] {
+        let times = ClockComparison(recorded: clock, incoming: incoming.clock, now: now)
+        func differs(_ pair: Mismatch) -> Bool {
+            guard let old = pair.old, let new = pair.new else { return true }
+            return !Self.accepts(old, new, plainValues: plainValues, times: times)
+        }
+        let inValues = termPairs(with: incoming).filter(differs)
+        // A child that only one side has changes the order too, which would say nothing new.
+        guard inValues.isEmpty else { return inValues }
+        let clockValues = clockPairs(with: incoming, now: now)
+        if let position = ClockComparison.firstOutOfOrder(among: clockValues.map(\.times)) {
+            return [clockValues[position].terms]
+        }
+        return termPairs(with: incoming, areSecondary: true).filter(differs)
+    }
+
+    /// Why `incoming` does not match this recording. It is empty if it does match.
+    func differences(to incoming: MatchKey, plainValues: Bool = true, now: Int = HTTPDate.now) -> [Difference] {
+        mismatches(with: incoming, plainValues: plainValues, now: now).map { field, old, new in
+            if old == nil { return Difference(field, .added, new: new?.shown) }
+            return Difference(field, new == nil ? .removed : .changed, old: old?.shown, new: new?.shown)
+        }
+    }
+
+    /// Each term beside the one that the other key has in its place.
+    func termPairs(with incoming: MatchKey, areSecondary: Bool = false) -> [Mismatch] {
+        let own = terms.filter { $0.isSecondary == areSecondary }
+        let theirs = incoming.terms.filter { $0.isSecondary == areSecondary }
+        var others = Dictionary(grouping: theirs, by: \.field).mapValues { $0[...] }
+        let paired: [Mismatch] = own.map { ($0.field, $0, others[$0.field]?.popFirst()) }
+        return paired + theirs.compactMap { others[$0.field]?.popFirst() }.map { ($0.field, nil, $0) }
+    }
+
+    /// Each free value beside the one that the other key has in its place.
+    func freePairs(with incoming: MatchKey) -> [(recorded: FreeValue, live: Bytes)] {
+        var others = Dictionary(grouping: incoming.freeValues, by: \.field).mapValues { $0[...] }
+        return freeValues.compactMap { own in others[own.field]?.popFirst().map { (own, $0.value) } }
+    }
+
+    /// The clock values of this recording, each with the time that stands for it in `incoming`.
+    func clockPairs(with incoming: MatchKey, now: Int) -> [(terms: Mismatch, times: ClockComparison.Pair)] {
+        guard !clock.isEmpty else { return [] }
+        let comparison = ClockComparison(recorded: clock, incoming: incoming.clock, now: now)
+        return termPairs(with: incoming).flatMap { terms -> [(Mismatch, ClockComparison.Pair)] in
+            guard let old = terms.old, let new = terms.new else { return [] }
+            return comparison.pairs(in: old.text, and: new.text).map { (terms, $0) }
+        }
+    }
+
+    private static func accepts(_ old: Term, _ new: Term, plainValues: Bool, times: ClockComparison) -> Bool {
+        guard (old.literal == nil) == (new.literal == nil) || Placeholder.occurs(in: old.value) else { return false }
+        if Placeholder.accepts(old.value, new.value, plainValues: plainValues) { return true }
+        if !times.recorded.isEmpty,
+            Placeholder.accepts(old.text, times.restoring(new.text, like: old.text), plainValues: plainValues)
+        {
+            return true
+        }
+        guard let payload = Placeholder.unwrapping(old.value), let sent = new.value.base64Decoded else { return false }
+        return Payload.mismatches(of: payload, with: sent, plainValues: plainValues).isEmpty
+    }
+}

@@ -1,0 +1,39 @@
+extension Redaction {
+    /// Gives a hash to each hidden value that replay must recognise. That is one which alone tells two requests apart,
+    /// or which the API listed and a later request carries outside its headers, since the client may have known it.
+    static func addHashes(to interactions: inout [Interaction], hidden: [HiddenValue], secrets: SecretSet) {
+        let sent = hidden.filter { value in
+            value.field.side == .request && !interactions[value.interaction].request.hasSignature(in: value.field)
+        }
+        guard !sent.isEmpty else { return }
+        let telling = tellingSecrets(among: sent, in: interactions)
+        for value in sent {
+            let secret = secrets.all[value.secret]
+            let isListed = secret.field?.side == .response && value.field.part != .header && value.field.part != .cookie
+            let tellsApart =
+                secret.field?.side == .request && value.field.part != .cookie && telling.contains(value.secret)
+            // People choose passwords, so even a long one may be guessed.
+            guard isListed || tellsApart, !secret.isSignature, !SecretNames.endsInPassword(secret.name),
+                let name = secret.placeholder,
+                let hash = SecretHash(of: secret.value, place: interactions[value.interaction].request.url.path)
+            else { continue }
+            interactions[value.interaction].hashes[name] = hash
+        }
+    }
+
+    /// The secrets that some of the requests with one method, URL and body have, and others have not.
+    private static func tellingSecrets(among sent: [HiddenValue], in interactions: [Interaction]) -> Set<Int> {
+        let secretsByInteraction = Dictionary(grouping: sent, by: \.interaction).mapValues { Set($0.map(\.secret)) }
+        guard Set(secretsByInteraction.values).count > 1 else { return [] }
+        let groups = Dictionary(grouping: secretsByInteraction) { index, _ in
+            let request = interactions[index].request
+            return [Bytes(request.method), request.url.text, request.body.bytes].map(Placeholder.anonymous)
+        }
+        var telling: Set<Int> = []
+        for group in groups.values where group.count > 1 {
+            let common = group.reduce(group[0].value) { $0.intersection($1.value) }
+            for (_, own) in group { telling.formUnion(own.subtracting(common)) }
+        }
+        return telling
+    }
+}
