@@ -124,7 +124,9 @@ import Testing
         let served = try ServerFixture(redacted)
         let text = try served.folder.read("c.json")
         #expect(!secrets.contains(where: text.includes))
-        let answer = try HTTP2Client(served).ask("POST /S/Get", Self.type, body: Self.message("a"))
+        let headers = Headers(
+            Self.type.all + [Header("authorization-bin", "ZHVtbXk"), Header("api-key-bin", "b3RoZXI")])
+        let answer = try HTTP2Client(served).ask("POST /S/Get", headers, body: Self.message("a"))
         #expect(answer["session-token-bin"]?.wholeMatch(of: #/([A-Za-z0-9+\/]{4})+/#) != nil)
     }
 

@@ -50,7 +50,7 @@ import Testing
         #expect(played.hasPrefix(second == "--http1.1" ? "http/1.1 200" : "http/2 200"))
         #expect(played.includes("hi"))
         #expect(played.includes("x-outcome: failed\r\nx-auth-token: redacted_"))
-        #expect(try recording.folder.read("c.json").includes("\"cassette\": 2"))
+        #expect(try recording.folder.read("c.json").includes("\"cassette\": 3"))
     }
 
     @Test func trailersAfterAKnownLengthComeThroughByALPN() throws {

@@ -75,7 +75,7 @@ extension ServerFixture {
         #expect(heard.withLock { $0 } == ["pong p", "ping q", "binary ab"])
         #expect(origin.requests.first?.headers["Sec-WebSocket-Extensions"] == nil)
         #expect(try recording.folder.read("c.json").includes("\"json\": {\n            \"hi\": 1\n"))
-        #expect(try recording.folder.read("c.json").includes("\"cassette\": 2"))
+        #expect(try recording.folder.read("c.json").includes("\"cassette\": 3"))
         origin.stop()
         try converse(ServerFixture(saved))
     }

@@ -20,6 +20,8 @@ package final class Engine: Sendable {
         var clientOrigin: String?
         /// It becomes false after the first request, or when a cassette chooses the origin for a base URL.
         var learnsClientOrigin: Bool = true
+        /// Whether a stub has wrapped a conversation, and so may have ended it early.
+        var mayCutConversations: Bool = false
     }
 
     package let stubs: Stubs = Stubs()
@@ -110,6 +112,7 @@ package final class Engine: Sendable {
     private func answerWithoutStubs(_ request: HTTPRequest, sequence: Int, isForStub: Bool) -> Answer {
         if let ruled = answerByRules(of: cassettes, request) { return ruled }
         let answer = handler.answer(cassettes.restoringStandIns(in: request), sequence: sequence, in: self)
+        if isForStub, request.opensConversation { state.withLock { $0.mayCutConversations = true } }
         if case .stream = answer, request.opensConversation { return notingLateMiss(answer) }
         return isForStub && stubsMayBlock ? answer.collected(for: DiscardingStream()) : answer
     }

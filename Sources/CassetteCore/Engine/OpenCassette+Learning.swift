@@ -23,7 +23,7 @@ extension OpenCassette {
         var found: [Rule] = []
         for objection in check(request, against: index, rules: rules).objections {
             guard objection.field.part == .header || objection.field.part == .cookie, let rule = objection.excusingRule,
-                !expected.headersTellingApart(index).contains(objection.field.name ?? "")
+                !expected.headersTellingApart(index).contains(objection.field.folded.name ?? "")
             else { return nil }
             // A value that only has new generated parts stays bound.
             if let old = objection.recorded, let new = objection.live, !Placeholder.occurs(in: old),

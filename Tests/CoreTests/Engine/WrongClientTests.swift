@@ -21,14 +21,16 @@ private let third = "0d9e4f6a-1b2c-4d3e-9f80-7a6b5c4d3e2f"
             exchange("DELETE /orders/ord_1111aaaa", gives: order),
         ]).client()
         try client.send("POST /orders")
-        #expect(try client.send("GET /status", ["X-Order": "ord_2222bbbb"]).text == order.text)
+        #expect(client.failure("GET /status", ["X-Order": "ord_2222bbbb"]).includes("an earlier response handed out"))
         #expect(isMiss(client.failure("DELETE /orders/ord_2222bbbb")))
     }
 
     @Test(arguments: [("If-None-Match", "abc123def456", "zzz999zzz999"), ("Api-Version", "2024-06-20", "2025-01-01")])
     func validatorsAndDatesAreNotEchoed(name: String, recorded: String, sent: String) throws {
         let response = HTTPResponse.json(#"{"a":"\#(recorded)"}"#)
-        let client = try CassetteFixture([exchange("GET /a", [name: recorded], gives: response)]).client()
+        let client = try CassetteFixture(
+            [exchange("GET /a", [name: recorded], gives: response)], rules: Rules([.excusingHeaders])
+        ).client()
         #expect(try client.send("GET /a", [name: sent]).text == response.text)
     }
 
@@ -67,14 +69,18 @@ private let third = "0d9e4f6a-1b2c-4d3e-9f80-7a6b5c4d3e2f"
         #expect(client.failure("GET /a?t=1767000099") == "answered")
     }
 
-    @Test(arguments: [("1767000000", 1), ("1500000000", 0)])
-    func noClockRuleFreesAFixedTime(other: String, ruleCount: Int) throws {
+    @Test func aClockValueFreesNoFixedTimeInItsField() throws {
         let fixture = try CassetteFixture()
-        try fixture.run(.record, FakeAPI(["/a": .json("{}")]), options: { $0.clock = { 1_767_000_001 } }) {
+        try fixture.run(
+            .record, FakeAPI { .json(#"{"for":"\#($0.url.target)"}"#) }, options: { $0.clock = { 1_767_000_001 } }
+        ) {
             try $0.send("GET /a?at=1767000001")
-            try $0.send("GET /a?at=\(other)")
+            try $0.send("GET /a?at=1500000000")
         }
-        #expect(try CassetteFile.load(fixture.path).rules.all.count == ruleCount)
+        let client = try fixture.client { $0.clock = { 1_800_000_000 } }
+        #expect(try client.send("GET /a?at=1500000000")["for"] == "/a?at=1500000000")
+        #expect(try client.send("GET /a?at=1800000003")["for"] == "/a?at=1800000003")
+        #expect(isMiss(client.failure("GET /a?at=1500000001")))
     }
 
     @Test func learningRefusesWhatTheClientDidNotMakeUp() throws {

@@ -55,12 +55,13 @@ import Testing
         let api = FakeAPI { _ in .json(#"{"now":\#(Self.now + 7)}"#) }
         let report = try fixture.run(.record, api, options: { $0.clock = { Self.now } }, flow: flow(at: Self.now))
         #expect(
-            report.notes.contains(
-                "a request holds the time, so this rule was saved: ignore GET /time request.query.ts ~ time"))
-        #expect(try CassetteFile.load(fixture.path).rules.all.compactMap(\.field?.name).sorted() == ["p", "ts"])
-        #expect(try fixture.run(.replay, flow: flow(at: Self.now + 9999)).missCount == 0)
+            report.notes.contains("request.query.ts is read from the clock, so replay takes the recorded time or: now"))
+        #expect(
+            fixture.interactions.map { $0.request.clock.keys.map(\.string) } == [["\(Self.now)"], ["\(Self.now)000"]])
+        let later: (inout RunOptions) -> Void = { $0.clock = { Self.now + 9999 } }
+        #expect(try fixture.run(.replay, options: later, flow: flow(at: Self.now + 9999)).missCount == 0)
         #expect(throws: Client.Failure.self) {
-            try fixture.run(.replay, flow: flow(at: Self.now + 9999, day: "2026-03-05T10:00:00Z"))
+            try fixture.run(.replay, options: later, flow: flow(at: Self.now + 9999, day: "2026-03-05T10:00:00Z"))
         }
     }
 

@@ -40,10 +40,10 @@ import Testing
 
     @Test(arguments: [
         ("User-Agent", false), ("X-Datadog-Parent-Id", false), ("X-Stainless-Package-Version", false),
-        ("Accept", false),
+        ("Accept", true), ("X-Unknown", true), ("Accept-Language", false),
         ("X-Api-Version", true),
     ])
-    func aRequestHeaderAloneRewritesOnlyIfItChoosesTheAPI(name: String, rewrites: Bool) throws {
+    func aRequestHeaderAloneRewritesOnlyIfItCounts(name: String, rewrites: Bool) throws {
         let api = FakeAPI(["/a": .json("{}")])
         try fixture.run(.record, api) { try $0.send("/a", [name: "one/1"]) }
         let before = fixture.text

@@ -94,7 +94,8 @@ import Testing
             exchange("POST /login", gives: .json(#"{"token":"REDACTED_TOKEN"}"#, headers: cookies)),
             exchange("GET /me", bearer, gives: .json("{}")),
         ]).client()
-        #expect(client.failure("GET /me") == "answered")
+        #expect(client.failure("GET /me").includes("send a credential; any value will do"))
+        #expect(client.failure("GET /me", ["Authorization": "Bearer cached", "Cookie": "sid=cached"]) == "answered")
         try client.send("POST /login")
         for wrong: Headers in [
             ["Cookie": "sid=REDACTED_SID"], ["Authorization": "Bearer stale0123456789", "Cookie": "sid=REDACTED_SID"],

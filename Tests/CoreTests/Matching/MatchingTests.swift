@@ -77,7 +77,7 @@ import Testing
         #expect((client.failure(line) == "answered") == repeats)
     }
 
-    @Test func headersChooseAmongRecordingsButOnlyRangeAndWatchedOnesMustAgree() throws {
+    @Test func headersChooseAmongRecordings() throws {
         let client = try fixture(
             (request("/a", ["Accept-Language": "en"]), "1"), (request("/a", ["Accept-Language": "fr"]), "2"),
             (request("/me", ["Authorization": "Bearer REDACTED_T"]), "3"),
@@ -87,7 +87,7 @@ import Testing
             rules: rules([.watch: "request.header.x-tenant"])
         ).client()
         #expect(try client.send("/a", ["accept-language": "fr"]).text == "2")
-        #expect(try client.send("/a", ["Accept-Language": "de"]).text == "1")
+        #expect(client.failure("/a", ["Accept-Language": "de"]).includes(#"recorded "en", asked "de""#))
         #expect(try client.send("/me", ["Authorization": "Bearer REDACTED_T_2"]).text == "4")
         #expect(try client.send("http://localhost:2/p").text == "8")
         #expect(

@@ -37,6 +37,7 @@ extension Engine {
 
     /// Counts it as a miss if a client has left a conversation before its last message.
     func noteUnfinishedConversations() {
+        guard !state.withLock({ $0.mayCutConversations }) else { return }
         for cassette in cassettes.all {
             for (index, sentCount) in cassette.settledUnfinishedConversations().sorted(by: { $0.key < $1.key }) {
                 let recording = cassette.matcher.interactions[index]

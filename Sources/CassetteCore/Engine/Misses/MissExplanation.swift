@@ -44,7 +44,8 @@ struct MissExplanation {
         let explainsAll =
             nearest.objections.first.map { first in differences.allSatisfy { $0.field == first.field } } ?? false
         let advice = MissAdvice(cassette: nearest.cassette, recording: nearest.interaction, style: options.advice)
-        if explainsAll {
+        let needsValidator = nearest.interaction.response?.status == 304 && !request.isConditional
+        if explainsAll, !needsValidator {
             lines += shown.lines(for: nearest.objections)
             lines.append("  next: " + advice.text(for: nearest.objections, hiding: shown.secrets).printable)
         } else {

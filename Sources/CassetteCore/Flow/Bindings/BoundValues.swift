@@ -80,7 +80,7 @@ struct BoundValues {
     /// Most requests only repeat one credential.
     private func secretIsSettled(_ value: SentValue) -> Bool {
         guard let known = byRecorded[Key(kind: value.kind, value: value.recorded)] else { return false }
-        return known.live == value.live && known.fields.contains(value.field)
+        return known.live == value.live && known.fields.contains(value.field.folded)
     }
 
     private func conflict(of value: SentValue, except rebound: Set<Bytes>) -> Conflict? {

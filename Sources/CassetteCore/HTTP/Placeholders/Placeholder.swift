@@ -89,8 +89,7 @@ package struct Placeholder {
         guard let found = fillings(of: template, in: value) else { return false }
         return zip(all(in: template), found).allSatisfy { placeholder, filling in
             if let other = whole(filling.value) { return other.name == placeholder.name || other.name == anyName }
-            return plainValues && !filling.value.isEmpty
-                && placeholder.ownPart(of: filling.value, in: template) == filling.value
+            return plainValues && placeholder.ownPart(of: filling.value, in: template) == filling.value
         }
     }
 

@@ -12,6 +12,7 @@ struct ExpectedHeader {
 
     /// The name is in lower case for a header.
     let field: FieldPath
+    let spelledField: FieldPath
     let name: String
     let value: Bytes
     let role: Role
@@ -45,7 +46,8 @@ struct ExpectedHeader {
             }
             found.append(
                 ExpectedHeader(
-                    field: field, name: name, value: Bytes(value), role: role,
+                    field: field, spelledField: FieldPath(.request, .header, [.key(header.name)]), name: name,
+                    value: Bytes(value), role: role,
                     isSignature: request.hasSignature(in: field)))
         }
         return found
@@ -91,7 +93,8 @@ struct ExpectedHeader {
                 role = .present
             }
             return ExpectedHeader(
-                field: cookie.field, name: cookie.name, value: cookie.value, role: role, isSignature: false)
+                field: cookie.field, spelledField: cookie.field, name: cookie.name, value: cookie.value, role: role,
+                isSignature: false)
         }
     }
 

@@ -51,7 +51,7 @@ final class ExpectedRequest: Sendable {
     ) {
         let live = header.value(in: request)
         if case .excused(let excuse) = header.role {
-            if live != header.value { check.excused.append((header.field, excuse)) }
+            if live != header.value { check.excused.append((header.spelledField, excuse)) }
             return
         }
         if let live, let values = values(of: header, sentAs: live, by: request, now: now) {
@@ -65,7 +65,7 @@ final class ExpectedRequest: Sendable {
         }
         let isFromAPI = !Placeholder.occurs(in: header.value) && flow.holdsValueFromAPI(header.value)
         let kind: Objection.Kind = isFromAPI ? .notReturned : .otherHeader
-        check.objections.append(Objection(field: header.field, kind: kind, recorded: header.value, live: live))
+        check.objections.append(Objection(field: header.spelledField, kind: kind, recorded: header.value, live: live))
     }
 
     /// The values that a live header has in place of the recorded ones, or nil if it does not fit.
@@ -109,11 +109,12 @@ final class ExpectedRequest: Sendable {
             live = live.applying([Splice(0..<space, with: header.value.slice(0..<space))])
         }
         guard Placeholder.accepts(header.value, live) else { return nil }
-        let found = secrets(of: header.value, in: live, at: header.field, isSignature: header.isSignature)
+        let found = secrets(of: header.value, in: live, at: header.spelledField, isSignature: header.isSignature)
         let hasFurtherScheme = found.contains { value in
             value.live.find(.space).map { RequestHeaders.schemes.contains(value.live.slice(0..<$0).string) } ?? false
         }
-        return hasFurtherScheme && header.name.hasSuffix("authorization") ? nil : found
+        if hasFurtherScheme, header.name.hasSuffix("authorization") { return nil }
+        return found.contains(where: \.live.isEmpty) ? nil : found
     }
 
     private func findAddedHeaders(in request: HTTPRequest, into check: inout RequestCheck) {
@@ -130,7 +131,8 @@ final class ExpectedRequest: Sendable {
                 }
                 added = cookies.map { ($0.field, $0.value) }
             } else if recorded.headers[name] == nil, request.stored.headers[name] != nil {
-                added = [(FieldPath(.request, .header, [.key(name)]), Bytes(live))]
+                let spelled = request.headers.all.first { $0.isNamed(name) }?.name ?? name
+                added = [(FieldPath(.request, .header, [.key(spelled)]), Bytes(live))]
             }
             for (field, value) in added where !ignore.coversWithCookies(field) {
                 check.objections.append(Objection(field: field, kind: .addedHeader, live: value))

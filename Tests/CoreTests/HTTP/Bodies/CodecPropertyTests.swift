@@ -9,7 +9,7 @@ import Testing
             let response = format.response(random.document())
             let fixture = try CassetteFixture()
             try fixture.run(.record, FakeAPI(["/a": response])) { try $0.send("GET /a", ["X-Api-Key": "tk_91aa77bc"]) }
-            #expect(try fixture.client().send("GET /a").body == response.body, "seed \(seed)")
+            #expect(try fixture.client().send("GET /a", ["X-Api-Key": "dummy"]).body == response.body, "seed \(seed)")
         }
     }
 
