@@ -38,12 +38,13 @@ private let third = "0d9e4f6a-1b2c-4d3e-9f80-7a6b5c4d3e2f"
     }
 
     @Test(arguments: [
-        ("X-Tenant", ["User-Agent": "a"] as Headers, "", false), ("Origin", ["User-Agent": "a"], "", true),
-        ("X-Tenant", [:], "", true), ("X-Tenant", ["User-Agent": "a"], "request.header.X-Tenant", true),
+        ("X-Tenant", true, "", false), ("Origin", true, "", true), ("X-Tenant", false, "", true),
+        ("X-Tenant", true, "request.header.X-Tenant", true),
     ])
-    func varyIsEvidenceForAHeaderThatTheRecordingLacks(name: String, recorded: Headers, dropped: String, matches: Bool)
+    func varyIsEvidenceForAHeaderThatTheRecordingLacks(name: String, hasHeaders: Bool, dropped: String, matches: Bool)
         throws
     {
+        let recorded: Headers = hasHeaders ? ["User-Agent": "a"] : [:]
         let client = try CassetteFixture(
             [exchange("GET /a", recorded, gives: .json("{}", headers: ["Vary": name]))],
             rules: dropped.isEmpty ? Rules() : rules([.drop: dropped])
