@@ -15,6 +15,18 @@ import Testing
         #expect(entries.allSatisfy { $0.old == nil })
     }
 
+    @Test(arguments: [
+        ("running done", "running running done", false), ("queued running done", "done", false),
+        ("queued done", "running done", false), ("running done", "running running failed", true),
+    ])
+    func oneMorePollIsNoChange(old: String, new: String, hasChanged: Bool) throws {
+        func polls(_ states: String) -> Bytes {
+            let all = states.split(separator: " ").map { call("/jobs/7", #"{"state": "\#($0)"}"#) }
+            return cassetteText(all.joined(separator: ","))
+        }
+        #expect(try diff(polls(old), polls(new)).entries.map(\.verdict) == (hasChanged ? [.changed] : []))
+    }
+
     @Test func anotherOrderOrAnotherFormatVersionIsNoChange() throws {
         #expect(try diff(calls("a1 b2"), calls("b2 a1")).entries.isEmpty)
         let newer = calls("a1").replacingAll(#""cassette": 1"#, with: #""cassette": 2"#)

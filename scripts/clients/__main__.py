@@ -2,39 +2,24 @@
 
 A flow is a module with `VARIANTS`, `serve(port, variant)` and `client(url, variant, is_wrong)`. If it has a
 `SECRET`, the cassette must not hold it. A server over TLS finds its files in `FLOW_CERTIFICATE` and `FLOW_KEY`.
+
+The flows in `nightly` change data on real servers, and are refreshed.
 """
 
 import base64
 import importlib
 import os
 import re
-import socket
 import subprocess
 import sys
 import tempfile
-import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-HERE: Path = Path(__file__).resolve().parent
+import nightly
+from processes import HERE, call, free_port, wait_for
 
-
-def call(flow: str, expression: str) -> list[str]:
-    return [
-        sys.executable,
-        "-B",
-        "-c",
-        f"import os, sys; sys.path.insert(0, {str(HERE)!r}); import {flow} as flow; {expression}",
-    ]
-
-
-def wait_for(port: int, server: "subprocess.Popen[bytes]") -> None:
-    deadline = time.monotonic() + 120
-    while server.poll() is None and time.monotonic() < deadline:
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", port)) == 0:
-                return
-        time.sleep(0.05)
-    sys.exit("error: the server did not start")
+FLOWS: list[str] = sorted(path.stem for path in HERE.glob("[a-z]*.py") if path.stem != "processes")
 
 
 def content(cassette: str) -> bytes:
@@ -52,8 +37,7 @@ def make_certificate(folder: str) -> None:
 
 
 def check(flow: str, variant: str, folder: str) -> None:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     cassette = f"{folder}/{flow}-{variant}.json"
 
     def run(command: str, is_wrong: bool = False) -> "subprocess.CompletedProcess[str]":
@@ -87,6 +71,13 @@ with tempfile.TemporaryDirectory() as scratch:
         del os.environ[variable]
     os.environ["CASSETTE_HOME"] = scratch
     make_certificate(scratch)
-    for name in sys.argv[1:] or sorted(path.stem for path in HERE.glob("[a-z]*.py")):
-        for each in importlib.import_module(name).VARIANTS:
-            check(name, each, scratch)
+    names = sys.argv[1:] or FLOWS + nightly.FLOWS
+    for name in names:
+        if name not in nightly.FLOWS:
+            for each in importlib.import_module(name).VARIANTS:
+                check(name, each, scratch)
+    # These mostly wait for their servers, so two run at once.
+    nights = [nightly.Night(name, scratch) for name in names if name in nightly.FLOWS]
+    with ThreadPoolExecutor(2) as pool:
+        for result in pool.map(nightly.Night.check, nights):
+            print(result)

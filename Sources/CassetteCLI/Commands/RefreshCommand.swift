@@ -10,7 +10,7 @@ extension Option {
     fileprivate static let jobs: Option = Option(
         name: "--jobs", short: "-j", value: "N",
         help:
-            "How many cassettes to refresh at once. Default: 4. No host gets more than \(PerHostLimitedUpstream.limit) requests at a time."
+            "How many cassettes to refresh at once. Default: 4. No host gets more than \(PerHostLimitedUpstream.limit) requests at a time, besides open watches."
     )
 }
 
@@ -20,11 +20,11 @@ extension Command {
         usage: ["[PATH…] [OPTION…]"],
         details: [
             "PATH is a cassette or a folder of them, 'cassettes' by default. Only GET, HEAD, OPTIONS, QUERY and GraphQL queries are sent, unless --resend allows more.",
-            "A change is 'values' (same shape), 'additive' (something new) or 'breaking' (something gone or of another type). If the cassette knows the app's models, they decide what is breaking. An outage or a refused credential never replaces a recording, and makes the exit status 3.",
+            "A change is 'values' (same shape), 'additive' (something new) or 'breaking' (something gone or of another type). If the cassette knows the app's models, they decide what is breaking. An outage or a refused credential never replaces a recording, and makes the exit status 3. So does a cassette of which nothing was checked, unless --skip names its requests.",
         ],
         commonOptions: [.check, .keepValues, .secret, .resend, .format, .failOn, .learn],
         otherOptions: [
-            "Rules": [.ignore, .watch, .redact, .keep, .maps, .optional, .proto].map(Option.rule),
+            "Rules": [.ignore, .watch, .redact, .keep, .maps, .optional, .proto, .skip].map(Option.rule),
             "Reaching the API": [.otherOrigin, .jobs, .acceptErrors] + Option.upstream,
         ],
         notes: [
@@ -43,7 +43,9 @@ extension Command {
 
 private func runRefresh(_ arguments: Arguments) throws -> ExitStatus {
     var options = try arguments.runOptions()
-    options.upstream = PerHostLimitedUpstream(try arguments.upstream())
+    let upstream = try arguments.upstream()
+    options.upstream = PerHostLimitedUpstream(upstream)
+    options.watchUpstream = upstream
     let jobs = try arguments.integer(.jobs, in: 1...64) ?? 4
     let paths = try CassetteFile.find(in: arguments.paths)
     guard !paths.isEmpty else {
@@ -54,7 +56,8 @@ private func runRefresh(_ arguments: Arguments) throws -> ExitStatus {
     let run = RefreshRun(options: options, learns: arguments.has(.learn), writes: !arguments.has(.check))
     var report = Report(refreshing: try run.results(for: paths, jobs: jobs))
     report.failOn = arguments.failOn(default: .breaking)
+    if report.interactionCount == 0 { Console.note("nothing was verified") }
+    for file in report.uncheckedFiles { Console.note("\(file.path.printable): nothing was verified") }
     Console.print(arguments.format.render(report))
-    if report.total(.unverified) == 0, !report.isVerified { Console.note("nothing was verified") }
     return ExitStatus(refresh: report, failOn: report.failOn)
 }

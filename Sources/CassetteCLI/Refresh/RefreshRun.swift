@@ -21,9 +21,9 @@ struct RefreshRun: Sendable {
         }
         done.wait { $0.count == paths.count }
         let outcomes = done.withLock { done in paths.indices.compactMap { done[$0] } }
-        if outcomes.allSatisfy({ $0.undecided != nil || $0.result?.error != nil }) {
-            Refresher.distrustIfNothingWasFound(by: outcomes.compactMap(\.undecided))
-        }
+        let answered = outcomes.compactMap(\.workingOrigins)
+        Refresher.distrustOutages(
+            among: outcomes.compactMap(\.undecided), workingOrigins: answered.isEmpty ? nil : Set(answered.joined()))
         var results = outcomes.compactMap { outcome in
             outcome.result ?? outcome.undecided.map { finish($0, progress: progress) }
         }
@@ -33,7 +33,9 @@ struct RefreshRun: Sendable {
 
     private struct Outcome {
         var result: Report.File?
-        /// A cassette that got only 404s waits for the others, which show whether that is the API's answer.
+        /// The origins that gave ordinary answers, if the cassette has its result.
+        var workingOrigins: Set<String>?
+        /// A cassette that got only 404s, or one page, waits for the others, which show whether that is the API's answer.
         var undecided: Refresher?
     }
 
@@ -41,8 +43,8 @@ struct RefreshRun: Sendable {
         do {
             let refresher = Refresher(try .load(path), options: options)
             refresher.verifyAll(twice: learns, progress: progress.handledRequest)
-            return refresher.foundNothing
-                ? Outcome(undecided: refresher) : Outcome(result: finish(refresher, progress: progress))
+            if refresher.mayHaveMetOutage { return Outcome(undecided: refresher) }
+            return Outcome(result: finish(refresher, progress: progress), workingOrigins: refresher.liveOrigins)
         } catch {
             let result = Report.File(path: path, error: error)
             progress.finished(result)

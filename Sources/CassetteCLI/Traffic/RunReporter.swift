@@ -38,7 +38,9 @@ final class RunReporter: Sendable {
         for problem in problems { sayOnce("error: " + problem, isFinal: true) }
         for note in reports.flatMap(\.notes) { Console.note(note) }
         let refresh = Report(refreshing: refreshes)
-        if !refreshes.isEmpty { (TextReport(refresh).fileTexts + [refresh.summary]).forEach(Console.note) }
+        if !refreshes.isEmpty {
+            (TextReport(refresh).fileTexts + [refresh.summary] + refresh.remedies.lines).forEach(Console.note)
+        }
         if missCount > 0 {
             list(counted(missCount, "miss", plural: "misses"), reports.flatMap(\.misses).map(\.title))
         }

@@ -30,6 +30,8 @@ package struct RunOptions: Sendable {
     package var secrets: NamedSecrets = NamedSecrets()
     /// The way to the live API. Every mode but replay needs it, and so do `passThrough` rules.
     package var upstream: any Upstream = NoNetwork()
+    /// The way for the watches that a refresh keeps open, if `upstream` would make other requests wait for them.
+    package var watchUpstream: (any Upstream)?
     package var advice: AdviceStyle = .commandLine
     /// Whether replies keep their recorded pace.
     package var isTimed: Bool = false
@@ -49,7 +51,7 @@ package struct RunOptions: Sendable {
     package var keepsValues: Bool = false
     package var resend: [RequestPattern] = []
     package var maxBody: Int = Limits.body
-    /// How long a refresh waits for the next event of a stream.
+    /// How long a refresh waits for the next event of a stream, and for a polled job.
     package var silenceMilliseconds: Int = Limits.upstreamSilenceSeconds * 1000
     /// The user's `--target`, which may be sent secrets.
     package var target: HTTPURL?

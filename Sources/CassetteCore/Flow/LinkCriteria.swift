@@ -12,8 +12,8 @@ enum LinkCriteria {
     static func isIDName(_ name: String) -> Bool {
         guard name != "id" else { return true }
         guard name.utf8.suffix(3).contains(where: { $0.lowercased == UInt8(ascii: "d") }) else { return false }
-        let lastWord = Words.split(name).last
-        return lastWord == "id" || lastWord == "ids"
+        guard let lastWord = Words.split(name).last else { return false }
+        return ObjectWords.ids.contains(Words.singular(lastWord))
     }
 
     /// Whether a value identifies something, and is not just a word that a path and a body share, like "products".

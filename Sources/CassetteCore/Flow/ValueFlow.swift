@@ -82,6 +82,10 @@ final class ValueFlow: Sendable {
         sent.value.traces[Placeholder.withoutClaims(value)]?.isSent(after: index) ?? false
     }
 
+    func wasSent(_ value: Bytes, before index: Int) -> Bool {
+        sent.value.traces[value]?.wasSent(before: .request(index)) ?? false
+    }
+
     /// Whether any request uses the value in a way that could identify something.
     func isUsed(_ value: Bytes) -> Bool { sent.value.traces[value]?.uses.isEmpty == false }
 

@@ -21,12 +21,12 @@ package struct SeriesAligner {
     private static let candidateLimit: Int = 8
 
     /// Starts with no pairs.
-    init(old: [Interaction], new: [Interaction], rules: Rules, including isIncluded: (Interaction) -> Bool) {
+    init(old: [Interaction], new: [Interaction], rules: Rules, including isIncluded: (_ oldIndex: Int) -> Bool) {
         self.old = old
         self.new = new
         self.rules = rules
         oldIndices = [Int?](repeating: nil, count: new.count)
-        isTaken = old.map { !isIncluded($0) }
+        isTaken = old.indices.map { !isIncluded($0) }
     }
 
     /// Aligns two versions of a cassette.
@@ -130,7 +130,7 @@ package struct SeriesAligner {
         Dictionary(grouping: unpairedOldIndices) { key(old[$0].request) }.mapValues { $0[...] }
     }
 
-    private mutating func pair(_ oldIndex: Int, _ index: Int) {
+    mutating func pair(_ oldIndex: Int, _ index: Int) {
         oldIndices[index] = oldIndex
         isTaken[oldIndex] = true
         didPair(oldIndex, index)

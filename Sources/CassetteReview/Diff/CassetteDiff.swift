@@ -9,20 +9,22 @@ enum CassetteDiff {
         var file = Report.File(
             path: (new ?? old)?.path ?? "", status: old == nil ? .added : new == nil ? .deleted : .compared)
         let rules = (old ?? new)?.rules ?? Rules()
-        let oldRaw = old?.cassette.interactions ?? []
-        let newRaw = new?.cassette.interactions ?? []
+        let (oldRaw, newRaw) = withoutExtraPolls(
+            old?.cassette.interactions ?? [], new?.cassette.interactions ?? [], rules: rules)
         let (head, tail) = oldRaw.commonEnds(with: newRaw) { $0.isSpelled(as: $1) }
         let oldPart = oldRaw.dropFirst(head).dropLast(tail)
         let newPart = newRaw.dropFirst(head).dropLast(tail)
+        let allNew = new?.cassette.interactions ?? []
+        let extraPolls = allNew.count == newRaw.count ? [] : allNew.filter { !newRaw.contains($0) }
         // Unchanged interactions are not shown, but they may reveal that a value is secret.
         let known = SecretSet(
-            in: oldRaw + newPart, rules: .strictest(of: [rules, new?.rules ?? rules]), named: secrets)
+            in: oldRaw + newPart + extraPolls, rules: .strictest(of: [rules, new?.rules ?? rules]), named: secrets)
         let before = oldPart.map(known.redact)
         let after = newPart.map(known.redact)
 
         // Both sides are compared after redaction, so a leaked key would not show as a change. It gets a warning
         // instead.
-        if !known.all.isEmpty, after.contains(where: { $0.isModified }) {
+        if !known.all.isEmpty, (after + extraPolls.map(known.redact)).contains(where: \.isModified) {
             let now = new?.rules ?? rules
             let isRelaxed = !now[.keep].allSatisfy(rules.all.contains) || !rules[.redact].allSatisfy(now.all.contains)
             file.warning =
@@ -64,6 +66,15 @@ enum CassetteDiff {
                     .map { (kind, known.redact(text: $0.description), isAdded) }
             }
         }
+    }
+
+    /// One more poll of a job, or one fewer, is no change.
+    private static func withoutExtraPolls(_ old: [Interaction], _ new: [Interaction], rules: Rules)
+        -> (old: [Interaction], new: [Interaction])
+    {
+        let oldPolls = Polls(old, rules: rules)
+        let newPolls = Polls(new, rules: rules)
+        return (oldPolls.dropping(pollsThatDifferFrom: newPolls), newPolls.dropping(pollsThatDifferFrom: oldPolls))
     }
 
     /// Returns nil if nothing that counts has changed.

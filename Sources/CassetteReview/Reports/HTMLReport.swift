@@ -22,6 +22,9 @@ struct HTMLReport {
             for item in items { sections += article(item, hasRoom: sections.utf8.count < Self.viewLimit) }
             sections += "</section>\n"
         }
+        for (heading, lines) in report.remedies.sections {
+            sections += "<p>\(heading)</p>\n" + lines.map { "<p><code>\($0.escapedForHTML)</code></p>\n" }.joined()
+        }
         return """
             <!doctype html>
             <html lang="en">

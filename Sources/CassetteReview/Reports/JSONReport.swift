@@ -12,10 +12,20 @@ struct JSONReport {
             "report": .integer(1), "command": .string(report.command), "old": .string(report.sides.old),
             "new": .string(report.sides.new), "severity": .nullable(report.severity?.rawValue),
             "counts": .members(counts.map { ($0, .integer($1)) }), "files": .array(report.files.map(Self.output)),
+            "coverage": report.isRefresh ? coverage : .null,
         ])
         // JSON allows C1 controls and direction marks unescaped, but they could affect a terminal. `printable` writes
         // them as JSON escapes.
         return output.rendered().trimmed.lines.map(\.string.printable).joined(separator: "\n")
+    }
+
+    private var coverage: JSONOutput {
+        let remedies = report.remedies
+        return .object([
+            "checked": .integer(report.checkedCount), "of": .integer(report.interactionCount),
+            "uncheckedFiles": .strings(report.uncheckedFiles.map(\.path)), "variables": .strings(remedies.variables),
+            "writes": .strings(remedies.writes), "hosts": .strings(remedies.hosts),
+        ])
     }
 
     private static func output(_ file: Report.File) -> JSONOutput {

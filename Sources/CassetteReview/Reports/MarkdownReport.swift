@@ -25,10 +25,11 @@ struct MarkdownReport {
     var text: String {
         let sides = "\(Self.code(report.sides.old.printable)) → \(Self.code(report.sides.new.printable))"
         var text = "### cassette \(report.command)\n\n\(sides): \(report.summary)\n"
+        let remedies = remedies
         let sections = Dictionary(grouping: report.digest, by: \.item.level).sorted { $0.key < $1.key }
         for (place, (level, items)) in sections.enumerated() {
             let reserve = level == .breaking ? Self.headingSize : Self.reserve
-            let room = Self.limit - text.utf8.count - reserve * (sections.count - 1 - place)
+            let room = Self.limit - text.utf8.count - remedies.utf8.count - reserve * (sections.count - 1 - place)
             text += """
 
                 <details\(level <= .rules ? " open" : "")>
@@ -39,7 +40,24 @@ struct MarkdownReport {
 
                 """
         }
-        return String(text.dropLast())
+        return String((text + remedies).dropLast())
+    }
+
+    /// What would check the rest, with one flag or variable in each span.
+    private var remedies: String {
+        let remedies = report.remedies
+        let lists = [
+            (Report.Remedies.variablesHeading, remedies.variables),
+            (Report.Remedies.flagsHeading, remedies.writes + remedies.hosts),
+        ]
+        var text = ""
+        for (heading, all) in lists where !all.isEmpty {
+            text += "\n\(heading)\n\n" + all.prefix(Self.rowLimit).map { "- \(Self.code($0))\n" }.joined()
+            if all.count > Self.rowLimit {
+                text += "- Cut: \(grouped(all.count - Self.rowLimit)) more. `--format json` has them all.\n"
+            }
+        }
+        return text
     }
 
     private static func list(_ items: [Report.FileItem], room: Int) -> String {

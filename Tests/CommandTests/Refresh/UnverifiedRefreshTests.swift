@@ -82,4 +82,72 @@ import Testing
             try folder.cassette("refresh").output.includes(
                 "cassette replay --refresh --resend 'PUT /a' FILE -- COMMAND"))
     }
+
+    @Test(
+        arguments: [([], 3), (["--skip", "POST /search"], 0), (["--resend", "POST /search"], 0)] as [([String], Int32)])
+    func aCassetteOfWhichNothingWasCheckedFailsItsFolder(flags: [String], status: Int32) throws {
+        let origin = try Origin { _ in .json("{}") }
+        try store([(request("GET", origin.url + "/health"), .json("{}"))])
+        try store([(request("POST", origin.url + "/search"), .json("{}"))], as: "cassettes/b.json")
+        try store([(request("GET", origin.url + "/down"), HTTPResponse(status: 503))], as: "cassettes/c.json")
+        let result = try folder.start(["refresh"] + flags).wait()
+        #expect(result.status == status)
+        #expect(result.errors.includes("cassettes/b.json: nothing was verified") == (status == 3))
+    }
+
+    @Test func aMaintenancePageIsAnOutageAcrossCassettes() throws {
+        let page = HTTPResponse(status: 200, headers: ["Content-Type": "text/html"], body: Body("<h1>Back soon</h1>"))
+        let origin = try Origin { _ in page }
+        for name in ["a", "b"] {
+            try store([(request("GET", origin.url + "/" + name), .json("{}"))], as: "cassettes/\(name).json")
+        }
+        let result = try folder.cassette("refresh")
+        #expect(result.status == 3 && result.output.includes("2 unverified; checked 0 of 2"))
+    }
+
+    @Test(
+        arguments: [
+            ("application/connect+json", "\0\0\0\0\u{7}{\"a\":1}"), ("application/json", "{\"a\":1}\n"),
+            ("multipart/mixed; boundary=b", "\r\n--b\r\nContent-Type: application/json\r\n\r\n{\"a\":1}"),
+        ] as [(String, Bytes)])
+    func aStreamOfAnyKindIsLeft(type: String, piece: Bytes) throws {
+        let origin = try Origin(raw: { _, wire in
+            wire.write("HTTP/1.1 200 OK\r\nContent-Type: \(type)\r\nConnection: close\r\n\r\n")
+            for _ in 0..<2400 where wire.write(piece) { sleep(milliseconds: 50) }
+            return false
+        })
+        let response = HTTPResponse(
+            status: 200, headers: ["Content-Type": type], body: Body(Bytes(joining: [piece, piece])))
+        var recorded = Interaction(request: try request("GET", origin.url), response: response)
+        recorded.isOpen = true
+        try CassetteFile.overwrite(folder["a.json"], with: Cassette(interactions: [recorded]))
+        #expect(try folder.cassette("refresh", "a.json").output.includes("1 unchanged"))
+    }
+
+    /// There are more watches than a host gets requests at a time.
+    @Test(arguments: [(["--resend", "PUT"], "4 unchanged"), ([], "4 skipped")])
+    func aLaterWriteIsSentWhileWatchesAreOpen(flags: [String], counts: String) throws {
+        let writes = Locked(0)
+        let origin = try Origin(raw: { request, wire in
+            guard request.method == "GET" else {
+                writes.signal { $0 += 1 }
+                return wire.write(HTTPResponse.json("{}").wire())
+            }
+            let before = writes.withLock { $0 }
+            wire.write("HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\ndata: ready\n\n")
+            if writes.wait(milliseconds: 120_000, until: { $0 > before }) { wire.write("data: changed\n\n") }
+            return false
+        })
+        defer { writes.signal { $0 += 1 } }
+        var events = (["data: ready\n\n", "data: changed\n\n"] as [Bytes]).map {
+            Body.Chunk(milliseconds: 0, bytes: $0)
+        }
+        events[1].awaited = AwaitedRequest(name: "PUT /a", number: 1)
+        let stream = HTTPResponse(
+            status: 200, headers: ["Content-Type": "text/event-stream"], body: Body(chunks: events))
+        let watches = try (1...3).map { (try request("GET", origin.url + "/watch/\($0)"), stream) }
+        try store(watches + [(request("PUT", origin.url + "/a"), .json("{}"))])
+        let result = try folder.start(["refresh"] + flags).wait()
+        #expect(result.output.includes(counts), "\(result.output)")
+    }
 }

@@ -72,7 +72,7 @@ import Testing
         let before = fixture.text
         #expect(
             try Report(refreshing: [fixture.refresh(Self.shop(run: 2), allowing("POST /*"))]).summary
-                == "6 unchanged, 0 changed, 0 skipped, 0 unverified")
+                == "6 unchanged, 0 changed, 0 skipped, 0 unverified; checked 6 of 6")
         #expect(fixture.text == before)
 
         try fixture.refresh(Self.shop(run: 3, price: "6"), allowing("POST /*"))
@@ -217,7 +217,7 @@ import Testing
         let before = fixture.text
         #expect(
             try Report(refreshing: [fixture.refresh(FakeAPI { _ in .json(#"{"state":"done"}"#) })]).summary
-                == "3 unchanged, 0 changed, 4 skipped, 0 unverified")
+                == "3 unchanged, 0 changed, 4 skipped, 0 unverified; checked 3 of 7")
         #expect(try fixture.refresh(FakeAPI { _ in .json(#"{"state":3}"#) }).severity == .breaking)
         #expect(fixture.text == before)
         let client = try fixture.client()

@@ -262,7 +262,10 @@ import Testing
                 + "so it may change another object")
         #expect(
             try refresh(Self.notMadeInThisRun[0]).result.entries.last?.reason
-                == "request.path[1] comes from POST /users, which now answers 409, not 201")
+                == "request.path[1] comes from POST /users, which is unverified")
+        #expect(
+            try refresh(Self.notMadeInThisRun[1]).result.entries.last?.reason
+                == "request.path[1] comes from POST /users, which now answers 200, not 201")
         #expect(
             try refresh(Self.unfollowed[0]).result.entries.last?.reason
                 == "request.path[1] may hold an id from response.body.id of POST /pages, which no longer gives the same "

@@ -67,7 +67,7 @@ import TestSupport
         )
         let (passed, log) = try ChildTests.xctest.run("Sharing", api: origin.url, in: folder, .check)
         #expect(passed, "\(log)")
-        #expect(log.includes("1 skipped, 0 unverified, so nothing was verified"), "\(log)")
+        #expect(log.includes("1 skipped, 0 unverified; checked 0 of 1, so nothing was verified"), "\(log)")
     }
 
     @Test(arguments: [Variables.check, .refresh]) func aNamedSecretReplacesTheTestsStandIn(mode: Variables) async throws

@@ -14,7 +14,7 @@ package final class OtherRecordings {
     }
 
     private let load: () -> [Interaction]
-    private lazy var byKind: [Kind: [Interaction]] = Dictionary(grouping: load(), by: Kind.init)
+    private lazy var byKind: [Kind: [Interaction]] = Dictionary(grouping: Self.finished(among: load()), by: Kind.init)
     private var documentsByKind: [Kind: [JSONValue]] = [:]
 
     /// - Parameter load: Gives the recordings as they were before the run. It is called only if a change needs them.
@@ -53,6 +53,12 @@ package final class OtherRecordings {
             entry.differences[index].evidence = .optionalElsewhere
         }
         entry.differences = entry.differences.worstFirst
+    }
+
+    /// What a running job lacks says nothing about one that has ended.
+    private static func finished(among all: [Interaction]) -> [Interaction] {
+        let polls = Polls(all, rules: Rules())
+        return all.indices.filter { !polls.isUnfinished($0) || !polls.hasNamedStage($0) }.map { all[$0] }
     }
 
     private func documents(of kind: Kind) -> [JSONValue] {

@@ -15,6 +15,8 @@ package struct Report: Sendable {
         package var remarks: [String] = []
         /// Why it was skipped, unverified or not rewritten. It is one line, and safe for a terminal.
         package var reason: String?
+        /// Whether it was skipped on purpose: it is pinned, a recorded error, or named by a `skip` rule.
+        var isExcused: Bool = false
 
         package init(_ verdict: Verdict, old: Interaction? = nil, new: Interaction? = nil) {
             self.verdict = verdict
@@ -51,6 +53,8 @@ package struct Report: Sendable {
         package var warning: String?
         package var ruleChanges: [RuleChange] = []
         package var entries: [Entry] = []
+        /// What would check the interactions that a refresh did not.
+        package var remedies: Remedies = Remedies()
 
         package init(path: String, status: Status = .compared, error: (any Error)? = nil) {
             self.path = path
@@ -109,15 +113,12 @@ package struct Report: Sendable {
 
     package func total(_ verdict: Verdict) -> Int { counts.first { $0.verdict == verdict }?.count ?? 0 }
 
-    /// Whether something was verified, and nothing is unverified.
-    package var isVerified: Bool { total(.unverified) == 0 && total(.unchanged) + total(.changed) > 0 }
-
     /// The number of interactions whose worst change is of that severity.
     package func count(_ severity: Severity) -> Int {
         files.reduce(0) { $0 + $1.entries.count { $0.severity == severity } }
     }
 
-    /// One line of totals, such as "3 unchanged, 1 changed (1 breaking), 2 skipped, 0 unverified".
+    /// One line of totals, such as "3 unchanged, 1 changed (1 breaking), 2 skipped, 0 unverified; checked 4 of 6".
     package var summary: String {
         let severities = Severity.allCases.reversed().map { (name: $0.rawValue, count: count($0)) }
             .filter { $0.count > 0 }.map { "\(grouped($0.count)) \($0.name)" }
@@ -130,6 +131,9 @@ package struct Report: Sendable {
             (count: files.reduce(0) { $0 + $1.ruleChanges.count }, noun: "rule change"),
             (count: files.count { $0.error != nil }, noun: "error"),
         ]
-        return (verdicts + others.filter { $0.count > 0 }.map { counted($0.count, $0.noun) }).joined(separator: ", ")
+        let totals = (verdicts + others.filter { $0.count > 0 }.map { counted($0.count, $0.noun) }).joined(
+            separator: ", ")
+        guard isRefresh else { return totals }
+        return totals + "; checked \(grouped(checkedCount)) of \(grouped(interactionCount))"
     }
 }

@@ -11,13 +11,13 @@ package struct TextReport {
         self.usesColor = usesColor
     }
 
-    package var text: String { (fileTexts + [report.summary]).joined(separator: "\n") }
+    package var text: String { (fileTexts + [report.summary] + report.remedies.lines).joined(separator: "\n") }
 
     /// One text for each run of findings in one file. A file is named again if it has breaking and other findings, and
     /// another file's breaking findings stand between them.
     package var fileTexts: [String] {
         let all = report.digest
-        let shown = Self.fitting(all)
+        let shown = Self.fitting(all, into: Self.lineLimit - report.remedies.lines.count)
         var texts: [[String]] = []
         var last: Report.FileItem?
         for (file, item) in shown {
@@ -45,14 +45,14 @@ package struct TextReport {
     }
 
     /// Leaves out the least urgent rows, starting with the items that have the most, until the rest fits the limit.
-    private static func fitting(_ items: [Report.FileItem]) -> [Report.FileItem] {
+    private static func fitting(_ items: [Report.FileItem], into lineCount: Int) -> [Report.FileItem] {
         let places = items.indices.flatMap { index in
             let item = items[index].item
             let levels = item.rows.isEmpty ? [item.level] : item.rows.map(\.level)
             return levels.enumerated().map { (level: $1, row: $0, item: index) }
         }
         // The summary and the line about the cut take two lines.
-        var room = lineLimit - 2
+        var room = lineCount - 2
         var shownRows: [Int: Set<Int>] = [:]
         var headings: Set<String> = []
         for place in places.sorted(by: { ($0.level, $0.row, $0.item) < ($1.level, $1.row, $1.item) }) {

@@ -13,7 +13,7 @@ package final class RuleKind: Hashable, Sendable {
 
     /// The kinds in the order that a file lists them.
     package static let all: [RuleKind] = [
-        ignore, watch, redact, keep, maps, optional, unordered, drop, proto, passThrough, block, `repeat`,
+        ignore, watch, redact, keep, maps, optional, unordered, drop, proto, passThrough, block, skip, `repeat`,
     ]
 
     package static let ignore: RuleKind = RuleKind(
@@ -39,6 +39,8 @@ package final class RuleKind: Hashable, Sendable {
         "passThrough", flag: "--pass-through", .requestPattern, "Hosts or requests that go live and are never stored.")
     package static let block: RuleKind = RuleKind(
         "block", .requestPattern, "Hosts or requests that fail as offline, without being a miss.")
+    package static let skip: RuleKind = RuleKind(
+        "skip", .requestPattern, "Requests that a refresh leaves unchecked on purpose.")
     package static let `repeat`: RuleKind = RuleKind(
         "repeat", .choice(["safe", "always", "never"]), "Whether the last answer may play again. Default: safe.")
 

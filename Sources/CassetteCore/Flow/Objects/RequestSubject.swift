@@ -51,6 +51,8 @@ struct RequestSubject {
     }
 
     var isUpdate: Bool { method == "PUT" || method == "PATCH" }
+    /// Whether it stores a value under a key that it names.
+    var isPut: Bool { method == "PUT" || actionWords.first == "put" }
     var isDelete: Bool { method == "DELETE" || actionWords.contains("delete") }
     var hasChangingVerb: Bool { actionWords.contains(where: ObjectWords.changing.contains) }
 

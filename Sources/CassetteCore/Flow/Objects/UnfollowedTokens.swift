@@ -80,7 +80,9 @@ struct UnfollowedTokens {
                 if origins.unidentifiedCreates.contains(index) { unidentifiedCreates[kind] = index }
             }
             guard !interaction.isRead || unidentifiedCreate != nil else { continue }
-            for token in Self.possibleIDs(in: response, echoing: sent, isFromCreate: creation != .none) {
+            let echoes = EchoesInWatch(at: index, in: interactions)
+            for token in Self.possibleIDs(in: response, echoing: sent, isFromCreate: creation != .none)
+            where !echoes.contains(token.text) {
                 given[token.text, default: []].append(
                     Source(token: token, index: index, kind: subject.kind, unidentifiedCreate: unidentifiedCreate))
             }

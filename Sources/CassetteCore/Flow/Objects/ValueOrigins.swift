@@ -63,8 +63,9 @@ struct ValueOrigins {
             // What a client says in a conversation may answer what the server said in it.
             let own = interaction.isConversation ? sent.filter { $0.mention.field.part != .body } : sent
             if response.status < 400 { history.add(own, at: index, areMarks: creation != .none) }
-            let repeated = history.add(
-                answer: reader.all(in: response), to: own, at: index, subject: reader.subject, creation: creation)
+            let echoes = EchoesInWatch(at: index, in: interactions)
+            let answer = reader.all(in: response).filter { !echoes.contains($0.value) }
+            let repeated = history.add(answer: answer, to: own, at: index, subject: reader.subject, creation: creation)
             // The API may spell a UUID in capitals.
             let inCapitals = repeated.map { Bytes($0.string.uppercased()) }.filter { Mention.comparable($0) != $0 }
             if !repeated.isEmpty { repeats[index] = repeated.union(inCapitals) }

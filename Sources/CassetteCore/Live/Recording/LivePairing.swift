@@ -11,14 +11,21 @@ struct LivePairing {
 
     /// - Parameter replacesChanged: Whether a request that has changed takes the place of an old one on its route.
     init(
-        _ captured: [Interaction], with old: [Interaction], rules: Rules, secrets: SecretSetBuilder,
+        _ captured: [Interaction], sentAt seconds: [Int], with old: [Interaction], rules: Rules,
+        secrets: SecretSetBuilder,
         replacesChanged: Bool,
         keepsValues: Bool
     ) {
+
         oldIndices = captured.map { _ in nil }
         live = captured
         guard !old.isEmpty else { return }
-        var aligner = SeriesAligner(old: old, new: captured, rules: rules) { !$0.isPinned }
+        // The polls of a job are paired by its end. Where nothing is dropped, a new one could only be appended after that.
+        let oldPolls = Polls(replacesChanged ? old : [], rules: rules)
+        let livePolls = Polls(replacesChanged ? captured : [], rules: rules)
+        var aligner = SeriesAligner(old: old, new: captured, rules: rules) {
+            !old[$0].isPinned && !oldPolls.isUnfinished($0)
+        }
         var bindings = Bindings()
         let keptIDs = KeptIDs(old: old, captured: captured, rules: rules, keepsAll: keepsValues)
         let oldFlow = ValueFlow(old)
@@ -39,11 +46,15 @@ struct LivePairing {
                 of: old[oldIndex], in: captured[index].request, rules: rules, run: bindings, madeUpHeaders: isMadeUp)
             var local = LocalBindings.forExchange
             local.bind(echoes.bindings, run: &bindings)
-            keptIDs.bind(oldIndex, to: captured[index], in: &bindings)
+            keptIDs.bind(oldIndex, to: index, keepsMade: true, in: &bindings)
         }
-        // A 304 has no body, so it never stands for a whole response.
+
         func fits(_ oldIndex: Int, _ index: Int) -> Bool {
-            (old[oldIndex].response?.status == 304) == (captured[index].response?.status == 304)
+            // A 304 has no body, so it never stands for a whole response.
+            guard (old[oldIndex].response?.status == 304) == (captured[index].response?.status == 304) else {
+                return false
+            }
+            return !livePolls.isUnfinished(index)
         }
         aligner.fits = fits
         aligner.didPair = didPair
@@ -67,9 +78,25 @@ struct LivePairing {
                     .isEmpty
         }
         if replacesChanged { aligner.pairNearestOnRoute(request: request) }
+        for case (let index, let oldIndex?) in aligner.oldIndices.enumerated() {
+            for (oldPoll, poll) in zip(oldPolls.unfinished(before: oldIndex), livePolls.unfinished(before: index)) {
+                aligner.pair(oldPoll, poll)
+            }
+        }
         oldIndices = aligner.oldIndices
         compareRepeats(with: oldFlow, rules: rules)
-        translate(into: old, rules: rules, keptIDs: keptIDs, madeUpHeaders: isMadeUp)
+        translate(
+            captured, sentAt: seconds, into: old, rules: rules, keptIDs: keptIDs, madeUpHeaders: isMadeUp,
+            keepingMadeFrom: 0)
+        // A request that has changed may hold a new id or time in a form that was not found, and must still follow.
+        guard let firstWrite = captured.firstIndex(where: { !$0.isRead }) else { return }
+        let lastChanged = live.indices.dropFirst(firstWrite + 1).last { index in
+            !livePolls.isUnfinished(index) && hasChanged(index, from: old, rules: rules, secrets: secrets.draft)
+        }
+        guard let lastChanged else { return }
+        translate(
+            captured, sentAt: seconds, into: old, rules: rules, keptIDs: keptIDs, madeUpHeaders: isMadeUp,
+            keepingMadeFrom: lastChanged + 1)
     }
 
     private mutating func compareRepeats(with old: ValueFlow, rules: Rules) {
@@ -85,14 +112,33 @@ struct LivePairing {
         }
     }
 
+    private func hasChanged(_ index: Int, from old: [Interaction], rules: Rules, secrets: SecretSet) -> Bool {
+        guard let oldIndex = oldIndices[index] else { return true }
+        let recorded = old[oldIndex].request
+        let request = secrets.redact(live[index].request)
+        if !MatchKey(recorded, rules: rules).mismatches(with: MatchKey(request, rules: rules)).isEmpty { return true }
+        return !MessageMatcher(recorded, and: request, rules: rules).differences(
+            from: recorded.messages, to: request.messages
+        ).isEmpty
+    }
+
+    /// - Parameter start: The index of the first answer whose new ids and times give way to the recorded ones.
     private mutating func translate(
-        into old: [Interaction], rules: Rules, keptIDs: KeptIDs, madeUpHeaders: (Header, String) -> Bool
+        _ captured: [Interaction], sentAt seconds: [Int], into old: [Interaction], rules: Rules, keptIDs: KeptIDs,
+        madeUpHeaders: (Header, String) -> Bool, keepingMadeFrom start: Int
     ) {
         var bindings = Bindings()
+        var times = MadeTimes(captured, sentAt: seconds)
         for index in live.indices {
-            if let oldIndex = oldIndices[index] { keptIDs.bind(oldIndex, to: live[index], in: &bindings) }
-            live[index] = bindings.restore(
-                live[index], like: oldIndices[index].map { old[$0] }, rules: rules, madeUpHeaders: madeUpHeaders)
+            let recording = oldIndices[index].map { old[$0] }
+            if let oldIndex = oldIndices[index] {
+                keptIDs.bind(oldIndex, to: index, keepsMade: index >= start, in: &bindings)
+            }
+            live[index] = bindings.restore(captured[index], like: recording, rules: rules, madeUpHeaders: madeUpHeaders)
+            guard let response = live[index].response else { continue }
+            let restored = times.restore(response, at: index, like: index >= start ? recording?.response : nil)
+            live[index].response = restored.response
+            for binding in restored.bindings where keptIDs.isSent(binding.live, after: index) { bindings.bind(binding) }
         }
         // An event may answer a call that was made after its stream began, so the ids of all calls are needed for it.
         for index in live.indices where live[index].request.hasSafeMethod {

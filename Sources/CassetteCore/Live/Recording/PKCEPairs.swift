@@ -1,7 +1,7 @@
 /// A PKCE challenge is the hash of a verifier that a later request sends (RFC 7636), so the two must stay a pair.
 enum PKCEPairs {
-    private static let challengeName: String = "code_challenge"
-    private static let verifierName: String = "code_verifier"
+    static let challengeName: String = "code_challenge"
+    static let verifierName: String = "code_verifier"
 
     /// Where the file would hold a challenge and a verifier of different runs, it gets the live ones.
     /// - Parameter stored: The interactions as the file is to hold them, in the order of the captured ones.
@@ -20,7 +20,7 @@ enum PKCEPairs {
         }
     }
 
-    private static func challenge(for verifier: Bytes) -> Bytes { Digest.sha256.of(verifier).base64URLEncoded }
+    static func challenge(for verifier: Bytes) -> Bytes { Digest.sha256.of(verifier).base64URLEncoded }
 }
 
 extension Interaction {

@@ -44,7 +44,7 @@ struct RecordingMerge {
         let sent = captured.notingClockValues(under: rules, secrets: builder.draft)
         cassette.rules = cassette.rules + (options.savesRules ? options.rules : options.rules.aboutSecrets)
         let pairing = LivePairing(
-            sent, with: onlyAppends ? [] : old, rules: rules, secrets: builder,
+            sent, sentAt: captured.map(\.time), with: onlyAppends ? [] : old, rules: rules, secrets: builder,
             replacesChanged: dropsUnrequested, keepsValues: options.keepsValues)
         let places = PlaceholderPlaces([file])
         for (exchange, oldIndex) in zip(captured, pairing.oldIndices) where oldIndex == nil {

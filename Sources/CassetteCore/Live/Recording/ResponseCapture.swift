@@ -27,6 +27,8 @@ final class ResponseCapture: ForwardingStream {
             transcript = nil
         }
         var size: Int = 0
+        /// When the latest part of the response came.
+        var lastPartTime: Int?
         var wasCut: Bool = false
         var limit: StreamLimit?
     }
@@ -92,7 +94,7 @@ final class ResponseCapture: ForwardingStream {
             // for a stream that stays open but falls silent.
             wasLeft = wasLeft || last.limit != nil && error == .timeout
             if wasLeft, last.limit?.lacksEvents == true {
-                return (nil, .live(.timeout, "the stream from \(request.url.host) sent no event within the timeout"))
+                return (nil, Self.silence(of: request))
             }
             response.body =
                 wasLeft ? Body(chunks: last.limit?.comparedPart(of: events.chunks) ?? events.chunks) : events.body
@@ -104,6 +106,17 @@ final class ResponseCapture: ForwardingStream {
                 error = nil
                 failure = nil
             }
+        } else if let limit = Self.openBodyLimit(of: last), end == nil, wasLeft || limit.wasOpen && error == .timeout {
+            guard limit.wasOpen else {
+                return (nil, .live(.timeout, "the response from \(request.url.host) did not end within the timeout"))
+            }
+            guard let part = limit.comparedPart(of: Bytes(joining: last.pieces)) else {
+                return (nil, Self.silence(of: request))
+            }
+            response.body = Body(part)
+            wasLeft = true
+            error = nil
+            failure = nil
         } else {
             response.body = Body(Bytes(joining: last.pieces))
             if last.wasCut, last.head?.headers["Content-Length"] != nil { error = .connectionLost }
@@ -140,7 +153,7 @@ final class ResponseCapture: ForwardingStream {
         return progress.withLock { progress in
             if isUnwanted, progress.departure == nil { progress.departure = (uptimeMilliseconds(), progress.size) }
             if progress.size + (progress.transcript?.size ?? 0) > maxBody || phase == .closingAll
-                || Self.hasOutlastedClient(progress)
+                || Self.hasOutlastedClient(progress) || Self.hasReachedOpenBodyLimit(progress)
                 || progress.transcript != nil && phase == .closingStreams && progress.departure == nil
                 || progress.events != nil && (phase == .closingStreams || Self.hasReachedLimit(progress))
             {
@@ -153,6 +166,7 @@ final class ResponseCapture: ForwardingStream {
     /// Adds a part to the captured response.
     /// - Returns: False once the body is past the size limit.
     private func keep(_ part: MessagePart, in progress: inout Progress) -> Bool {
+        progress.lastPartTime = uptimeMilliseconds()
         if case .head(let head) = part {
             progress.head = head
             progress.headTime = uptimeMilliseconds()
@@ -196,6 +210,31 @@ final class ResponseCapture: ForwardingStream {
             response?.body = Body(chunks: progress.events?.chunks ?? [])
             return response
         }
+    }
+
+    /// When the head and the latest part came, and how many events there are. It is nil until the head has come.
+    var activity: (headTime: Int, lastPartTime: Int, eventCount: Int)? {
+        progress.withLock { progress in
+            guard let lastPartTime = progress.lastPartTime else { return nil }
+            return (progress.headTime, lastPartTime, progress.events?.chunks.count ?? 0)
+        }
+    }
+
+    private static func silence(of request: HTTPRequest) -> RequestFailure {
+        .live(.timeout, "the stream from \(request.url.host) sent no event within the timeout")
+    }
+
+    /// The limit of a refresh, if the response is a body of unknown length with no events or messages.
+    private static func openBodyLimit(of progress: Progress) -> OpenBodyLimit? {
+        guard let head = progress.head, progress.events == nil, progress.transcript == nil,
+            head.headers["Content-Length"] == nil
+        else { return nil }
+        return progress.limit?.forOpenBody
+    }
+
+    private static func hasReachedOpenBodyLimit(_ progress: Progress) -> Bool {
+        guard let limit = openBodyLimit(of: progress) else { return false }
+        return limit.isReached(at: uptimeMilliseconds() - progress.headTime, by: progress.pieces)
     }
 
     private static func hasOutlastedClient(_ progress: Progress) -> Bool {

@@ -145,7 +145,8 @@ struct LiveIDs {
         status == interactions[index].response?.status || status == 201
     }
 
-    private func isSource(_ index: Int) -> Bool {
+    /// Whether a later request may have taken an id from the answer at `index`.
+    func isSource(_ index: Int) -> Bool {
         origins.sources[index] != nil || unfollowed.sources.contains(index)
     }
 

@@ -5,6 +5,12 @@ struct NotVerified: Error {
     let reason: String
     /// The flag that would have the request sent, if there is one.
     var flag: String?
+    /// Whether the user has chosen that it is never checked, by a pin, a recorded error or a `skip` rule.
+    var isExcused: Bool = false
+    /// Whether the API said nothing for as long as the run waited.
+    var isSilence: Bool = false
+
+    static func excused(_ reason: String) -> NotVerified { NotVerified(isSkip: true, reason: reason, isExcused: true) }
 
     static func skipped(_ reason: String, flag: String? = nil) -> NotVerified {
         NotVerified(isSkip: true, reason: reason, flag: flag)
@@ -22,6 +28,8 @@ struct LiveRequestBuilder {
     let clientOrigin: String?
     /// The ids that the request must carry, if it is a recording that is sent again.
     var addressing: Addressing?
+    /// New values for the hidden ones that the recorded client made up, by the names of their placeholders.
+    var madeUp: [String: Bytes] = [:]
 
     /// Whether a secret or a live value may be sent to `url`.
     /// - Parameter name: The secret's name, or nil for another live value. That may go to any host that a secret is
@@ -126,6 +134,7 @@ struct LiveRequestBuilder {
     }
 
     private func secret(_ name: String, for url: HTTPURL, liveValues: LiveValues) throws(NotVerified) -> Bytes {
+        if let value = madeUp[name] { return value }
         let plainName =
             name.hasSuffix(SecretSet.base64Suffix) ? String(name.dropLast(SecretSet.base64Suffix.count)) : name
         if plainName != name, options.secrets.values[name] == nil {
@@ -149,9 +158,15 @@ struct LiveRequestBuilder {
         if case .live(let value, let issuer)? = linked { return (value, issuer) }
         if let named = options.secrets.values[name] { return (named, nil) }
         let variable = options.secrets.variable(for: name)
-        guard let linked else { throw .unverified("the secret REDACTED_\(name) is missing: set \(variable)") }
+        let canBeGiven = NamedSecrets.canBeGiven(name)
+        guard let linked else {
+            if canBeGiven { throw .unverified("the secret REDACTED_\(name) is missing: set \(variable)") }
+            throw .skipped("REDACTED_\(name) held for one use, and only its client can get another")
+        }
+        let isFormProof = ["CSRF", "XSRF"].contains(where: name.includes)
+        let advice = canBeGiven && !isFormProof ? "; or set \(variable)" : ""
         return try Self.value(
-            of: linked, described: "REDACTED_\(name)", isCredential: true, advice: "; or set \(variable)")
+            of: linked, described: "REDACTED_\(name)", isCredential: true, advice: advice)
     }
 
     /// - Parameter isCredential: If so, a request that lacks the value is unverified. Only its login was meant to be
@@ -170,5 +185,13 @@ struct LiveRequestBuilder {
         case .unverified(let title): throw .unverified("\(what) comes from \(title), which is unverified\(advice)")
         case .gone(let title): throw .skipped("\(what) came from \(title), which no longer gives it")
         }
+    }
+}
+
+extension NamedSecrets {
+    /// Whether a user can have a value for a placeholder. Nobody has one for a secret that held for one use.
+    static func canBeGiven(_ name: String) -> Bool {
+        let words = Words.split(name).filter { !$0.utf8.allSatisfy(\.isDigit) }
+        return !RefreshWords.singleUseSecrets.contains(words.joined(separator: " "))
     }
 }

@@ -42,8 +42,8 @@ extension Refresher {
         let hasModels = !options.expectations.isEmpty
         let modelChecks = options.expectations.checks(of: hasModels ? recorded.mapInParallel(secrets.redact) : [])
         let baseline = hasModels ? modelChecks.learned() : recorded
-        let sent = Set(attempts.filter { $0.value.live != nil }.map(\.key))
-        let transient = TransientRecordings(baseline, rules: rules, secrets: secrets, wasSent: sent.contains)
+        let transient = TransientRecordings(baseline, rules: rules, secrets: secrets)
+        let effects = missingEffects(among: attempts)
         let others = OtherRecordings { recorded }
         result.entries.reserveCapacity(attempts.count)
         for (index, attempt) in attempts {
@@ -58,18 +58,29 @@ extension Refresher {
             }
             let shown = secrets.redact(baseline[index])
             var entry = Report.Entry(.unchanged, old: shown)
-            switch attempt.outcome {
-            case .failure(let notVerified):
-                entry.verdict = notVerified.isSkip ? .skipped : .unverified
-                entry.reason = secrets.redact(text: notVerified.reason).printable
-            case .success(let live):
-                let new = grade(
-                    &entry, old: shown, live: cleaned(live, for: index), rules: rules + learned,
-                    transient: transient.byIndex[index]
-                ) {
+            let live = attempt.live.map { cleaned($0, for: index) }
+            let doubt = doubt(
+                about: attempt, at: index, old: shown, live: live, rules: rules + learned, effects: effects)
+            if case .notVerified(let cause)? = doubt {
+                entry.verdict = cause.isSkip ? .skipped : .unverified
+                entry.reason = secrets.redact(text: cause.reason).printable
+                entry.isExcused = cause.isExcused
+            } else if let live {
+                var state = transient.byIndex[index]
+                if let response = live.response, let cause = state?.cause,
+                    polls.value.isAtStatedStage(response, of: index)
+                {
+                    // The shape of another stage must not hide what this one has lost.
+                    state = TransientRecordings.State(answers: [shown], cause: cause)
+                }
+                if case .onlyShapeCounts(let cause)? = doubt {
+                    state = TransientRecordings.State(
+                        answers: state?.answers ?? [shown], cause: secrets.redact(text: cause))
+                }
+                let new = grade(&entry, old: shown, live: live, rules: rules + learned, transient: state) {
                     flow.laterRequestsFollow(from: $0, at: index) && ids.keepsMadeIDs(index, becoming: $0)
                 }
-                if hasModels { modelChecks.regrade(&entry, at: index, live: live.response, secrets: secrets) }
+                if hasModels { modelChecks.regrade(&entry, at: index, live: attempt.live?.response, secrets: secrets) }
                 others.weigh(&entry)
                 entry.leaveToTestIfNeeded(ofCassetteAt: file.path)
                 if let new, new != shown.response, entry.verdict != .unverified {
@@ -80,6 +91,8 @@ extension Refresher {
             }
             result.entries.append(entry)
         }
+        let unchecked = zip(attempts, result.entries).filter { !$1.isChecked && !$1.isExcused }.map(\.0.key)
+        result.remedies = remedies(for: unchecked, hiding: secrets)
         let maySave = saving == .always || saving == .unlessBreaking && result.severity != .breaking
         if didChange, maySave { save(cassette, checkedBy: secrets, noting: &result) }
         return result
@@ -136,13 +149,6 @@ extension Refresher {
             }
             entry.differences = shapes.min { $0.severity ?? .values < $1.severity ?? .values } ?? []
             entry.reason = "\(transient.cause), so only its shape is checked; record it again to update it"
-            if transient.followsWrite, entry.differences.contains(where: { $0.field.part == .status }) {
-                entry.verdict = .skipped
-                entry.differences = []
-                entry.new = nil
-                entry.reason = transient.cause
-                return nil
-            }
         }
         guard !entry.differences.isEmpty else { return nil }
         entry.verdict = .changed

@@ -8,7 +8,16 @@ package final class Refresher: Sendable {
         var incoming: [Int: HTTPRequest] = [:]
         /// The answers when the requests were sent again, for `--learn`.
         var secondAnswers: [Int: Interaction] = [:]
-        /// The responses that clients are still receiving, by the index of their recording.
+        /// The watches that are open on threads of their own, and those of them that are to be left at once.
+        var openWatches: Set<Int> = []
+        var abandonedWatches: Set<Int> = []
+        /// The routes of the jobs that did not reach their recorded stage in time.
+        var stalledRoutes: Set<Route> = []
+        /// The latest value of each cookie, by origin and name.
+        var cookies: [String: [String: Bytes]] = [:]
+        /// The new values that have been sent in place of those that the recorded client made up.
+        var renewals: Renewals = Renewals()
+        /// The responses that clients and watches are still receiving, by the index of their recording.
         var arriving: [Int: (capture: ResponseCapture, url: HTTPURL)] = [:]
     }
 
@@ -18,22 +27,24 @@ package final class Refresher: Sendable {
     let resendPolicy: ResendPolicy
     let flow: ValueFlow
     let ids: LiveIDs
+    let writes: RecordedWrites
+    let polls: Lazy<Polls>
+    let madeUp: Lazy<MadeUpValues>
     /// It learns the secrets that the cassette itself holds while the requests are on the network.
     let cassetteSecrets: BackgroundWork<SecretSetBuilder>
     /// This lock is never held while a request is on the network, so that a slow response holds up no other.
     let state: Locked<State> = Locked(State())
 
-    /// A longer `Retry-After` is not waited for.
-    static let longestRetrySeconds: Int = 30
-    private static let retries: Int = 2
-
     package init(_ file: CassetteFile, options: RunOptions) {
         self.file = file
         self.options = options
         rules = file.rules + options.rules
-        resendPolicy = ResendPolicy(file.cassette.interactions, options: options)
+        resendPolicy = ResendPolicy(file.cassette.interactions, rules: rules, options: options)
         flow = ValueFlow(file.cassette.interactions)
         ids = LiveIDs(file.cassette.interactions)
+        writes = RecordedWrites(file.cassette.interactions)
+        polls = Lazy { [rules] in Polls(file.cassette.interactions, rules: rules) }
+        madeUp = Lazy { [rules, flow] in MadeUpValues(flow, rules: rules) }
         cassetteSecrets = BackgroundWork { [rules] in
             let builder = SecretSetBuilder(rules: rules, named: options.secrets)
             for interaction in file.cassette.interactions { builder.learn(interaction) }
@@ -44,22 +55,22 @@ package final class Refresher: Sendable {
     /// Sends every recorded request that may be sent, one at a time, since each may need a value from the one before.
     /// - Parameter twice: Sends the safe ones again, to learn which fields differ on every call.
     package func verifyAll(twice: Bool = false, progress: () -> Void = {}) {
-        for index in file.cassette.interactions.indices {
-            verify(index, incoming: nil, clientOrigin: nil)
-            progress()
-        }
+        verifyInOrder(file.cassette.interactions.indices.map { ($0, nil) }, clientOrigin: nil, progress: progress)
         guard twice else { return }
         // This is long enough for a clock that counts in seconds to move.
         options.pause(1100)
         for (index, attempt) in state.withLock({ $0.attempts }).sorted(by: { $0.key < $1.key }) {
             guard case .success(let first) = attempt.outcome, isRead(first.request, at: index) else { continue }
-            let second = try? send(first.request, for: index, to: nil)
+            let renewals = state.withLock { $0.renewals }
+            let second = (try? send(renewals.applying(to: first.request), for: index, to: nil)).map {
+                renewals.undoing($0)
+            }
             state.withLock { $0.secondAnswers[index] = second }
         }
     }
 
     /// Whether a request that stands for the recording at `index` may be sent a second time.
-    private func isRead(_ request: HTTPRequest, at index: Int) -> Bool {
+    func isRead(_ request: HTTPRequest, at index: Int) -> Bool {
         file.cassette.interactions[index].isRead && request.looksLikeRead
     }
 
@@ -70,60 +81,101 @@ package final class Refresher: Sendable {
 
     /// Puts the recorded values back into a client's request, in place of the live ones that it was given.
     func restoring(_ request: HTTPRequest) -> HTTPRequest {
-        // The client may have taken a value from the head or from an event of a response that has not ended.
-        for (index, open) in state.withLock({ $0.arriving }) {
-            if let response = open.capture.responseSoFar { link(response, of: index, from: open.url, missing: nil) }
-        }
+        linkArrivingResponses()
         return ids.restoring(request, after: state.withLock { $0.liveValues.restoring(request) })
     }
 
-    /// Verifies one interaction. If it is verified again, the first attempt is the one that counts.
+    /// A request may take a value from the head or from an event of a response that has not ended.
+    func linkArrivingResponses() {
+        let (arriving, renewals) = state.withLock { ($0.arriving, $0.renewals) }
+        for (index, open) in arriving {
+            guard let response = open.capture.responseSoFar else { continue }
+            link(renewals.undoing(in: response), of: index, from: open.url, missing: nil)
+        }
+    }
+
+    /// Verifies one interaction. If it is verified again, the first attempt counts, unless it came too early for a job.
     /// - Parameters:
     ///   - incoming: The client's request, which is sent in place of the recorded one.
+    ///   - original: The same request as the client sent it, if `incoming` has recorded values put back.
     ///   - client: Is sent the live response as it arrives.
     /// - Returns: The live exchange, or nil if it was skipped or unverified.
     @discardableResult
-    func verify(_ index: Int, incoming: HTTPRequest?, clientOrigin: String?, to client: VerifyingStream? = nil)
-        -> Interaction?
-    {
+    func verify(
+        _ index: Int, incoming: HTTPRequest?, original: HTTPRequest? = nil, clientOrigin: String?,
+        to client: VerifyingStream? = nil
+    ) -> Interaction? {
         let recorded = file.cassette.interactions[index]
+        var earliness: Polls.Earliness?
         let outcome = Result { () throws(NotVerified) in
-            let request = try state.withLock { state in
-                Result { () throws(NotVerified) in
-                    try resendPolicy.check(recorded, incoming: incoming, liveValues: state.liveValues)
-                    let builder = LiveRequestBuilder(
-                        options: options, clientOrigin: clientOrigin, addressing: try ids.addressing(at: index))
-                    return try builder.request(
-                        for: recorded.request, keepsCoding: recorded.response?.headers["Content-Encoding"] != nil,
-                        incoming: incoming, policy: resendPolicy, liveValues: state.liveValues)
-                }
-            }.get()
-            return try send(request, for: index, to: client)
+            let request = try request(for: index, incoming: incoming, original: original, clientOrigin: clientOrigin)
+            let first = try send(request, for: index, to: client)
+            // A client that gets the live answers asks again by itself.
+            let last = try awaitingJob(first, sending: request, for: index, mayAskAgain: client == nil)
+            earliness = last.earliness
+            return state.withLock { $0.renewals }.undoing(last.live)
         }
-        let title = recorded.request.shortTitle
         switch outcome {
         case .success(let live):
-            if let response = live.response {
-                link(response, of: index, from: live.request.url, missing: .gone(from: title))
-            }
+            guard let response = live.response else { break }
+            link(response, of: index, from: live.request.url, missing: .gone(from: recorded.request.shortTitle))
+            followCookies(of: live, at: index)
         case .failure(let cause):
-            ids.note(cause, at: index)
-            state.withLock { state in
-                // If an earlier response already issued the value, that link stays.
-                for value in flow.issued(at: index) where state.liveValues.status(of: value) == nil {
-                    state.liveValues.note(
-                        cause.isSkip ? .skipped(by: title, flag: cause.flag) : .unverified(by: title), of: value)
-                }
-            }
+            unlink(index, because: cause)
         }
-        let attempt = VerificationAttempt(outcome, of: recorded)
-        state.withLock {
-            $0.arriving[index] = nil
-            guard $0.attempts[index] == nil else { return }
-            $0.attempts[index] = attempt
-            $0.incoming[index] = incoming
+        let attempt = VerificationAttempt(outcome, of: recorded, earliness: earliness)
+        state.withLock { state in
+            state.arriving[index] = nil
+            if earliness != nil, client == nil { state.stalledRoutes.insert(Route(of: recorded.request)) }
+            if let earlier = state.attempts[index], earlier.earliness == nil { return }
+            state.attempts[index] = attempt
+            state.incoming[index] = incoming
         }
         return try? outcome.get()
+    }
+
+    /// The request to send for a recording, with this run's secrets, ids and new values.
+    private func request(for index: Int, incoming: HTTPRequest?, original: HTTPRequest?, clientOrigin: String?)
+        throws(NotVerified) -> HTTPRequest
+    {
+        let recorded = file.cassette.interactions[index]
+        let liveValues = state.withLock { $0.liveValues }
+        try resendPolicy.check(recorded, incoming: incoming, liveValues: liveValues)
+        var builder = LiveRequestBuilder(
+            options: options, clientOrigin: clientOrigin, addressing: try ids.addressing(at: index))
+        if incoming == nil { builder.madeUp = madeUp.value.hidden }
+        let request = try builder.request(
+            for: recorded.request, keepsCoding: recorded.response?.headers["Content-Encoding"] != nil,
+            incoming: incoming, policy: resendPolicy, liveValues: liveValues)
+        if let incoming {
+            try resendPolicy.checkSignature(
+                of: original ?? incoming, sentAs: request, for: recorded, liveValues: liveValues)
+            return request
+        }
+        // A presigned URL that the API has just issued holds only as it is.
+        guard request.url.signatureParameter == nil else { return request }
+        let renewals = state.withLock { state in
+            for (old, new) in madeUp.value.byFirstUse[index] ?? [] { state.renewals.add(new, inPlaceOf: old) }
+            state.renewals.moveClockValues(of: recorded, rules: rules, to: options.clock()) { time in
+                if case .api = flow.origin(of: time) { return true }
+                return false
+            }
+            return state.renewals
+        }
+        return renewals.applying(to: request)
+    }
+
+    /// Notes that the values which a recording issued have no live counterparts.
+    private func unlink(_ index: Int, because cause: NotVerified) {
+        ids.note(cause, at: index)
+        let title = file.cassette.interactions[index].request.shortTitle
+        let status: LiveValues.Status = cause.isSkip ? .skipped(by: title, flag: cause.flag) : .unverified(by: title)
+        state.withLock { state in
+            // If an earlier response already issued the value, that link stays.
+            for value in flow.issued(at: index) where state.liveValues.status(of: value) == nil {
+                state.liveValues.note(status, of: value)
+            }
+        }
     }
 
     /// Links the values that a recording issued to their counterparts in the live response.
@@ -137,51 +189,5 @@ package final class Refresher: Sendable {
             guard let current = value.map({ .live($0, issuer: url) }) ?? missing else { continue }
             state.withLock { $0.liveValues.note(current, of: recorded) }
         }
-    }
-
-    private func send(_ request: HTTPRequest, for index: Int, to client: VerifyingStream?, attempt: Int = 0)
-        throws(NotVerified) -> Interaction
-    {
-        let recorded = file.cassette.interactions[index]
-        let limit = StreamLimit(recorded: recorded.response, silenceMilliseconds: options.silenceMilliseconds)
-        let capture = ResponseCapture(
-            to: client ?? RecordedClient(sending: request, as: recorded, rules: rules), maxBody: options.maxBody,
-            limit: limit)
-        state.withLock { $0.arriving[index] = client == nil ? nil : (capture, request.url) }
-        let (live, failure) = capture.run(request, through: options.upstream)
-        client?.liveFailure = failure
-        guard failure == nil, let live, let response = live.response else {
-            throw .unverified(failure?.message ?? "no response came")
-        }
-
-        let recordedStatus = recorded.response?.status
-        if response.status != recordedStatus, request.isConditional, [response.status, recordedStatus].contains(304),
-            response.status < 400
-        {
-            throw .skipped(
-                "its validator gave \(response.status), not \(recorded.outcome), which tells nothing about the API")
-        }
-        guard let refusal = recorded.response.flatMap({ response.refusal(replacing: $0, to: request) }) else {
-            return live
-        }
-        if attempt < Self.retries, response.status == 429 || response.status == 503 && isRead(request, at: index),
-            let seconds = Self.retryDelay(of: response), seconds <= Self.longestRetrySeconds
-        {
-            options.pause(seconds * 1000)
-            return try send(request, for: index, to: client, attempt: attempt + 1)
-        }
-        guard !options.acceptsErrors else { return live }
-        let names =
-            (300...403).contains(response.status)
-            ? recorded.request.placeholderNames.sorted().map(options.secrets.variable) : []
-        let hint = names.isEmpty ? "" : " (check \(names.joined(separator: ", ")))"
-        throw .unverified(
-            "the API answered \(refusal), and the recording is \(recorded.outcome)\(hint)\(options.advice.acceptErrors)"
-        )
-    }
-
-    private static func retryDelay(of response: HTTPResponse) -> Int? {
-        guard let text = response.headers["Retry-After"] else { return nil }
-        return (Int(text) ?? HTTPDate.parse(text).map { $0 - Int(time(nil)) }).map { max(0, $0) }
     }
 }

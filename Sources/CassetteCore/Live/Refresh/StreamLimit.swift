@@ -1,5 +1,7 @@
 /// Decides when a refresh leaves a stream, which may never end. Keep-alives do not count as events.
 struct StreamLimit {
+    /// The limit for a live body that is not cut into events.
+    let forOpenBody: OpenBodyLimit
     private let recordedCount: Int
     private let recordedMilliseconds: Int
     private let silenceMilliseconds: Int
@@ -12,7 +14,9 @@ struct StreamLimit {
     private var chunkTime: Int = 0
 
     /// - Parameter silenceMilliseconds: How long the stream may go without an event.
-    init(recorded: HTTPResponse?, silenceMilliseconds: Int) {
+    init(recorded interaction: Interaction, silenceMilliseconds: Int) {
+        forOpenBody = OpenBodyLimit(recorded: interaction, silenceMilliseconds: silenceMilliseconds)
+        let recorded = interaction.response
         let headers = recorded?.headers ?? Headers()
         let text = headers.isStream ? recorded?.body.bytes : nil
         let chunks = recorded?.body.chunks ?? text.flatMap { EventSplitter.body($0, headers: headers).chunks } ?? []
@@ -21,6 +25,10 @@ struct StreamLimit {
         recordedCount = chunks.count { Self.isEvent($0, headers: headers) }
         recordedMilliseconds = chunks.reduce(0) { $0 + $1.milliseconds }
     }
+
+    /// How long a stream is read before it is taken for an endless one. A live API may well be a few times slower than
+    /// the recorded one.
+    static func patience(forRecorded milliseconds: Int) -> Int { 2000 + 3 * milliseconds }
 
     /// Takes note of the live chunks so far.
     mutating func note(_ chunks: [Body.Chunk]) {
@@ -37,7 +45,7 @@ struct StreamLimit {
     /// - Parameter time: The milliseconds since the head.
     func isReached(at time: Int) -> Bool {
         time - eventTime > silenceMilliseconds
-            || events.count >= recordedCount && time > 2000 + 3 * recordedMilliseconds
+            || events.count >= recordedCount && time > Self.patience(forRecorded: recordedMilliseconds)
     }
 
     /// Whether the recording has events and the live stream has given none, so that there is nothing to compare.

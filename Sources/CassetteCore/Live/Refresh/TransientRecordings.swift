@@ -4,34 +4,12 @@ struct TransientRecordings {
         /// The live answer need only have the shape of one of these.
         let answers: [Interaction]
         let cause: String
-        /// Whether it was recorded after a write that was not sent again. Another status is then expected, such as a
-        /// 200 for something that was deleted only while recording.
-        let followsWrite: Bool
     }
 
     private(set) var byIndex: [Int: State] = [:]
 
-    /// - Parameter wasSent: Whether the request at an index got a live answer.
-    init(_ interactions: [Interaction], rules: Rules, secrets: SecretSet, wasSent: (Int) -> Bool) {
-        findPolls(in: interactions, rules: rules, secrets: secrets)
-        var unsentWrites: [Bytes: HTTPRequest] = [:]
-        for index in interactions.indices {
-            let request = interactions[index].request
-            let path = request.url.path
-            if let write = unsentWrites[path] {
-                let cause = "it was recorded after \(secrets.redact(write).title), which was not sent"
-                byIndex[index] = State(
-                    answers: byIndex[index]?.answers ?? [secrets.redact(interactions[index])], cause: cause,
-                    followsWrite: true)
-            }
-            guard !wasSent(index), !interactions[index].isRead else { continue }
-            // A write changes both its own resource and the collection above it.
-            for place in [path, path.slice(from: 0, to: path.lastIndex(of: .slash))] { unsentWrites[place] = request }
-        }
-    }
-
     /// Finds the requests that were recorded several times with differing responses, as in polling.
-    private mutating func findPolls(in interactions: [Interaction], rules: Rules, secrets: SecretSet) {
+    init(_ interactions: [Interaction], rules: Rules, secrets: SecretSet) {
         let identities = interactions.mapInParallel { interaction in
             // Conversations that open alike are told apart by what the client says in them.
             let request = interaction.request
@@ -49,8 +27,7 @@ struct TransientRecordings {
             let ends = answers.count > 8 ? Array(answers.prefix(4) + answers.suffix(4)) : answers
             for (index, answer) in zip(indices, answers) {
                 byIndex[index] = State(
-                    answers: [answer] + ends, cause: "it was recorded with differing answers",
-                    followsWrite: false)
+                    answers: [answer] + ends, cause: "it was recorded with differing answers")
             }
         }
     }

@@ -5,7 +5,13 @@ final class VerificationAttempt: Sendable {
     /// Whether the live body is the recorded one, byte for byte. The exchange then holds no copy of it.
     let hasRecordedBody: Bool
 
-    init(_ outcome: Result<Interaction, NotVerified>, of recorded: Interaction? = nil) {
+    /// It is nil unless the answer came before a job had reached the recorded stage.
+    let earliness: Polls.Earliness?
+
+    init(
+        _ outcome: Result<Interaction, NotVerified>, of recorded: Interaction? = nil, earliness: Polls.Earliness? = nil
+    ) {
+        self.earliness = earliness
         guard case .success(var live) = outcome, let before = recorded?.response, let after = live.response,
             !live.isConversation, before.body.chunks == nil, after.body.chunks == nil,
             ["Content-Type", "Content-Encoding"].allSatisfy({ before.headers[$0] == after.headers[$0] }),

@@ -35,7 +35,8 @@ final class Verifier: ModeHandler {
         return engine.live { [restored] client throws(RequestFailure) in
             let recorded = refresher.file.cassette.interactions[found.index]
             let stream = VerifyingStream(to: client, for: recorded)
-            let live = refresher.verify(found.index, incoming: restored, clientOrigin: engine.clientOrigin, to: stream)
+            let live = refresher.verify(
+                found.index, incoming: restored, original: request, clientOrigin: engine.clientOrigin, to: stream)
             if stream.hasSentHead {
                 if let failure = stream.liveFailure { throw failure }
                 return client.send(.end(trailers: live?.response?.trailers ?? Headers()))
@@ -49,11 +50,15 @@ final class Verifier: ModeHandler {
         if !givesLiveAnswers { willVerify() }
         // A slow answer may hold drift, so every verification that has begun is waited for.
         engine.state.wait { $0.liveRequestCount == 0 }
-        for (found, request) in waiting.withLock({ $0.list }) {
-            refreshers[ObjectIdentifier(found.cassette)]?.verify(
-                found.index, incoming: request, clientOrigin: engine.clientOrigin)
+        // A client may have gone back and forth between cassettes, and their requests keep that order.
+        var rest = waiting.withLock { $0.list }[...]
+        while let cassette = rest.first?.selection.cassette {
+            let run = rest.prefix { $0.selection.cassette === cassette }
+            rest = rest.dropFirst(run.count)
+            refreshers[ObjectIdentifier(cassette)]?.verifyInOrder(
+                run.map { ($0.selection.index, $0.request) }, clientOrigin: engine.clientOrigin)
         }
-        Refresher.distrustIfNothingWasFound(by: Array(refreshers.values))
+        Refresher.distrustOutages(among: Array(refreshers.values))
         let mayWrite = givesLiveAnswers && succeeded && report.missCount == 0
         report.refreshes = engine.cassettes.all.compactMap { cassette in
             refreshers[ObjectIdentifier(cassette)]?.finish(saving: mayWrite ? .unlessBreaking : .never)
