@@ -1,5 +1,5 @@
 // Prints the seconds that one operation takes. scripts/bench runs it.
-// Usage: InProcessBenchmark bare|replay|decode|open CASSETTE COUNT BODY     (in BODY, NUMBER is the item's)
+// Usage: InProcessBenchmark bare|replay|decode|open|learn|watched|unwatched CASSETTE COUNT BODY     (in BODY, NUMBER is the item's)
 import CassetteKit
 
 let mode = CommandLine.arguments[1]
@@ -64,6 +64,19 @@ func secondsPerRequest(on session: URLSession, expecting expected: (Int) -> Data
     return seconds(since: start) / Double(requests.count)
 }
 
+/// Returns the mean time of 1,000 tests, each of which opens the cassette, replays a request and decodes the response.
+func secondsPerTest(of name: String, in folder: URL) async throws -> Double {
+    let testCount = 1000
+    let start = ContinuousClock.now
+    for number in 0..<testCount {
+        try await withCassette(name, in: folder) { _ in
+            let (content, _) = try await URLSession.shared.data(from: url(of: number % count))
+            check(try JSONDecoder().decode(TypedCassette.Item.self, from: content).id == number % count)
+        }
+    }
+    return seconds(since: start) / Double(testCount)
+}
+
 let name = file.deletingPathExtension().lastPathComponent
 let folder = file.deletingLastPathComponent()
 let start = ContinuousClock.now
@@ -75,6 +88,18 @@ case "bare":
     print(try await secondsPerRequest(on: URLSession(configuration: configuration)) { _ in CannedProtocol.content })
 case "replay":
     try await withCassette(name, in: folder) { print(try await secondsPerRequest(on: $0.urlSession, expecting: body)) }
+case "watched", "unwatched":
+    setenv("CASSETTE_WATCH_DECODER", mode == "watched" ? "1" : "0", 1)
+    print(try await secondsPerTest(of: name, in: folder))
+case "learn":
+    setenv("CASSETTE_LEARN", "1", 1)
+    try await withCassette(name, in: folder) { replay in
+        for number in 0..<count {
+            _ = try await JSONDecoder().decode(
+                TypedCassette.Item.self, from: replay.urlSession.data(from: url(of: number)).0)
+        }
+    }
+    print(seconds(since: start))
 case "decode":
     let decoded = try JSONDecoder().decode(TypedCassette.self, from: Data(contentsOf: file))
     print(seconds(since: start))

@@ -17,6 +17,22 @@ def trial(products: Path, mode: str, count: int) -> Figures:
     return {"seconds": float(subprocess.check_output(command))}
 
 
+def cost_of_watching(plan: Plan, report: Report) -> None:
+    """Whole tests on a cassette that has their model, with the decoder watched and not."""
+    count = COUNTS[0]
+    trial(plan.debug, "learn", count)
+    rows = []
+    for build, products in [("release", plan.release), ("debug", plan.debug)]:
+        medians = plan.medians({mode: partial(trial, products, mode, count) for mode in ["unwatched", "watched"]})
+        rows.append((build, medians["unwatched"]["seconds"], medians["watched"]["seconds"]))
+    report.table(
+        ["A test that replays and decodes", "Not watched", "Watched"],
+        [[f"{build.capitalize()} build", f"{plain * 1e6:,.0f} µs", f"{watched * 1e6:,.0f} µs"]
+         for build, plain, watched in rows])
+    for build, plain, watched in rows:
+        report.at_most(f"A test with the decoder watched to one without, {build}", watched / plain, 1.1)
+
+
 def run(plan: Plan, report: Report) -> None:
     for count in COUNTS:
         fixtures.write_cassette(f"{count}.json", fixtures.items(count))
@@ -43,3 +59,4 @@ def run(plan: Plan, report: Report) -> None:
             measure = f"A replayed request to a bare one, {build}, {count:,} interactions"
             report.at_most(measure, seconds[place] / seconds[0], target)
     report.at_most("Opening a cassette to decoding it, debug", debug[4] / debug[3], 1)
+    cost_of_watching(plan, report)

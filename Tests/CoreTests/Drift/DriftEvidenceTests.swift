@@ -223,6 +223,17 @@ import Testing
         #expect(entry.severity == expected)
     }
 
+    @Test func theEventsOfOneStreamAreNoEvidenceForEachOther() throws {
+        let old = try exchange("GET /a", gives: Self.stream([#"{"t":"a"}"#, #"{"t":"b","end":1}"#]))
+        let new = try exchange("GET /a", gives: Self.stream([#"{"t":"a"}"#, #"{"t":"b"}"#]))
+        for (recordings, expected) in [([old], Severity.breaking), ([old, new], .values)] {
+            var entry = Report.Entry(.changed, old: old, new: new)
+            entry.differences = Comparison(old: old, new: new, rules: Rules()).differences
+            OtherRecordings { recordings }.weigh(&entry)
+            #expect(entry.severity == expected)
+        }
+    }
+
     @Test func aStreamThatWasCutHasNotLostItsEnd() throws {
         let old = try exchange("GET /a", gives: Self.stream(["{}", "[DONE]"]))
         var cut = try exchange("GET /a", gives: Self.stream(["{}"]))

@@ -15,7 +15,7 @@ package final class OtherRecordings {
 
     private let load: () -> [Interaction]
     private lazy var byKind: [Kind: [Interaction]] = Dictionary(grouping: Self.finished(among: load()), by: Kind.init)
-    private var documentsByKind: [Kind: [JSONValue]] = [:]
+    private var documentsByKind: [Kind: [[JSONValue]]] = [:]
 
     /// - Parameter load: Gives the recordings as they were before the run. It is called only if a change needs them.
     package init(_ load: @escaping () -> [Interaction]) {
@@ -49,7 +49,7 @@ package final class OtherRecordings {
         guard entry.new?.response?.documents.contains(where: \.value.reportsError) != true else { return }
         let own = (old.response?.documents ?? []).map(\.value)
         let others = documents(of: Kind(old))
-        for index in doubted where Self.isShown(entry.differences[index], of: own, in: others) {
+        for index in doubted where others.contains(where: { Self.isShown(entry.differences[index], of: own, in: $0) }) {
             entry.differences[index].evidence = .optionalElsewhere
         }
         entry.differences = entry.differences.worstFirst
@@ -61,14 +61,16 @@ package final class OtherRecordings {
         return all.indices.filter { !polls.isUnfinished($0) || !polls.hasNamedStage($0) }.map { all[$0] }
     }
 
-    private func documents(of kind: Kind) -> [JSONValue] {
+    /// The documents of each response that is no error.
+    private func documents(of kind: Kind) -> [[JSONValue]] {
         if let known = documentsByKind[kind] { return known }
-        let all = (byKind[kind] ?? []).flatMap { $0.response?.documents ?? [] }.map(\.value).filter { !$0.reportsError }
+        let responses = (byKind[kind] ?? []).compactMap(\.response)
+        let all = responses.map { $0.documents.map(\.value) }.filter { !$0.contains(where: \.reportsError) }
         documentsByKind[kind] = all
         return all
     }
 
-    private static func isShown(_ change: Change, of own: [JSONValue], in others: [JSONValue]) -> Bool {
+    private static func isShown(_ change: Change, of own: [JSONValue], in other: [JSONValue]) -> Bool {
         let steps = change.field.anyElement.steps.dropFirst(change.field.part == .events ? 1 : 0)
         guard case .key(let key)? = steps.last else { return false }
         func objects(in documents: [JSONValue]) -> [JSONValue] {
@@ -78,11 +80,13 @@ package final class OtherRecordings {
         let holders = objects(in: own).filter { $0[key] != nil }
         let tags = Set(holders.map(TypeTag.value(in:)))
         let otherKeys = holders.allKeys.subtracting([Bytes(key)])
-        return objects(in: others).contains { object in
-            let isShown = change.kind == .nulled ? object[key]?.kind == .null : object[key] == nil
-            guard isShown, tags.contains(TypeTag.value(in: object)) else { return false }
+        let alike = objects(in: other).filter { tags.contains(TypeTag.value(in: $0)) }
+        // A stream may have a field in only one of its events, so the whole of another stream must be without it.
+        if change.field.part == .events, alike.contains(where: { $0[key]?.kind ?? .null != .null }) { return false }
+        return alike.contains { object in
+            if change.kind == .nulled { return object[key]?.kind == .null }
             let sharedCount = otherKeys.intersection([object].allKeys).count
-            return change.kind == .nulled || sharedCount > 0 && sharedCount * 2 >= otherKeys.count
+            return object[key] == nil && sharedCount > 0 && sharedCount * 2 >= otherKeys.count
         }
     }
 }

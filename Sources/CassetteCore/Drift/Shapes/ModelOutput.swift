@@ -36,6 +36,8 @@ enum ModelOutput {
 
     private static func isOptionalPart(_ loss: Change, among changes: [Change]) -> Bool {
         guard let name = loss.field.name, loss.field.steps.last == .key(name) else { return false }
+        // An API that has sent the part while it was empty does not leave it out for being so.
+        if ["0", "[]", "\"\""].contains(loss.old) { return false }
         let object = loss.field.steps.dropLast()
         let arrivals = changes.filter { $0.kind == .added && $0.field.steps.dropLast() == object }.compactMap(
             \.field.name)
