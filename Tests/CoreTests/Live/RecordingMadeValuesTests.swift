@@ -68,4 +68,20 @@ import Testing
         #expect(fixture.interactions.map { $0.response?["state"] } == ["running", "running", "done"])
         #expect(!report.notes.joined().includes("1 changed"))
     }
+
+    @Test func aTimeThatAnExtraPollShowsFirstIsKeptToo() throws {
+        func job(_ states: [String], secondsAgo: Int) -> FakeAPI {
+            let time = Int(Date().timeIntervalSince1970) - secondsAgo
+            return UnattendedRefreshTests.api(["202 {}"] + states.map { #"200 {"state":"\#($0)","started":\#(time)}"# })
+        }
+        func flow(_ client: Client) throws {
+            try client.send("POST /jobs")
+            while try client.send("/jobs/7")["state"] != "done" {}
+        }
+        let fixture = try CassetteFixture()
+        try fixture.run(.record, job(["done"], secondsAgo: 20), flow: flow)
+        let started = fixture.interactions.last?.response?["started"]
+        try fixture.run(.record, job(["running", "done"], secondsAgo: 0), flow: flow)
+        #expect(fixture.interactions.dropFirst().map { $0.response?["started"] } == [started, started])
+    }
 }

@@ -129,17 +129,25 @@ struct LivePairing {
     ) {
         var bindings = Bindings()
         var times = MadeTimes(captured, sentAt: seconds)
+        let polls = Polls(captured, rules: rules)
+        func restoreTimes(at index: Int) {
+            guard let response = live[index].response else { return }
+            var recorded: HTTPResponse?
+            if index >= start, let oldIndex = oldIndices[index] { recorded = old[oldIndex].response }
+            let restored = times.restore(response, at: index, like: recorded)
+            live[index].response = restored.response
+            for binding in restored.bindings where keptIDs.isSent(binding.live, after: index) { bindings.bind(binding) }
+        }
         for index in live.indices {
             let recording = oldIndices[index].map { old[$0] }
             if let oldIndex = oldIndices[index] {
                 keptIDs.bind(oldIndex, to: index, keepsMade: index >= start, in: &bindings)
             }
             live[index] = bindings.restore(captured[index], like: recording, rules: rules, madeUpHeaders: madeUpHeaders)
-            guard let response = live[index].response else { continue }
-            let restored = times.restore(response, at: index, like: index >= start ? recording?.response : nil)
-            live[index].response = restored.response
-            for binding in restored.bindings where keptIDs.isSent(binding.live, after: index) { bindings.bind(binding) }
+            if !polls.isUnfinished(index) { restoreTimes(at: index) }
         }
+        // The recorded job may not have been asked at such a stage, so its end says which times stand for these.
+        for index in live.indices where polls.isUnfinished(index) { restoreTimes(at: index) }
         // An event may answer a call that was made after its stream began, so the ids of all calls are needed for it.
         for index in live.indices where live[index].request.hasSafeMethod {
             guard let response = live[index].response, response.body.chunks != nil else { continue }

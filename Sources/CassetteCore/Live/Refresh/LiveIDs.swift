@@ -60,17 +60,19 @@ struct LiveIDs {
     }
 
     /// Puts the recorded ids back into a client's request, in place of those that this run's writes made.
-    /// - Parameter restored: The same request with other recorded values put back. Those stay.
+    /// - Parameter restored: The same request with other recorded values put back. Those stay, unless they took the place of such an id.
     func restoring(_ request: HTTPRequest, after restored: HTTPRequest) -> HTTPRequest {
         let made = madeByLiveValue.withLock { $0 }
         guard !made.isEmpty else { return restored }
-        let reader = MentionReader(subject: RequestSubject(request)) { made[$0] != nil }
-        let sent = reader.all(in: request)
+        let reader = MentionReader(subject: RequestSubject(request))
+        let sentByPosition = Dictionary(grouping: reader.all(in: request), by: \.position)
         let result = reader.rewriting(restored) { mention in
-            guard sent.contains(where: { $0.position == mention.position && $0.value == mention.value }) else {
+            let candidates = sentByPosition[mention.position] ?? []
+            // A repeated parameter has several values in one position.
+            guard let sent = candidates.first(where: { candidates.count == 1 || $0.value == mention.value }) else {
                 return nil
             }
-            return made[mention.value]?.last { $0.position == mention.position && $0.kinds == mention.kinds }?.value
+            return made[sent.value]?.last { $0.position == sent.position && $0.kinds == sent.kinds }?.value
         }
         return result ?? restored
     }
