@@ -85,6 +85,7 @@ struct ImportRun {
         tell(result.skipped, as: "skipped")
         tell(result.warnings, as: "warning")
         if !result.redactedNames.isEmpty { Console.note(RunRenderer.summary(ofPlaceholders: result.redactedNames)) }
+        for note in result.guessNotes { Console.note(note) }
     }
 
     /// Prints each reason once, with its entries below it.

@@ -146,6 +146,10 @@ package final class Engine: Sendable {
         if options.reportsUnplayed { report.unplayed = cassettes.unplayed }
         handler.finish(succeeded: succeeded, in: self, willVerify: willVerify, report: &report)
         review(succeeded, &report)
+        if !succeeded || report.missCount > 0, case let fields = cassettes.all.flatMap(\.servedGuesses), !fields.isEmpty
+        {
+            report.add(note: .servedGuesses(fields.distinct(by: \.self)))
+        }
         for warning in UsageLog.append(cassettes, options: options) { report.add(warning: warning) }
         report.renderer = renderer(for: report)
         state.signal {

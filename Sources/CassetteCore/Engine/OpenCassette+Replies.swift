@@ -36,9 +36,7 @@ extension OpenCassette {
             }
             guard state.wasPlayed[index] else {
                 state.wasPlayed[index] = true
-                let unnamed = names.filter {
-                    options.secrets.values[$0] == nil && !standIns.unrecognisable.contains($0)
-                }
+                let unnamed = names.filter(mustComeBack)
                 state.conversation.issuedCredentials.formUnion(flow.handedOut(among: unnamed, at: .response(index)))
                 return
             }
@@ -48,6 +46,37 @@ extension OpenCassette {
             state.ready[index] = (reply, now)
         }
         return reply
+    }
+
+    /// Whether a request that was recorded with a value from the API must carry its stand-in. It need not if the client
+    /// may have known the value, and nothing would recognise it.
+    private func mustComeBack(_ name: String) -> Bool {
+        if options.secrets.values[name] != nil || standIns.unrecognisable.contains(name)
+            || standIns.fakes.contains(name)
+        {
+            return false
+        }
+        return !name.hasPrefix(Secret.doubtPrefix) || hashes.value[name] != nil
+    }
+
+    /// The fields of the played responses that were hidden on doubt or as personal data.
+    var servedGuesses: [FieldPath] {
+        var fields: [FieldPath] = []
+        for (recording, isPlayed) in zip(matcher.interactions, matcher.playedFlags) where isPlayed {
+            guard let response = matcher.rules.typed(recording).response else { continue }
+            let guesses = response.shapes.keys.filter {
+                $0.hasPrefix(Secret.doubtPrefix) || standIns.fakes.contains($0)
+            }
+            guard !guesses.isEmpty else { continue }
+            let redact = SecretRules(matcher.rules, for: recording.request).redact
+            response.forEachFieldValue(withLiterals: false) { leaf in
+                guard !leaf.holdsDocument, !redact.covers(leaf.field) else { return }
+                if Placeholder.all(in: leaf.value).contains(where: { guesses.contains($0.name) }) {
+                    fields.append(leaf.field.anyElement)
+                }
+            }
+        }
+        return fields.distinct(by: \.self)
     }
 
     var secretsSentByClient: [(name: String, value: Bytes)] {

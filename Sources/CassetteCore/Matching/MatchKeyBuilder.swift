@@ -176,7 +176,10 @@ struct MatchKeyBuilder {
         case .null, .boolean: return add(field, value.raw, literal: value.raw)
         case .number:
             // A redacted number is stored as 0.
-            return redact.covers(field) || SecretNames.isSentPassword(field)
+            let isHidden =
+                redact.covers(field) || SecretNames.isSentPassword(field)
+                || PersonalData.isHiddenNumber(value.raw, in: field)
+            return isHidden
                 ? add(field, "0", literal: "0") : add(field, JSONNumber.canonical(value.raw), literal: value.raw)
         case .array: addEach(of: value.elements, at: field, areNumbered: true) { $0.add($1, at: $2) }
         case .object:

@@ -1,9 +1,9 @@
-/// A place where redaction could not look, or may have missed something.
+/// A place where redaction could not look, or has left something.
 package enum SecretWarning: Hashable, Sendable {
     case unmatchedRule(Rule)
     /// The problem is in words that follow "a body".
     case unscannedBody(FieldPath.Side, problem: String)
-    case possibleCredential(FieldPath)
+    case nameOrStreet(FieldPath)
     case replacedInUnknownBytes(name: String)
 }
 
@@ -11,10 +11,6 @@ package enum SecretWarning: Hashable, Sendable {
 package struct SecretAudit {
     private var found: [SecretWarning] = []
     private var unmatched: [Rule]
-    private var suspiciousNames: [String: Bool] = [:]
-
-    /// A shorter value under a vague name is more often an id than a credential, and is not worth a warning.
-    private static let shortestSuspect: Int = 20
 
     /// - Parameters:
     ///   - cassette: Its interactions are redacted already.
@@ -42,13 +38,27 @@ package struct SecretAudit {
         if let problem = message.bodyProblem, !fieldRules.keep.covers(body), !fieldRules.redact.covers(body) {
             found.append(.unscannedBody(Message.side, problem: problem))
         }
-        message.forEachFieldValue(withLiterals: !unmatched.isEmpty) { leaf in
-            if !unmatched.isEmpty { unmatched.removeAll { Self.matches($0, leaf, in: request) } }
-            guard !leaf.isLiteral, leaf.raw.count >= Self.shortestSuspect, isSuspicious(leaf),
-                !fieldRules.keep.coversWithCookies(leaf.field)
-            else { return }
-            found.append(.possibleCredential(leaf.field.anyElement))
+        guard !unmatched.isEmpty else { return }
+        message.forEachFieldValue { leaf in
+            unmatched.removeAll { Self.matches($0, leaf, in: request) }
         }
+    }
+
+    /// The fields of responses that may hold a person's name or street, which the test did not send itself.
+    package static func namesAndStreets(in cassette: Cassette, rules: Rules) -> [SecretWarning] {
+        var sent: Set<Bytes> = []
+        var fields: [FieldPath] = []
+        for interaction in cassette.interactions.map(rules.typed) {
+            interaction.request.forEachFieldValue(withLiterals: false) { sent.insert($0.value) }
+            let keep = SecretRules(rules, for: interaction.request).keep
+            interaction.response?.forEachFieldValue(withLiterals: false) { leaf in
+                guard let name = leaf.field.name, PersonalWords.namesAndStreets.contains(name), !leaf.value.isEmpty,
+                    !sent.contains(leaf.value), !Placeholder.occurs(in: leaf.value), !keep.covers(leaf.field)
+                else { return }
+                fields.append(leaf.field.anyElement)
+            }
+        }
+        return fields.distinct(by: \.self).map(SecretWarning.nameOrStreet)
     }
 
     private static func matches(_ rule: Rule, _ leaf: FieldValue, in request: HTTPRequest) -> Bool {
@@ -60,34 +70,9 @@ package struct SecretAudit {
         return isCovered && rule.applies(to: request) && (rule.part == nil || Placeholder.occurs(in: leaf.value))
     }
 
-    private mutating func isSuspicious(_ leaf: FieldValue) -> Bool {
-        guard let name = leaf.field.name else { return false }
-        let soundsSecret = suspiciousNames[name] ?? Self.soundsSecret(name)
-        if suspiciousNames.count < SecretFinder.rememberedNames { suspiciousNames[name] = soundsSecret }
-        guard soundsSecret, case let value = leaf.value, value.count >= Self.shortestSuspect,
-            !Placeholder.occurs(in: value)
-        else {
-            return false
-        }
-        let isPath = value.contains(.slash) && value.contains(.dot)
-        return !isPath && value.allSatisfy { $0.isBase64 || $0.isOne(of: "=.:~|") } && Words.looksGenerated(value)
-            && Words.hasRandomPart(value)
-    }
-
-    private static func soundsSecret(_ name: String) -> Bool {
-        guard Words.split(name).contains(where: SecretWords.credentials.contains) else { return false }
-        return !SecretWords.notCredentials.occurs(in: name) && !SecretWords.notCredentialEndings.ends(name)
-    }
 }
 
 extension HTTPMessage {
-    /// The bytes that start zip, gzip, bzip2, xz, Zstandard and 7z files.
-    private static var archiveMarks: [Bytes] {
-        [
-            [0x50, 0x4B, 3, 4], [0x1F, 0x8B, 8], [0x42, 0x5A, 0x68, 0x39], [0xFD, 0x37, 0x7A, 0x58],
-            [0x28, 0xB5, 0x2F, 0xFD], [0x37, 0x7A, 0xBC, 0xAF],
-        ].map { Bytes($0) }
-    }
 
     /// Why redaction could see only the raw bytes of the body, in words that follow "a body".
     fileprivate var bodyProblem: String? {
@@ -96,6 +81,6 @@ extension HTTPMessage {
         guard !bytes.isEmpty, !bytes.hasPrefix("{\"") else { return nil }
         let parsed = ParsedBody(of: self)
         return parsed.problem
-            ?? (Self.archiveMarks.contains { parsed.content.hasPrefix($0) } ? "that is an archive" : nil)
+            ?? (ContentKind.archiveMarks.contains { parsed.content.hasPrefix($0) } ? "that is an archive" : nil)
     }
 }

@@ -10,6 +10,8 @@ package struct SecretSet: Sendable {
     /// It finds the secrets that are replaced wherever they stand.
     let scanner: ValueScanner
     let fieldBound: FieldBoundSecrets
+    /// Whether some of them are hidden only on doubt or as personal data.
+    let hasGuesses: Bool
 
     /// The interaction with every secret replaced. One that holds none keeps its text.
     package func redact(_ interaction: Interaction) -> Interaction {
@@ -68,6 +70,8 @@ struct FieldBoundSecrets: Sendable {
     var wholeValues: Set<Bytes> = []
     /// Values that are secret in a field whose own name does not say so.
     var byField: [FieldPath: Set<Bytes>] = [:]
+    /// The values that are base64 with something to hide inside.
+    var wrappedValues: Set<Bytes> = []
     /// Short passwords, by the fields of their responses that repeat them.
     var passwordEchoes: [FieldPath: Set<Bytes>] = [:]
 }

@@ -1,6 +1,9 @@
 /// The stand-ins of one cassette.
 struct StandIns {
     private var bindings: Bindings = Bindings()
+    private var servedValues: [String: Bytes] = [:]
+    /// The placeholders for which a fake address or phone number is served.
+    private(set) var fakes: Set<String> = []
     /// The placeholders whose stand-ins a client could also send by chance.
     private(set) var unrecognisable: Set<String> = []
 
@@ -17,7 +20,11 @@ struct StandIns {
 
     /// The message with stand-ins in place of the placeholders that have a shape.
     func serving<Message: HTTPMessage>(_ message: Message) -> Message {
-        bindings.translate(message, to: .live) ?? message
+        let served = bindings.translate(message, to: .live) ?? message
+        guard !servedValues.isEmpty, served.containsText(where: { !Placeholder.wrapped(in: $0).isEmpty }) else {
+            return served
+        }
+        return served.fillingPlaceholders(onlyInBase64: true) { servedValues[$0] } ?? served
     }
 
     /// A client's message with placeholders in place of the stand-ins that it sends back.
@@ -30,7 +37,11 @@ struct StandIns {
             Binding(recorded: Placeholder.text(name), live: standIn, scope: .placeholder, cause: .hidden)
         }
         let standIn = shape.standIn(for: name)
-        if isServed { bindings.bind(binding(standIn), onlyTo: .live) }
+        if isServed {
+            bindings.bind(binding(standIn), onlyTo: .live)
+            servedValues[name] = standIn
+        }
+        if shape.isPersonal { fakes.insert(name) }
         guard shape.isRecognisable else {
             unrecognisable.insert(name)
             return

@@ -46,6 +46,8 @@ package struct Import {
     /// The warnings that concern the file as a whole.
     package let fileWarnings: [String]
     package let redactedNames: [String]
+    /// What was hidden on doubt or got a fake, and how to undo that.
+    package let guessNotes: [String]
 
     package init(path: String, options: Options) throws {
         let text = try Disk.read(path)
@@ -106,6 +108,9 @@ package struct Import {
         let doubts = redaction.warnings + SecretAudit.warnings(for: cassette, rules: redaction.secrets.rules)
         let renderer = RunRenderer(hiding: redaction.secrets)
         fileWarnings = archive.warnings + doubts.map { renderer.message(for: .warning(.secrets($0))).text }
+        guessNotes = redaction.guesses.map {
+            renderer.message(for: .note(.hiddenByGuess($0.fields, arePersonal: $0.arePersonal))).text
+        }
         skipped = skips.map(remark).sorted { $0.number < $1.number }
         warnings = warned.map(remark).sorted { $0.number < $1.number }
     }

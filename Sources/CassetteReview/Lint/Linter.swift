@@ -76,7 +76,9 @@ package struct Linter {
         }
         // These are guesses, so they do not fail the run.
         let clean = Cassette(rules: file.cassette.rules, interactions: search.redacted)
-        let warnings = SecretAudit.warnings(for: clean, rules: file.rules)
+        let warnings =
+            SecretAudit.warnings(for: clean, rules: file.rules)
+            + SecretAudit.namesAndStreets(in: clean, rules: file.rules)
         tell(warnings.map { .warning(.secrets($0)) }, about: path, hiding: search.redaction.secrets)
         return (missing + search.findings + (usage?.findings(for: file, redacted: search.redacted) ?? []), sideFiles)
     }

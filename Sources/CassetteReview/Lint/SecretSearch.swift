@@ -17,21 +17,18 @@ struct SecretSearch {
         lines = LineCounter(file.text ?? "")
         let builder = SecretSetBuilder(rules: file.rules, named: named)
         let interactions = file.cassette.interactions
-        let firstSeen = interactions.map { interaction in
-            let known = builder.secrets.count
-            builder.learn(interaction)
-            return known..<builder.secrets.count
-        }
+        builder.learn(all: interactions)
         redaction = Redaction(of: interactions, hiding: builder.build(around: interactions))
         for secret in secrets.all { secretsByName[secret.placeholder ?? ""] = secret }
+        let firstSeen = redaction.placeholdersByFirstInteraction
         // Redaction keeps the text of an interaction that holds no secret.
         for index in interactions.indices where redacted[index].isModified {
             guard let source = interactions[index].source else { continue }
-            locate(in: source, clean: redacted[index], firstSeen: secrets.all[firstSeen[index]])
+            locate(in: source, clean: redacted[index], firstSeen: firstSeen[index] ?? [])
         }
     }
 
-    private mutating func locate(in source: JSONValue, clean: Interaction, firstSeen: ArraySlice<Secret>) {
+    private mutating func locate(in source: JSONValue, clean: Interaction, firstSeen: [String]) {
         let text = source.raw
         // A long value is found on its line in any encoding.
         var places = text.ranges(separatedBy: .lineFeed).flatMap { range -> [(offset: Int, name: String?)] in
@@ -45,7 +42,7 @@ struct SecretSearch {
         // redacting the whole interaction.
         var writer = CassetteWriter(sideFolder: nil)
         let names =
-            firstSeen.compactMap(\.placeholder) + Self.gainedNames(from: text, to: writer.output(clean).rendered())
+            firstSeen + Self.gainedNames(from: text, to: writer.output(clean).rendered())
         var located = Set(places.map(\.name))
         for name in names where located.insert(name).inserted {
             guard let secret = secretsByName[name] else { continue }

@@ -17,6 +17,7 @@ struct NearMiss {
         for each in earlier + [request, nearest?.request].compactMap(\.self) {
             builder.learn(Interaction(request: each, response: nil))
         }
+        if let nearest { builder.trustPlainFields(of: nearest.request) }
         if let request {
             let live = Interaction(request: request, response: nil)
             if let nearest { builder.adopt(from: nearest, for: live) }

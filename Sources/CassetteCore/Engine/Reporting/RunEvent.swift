@@ -77,6 +77,9 @@ package enum RunNote: Sendable {
     /// The changes are nil if the file was left as it was.
     case recorded(count: Int, path: String, changes: Changes?)
     case redacted(placeholders: [String])
+    case hiddenByGuess([FieldPath], arePersonal: Bool)
+    /// A run has failed after it was served stand-ins or fakes in these fields.
+    case servedGuesses([FieldPath])
     case readFromClock(FieldPath, ClockDistance)
     /// A response took its live values in spite of `--keep-values`.
     case tookLiveValues(title: String)

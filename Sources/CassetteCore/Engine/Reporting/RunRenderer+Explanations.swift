@@ -53,6 +53,14 @@ extension RunRenderer {
         case .pattern(let name): "it fits the pattern \(name)"
         case .neighbour(let label): "a value beside it calls it '\(shown(label))'"
         case .recordedPlaceholder: "an earlier recording has a placeholder there"
+        case .identifying: "it belongs to a card, a bank account or a national id"
+        case .personal: "it is an address or a phone number that only the API gave"
+        case .doubt(.random): "it is long and random, and nothing shows that it is public"
+        case .doubt(.name): "it is random, and its name sounds like a credential's"
+        case .doubt(.route): "it is random, and its route hands out credentials"
+        case .doubt(.field): "another value in its field is hidden"
+        case .doubt(.stored): "it is the content of a store of secrets"
+        case .doubt(.login): "it is a part of a login"
         }
     }
 

@@ -138,8 +138,8 @@ package struct RunRenderer: Sendable {
         case .unscannedBody(let side, let problem):
             "a \(side) body \(problem) was stored as it came, and not scanned for secrets; "
                 + choices(for: FieldPath(side, .body))
-        case .possibleCredential(let field):
-            "\(field) looks like a credential, and was left; \(choices(for: field))"
+        case .nameOrStreet(let field):
+            "\(field) may be a person's name or street; \(choices(for: field))"
         case .replacedInUnknownBytes(let name):
             "\(name) stands in bytes of an unknown format, so it was replaced by text of the same length; a checksum "
                 + "in those bytes no longer holds"
@@ -153,6 +153,13 @@ package struct RunRenderer: Sendable {
             "recorded \(counted(count, "interaction")) in \(path) (\(Self.words(for: changes)))"
         case .redacted(let placeholders):
             Self.summary(ofPlaceholders: placeholders)
+        case .hiddenByGuess(let fields, arePersonal: false):
+            "hidden on doubt; to undo one, add its rule: " + keepRules(for: fields)
+        case .hiddenByGuess(let fields, arePersonal: true):
+            "addresses and phone numbers got fakes; to undo one, add its rule: " + keepRules(for: fields)
+        case .servedGuesses(let fields):
+            "replay served stand-ins for values that were hidden on doubt or as personal data. If the test needs a "
+                + "real one, record again with its rule: " + keepRules(for: fields)
         case .readFromClock(let field, let distance):
             "\(secrets.redact(field)) is read from the clock, so replay takes the recorded time or: \(distance)"
         case .tookLiveValues(let title):
@@ -180,6 +187,12 @@ package struct RunRenderer: Sendable {
         case .unlistedModel(let name, let path):
             "'cassette refresh' does not know \(name) yet. To update \(path), \(advice.learn)"
         }
+    }
+
+    private func keepRules(for fields: [FieldPath]) -> String {
+        let rules = advice.rules(fields.prefix(Self.listedPlaceholders).map { Rule(.keep, $0) })
+        guard fields.count > Self.listedPlaceholders else { return rules }
+        return "\(rules) and \(grouped(fields.count - Self.listedPlaceholders)) more"
     }
 
     private static func words(for changes: RunNote.Changes?) -> String {

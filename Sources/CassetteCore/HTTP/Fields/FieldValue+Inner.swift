@@ -104,6 +104,8 @@ extension FieldValue {
         guard end > sign + 1, text[sign + 1] != .equals,
             isInList || Words.looksGenerated(text.slice(sign + 1..<end))
         else { return nil }
+        let isCall = text.hasPrefix("(", at: end) && start > 0 && text[start - 1] == .semicolon
+        guard !isCall else { return nil }
         let name = text.slice(start..<sign).percentDecoded().string
         return FieldValue(FieldPath(field.side, .query, [.key(name)]), in: text, at: sign + 1..<end, spelling: .percent)
     }

@@ -21,6 +21,7 @@ enum SecretNames {
             if SecretWords.pagingTokens.occurs(in: kind) { return .plain }
             return SecretWords.credentialTokens.occurs(in: withoutDigits(kind)) ? .secret : .secretUnlessWord
         }
+        if SecretWords.vagueSecrets.contains(name) { return .secretUnlessWord }
         if SecretWords.names.contains(name) || SecretWords.endings.ends(name) || endsInPassword(spelled) {
             return .secret
         }
@@ -33,7 +34,7 @@ enum SecretNames {
 
     static func endsInPassword(_ name: String) -> Bool {
         guard SecretWords.passwords.ends(name), let last = Words.split(name).last else { return false }
-        return SecretWords.passwords.contains(last) && !isOtherPass(name)
+        return SecretWords.passwords.contains(last) && !isOtherPass(name) && !SecretWords.vagueSecrets.contains(name)
     }
 
     /// Whether the name is that of a token which a list excuses.

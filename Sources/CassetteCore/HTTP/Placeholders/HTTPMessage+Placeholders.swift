@@ -13,12 +13,22 @@ extension HTTPMessage {
 
     /// The message with values in place of its placeholders, each with the escapes that its place needs.
     /// - Parameter value: Gives the whole of a JWT, and not only its signature.
-    func fillingPlaceholders(with value: (String) -> Bytes?) -> Self? {
+    func fillingPlaceholders(onlyInBase64: Bool = false, with value: (String) -> Bytes?) -> Self? {
         let isHTML = headers.mediaType?.includes("html") == true
-        func filled(_ text: Bytes, isMarkup: Bool) -> Bytes? {
-            let splices = Placeholder.all(in: text).compactMap { placeholder -> Splice? in
+        func filled(_ text: Bytes, isMarkup: Bool, isUnwrapped: Bool = false) -> Bytes? {
+            let plain = isUnwrapped || !onlyInBase64 ? Placeholder.all(in: text) : []
+            var splices = plain.compactMap { placeholder -> Splice? in
                 guard let filling = value(placeholder.name) else { return nil }
                 return Splice(placeholder.range, with: isMarkup ? XMLText.escape(filling) : filling)
+            }
+            // The claims of a JWT that is filled whole are gone.
+            for (range, decoded) in Placeholder.wrapped(in: text)
+            where !splices.contains(where: { $0.range.overlaps(range) }) {
+                guard let inner = filled(decoded, isMarkup: false, isUnwrapped: true) else { continue }
+                let isClaims = text.hasPrefix(".", at: range.upperBound)
+                splices.append(
+                    Splice(
+                        range, with: isClaims ? inner.base64URLEncoded : inner.base64Encoded(like: text.slice(range))))
             }
             return splices.isEmpty ? nil : text.applying(splices)
         }
@@ -26,9 +36,7 @@ extension HTTPMessage {
             // Bytes of an unknown format may state their lengths, so a response keeps its placeholders there.
             guard !leaf.holdsDocument, Self.side == .request || !leaf.spelling.holdsUnknownBytes else { return nil }
             let text = leaf.value
-            if let inner = Placeholder.unwrapping(text) {
-                return filled(inner, isMarkup: false).map { leaf.splice($0.base64Encoded(like: text)) }
-            }
+
             let isPage = isHTML && leaf.field.part == .body && leaf.field.steps.isEmpty
             return filled(text, isMarkup: isPage).map(leaf.splice)
         }

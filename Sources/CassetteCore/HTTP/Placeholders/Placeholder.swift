@@ -38,6 +38,21 @@ package struct Placeholder {
         return occurs(in: decoded) ? decoded : nil
     }
 
+    /// The runs of base64 in a text that have a placeholder inside, each with what it decodes to.
+    static func wrapped(in text: Bytes) -> [(range: Range<Int>, decoded: Bytes)] {
+        var found: [(range: Range<Int>, decoded: Bytes)] = []
+        for prefix in base64Prefixes {
+            var from = 0
+            while var start = text.find(prefix, from: from) {
+                while start > from, text[start - 1].isBase64 { start -= 1 }
+                from = text.skip(from: text.skip(from: start, while: \.isBase64)) { $0 == .equals }
+                guard let decoded = unwrapping(text.slice(start..<from)) else { continue }
+                found.append((start..<from, decoded))
+            }
+        }
+        return found
+    }
+
     package static func all(in text: Bytes) -> [Placeholder] {
         var found: [Placeholder] = []
         var done = 0

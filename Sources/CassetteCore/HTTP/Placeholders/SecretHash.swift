@@ -3,7 +3,7 @@ package struct SecretHash: Hashable, Sendable, CustomStringConvertible {
     /// The salt and the hash each have this many hexadecimal digits. Another value fits once in 65,536 times.
     private static let digitCount: Int = 4
     /// A shorter value could be guessed, and the hash would then confirm the guess.
-    private static let shortestValue: Int = 20
+    private static let shortestValue: Int = Words.shortestKey
 
     private let salt: String
     private let digits: String

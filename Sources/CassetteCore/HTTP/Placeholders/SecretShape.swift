@@ -1,6 +1,9 @@
-/// The shape of a secret, where a typed client would refuse a placeholder. Replay serves a stand-in of that shape.
+/// The shape of a hidden value. Replay serves a stand-in of that shape, since a client may check or parse it.
 package enum SecretShape: Hashable, Sendable, CustomStringConvertible {
-    case uuid, url
+    case uuid, url, email
+    /// A phone number, with `0` for each digit after its first two.
+    case phone(layout: String)
+    case text(TextForm)
     case base64(byteCount: Int)
     /// A string of digits.
     case number(digitCount: Int)
@@ -8,12 +11,20 @@ package enum SecretShape: Hashable, Sendable, CustomStringConvertible {
     case date(layout: String)
     case jwt(signatureLength: Int)
 
-    static let vocabulary: String = "uuid, url, base64 BYTES, number DIGITS, date LAYOUT or jwt LENGTH"
+    static let vocabulary: String =
+        "uuid, url, base64 BYTES, number DIGITS, date LAYOUT, jwt LENGTH, email, phone LAYOUT or text FORM"
     private static let sizes: ClosedRange<Int> = 1...(1 << 20)
 
-    /// Returns nil for a secret that is only text.
-    init?(of value: Bytes) {
-        if ValuePattern.uuid.ranges(in: value) == [0..<value.count] {
+    /// - Parameter isPhone: Whether the value is known to be a phone number, which its form alone does not show.
+    init(of value: Bytes, isPhone: Bool = false) {
+        if isPhone {
+            var digitCount = 0
+            let layout = value.map { byte -> UInt8 in
+                if byte.isDigit { digitCount += 1 }
+                return byte.isDigit && digitCount > Self.keptPhoneDigits ? UInt8(ascii: "0") : byte
+            }
+            self = .phone(layout: Bytes(layout).string)
+        } else if Words.kind(of: value) == .uuid {
             self = .uuid
         } else if value.allSatisfy(\.isDigit), Self.sizes.contains(value.count) {
             self = .number(digitCount: value.count)
@@ -21,11 +32,24 @@ package enum SecretShape: Hashable, Sendable, CustomStringConvertible {
             self = .date(layout: Bytes(value.map { $0.isDigit ? UInt8(ascii: "0") : $0 }).string)
         } else if HTTPURL(value) != nil {
             self = .url
-        } else if let count = Self.base64ByteCount(of: value), Self.sizes.contains(count) {
+        } else if Words.emailAddresses(in: value) == [0..<value.count] {
+            self = .email
+        } else if TextForm.publicPrefix(of: value).isEmpty, let count = Self.base64ByteCount(of: value),
+            Self.sizes.contains(count)
+        {
             self = .base64(byteCount: count)
         } else {
-            return nil
+            self = .text(TextForm(of: value))
         }
+    }
+
+    /// The first digits of a phone number tell its country, and not its owner.
+    private static let keptPhoneDigits: Int = 2
+
+    /// Whether it is that of a fake for personal data.
+    var isPersonal: Bool {
+        if case .phone = self { return true }
+        return self == .email
     }
 
     /// Reads a shape as a cassette writes it.
@@ -35,6 +59,12 @@ package enum SecretShape: Hashable, Sendable, CustomStringConvertible {
         switch (kind, size) {
         case ("uuid", _) where detail.isEmpty: self = .uuid
         case ("url", _) where detail.isEmpty: self = .url
+        case ("email", _) where detail.isEmpty: self = .email
+        case ("phone", _) where !detail.isEmpty && detail.utf8.allSatisfy(\.isInPhoneNumber):
+            self = .phone(layout: detail)
+        case ("text", _):
+            guard let form = TextForm(detail) else { return nil }
+            self = .text(form)
         case ("base64", let size?): self = .base64(byteCount: size)
         case ("number", let size?): self = .number(digitCount: size)
         case ("jwt", let size?): self = .jwt(signatureLength: size)
@@ -48,6 +78,9 @@ package enum SecretShape: Hashable, Sendable, CustomStringConvertible {
         switch self {
         case .uuid: "uuid"
         case .url: "url"
+        case .email: "email"
+        case .phone(let layout): "phone \(layout)"
+        case .text(let form): "text \(form)"
         case .base64(let count): "base64 \(count)"
         case .number(let count): "number \(count)"
         case .date(let layout): "date \(layout)"
@@ -65,6 +98,20 @@ package enum SecretShape: Hashable, Sendable, CustomStringConvertible {
             return "\(piece(0..<8))-\(piece(8..<12))-4\(piece(13..<16))-8\(piece(17..<20))-\(piece(20..<32))"
         case .url:
             return "https://redacted.invalid/\(piece(0..<16))"
+        case .email:
+            return "redacted.\(name.lowercased())@example.com"
+        case .phone(let layout):
+            var digitCount = 0
+            return Bytes(
+                layout.utf8.map { byte in
+                    guard byte.isDigit else { return byte }
+                    digitCount += 1
+                    if digitCount <= Self.keptPhoneDigits { return byte }
+                    // No number starts with a zero or a one after its country's code.
+                    return UInt8(ascii: "2") + digest[digitCount % digest.count] % 8
+                })
+        case .text(let form):
+            return form.text(seed: Bytes(name))
         case .number(let count):
             return Bytes(
                 (0..<count).map { UInt8(ascii: $0 == 0 ? "1" : "0") + ($0 == 0 ? 0 : digest[$0 % digest.count] % 10) })
@@ -87,7 +134,9 @@ package enum SecretShape: Hashable, Sendable, CustomStringConvertible {
         switch self {
         case .date: false
         case .number(let count), .base64(let count): count >= Words.shortestDistinctive
-        case .uuid, .url, .jwt: true
+        case .text(let form): form.randomCount >= Words.shortestDistinctive
+        case .phone(let layout): layout.utf8.count >= Words.shortestDistinctive
+        case .uuid, .url, .jwt, .email: true
         }
     }
 
@@ -96,6 +145,7 @@ package enum SecretShape: Hashable, Sendable, CustomStringConvertible {
         let hasSigns = value.contains { $0.isOne(of: "+/=") }
         let hasBothCases =
             value.count >= 16 && value.contains(where: \.isUppercase) && value.contains(where: \.isLowercase)
+        if value.contains(.lineFeed) { return value.base64Decoded?.count }
         return hasSigns || hasBothCases ? Data(base64Encoded: value.data)?.count : nil
     }
 }

@@ -198,6 +198,9 @@ extension RunReport {
     fileprivate mutating func add(detailsOf merge: RecordingMerge, captured: [CapturedExchange]) {
         let placeholders = merge.redaction.placeholders
         if !placeholders.isEmpty { add(note: .redacted(placeholders: placeholders)) }
+        for (fields, arePersonal) in merge.redaction.guesses {
+            add(note: .hiddenByGuess(fields, arePersonal: arePersonal))
+        }
         let clockValues = merge.redaction.interactions.flatMap(\.request.recordedClockValues)
         for value in clockValues.distinct(by: \.field.anyElement).prefix(Self.listLimit) {
             add(note: .readFromClock(value.field.anyElement, value.distance))

@@ -57,6 +57,7 @@ struct RecordingMerge {
         let staying = old.enumerated().filter { [dropsUnrequested] index, interaction in
             paired.contains(index) || interaction.isPinned || !(dropsUnrequested && isComplete)
         }
+        builder.learnPublicValues(from: staying.map(\.element))
         let secrets = builder.build(around: staying.map(\.element))
         redaction = Redaction(of: pairing.live, hiding: secrets)
         let live = redaction.interactions.map { $0.droppingHeaders(by: rules) }

@@ -14,6 +14,27 @@ final class SecretFinder {
         /// A value under a `keep` rule.
         case kept(Bytes)
         case unknownBytes(Bytes)
+        case doubt(Doubt)
+        /// A random value that stands under the name of an id, or in the path of a link.
+        case publicValue(Bytes, isID: Bool)
+        /// An e-mail address or a phone number.
+        case contact(Bytes, isPhone: Bool, field: FieldPath)
+        /// Base64 with something to hide inside.
+        case wrapped(Bytes)
+    }
+
+    /// What is known about the message that is being searched.
+    struct Context {
+        let rules: SecretRules
+        var route: RouteHints = RouteHints()
+        var kind: ContentKind = .data
+        /// How many times the text has been unwrapped.
+        var depth: Int = 0
+
+        /// The kind of content that a value stands in. The head of any message is data.
+        func kind(of leaf: FieldValue) -> ContentKind {
+            leaf.field.part == .body || leaf.field.part == .events ? kind : .data
+        }
     }
 
     /// The verdicts on so many names are kept. A body whose keys are ids has new names without end.
@@ -21,7 +42,9 @@ final class SecretFinder {
 
     private let rules: Rules
     private var verdicts: [String: SecretNames.Verdict] = [:]
-    private var found: [Finding] = []
+    /// What each name says about doubtful and personal values.
+    var hints: [String: (hint: NameHint, personal: PersonalData.NameKind)] = [:]
+    var found: [Finding] = []
 
     init(rules: Rules) {
         self.rules = rules
@@ -35,18 +58,21 @@ final class SecretFinder {
     func findings(in untyped: Interaction) -> [Finding] {
         defer { found = [] }
         let interaction = rules.typed(untyped)
-        let fieldRules = SecretRules(rules, for: interaction.request)
-        let passwords = search(interaction.request, fieldRules: fieldRules)
-        SecretPatterns.forEachWebhookSecret(in: interaction.request.url.path) {
+        var context = Context(
+            rules: SecretRules(rules, for: interaction.request), route: RouteHints(interaction.request))
+        let url = interaction.request.url
+        context.kind = ContentKind(of: interaction.request, url: url)
+        let passwords = search(interaction.request, context: context)
+        SecretPatterns.forEachWebhookSecret(in: url.path) {
             found.append(.secret($0, name: $1, field: FieldPath(.request, .path), reason: .pattern($1)))
         }
+        searchPath(of: url, context: context)
         if let response = interaction.response {
-            search(response, fieldRules: fieldRules)
+            context.kind = ContentKind(of: response, url: url)
+            search(response, context: context)
             if !passwords.isEmpty { found.append(.passwords(passwords, response)) }
-            for joined in JoinedEvents.all(in: response) where !fieldRules.keep.covers(joined.field) {
-                SecretPatterns.forEach(in: joined.text) {
-                    found.append(.acrossEvents($0, name: $1, field: joined.field))
-                }
+            for joined in JoinedEvents.all(in: response) where !context.rules.keep.covers(joined.field) {
+                search(joined, context: context)
             }
         }
         if let note = interaction.note {
@@ -71,8 +97,14 @@ final class SecretFinder {
     func wouldFindSecret(in leaf: FieldValue, fieldRules: SecretRules) -> Bool {
         if isSecret(leaf, fieldRules: fieldRules) { return true }
         defer { found = [] }
-        search(inside: leaf, fieldRules: fieldRules)
-        return !found.isEmpty
+        let context = Context(rules: fieldRules)
+        search(inside: leaf, context: context)
+        guess(at: leaf, context: context)
+        return found.contains { finding in
+            if case .doubt(let doubt) = finding { return doubt.cause != .field }
+            if case .publicValue = finding { return false }
+            return true
+        }
     }
 
     /// The list that has excused a value which was not hidden, if one has.
@@ -82,14 +114,14 @@ final class SecretFinder {
     }
 
     /// Returns the name to judge a value by. In `"access_token": {"value": …}` that is the outer key.
-    private static func name(of leaf: FieldValue) -> String? {
+    static func name(of leaf: FieldValue) -> String? {
         let name = leaf.field.name
         let isWrapped = leaf.field.steps.count > 1 && name.map(SecretWords.wrappers.contains) == true
         return isWrapped || SecretNames.isPartOfSentPassword(leaf.field)
             ? leaf.field.keys.dropLast().last ?? name : name
     }
 
-    private func verdict(forName name: String) -> SecretNames.Verdict {
+    func verdict(forName name: String) -> SecretNames.Verdict {
         if let known = verdicts[name] { return known }
         let verdict = SecretNames.verdict(forName: name)
         if verdicts.count < Self.rememberedNames { verdicts[name] = verdict }
@@ -98,7 +130,9 @@ final class SecretFinder {
 
     /// - Returns: The passwords that the message sends, if they are too short or too plain to be searched for.
     @discardableResult
-    private func search<Message: HTTPMessage>(_ message: Message, fieldRules: SecretRules) -> [Bytes] {
+    func search<Message: HTTPMessage>(_ message: Message, context: Context) -> [Bytes] {
+        let fieldRules = context.rules
+        var neighbours = Neighbours()
         var pairs = SecretPairs()
         var passwords: [Bytes] = []
         /// The field of a string that is secret by its name and holds a document. Each text in it is replaced, so
@@ -108,7 +142,7 @@ final class SecretFinder {
             if leaf.spelling.holdsUnknownBytes { found.append(.unknownBytes(leaf.value)) }
             if fieldRules.keep.coversWithCookies(leaf.field) {
                 found.append(.kept(leaf.value))
-            } else if isSecret(leaf, fieldRules: fieldRules) {
+            } else if isSecret(leaf, fieldRules: fieldRules), isLiteralSecret(leaf, in: leaf, context: context) {
                 guard !leaf.holdsDocument || fieldRules.redact.covers(leaf.field) else {
                     secretDocument = secretDocument.flatMap { $0.holds(leaf.field) ? $0 : nil } ?? leaf.field
                     return nil
@@ -119,23 +153,30 @@ final class SecretFinder {
                 }
                 if SecretNames.isSentPassword(leaf.field) { passwords.append(leaf.value) }
                 return leaf.unchanged
-            } else if !leaf.isLiteral, !leaf.holdsDocument {
+            } else if leaf.isLiteral {
+                if leaf.isNumber { searchForIdentifyingNumber(leaf, neighbours: &neighbours) }
+            } else if !leaf.holdsDocument {
                 if let secretDocument, secretDocument.holds(leaf.field) {
                     let reason = SecretReason.fieldName(secretDocument.name ?? "")
                     let isDoubtful = !Words.hasRandomPart(leaf.value)
                     found.append(.local(leaf, name: leaf.field.name ?? "", reason: reason, isDoubtful: isDoubtful))
                 }
+                search(inside: leaf, context: context)
+                guard context.kind(of: leaf).allowsGuesses else { return nil }
                 pairs.add(leaf)
-                search(inside: leaf, fieldRules: fieldRules)
+                neighbours.add(leaf)
+                searchForIdentifyingNumber(leaf, neighbours: &neighbours)
+                guess(at: leaf, context: context)
             }
             return nil
         }
+        take(neighbours, of: message, context: context)
         for (leaf, name) in pairs.labelledValues
         where SecretNames.isSecret(leaf, name: name, verdict: verdict(forName: name)) {
             let isDoubtful = SecretNames.isDoubtful(leaf, name: name, verdict: verdict(forName: name))
             found.append(.local(leaf, name: name, reason: .neighbour(label: name), isDoubtful: isDoubtful))
         }
-        return passwords.filter { !SecretSetBuilder.isDistinctive($0) }
+        return passwords.filter { !SecretSetBuilder.isDistinctive($0) || Words.isOrdinaryWord($0) }
     }
 
     private func take(_ leaf: FieldValue, at field: FieldPath, fieldRules: SecretRules) {
@@ -158,16 +199,35 @@ final class SecretFinder {
     }
 
     /// Finds the secrets that are only a part of a value.
-    private func search(inside leaf: FieldValue, fieldRules: SecretRules) {
+    func search(inside leaf: FieldValue, context: Context) {
+        let fieldRules = context.rules
         if !fieldRules.redact.isEmpty { takeRuledParts(of: leaf, fieldRules: fieldRules) }
         let innerRules = fieldRules.forInnerValues(of: leaf)
         leaf.forEachInner { inner in
-            if isSecret(inner, fieldRules: innerRules) { take(inner, at: leaf.field, fieldRules: fieldRules) }
+            guard isSecret(inner, fieldRules: innerRules), isLiteralSecret(inner, in: leaf, context: context) else {
+                return
+            }
+            take(inner, at: leaf.field, fieldRules: fieldRules)
         }
         guard leaf.raw.count >= SecretPatterns.shortestMatch else { return }
         SecretPatterns.forEach(in: leaf.value) {
             found.append(.secret($0, name: $1, field: leaf.field, reason: .pattern($1)))
         }
+    }
+
+    /// In code, most of what stands after a secret's name is more code, or a word such as the class of a token.
+    private func isLiteralSecret(_ inner: FieldValue, in leaf: FieldValue, context: Context) -> Bool {
+        let kind = context.kind(of: leaf)
+        guard kind != .data, !context.rules.redact.covers(inner.field) else { return true }
+        let value = inner.value
+        if Words.isToken(value) || Words.kind(of: value) == .uuid { return true }
+        let isQuoted = inner.spelling !== Spelling.percent
+        let isInLink = inner.field.part == .user || !isQuoted && value.allSatisfy { $0.isWord || $0 == .percent }
+        guard isQuoted || isInLink else { return false }
+        if kind == .page, isQuoted { return true }
+        let isGenerated =
+            value.count >= Words.shortestDistinctive - 1 && Words.looksGenerated(value) && !value.contains(.dot)
+        return isGenerated && (kind == .page || isQuoted && verdict(forName: inner.field.name ?? "") == .secret)
     }
 
     private func takeRuledParts(of leaf: FieldValue, fieldRules: SecretRules) {

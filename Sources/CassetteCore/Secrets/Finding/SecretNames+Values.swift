@@ -31,8 +31,9 @@ extension SecretNames {
         case (_, .secretIfGenerated):
             return isLongAndGenerated(leaf.value)
         case (.query, .secretUnlessWord):
-            return leaf.value.count >= Words.shortestDistinctive || !leaf.value.allSatisfy(\.isLetter)
+            return !isWordOrSmallNumber(leaf.value)
         case (.body, .secretUnlessWord), (.events, .secretUnlessWord):
+            if isWordOrSmallNumber(leaf.value) { return false }
             if leaf.value.count >= Words.shortestDistinctive { return true }
             return leaf.value.count >= shortestPassword && Words.looksGenerated(leaf.value)
         default:
@@ -91,12 +92,18 @@ extension SecretNames {
             return false
         }
         let word = value.string
-        return SecretWords.names.contains(word) || SecretWords.endings.contains(word)
+        return SecretWords.names.contains(word) || SecretWords.vagueSecrets.contains(word)
+            || SecretWords.endings.contains(word)
             || SecretWords.commonValues.contains(word)
     }
 
     static func isSessionCookie(_ name: String) -> Bool {
         SecretWords.sessionCookies.occurs(in: withoutDigits(name))
+    }
+
+    private static func isWordOrSmallNumber(_ value: Bytes) -> Bool {
+        if value.allSatisfy(\.isDigit) { return value.count < shortestPassword }
+        return value.count < Words.shortestDistinctive && value.allSatisfy(\.isLetter) || Words.isOrdinaryWord(value)
     }
 
     private static func isWeak(_ name: String, of field: FieldPath, verdict: Verdict) -> Bool {
@@ -136,6 +143,8 @@ extension SecretNames {
     private static func isLongAndGenerated(_ text: Bytes) -> Bool {
         let value = Placeholder.removingAll(from: text)
         let isPath = value.contains(.slash) && value.suffix(longestFileExtension).contains(.dot)
-        return value.count >= Words.shortestKey && Words.looksGenerated(value) && !isPath
+        guard value.count >= Words.shortestKey, Words.looksGenerated(value), !isPath else { return false }
+        // A slug such as `orders-2024-march` names a thing, unless it calls itself a key.
+        return Words.hasRandomPart(value) || Words.isToken(value) || DoubtWords.credentials.occurs(in: value.string)
     }
 }

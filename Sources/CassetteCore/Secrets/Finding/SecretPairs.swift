@@ -6,6 +6,7 @@ struct SecretPairs {
     /// A longer text is content, and names nothing.
     private static let longestLabel: Int = 200
     private var labels: [[FieldPath.Step]: String] = [:]
+    private var labelKeys: [[FieldPath.Step]: String] = [:]
     private var signed: [[FieldPath.Step]: [String: String]] = [:]
     /// Each value that may have a label, with the label that came before it, if any did.
     private var values: [(leaf: FieldValue, name: String, parent: [FieldPath.Step], label: String?)] = []
@@ -16,16 +17,25 @@ struct SecretPairs {
         if leaf.field.hasImplicitLists, let label = labels[leaf.field.steps] {
             values.append((leaf, "", leaf.field.steps, label))
         }
-        guard let spelled = leaf.field.name, Self.lengths.contains(spelled.utf8.count),
-            case let name = Words.folded(spelled),
-            Self.isKnown(name), let position = leaf.field.steps.lastIndex(of: .key(spelled))
+        guard let key = leaf.field.name else { return }
+        // A form has the whole path in one name, as in `Parameters.member.1.ParameterKey`.
+        let dot = leaf.isParameter ? key.lastIndex(where: { $0 == "." || $0 == "[" }) : nil
+        let spelled = dot.map { String(key[$0...].dropFirst()) } ?? key
+        guard Self.lengths.contains(spelled.utf8.count), case let name = Words.folded(spelled), Self.isKnown(name),
+            let position = leaf.field.steps.lastIndex(of: .key(key))
         else { return }
-        let parent = Array(leaf.field.steps[..<position])
+        let parent = Array(leaf.field.steps[..<position]) + (dot.map { [.key(String(key[..<$0]))] } ?? [])
         for sign in SecretWords.signs where sign.field == name && (sign.value ?? leaf.value) == leaf.value {
             signed[parent, default: [:]][sign.names] = sign.label
         }
         if SecretWords.labels.contains(name) {
-            labels[parent] = leaf.raw.count <= Self.longestLabel ? leaf.value.string : ""
+            let label = leaf.raw.count <= Self.longestLabel ? leaf.value.string : ""
+            // An object may have a name and a type. In XML one element may also hold many pairs, each under one key.
+            let isSecond = labelKeys[parent].map { $0 != name } ?? false
+            if !isSecond || SecretNames.verdict(forName: label) != .plain {
+                labels[parent] = label
+                labelKeys[parent] = name
+            }
         } else {
             // A value may be wrapped once more, as in XML-RPC's `<value><string>`.
             let owner = parent.last == .key("value") && labels[parent] == nil ? Array(parent.dropLast()) : parent
@@ -40,7 +50,9 @@ struct SecretPairs {
     var labelledValues: [(leaf: FieldValue, label: String)] {
         values.compactMap { leaf, name, parent, earlier in
             let isValue = name.isEmpty || SecretWords.labelledValues.contains(name)
-            return (signed[parent]?[name] ?? (isValue ? earlier ?? labels[parent] : nil)).map { (leaf, $0) }
+            // Where a key repeats, each label names the value after it. Elsewhere a label may stand anywhere.
+            let label = leaf.field.hasImplicitLists ? earlier ?? labels[parent] : labels[parent]
+            return (signed[parent]?[name] ?? (isValue ? label : nil)).map { (leaf, $0) }
         }
     }
 }

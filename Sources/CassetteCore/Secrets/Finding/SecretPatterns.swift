@@ -1,6 +1,9 @@
 /// Recognises a secret by how it looks, in whatever field it is.
 enum SecretPatterns {
     private static let bearer: Bytes = "Bearer "
+    private static let secretMark: Bytes = "_secret_"
+    /// PEM wraps its base64 at 64 characters.
+    private static let shortestPEMLine: Int = 60
     /// No pattern fits a shorter text. The shortest is a Slack token, with ten characters after its prefix.
     static let shortestMatch: Int = 15
     /// How far the dashes that close a PEM label may be from `PRIVATE KEY`, which ` BLOCK` follows in OpenPGP.
@@ -89,6 +92,20 @@ enum SecretPatterns {
         }
     }
 
+    /// Code that writes or parses keys has the same labels, with no long line of base64 between them.
+    private static func holdsKeyMaterial(_ text: Bytes) -> Bool {
+        let isOnlyBase64 = text.allSatisfy { $0.isBase64 || $0.isSpace || $0.isOne(of: "=\\") }
+        return isOnlyBase64 || text.split { !$0.isBase64 }.contains { $0.count >= shortestPEMLine }
+    }
+
+    /// The part of a value that is secret. A JWT keeps its claims, and `ID_secret_RANDOM` its id.
+    static func secretPart(of value: Bytes) -> Bytes {
+        if let signature = signature(ofJWT: value) { return signature }
+        guard let mark = value.find(secretMark), Words.hasRandomPart(value.slice(0..<mark)) else { return value }
+        let rest = value.slice(from: mark + secretMark.count)
+        return rest.count >= Words.shortestDistinctive && value.allSatisfy(\.isWord) ? rest : value
+    }
+
     private static func forEachPrivateKey(in text: Bytes, _ found: (Bytes, String) -> Void) {
         var done = 0
         while let label = text.find("PRIVATE KEY", from: done),
@@ -96,7 +113,9 @@ enum SecretPatterns {
             let end = text.find("-----END ", from: start)
         {
             let key = text.slice(text.trimming(start..<end))
-            if start - label < longestPEMLabelEnd, key.count >= Words.shortestKey, !Placeholder.occurs(in: key) {
+            if start - label < longestPEMLabelEnd, key.count >= Words.shortestKey, !Placeholder.occurs(in: key),
+                holdsKeyMaterial(key)
+            {
                 found(key, "PRIVATE_KEY")
             }
             done = text.find("-----", from: end + 5) ?? text.count

@@ -60,7 +60,7 @@ extension SecretSetBuilder {
             }
             if wasPlain { shiftedLists.insert(leaf.field.withoutIndices) }
             for (name, value) in Placeholder.locate(template.value, in: leaf.value) where !wasPlain {
-                let known = numbers[SecretPatterns.signature(ofJWT: value) ?? value]
+                let known = numbers[SecretPatterns.secretPart(of: value)]
                 guard let number = take(value, as: name, in: leaf) ?? known else { continue }
                 if isSameRequest, secrets[number].placeholder == nil { give(name, to: number) }
             }

@@ -33,6 +33,15 @@ extension SecretSetBuilder {
                 keptValues.insert(value)
             case .unknownBytes(let value):
                 unknownBytes.append(value)
+            case .doubt(let doubt):
+                doubts.add(doubt, isKnown: numbers[doubt.value] != nil)
+            case .publicValue(let value, let isID):
+                doubts.notePublic(value, isID: isID)
+            case .contact(let value, let isPhone, let field):
+                learn(contact: value, isPhone: isPhone, in: field)
+            case .wrapped(let value):
+                fieldBound.wrappedValues.insert(value)
+                fieldBound.needsFieldSearch = true
             }
         }
     }

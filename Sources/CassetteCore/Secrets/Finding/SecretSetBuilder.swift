@@ -16,6 +16,8 @@ package final class SecretSetBuilder {
     var keptValues: Set<Bytes> = []
     /// The values in unknown binary formats that have not yet been searched for secrets.
     var unknownBytes: [Bytes] = []
+    var doubts: Doubts = Doubts()
+    private var hasGuesses: Bool = false
     private var numberedCount: Int = 0
     private var takenNames: Set<String> = []
     private var nextSuffix: [String: Int] = [:]
@@ -36,6 +38,7 @@ package final class SecretSetBuilder {
     /// - Parameter others: The interactions that will be in the same file. A placeholder that one of their responses
     ///   issues is not used again. One that starts in their requests, such as an API key, is shared.
     package func build(around others: [Interaction] = []) -> SecretSet {
+        settleDoubts()
         number(around: others)
         return draft
     }
@@ -44,7 +47,9 @@ package final class SecretSetBuilder {
     ///
     /// Learning copies the tables for as long as a draft is kept, so take a new one for each use.
     var draft: SecretSet {
-        SecretSet(rules: rules, all: secrets, numbers: numbers, scanner: scanner, fieldBound: fieldBound)
+        SecretSet(
+            rules: rules, all: secrets, numbers: numbers, scanner: scanner, fieldBound: fieldBound,
+            hasGuesses: hasGuesses)
     }
 
     /// Names every secret that has no placeholder yet, in the order they were found.
@@ -89,9 +94,13 @@ package final class SecretSetBuilder {
     func remember(_ whole: Bytes, name: String, field: FieldPath?, reason: SecretReason, isDoubtful: Bool = false)
         -> Int?
     {
-        guard !whole.isEmpty, Placeholder.whole(whole) == nil else { return nil }
-        let found = SecretPatterns.signature(ofJWT: whole) ?? whole
+        let found = SecretPatterns.secretPart(of: whole)
+        guard !found.isEmpty, Placeholder.whole(whole) == nil, Placeholder.whole(found) == nil else { return nil }
+        if let field, !field.steps.isEmpty, reason != .recordedPlaceholder, Words.hasRandomPart(found) {
+            doubts.fieldsWithSecrets.insert(field.folded.anyElement)
+        }
         if let number = numbers[found] {
+            if secrets[number].isGuess, reason.isProof { secrets[number].reason = reason }
             if !isDoubtful, doubtful.remove(number) != nil { replaceEverywhere(number) }
             return number
         }
@@ -99,10 +108,11 @@ package final class SecretSetBuilder {
         let value = Bytes([UInt8](found))
         let number = secrets.count
         numbers[value] = number
+        if !reason.isProof { hasGuesses = true }
         secrets.append(
             Secret(
                 value: value, name: Words.placeholderName(name), field: field, reason: reason,
-                isSignature: found.count < whole.count, placeholder: nil))
+                isSignature: SecretPatterns.signature(ofJWT: whole) != nil, placeholder: nil))
         if isDoubtful {
             doubtful.insert(number)
             fieldBound.needsFieldSearch = true
@@ -126,7 +136,11 @@ package final class SecretSetBuilder {
 
     private func replaceEverywhere(_ number: Int) {
         let value = secrets[number].value
-        guard Self.isDistinctive(value) else {
+        guard Self.isDistinctive(value), !Words.isOrdinaryWord(value) || secrets[number].reason.isUsersChoice else {
+            // A client may put a short token into its next request under any name.
+            if secrets[number].field?.side == .response, Self.isShortToken(value) {
+                fieldBound.wholeValues.insert(value)
+            }
             fieldBound.needsFieldSearch = true
             return
         }
@@ -138,6 +152,16 @@ package final class SecretSetBuilder {
     /// Whether a value can be searched for in any text, because it would not stand there by chance.
     static func isDistinctive(_ value: Bytes) -> Bool {
         value.count >= Words.shortestDistinctive && !SecretNames.isCommonWord(value)
+    }
+
+    private static func isShortToken(_ value: Bytes) -> Bool {
+        let shortest = 6
+        return value.count >= shortest && value.allSatisfy(\.isWord) && value.contains(where: \.isDigit)
+    }
+
+    /// Notes that the API gave a secret before a request showed it to be one.
+    func noteEarlierPlace(_ field: FieldPath, of number: Int) {
+        secrets[number].field = field
     }
 
     func give(_ name: String, to number: Int) {

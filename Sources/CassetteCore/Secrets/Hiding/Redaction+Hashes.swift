@@ -1,6 +1,6 @@
 extension Redaction {
     /// Gives a hash to each hidden value that replay must recognise. That is one which alone tells two requests apart,
-    /// or which the API listed and a later request carries outside its headers, since the client may have known it.
+    /// or which the API listed and a later request carries outside a credential header, since the client may have known it.
     static func addHashes(to interactions: inout [Interaction], hidden: [HiddenValue], secrets: SecretSet) {
         let sent = hidden.filter { value in
             value.field.side == .request && !interactions[value.interaction].request.hasSignature(in: value.field)
@@ -9,11 +9,14 @@ extension Redaction {
         let telling = tellingSecrets(among: sent, in: interactions)
         for value in sent {
             let secret = secrets.all[value.secret]
-            let isListed = secret.field?.side == .response && value.field.part != .header && value.field.part != .cookie
+            let isCredentialHeader =
+                value.field.part == .header && SecretNames.verdict(forName: value.field.name ?? "") != .plain
+            let isListed = secret.field?.side == .response && !isCredentialHeader && value.field.part != .cookie
             let tellsApart =
                 secret.field?.side == .request && value.field.part != .cookie && telling.contains(value.secret)
             // People choose passwords, so even a long one may be guessed.
-            guard isListed || tellsApart, !secret.isSignature, !SecretNames.endsInPassword(secret.name),
+            guard isListed || tellsApart, !secret.isSignature, !secret.isPersonal,
+                !SecretNames.endsInPassword(secret.name),
                 let name = secret.placeholder,
                 let hash = SecretHash(of: secret.value, place: interactions[value.interaction].request.url.path)
             else { continue }

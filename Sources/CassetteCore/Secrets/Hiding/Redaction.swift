@@ -41,6 +41,23 @@ package struct Redaction: Sendable {
         Set(hidden.map(\.secret)).compactMap { secrets.all[$0].placeholder }.distinct(by: \.self).sorted()
     }
 
+    /// The same names, each under the index of the first interaction that has it.
+    package var placeholdersByFirstInteraction: [Int: [String]] {
+        Dictionary(grouping: hidden.distinct(by: \.secret), by: \.interaction).mapValues { values in
+            values.compactMap { secrets.all[$0.secret].placeholder }
+        }
+    }
+
+    /// The fields that were hidden on doubt, and those that got a fake.
+    package var guesses: [(fields: [FieldPath], arePersonal: Bool)] {
+        let used = Set(hidden.map(\.secret)).sorted().map { secrets.all[$0] }.filter(\.isGuess)
+        return [false, true].compactMap { arePersonal in
+            let fields = used.filter { $0.isPersonal == arePersonal }.compactMap(\.field?.anyElement).distinct(
+                by: \.self)
+            return fields.isEmpty ? nil : (fields.map(secrets.redact), arePersonal)
+        }
+    }
+
     /// What the user should know about the redactions that were made.
     package var warnings: [SecretWarning] {
         namesInUnknownBytes.sorted().map(SecretWarning.replacedInUnknownBytes)

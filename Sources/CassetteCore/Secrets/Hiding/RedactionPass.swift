@@ -10,6 +10,11 @@ final class RedactionPass {
     private var field: FieldPath = FieldPath(.request, .all)
     /// The shapes of the secrets in the response that is being redacted.
     private var newShapes: [String: SecretShape] = [:]
+    /// Whether the text that is being redacted may lose values that are hidden on doubt or as personal data.
+    private var allowsGuesses: Bool = true
+    private var url: HTTPURL?
+    /// The field whose base64 is being redacted, if any is.
+    private var wrappingField: FieldPath?
 
     init(_ secrets: SecretSet) {
         self.secrets = secrets
@@ -19,6 +24,7 @@ final class RedactionPass {
     func redact(_ untyped: Interaction, at index: Int = 0) -> Interaction {
         guard !secrets.all.isEmpty else { return untyped }
         position = index
+        url = untyped.request.url
         let interaction = secrets.rules.typed(untyped)
         var copy = untyped
         let fieldRules = SecretRules(secrets.rules, for: interaction.request)
@@ -45,8 +51,23 @@ final class RedactionPass {
     }
 
     private func redacted<Message: HTTPMessage>(_ message: Message, fieldRules: SecretRules) -> Message? {
+        if let url, secrets.hasGuesses, !ContentKind(of: message, url: url).allowsGuesses {
+            return redactedAsset(message, fieldRules: fieldRules)
+        }
         let inValues = redactedValues(message, fieldRules: fieldRules)
         return redactedAcrossEvents(inValues ?? message) ?? inValues
+    }
+
+    /// Redacts the head of a script, an image or the like in full, and its body only for proven secrets.
+    private func redactedAsset<Message: HTTPMessage>(_ message: Message, fieldRules: SecretRules) -> Message? {
+        allowsGuesses = false
+        let withoutSecrets = redactedValues(message, fieldRules: fieldRules)
+        allowsGuesses = true
+        var head = withoutSecrets ?? message
+        head.body = Body()
+        guard var clean = redactedValues(head, fieldRules: fieldRules) else { return withoutSecrets }
+        clean.body = (withoutSecrets ?? message).body
+        return clean
     }
 
     private func redactedValues<Message: HTTPMessage>(_ message: Message, fieldRules: SecretRules) -> Message? {
@@ -63,12 +84,11 @@ final class RedactionPass {
             let value = leaf.value
             guard secrets.fieldBound.needsFieldSearch || secrets.scanner.occurs(in: value) else { return nil }
             field = leaf.field
+            let shapesBefore = leaf.isLiteral ? newShapes : [:]
             guard let clean = redacted(leaf, value: value, fieldRules: fieldRules), clean != value else { return nil }
-            if leaf.field.part == .body || leaf.field.part == .events, !leaf.isLiteral,
-                let number = secrets.numbers[value]
-            {
-                noteShape(of: number)
-            }
+            // A number is stored as 0, and needs no stand-in.
+            if leaf.isLiteral { newShapes = shapesBefore }
+
             return leaf.splice(leaf.isLiteral ? "0" : clean)
         }
         field = FieldPath(Message.side, .all)
@@ -100,11 +120,16 @@ final class RedactionPass {
         guard !leaf.isLiteral || leaf.isNumber else { return nil }
         let isKept = fieldRules.keep.coversWithCookies(leaf.field)
         let local = secrets.fieldBound.byField.isEmpty ? [] : secrets.fieldBound.byField[leaf.field.folded] ?? []
-        if let number = secrets.numbers[value],
+        if let number = secrets.numbers[value], allowsGuesses || !secrets.all[number].isGuess,
             !isKept && finder.isSecret(leaf, fieldRules: fieldRules) || local.contains(value)
                 || !leaf.isNumber && secrets.fieldBound.wholeValues.contains(value)
         {
             return placeholder(of: number, in: leaf)
+        }
+        if !isKept, secrets.fieldBound.wrappedValues.contains(value),
+            let clean = redacted(wrapped: leaf, fieldRules: fieldRules)
+        {
+            return clean
         }
         // These are searched afterwards, value by value or with their length kept.
         guard !leaf.holdsDocument, !leaf.spelling.holdsUnknownBytes else { return nil }
@@ -122,12 +147,26 @@ final class RedactionPass {
         return scrub(inner ?? value, side: leaf.field.side)
     }
 
+    /// Redacts what a value decodes to, and encodes it again.
+    private func redacted(wrapped leaf: FieldValue, fieldRules: SecretRules) -> Bytes? {
+        guard let decoded = leaf.value.base64Decoded, let url = HTTPURL("http://payload.invalid/") else { return nil }
+        let outer = wrappingField
+        wrappingField = outer ?? leaf.field
+        defer { wrappingField = outer }
+        let clean =
+            leaf.field.side == .request
+            ? redactedValues(HTTPRequest(url: url, body: Body(decoded)), fieldRules: fieldRules)?.body
+            : redactedValues(HTTPResponse(status: 200, body: Body(decoded)), fieldRules: fieldRules)?.body
+        return clean?.bytes.base64Encoded(like: leaf.value)
+    }
+
     private func scrub(_ text: Bytes, side: FieldPath.Side) -> Bytes {
         text.applying(splices(in: text, side: side))
     }
 
     private func splices(in text: Bytes, side: FieldPath.Side, keepsLength: Bool = false) -> [Splice] {
         let found = secrets.scanner.splices(in: text) { layer, hit in
+            guard allowsGuesses || !secrets.all[hit.secret].isGuess else { return nil }
             if keepsLength { namesInUnknownBytes.insert(secrets.all[hit.secret].name) }
             switch hit.spelling {
             case .base64(let lead) where !keepsLength:
@@ -167,10 +206,9 @@ final class RedactionPass {
         )
     }
 
-    private func noteShape(of number: Int) {
-        let secret = secrets.all[number]
-        guard let name = secret.placeholder else { return }
-        newShapes[name] = secret.isSignature ? .jwt(signatureLength: secret.value.count) : SecretShape(of: secret.value)
+    private func shape(of secret: Secret) -> SecretShape {
+        if secret.isSignature { return .jwt(signatureLength: secret.value.count) }
+        return SecretShape(of: secret.value, isPhone: secret.reason == .personal(isPhone: true))
     }
 
     /// The placeholder for the whole value of a secret field.
@@ -187,9 +225,9 @@ final class RedactionPass {
 
     private func placeholder(of number: Int) -> Bytes {
         guard let name = secrets.all[number].placeholder else { return Placeholder.text(Placeholder.anyName) }
-        let value = Redaction.HiddenValue(interaction: position, field: field, secret: number)
+        let value = Redaction.HiddenValue(interaction: position, field: wrappingField ?? field, secret: number)
         if hidden.last != value { hidden.append(value) }
-        if secrets.all[number].isSignature { noteShape(of: number) }
+        if field.side == .response, newShapes[name] == nil { newShapes[name] = shape(of: secrets.all[number]) }
         return Placeholder.text(name)
     }
 }

@@ -42,9 +42,14 @@ extension SecretSet {
             let interaction = rules.typed(interactions[index])
             func place(_ part: String) -> String { "\(part) of interaction \(index + 1), \(interaction.request.title)" }
             func searchAll<Message: HTTPMessage>(of message: Message) {
+                let countBefore = found.count
                 _ = message.containsText(acrossParts: true) { text in
                     search(text, in: place("the \(Message.side)"))
                     return false
+                }
+                if found.count > countBefore, !ContentKind(of: message, url: interaction.request.url).allowsGuesses {
+                    found.replaceSubrange(
+                        countBefore..., with: found[countBefore...].filter { !all[$0.secret].isGuess })
                 }
                 for header in message.headers.all {
                     search(Bytes(header.name), in: place("a header's name in the \(Message.side)"))

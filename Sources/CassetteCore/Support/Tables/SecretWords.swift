@@ -4,7 +4,7 @@ enum SecretWords {
 
     /// The whole names of secrets.
     static let names: WordList = .accusing([
-        "pass", "pwd", "auth", "jwt", "bearer", "credential", "credentials", "session id", "code verifier", "otp",
+        "pwd", "jwt", "bearer", "credential", "credentials", "session id", "code verifier", "otp",
         "client assertion", "saml response", "api keys", "csrf", "xsrf", "user pass", "x auth", "x session id",
         "jsessionid", "phpsessid", "secret key base", "oauth verifier", "secret string", "secret binary",
         "secure string", "x amz signature", "x amz credential", "x goog signature", "x goog credential", "mnemonic",
@@ -64,11 +64,8 @@ enum SecretWords {
         "logged", "logged in", "remember", "remember me",
     ])
 
-    /// The whole words that make a name sound like that of a credential. They lead only to a warning.
-    static let credentials: WordList = .accusing([
-        "key", "keys", "secret", "secrets", "token", "tokens", "auth", "credential", "credentials", "session",
-        "password", "private", "ticket",
-    ])
+    /// The whole names of secrets under which a word or a small number is none, unless it is sent in a login.
+    static let vagueSecrets: WordList = .accusing(["pass", "auth"])
 
     // MARK: Names that excuse
 
@@ -105,18 +102,6 @@ enum SecretWords {
         "mode", "dark mode", "consent", "cookie consent", "version",
     ])
 
-    /// The words that show a name not to be a credential's, although it sounds like one.
-    static let notCredentials: WordList = .excusing([
-        "public", "publishable", "idempotency", "idempotence", "idempotent", "page", "paging", "pagination", "next",
-        "prev", "previous", "continue", "continuation", "cursor", "sync", "cache", "limit", "rate limit", "partition",
-        "object", "surrogate", "fingerprint", "web socket",
-    ])
-
-    /// The last words that show the same.
-    static let notCredentialEndings: WordList = .excusing([
-        "id", "ids", "url", "uri", "name", "type", "arn", "at", "md5", "uuid",
-    ])
-
     // MARK: Values that excuse
 
     /// What a response has under a secret name to describe a setting.
@@ -145,7 +130,10 @@ enum SecretWords {
     ]
 
     /// The folded keys whose value names the value beside it.
-    static let labels: NameSet = ["name", "key", "parameterkey", "parametername", "optionname", "field", "header"]
+    static let labels: NameSet = [
+        "name", "key", "parameterkey", "parametername", "optionname", "field", "header", "type", "path", "keyname",
+        "label", "attribute",
+    ]
 
     /// The folded keys of a value that such a label names.
     static let labelledValues: NameSet = [
@@ -155,7 +143,6 @@ enum SecretWords {
     /// Fields that show what the value beside them is: the field, its value if that matters, the field beside it, and
     /// the name to judge that one by.
     static let signs: [(field: String, value: Bytes?, names: String, label: String)] = [
-        ("type", "SecureString", "value", "secure_string"), ("type", "secret", "value", "secret"),
-        ("policy", nil, "signature", "x-amz-signature"),
+        ("policy", nil, "signature", "x-amz-signature")
     ]
 }
