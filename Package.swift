@@ -1,5 +1,13 @@
 // swift-tools-version: 6.2
+import Foundation
 import PackageDescription
+
+/// SwiftPM warns of a missing `.pc` file even those who use only the test libraries, so it is named only where Homebrew
+/// has it. Elsewhere the compiler finds the library by itself.
+func homebrewPackage(_ name: String) -> String? {
+    let prefixes: [String] = ["/opt/homebrew", "/usr/local"]
+    return prefixes.contains { FileManager.default.fileExists(atPath: "\($0)/lib/pkgconfig/\(name).pc") } ? name : nil
+}
 
 let package: Package = Package(
     name: "cassette",
@@ -30,12 +38,11 @@ let package: Package = Package(
                 "CNamespace",
             ]),
 
-        // No `pkgConfig`: for a missing library it warns even those who use only the test libraries.
         .systemLibrary(name: "CCurl"),
         .systemLibrary(name: "CNamespace"),
-        .systemLibrary(name: "CNghttp2"),
-        .systemLibrary(name: "COpenSSL"),
-        .systemLibrary(name: "CYAML"),
+        .systemLibrary(name: "CNghttp2", pkgConfig: homebrewPackage("libnghttp2")),
+        .systemLibrary(name: "COpenSSL", pkgConfig: homebrewPackage("openssl")),
+        .systemLibrary(name: "CYAML", pkgConfig: homebrewPackage("yaml-0.1")),
 
         .target(name: "TestSupport", dependencies: ["CassetteCore"], path: "Tests/TestSupport"),
         .testTarget(name: "CoreTests", dependencies: ["CassetteCore", "TestSupport"]),

@@ -28,6 +28,9 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: scripts/test
+      # SwiftPM 6.4 builds with Swift Build by default.
+      - if: matrix.swift == '6.3'
+        run: swift build --build-system swiftbuild --build-tests --scratch-path .build/swiftbuild
 
   macos:
     name: macOS
@@ -35,8 +38,8 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      # Many tests start sessions with no trait, and Apple's URLSession cannot tell their requests apart.
-      - run: scripts/test --no-parallel
+      - run: scripts/test
+      - run: .ci/checks/miss
 
   ios:
     name: iOS Simulator
@@ -48,5 +51,6 @@ jobs:
       - run: |
           device=$(xcrun simctl list devices available --json |
             jq -er '[.devices[][] | select(.name | startswith("iPhone"))] | last | .udid')
-          xcodebuild test -scheme TestLibraries -destination "id=$device" -parallel-testing-enabled NO \
+          xcodebuild test -scheme TestLibraries -destination "id=$device" \
             -skip-testing:KitTests/NginxTests -skip-testing:KitTests/ServingTests
+          .ci/checks/miss "$device"

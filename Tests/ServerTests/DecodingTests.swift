@@ -13,8 +13,18 @@ import Testing
         ("br", "iw6AeyJhY2Nlc3NfdG9rZW4iOiJ0a185MWFhNzdiYyJ9Aw=="),
         ("zstd", "KLUv/QRY8QAAeyJhY2Nlc3NfdG9rZW4iOiJ0a185MWFhNzdiYyJ9SQOUBw=="),
         ("gzip, br", "ixiAH4sIAAAAAAAAA6tWSkxOTi0uji/Jz07NU7JSKsmOtzRMTDQ3T0pWqgUA/RTTTB4AAAAD"),
-    ]
+    ].filter { canDecode($0.0) }
     static let gzip = Bytes(encoded[0].1).base64Decoded ?? ""
+
+    /// The libcurl of macOS brings neither br nor zstd. Everywhere else, a missing one is a fault.
+    static func canDecode(_ coding: String) -> Bool {
+        #if canImport(Darwin)
+            let isLikeMacOS = true
+        #else
+            let isLikeMacOS = getenv("CASSETTE_TEST_MACOS_LIBCURL") != nil
+        #endif
+        return !isLikeMacOS || !(coding.includes("br") || coding == "zstd")
+    }
 
     static func origin(_ coding: String, _ body: Bytes, status: Int = 200) throws -> Origin {
         try Origin { _ in
@@ -79,10 +89,12 @@ import Testing
     }
 
     /// Each argument decodes to 1 MiB of zeros.
-    @Test(arguments: [
-        ("br", "W///j38CIB4LBHLvHwA="),
-        ("zstd", "KLUv/QRYVAAAEAAAAQD7/znAAgIAEAACABAAAgAQAAIAEAACABAAAgAQAAMAEADxPhbh"),
-    ])
+    @Test(
+        .enabled(if: canDecode("br")),
+        arguments: [
+            ("br", "W///j38CIB4LBHLvHwA="),
+            ("zstd", "KLUv/QRYVAAAEAAAAQD7/znAAgIAEAACABAAAgAQAAIAEAACABAAAgAQAAMAEADxPhbh"),
+        ])
     func theLimitCountsDecodedBytes(coding: String, base64: String) throws {
         let body = try #require(Bytes(base64).base64Decoded)
         let fits = try Self.fetch(coding, body, limit: 1 << 20)

@@ -5,7 +5,6 @@ struct TreeComparison {
     /// The field that the comparison of the JSON starts from.
     let root: FieldPath
     private let outline: BodyOutline
-    private let isMessagePack: Bool
 
     /// A protobuf field that is absent from this many messages, having been in all, is taken to be gone. In fewer, it
     /// may be empty by chance.
@@ -13,7 +12,7 @@ struct TreeComparison {
 
     init?(_ before: ParsedBody, _ after: ParsedBody, root: FieldPath) {
         outline = BodyOutline([before, after])
-        isMessagePack = before.codec is MessagePackCodec
+
         guard let old = outline.json(of: before, body: 0), let new = outline.json(of: after, body: 1) else {
             return nil
         }
@@ -45,7 +44,7 @@ struct TreeComparison {
     private func evidenceOfFormat(for change: Change, at place: BodyOutline?) -> Evidence? {
         if change.field.name == HTTPMessageCodec.statusName { return .outcomeChanged }
         if change.field.name == "@xmlns" { return .namespaceChanged }
-        guard let place, place.isProtobuf, !isMessagePack, change.severity > .values else { return nil }
+        guard let place, place.isProtobuf, change.severity > .values else { return nil }
         switch change.kind {
         case .renamed, .added: return nil
         case .removed:
@@ -72,7 +71,8 @@ struct TreeComparison {
 
 extension BodyOutline {
     fileprivate var isProtobuf: Bool {
-        wireTypes.contains { !$0.isEmpty }
-            || children.values.contains { child in child.wireTypes.contains { !$0.isEmpty } }
+        ([self] + children.values).contains { place in
+            place.wireTypes.contains { !$0.isEmpty && $0.isDisjoint(with: CountedFormat.wireTypes) }
+        }
     }
 }

@@ -126,6 +126,10 @@ struct MatchKeyBuilder {
             for (header, _) in lines where KnownFields.namesOperation(header) {
                 add(field.appending(.key("@" + header.name.lowercased())), Bytes(header.value))
             }
+            // A part with no type is plain text.
+            if let type = Headers(lines.map(\.header)).mediaType, type != "text/plain" {
+                addForm(type, at: field.appending(.key("@content-type")))
+            }
         case .embedded: if let inner = cursor.embedded { add(inner) }
         case .events(let events):
             // The name of an event counts, so it becomes a part of the field.
@@ -149,13 +153,33 @@ struct MatchKeyBuilder {
         let field = cursor.field(below: [])
         let countBefore = key.terms.count
         if container.kind == .elements { addOrder(of: container, at: field) }
-        addChildren(of: cursor)
+        addForms(of: container, at: cursor)
+        addChildren(of: withoutImplicitChildren(container, at: cursor))
         guard key.terms.count == countBefore, !ignore.covers(field) else { return }
         switch container.kind {
         case .elements: add(field, "")
         case .list: add(field, "[]", literal: "[]")
         case .map, .fields: add(field, "{}", literal: "{}")
         }
+    }
+
+    private mutating func addForms(of container: BodyContainer, at cursor: BodyCursor) {
+        guard container.children.contains(where: { $0.form != nil }) else { return }
+        for (steps, child) in zip(container.steps, container.children).sorted(by: { $0.1.name ?? "" < $1.1.name ?? "" })
+        {
+            if let form = child.form { addForm(form, at: cursor.field(below: steps)) }
+        }
+    }
+
+    /// A default value that is written out matches its absence. A hidden number is stored as 0 too, and stays.
+    private func withoutImplicitChildren(_ container: BodyContainer, at cursor: BodyCursor) -> BodyCursor {
+        guard container.children.contains(where: \.isImplicit) else { return cursor }
+        let stated = container.children.filter { child in
+            let field = cursor.field(below: [.key(child.name ?? "")])
+            return !child.isImplicit || redact.covers(field) || SecretNames.isSentPassword(field)
+        }
+        let trimmed = BodyContainer(kind: container.kind, children: stated, syntax: container.syntax)
+        return cursor.moved(to: .container(trimmed), at: cursor.field)
     }
 
     /// The order of XML elements counts, unless an `unordered` rule names their parent.

@@ -2,7 +2,8 @@ import CassetteCore
 
 extension Archive {
     /// Tells the format from the content, and reads the file in it.
-    init(_ text: Bytes, path: String, options: Import.Options) throws {
+    init(_ source: ImportSource, options: Import.Options) throws {
+        let (text, path) = (source.text, source.path)
         func notARecording(_ importError: ImportError) -> Import.NotARecording {
             Import.NotARecording(cause: importError.located(in: path, text: text))
         }
@@ -32,7 +33,7 @@ extension Archive {
                     throw ImportError("the file has a status; leave out --status", at: .offset(0))
                 }
                 self = try CurlResponse.read(text, answering: request)
-            } else if let root, let archive = try? Self.read(root, text: text, path: path),
+            } else if let root, let archive = try? Self.read(root, from: source, options: options),
                 !archive.entries.isEmpty
             {
                 throw notARecording("this \(archive.format) file names its own requests; leave out --url")
@@ -55,7 +56,7 @@ extension Archive {
             throw isData ? notARecording(importError) : notARecording(Self.unknown)
         }
         guard root.json?["cassette"] == nil else { throw notARecording(Self.ours) }
-        guard let archive = try Self.read(root, text: text, path: path) else {
+        guard let archive = try Self.read(root, from: source, options: options) else {
             throw notARecording(root.importError(Self.unknown))
         }
         self = archive
@@ -73,24 +74,27 @@ extension Archive {
 
     private static let ours: String = "this is a cassette already"
     private static let unknown: String =
-        "this is no HAR, DVR, VCR, vcrpy or go-vcr file; to import it as a response's body, give --url"
+        "this is no HAR, DVR, VCR, vcrpy, go-vcr or OkReplay file; to import it as a response's body, give --url"
 
     /// Reads the tree in whichever format it has, or returns nil if the format is not known.
-    private static func read(_ root: Node, text: Bytes, path: String) throws -> Archive? {
+    private static func read(_ root: Node, from source: ImportSource, options: Import.Options) throws -> Archive? {
+        func read(as dialect: VCR.Dialect) throws -> Archive {
+            try VCR(dialect: dialect, source: source, options: options).read(root)
+        }
         func member(_ key: String, of node: Node?) -> Node? {
             node?.members.first { $0.name.equalsIgnoringCase(key) }?.value
         }
         func has(_ key: String, _ node: Node?) -> Bool { member(key, of: node) != nil }
-        if has("entries", member("log", of: root)) { return try HAR.read(root, path: path, text: text) }
-        if has("http_interactions", root) { return try VCR.ruby.read(root, text: text) }
-        if has("uri", member("request", of: root.elements.first)) { return try VCR.rubyVersion1.read(root, text: text) }
+        if has("entries", member("log", of: root)) { return try HAR.read(root, from: source) }
+        if has("http_interactions", root) { return try read(as: .ruby) }
+        if has("uri", member("request", of: root.elements.first)) { return try read(as: .rubyVersion1) }
 
         guard let interactions = member("interactions", of: root) else { return nil }
         let first = interactions.elements.first
         let request = member("request", of: first)
-        if has("uri", request) { return try VCR.python.read(root, text: text) }
+        if has("uri", request) { return try read(as: has("recorded", first) ? .okReplay : .python) }
         if root.json == nil {
-            return try (has("url", request) || has("version", root) ? VCR.go : .python).read(root, text: text)
+            return try read(as: has("url", request) || has("version", root) ? .go : .python)
         }
         return first == nil || has("url", request) ? try DVR.read(root) : nil
     }

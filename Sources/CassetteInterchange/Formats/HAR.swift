@@ -2,22 +2,24 @@ import CassetteCore
 
 /// HTTP Archive 1.2, as browsers, proxies and mattt/Replay write it.
 enum HAR {
-    static func read(_ root: Node, path: String, text: Bytes) throws -> Archive {
+    static func read(_ root: Node, from source: ImportSource) throws -> Archive {
         let log = try Fields(root, "the file").map("log")
         let creator = try log.mapIfPresent("creator")?.string("name")
         let isReplay = creator?.hasPrefix("Replay") == true
         let rules = try log.mapIfPresent(HARExtras.key)?["rules"]?.json.map(
-            JSONObjectReader(path: path, text: text).rules)
+            JSONObjectReader(path: source.path, text: source.text).rules)
         return Archive(
-            format: "HAR", entries: try log.list("entries").map { try entry($0, isReplay: isReplay) },
+            format: "HAR", entries: try log.list("entries").map { try entry($0, isReplay: isReplay, from: source) },
             rules: rules ?? Rules(), marks: isReplay ? .filtered : nil, isOwnExport: creator == "cassette")
     }
 
-    private static func entry(_ node: Node, isReplay: Bool) throws -> Entry {
+    private static func entry(_ node: Node, isReplay: Bool, from source: ImportSource) throws -> Entry {
         let fields = try Fields(node, "an entry")
         let request = try fields.map("request")
         var entry = Entry(place: node.place, method: try request.text("method").string, url: try request.text("url"))
         entry.request = try Entry.Message(harRequest: request)
+        // Playwright keeps bodies in files of their own.
+        if let file = try request.mapIfPresent("postData")?["_file"] { entry.request.body = try source.body(in: file) }
         // mattt/Replay writes neither a body nor a size for an upload task.
         if isReplay, entry.request.headers["Content-Type"] != nil, entry.request.headers.contentLength == nil {
             entry.request.hadBody = ["POST", "PUT", "PATCH"].contains(entry.method)
@@ -28,7 +30,7 @@ enum HAR {
         if let response = try fields.mapIfPresent("response") {
             entry.status = try response.required("status").status()
             entry.response.headers = try response.headers()
-            if let content = try response.mapIfPresent("content") { try read(content, into: &entry) }
+            if let content = try response.mapIfPresent("content") { try read(content, from: source, into: &entry) }
             if extras == nil, let message = response.string("_error"), !message.isEmpty {
                 read(error: message.lowercased(), into: &entry)
             }
@@ -62,13 +64,17 @@ enum HAR {
         }
     }
 
-    private static func read(_ content: Fields, into entry: inout Entry) throws {
+    private static func read(_ content: Fields, from source: ImportSource, into entry: inout Entry) throws {
         let size = content["size"]?.number
         // A response from a browser's cache has no headers, so its type is taken from `mimeType`.
         if entry.response.headers.all.isEmpty, let type = content.string("mimeType"), type.includes("/") {
             entry.response.headers["Content-Type"] = type
         }
         entry.response.hadBody = size.map { $0 > 0 || $0 < 0 && content["text"] == nil } ?? (content["text"] == nil)
+        if let file = content["_file"] {
+            entry.response.body = try source.body(in: file)
+            return
+        }
         guard let text = content["text"] else {
             if !entry.response.hadBody {
                 entry.response.warnOfKeys(in: content, otherThan: ["mimetype", "encoding", "comment"])
@@ -76,6 +82,11 @@ enum HAR {
             return
         }
         let isBase64 = content.string("encoding")?.equalsIgnoringCase("base64") == true
+        if let joined = try joinedPieces(text, isHexadecimal: content.string("_isBinary") == "true", isBase64: isBase64)
+        {
+            entry.response.body = joined
+            return
+        }
         let body = isBase64 ? try text.base64("\"text\"") : try text.text("\"text\"")
         entry.response.body = body
         entry.response.isTranscoded = !isBase64
@@ -85,6 +96,24 @@ enum HAR {
         {
             entry.warnings.append("the response's body is shorter than its stated size, so it may be cut short")
         }
+    }
+
+    /// Polly.js writes a binary body in hexadecimal or base64, and a compressed one as a JSON list of such pieces.
+    /// - Returns: Nil if the text is as any other tool writes it.
+    private static func joinedPieces(_ node: Node, isHexadecimal: Bool, isBase64: Bool) throws -> Bytes? {
+        guard isHexadecimal || isBase64, let text = node.scalar else { return nil }
+        let list = text.hasPrefix("[") ? JSONValue(container: text)?.elements.map(\.content) : nil
+        guard let pieces = list ?? (isHexadecimal ? [text] : nil) else { return nil }
+        guard let body = Bytes(joiningAll: pieces.map { isBase64 ? $0.base64Decoded : hexadecimalDecoded($0) }) else {
+            throw node.importError("\"text\" should be \(isBase64 ? "base64" : "hexadecimal"), and is not")
+        }
+        return body
+    }
+
+    private static func hexadecimalDecoded(_ text: Bytes) -> Bytes? {
+        let digits = text.compactMap(\.hexValue)
+        guard digits.count == text.count, digits.count.isMultiple(of: 2) else { return nil }
+        return Bytes(stride(from: 0, to: digits.count, by: 2).map { UInt8(digits[$0] << 4 | digits[$0 + 1]) })
     }
 
     /// Interprets an error from Chrome (`net::ERR_TIMED_OUT`) or a proxy, given in lower case. It returns nil if the

@@ -50,11 +50,11 @@ package struct Import {
     package let guessNotes: [String]
 
     package init(path: String, options: Options) throws {
-        let text = try Disk.read(path)
+        let source = try ImportSource(path: path, options: options)
         do {
-            try self.init(Archive(text, path: path, options: options), options: options)
+            try self.init(Archive(source, options: options), options: options)
         } catch let importError as ImportError {
-            throw importError.located(in: path, text: text)
+            throw importError.located(in: path, text: source.text)
         }
     }
 

@@ -19,6 +19,7 @@ package enum SessionRegistry {
 
     private struct State {
         var live: [ReplaySession] = []
+        var hasHadSession: Bool = false
         var bound: [ObjectIdentifier: Binding] = [
             ObjectIdentifier(AmbientInterceptor.self): Binding(owner: nil, configuration: nil)
         ]
@@ -36,8 +37,13 @@ package enum SessionRegistry {
     // MARK: Sessions and their protocol classes
 
     static func add(_ session: ReplaySession) {
-        state.withLock { $0.live.append(session) }
+        state.withLock {
+            $0.live.append(session)
+            $0.hasHadSession = true
+        }
     }
+
+    static var hasHadSession: Bool { state.withLock { $0.hasHadSession } }
 
     /// Gives `session` the requests to its base URL, whoever sends them.
     static func add(server origin: String, of session: ReplaySession) {
@@ -102,9 +108,20 @@ package enum SessionRegistry {
         if let owner = binding.owner ?? server(of: request) {
             return Routing(destination: .session(owner, isGuess: false), configuration: binding.configuration)
         }
-        let destination = current
+        let destination = routesOnLoaderThread && probe == nil ? currentOnOtherThread : current
+
         if leavesToNetwork(request, for: destination) { return nil }
         return Routing(destination: destination, configuration: binding.configuration)
+    }
+
+    /// Apple's URLSession asks on a thread of its own, which sees no task. CI has Linux do the same.
+    private static let routesOnLoaderThread: Bool = getenv("CASSETTE_TEST_LOADER_THREAD") != nil
+
+    private static var currentOnOtherThread: Destination {
+        let found: Locked<Destination?> = Locked(nil)
+        Thread.detachNewThread { found.signal { $0 = current } }
+        found.wait { $0 != nil }
+        return found.withLock { $0 } ?? current
     }
 
     /// The session of the running task's scope, or else that of the test whose turn it is.

@@ -14,6 +14,10 @@ enum NetworkPolicy {
     static let isDenied: Bool = value == "deny"
 
     private static let value: String = variable("CASSETTE_NETWORK")?.trimmed.lowercased() ?? ""
+    /// Xcode sets at least one of these for a test process.
+    private static let xcodeVariables: [String] = [
+        "XCTestConfigurationFilePath", "XCTestSessionIdentifier", "XCTestBundlePath",
+    ]
     private static let state: Locked<State> = Locked(State())
 
     /// Whether CassetteTesting or CassetteXCTest is linked.
@@ -42,7 +46,10 @@ enum NetworkPolicy {
         }
         if isNew { Console.note(message) }
         // Xcode takes its verdict from the tests' results, and not from the status of a process that has finished them.
-        if isDenied, variable("XCTestConfigurationFilePath") != nil { endRunIfFailed() }
+        guard isDenied, xcodeVariables.contains(where: { variable($0) != nil }) else { return }
+        if SessionRegistry.hasHadSession || TestFrameworks.running != nil { return endRunIfFailed() }
+        // What a host app sends at its launch is refused, but is no test's fault.
+        state.withLock { $0.deniedRequests = [] }
     }
 
     private static func endRunIfFailed() {

@@ -128,22 +128,33 @@ final class HTTP2Call {
     private func deliver(_ bytes: Bytes) throws(RequestFailure) {
         guard let reader else { return stream.send(.data(bytes)) }
         let messages: [Bytes]
-        do { messages = try reader.read(bytes) } catch { throw .refused("from \(host), \(error.message)") }
+        do { messages = try reader.read(bytes) } catch {
+            throw .refused("from \(host), \(error.message)", isPastLimit: error.status == 413)
+        }
         for message in messages {
             stream.send(request.opensConversation ? .message(Message(.binary, message)) : .data(message))
         }
     }
 
-    /// A server cancels a call whose deadline has passed. Clients read that as a status, so it is stored as one.
+    /// A server may reset a call, as when its deadline has passed. Clients read that as a status, so it is stored as one.
     private func endWithoutStatus(_ errorCode: UInt32) throws(RequestFailure) {
         let isLate = isLate
-        guard isLate || request.isGRPC && errorCode == NGHTTP2_CANCEL.rawValue else { throw lost }
-        let status =
-            isLate ? GRPC.trailers(.deadlineExceeded, "Deadline Exceeded") : GRPC.trailers(.cancelled, "Cancelled")
+        guard isLate || request.isGRPC && errorCode != NGHTTP2_REFUSED_STREAM.rawValue else { throw lost }
+        let status = isLate ? GRPC.trailers(.deadlineExceeded, "Deadline Exceeded") : Self.trailers(forReset: errorCode)
         guard head == nil else { return stream.send(.end(trailers: status)) }
         stream.send(
             .head(
                 HTTPResponse(status: 200, headers: Headers([Header("content-type", "application/grpc")] + status.all))))
         stream.send(.end(trailers: Headers()))
+    }
+
+    /// The status that gRPC's protocol gives to each error code of HTTP/2.
+    private static func trailers(forReset errorCode: UInt32) -> Headers {
+        switch errorCode {
+        case NGHTTP2_CANCEL.rawValue: GRPC.trailers(.cancelled, "Cancelled")
+        case NGHTTP2_ENHANCE_YOUR_CALM.rawValue: GRPC.trailers(.resourceExhausted, "Bandwidth exhausted")
+        case NGHTTP2_INADEQUATE_SECURITY.rawValue: GRPC.trailers(.permissionDenied, "Protocol not secure enough")
+        default: GRPC.trailers(.internalError, "Stream reset with error code \(errorCode)")
+        }
     }
 }

@@ -10,6 +10,7 @@ final class CurlHandle: @unchecked Sendable {
     private let socketForAddress: CurlUpstream.SocketSource?
     private let errorText: UnsafeMutablePointer<CChar>
     private var hasMetOwnAddress: Bool = false
+    private var lacksDescriptors: Bool = false
     /// Whether a request that must not be sent twice has been given to a connection.
     private var hasSentOnce: Bool = false
     private var hasRefusedResend: Bool = false
@@ -51,6 +52,7 @@ final class CurlHandle: @unchecked Sendable {
         hasMetOwnAddress = false
         hasSentOnce = false
         hasRefusedResend = false
+        lacksDescriptors = false
         proxyVariable = nil
         set(CURLOPT_NOSIGNAL, 1)
         set(CURLOPT_ERRORBUFFER, pointer: errorText)
@@ -129,6 +131,11 @@ final class CurlHandle: @unchecked Sendable {
         case CURLE_COULDNT_CONNECT where hasMetOwnAddress:
             return .refused("the way to \(host) leads back to this proxy; check --target and the proxy variables")
         case CURLE_COULDNT_CONNECT, CURLE_COULDNT_RESOLVE_HOST, CURLE_COULDNT_RESOLVE_PROXY:
+            // Looking up a name needs descriptors too, and libcurl does not say that it had none.
+            guard !lacksDescriptors, Socket(family: AF_INET) != nil else {
+                return .refused(
+                    "no file descriptor is left for a connection to \(host); raise the limit with ulimit -n")
+            }
             return .live(.offline, "cannot reach \(host): \(detail)")
         case CURLE_OPERATION_TIMEDOUT:
             return .silence(of: host, milliseconds: silenceMilliseconds)
@@ -175,6 +182,7 @@ final class CurlHandle: @unchecked Sendable {
             if let descriptor = socketForAddress?(destination) { return descriptor }
         }
         let descriptor = socket(wanted.pointee.family, wanted.pointee.socktype, wanted.pointee.protocol)
+        lacksDescriptors = descriptor < 0 && (errno == EMFILE || errno == ENFILE)
         if descriptor >= 0 { _ = fcntl(descriptor, F_SETFD, FD_CLOEXEC) }
         return descriptor
     }

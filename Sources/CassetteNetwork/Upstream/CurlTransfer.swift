@@ -20,6 +20,10 @@ final class CurlTransfer {
     private var lastActivity: Int = uptimeMilliseconds()
     private var uploaded: curl_off_t = 0
 
+    /// From 8.5 on, libcurl does not find the chunks behind another transfer coding, unless it may undo that one too.
+    private static let undoesTransferCodings: Bool =
+        curl_version_info(CURLVERSION_FIRST).pointee.version_num >= 0x080500
+
     init(_ request: HTTPRequest, on handle: CurlHandle, to stream: any PartStream, options: CurlUpstream.Options) {
         self.request = request
         self.handle = handle
@@ -38,6 +42,7 @@ final class CurlTransfer {
         handle.set(CURLOPT_CUSTOMREQUEST, request.method)
         // libcurl's own decoding takes a truncated gzip body for a whole one, and fails on several members.
         handle.set(CURLOPT_HTTP_CONTENT_DECODING, 0)
+        if Self.undoesTransferCodings { handle.set(CURLOPT_TRANSFER_ENCODING, 1) }
         installCallbacks()
 
         let code = request.body.bytes.withPointer { base, count in
@@ -63,6 +68,10 @@ final class CurlTransfer {
         guard hasHead else {
             throw .live(.connectionLost, "\(host) ended the connection inside its response's head")
         }
+        // libcurl takes a reset with no error for the end of an HTTP/2 body.
+        guard missingCount ?? 0 <= 0 || !head.hasBody(answering: request.method) else {
+            throw .live(.connectionLost, "the body from \(host) ended before its Content-Length")
+        }
         guard decoder?.isComplete ?? true else {
             throw .live(.connectionLost, "the compressed body from \(host) is cut short")
         }
@@ -84,7 +93,9 @@ final class CurlTransfer {
             guard Header(line: line) != nil else { continue }
             lines.append(header.value.isEmpty ? Bytes(header.name + ";") : line)
         }
-        for name in ["Accept", "Content-Type", "Expect"] where headers[name] == nil { lines.append(Bytes(name + ":")) }
+        for name in ["Accept", "Content-Type", "Expect", "TE"] where headers[name] == nil {
+            lines.append(Bytes(name + ":"))
+        }
         return lines
     }
 
@@ -148,7 +159,7 @@ final class CurlTransfer {
         }
         // A checksum describes the coded bytes, which the client does not get.
         var kept = Headers([trailer]).endToEnd.removing("Content-Length")
-        if decoder?.changesBytes == true { kept.removeChecksums() }
+        if decoder?.changesBytes == true { kept.removeDigestsOfSentBytes() }
         trailers.all += kept.all
         return true
     }
@@ -170,9 +181,9 @@ final class CurlTransfer {
         var length = lengths.first.flatMap { $0 }
         missingCount = length
         guard length ?? 0 <= options.maxBody || !head.hasBody(answering: request.method) else { return refuseSize() }
-        // libcurl undoes only the chunking. `Transfer-Encoding` is not passed on, so any other transfer coding must be
-        // undone here.
-        let outer = head.hasBody(answering: request.method) ? head.headers.transferCodings : []
+        // `Transfer-Encoding` is not passed on, so a transfer coding that libcurl leaves must be undone here.
+        let outer =
+            head.hasBody(answering: request.method) && !Self.undoesTransferCodings ? head.headers.transferCodings : []
         // A slice of a compressed body cannot be decoded, so it keeps its bytes and its header.
         if head.status != 206, case let codings = head.headers.list("Content-Encoding"), !codings.isEmpty,
             request.accepts(codings: codings),
@@ -183,7 +194,7 @@ final class CurlTransfer {
             if decoder.changesBytes {
                 length = nil
                 // They describe the coded bytes, which the client does not get.
-                head.headers.removeChecksums()
+                head.headers.removeDigestsOfSentBytes()
             }
         } else if !outer.isEmpty {
             decoder = BodyDecoder(codings: outer)
@@ -227,7 +238,8 @@ final class CurlTransfer {
 
     private func refuseSize() -> Bool {
         let limit = byteCount(options.maxBody)
-        failure = .refused("the body from \(host) is larger than the limit of \(limit); raise --max-body")
+        failure = .refused(
+            "the body from \(host) is larger than the limit of \(limit); raise --max-body", isPastLimit: true)
         return false
     }
 }

@@ -10,6 +10,10 @@ extension BaseURL {
 
     func rewriteHeaders(of response: inout HTTPResponse) {
         let isRedirect = (300...399).contains(response.status)
+        let prefixed = response.headers.filter {
+            other == nil && $0.isNamed("Set-Cookie") && PrefixedCookies.isPrefixed($0.value)
+        }
+        response.headers.all += prefixed.map { Header($0.name, PrefixedCookies.copyMark + $0.value) }
         for index in response.headers.all.indices {
             var header = response.headers.all[index]
             if header.isNamed("Location"), isRedirect {
@@ -38,7 +42,7 @@ extension BaseURL {
         let offersRanges = response.headers["Accept-Ranges"]?.equalsIgnoringCase("bytes") == true
         guard rewritesBodies, response.headers.mayDescribeText, !isPlain, !offersRanges else { return }
         response.headers["Content-Length"] = nil
-        response.headers.removeChecksums()
+        response.headers.removeDigestsOfSentBytes()
     }
 
     /// Translates where a redirect leads, whatever its origin, unless the client has asked to be sent there.
@@ -94,8 +98,7 @@ extension BaseURL {
     private func localCookie(_ given: String) -> String {
         let cookie = (other?.cookiePrefix ?? "") + given
         let parts = cookie.split(separator: ";", omittingEmptySubsequences: false).map(String.init)
-        // Clients refuse cookies with these prefixes unless they are `Secure`, and most treat loopback as secure.
-        let staysSecure = cookie.hasPrefix("__Secure-") || cookie.hasPrefix("__Host-")
+        let staysSecure = PrefixedCookies.isPrefixed(cookie)
         let attributes = parts.dropFirst().compactMap { part -> String? in
             let (name, value) = part.cut(at: .equals) ?? (part, "")
             switch name.trimmed.lowercased() {

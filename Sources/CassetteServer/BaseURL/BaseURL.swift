@@ -45,7 +45,10 @@ struct BaseURL {
                 request.headers.all[index].edit(with: realSplices)
             }
         }
-        if other == nil { OtherOrigin.removeCookies(from: &request.headers) }
+        if other == nil {
+            OtherOrigin.removeCookies(from: &request.headers)
+            PrefixedCookies.restore(in: &request.headers)
+        }
 
         guard rewritesBodies, !body.isEmpty, request.headers.mayDescribeText else { return request }
         let splices = realSplices(in: body)
@@ -76,7 +79,7 @@ struct BaseURL {
         guard !splices.isEmpty, reply.response.headers.mayDescribeText, reply.response.headers.describesText(content)
         else { return .reply(reply) }
         reply.response.replaceBody(with: reply.response.body.applying(splices))
-        reply.response.trailers.removeChecksums()
+        reply.response.trailers.removeDigestsOfSentBytes()
         return .reply(reply)
     }
 

@@ -61,11 +61,11 @@ struct OtherOrigin: Sendable {
         setCookies(cookies(in: headers).filter { !$0.hasPrefix(cookieMark) }, in: &headers)
     }
 
-    private static func cookies(in headers: Headers) -> [String] {
+    static func cookies(in headers: Headers) -> [String] {
         headers.values("Cookie").flatMap { $0.split(separator: ";") }.map { String($0).trimmed }
     }
 
-    private static func setCookies(_ cookies: [String], in headers: inout Headers) {
+    static func setCookies(_ cookies: [String], in headers: inout Headers) {
         headers["Cookie"] = cookies.isEmpty ? nil : cookies.joined(separator: "; ")
     }
 }

@@ -38,7 +38,7 @@ final class URLRewritingStream: ForwardingStream {
         case .data(let bytes): state.withLock { add(bytes, to: &$0) }
         case .message(let message): client.send(.message(rewriting(message, with: base.localSplices)))
         case .end(var trailers):
-            if state.withLock({ release(&$0) }) { trailers.removeChecksums() }
+            if state.withLock({ release(&$0) }) { trailers.removeDigestsOfSentBytes() }
             client.send(.end(trailers: trailers))
         }
     }
@@ -173,7 +173,7 @@ final class URLRewritingStream: ForwardingStream {
 
     private static func withoutLengthAndChecksums(_ head: HTTPResponse) -> HTTPResponse {
         var headers = head.headers.removing("Content-Length")
-        headers.removeChecksums()
+        headers.removeDigestsOfSentBytes()
         return head.head(with: headers)
     }
 }

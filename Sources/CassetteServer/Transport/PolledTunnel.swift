@@ -46,6 +46,6 @@ package final class PolledTunnel: TunnelStream {
     }
 
     package func hangUp() {
-        shutdown(descriptor, Int32(SHUT_RDWR))
+        Socket.hangUp(descriptor)
     }
 }

@@ -71,7 +71,13 @@ package final class Socket: ByteStream, Sendable {
 
     /// Ends both directions, and wakes any thread that is blocked in them.
     func hangUp() {
-        shutdown(descriptor, Int32(SHUT_RDWR))
+        Self.hangUp(descriptor)
+    }
+
+    /// Darwin ends neither direction if it is asked for both after the other end has closed, so each has its own call.
+    static func hangUp(_ descriptor: Int32) {
+        shutdown(descriptor, Int32(SHUT_WR))
+        shutdown(descriptor, Int32(SHUT_RD))
     }
 
     /// Makes the close a reset, which no client can take for the end of a body.
@@ -86,7 +92,20 @@ package final class Socket: ByteStream, Sendable {
 
     /// Whether the connection is reset, or this end hangs up, by the deadline.
     func breaks(by deadline: Int) -> Bool {
-        Self.wait(on: descriptor, for: 0, until: deadline)
+        #if canImport(Darwin)
+            // Darwin's `poll` reports nothing unless it is asked for an event, so the socket is asked for its peer.
+            let pauseMicroseconds: UInt32 = 20_000
+            var peer = sockaddr()
+            var size = socklen_t(MemoryLayout<sockaddr>.size)
+            while getpeername(descriptor, &peer, &size) == 0 {
+                guard uptimeMilliseconds() < deadline else { return false }
+                size = socklen_t(MemoryLayout<sockaddr>.size)
+                usleep(pauseMicroseconds)
+            }
+            return true
+        #else
+            return Self.wait(on: descriptor, for: 0, until: deadline)
+        #endif
     }
 
     func set<Value: BitwiseCopyable>(_ option: Int32, level: Int32 = SOL_SOCKET, to value: Value) {

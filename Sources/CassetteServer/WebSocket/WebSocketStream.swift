@@ -28,7 +28,7 @@ final class WebSocketStream: PartStream {
 
         switch failure {
         case .miss(let miss)?: link.close(1008, "cassette: no recording answers " + miss.title)
-        case .refused(let reason)?: link.close(1011, "cassette: " + reason)
+        case .refused(let reason, _)?: link.close(1011, "cassette: " + reason)
         case .live?, .simulated?, nil: break
         }
         // The connection closes from our side, but not with bytes unread, which would reset it.

@@ -138,4 +138,16 @@ import Testing
                 "/bomb: the body from 127.0.0.1:\(origin.port) is larger than the limit of 256 MiB"), "\(result.errors)"
         )
     }
+
+    @Test func anOpenStreamIsInThePartialFile() throws {
+        let isDone = Locked(false)
+        defer { isDone.signal { $0 = true } }
+        let origin = try Origin(raw: { _, wire in
+            _ = wire.write("HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\ndata: first\n\n")
+            return !isDone.wait(milliseconds: patientSeconds * 1000) { $0 }
+        })
+        let recorder = try folder.start(["record", "c.json", origin.url + "/feed"])
+        #expect(eventually { (try? folder.read("c.json.partial"))?.includes("data: first") == true })
+        withExtendedLifetime(recorder) {}
+    }
 }

@@ -17,7 +17,12 @@ struct Scenario: Sendable, CustomTestStringConvertible {
         report: String = "", run: @escaping @Sendable (App) async throws -> [String]
     ) {
         testDescription = name
-        self.expected = expected
+        #if canImport(FoundationNetworking)
+            self.expected = expected
+        #else
+            // A URLProtocol cannot report an upload's progress on Apple platforms.
+            self.expected = expected.filter { !$0.hasPrefix("sent ") }
+        #endif
         self.foundationBug = foundationBug
         self.unservable = unservable
         self.report = report

@@ -100,7 +100,7 @@ package struct CassetteFile: Sendable {
         }
         for case let name? in before where writer.sideFiles[name] == nil {
             guard Paths.folder(of: name) == sideFolder, SideFiles.isGenerated(Paths.name(of: name)),
-                !SideFiles.isShared(name, beside: path)
+                !SideFiles.mayBeShared(name, beside: path)
             else {
                 continue
             }

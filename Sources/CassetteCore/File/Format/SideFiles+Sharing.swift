@@ -1,41 +1,48 @@
 extension SideFiles {
-    /// For one folder, the cassettes that refer to each side file.
-    private typealias Users = [String: Set<String>]
+    /// The side files that each cassette named when it was last read, with the stamp that it had then. A run that
+    /// rewrites many cassettes would otherwise read them all for each one.
+    private static let searched: Locked<[String: (stamp: [Int], names: Set<String>)]> = Locked([:])
 
-    /// A search is trusted for twenty times as long as it took, so that a run which rewrites many cassettes does not
-    /// read them all for each one.
-    private static let searches: Locked<[String: (users: Users, validUntil: Int)]> = Locked([:])
-
-    /// Whether another cassette in the same folder refers to the side file. A copy of a cassette shares the original's
-    /// side files, so they must not be deleted.
-    static func isShared(_ name: String, beside cassettePath: String) -> Bool {
-        let folder = Paths.folder(of: cassettePath)
-        let users = searches.withLock { known in
-            let start = uptimeMilliseconds()
-            if let found = known[folder], start < found.validUntil { return found.users }
-            var users: Users = [:]
-            for cassette in Paths.names(in: folder) {
-                for used in names(in: Paths.join(folder, cassette)) { users[used, default: []].insert(cassette) }
+    /// Whether another cassette names the side file, or may do so. A copy of a cassette shares the original's side files.
+    ///
+    /// A name cannot lead upwards, so only the cassettes beside it and above it count, as far as the repository's root.
+    static func mayBeShared(_ name: String, beside cassettePath: String) -> Bool {
+        guard let own = Paths.resolved(cassettePath) else { return true }
+        var relativeName = name
+        var folder = Paths.folder(of: own)
+        while true {
+            guard let entries = try? FileManager.default.contentsOfDirectory(atPath: folder) else { return true }
+            for entry in entries where entry.lowercased().hasSuffix(".json") {
+                let path = Paths.join(folder, entry)
+                if path != own, names(in: path)?.contains(relativeName) ?? true { return true }
             }
-            let end = uptimeMilliseconds()
-            known[folder] = (users, end + 20 * (end - start))
-            return users
+            if folder == "/" || entries.contains(".git") { return false }
+            relativeName = Paths.join(Paths.name(of: folder), relativeName)
+            folder = Paths.folder(of: folder)
         }
-        return users[name]?.contains { $0 != Paths.name(of: cassettePath) } == true
     }
 
-    /// The side files that a cassette refers to, with no `.` in their paths.
-    private static func names(in path: String) -> [String] {
-        guard path.lowercased().hasSuffix(".json"), Paths.followingLink(path) == path, let text = try? Disk.read(path)
-        else { return [] }
-        var names: [String] = []
+    /// The side files that a cassette names, with no `.` in their paths. It is nil if the file cannot be read.
+    private static func names(in path: String) -> Set<String>? {
+        var status = stat()
+        guard lstat(path, &status) == 0, status.st_mode & S_IFMT == S_IFREG else { return [] }
+        #if canImport(Darwin)
+            let changed = status.st_ctimespec
+        #else
+            let changed = status.st_ctim
+        #endif
+        let stamp = [Int(status.st_size), Int(truncatingIfNeeded: status.st_ino), changed.tv_sec, changed.tv_nsec]
+        if let known = searched.withLock({ $0[path] }), known.stamp == stamp { return known.names }
+        guard let text = try? Disk.read(path) else { return nil }
+        var names: Set<String> = []
         var from = 0
         while let at = text.find(Bytes(folderSuffix), from: from) {
             from = text.find(.quote, from: at) ?? text.count
             let start = text.slice(0..<at).lastIndex(of: .quote).map { $0 + 1 } ?? 0
             let parts = JSONString.unescape(text.slice(start..<from)).string.split(separator: "/")
-            names.append(parts.filter { $0 != "." }.joined(separator: "/"))
+            names.insert(parts.filter { $0 != "." }.joined(separator: "/"))
         }
+        searched.withLock { $0[path] = (stamp, names) }
         return names
     }
 }

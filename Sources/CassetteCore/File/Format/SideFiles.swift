@@ -21,7 +21,7 @@ package enum SideFiles {
         name.cut(at: .dot).map { $0.before.count == 16 && $0.before.utf8.allSatisfy { $0.hexValue != nil } } ?? false
     }
 
-    static func staysInside(_ name: String) -> Bool {
+    package static func staysInside(_ name: String) -> Bool {
         !name.isEmpty && !name.hasPrefix("/") && !name.utf8.contains(0) && !name.split(separator: "/").contains("..")
     }
 

@@ -6,12 +6,16 @@ protocol BodyCodec: Sendable {
     /// Whether a client reads fields out of such a body, so that a change to another format breaks the client.
     var hasFields: Bool { get }
 
+    /// Whether the body is in this format, and that is binary. Its text can then be searched and shown only by field.
+    func claimsAsBinary(_ bytes: Bytes, mediaType: String?) -> Bool
     /// Returns nil if the bytes are not in this format. The bytes are never empty.
     func tree(of source: BodySource) -> BodyNode?
 }
 
 extension BodyCodec {
     var hasFields: Bool { true }
+
+    func claimsAsBinary(_: Bytes, mediaType _: String?) -> Bool { false }
 }
 
 /// The bytes that a codec is given, and what is known about them.

@@ -13,8 +13,8 @@ enum BodyCoding {
             return found
         }
         if source.depth > 0, let found = transferCoding(of: source) { return found }
-        guard let isLittleEndian = isLittleEndianUTF16(source.bytes), !FramedCodec.isNamed(by: source.mediaType),
-            !MessagePackCodec.isNamed(by: source.mediaType), !ProtobufCodec.isNamed(by: source.mediaType)
+        guard let isLittleEndian = isLittleEndianUTF16(source.bytes),
+            !ParsedBody.isInBinaryFormat(source.bytes, mediaType: source.mediaType)
         else { return nil }
         return utf16(source.bytes, isLittleEndian: isLittleEndian).map { ($0, source.headers) }
     }
@@ -57,7 +57,7 @@ enum BodyCoding {
 
     /// UTF-16 starts with a byte order mark, or as XML or JSON does. The result is nil for anything else.
     private static func isLittleEndianUTF16(_ bytes: Bytes) -> Bool? {
-        guard bytes.count >= 4, bytes.count % 2 == 0 else { return nil }
+        guard bytes.count >= 4 else { return nil }
         switch (bytes[0], bytes[1]) {
         case (0xFF, 0xFE), (0x3C, 0), (0x7B, 0), (0x5B, 0): return true
         case (0xFE, 0xFF), (0, 0x3C), (0, 0x7B), (0, 0x5B): return false
@@ -68,11 +68,15 @@ enum BodyCoding {
     private static func utf16(_ bytes: Bytes, isLittleEndian: Bool) -> Spelling? {
         let encoding: String.Encoding = isLittleEndian ? .utf16LittleEndian : .utf16BigEndian
         let markLength = bytes[0] >= 0xFE ? 2 : 0
-        guard let text = String(data: bytes.slice(from: markLength).data, encoding: encoding).map({ Bytes($0) }),
+        // A body may be cut inside a character.
+        let end = bytes.count - bytes.count % 2
+        guard let text = String(data: bytes.slice(markLength..<end).data, encoding: encoding).map({ Bytes($0) }),
             !text.hasControlBytes
         else { return nil }
         return Spelling(decoded: text) { value, raw in
-            value.string.data(using: encoding).map { Bytes(joining: [raw.slice(0..<markLength), Bytes($0)]) } ?? raw
+            value.string.data(using: encoding).map {
+                Bytes(joining: [raw.slice(0..<markLength), Bytes($0), raw.slice(from: end)])
+            } ?? raw
         }
     }
 }

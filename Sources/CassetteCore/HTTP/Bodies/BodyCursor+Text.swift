@@ -34,6 +34,15 @@ extension BodyCursor {
         return further.isEmpty ? found : [Splice(0..<text.count, with: edited.applying(further))]
     }
 
+    func containsText(acrossParts: Bool, where test: (Bytes) -> Bool) -> Bool {
+        var isFound = false
+        _ = textSplices(acrossParts: acrossParts) { text, _ in
+            isFound = isFound || test(text)
+            return []
+        }
+        return isFound
+    }
+
     private func collectEncodedParts(into parts: inout [EncodedPart], isBinary: inout Bool) {
         switch node {
         case .json:

@@ -31,9 +31,10 @@ private struct ValueVisitor {
             splices += cursor.writingBack(inner.splices(withLiterals: withLiterals, change), madeIn: inner)
         case .headers(let lines):
             for (header, range) in lines {
-                let found = collectSplices(change) {
-                    header.forEachFieldValue(in: text.slice(range), side: field.side, $0)
-                }
+                let value = text.slice(range)
+                let found =
+                    header.body(in: value, side: field.side)?.splices(withLiterals: withLiterals, change)
+                    ?? collectSplices(change) { header.forEachFieldValue(in: value, side: field.side, $0) }
                 splices += found.map { $0.shifted(by: range.lowerBound) }
             }
         case .constant, .object, .array, .events, .container:

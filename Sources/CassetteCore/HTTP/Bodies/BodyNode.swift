@@ -46,6 +46,10 @@ struct BodyContainer {
         let node: BodyNode
         /// All that goes when the child is removed, such as its key, its tag or its markup.
         let range: Range<Int>
+        /// What counts in matching beside its name and its value, such as that its key is a number.
+        var form: String?
+        /// Whether it says only what its absence would say, as a default value does in protobuf.
+        var isImplicit: Bool = false
     }
 
     let kind: Kind

@@ -175,7 +175,7 @@ extension HTTPMessage {
     package var readableBody: [Bytes] {
         let body = ParsedBody(of: self)
         let isBinary =
-            FramedCodec.isNamed(by: headers.mediaType) || body.codec is ProtobufCodec || body.codec is MessagePackCodec
+            body.codec is ProtobufCodec || body.codec.claimsAsBinary(body.content, mediaType: headers.mediaType)
         if body.codec is JSONCodec || isBinary && body.codec.hasFields,
             let json = body.json
         {

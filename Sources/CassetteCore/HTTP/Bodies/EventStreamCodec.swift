@@ -2,6 +2,9 @@
 struct EventStreamCodec: BodyCodec {
     let name: String = "a stream"
 
+    /// The type of a last event that lacks its blank line, and that clients therefore discard.
+    private static let unfinishedName: String = "unfinished"
+
     /// The data of an event that has several `data` lines, from the start of the first value to the end of the last.
     private static let dataLines: Spelling = Spelling(
         decode: { raw in Bytes(joining: Array(valueRanges(in: raw).flatMap { ["\n", raw.slice($0)] }.dropFirst())) },
@@ -43,7 +46,14 @@ struct EventStreamCodec: BodyCodec {
         guard source.mediaType == "text/event-stream" else {
             return .events(lines.filter { !$0.isEmpty }.map { (nil, .jsonOrText(in: body, at: $0)) })
         }
-        return .events(lines.split(whereSeparator: \.isEmpty).compactMap { event(of: $0, in: body) })
+        let groups = lines.split(whereSeparator: \.isEmpty)
+        return .events(
+            groups.compactMap { group in
+                guard var event = event(of: group, in: body) else { return nil }
+                // The last of the lines has no end, so it is not the blank line that a client waits for.
+                if group.endIndex >= lines.count - 1 { event.name = Self.unfinishedName }
+                return event
+            })
     }
 
     private func event(of lines: ArraySlice<Range<Int>>, in body: Bytes) -> BodyNode.Member? {

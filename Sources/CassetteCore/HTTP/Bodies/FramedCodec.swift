@@ -30,6 +30,8 @@ struct FramedCodec: BodyCodec {
         return at < bytes.count ? count + 1 : count
     }
 
+    func claimsAsBinary(_: Bytes, mediaType: String?) -> Bool { Self.isNamed(by: mediaType) }
+
     func tree(of source: BodySource) -> BodyNode? {
         guard Self.isNamed(by: source.mediaType) else { return nil }
         guard source.mediaType?.hasPrefix("application/grpc-web-text") == true else {

@@ -60,7 +60,9 @@ struct MultipartCodec: BodyCodec {
         }
         var others = block
         others.removeLines(named: "Content-Disposition")
-        let file: [BodyNode.Member] = parameter("filename").map { [("@filename", .value($0, .plain))] } ?? []
+        let file = ["filename", "filename*"].compactMap { name -> BodyNode.Member? in
+            parameter(name).map { ("@" + name, .value($0, .plain)) }
+        }
         let members = file + others.members(in: text, of: source, defaultType: "text/plain")
         return (parameter("name").map { text.slice($0).string }, .object(members))
     }

@@ -2,11 +2,15 @@
 struct ParsedBody {
     /// The first codec that recognises a body takes it. Most go by the bytes, since content types are often wrong.
     private static let codecs: [any BodyCodec] = [
+        JSONSequenceCodec(),
         EventStreamCodec(),
+        AWSEventStreamCodec(),
         FramedCodec(),
         JSONCodec(),
         ProtobufCodec(),
         MessagePackCodec(),
+        CBORCodec(),
+        BinaryPlistCodec(),
         PrefixedJSONCodec(),
         SocketIOCodec(),
         SignalRCodec(),
@@ -14,6 +18,7 @@ struct ParsedBody {
         MultipartCodec(),
         HTTPMessageCodec(),
         OpaqueCodec.bytes { $0.reading.problem != nil && $0.bytes.hasControlBytes || $0.bytes.find(0) != nil },
+        XMLPlistCodec(),
         XMLCodec(),
         LooseXMLCodec(),
         FormCodec(),
@@ -103,9 +108,13 @@ struct ParsedBody {
     static func mayEncodeText(_ bytes: Bytes, headers: Headers) -> Bool {
         guard bytes.count > 1 else { return false }
         if BodyCoding.mayApply(to: bytes, headers: headers) { return true }
-        guard !bytes.hasPrefix("{\""), let type = headers.mediaType else { return false }
-        return FramedCodec.isNamed(by: type) || ProtobufCodec.isNamed(by: type) || MessagePackCodec.isNamed(by: type)
-            || type.hasPrefix("multipart/")
+        guard !bytes.hasPrefix("{\"") else { return false }
+        let type = headers.mediaType
+        return type?.hasPrefix("multipart/") == true || isInBinaryFormat(bytes, mediaType: type)
+    }
+
+    static func isInBinaryFormat(_ bytes: Bytes, mediaType: String?) -> Bool {
+        codecs.contains { $0.claimsAsBinary(bytes, mediaType: mediaType) }
     }
 }
 

@@ -12,7 +12,10 @@ extension HTTPMessage {
         rewriting { place, text in
             switch place {
             case .url(let url): collectSplices(change, over: url.forEachFieldValue)
-            case .header(let header): collectSplices(change) { header.forEachFieldValue(in: text, side: Self.side, $0) }
+            case .header(let header):
+                header.body(in: text, side: Self.side, schema: body.messageType?.schema)?.splices(
+                    withLiterals: withLiterals, change)
+                    ?? collectSplices(change) { header.forEachFieldValue(in: text, side: Self.side, $0) }
             case .body: parsedBody(text).splices(withLiterals: withLiterals, change)
             case .message(let number): splices(inMessage: text, number: number, withLiterals: withLiterals, change)
             }
@@ -24,6 +27,9 @@ extension HTTPMessage {
     /// - Parameter acrossParts: Whether binary data is also shown whole, as a search for secrets needs.
     func rewritingText(acrossParts: Bool = false, _ change: TextChange) -> Self? {
         let changed = rewriting { place, text in
+            if case .header(let header) = place, let body = header.body(in: text, side: Self.side) {
+                return body.textSplices(acrossParts: acrossParts, change)
+            }
             guard place.holdsBody else { return change(text, false) }
             if !ParsedBody.mayEncodeText(text, headers: headers) {
                 let splices = change(text, false)
@@ -70,7 +76,7 @@ extension HTTPMessage {
     func containsText(acrossParts: Bool = false, where test: (Bytes) -> Bool) -> Bool {
         if Self.side == .request, let request = self as? HTTPRequest, test(request.url.text) { return true }
         if let reason = (self as? HTTPResponse)?.reason, test(Bytes(reason)) { return true }
-        if headers.contains(where: { test(Bytes($0.value)) }) { return true }
+        if headers.contains(where: { $0.containsText(where: test) }) { return true }
         return containsTextAfterBody(acrossParts: acrossParts, where: test)
             || containsText(inBody: body.bytes, acrossParts: acrossParts, where: test)
     }
@@ -78,12 +84,7 @@ extension HTTPMessage {
     /// - Parameter bytes: The body, or one message of a conversation.
     func containsText(inBody bytes: Bytes, acrossParts: Bool, where test: (Bytes) -> Bool) -> Bool {
         guard ParsedBody.mayEncodeText(bytes, headers: headers) else { return test(bytes) }
-        var isFound = false
-        _ = parsedBody(bytes).cursor?.textSplices(acrossParts: acrossParts) { text, _ in
-            isFound = isFound || test(text)
-            return []
-        }
-        return isFound
+        return parsedBody(bytes).cursor?.containsText(acrossParts: acrossParts, where: test) ?? false
     }
 
     func parsedBody(_ bytes: Bytes) -> ParsedBody {

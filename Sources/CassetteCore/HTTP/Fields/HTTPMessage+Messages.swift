@@ -34,7 +34,7 @@ extension HTTPMessage {
     }
 
     func containsTextAfterBody(acrossParts: Bool, where test: (Bytes) -> Bool) -> Bool {
-        trailers.contains { test(Bytes($0.value)) }
+        trailers.contains { $0.containsText(where: test) }
             || !messages.isEmpty
                 && messages.contains { containsText(inBody: $0.bytes, acrossParts: acrossParts, where: test) }
     }

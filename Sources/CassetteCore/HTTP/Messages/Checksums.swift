@@ -16,6 +16,9 @@ extension Header {
         return Self.checksumWords.first { folded.find($0.word) != nil }?.digests ?? []
     }
 
+    /// Whether it is defined as a digest of the body as that is sent. Any other may be one of a commit or of a file.
+    var isDigestOfSentBytes: Bool { ResponseHeaders.digestsOfSentBytes.starts(name) && !checksumDigests.isEmpty }
+
     /// The header with each digest of the old body replaced by that of the new one.
     func updatingChecksum(from before: Bytes, to after: Bytes) -> Header {
         var updated = self
@@ -42,8 +45,8 @@ extension Header {
 extension HTTPMessage {
     /// Gives the message another body, and keeps its checksum headers true.
     ///
-    /// Each digest of the old body is replaced by that of the new one. A response loses a checksum header that holds
-    /// none, since it cannot be brought up to date.
+    /// Each digest of the old body is replaced by that of the new one. A response loses a header that should hold one
+    /// and does not, since it cannot be brought up to date.
     package mutating func replaceBody(with new: Body) {
         defer { body = new.typed(as: body.messageType) }
         if headers["X-Amz-Decoded-Content-Length"] != nil, let chunks = AWSChunks(new.bytes) {
@@ -55,19 +58,19 @@ extension HTTPMessage {
         guard before != after else { return }
         headers.all = headers.all.compactMap { header in
             let updated = header.updatingChecksum(from: before, to: after)
-            return updated != header || header.checksumDigests.isEmpty || Self.side == .request ? updated : nil
+            return updated != header || !header.isDigestOfSentBytes || Self.side == .request ? updated : nil
         }
     }
 
     /// Removes the checksum headers that hold no digest of the body.
     mutating func removeStaleChecksums() {
         let body = body
-        headers.all.removeAll { header in !header.checksumDigests.isEmpty && !header.holdsChecksum(of: body.bytes) }
+        headers.all.removeAll { header in header.isDigestOfSentBytes && !header.holdsChecksum(of: body.bytes) }
     }
 }
 
 extension Headers {
-    package mutating func removeChecksums() {
-        all.removeAll { !$0.checksumDigests.isEmpty }
+    package mutating func removeDigestsOfSentBytes() {
+        all.removeAll(where: \.isDigestOfSentBytes)
     }
 }

@@ -29,7 +29,11 @@ package struct HTTPRequest: HTTPMessage, Equatable {
 
     /// Whether the method only reads, so that sending the request twice is harmless. A WebSocket's messages may write.
     package var hasSafeMethod: Bool {
-        method == "GET" ? !isWebSocket : method == "HEAD" || method == "OPTIONS" || method == "QUERY"
+        switch method {
+        case "GET": !isWebSocket
+        case "HEAD", "OPTIONS", "QUERY", "PROPFIND", "REPORT": true
+        default: false
+        }
     }
     package var isConditional: Bool { headers["If-None-Match"] != nil || headers["If-Modified-Since"] != nil }
 

@@ -180,7 +180,7 @@ package struct Headers: Hashable, Sendable {
 
     static let streamTypes: Set<String> = [
         "text/event-stream", "application/x-ndjson", "application/ndjson", "application/jsonl",
-        "application/x-jsonlines", "application/jsonlines", "application/stream+json",
+        "application/x-jsonlines", "application/jsonlines", "application/stream+json", "application/json-seq",
     ]
 }
 

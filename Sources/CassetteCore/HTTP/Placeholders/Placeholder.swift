@@ -128,7 +128,7 @@ package struct Placeholder {
             return start..<dot
         }
         guard let claims = segment(endingAt: signature - 1), let header = segment(endingAt: claims.lowerBound - 1),
-            let start = text.slice(header).find("eyJ")
+            let start = JOSE.starts.compactMap({ text.slice(header).find($0) }).min()
         else { return nil }
         return (header.lowerBound + start, claims)
     }

@@ -3,6 +3,7 @@ package enum GRPC {
     package enum Status: Int {
         case cancelled = 1
         case deadlineExceeded = 4
+        case permissionDenied = 7
         case resourceExhausted = 8
         case unimplemented = 12
         case internalError = 13
@@ -37,7 +38,8 @@ package enum GRPC {
         if case .miss(let miss) = failure {
             return Headers(trailers(.unimplemented, miss.description).all + [Header("cassette-miss", "1")])
         }
-        let status: Status = failure.transportError == .timeout ? .deadlineExceeded : .unavailable
+        var status: Status = failure.transportError == .timeout ? .deadlineExceeded : .unavailable
+        if case .refused(_, isPastLimit: true) = failure { status = .resourceExhausted }
         return trailers(status, "cassette: " + failure.message)
     }
 

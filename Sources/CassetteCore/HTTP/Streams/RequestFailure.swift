@@ -5,7 +5,7 @@ package enum RequestFailure: Error, Sendable {
     /// A recording, a stub or a rule says that the request fails. A stub in a test may name the app's exact error.
     case simulated(TransportError, exactly: (any Error)? = nil)
     /// The tool itself declined to go on, as it does for a body past the limit. This is reported but never recorded.
-    case refused(String)
+    case refused(String, isPastLimit: Bool = false)
     case miss(Miss)
 
     package static func silence(of host: String, milliseconds: Int) -> RequestFailure {
@@ -23,7 +23,7 @@ package enum RequestFailure: Error, Sendable {
     /// The cause and any next step, such as `--cacert`.
     package var message: String {
         switch self {
-        case .live(_, let message), .refused(let message): message
+        case .live(_, let message), .refused(let message, _): message
         case .simulated(let error, _): error.rawValue
         case .miss(let miss): miss.description
         }

@@ -2,6 +2,8 @@
 final class PartialFileWriter: Sendable {
     private struct State {
         var waiting: [Interaction] = []
+        /// The responses that are still coming, by the sequence numbers of their requests.
+        var captures: [Int: ResponseCapture] = [:]
         var isClosing: Bool = false
         var isClosed: Bool = false
     }
@@ -28,14 +30,15 @@ final class PartialFileWriter: Sendable {
                 let pause = min(
                     max(Self.intervalMilliseconds, Self.pauseFactor * lastWriteMilliseconds), Self.longestMilliseconds)
                 state.wait(milliseconds: pause) { $0.isClosing }
-                let batch = state.withLock { state in
+                let (batch, captures) = state.withLock { state in
                     defer { state.waiting = [] }
                     isLast = state.isClosing
-                    return state.waiting
+                    return (state.waiting, state.captures)
                 }
+                guard !isLast else { break }
                 let start = uptimeMilliseconds()
                 // A failed write is tried again with the next batch, and the final save reports its own errors.
-                try? writer.write(batch)
+                try? writer.write(batch, open: captures.sorted { $0.key < $1.key }.compactMap(\.value.openInteraction))
                 lastWriteMilliseconds = uptimeMilliseconds() - start
             }
             state.signal { $0.isClosed = true }
@@ -44,6 +47,11 @@ final class PartialFileWriter: Sendable {
 
     func add(_ interaction: Interaction) {
         state.withLock { if !$0.isClosing { $0.waiting.append(interaction) } }
+    }
+
+    /// Has what a stream delivers written while it is open. Nil ends that.
+    func watch(_ capture: ResponseCapture?, as sequence: Int) {
+        state.withLock { $0.captures[sequence] = capture }
     }
 
     /// Stops writing. What is still waiting is dropped, since the caller now saves everything.
@@ -64,10 +72,16 @@ final class PartialFileWriter: Sendable {
         /// Whether the file holds everything so far. It is false before the first write and after a failed one.
         var isWhole: Bool = false
 
-        mutating func write(_ batch: [Interaction]) throws {
-            guard !batch.isEmpty else { return }
+        /// What the file holds of the streams that were open at the last write.
+        var openResponses: [HTTPResponse?] = []
+
+        mutating func write(_ batch: [Interaction], open: [Interaction]) throws {
+            guard !batch.isEmpty || !open.isEmpty && open.map(\.response) != openResponses else { return }
+            // Open streams stand at the end of the file, so nothing can be appended while it has some.
+            if !open.isEmpty || !openResponses.isEmpty { isWhole = false }
+            openResponses = open.map(\.response)
             let knownCount = builder.replacedEverywhere.count
-            for interaction in batch { builder.learn(interaction, hiding: places) }
+            for interaction in batch + open { builder.learn(interaction, hiding: places) }
             let secrets = builder.build()
             all += batch
 
@@ -75,7 +89,7 @@ final class PartialFileWriter: Sendable {
             for value in builder.replacedEverywhere.dropFirst(knownCount) { newSecrets.add(value, as: 0) }
             let canAppend = isWhole && (newSecrets.isEmpty || file.content.map(newSecrets.occurs) == false)
             isWhole = false
-            let redaction = Redaction(of: canAppend ? batch : all, hiding: secrets)
+            let redaction = Redaction(of: canAppend ? batch : all + open, hiding: secrets)
             let cassette = try redaction.cassette(rules: rules, for: file.path)
             try canAppend ? file.append(cassette.interactions) : file.replace(with: cassette)
             isWhole = true

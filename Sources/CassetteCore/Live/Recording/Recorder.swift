@@ -90,8 +90,13 @@ final class Recorder: ModeHandler {
             self.state.withLock { $0.latestWrites[request.url.origin].flatMap { $0 > sequence ? $0 : nil } }
         }
         let time = options.clock()
+        partialFileWriter?.watch(capture, as: sequence)
         let (interaction, failure) = capture.run(outgoing, through: options.upstream)
-        guard let interaction else { throw refusal(failure?.message ?? "no response came") }
+        partialFileWriter?.watch(nil, as: sequence)
+        guard let interaction else {
+            let general = refusal(failure?.message ?? "no response came")
+            throw failure?.transportError == nil ? failure ?? general : general
+        }
         let exchange = CapturedExchange(
             interaction: interaction, sequence: sequence, time: time, failure: failure,
             precedingWrites: capture.precedingWrites)
@@ -145,7 +150,7 @@ final class Recorder: ModeHandler {
         let didWrite = try CassetteFile.update(file.path) { current in
             let merge = RecordingMerge(
                 all, into: current, options: options, onlyAppends: recordsOnlyMissing,
-                keeping: readRequests,
+                keeping: readRequests + requests(savedMeanwhileIn: current),
                 replayedSecrets: recordsOnlyMissing ? engine.cassettes.all[0].secretsSentByClient : [])
             done = merge
             try merge.redaction.secrets.check(merge.cassette, for: file.path, replacing: current.cassette)
@@ -159,6 +164,13 @@ final class Recorder: ModeHandler {
         let changes = RunNote.Changes(added: merge.addedCount, changed: merge.changedCount, dropped: merge.droppedCount)
         report.add(note: .recorded(count: all.count, path: file.path, changes: didWrite ? changes : nil))
         report.add(detailsOf: merge, captured: all)
+    }
+
+    /// The requests that another run has saved in the file since this one began.
+    private func requests(savedMeanwhileIn current: CassetteFile) -> [HTTPRequest] {
+        guard current.text != file.text else { return [] }
+        let known = Set(file.cassette.interactions.compactMap(\.source?.raw))
+        return current.cassette.interactions.filter { !known.contains($0.source?.raw ?? "") }.map(\.request)
     }
 
     private func savePartialFile(_ interactions: [Interaction], in engine: Engine, report: inout RunReport) {

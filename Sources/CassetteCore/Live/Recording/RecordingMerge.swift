@@ -24,7 +24,7 @@ struct RecordingMerge {
 
     /// - Parameters:
     ///   - onlyAppends: Whether everything captured is new, as with `--missing`.
-    ///   - readRequests: Kept even if they were not requested, because the test read them with `recordedBody`.
+    ///   - readRequests: Kept even if they were not requested, as when the test read them with `recordedBody`.
     ///   - replayedSecrets: What the client has sent for the placeholders of the recordings that were played.
     init(
         _ captured: [CapturedExchange], into file: CassetteFile, options: RunOptions, onlyAppends: Bool,

@@ -77,7 +77,7 @@ final class ResponseCapture: ForwardingStream {
         let stored = (last.request ?? request).stored
         if last.size + (last.transcript?.size ?? 0) > maxBody {
             let limit = "the limit of \(byteCount(maxBody)) (--max-body)"
-            failure = .refused("the response from \(request.url.host) is larger than \(limit)")
+            failure = .refused("the response from \(request.url.host) is larger than \(limit)", isPastLimit: true)
         }
         var error = failure?.transportError
         guard failure == nil || error != nil else { return (nil, failure) }
@@ -235,6 +235,19 @@ final class ResponseCapture: ForwardingStream {
     private static func hasReachedOpenBodyLimit(_ progress: Progress) -> Bool {
         guard let limit = openBodyLimit(of: progress) else { return false }
         return limit.isReached(at: uptimeMilliseconds() - progress.headTime, by: progress.pieces)
+    }
+
+    /// What a stream or a conversation has delivered by now, as an open interaction. It is nil for any other response.
+    var openInteraction: Interaction? {
+        let now = progress.withLock { $0 }
+        guard let request = now.request, var response = now.head?.stored(answering: request.method),
+            now.events != nil || now.transcript != nil
+        else { return nil }
+        if let chunks = now.events?.chunks { response.body = Body(chunks: chunks) }
+        var interaction = Interaction(request: request.stored, response: response)
+        interaction.isOpen = true
+        now.transcript?.store(in: &interaction)
+        return interaction
     }
 
     private static func hasOutlastedClient(_ progress: Progress) -> Bool {

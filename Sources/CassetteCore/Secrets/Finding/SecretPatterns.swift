@@ -12,7 +12,7 @@ enum SecretPatterns {
     /// For each pair of bytes, whether a shape or a JWT starts with it.
     private static let starts: [Bool] = {
         var starts = [Bool](repeating: false, count: 1 << 16)
-        for prefix in VendorKeys.shapes.map(\.prefix) + ["eyJ", bearer] {
+        for prefix in VendorKeys.shapes.map(\.prefix) + JOSE.starts + [bearer] {
             starts[Int(prefix[0]) << 8 | Int(prefix[1])] = true
         }
         return starts
@@ -35,6 +35,9 @@ enum SecretPatterns {
                 if let end = jwtEnd(in: text, from: at) {
                     found(text.slice(at..<end), "JWT")
                     at = end
+                } else if let end = jweEnd(in: text, from: at) {
+                    found(text.slice(at..<end), "JWE")
+                    at = end
                 } else if let (end, name) = keyEnd(in: text, from: at) {
                     found(text.slice(at..<end), name)
                     at = end
@@ -43,7 +46,7 @@ enum SecretPatterns {
                     let isToken =
                         token.count >= Words.shortestKey && Words.looksGenerated(token)
                         && !Placeholder.occurs(in: token)
-                    if isToken, !token.hasPrefix("eyJ"), keyEnd(in: text, from: start) == nil {
+                    if isToken, !JOSE.startsObject(in: token, at: 0), keyEnd(in: text, from: start) == nil {
                         found(token, "BEARER_TOKEN")
                     }
                 }
@@ -62,13 +65,27 @@ enum SecretPatterns {
     }
 
     private static func jwtEnd(in text: Bytes, from start: Int) -> Int? {
-        guard text.hasPrefix("eyJ", at: start) else { return nil }
+        guard JOSE.startsObject(in: text, at: start) else { return nil }
         let headerEnd = text.skip(from: start) { $0.isWord }
-        guard text.hasPrefix(".ey", at: headerEnd) else { return nil }
+        guard text.hasPrefix(".ey", at: headerEnd) || text.hasPrefix(".ew", at: headerEnd) else { return nil }
         let claimsEnd = text.skip(from: headerEnd + 1) { $0.isWord }
         guard text.hasPrefix(".", at: claimsEnd) else { return nil }
         let end = text.skip(from: claimsEnd + 1) { $0.isWord }
         return end - claimsEnd > Words.shortestDistinctive ? end : nil
+    }
+
+    /// An encrypted token has five parts, of which the second may be empty. It is secret as a whole.
+    private static func jweEnd(in text: Bytes, from start: Int) -> Int? {
+        guard JOSE.startsObject(in: text, at: start) else { return nil }
+        var end = text.skip(from: start, while: \.isWord)
+        guard text.hasPrefix(".", at: end), text.slice(start..<end).base64Decoded?.find("\"enc\"") != nil else {
+            return nil
+        }
+        for _ in 0..<4 {
+            guard text.hasPrefix(".", at: end) else { return nil }
+            end = text.skip(from: end + 1, while: \.isWord)
+        }
+        return end
     }
 
     private static func keyEnd(in text: Bytes, from start: Int) -> (end: Int, name: String)? {

@@ -191,7 +191,7 @@ final class RedactionPass {
         while runStart > 0, text[runStart - 1].isBase64 { runStart -= 1 }
         let runEnd = text.skip(from: hit.range.upperBound, while: \.isBase64)
         let end = min(runEnd + 2, text.skip(from: runEnd) { $0 == .equals })
-        let isClaims = runStart > 0 && text[runStart - 1] == .dot && text.hasPrefix("eyJ", at: runStart)
+        let isClaims = runStart > 0 && text[runStart - 1] == .dot && JOSE.startsObject(in: text, at: runStart)
         let run = text.slice(runStart..<end)
         if side == .response || isClaims || run.base64Decoded.flatMap(BodyNode.init(documentIn:)) != nil,
             start >= runStart,

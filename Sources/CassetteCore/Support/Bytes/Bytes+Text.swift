@@ -1,6 +1,6 @@
 extension Bytes {
     /// Joins the pieces, or fails if one of them is nil.
-    init?(joiningAll pieces: [Bytes?]) {
+    package init?(joiningAll pieces: [Bytes?]) {
         guard !pieces.contains(nil) else { return nil }
         self.init(joining: pieces.compactMap { $0 })
     }

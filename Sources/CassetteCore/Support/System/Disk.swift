@@ -130,7 +130,9 @@ package enum Disk {
     }
 
     static func unwritable(_ path: String, code: Int32 = errno) -> CassetteError {
-        CassetteError(.couldNotRun, "cannot write \(path): \(systemMessage(code))")
+        let isSandboxed = code == EPERM && getenv("APP_SANDBOX_CONTAINER_ID") != nil
+        let advice = isSandboxed ? "; the test's host app is sandboxed, so turn App Sandbox off while you record" : ""
+        return CassetteError(.couldNotRun, "cannot write \(path): \(systemMessage(code))\(advice)")
     }
 }
 

@@ -5,7 +5,7 @@ package enum Limits {
     package static let requestHeadSeconds: Int = 30
     package static let body: Int = 256 << 20
     package static let jsonDepth: Int = 512
-    /// How deep XML, protobuf and MessagePack may nest.
+    /// How deep XML and the binary formats may nest.
     package static let bodyDepth: Int = 100
     /// How many bodies deep a body may be, where a coding, a frame and a part each count as one.
     package static let innerBodyDepth: Int = 8

@@ -47,4 +47,11 @@ enum ResponseHeaders {
         "__cf", "_cfuvid", "cf_", "ak_bmsc", "bm_", "_abck", "akavpau_", "awsalb", "awselb", "aws-waf-", "incap_ses_",
         "visid_incap_", "nlbi_", "datadome", "_px", "__ddg", "arraffinity", "aslbsa", "gclb", "bigipserver",
     ]
+
+    /// The first words of the headers that are defined as a digest of the body with its content coding.
+    static let digestsOfSentBytes: WordList = .excusing([
+        "content md5", "digest", "content digest", "repr digest", "x amz checksum", "x amz crc32",
+        "x amz content sha256",
+        "x goog hash", "x ms content", "x ms blob content", "x oss hash", "x cos hash", "x bz content", "opc content",
+    ])
 }

@@ -11,21 +11,25 @@ package enum HTTPDate {
         "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
     ]
 
-    /// Reads `Wed, 01 Jan 2098 00:00:00 GMT`, and the older cookie form `Wednesday, 01-Jan-98 00:00:00 GMT`.
+    /// Reads a date as a cookie's is read (RFC 6265, section 5.1.1), which covers each form that HTTP has had. Its time,
+    /// day, month and year may stand in any order, but the day comes before the year.
     package static func parse(_ text: String) -> Int? {
-        let words = text.split { " ,-:".contains($0) }.drop { Int($0) == nil }.map(String.init)
-        func number(at position: Int) -> Int32? { Int16(words[position]).map(Int32.init) }
-        guard words.count >= 6, let day = number(at: 0),
-            let month = months.firstIndex(where: words[1].equalsIgnoringCase),
-            let year = number(at: 2), let hour = number(at: 3), let minute = number(at: 4), let second = number(at: 5)
-        else { return nil }
+        let words = text.split { !$0.isLetter && !$0.isNumber && $0 != ":" }
+        let clock = words.lazy.map { $0.split(separator: ":").compactMap { UInt8($0.prefix(while: \.isNumber)) } }
+            .first { $0.count == 3 }
+        let numbers = words.filter { !$0.contains(":") }.compactMap { UInt16($0.prefix(while: \.isNumber)) }
+        let month = words.lazy.compactMap { months.firstIndex(where: String($0.prefix(3)).equalsIgnoringCase) }.first
+        guard let clock, let month, let dayIndex = numbers.firstIndex(where: { $0 < 100 }), numbers.count >= 2 else {
+            return nil
+        }
+        let year = Int32(numbers[dayIndex == 0 ? 1 : 0])
         var parts = tm()
-        parts.tm_mday = day
+        parts.tm_mday = Int32(numbers[dayIndex])
         parts.tm_mon = Int32(month)
         parts.tm_year = year < 70 ? year + 100 : year < 100 ? year : year - 1900
-        parts.tm_hour = hour
-        parts.tm_min = minute
-        parts.tm_sec = second
+        parts.tm_hour = Int32(clock[0])
+        parts.tm_min = Int32(clock[1])
+        parts.tm_sec = Int32(clock[2])
         return Int(timegm(&parts))
     }
 

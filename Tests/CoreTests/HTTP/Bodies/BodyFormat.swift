@@ -48,6 +48,22 @@ enum Document {
         }
     }
 
+    var cbor: [UInt8] {
+        switch self {
+        case .text(let text):
+            let count = text.utf8.count
+            let head = count < 24 ? [0x60 + count] : count < 256 ? [0x78, count] : [0x79, count / 256, count % 256]
+            return head.map { UInt8($0) } + text.utf8
+        case .fields(let fields):
+            return [UInt8(0xA0 + fields.count)] + fields.flatMap { Document.text("f\($0.number)").cbor + $0.value.cbor }
+        }
+    }
+
+    var plist: String {
+        guard case .fields(let fields) = self else { return "<string>\(xml)</string>" }
+        return "<dict>" + fields.map { "<key>f\($0.number)</key>\($0.value.plist)" }.joined() + "</dict>"
+    }
+
     var messagePack: [UInt8] {
         switch self {
         case .text(let text):
@@ -87,7 +103,34 @@ struct BodyFormat: Sendable, CustomStringConvertible {
         Bytes([flags] + Bytes(bigEndian: UInt64(payload.count), count: 4) + payload)
     }
 
+    static func awsEvent(_ payload: String) -> Bytes {
+        let headers: Bytes = "\u{B}:event-type\u{7}\0\u{4}note"
+        let sizes = Bytes(
+            joining: [16 + headers.count + payload.utf8.count, headers.count].map {
+                Bytes(bigEndian: UInt64($0), count: 4)
+            })
+        let checked = Bytes(joining: [sizes, Digest.crc32.of(sizes), headers, Bytes(payload)])
+        return Bytes(joining: [checked, Digest.crc32.of(checked)])
+    }
+
+    /// Formats whose bytes or fields a test cannot foretell after an edit, so that only damage is tried on them.
+    static let others: [BodyFormat] = [
+        BodyFormat(description: "an AWS event stream", headers: type("application/vnd.amazon.eventstream")) {
+            awsEvent($0.json)
+        },
+        BodyFormat(description: "a JSON sequence", headers: type("application/json-seq")) { "\u{1E}\($0.json)\n" },
+        BodyFormat(description: "a binary property list", headers: type("application/x-plist")) { document in
+            let encoder = PropertyListEncoder()
+            encoder.outputFormat = .binary
+            return (try? encoder.encode(["list": [document.json, "tk_91aa77bc", "é"]])).map { Bytes($0) } ?? ""
+        },
+    ]
+
     static let all: [BodyFormat] = [
+        BodyFormat(description: "CBOR", headers: type("application/cbor")) { Bytes($0.cbor) },
+        BodyFormat(description: "a property list", headers: type("application/x-plist")) {
+            "<plist version=\"1.0\">\($0.plist)</plist>"
+        },
         BodyFormat(description: "XML", headers: type("text/xml"), root: "response.body.r") {
             "\u{FEFF}<!-- a > b --><r a='>'>\($0.xml)</r>"
         },

@@ -78,7 +78,9 @@ import Testing
 
 /// Damaged bodies never trap. `scripts/fuzz` runs this for longer.
 @Suite struct CodecMutationTests {
-    @Test(arguments: BodyFormat.all) func aDamagedBodyIsStillRedactedComparedAndStored(format: BodyFormat) throws {
+    @Test(arguments: BodyFormat.all + BodyFormat.others) func aDamagedBodyIsStillRedactedComparedAndStored(
+        format: BodyFormat
+    ) throws {
         for seed in SeededRandom.seeds(60) {
             var random = SeededRandom(seed: seed)
             let whole = format.response(

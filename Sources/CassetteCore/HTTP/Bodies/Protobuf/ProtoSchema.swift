@@ -4,13 +4,26 @@ struct ProtoField: Sendable {
     let isRepeated: Bool
     /// The full name of the field's message type, if it has one.
     let typeName: String
+    /// Whether a reader can tell its default value from its absence. In proto3 it mostly cannot.
+    var hasPresence: Bool = true
 }
 
 /// One message type of a schema.
 struct ProtoMessageType: Sendable {
     let schema: ProtoSchema
-    let fields: [Int: ProtoField]
+    let name: String
+    private(set) var fields: [Int: ProtoField]
     let isMapEntry: Bool
+
+    /// The type of one message. In a `google.protobuf.Any`, the URL in field 1 names the type of field 2.
+    func resolved(for records: [ProtoRecord], in bytes: Bytes) -> ProtoMessageType {
+        guard name == ProtoSchema.anyName, let url = records.last(where: { $0.number == 1 }) else { return self }
+        let text = bytes.slice(url.value).afterVarint
+        let typeName = text.slice(from: text.lastIndex(of: .slash).map { $0 + 1 } ?? 0).string
+        var resolved = self
+        resolved.fields[2] = ProtoField(name: "value", type: .message, isRepeated: false, typeName: typeName)
+        return resolved
+    }
 
     func type(of field: ProtoField?) -> ProtoMessageType? { field.flatMap { schema.type(named: $0.typeName) } }
     func number(of name: String) -> Int? { fields.first { $0.value.name == name }?.key }
@@ -21,6 +34,19 @@ struct ProtoMessageType: Sendable {
 /// The field numbers in this file are those of `google/protobuf/descriptor.proto`.
 final class ProtoSchema: Sendable {
     private typealias Message = (fields: [Int: ProtoField], isMapEntry: Bool)
+
+    static let anyName: String = "google.protobuf.Any"
+    static let statusName: String = "google.rpc.Status"
+
+    /// The types that a descriptor set may use without holding them.
+    private static let wellKnown: [String: [Int: ProtoField]] = [
+        anyName: [1: ProtoField(name: "type_url", type: .string, isRepeated: false, typeName: "")],
+        statusName: [
+            1: ProtoField(name: "code", type: .int32, isRepeated: false, typeName: ""),
+            2: ProtoField(name: "message", type: .string, isRepeated: false, typeName: ""),
+            3: ProtoField(name: "details", type: .message, isRepeated: true, typeName: anyName),
+        ],
+    ]
 
     private let messages: [String: Message]
     /// The request type and the response type of each method, by `package.Service/Method`.
@@ -33,7 +59,10 @@ final class ProtoSchema: Sendable {
         for file in Descriptor(descriptorSet).children(1) {
             let package = file.text(2)
             let scope = package.isEmpty ? "" : package + "."
-            for message in file.children(4) { Self.add(message, scope: scope, depth: 0, to: &messages) }
+            let isProto3 = file.text(12) == "proto3"
+            for message in file.children(4) {
+                Self.add(message, scope: scope, isProto3: isProto3, depth: 0, to: &messages)
+            }
             for service in file.children(6) {
                 for method in service.children(2) {
                     methods["\(scope)\(service.text(1))/\(method.text(1))"] = (method.text(2), method.text(3))
@@ -41,18 +70,21 @@ final class ProtoSchema: Sendable {
             }
         }
         guard !messages.isEmpty else { return nil }
-        self.messages = messages
+        self.messages = Self.wellKnown.mapValues { ($0, false) }.merging(messages) { _, given in given }
         self.methods = methods
     }
 
     /// - Parameter name: The full name, with or without the dot that descriptors put before it.
     func type(named name: String) -> ProtoMessageType? {
-        messages[name.hasPrefix(".") ? String(name.dropFirst()) : name].map {
-            ProtoMessageType(schema: self, fields: $0.fields, isMapEntry: $0.isMapEntry)
+        let plain = name.hasPrefix(".") ? String(name.dropFirst()) : name
+        return messages[plain].map {
+            ProtoMessageType(schema: self, name: plain, fields: $0.fields, isMapEntry: $0.isMapEntry)
         }
     }
 
-    private static func add(_ message: Descriptor, scope: String, depth: Int, to messages: inout [String: Message]) {
+    private static func add(
+        _ message: Descriptor, scope: String, isProto3: Bool, depth: Int, to messages: inout [String: Message]
+    ) {
         let name = scope + message.text(1)
         let repeatedLabel: UInt64 = 3
         var fields: [Int: ProtoField] = [:]
@@ -60,12 +92,16 @@ final class ProtoSchema: Sendable {
             guard let number = Int(exactly: field.number(3)), let type = ProtoType(rawValue: field.number(5)) else {
                 continue
             }
+            let isRepeated = field.number(4) == repeatedLabel
+            // A field that proto3 calls optional stands in a oneof of its own.
+            let isInOneof = field.records.contains { $0.number == 9 }
             fields[number] = ProtoField(
-                name: field.text(1), type: type, isRepeated: field.number(4) == repeatedLabel, typeName: field.text(6))
+                name: field.text(1), type: type, isRepeated: isRepeated, typeName: field.text(6),
+                hasPresence: !isProto3 || isRepeated || isInOneof || type == .message)
         }
         messages[name] = (fields, message.children(7).contains { $0.number(7) == 1 })
         for nested in message.children(3) where depth < Limits.bodyDepth {
-            add(nested, scope: name + ".", depth: depth + 1, to: &messages)
+            add(nested, scope: name + ".", isProto3: isProto3, depth: depth + 1, to: &messages)
         }
     }
 

@@ -15,6 +15,8 @@ struct ProtobufCodec: BodyCodec {
         return mediaType.hasSuffix("protobuf") || mediaType.hasSuffix("protobuffer") || mediaType.hasSuffix("/proto")
     }
 
+    func claimsAsBinary(_: Bytes, mediaType: String?) -> Bool { Self.isNamed(by: mediaType) }
+
     func tree(of source: BodySource) -> BodyNode? {
         let isTyped =
             source.messageType != nil && source.mediaType ?? "application/octet-stream" == "application/octet-stream"
@@ -26,9 +28,10 @@ struct ProtobufCodec: BodyCodec {
         return Self.message(records, in: source.bytes, type: source.messageType, depth: 0)
     }
 
-    private static func message(_ records: [ProtoRecord], in bytes: Bytes, type: ProtoMessageType?, depth: Int)
+    private static func message(_ records: [ProtoRecord], in bytes: Bytes, type declared: ProtoMessageType?, depth: Int)
         -> BodyNode
     {
+        let type = declared?.resolved(for: records, in: bytes)
         var children: [BodyContainer.Child] = []
         var rest = records[...]
         while let record = rest.first {
@@ -39,7 +42,9 @@ struct ProtobufCodec: BodyCodec {
             guard let map = entryType.flatMap({ map(run, in: bytes, entryType: $0, depth: depth) }) else {
                 children += run.map {
                     let node = value($0, in: bytes, field: field, parent: type, depth: depth)
-                    return BodyContainer.Child(name: field?.name ?? String($0.number), node: node, range: $0.range)
+                    let isDefault = field?.hasPresence == false && bytes.slice($0.value).allSatisfy { $0 == 0 }
+                    return BodyContainer.Child(
+                        name: field?.name ?? String($0.number), node: node, range: $0.range, isImplicit: isDefault)
                 }
                 continue
             }
@@ -113,6 +118,9 @@ struct ProtobufCodec: BodyCodec {
     /// must be taken for a message, or an edit inside them would leave that length wrong.
     private static func isLikelyMessage(_ bytes: Bytes, _ records: [ProtoRecord]) -> Bool {
         guard !bytes.hasPrefix(Placeholder.prefix), !records.isEmpty else { return false }
-        return records.contains { $0.wireType == .lengthDelimited } || bytes.hasControlBytes || !bytes.isUTF8
+        if records.contains(where: { $0.wireType == .lengthDelimited }) { return true }
+        // Writers put fields in order. Packed numbers and random bytes that parse by chance mostly have none.
+        let isInOrder = zip(records, records.dropFirst()).allSatisfy { $0.number <= $1.number }
+        return isInOrder && (bytes.hasControlBytes || !bytes.isUTF8)
     }
 }

@@ -8,6 +8,8 @@ struct XMLParser {
     private var at: Int
     private var isWellFormed: Bool = true
     private var isPastLimit: Bool = false
+    /// Whether `xml:space="preserve"` is in force, so that no white space is indentation.
+    private var preservesSpace: Bool = false
     /// The declarations that are in scope for each prefix, innermost last. The default namespace has no prefix.
     private var namespaces: [Bytes: [Bytes]] = [:]
 
@@ -34,7 +36,7 @@ struct XMLParser {
         while at < text.count {
             let range = characterData()
             if !XMLText.content.decode(text.slice(range)).allSatisfy(\.isSpace)
-                || depth > 0 && isSpaceOnly(range, after: children)
+                || depth > 0 && isSpaceOnly(range, after: children) || preservesSpace && !range.isEmpty
             {
                 children.append(Child(name: nil, node: .value(range, XMLText.content), range: range))
             }
@@ -71,7 +73,7 @@ struct XMLParser {
         }
         let inner = text.trimming(start..<at)
         let isIndented = text.slice(start..<inner.lowerBound).find(.lineFeed) != nil
-        return isIndented ? inner : start..<at
+        return isIndented && !preservesSpace ? inner : start..<at
     }
 
     /// Reads a processing instruction or a document type. Both count as they are written, but `<?xml … ?>` does not.
@@ -126,7 +128,12 @@ struct XMLParser {
         if !isEmpty, !text.hasPrefix(">", at: at) { isWellFormed = false }
         skip(past: ">", from: at)
         if !isEmpty {
+            let inherited = preservesSpace
+            if let space = attributes.first(where: { $0.name.whole == "xml:space" }) {
+                preservesSpace = value(of: space) == "preserve"
+            }
             children += content(namespace: namespace, depth: depth + 1)
+            preservesSpace = inherited
             tag.contentEnd = at
             skipEndTag(of: name)
         }

@@ -3,13 +3,13 @@ struct MessagePackCodec: BodyCodec {
     let name: String = "MessagePack"
 
     private static let string: Spelling = Spelling(isEncoded: true, wireType: "string", decode: payload) { value, _ in
-        MessagePackSyntax.string(value)
+        MessagePackWriter.string(value)
     }
     private static let binary: Spelling = Spelling(
         isEncoded: true, holdsUnknownBytes: true, wireType: "binary", decode: payload
     ) {
         value, _ in
-        MessagePackSyntax.binary(value)
+        MessagePackWriter.binary(value)
     }
     /// An extension that is replaced whole keeps its type and its size, and holds zeros.
     private static let `extension`: Spelling = Spelling(
@@ -20,29 +20,15 @@ struct MessagePackCodec: BodyCodec {
         let data = keepsForm ? value : Bytes(old.prefix(1) + [UInt8](repeating: 0, count: old.count - 1))
         return Bytes(joining: [raw.slice(0..<raw.count - old.count), data])
     }
-    private static let literal: Spelling = Spelling(isLiteral: true, decode: literalText) { value, raw in
-        guard let number = try? JSONValue(parsing: value), number.kind == .number else {
-            return MessagePackSyntax.string(value)
-        }
-        return MessagePackSyntax.number(number, isFloat: raw[0] == 0xCA || raw[0] == 0xCB)
-    }
+    private static let literal: Spelling = CountedFormat.literal(MessagePackWriter.self, decode: literalText)
 
-    static func isNamed(by mediaType: String?) -> Bool {
+    func claimsAsBinary(_: Bytes, mediaType: String?) -> Bool {
         mediaType?.hasSuffix("msgpack") == true || mediaType?.hasSuffix("messagepack") == true
     }
 
     func tree(of source: BodySource) -> BodyNode? {
-        guard Self.isNamed(by: source.mediaType) else { return nil }
-        var values: [BodyNode] = []
-        var at = 0
-        while at < source.bytes.count {
-            guard let value = Self.value(in: source.bytes, at: &at, depth: 0) else {
-                source.note(problem: "that is not valid MessagePack, or is deeper than \(Limits.bodyDepth),")
-                return nil
-            }
-            values.append(value)
-        }
-        return values.count == 1 ? values[0] : .array(values)
+        guard claimsAsBinary(source.bytes, mediaType: source.mediaType) else { return nil }
+        return CountedFormat.tree(of: source, named: name) { Self.value(in: source.bytes, at: &$0, depth: 0) }
     }
 
     private static func value(in bytes: Bytes, at: inout Int, depth: Int) -> BodyNode? {
@@ -63,24 +49,16 @@ struct MessagePackCodec: BodyCodec {
         var children: [BodyContainer.Child] = []
         for _ in 0..<head.count {
             let childStart = at
-            var name: String?
+            var key: (name: String, form: String?)?
             if head.kind == .map {
-                guard let key = value(in: bytes, at: &at, depth: depth + 1) else { return nil }
-                name = self.name(ofKey: key, raw: bytes.slice(childStart..<at))
+                guard let node = value(in: bytes, at: &at, depth: depth + 1) else { return nil }
+                key = CountedFormat.key(node, raw: bytes.slice(childStart..<at), in: bytes)
             }
             guard let node = value(in: bytes, at: &at, depth: depth + 1) else { return nil }
-            children.append(BodyContainer.Child(name: name, node: node, range: childStart..<at))
+            children.append(BodyContainer.Child(name: key?.name, node: node, range: childStart..<at, form: key?.form))
         }
-        let syntax = MessagePackSyntax(isMap: head.kind == .map, head: start..<head.end, end: at)
+        let syntax = CountedSyntax<MessagePackWriter>(isMap: head.kind == .map, head: start..<head.end, end: at)
         return .container(BodyContainer(kind: syntax.isMap ? .map : .list, children: children, syntax: syntax))
-    }
-
-    /// A key that is neither text nor a number goes by its bytes in base64.
-    private static func name(ofKey key: BodyNode, raw: Bytes) -> String {
-        guard case .value(_, let spelling) = key, case let text = spelling.decode(raw), text.isUTF8 else {
-            return raw.base64Encoded.string
-        }
-        return text.string
     }
 
     private static func payload(_ raw: Bytes) -> Bytes {

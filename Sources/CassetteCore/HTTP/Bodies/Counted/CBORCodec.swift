@@ -1,0 +1,94 @@
+/// CBOR (RFC 8949), with the fields that the same data would have in JSON. A tagged item stands for its content.
+struct CBORCodec: BodyCodec {
+    let name: String = "CBOR"
+
+    private static let text: Spelling = Spelling(isEncoded: true, wireType: "string", decode: content) { value, _ in
+        CBORWriter.string(value)
+    }
+    private static let binary: Spelling = Spelling(
+        isEncoded: true, holdsUnknownBytes: true, wireType: "binary", decode: content
+    ) { value, _ in CBORWriter.binary(value) }
+    private static let literal: Spelling = CountedFormat.literal(CBORWriter.self, decode: literalText)
+    /// This tag says only that CBOR follows.
+    private static let selfDescription: UInt64 = 55_799
+
+    /// AWS's media type ends in its version, as `x-amz-cbor-1.1` does.
+    func claimsAsBinary(_: Bytes, mediaType: String?) -> Bool { mediaType?.includes("cbor") == true }
+
+    func tree(of source: BodySource) -> BodyNode? {
+        guard claimsAsBinary(source.bytes, mediaType: source.mediaType) else { return nil }
+        return CountedFormat.tree(of: source, named: name) { at in
+            guard let (node, tags) = Self.item(in: source.bytes, at: &at, depth: 0) else { return nil }
+            return tags.map { .object([(nil, node), (nil, .constant(Bytes($0)))]) } ?? node
+        }
+    }
+
+    /// - Returns: The item, and the words for its tags if it has some.
+    private static func item(in bytes: Bytes, at: inout Int, depth: Int) -> (node: BodyNode, tags: String?)? {
+        let start = at
+        guard depth <= Limits.bodyDepth, let head = CBORHead(in: bytes, at: at) else { return nil }
+        at = head.end
+        switch head.major {
+        case .tag:
+            guard let (node, inner) = item(in: bytes, at: &at, depth: depth + 1) else { return nil }
+            return (node, head.argument == selfDescription ? inner : "tag \(head.argument ?? 0) \(inner ?? "")".trimmed)
+        case .bytes, .text:
+            guard let end = head.string(in: bytes)?.end else { return nil }
+            at = end
+            return (.value(start..<at, head.major == .text ? text : binary), nil)
+        case .array, .map:
+            return container(head, from: start, in: bytes, at: &at, depth: depth).map { (.container($0), nil) }
+        case .unsigned, .negative, .simple:
+            let raw = bytes.slice(start..<at)
+            return (literalText(raw).isEmpty ? .constant(raw) : .value(start..<at, literal), nil)
+        }
+    }
+
+    private static func container(_ head: CBORHead, from start: Int, in bytes: Bytes, at: inout Int, depth: Int)
+        -> BodyContainer?
+    {
+        var children: [BodyContainer.Child] = []
+        while head.argument.map({ children.count < $0 }) ?? (at == bytes.count || bytes[at] != CBORHead.stop) {
+            let childStart = at
+            var key: (name: String, form: String?)?
+            if head.major == .map {
+                guard let (node, _) = item(in: bytes, at: &at, depth: depth + 1) else { return nil }
+                key = CountedFormat.key(node, raw: bytes.slice(childStart..<at), in: bytes)
+            }
+            guard let (node, tags) = item(in: bytes, at: &at, depth: depth + 1) else { return nil }
+            children.append(
+                BodyContainer.Child(name: key?.name, node: node, range: childStart..<at, form: tags ?? key?.form))
+        }
+        let syntax = CountedSyntax<CBORWriter>(
+            isMap: head.major == .map, head: start..<head.end, end: at, statesCount: head.argument != nil)
+        if head.argument == nil { at += 1 }
+        return BodyContainer(kind: syntax.isMap ? .map : .list, children: children, syntax: syntax)
+    }
+
+    private static func content(_ raw: Bytes) -> Bytes { CBORHead(in: raw, at: 0)?.string(in: raw)?.content ?? "" }
+
+    /// The JSON text of a number, a boolean or null. It is empty for what JSON cannot write.
+    private static func literalText(_ raw: Bytes) -> Bytes {
+        guard let head = CBORHead(in: raw, at: 0), let bits = head.argument else { return "" }
+        if head.major == .unsigned { return "\(bits)" }
+        if head.major == .negative { return bits == .max ? "" : "-\(bits + 1)" }
+        switch raw[0] {
+        case CBORWriter.falseMarker: return "false"
+        case CBORWriter.falseMarker + 1: return "true"
+        case CBORWriter.null: return "null"
+        case 0xF9: return halfFloat(Int(bits)).jsonText
+        case 0xFA: return Double(Float(bitPattern: UInt32(bits))).jsonText
+        case 0xFB: return Double(bitPattern: bits).jsonText
+        default: return ""
+        }
+    }
+
+    /// Such a float has a sign, five bits of exponent and ten of fraction. Swift has no type for it on an Intel Mac.
+    private static func halfFloat(_ bits: Int) -> Double {
+        let exponent = bits >> 10 & 0x1F
+        guard exponent < 0x1F else { return .nan }
+        let significand = Double(bits & 0x3FF | (exponent == 0 ? 0 : 0x400))
+        let magnitude = Double(sign: .plus, exponent: max(exponent, 1) - 25, significand: significand)
+        return bits & 0x8000 == 0 ? magnitude : -magnitude
+    }
+}
