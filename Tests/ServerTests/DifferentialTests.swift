@@ -126,7 +126,8 @@ import Testing
             try Run(ServerFixture(in: recording.folder, RunOptions()) { _ in }, fault: fault).run(steps)
         }
         #expect(try CassetteFile.load(recording.folder["c.json"]).rules.all.isEmpty)
-        #expect(try replay(nil) == right)
+        let replayed = try replay(nil)
+        #expect(replayed == right, "\(steps)")
 
         var changedCount = 0
         for fault in Fault.allCases {

@@ -10,7 +10,7 @@ extension BaseURL {
 
     func rewriteHeaders(of response: inout HTTPResponse) {
         let isRedirect = (300...399).contains(response.status)
-        let prefixed = response.headers.filter {
+        let prefixed = response.headers.all.filter {
             other == nil && $0.isNamed("Set-Cookie") && PrefixedCookies.isPrefixed($0.value)
         }
         response.headers.all += prefixed.map { Header($0.name, PrefixedCookies.copyMark + $0.value) }

@@ -110,9 +110,10 @@ private let third = "0d9e4f6a-1b2c-4d3e-9f80-7a6b5c4d3e2f"
         let api = FakeAPI { _ in .json("{}") }
         try fixture.run(.record, api, flow: pay([first, second, second]))
         let before = fixture.text
-        try fixture.run(.record, api, flow: pay([third, first, first]))
+        let new = (0..<4).map { _ in UUID().uuidString.lowercased() }
+        try fixture.run(.record, api, flow: pay([new[0], new[1], new[1]]))
         #expect(fixture.text == before)
-        try fixture.run(.record, api, flow: pay([third, third, first]))
+        try fixture.run(.record, api, flow: pay([new[2], new[2], new[3]]))
         #expect(try fixture.run(.replay, flow: pay([second, second, third])).missCount == 0)
     }
 

@@ -38,7 +38,7 @@ import Testing
         line: String, body: String, value: String, isHidden: Bool
     ) throws {
         let json = Bytes(body).replacingAll("@", with: Bytes(value))
-        let fixture = try recorded(line, .json(json))
+        let fixture = try recorded(line, .json(json.string))
         #expect(fixture.text.includes(value) != isHidden)
         let served = try fixture.client().send(line).text
         #expect(served.includes(value) != isHidden && !served.includes("REDACTED_"))
