@@ -144,7 +144,7 @@ import Testing
         defer { isDone.signal { $0 = true } }
         let origin = try Origin(raw: { _, wire in
             _ = wire.write("HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\ndata: first\n\n")
-            return !isDone.wait(milliseconds: patientSeconds * 1000) { $0 }
+            return !isDone.wait(milliseconds: 60_000) { $0 }
         })
         let recorder = try folder.start(["record", "c.json", origin.url + "/feed"])
         #expect(eventually { (try? folder.read("c.json.partial"))?.includes("data: first") == true })
