@@ -10,11 +10,8 @@ extension OpenCassette {
     {
         let mismatches = MatchKey(recording.request, rules: rules).mismatches(with: incoming, now: options.clock())
         var proposal = RuleProposal()
-        for mismatch in mismatches {
-            let isMadeUp = proposal.add(mismatch, of: recording.request) { clientMayHaveMade($0, in: recording) }
-            if !isMadeUp { return nil }
-        }
-        return (proposal, mismatches.count)
+        let others = proposal.add(mismatches, of: recording.request) { clientMayHaveMade($0, in: recording) }
+        return others.isEmpty ? (proposal, mismatches.count) : nil
     }
 
     /// The rules that excuse the headers in which a request differs from the recording at an index. It is nil if the

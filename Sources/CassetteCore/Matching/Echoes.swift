@@ -4,6 +4,9 @@ struct Echoes {
     private(set) var bindings: [Binding] = []
     private let recorded: HTTPRequest
     private var isJSONRPC: Bool = false
+    /// The recorded request's values that may be ids. They are found when the first short value needs them.
+    private lazy var recordedIDs: [Bytes: [LinkableValue]] = Dictionary(
+        grouping: LinkableValue.all(in: recorded, url: recorded.url), by: \.value)
 
     /// - Parameters:
     ///   - run: The bindings so far. A value that is now sent as it was recorded ends its binding.
@@ -44,11 +47,9 @@ struct Echoes {
             return bind(old, new, isDistinctive ? .anywhere : .field(field))
         }
         if isJSONRPC, JSONRPC.madeUpPaths.contains(where: { $0.last == field.name }) { return }
-        let asID = LinkableValue.all(in: recorded, url: recorded.url) {
-            $0.value == old && $0.place.field.folded.keys == field.keys
-        }
+        let asID = recordedIDs[old]?.first { $0.place.field.folded.keys == field.keys }
         // A short nonce has no kind of id, and is bound only so that it is found inside a token.
-        if !asID.isEmpty || field.name == "nonce" { bind(old, new, .value(idKinds: asID.first?.idKinds ?? [])) }
+        if asID != nil || field.name == "nonce" { bind(old, new, .value(idKinds: asID?.idKinds ?? [])) }
         bind(old, new, .field(field))
     }
 

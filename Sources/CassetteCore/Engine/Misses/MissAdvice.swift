@@ -105,7 +105,7 @@ struct MissAdvice {
             left = rest
         }
         var generated = RuleProposal()
-        for mismatch in left where !generated.add(mismatch, of: pair.recorded) {
+        for mismatch in generated.add(left, of: pair.recorded) {
             guard let rule = wholeFieldRule(for: mismatch, in: pair.recorded) else { return nil }
             rules.append(rule)
         }

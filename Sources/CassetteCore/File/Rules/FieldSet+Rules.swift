@@ -5,9 +5,7 @@ extension FieldSet {
             return
         }
         let applying = rules.filter { $0.applies(to: request) }
-        self.init(
-            applying.compactMap { $0.part == nil ? $0.field : nil },
-            parts: applying.compactMap { rule in rule.part.flatMap { part in rule.field.map { (FieldSet([$0]), part) } }
-            })
+        let byPart = Dictionary(grouping: applying, by: \.part).mapValues { $0.compactMap(\.field) }
+        self.init(byPart[nil] ?? [], parts: byPart.compactMap { part, fields in part.map { (FieldSet(fields), $0) } })
     }
 }

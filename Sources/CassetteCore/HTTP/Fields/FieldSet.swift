@@ -5,16 +5,31 @@ package struct FieldSet: Sendable {
     /// The fields of which only some parts are named.
     private let parts: [(fields: FieldSet, pattern: ValuePattern)]
 
+    /// If there are many fields: those of the body that have no wildcard, which are looked up, and all the others.
+    private var index: (exact: Set<FieldPath>, others: [FieldPath])?
+
+    /// Up to so many fields, following them all is quicker than a lookup.
+    private static let mostFollowed: Int = 16
+
     init(_ fields: [FieldPath], parts: [(fields: FieldSet, pattern: ValuePattern)] = []) {
         self.fields = fields
         self.parts = parts
+        guard fields.count > Self.mostFollowed else { return }
+        func isExact(_ field: FieldPath) -> Bool {
+            field.part == .body && !field.steps.contains { $0 == .anyKey || $0 == .anyIndex || $0 == .anyDepth }
+        }
+        index = (Set(fields.filter(isExact)), fields.filter { !isExact($0) })
     }
 
     package var isEmpty: Bool { fields.isEmpty && parts.isEmpty }
 
     /// Whether a rule names all of `field`, or something that holds it.
     package func covers(_ field: FieldPath) -> Bool {
-        !fields.isEmpty && cursor(at: field).atOnlyElement(of: field).isCovered
+        guard let index, !field.hasImplicitLists else {
+            return !fields.isEmpty && cursor(at: field).atOnlyElement(of: field).isCovered
+        }
+        let holders = (0...field.steps.count).lazy.map { FieldPath(field.side, field.part, Array(field.steps.prefix($0))) }
+        return holders.contains(where: index.exact.contains) || Self.cursor(at: field, following: index.others).isCovered
     }
 
     /// Whether a rule names exactly this field.
@@ -40,12 +55,18 @@ package struct FieldSet: Sendable {
     }
 
     func cursor(_ side: FieldPath.Side, _ part: FieldPath.Part) -> FieldCursor {
+        Self.cursor(side, part, following: fields)
+    }
+
+    func cursor(at field: FieldPath) -> FieldCursor { Self.cursor(at: field, following: fields) }
+
+    private static func cursor(_ side: FieldPath.Side, _ part: FieldPath.Part, following fields: [FieldPath]) -> FieldCursor {
         let tails = fields.filter { $0.side == side && ($0.part == part || $0.part == .all) }.map { $0.steps[...] }
         return FieldCursor(tails: tails, wasCovered: false, ignoresCase: part == .header)
     }
 
-    func cursor(at field: FieldPath) -> FieldCursor {
-        var start = cursor(field.side, field.part)
+    private static func cursor(at field: FieldPath, following fields: [FieldPath]) -> FieldCursor {
+        var start = cursor(field.side, field.part, following: fields)
         start.hasImplicitLists = field.hasImplicitLists
         return field.steps.reduce(start) { $0.advanced(by: $1) }
     }
