@@ -49,8 +49,9 @@ import Testing
         #expect(live.body == Self.text)
         #expect(live.headers["Content-Encoding"] == nil)
         let replayed = try ServerFixture(served.finish()).ask("GET /token")
-        #expect(replayed.body == #"{"access_token":"REDACTED_ACCESS_TOKEN"}"#)
-        #expect(replayed.headers == ["Content-Type": "application/json", "Content-Length": "40"])
+        #expect(try served.folder.read("c.json").includes(#""access_token": "REDACTED_ACCESS_TOKEN""#))
+        #expect(replayed.body == #"{"access_token":"3h9nnvlj6yz"}"#)
+        #expect(replayed.headers == ["Content-Type": "application/json", "Content-Length": "30"])
     }
 
     @Test(arguments: encoded) func aBodyThatIsCutShortIsNotTakenForWhole(coding: String, base64: String) throws {

@@ -22,6 +22,7 @@ import Testing
         var answers: [String] = []
         var tokens: [String] = []
         var keys: [String] = []
+        let version = Int.random(in: 1...99)
 
         init(_ server: ServerFixture, fault: (kind: Fault, position: Int)?) {
             self.server = server
@@ -34,7 +35,7 @@ import Testing
         func send(_ line: String, user: Int?, _ own: [String] = [], body: String = "") throws -> (
             headers: Headers, body: Bytes
         ) {
-            var headers = own + ["User-Agent: shop/\(Int.random(in: 1...99))", "X-Call: \(UUID())"]
+            var headers = own + ["User-Agent: shop/\(version)", "X-Call: \(UUID())"]
             headers.append("X-Api-Version: " + (has(.otherVersion) ? "2019-01-01" : "2024-06-20"))
             if !has(.noTenant) { headers.append("X-Shop: " + (has(.otherTenant) ? "south" : "north")) }
             headers.append("Accept-Language: " + (has(.otherLanguage) ? "fr" : "de"))
@@ -140,7 +141,8 @@ import Testing
                 continue
             }
             changedCount += 1
-            #expect(try replay((fault, position))[changed] != right[changed], "\(fault) at \(position) of \(steps)")
+            let served = try replay((fault, position))[changed]
+            #expect(served != right[changed], "\(fault) at \(position) of \(steps): live gave \(answers[changed])")
         }
         #expect(changedCount >= 7)
     }

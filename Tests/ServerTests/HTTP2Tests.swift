@@ -49,7 +49,7 @@ import Testing
         let played = try fetch(second, ServerFixture(recording.finish()))
         #expect(played.hasPrefix(second == "--http1.1" ? "http/1.1 200" : "http/2 200"))
         #expect(played.includes("hi"))
-        #expect(played.includes("x-outcome: failed\r\nx-auth-token: redacted_"))
+        #expect(played.includes("x-outcome: failed\r\nx-auth-token: tk_") && !played.includes("3f9a1c77"))
         #expect(try recording.folder.read("c.json").includes("\"cassette\": 3"))
     }
 

@@ -43,7 +43,7 @@ struct Reconciler {
         let context = ComparisonContext(rules, for: old.request, usedValues: usedValues)
         let comparison = Comparison(old: old, new: live, context: context)
         func result(_ stored: Interaction, _ choice: Choice) -> Result {
-            Result(comparison: comparison, stored: stored, choice: choice)
+            Result(comparison: comparison, stored: stored.keepingShapes(of: old), choice: choice)
         }
         func replays(_ candidate: Interaction) -> Bool { candidate.response.map(laterRequestsFollow) ?? false }
 
@@ -58,6 +58,18 @@ struct Reconciler {
         }
         if !hasChangedShape, keepsValues, requests == .recorded || replays(old) { return result(old, .recordedValues) }
         return requests == .live ? result(whole, .liveForLaterRequests) : result(old, .recordingForLaterRequests)
+    }
+}
+
+extension Interaction {
+    /// A new token of the same kind is no reason to change the line of its shape.
+    fileprivate func keepingShapes(of old: Interaction) -> Interaction {
+        var kept = self
+        for (name, shape) in old.response?.shapes ?? [:] {
+            guard let new = response?.shapes[name], new != shape, new.isLike(shape) else { continue }
+            kept.response?.shapes[name] = shape
+        }
+        return kept
     }
 }
 

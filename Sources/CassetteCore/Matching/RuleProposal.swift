@@ -52,7 +52,8 @@ struct RuleProposal {
             // Each element of a list gets its own rule, unless the value is generated in every element.
             let distinctRequests = affected.map { requests[$0] }.distinct { [$0.url.text, $0.body.bytes] }
             let coversAll =
-                fields.count > 1 && distinctRequests.map { Self.places(of: general, in: $0) }.reduce(0, +) <= found.count
+                fields.count > 1
+                && distinctRequests.map { Self.places(of: general, in: $0) }.reduce(0, +) <= found.count
             let patterns = patterns(naming: found)
             let isEverywhere =
                 !namesRequests
@@ -69,14 +70,16 @@ struct RuleProposal {
     }
 
     /// Naming a request reads its body, so that is done once for all its findings.
-    private func patterns(naming found: [Finding]) -> [RequestPattern] {
+    private func patterns(naming found: [Finding]) -> [RequestPattern?] {
         let places = found.map { (request: $0.request, segments: $0.field.part == .path ? $0.field.indices : []) }
         return places.distinct { [$0.request] + $0.segments }
             .map { RequestPattern(naming: requests[$0.request], anySegments: Set($0.segments)) }.distinct { $0 }
     }
 
-    private static func generatedPart(in mismatch: MatchKey.Mismatch, where isAllowed: (Bytes) -> Bool) -> ValuePattern? {
-        guard [.path, .query, .header, .body].contains(mismatch.field.part), let old = mismatch.old, let new = mismatch.new,
+    private static func generatedPart(in mismatch: MatchKey.Mismatch, where isAllowed: (Bytes) -> Bool) -> ValuePattern?
+    {
+        guard [.path, .query, .header, .body].contains(mismatch.field.part), let old = mismatch.old,
+            let new = mismatch.new,
             (old.literal == nil) == (new.literal == nil), !Placeholder.occurs(in: old.text),
             let parts = GeneratedPart.differing(old.text, new.text)?.map(\.old), !parts.isEmpty,
             parts.allSatisfy({ isAllowed(old.text.slice($0.range)) })

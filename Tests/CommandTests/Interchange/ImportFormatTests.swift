@@ -81,7 +81,7 @@ import Testing
         try folder.importing(Folder.fixture("vcr.yml"))
         #expect(try folder.imported()[0].request.body.bytes == #"{"user":"REDACTED_USER","tag":"<br>"}"#)
         let answer = try folder.replaying("/login?client=7", "-d", #"{"user":"ada","tag":"<br>"}"#)
-        #expect(answer == #"{"access_token":"REDACTED_ACCESS_TOKEN"}"#)
+        #expect(answer == #"{"access_token":"3h9nnvlj6yz85bnsy"}"#)
     }
 
     @Test func replaysOwnHeaderGoesAndItsUploadsCanBeIgnored() throws {

@@ -165,7 +165,7 @@ private let secret = "Qv7mKx29LpZt4Rw8Nc3b"
     @Test func binaryValuesKeepTheirLengths() throws {
         let cbor = Bytes([0xA1, 0x61, 0x61, 0x74] + secret.utf8)
         #expect(
-            try stored(HTTPResponse(status: 200, headers: ["Content-Type": "application/cbor"], body: Body(cbor)))?
+            try stored(HTTPResponse(status: 200, headers: ["Content-Type": "application/bson"], body: Body(cbor)))?
                 .count == cbor.count)
         let time = HTTPResponse(
             status: 200, headers: ["Content-Type": "application/msgpack"],

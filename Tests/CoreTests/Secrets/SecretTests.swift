@@ -88,7 +88,7 @@ import Testing
         ),
         (
             "application/json", #"{"secret":"operator","operator":"operators","a":"by operator"}"#,
-            #"{"secret":"REDACTED_SECRET","operator":"operators","a":"by REDACTED_SECRET"}"#
+            #"{"secret":"REDACTED_SECRET","operator":"operators","a":"by operator"}"#
         ),
         ("application/json", #"{"token":"ethereum","id":"ethereum"}"#, #"{"token":"REDACTED_TOKEN","id":"ethereum"}"#),
         (
@@ -131,7 +131,7 @@ import Testing
     @Test func ordinaryFieldsAreLeftAlone() throws {
         let body = """
             {"token_type":"Bearer","max_tokens":"100","nextPageToken":"abcdef123456","id":"0123456789ab","name":"n","token":"BTC",\
-            "baseToken":"USDC","forgot_password":"Forgot your password?","access":"read","password":null,"secret":true,"key":"0123456789abcdef01","slug":"sk-hynix-quarterly-results-2024","errors":{"password":["is short"]}}
+            "baseToken":"USDC","forgot_password":"Forgot your password?","access":"read","password":null,"secret":true,"key":"cache-entry-2024-march","slug":"sk-hynix-quarterly-results-2024","errors":{"password":["is short"]}}
             """
         #expect(try redacted(body) == body)
     }

@@ -49,6 +49,7 @@ extension BodyCursor {
             // JSON is text throughout, so its values need no visit.
             return
         case .value(_, let spelling), .embedded(_, let spelling, _):
+            if spelling.mayLeaveBytesOut { isBinary = true }
             if spelling.isEncoded, let value { parts.append((value, self)) }
         default:
             if container?.syntax.isBinary == true { isBinary = true }

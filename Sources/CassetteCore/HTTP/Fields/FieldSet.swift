@@ -28,8 +28,11 @@ package struct FieldSet: Sendable {
         guard let index, !field.hasImplicitLists else {
             return !fields.isEmpty && cursor(at: field).atOnlyElement(of: field).isCovered
         }
-        let holders = (0...field.steps.count).lazy.map { FieldPath(field.side, field.part, Array(field.steps.prefix($0))) }
-        return holders.contains(where: index.exact.contains) || Self.cursor(at: field, following: index.others).isCovered
+        let holders = (0...field.steps.count).lazy.map {
+            FieldPath(field.side, field.part, Array(field.steps.prefix($0)))
+        }
+        return holders.contains(where: index.exact.contains)
+            || Self.cursor(at: field, following: index.others).isCovered
     }
 
     /// Whether a rule names exactly this field.
@@ -60,7 +63,9 @@ package struct FieldSet: Sendable {
 
     func cursor(at field: FieldPath) -> FieldCursor { Self.cursor(at: field, following: fields) }
 
-    private static func cursor(_ side: FieldPath.Side, _ part: FieldPath.Part, following fields: [FieldPath]) -> FieldCursor {
+    private static func cursor(_ side: FieldPath.Side, _ part: FieldPath.Part, following fields: [FieldPath])
+        -> FieldCursor
+    {
         let tails = fields.filter { $0.side == side && ($0.part == part || $0.part == .all) }.map { $0.steps[...] }
         return FieldCursor(tails: tails, wasCovered: false, ignoresCase: part == .header)
     }

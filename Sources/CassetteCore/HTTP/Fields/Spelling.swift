@@ -8,12 +8,15 @@ final class Spelling: Sendable {
     let holdsUnknownBytes: Bool
     /// The name of its wire type, if it is a protobuf value or MessagePack bytes.
     let wireType: String?
+    /// Whether the raw bytes may hold something that decoding leaves out, as an object that nothing refers to.
+    let mayLeaveBytesOut: Bool
     let decode: @Sendable (_ raw: Bytes) -> Bytes
     /// It is given the new value, and the old one as it was spelled.
     let encode: @Sendable (_ value: Bytes, _ raw: Bytes) -> Bytes
 
     init(
         isLiteral: Bool = false, isEncoded: Bool = false, holdsUnknownBytes: Bool = false, wireType: String? = nil,
+        mayLeaveBytesOut: Bool = false,
         decode: @escaping @Sendable (Bytes) -> Bytes,
         encode: @escaping @Sendable (Bytes, Bytes) -> Bytes
     ) {
@@ -21,6 +24,7 @@ final class Spelling: Sendable {
         self.isEncoded = isEncoded
         self.holdsUnknownBytes = holdsUnknownBytes
         self.wireType = wireType
+        self.mayLeaveBytesOut = mayLeaveBytesOut
         self.decode = decode
         self.encode = encode
     }

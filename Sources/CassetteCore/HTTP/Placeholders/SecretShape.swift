@@ -52,6 +52,19 @@ package enum SecretShape: Hashable, Sendable, CustomStringConvertible {
         return self == .email
     }
 
+    /// Whether two values of one kind may have these shapes. Their alphabets and lengths differ by chance.
+    func isLike(_ other: SecretShape) -> Bool {
+        self == other || prefixOfRandomText != nil && prefixOfRandomText == other.prefixOfRandomText
+    }
+
+    private var prefixOfRandomText: String? {
+        switch self {
+        case .text(let form): form.prefix
+        case .base64, .number: ""
+        default: nil
+        }
+    }
+
     /// Reads a shape as a cassette writes it.
     init?(_ text: String) {
         let (kind, detail) = text.cut(at: .space) ?? (text, "")

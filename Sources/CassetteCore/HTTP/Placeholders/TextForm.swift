@@ -64,6 +64,12 @@ package struct TextForm: Hashable, Sendable, CustomStringConvertible {
         }.joined()
     }
 
+    /// What stands before its first random part.
+    var prefix: String {
+        guard case .literal(let text)? = parts.first else { return "" }
+        return text
+    }
+
     /// The number of characters that differ from one placeholder to the next.
     var randomCount: Int {
         parts.reduce(0) { count, part in
@@ -113,20 +119,18 @@ package struct TextForm: Hashable, Sendable, CustomStringConvertible {
         return value.slice(0..<max(end, vendor?.prefix.count ?? 0))
     }
 
+    /// Only the signs that give a token its structure are kept. Any other, and any escape, is a part of the secret.
     private static func parts(of token: Bytes) -> [Part] {
-        // In a text of both cases, these are digits of base64 and stand anywhere.
+        // In a text of both cases, `-` and `_` are digits of base64 and stand anywhere.
         let isBase64 = token.contains(where: \.isUppercase) && token.contains(where: \.isLowercase)
+        let separators: Bytes = isBase64 ? "=.:~|" : "=.:~|-_"
         var found: [Part] = []
         var start = 0
         while start < token.count {
-            var end = token.skip(from: start) { isBase64 ? $0.isBase64 : $0.isAlphanumeric }
-            if end > start {
-                found.append(run(like: token.slice(start..<end)))
-            } else {
-                end = token.percentEscape(at: start) == nil ? start + 1 : start + 3
-                found.append(.literal(token.slice(start..<end).string))
-            }
-            start = end
+            let end = token.skip(from: start) { !separators.contains($0) }
+            let piece = token.slice(start..<max(end, start + 1))
+            found.append(end > start ? run(like: piece) : .literal(piece.string))
+            start += piece.count
         }
         return found
     }

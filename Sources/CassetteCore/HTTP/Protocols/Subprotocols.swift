@@ -26,12 +26,14 @@ package enum Subprotocols {
         let text = Bytes(offer)
         let chosen = Bytes(recorded)
         let members = text.ranges(separatedBy: .comma).map(text.trimming)
-        guard !members.map(text.slice).contains(chosen), let placeholder = Placeholder.all(in: chosen).first else {
-            return recorded
-        }
+        // The recorded credential is a placeholder, or else the stand-in for one.
+        let start =
+            Placeholder.all(in: chosen).first?.range.lowerBound ?? credential(inside: chosen)?.start
+            ?? (Words.hasRandomPart(chosen) ? 0 : nil)
+        guard !members.map(text.slice).contains(chosen), let start else { return recorded }
         var credentials: [Range<Int>] = []
         forEachCredential(in: text, side: .request) { credentials.append($0.range) }
-        let fitting = members.filter { text.slice($0).hasPrefix(chosen.slice(0..<placeholder.range.lowerBound)) }
+        let fitting = members.filter { text.slice($0).hasPrefix(chosen.slice(0..<start)) }
         let best =
             fitting.first { credentials.contains(where: $0.overlaps) }
             ?? fitting.last { !isProtocolName(text.slice($0)) } ?? fitting.last

@@ -19,7 +19,9 @@ enum NameHint {
             self = .secretID
         } else if DoubtWords.identifiers.ends(name) {
             self = .identifier
-        } else if DoubtWords.publicValues.occurs(in: spelled) || DoubtWords.publicKeyParts.contains(spelled) {
+        } else if DoubtWords.publicValues.occurs(in: spelled) || DoubtWords.publicKeyParts.contains(spelled)
+            || SecretNames.isPagingToken(spelled)
+        {
             self = .isPublic
         } else if DoubtWords.credentials.occurs(in: name), !DoubtWords.hashes.ends(spelled) {
             self = .accusing

@@ -46,7 +46,12 @@ extension SecretSetBuilder {
     func settleDoubts() {
         guard !doubts.waiting.isEmpty else { return }
         let madeUp = doubts.madeUpHeaders
-        let all = doubts.waiting
+        // With no schema, a known secret may read as a protobuf field, whose first two bytes are its tag and its length.
+        let insideSecrets = Set(
+            secrets.lazy.filter { $0.value.count > Words.shortestKey }.map { $0.value.slice(from: 2) })
+        let all = doubts.waiting.filter {
+            !insideSecrets.contains($0.doubt.value) && !onlySpellsSecrets($0.doubt.value)
+        }
         doubts.waiting = []
         // Those that need another hidden value in their field come last.
         for (doubt, isFirstSight) in all.filter({ $0.doubt.cause != .field }) + all.filter({ $0.doubt.cause == .field })
@@ -70,6 +75,13 @@ extension SecretSetBuilder {
                 remember(doubt.value, name: name, field: doubt.field, reason: .doubt(doubt.cause))
             }
         }
+    }
+
+    /// Whether a value is random only because it holds known secrets, in any spelling. Those keep their own placeholders.
+    private func onlySpellsSecrets(_ value: Bytes) -> Bool {
+        guard numbers[value] == nil else { return false }
+        let removals = scanner.splices(in: value) { _, hit in Splice(hit.range, with: "") }
+        return !removals.isEmpty && !Words.isToken(value.applying(removals).percentDecoded())
     }
 
     /// Takes the evidence from interactions that stay in the file as they are.

@@ -5,6 +5,8 @@ extension Words {
     private static let longestWord: Int = 14
     /// A name has few groups of digits inside one word, and a random text has many.
     private static let fewestDigitGroupsOfToken: Int = 3
+    /// A text with fewer is filler.
+    private static let fewestDifferentCharacters: Int = 5
     /// A slug's pieces are shorter than this on average.
     private static let shortestMeanPiece: Int = 6
     /// A licence key has at least so many short groups of one length.
@@ -14,6 +16,7 @@ extension Words {
     /// time are not.
     static func isToken(_ value: Bytes, shortest: Int = shortestKey) -> Bool {
         guard value.count >= shortest, value.skip(from: 0, while: \.isInToken) == value.count else { return false }
+        guard Set(value.prefix(2 * shortestKey)).count >= fewestDifferentCharacters else { return false }
         let pieces = value.split { !$0.isAlphanumeric }.map { value.slice($0.startIndex..<$0.endIndex) }
         if pieces.contains(where: isLongMixOfDigitsAndLetters) { return true }
         let lettered = pieces.filter { $0.contains(where: \.isLetter) }
@@ -35,10 +38,12 @@ extension Words {
         guard piece.count >= shortestKey, piece.contains(where: \.isLetter), piece.contains(where: \.isDigit) else {
             return false
         }
-        if piece.allSatisfy({ $0.hexValue != nil }) { return true }
+        if piece.split(whereSeparator: { $0.hexValue == nil }).contains(where: { $0.count >= shortestKey }) {
+            return true
+        }
         let groupCount = zip(piece, piece.dropFirst()).count { $0.isLetter && $1.isDigit }
         let hasOneCase = !piece.contains(where: \.isUppercase) || !piece.contains(where: \.isLowercase)
-        return hasOneCase && groupCount >= fewestDigitGroupsOfToken
+        return groupCount >= fewestDigitGroupsOfToken + (hasOneCase ? 0 : 1)
     }
 
     /// How many characters of a piece stand in words, or in a number as long as a year.

@@ -28,7 +28,9 @@ struct BinaryPlistCodec: BodyCodec {
             return nil
         }
         source.reading.decompressionBudget -= cbor.count
-        let spelling = Spelling(decoded: cbor) { value, raw in BinaryPlistWriter.plist(ofCBOR: value) ?? raw }
+        let spelling = Spelling(isEncoded: true, mayLeaveBytesOut: true, decode: { _ in cbor }) { value, raw in
+            BinaryPlistWriter.plist(ofCBOR: value) ?? raw
+        }
         return .embedded(0..<source.bytes.count, spelling, tree)
     }
 }

@@ -101,7 +101,7 @@ struct XMLPlistCodec: BodyCodec {
                 case .null: nil
                 case .boolean: "<\(value.raw)/>"
                 case .number: element(Int64(value.raw.string) == nil ? "real" : "integer", value.raw)
-                case .string: element("string", XMLText.escape(value.content))
+                case .string: element("string", XMLText.escape(value.content, leavingQuotes: true))
                 case .array: element("array", Bytes(joiningAll: value.elements.map { member(nil, $0) }))
                 case .object: element("dict", Bytes(joiningAll: value.members.map { member($0.name, $0.value) }))
                 }
