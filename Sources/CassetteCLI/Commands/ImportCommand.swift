@@ -19,7 +19,7 @@ extension Command {
         name: "import", summary: "Turn HAR, DVR, VCR and fixture files into cassettes",
         usage: ["INPUT FILE [OPTION…]", "INPUT FILE --url URL [OPTION…]", "FOLDER FOLDER [OPTION…]"],
         details: [
-            "It tells HAR, DVR, Ruby VCR, vcrpy and go-vcr apart by their content. With --url, INPUT is the output of 'curl -is', or any file that is a response's body.",
+            "It tells HAR, DVR, the VCRs of Ruby, R, Python and Go, and OkReplay apart by their content, and unpacks zip and gzip. With --url, INPUT is the output of 'curl -is', or any file that is a response's body.",
             "Bodies are decoded and secrets redacted as in recording, and rule flags are saved into the cassette. Each entry that is skipped is named, with the reason. If a file is damaged, nothing is written.",
         ],
         commonOptions: [.only, .except, .url, .force, .secret],

@@ -72,6 +72,7 @@ extension OpenCassette {
         var checks: [(index: Int, check: RequestCheck)] = []
         var hasEarly = false
         policy.fit = { [self] index, isPlayed in
+            if !isPlayed[index], expected[index].place.isOutdated(isPlayed: isPlayed) { return .outdated }
             let found = check(request, restored: restored, against: index, expecting: nil, isPlayed: isPlayed)
             let fit = fit(of: found)
             if case .early = fit { hasEarly = true }
@@ -92,7 +93,7 @@ extension OpenCassette {
         _ request: HTTPRequest, restored: HTTPRequest?, against index: Int, expecting: ExpectedRequest?,
         isPlayed: [Bool]
     ) -> RequestCheck {
-        let (usual, writes) = expected[index]
+        let (usual, place) = expected[index]
         var check = (expecting ?? usual).check(request, restored: restored, now: options.clock())
         state.withLock { state in
             let conversation = state.conversation
@@ -103,7 +104,7 @@ extension OpenCassette {
             if let objection = conversation.objection(toVerifierOf: request, for: recording, rules: matcher.rules) {
                 check.objections.append(objection)
             }
-            for write in writes where !isPlayed[write] && !isPlayed[index] {
+            for write in place.precedingWrites where !isPlayed[write] && !isPlayed[index] {
                 let request = matcher.interactions[write].request
                 guard !conversation.stubbedRoutes.contains(Route(of: request).general(.generated)) else { continue }
                 check.objections.append(

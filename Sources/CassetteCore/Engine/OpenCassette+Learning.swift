@@ -22,6 +22,8 @@ extension OpenCassette {
             guard objection.field.part == .header || objection.field.part == .cookie, let rule = objection.excusingRule,
                 !expected.headersTellingApart(index).contains(objection.field.folded.name ?? "")
             else { return nil }
+            // A client that has lost its credential is wrong.
+            if objection.live?.isEmpty != false, Placeholder.occurs(in: objection.recorded ?? "") { return nil }
             // A value that only has new generated parts stays bound.
             if let old = objection.recorded, let new = objection.live, !Placeholder.occurs(in: old),
                 let parts = GeneratedPart.differing(old, new)?.map(\.old),
@@ -37,7 +39,9 @@ extension OpenCassette {
 
     /// Whether a generated value in a recorded request can be one that the client makes anew each time.
     private func clientMayHaveMade(_ value: Bytes, in recording: Interaction) -> Bool {
-        guard !flow.holdsValueFromAPI(value), !isLinked(value, before: recording.request) else { return false }
+        guard recording.request.clock[value] == nil, !flow.holdsValueFromAPI(value),
+            !isLinked(value, before: recording.request)
+        else { return false }
         guard value.allSatisfy(\.isDigit), let time = Timestamp.whole(value) else { return true }
         guard let date = recording.response?.headers["Date"].flatMap(HTTPDate.parse) else {
             return time.seconds < Int(Date().timeIntervalSince1970) + Self.longestClockDistance

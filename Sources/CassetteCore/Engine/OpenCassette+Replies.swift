@@ -24,7 +24,11 @@ extension OpenCassette {
         if !names.isEmpty, Placeholder.occurs(in: recorded.body.bytes) { recorded.removeStaleChecksums() }
         let moved = recorded.movingExpiry(to: now, hasPlaceholders: !names.isEmpty)
         var response = moved ?? recorded
-        let clientsOwn = names.filter { flow.trace(ofPlaceholder: $0)?.origin == .client || hashes.value[$0] != nil }
+        let clientsOwn = names.filter { name in
+            let trace = flow.trace(ofPlaceholder: name)
+            return trace?.origin == .client || hashes.value[name] != nil
+                || standIns.fakes.contains(name) && trace?.firstSent != nil
+        }
         if !clientsOwn.isEmpty { response = response.fillingPlaceholders(with: secretSentByClient) ?? response }
         var reply = Reply(standIns.serving(response), failure: recording.error.map { .simulated($0) })
         reply.isTimed = options.isTimed
@@ -87,7 +91,9 @@ extension OpenCassette {
     /// What the client has sent for a placeholder, unless that is only its guess at a value of the API's.
     func secretSentByClient(named name: String) -> Bytes? {
         guard let live = state.withLock({ $0.conversation.sent.secret(named: name) }) else { return nil }
-        let isOwn = flow.trace(ofPlaceholder: name)?.origin == .client || hashes.value[name]?.fits(live) == true
+        let isOwn =
+            flow.trace(ofPlaceholder: name)?.origin == .client || hashes.value[name]?.fits(live) == true
+            || standIns.fakes.contains(name)
         return isOwn ? live : nil
     }
 }

@@ -13,10 +13,14 @@ struct HeaderValues {
     private struct Uses {
         var count: Int = 0
         var routes: Set<Route> = []
+        var successfulReads: Int = 0
     }
 
     /// For each header that ever has a random value, by its name in lower case, the uses of each of its values.
     private var uses: [String: [String: Uses]] = [:]
+
+    /// The headers that some response names in `Vary`.
+    private var varied: Set<String> = []
 
     init(_ interactions: [Interaction]) {
         var names: Set<String> = []
@@ -27,10 +31,13 @@ struct HeaderValues {
             }
         }
         for interaction in interactions where !names.isEmpty {
+            varied.formUnion(interaction.response?.headers.list("Vary") ?? [])
+            let isSuccessfulRead = interaction.request.hasSafeMethod && interaction.response?.status == 200
             for header in interaction.request.headers.all {
                 let name = header.name.lowercased()
                 guard names.contains(name) else { continue }
                 uses[name, default: [:]][header.value, default: Uses()].count += 1
+                if isSuccessfulRead { uses[name]?[header.value]?.successfulReads += 1 }
                 uses[name]?[header.value]?.routes.insert(Route(of: interaction.request))
             }
         }
@@ -47,7 +54,8 @@ struct HeaderValues {
         let isRandom =
             Self.isRandom(header)
             || values.count > 1 && values.keys.allSatisfy { $0.utf8.count == header.value.utf8.count }
-        guard isRandom else { return .fixed }
+        // A read that has succeeded is not retried, so a value that comes again there is a setting.
+        guard isRandom, own.successfulReads < 2, !varied.contains(header.name.lowercased()) else { return .fixed }
         if values.count == 1 { return own.count == 1 ? .seenOnce : .fixed }
         // A value that comes again on its own route belongs to a retry. On another route it is a setting.
         return own.routes.count == 1 ? .madeUp : .fixed

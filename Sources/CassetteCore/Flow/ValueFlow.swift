@@ -9,6 +9,10 @@ final class ValueFlow: Sendable {
     private let sent: Lazy<SentValues>
     private let given: Lazy<GivenValues>
     private let headerValues: Lazy<HeaderValues>
+    /// The days on which the responses were made, counted from 1970.
+    private let days: Lazy<Set<Int>>
+
+    private static let secondsInDay: Int = 86_400
 
     /// - Parameter countsRequest: Says by its index whether what a request sends is taken into account.
     init(_ interactions: [Interaction], countsRequest: @escaping @Sendable (Int) -> Bool = { _ in true }) {
@@ -17,6 +21,12 @@ final class ValueFlow: Sendable {
         self.sent = sent
         given = Lazy { GivenValues(interactions, sent: sent.value) }
         headerValues = Lazy { HeaderValues(interactions) }
+        days = Lazy {
+            Set(
+                interactions.compactMap { $0.response?.headers["Date"].flatMap(HTTPDate.parse) }.map {
+                    $0 / Self.secondsInDay
+                })
+        }
         hidden = Lazy { Self.tracePlaceholders(in: interactions) }
     }
 
@@ -49,6 +59,12 @@ final class ValueFlow: Sendable {
         }
         if origin == .fixed || holdsValueFromAPI(Bytes(value)) { return .fixed }
         return origin
+    }
+
+    /// Whether a time is within a day of some response's `Date`, or no response has one.
+    func mayBeTimeOfRecording(_ time: Timestamp) -> Bool {
+        let day = time.seconds / Self.secondsInDay
+        return days.value.isEmpty || (day - 1...day + 1).contains(where: days.value.contains)
     }
 
     /// Returns nil for a placeholder that the cassette does not have.

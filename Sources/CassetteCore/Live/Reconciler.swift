@@ -47,7 +47,13 @@ struct Reconciler {
         }
         func replays(_ candidate: Interaction) -> Bool { candidate.response.map(laterRequestsFollow) ?? false }
 
-        let whole = comparison.merged
+        var whole = comparison.merged
+        // Two placeholders are no difference. But in a list that has changed, each must stay with its own value.
+        if let response = live.response, whole.response != old.response,
+            !response.placeholderNames.isSubset(of: whole.response?.placeholderNames ?? [])
+        {
+            whole.response?.body = response.body
+        }
         if whole.response == old.response { return result(whole, .live) }
         if !keepsValues, requests == .live || replays(whole) { return result(whole, .live) }
 

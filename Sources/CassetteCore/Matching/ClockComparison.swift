@@ -48,6 +48,8 @@ struct ClockComparison {
             let liveGap = pairs[later].liveTime.seconds - pairs[earlier].liveTime.seconds
             // A duration that the client measured shrinks to nothing on replay, so equal times are in order.
             if recordedGap > sameMoment, liveGap < 0 { return later }
+            // A window of whole minutes is the client's constant.
+            if recordedGap >= 60, recordedGap.isMultiple(of: 60), abs(liveGap - recordedGap) >= 60 { return later }
         }
         return nil
     }

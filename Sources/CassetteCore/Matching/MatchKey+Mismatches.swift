@@ -25,6 +25,18 @@ extension MatchKey {
         }
     }
 
+    /// The fields in which two recordings have signed payloads that say different things. A credential is no payload.
+    func fields(withOtherClaimsIn other: MatchKey) -> [FieldPath] {
+        guard terms.contains(where: { $0.withClaims != nil }) else { return [] }
+        return termPairs(with: other).compactMap { field, old, new in
+            guard field.part != .header, SecretNames.verdict(forName: field.name ?? "") == .plain,
+                let recorded = old?.withClaims.flatMap(Payload.claims),
+                let live = new?.withClaims.flatMap(Payload.claims)
+            else { return nil }
+            return Payload.mismatches(of: recorded, with: live).isEmpty ? nil : field
+        }
+    }
+
     /// Each term beside the one that the other key has in its place.
     func termPairs(with incoming: MatchKey, areSecondary: Bool = false) -> [Mismatch] {
         let own = terms.filter { $0.isSecondary == areSecondary }

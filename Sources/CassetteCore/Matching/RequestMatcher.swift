@@ -29,6 +29,8 @@ final class RequestMatcher: Sendable {
         case stale
         /// It is not due yet, so the answer before it plays again.
         case early
+        /// A write has ended its answer, so the next recording plays in its place.
+        case outdated
     }
 
     /// A recording that may answer a request. The lowest rank fits best.
@@ -90,7 +92,7 @@ final class RequestMatcher: Sendable {
             let chosen = choose(among: ranked, for: request, policy: policy)
             if policy.repeats || chosen != nil { (chosen ?? ranked.first)?.queue.requestCount += 1 }
             guard let chosen, !chosen.isRepeat else { return chosen }
-            chosen.queue.playedCount += 1
+            chosen.queue.playedCount = chosen.queue.indices.partitionPoint { $0 <= chosen.index }
             state.isPlayed[chosen.index] = true
             return chosen
         }
@@ -218,6 +220,11 @@ final class RequestMatcher: Sendable {
         var hasStale = false
         for var match in all where !isOtherService(match.queue, than: request) {
             var fit = policy.fit?(match.index, isPlayed) ?? .fits()
+            for later in match.queue.indices.dropFirst(match.queue.playedCount + 1) {
+                guard case .outdated = fit else { break }
+                match = Match(queue: match.queue, index: later, isRepeat: false, rank: match.rank)
+                fit = policy.fit?(later, isPlayed) ?? .fits()
+            }
             if case .early = fit, let earlier = match.queue.lastPlayed {
                 match = Match(queue: match.queue, index: earlier, isRepeat: true, rank: match.rank)
                 fit = policy.fit?(earlier, isPlayed) ?? .fits()

@@ -9,11 +9,12 @@ enum HAR {
         let rules = try log.mapIfPresent(HARExtras.key)?["rules"]?.json.map(
             JSONObjectReader(path: source.path, text: source.text).rules)
         return Archive(
-            format: "HAR", entries: try log.list("entries").map { try entry($0, isReplay: isReplay, from: source) },
+            format: "HAR", entries: try log.list("entries").map { try entry($0, creator: creator ?? "", from: source) },
             rules: rules ?? Rules(), marks: isReplay ? .filtered : nil, isOwnExport: creator == "cassette")
     }
 
-    private static func entry(_ node: Node, isReplay: Bool, from source: ImportSource) throws -> Entry {
+    private static func entry(_ node: Node, creator: String, from source: ImportSource) throws -> Entry {
+        let isReplay = creator.hasPrefix("Replay")
         let fields = try Fields(node, "an entry")
         let request = try fields.map("request")
         var entry = Entry(place: node.place, method: try request.text("method").string, url: try request.text("url"))
@@ -30,7 +31,9 @@ enum HAR {
         if let response = try fields.mapIfPresent("response") {
             entry.status = try response.required("status").status()
             entry.response.headers = try response.headers()
-            if let content = try response.mapIfPresent("content") { try read(content, from: source, into: &entry) }
+            if let content = try response.mapIfPresent("content") {
+                try read(content, isPolly: creator.hasPrefix("Polly"), from: source, into: &entry)
+            }
             if extras == nil, let message = response.string("_error"), !message.isEmpty {
                 read(error: message.lowercased(), into: &entry)
             }
@@ -64,7 +67,9 @@ enum HAR {
         }
     }
 
-    private static func read(_ content: Fields, from source: ImportSource, into entry: inout Entry) throws {
+    private static func read(_ content: Fields, isPolly: Bool, from source: ImportSource, into entry: inout Entry)
+        throws
+    {
         let size = content["size"]?.number
         // A response from a browser's cache has no headers, so its type is taken from `mimeType`.
         if entry.response.headers.all.isEmpty, let type = content.string("mimeType"), type.includes("/") {
@@ -82,7 +87,13 @@ enum HAR {
             return
         }
         let isBase64 = content.string("encoding")?.equalsIgnoringCase("base64") == true
-        if let joined = try joinedPieces(text, isHexadecimal: content.string("_isBinary") == "true", isBase64: isBase64)
+        // The first versions of Polly.js do not mark what they write in hexadecimal.
+        let headers = entry.response.headers
+        let mayBeUnmarked = isPolly && !isBase64 && (headers["Content-Encoding"] != nil || !headers.promisesText)
+        let unmarked = mayBeUnmarked ? try? joinedPieces(text, isHexadecimal: true, isBase64: false) : nil
+        let isMarked = content.string("_isBinary") == "true"
+        if let joined = try unmarked.flatMap({ $0.isUTF8 ? nil : $0 })
+            ?? joinedPieces(text, isHexadecimal: isMarked, isBase64: isBase64)
         {
             entry.response.body = joined
             return

@@ -97,7 +97,9 @@ struct VCR {
             message.body = try encoded.base64("\"base64_string\"")
         } else if let packed = parts?["raw_gzip"] {
             message.body = try unpacked(packed)
-        } else if let file = parts?["on_disk"] {
+        } else if let file = parts?["on_disk"]
+            ?? (["yes", "true"].contains(parts?.string("file")) ? parts?["string"] : nil)
+        {
             // R's vcr names the file from the folder of the tests, and keeps such files in one beside the cassette.
             let name = try file.text("\"on_disk\"").string
             let beside = Paths.join(Paths.name(of: Paths.folder(of: name)), Paths.name(of: name))

@@ -43,11 +43,12 @@ struct SecretSearch {
         var writer = CassetteWriter(sideFolder: nil)
         let names =
             firstSeen + Self.gainedNames(from: text, to: writer.output(clean).rendered())
+        let hasUnnamedPlace = places.contains { secretsByName[$0.name ?? ""] == nil }
         var located = Set(places.map(\.name))
         for name in names where located.insert(name).inserted {
             guard let secret = secretsByName[name] else { continue }
             // It is the one that was found inside base64.
-            if located.contains(nil), text.find(secret.value) == nil { continue }
+            if hasUnnamedPlace, text.find(secret.value) == nil { continue }
             let start = secret.field?.name.flatMap { text.find(Bytes($0)) } ?? 0
             places.append((text.find(secret.value, from: start) ?? start, name))
         }

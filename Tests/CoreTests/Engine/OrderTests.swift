@@ -86,4 +86,12 @@ import Testing
         try fixture.run(.recordMissing, api, flow: flow(["ann", "bob"]))
         #expect(try fixture.run(.replay, flow: flow(["ann", "bob"])).missCount == 0)
     }
+
+    @Test func aClientThatPollsLessGetsTheLaterAnswerAfterItsWrite() throws {
+        let client = try CassetteFixture([
+            exchange("/n", gives: .json("0")), exchange("/n", gives: .json("0")),
+            exchange("PUT /n", gives: .json("{}")), exchange("/n", gives: .json("1")),
+        ]).client()
+        #expect(try ["/n", "PUT /n", "/n", "/n"].map { try client.send($0).text } == ["0", "{}", "1", "1"])
+    }
 }

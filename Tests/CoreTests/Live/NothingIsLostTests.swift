@@ -10,7 +10,16 @@ import Testing
             try slow.send("/slow")
             try fixture.run(.record, api, options: { $0.dropsUnrequested = false }) { try $0.send("/quick") }
         }
-        #expect(fixture.interactions.map(\.request.url.path).sorted() == ["/quick", "/slow"])
+        #expect(fixture.interactions.map(\.request.url.path).sorted() == ["/old", "/quick", "/slow"])
+    }
+
+    @Test func norDoesItReplaceAnotherAnswerToTheSameRequest() throws {
+        let fixture = try CassetteFixture()
+        try fixture.run(.record, FakeAPI { _ in .json("[1]") }) { slow in
+            try slow.send("POST /a")
+            try fixture.run(.record, FakeAPI { _ in .json("[2]") }) { try $0.send("POST /a") }
+        }
+        #expect(fixture.interactions.map(\.response?.text) == ["[2]", "[1]"])
     }
 
     @Test(arguments: [true, false]) func aSideFileStaysWhileACassetteAboveNamesIt(isNamed: Bool) throws {

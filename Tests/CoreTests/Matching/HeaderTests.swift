@@ -133,4 +133,37 @@ private let third = "0d9e4f6a-1b2c-4d3e-9f80-7a6b5c4d3e2f"
                 "GET /a: response.header.Date is moved to the present, so that the recording does not expire",
             ])
     }
+
+    @Test(arguments: [(#""x""#, true), (#""""#, false), ("null", false), ("{}", false)])
+    func aCredentialInABodyNeedsAValue(value: String, matches: Bool) throws {
+        let client = try CassetteFixture([
+            exchange("POST /a", jsonType, #"{"password":"REDACTED_PASSWORD"}"#, gives: .json("{}"))
+        ]).client()
+        #expect((client.failure("POST /a", jsonType, #"{"password":\#(value)}"#) == "answered") == matches)
+    }
+
+    @Test func aRandomHeaderThatVaryNamesIsFixed() throws {
+        let recording = try exchange("/me", ["X-Shop": first], gives: .json("{}", headers: ["Vary": "X-Shop"]))
+        #expect(try CassetteFixture([recording]).client().failure("/me", ["X-Shop": second]).includes("X-Shop"))
+    }
+
+    @Test func anIdempotencyKeyInABodyIsBound() throws {
+        func body(_ key: String) -> Bytes { #"{"idempotency_key":"\#(key)"}"# }
+        let client = try CassetteFixture(
+            [first, second].map { try exchange("POST /a", jsonType, body($0), gives: .json("{}")) }
+        ).client()
+        #expect([third, third].map { client.failure("POST /a", jsonType, body($0)) == "answered" } == [true, false])
+    }
+
+    @Test func recordingAgainTakesAChangedSignedPayload() throws {
+        let fixture = try CassetteFixture()
+        func pay(_ amount: Int) -> (Client) throws -> Void {
+            let claims = Bytes(#"{"amount":\#(amount)}"#).base64URLEncoded
+            return {
+                try $0.send("POST /a", jsonType, #"{"p":"eyJhbGciOiJIUzI1NiJ9.\#(claims).q7Xv2LmZ9rTb4KcW8nYd"}"#)
+            }
+        }
+        for amount in [5, 6] { try fixture.run(.record, FakeAPI { _ in .json("{}") }, flow: pay(amount)) }
+        #expect(try fixture.run(.replay, flow: pay(6)).missCount == 0)
+    }
 }

@@ -32,6 +32,19 @@ import Testing
         ("/a", #"{"owner": "@"}"#, "ann.lee@mailbox.org", true), ("/a", #"{"owner": "@"}"#, "ann@example.com", false),
         ("/a", #"{"clone": "@:ann/shop.git"}"#, "git@github.com", false),
         ("/a", #"{"phone": "@"}"#, "+44 7911 204816", true),
+        ("/a", #"{"phones": [{"number": "@"}]}"#, "4158675312", true),
+        ("/a", #"{"phone_verified_at": "@"}"#, "1700000000", false),
+        ("/a", #"{"by": {"@": {"role": "admin"}}}"#, "josé.garcía@mailbox.org", true),
+        ("/a", #"{"order_number": "@"}"#, "4539148803436467", false), ("/a", #"{"routing_key": "@"}"#, token, true),
+        ("/a", #"{"public_key": "@"}"#, token, false), ("/a", #"{"psk": "@"}"#, "u7Hq2Lx9Pz4V", true),
+        ("/a", #"{"url": "https://hooks.a.test/T1/B2/@"}"#, token, true),
+        ("/a", #"{"link": "https://a.test/do?oobCode=@"}"#, token, true),
+        ("/a", #"{"link": "https://a.test/do?v=@"}"#, token, false),
+        ("/a", #"{"log": "curl -u deploy:@ a.test"}"#, token, true),
+        ("/a", #"{"sql": "CREATE USER a IDENTIFIED BY '@'"}"#, "u7Hq2Lx9Pz4V", true),
+        ("/a", #"{"sensitive": true, "value": "@"}"#, "tulip-4417", true),
+        ("/a", #"{"sensitive": false, "value": "@"}"#, "tulip-4417", false),
+        ("/a", #"{"columns": ["user", "password"], "rows": [["app", "@"]]}"#, "u7Hq2Lx9Pz4V", true),
     ]
 
     @Test(arguments: judgements) func aValueIsHiddenUnlessItIsShownToBePublic(
@@ -45,13 +58,34 @@ import Testing
     }
 
     @Test(arguments: [
-        (hex, "[0-9a-f]{40}"), ("sk_live_" + token, "sk_live_[0-9A-Za-z]{28}"),
+        (hex, "[0-9a-f]{40}"), ("0x" + hex, "0x[0-9a-f]{40}"), ("536-90-4399", #"\d{3}-\d\d-\d{4}"#),
+        ("sk_live_" + token, "sk_live_[0-9A-Za-z]{28}"),
         ("JBSWY3DPEHPK3PXP2Z7Q", "[A-Z2-7]{20}"), ("pi_3Nq8Lm2_secret_" + token, "pi_3Nq8Lm2_secret_.{28}"),
     ])
     func aStandInHasTheFormOfItsSecret(secret: String, form: String) throws {
         let fixture = try recorded("/a", .json(#"{"client_secret": "\#(secret)"}"#))
         let standIn = try fixture.client().send("/a")["client_secret"]
         #expect(try standIn != secret && Regex(form).wholeMatch(in: standIn) != nil)
+    }
+
+    @Test func noWordOfAPasswordIsInItsShape() throws {
+        #expect(try !recorded("/a", .json(#"{"password": "summer-rain-9f3c1a7e5b2d48c6"}"#)).text.includes("summer"))
+    }
+
+    @Test func theStandInsOfACardAndAnIBANPassTheirChecks() throws {
+        let body = #"{"card": {"number": "4539578763621486"}, "memo": "NL02ABNA0457180536"}"#
+        let served = try recorded("/a", .json(body)).client().send("/a")
+        #expect(served.text != body && served.text.includes(#""45"#) && served["memo"].hasPrefix("NL"))
+        // Only a valid number is hidden under these names.
+        #expect(try recorded("/a", .json(served.text)).interactions[0].response?.shapes.count == 2)
+    }
+
+    @Test func aNewElementDoesNotShareTheFakeOfAnOldOne() throws {
+        let (ann, zed) = (#"{"id":1,"email":"ann@mailbox.org"}"#, #"{"id":2,"email":"zed@mailbox.org"}"#)
+        let fixture = try recorded("/a", .json("[\(ann)]"))
+        try fixture.run(.record, FakeAPI { _ in .json("[\(zed),\(ann)]") }) { try $0.send("/a") }
+        let served = try JSONValue(container: fixture.client().send("/a").body.bytes)?.elements ?? []
+        #expect(Set(served.map { $0["email"]?.content }).count == 2)
     }
 
     @Test func base64IsOpenedAndStillDecodes() throws {

@@ -90,7 +90,7 @@ import Testing
             "application/json", #"{"secret":"operator","operator":"operators","a":"by operator"}"#,
             #"{"secret":"REDACTED_SECRET","operator":"operators","a":"by operator"}"#
         ),
-        ("application/json", #"{"token":"ethereum","id":"ethereum"}"#, #"{"token":"REDACTED_TOKEN","id":"ethereum"}"#),
+        ("application/json", #"{"token":"ethereum","id":"ethereum"}"#, #"{"token":"ethereum","id":"ethereum"}"#),
         (
             "application/json", #"{"token":"ethereum","id":"ethereum","api_key":"ethereum"}"#,
             #"{"token":"REDACTED_TOKEN","id":"REDACTED_TOKEN","api_key":"REDACTED_TOKEN"}"#

@@ -14,6 +14,7 @@ struct MissAdvice {
         if case .beforeWrite? = objections.first?.kind {
             return "look for the reason why the client does not send that write, or stub it"
         }
+        if objections.first?.kind == .emptySecret { return "send a credential; any value will do" }
         if case .repeated(isSecret: true)? = objections.first?.kind {
             return "give each user a key of its own; any value will do"
         }

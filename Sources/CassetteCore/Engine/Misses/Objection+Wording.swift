@@ -9,6 +9,7 @@ extension Objection {
         case .tokenAltered(let name): "it has other text around \(Placeholder.text(name)) than the recording has"
         case .wrongLabel(let fault): fault
         case .otherClaim: "the signed payload has another value here"
+        case .emptySecret: "it needs a value; any will do"
         case .otherVerifier: "it does not belong to a code_challenge that the client has sent"
         case .notRepeated(let field):
             "the recording has the value that \(field) had before, and the client sent another"

@@ -2,7 +2,9 @@
 ///
 /// Each append writes over the closing brackets, so the file is a whole cassette between writes.
 final class PartialFile {
-    let path: String
+    /// It becomes a name of this run's own if another live run has the usual one.
+    private(set) var path: String
+    private let cassettePath: String
     private var file: Int32?
     /// The offset at which the closing brackets start.
     private var end: Int = 0
@@ -11,11 +13,39 @@ final class PartialFile {
     private static let closingBrackets: Bytes = "\n  ]\n}\n"
 
     init(beside cassettePath: String) {
+        self.cassettePath = cassettePath
         path = cassettePath + CassetteFile.partialSuffix
     }
 
     deinit {
-        if let file { close(file) }
+        release()
+    }
+
+    /// Lets go of the file for the final save, which looks only at the usual name.
+    func handOver() {
+        if path == cassettePath + CassetteFile.partialSuffix { release() } else { remove() }
+    }
+
+    /// Deletes the file, unless another live run is writing it.
+    func remove() {
+        release()
+        if !isHeldByAnother { unlink(path) }
+    }
+
+    /// A child that is being started shares the lock until it runs its program, so closing alone would not release it.
+    private func release() {
+        guard let held = file else { return }
+        flock(held, LOCK_UN)
+        close(held)
+        file = nil
+    }
+
+    /// A run holds a lock on its file for as long as it has that open.
+    private var isHeldByAnother: Bool {
+        let other = open(path, O_RDONLY | O_CLOEXEC)
+        guard other >= 0 else { return false }
+        defer { close(other) }
+        return flock(other, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK
     }
 
     /// Repairs the text of a file that was cut off during an append, by closing it after its last whole interaction.
@@ -31,12 +61,13 @@ final class PartialFile {
     func replace(with cassette: Cassette) throws {
         var writer = CassetteWriter(sideFolder: nil)
         let text = writer.text(of: cassette.placed(at: path))
-        if let file { close(file) }
-        file = nil
+        release()
         try Disk.withFolderLock(of: path) {
+            if isHeldByAnother { path = "\(cassettePath).\(UUID().uuidString.prefix(8))\(CassetteFile.partialSuffix)" }
             try Disk.write(text, to: path)
             let opened = open(path, O_WRONLY | O_CLOEXEC)
             guard opened >= 0 else { throw Disk.unwritable(path) }
+            flock(opened, LOCK_EX | LOCK_NB)
             file = opened
         }
         end = text.count - Self.closingBrackets.count

@@ -12,7 +12,7 @@ extension SideFiles {
         var folder = Paths.folder(of: own)
         while true {
             guard let entries = try? FileManager.default.contentsOfDirectory(atPath: folder) else { return true }
-            for entry in entries where entry.lowercased().hasSuffix(".json") {
+            for entry in entries {
                 let path = Paths.join(folder, entry)
                 if path != own, names(in: path)?.contains(relativeName) ?? true { return true }
             }
@@ -33,6 +33,7 @@ extension SideFiles {
         #endif
         let stamp = [Int(status.st_size), Int(truncatingIfNeeded: status.st_ino), changed.tv_sec, changed.tv_nsec]
         if let known = searched.withLock({ $0[path] }), known.stamp == stamp { return known.names }
+        guard path.lowercased().hasSuffix(".json") || startsLikeCassette(path) else { return [] }
         guard let text = try? Disk.read(path) else { return nil }
         var names: Set<String> = []
         var from = 0
@@ -44,5 +45,13 @@ extension SideFiles {
         }
         searched.withLock { $0[path] = (stamp, names) }
         return names
+    }
+
+    private static func startsLikeCassette(_ path: String) -> Bool {
+        let file = open(path, O_RDONLY | O_CLOEXEC)
+        guard file >= 0 else { return false }
+        defer { close(file) }
+        var start = [UInt8](repeating: 0, count: 64)
+        return pread(file, &start, 64, 0) > 0 && Bytes(start).find("\"cassette\"") != nil
     }
 }

@@ -9,6 +9,7 @@ struct AWSEventStreamCodec: BodyCodec {
     /// The size of a header's value by its type. Bytes and text state their own.
     private static let valueSizes: [Int?] = [0, 0, 1, 2, 4, 8, nil, nil, 8, 16]
     private static let textType: UInt8 = 7
+    private static let signatureHeaders: Set<String> = [":date", ":chunk-signature"]
 
     /// A message decodes to its headers behind their size, and its payload.
     private static let message: Spelling = Spelling(
@@ -57,7 +58,9 @@ struct AWSEventStreamCodec: BodyCodec {
         let size = Int(bytes.slice(0..<wordSize).bigEndianValue)
         let headersSize = Int(bytes.slice(wordSize..<2 * wordSize).bigEndianValue)
         guard size <= bytes.count, preludeSize + headersSize + wordSize <= size else { return nil }
-        let isIntact = Digest.crc32.of(bytes.slice(0..<size - wordSize)) == bytes.slice(size - wordSize..<size)
+        let isIntact = [preludeSize, size].allSatisfy { end in
+            Digest.crc32.of(bytes.slice(0..<end - wordSize)) == bytes.slice(end - wordSize..<end)
+        }
         return isIntact ? size : nil
     }
 
@@ -74,7 +77,7 @@ struct AWSEventStreamCodec: BodyCodec {
         return (headers[":event-type"] ?? headers[":exception-type"] ?? headers[":error-code"], .object(members))
     }
 
-    /// Reads a message's headers. Those that are no text, such as a time or a signature, have no value and no node.
+    /// Reads a message's headers. All count in matching, but for those of its signature.
     private static func headers(in bytes: Bytes) -> (headers: Headers, nodes: [BodyNode.Member])? {
         var headers: [Header] = []
         var nodes: [BodyNode.Member] = []
@@ -87,12 +90,13 @@ struct AWSEventStreamCodec: BodyCodec {
             let end = start + (valueSizes[Int(bytes[typeOffset])] ?? stated)
             guard end <= bytes.count else { return nil }
             let isText = bytes[typeOffset] == textType
-            let text = isText ? bytes.slice(start + 2..<end) : ""
+            let text = isText ? bytes.slice(start + 2..<end) : bytes.slice(typeOffset..<end).base64Encoded
             let header = Header(bytes.slice(at + 1..<typeOffset).string, text.string)
             headers.append(header)
             if isText { nodes.append((nil, .embedded(start..<end, headerValue, .headers([(header, 0..<text.count)])))) }
             at = end
         }
-        return (Headers(headers), nodes)
+        let counted = headers.filter { !signatureHeaders.contains($0.name) }.sorted { $0.name < $1.name }
+        return (Headers(headers), nodes + counted.map { (nil, .constant(Bytes($0.line))) })
     }
 }

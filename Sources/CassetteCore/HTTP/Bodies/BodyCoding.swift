@@ -69,7 +69,9 @@ enum BodyCoding {
         let encoding: String.Encoding = isLittleEndian ? .utf16LittleEndian : .utf16BigEndian
         let markLength = bytes[0] >= 0xFE ? 2 : 0
         // A body may be cut inside a character.
-        let end = bytes.count - bytes.count % 2
+        let even = bytes.count - bytes.count % 2
+        let endsInHalfAPair = bytes[isLittleEndian ? even - 1 : even - 2] & 0xFC == 0xD8
+        let end = endsInHalfAPair ? even - 2 : even
         guard let text = String(data: bytes.slice(markLength..<end).data, encoding: encoding).map({ Bytes($0) }),
             !text.hasControlBytes
         else { return nil }

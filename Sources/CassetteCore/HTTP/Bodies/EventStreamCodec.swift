@@ -2,9 +2,6 @@
 struct EventStreamCodec: BodyCodec {
     let name: String = "a stream"
 
-    /// The type of a last event that lacks its blank line, and that clients therefore discard.
-    private static let unfinishedName: String = "unfinished"
-
     /// The data of an event that has several `data` lines, from the start of the first value to the end of the last.
     private static let dataLines: Spelling = Spelling(
         decode: { raw in Bytes(joining: Array(valueRanges(in: raw).flatMap { ["\n", raw.slice($0)] }.dropFirst())) },
@@ -47,13 +44,16 @@ struct EventStreamCodec: BodyCodec {
             return .events(lines.filter { !$0.isEmpty }.map { (nil, .jsonOrText(in: body, at: $0)) })
         }
         let groups = lines.split(whereSeparator: \.isEmpty)
-        return .events(
-            groups.compactMap { group in
-                guard var event = event(of: group, in: body) else { return nil }
-                // The last of the lines has no end, so it is not the blank line that a client waits for.
-                if group.endIndex >= lines.count - 1 { event.name = Self.unfinishedName }
-                return event
-            })
+        var events = groups.compactMap { event(of: $0, in: body) }
+        if !Self.endsWithBlankLine(body), let last = groups.last, let unfinished = event(of: last, in: body) {
+            events[events.count - 1].name = "unfinished \(unfinished.name ?? "")".trimmed
+        }
+        return .events(events)
+    }
+
+    /// Clients discard a last event that lacks its blank line.
+    private static func endsWithBlankLine(_ body: Bytes) -> Bool {
+        ["\n\n", "\r\r", "\n\r\n", "\n\r"].contains(where: body.hasSuffix)
     }
 
     private func event(of lines: ArraySlice<Range<Int>>, in body: Bytes) -> BodyNode.Member? {

@@ -13,8 +13,7 @@ extension Header {
             if ignoresCase { parameters.removeAll(where: isNeutralParameter) }
             return Bytes(joining: ([parts[0]] + parameters.sorted()).flatMap { [$0, ";"] })
         }
-        // Languages are listed by preference. Other lists are sets.
-        let ordered = name == "accept-language" ? members : members.sorted()
+        let ordered = RequestHeaders.sets.ends(name) ? members.sorted() : members
         return Bytes(joining: ordered.flatMap { [$0, ","] })
     }
 

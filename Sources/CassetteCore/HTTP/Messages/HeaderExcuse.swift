@@ -25,12 +25,13 @@ package enum HeaderExcuse: Hashable, Sendable {
     }
 
     init?(forCookie name: String) {
-        let isTracker = RequestHeaders.trackerCookiePrefixes.contains(where: name.lowercased().hasPrefix)
+        let isTracker = RequestHeaders.trackerCookiePrefixes.contains(where: (name.lowercased() + "_").hasPrefix)
         guard isTracker || HeaderKinds.isCDNCookie(name) else { return nil }
         self = .tracker
     }
 
     private static func lookUp(_ name: String) -> HeaderExcuse? {
+        if RequestHeaders.metadata.starts(name) { return nil }
         if RequestHeaders.transport.contains(name) || RequestHeaders.transportFamilies.starts(name) {
             return .transport
         }

@@ -165,6 +165,11 @@ package struct Headers: Hashable, Sendable {
     /// Whether the body is a series of events: SSE or one JSON value a line.
     package var isStream: Bool { mediaType.map(Self.streamTypes.contains) ?? false }
 
+    /// Whether the body may be a log or a binary stream that goes on for long. Half of any other body is of no use.
+    var mayStreamWithoutEvents: Bool {
+        self["Content-Length"] == nil && (mediaType == "text/plain" || mediaType?.hasSuffix("eventstream") == true)
+    }
+
     /// The headers without those that concern only one connection (RFC 9110, section 7.6.1).
     package var endToEnd: Headers {
         guard contains(where: { $0.isHopByHop }) else { return self }

@@ -3,7 +3,12 @@ package enum SecretShape: Hashable, Sendable, CustomStringConvertible {
     case uuid, url, email
     /// A phone number, with `0` for each digit after its first two.
     case phone(layout: String)
+    /// A card's number and an IBAN, with `0` for each digit and `A` for each letter after the first two characters.
+    case card(layout: String)
+    case iban(layout: String)
     case text(TextForm)
+    /// The base64 of a text.
+    case base64Text(byteCount: Int)
     case base64(byteCount: Int)
     /// A string of digits.
     case number(digitCount: Int)
@@ -12,11 +17,14 @@ package enum SecretShape: Hashable, Sendable, CustomStringConvertible {
     case jwt(signatureLength: Int)
 
     static let vocabulary: String =
-        "uuid, url, base64 BYTES, number DIGITS, date LAYOUT, jwt LENGTH, email, phone LAYOUT or text FORM"
+        "uuid, url, base64 BYTES, number DIGITS, date LAYOUT, jwt LENGTH, email, phone LAYOUT, "
+        + "card LAYOUT, iban LAYOUT, base64text BYTES or text FORM"
     private static let sizes: ClosedRange<Int> = 1...(1 << 20)
 
-    /// - Parameter isPhone: Whether the value is known to be a phone number, which its form alone does not show.
-    init(of value: Bytes, isPhone: Bool = false) {
+    /// - Parameters:
+    ///   - isPhone: Whether the value is known to be a phone number, which its form alone does not show.
+    ///   - isChosen: Whether a person may have chosen it, so that no word of it is public.
+    init(of value: Bytes, isPhone: Bool = false, isChosen: Bool = false) {
         if isPhone {
             var digitCount = 0
             let layout = value.map { byte -> UInt8 in
@@ -34,12 +42,17 @@ package enum SecretShape: Hashable, Sendable, CustomStringConvertible {
             self = .url
         } else if Words.emailAddresses(in: value) == [0..<value.count] {
             self = .email
+        } else if value.count >= Words.shortestDistinctive, let text = value.base64Decoded,
+            text.allSatisfy({ $0 >= .space && $0 < 0x7F || $0.isSpace }), Self.sizes.contains(text.count),
+            value.count.isMultiple(of: 4)
+        {
+            self = .base64Text(byteCount: text.count)
         } else if TextForm.publicPrefix(of: value).isEmpty, let count = Self.base64ByteCount(of: value),
             Self.sizes.contains(count)
         {
             self = .base64(byteCount: count)
         } else {
-            self = .text(TextForm(of: value))
+            self = .text(TextForm(of: value, isChosen: isChosen))
         }
     }
 
@@ -75,6 +88,12 @@ package enum SecretShape: Hashable, Sendable, CustomStringConvertible {
         case ("email", _) where detail.isEmpty: self = .email
         case ("phone", _) where !detail.isEmpty && detail.utf8.allSatisfy(\.isInPhoneNumber):
             self = .phone(layout: detail)
+        case ("card", _) where !detail.isEmpty && detail.utf8.allSatisfy(\.isInPhoneNumber):
+            self = .card(layout: detail)
+        case ("iban", _)
+        where !detail.isEmpty && detail.utf8.allSatisfy { $0.isDigit || $0.isUppercase || $0 == .space }:
+            self = .iban(layout: detail)
+        case ("base64text", let size?): self = .base64Text(byteCount: size)
         case ("text", _):
             guard let form = TextForm(detail) else { return nil }
             self = .text(form)
@@ -93,6 +112,9 @@ package enum SecretShape: Hashable, Sendable, CustomStringConvertible {
         case .url: "url"
         case .email: "email"
         case .phone(let layout): "phone \(layout)"
+        case .card(let layout): "card \(layout)"
+        case .iban(let layout): "iban \(layout)"
+        case .base64Text(let count): "base64text \(count)"
         case .text(let form): "text \(form)"
         case .base64(let count): "base64 \(count)"
         case .number(let count): "number \(count)"
@@ -114,15 +136,13 @@ package enum SecretShape: Hashable, Sendable, CustomStringConvertible {
         case .email:
             return "redacted.\(name.lowercased())@example.com"
         case .phone(let layout):
-            var digitCount = 0
-            return Bytes(
-                layout.utf8.map { byte in
-                    guard byte.isDigit else { return byte }
-                    digitCount += 1
-                    if digitCount <= Self.keptPhoneDigits { return byte }
-                    // No number starts with a zero or a one after its country's code.
-                    return UInt8(ascii: "2") + digest[digitCount % digest.count] % 8
-                })
+            return Bytes(Self.filling(layout, from: digest))
+        case .card(let layout):
+            return Bytes(CheckDigits.completing(card: Self.filling(layout, from: digest)))
+        case .iban(let layout):
+            return Bytes(CheckDigits.completing(iban: Self.filling(layout, from: digest)))
+        case .base64Text(let count):
+            return Bytes((0..<count).map { hexadecimal[$0 % hexadecimal.count] }).base64Encoded
         case .text(let form):
             return form.text(seed: Bytes(name))
         case .number(let count):
@@ -142,23 +162,32 @@ package enum SecretShape: Hashable, Sendable, CustomStringConvertible {
         }
     }
 
+    /// The layout with new digits after its first two.
+    private static func filling(_ layout: String, from digest: Bytes) -> [UInt8] {
+        var digitCount = 0
+        return layout.utf8.map { byte in
+            guard byte.isDigit else { return byte }
+            digitCount += 1
+            // No phone number starts with a zero or a one after its country's code.
+            return digitCount <= keptPhoneDigits ? byte : UInt8(ascii: "2") + digest[digitCount % digest.count] % 8
+        }
+    }
+
     /// Whether the stand-in is so unlike any other value that it can be recognised when a client sends it back.
     var isRecognisable: Bool {
         switch self {
         case .date: false
-        case .number(let count), .base64(let count): count >= Words.shortestDistinctive
+        case .number(let count), .base64(let count), .base64Text(let count): count >= Words.shortestDistinctive
         case .text(let form): form.randomCount >= Words.shortestDistinctive
-        case .phone(let layout): layout.utf8.count >= Words.shortestDistinctive
+        case .phone(let layout), .card(let layout), .iban(let layout): layout.utf8.count >= Words.shortestDistinctive
         case .uuid, .url, .jwt, .email: true
         }
     }
 
-    /// A word and a hexadecimal number are valid base64 too, but are not meant as such.
+    /// A text with no signs needs no such shape, since its stand-in of letters and digits decodes if it does.
     private static func base64ByteCount(of value: Bytes) -> Int? {
         let hasSigns = value.contains { $0.isOne(of: "+/=") }
-        let hasBothCases =
-            value.count >= 16 && value.contains(where: \.isUppercase) && value.contains(where: \.isLowercase)
         if value.contains(.lineFeed) { return value.base64Decoded?.count }
-        return hasSigns || hasBothCases ? Data(base64Encoded: value.data)?.count : nil
+        return hasSigns ? Data(base64Encoded: value.data)?.count : nil
     }
 }

@@ -13,7 +13,7 @@ package struct TextForm: Hashable, Sendable, CustomStringConvertible {
             ("UPPER", upper),
             ("BASE32", upper + "234567"), ("base36", digits + lower), ("BASE36", digits + upper),
             ("letters", lower + upper),
-            ("base62", digits + lower + upper),
+            ("base58", (digits + lower + upper).filter { !"0OIl".contains($0) }), ("base62", digits + lower + upper),
         ]
         return all.map { ($0.0, Bytes($0.1)) }
     }()
@@ -29,10 +29,11 @@ package struct TextForm: Hashable, Sendable, CustomStringConvertible {
     private let parts: [Part]
 
     /// The signs of a value that is not random may be a part of a password, so they are left out.
-    init(of value: Bytes) {
-        let prefix = Self.publicPrefix(of: value)
+    init(of value: Bytes, isChosen: Bool) {
+        let prefix = isChosen ? "" : Self.publicPrefix(of: value)
         let rest = value.slice(from: prefix.count)
-        var found = Words.isToken(rest) ? Self.parts(of: rest) : []
+        let isGroupedNumber = rest.allSatisfy { $0.isDigit || $0 == .hyphen } && rest.contains(where: \.isDigit)
+        var found = !isChosen && (Words.isToken(rest) || isGroupedNumber) ? Self.parts(of: rest) : []
         if found.isEmpty || found.count > 2 * Self.mostRuns { found = [Self.run(like: rest)] }
         parts = (prefix.isEmpty ? [] : [.literal(prefix.string)]) + found
     }
@@ -104,6 +105,7 @@ package struct TextForm: Hashable, Sendable, CustomStringConvertible {
 
     /// A vendor's prefix, or up to two small words before a random text.
     static func publicPrefix(of value: Bytes) -> Bytes {
+        if value.hasPrefix("0x"), value.count > 2, value.dropFirst(2).allSatisfy({ $0.hexValue != nil }) { return "0x" }
         var end = 0
         for _ in 0..<2 {
             let wordEnd = value.skip(from: end, while: \.isLowercase)

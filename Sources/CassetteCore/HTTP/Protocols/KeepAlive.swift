@@ -11,7 +11,7 @@ enum KeepAlive {
     /// Whether a client sends the message by its own timer, or in answer to such a message.
     static func isHeartbeat(_ message: Message) -> Bool {
         guard message.isData else { return message.kind == .ping }
-        if isType(message.type) { return true }
+        if isType(message.type) { return !message.bytes.isEmpty }
         let text = message.bytes.count <= longestText ? message.bytes.string : ""
         return DriftWords.keepAliveAnswers.contains(message.tag ?? text)
     }

@@ -6,7 +6,10 @@ extension HTTPRequest {
     {
         guard old != live else { return old }
         var merged = old
-        let differences = MatchKey(old, rules: rules).differences(to: MatchKey(live, rules: rules), plainValues: false)
+        let (oldKey, liveKey) = (MatchKey(old, rules: rules), MatchKey(live, rules: rules))
+        let otherClaims = oldKey.fields(withOtherClaimsIn: liveKey)
+        let differences =
+            oldKey.differences(to: liveKey, plainValues: false) + otherClaims.map { Difference($0, .changed) }
         let changedHeaders = TieBreakHeaders(old, rules: rules).disagreements(
             with: TieBreakHeaders(live, rules: rules), plainValues: false)
         let volatileNames = [old, live].map {
@@ -18,7 +21,7 @@ extension HTTPRequest {
             merged.body = BodyComparison(old: old, new: live, context: ComparisonContext(rules, for: old)).merged
             // The body comparison ignores some changes that matching does not, so the live body is taken if it found
             // none. A multipart body also needs the header that names its boundary.
-            if merged.body == old.body { merged.body = live.body }
+            if merged.body == old.body || !otherClaims.isEmpty { merged.body = live.body }
             if live.headers.mediaType?.hasPrefix("multipart/") == true {
                 merged.headers["Content-Type"] = live.headers["Content-Type"]
             }

@@ -9,11 +9,13 @@ struct LivePairing {
     /// Whether the client repeats other made-up values than the recorded one did.
     private(set) var hasOtherRepeats: Bool = false
 
-    /// - Parameter replacesChanged: Whether a request that has changed takes the place of an old one on its route.
+    /// - Parameters:
+    ///   - replacesChanged: Whether a request that has changed takes the place of an old one on its route.
+    ///   - protected: The old interactions that no other answer may replace.
     init(
         _ captured: [Interaction], sentAt seconds: [Int], with old: [Interaction], rules: Rules,
         secrets: SecretSetBuilder,
-        replacesChanged: Bool,
+        replacesChanged: Bool, protected: Set<Int>,
         keepsValues: Bool
     ) {
 
@@ -50,6 +52,9 @@ struct LivePairing {
         }
 
         func fits(_ oldIndex: Int, _ index: Int) -> Bool {
+            if protected.contains(oldIndex), !old[oldIndex].hasSameAnswer(as: secrets.draft.redact(captured[index])) {
+                return false
+            }
             // A 304 has no body, so it never stands for a whole response.
             guard (old[oldIndex].response?.status == 304) == (captured[index].response?.status == 304) else {
                 return false

@@ -41,6 +41,7 @@ final class PartialFileWriter: Sendable {
                 try? writer.write(batch, open: captures.sorted { $0.key < $1.key }.compactMap(\.value.openInteraction))
                 lastWriteMilliseconds = uptimeMilliseconds() - start
             }
+            writer.file.handOver()
             state.signal { $0.isClosed = true }
         }
     }

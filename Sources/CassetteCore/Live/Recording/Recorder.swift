@@ -150,14 +150,14 @@ final class Recorder: ModeHandler {
         let didWrite = try CassetteFile.update(file.path) { current in
             let merge = RecordingMerge(
                 all, into: current, options: options, onlyAppends: recordsOnlyMissing,
-                keeping: readRequests + requests(savedMeanwhileIn: current),
+                keeping: readRequests, savedMeanwhile: indices(savedMeanwhileIn: current),
                 replayedSecrets: recordsOnlyMissing ? engine.cassettes.all[0].secretsSentByClient : [])
             done = merge
             try merge.redaction.secrets.check(merge.cassette, for: file.path, replacing: current.cassette)
             try options.expectations.requireDecoding(of: merge.cassette)
             return merge.didChange ? merge.cassette : nil
         }
-        unlink(partialPath)
+        PartialFile(beside: file.path).remove()
         guard let merge = done else { return }
         if options.explains { Explanation.all(for: merge.redaction).forEach(engine.explain) }
 
@@ -166,11 +166,12 @@ final class Recorder: ModeHandler {
         report.add(detailsOf: merge, captured: all)
     }
 
-    /// The requests that another run has saved in the file since this one began.
-    private func requests(savedMeanwhileIn current: CassetteFile) -> [HTTPRequest] {
+    /// The interactions that another run has saved in the file since this one began.
+    private func indices(savedMeanwhileIn current: CassetteFile) -> Set<Int> {
         guard current.text != file.text else { return [] }
         let known = Set(file.cassette.interactions.compactMap(\.source?.raw))
-        return current.cassette.interactions.filter { !known.contains($0.source?.raw ?? "") }.map(\.request)
+        let all = current.cassette.interactions
+        return Set(all.indices.filter { !known.contains(all[$0].source?.raw ?? "") })
     }
 
     private func savePartialFile(_ interactions: [Interaction], in engine: Engine, report: inout RunReport) {
@@ -178,21 +179,22 @@ final class Recorder: ModeHandler {
         let secrets = SecretSet(in: interactions, rules: rules, named: options.secrets, places: places)
         let redaction = Redaction(of: interactions, hiding: secrets)
         if options.explains { Explanation.all(for: redaction).forEach(engine.explain) }
-        unlink(partialPath)
+        PartialFile(beside: file.path).remove()
         do {
             let partial = try redaction.cassette(rules: file.cassette.rules + options.rules, for: partialPath)
-            try PartialFile(beside: file.path).replace(with: partial)
+            let partialFile = PartialFile(beside: file.path)
+            try partialFile.replace(with: partial)
             for warning in SecretAudit.warnings(for: partial, rules: rules).prefix(RunReport.listLimit) {
                 report.add(warning: .secrets(warning))
             }
-            report.add(note: .keptPartialFile(path: partialPath))
+            report.add(note: .keptPartialFile(path: partialFile.path))
         } catch {
             report.add(problem: .failed(error))
         }
     }
 
     private func reportEmptyRecording(_ all: [CapturedExchange], in report: inout RunReport) {
-        if !all.isEmpty, partialFileWriter != nil { unlink(partialPath) }
+        if !all.isEmpty, partialFileWriter != nil { PartialFile(beside: file.path).remove() }
         report.add(failuresOf: all)
         if all.contains(where: { $0.failure == nil }) { report.add(problem: .clientGaveUp) }
         report.add(note: .nothingRecorded(path: file.path, onlyMissing: recordsOnlyMissing))

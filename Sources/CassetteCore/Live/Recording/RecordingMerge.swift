@@ -25,13 +25,14 @@ struct RecordingMerge {
     /// - Parameters:
     ///   - onlyAppends: Whether everything captured is new, as with `--missing`.
     ///   - readRequests: Kept even if they were not requested, as when the test read them with `recordedBody`.
+    ///   - savedMeanwhile: The indices of the interactions that another run has saved since this one began.
     ///   - replayedSecrets: What the client has sent for the placeholders of the recordings that were played.
     init(
         _ captured: [CapturedExchange], into file: CassetteFile, options: RunOptions, onlyAppends: Bool,
-        keeping readRequests: [HTTPRequest], replayedSecrets: [(name: String, value: Bytes)]
+        keeping readRequests: [HTTPRequest], savedMeanwhile: Set<Int>, replayedSecrets: [(name: String, value: Bytes)]
     ) {
         self.options = options
-        dropsUnrequested = options.dropsUnrequested && !onlyAppends
+        dropsUnrequested = options.dropsUnrequested && !onlyAppends && savedMeanwhile.isEmpty
         rules = file.rules + options.rules
         old = file.cassette.interactions
         cassette = file.cassette
@@ -45,7 +46,7 @@ struct RecordingMerge {
         cassette.rules = cassette.rules + (options.savesRules ? options.rules : options.rules.aboutSecrets)
         let pairing = LivePairing(
             sent, sentAt: captured.map(\.time), with: onlyAppends ? [] : old, rules: rules, secrets: builder,
-            replacesChanged: dropsUnrequested, keepsValues: options.keepsValues)
+            replacesChanged: dropsUnrequested, protected: savedMeanwhile, keepsValues: options.keepsValues)
         let places = PlaceholderPlaces([file])
         for (exchange, oldIndex) in zip(captured, pairing.oldIndices) where oldIndex == nil {
             builder.adopt(from: places, for: exchange.interaction)

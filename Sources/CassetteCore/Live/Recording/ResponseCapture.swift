@@ -241,9 +241,9 @@ final class ResponseCapture: ForwardingStream {
     var openInteraction: Interaction? {
         let now = progress.withLock { $0 }
         guard let request = now.request, var response = now.head?.stored(answering: request.method),
-            now.events != nil || now.transcript != nil
+            now.events != nil || now.transcript != nil || now.head?.headers.mayStreamWithoutEvents == true
         else { return nil }
-        if let chunks = now.events?.chunks { response.body = Body(chunks: chunks) }
+        response.body = now.events.map { Body(chunks: $0.chunks) } ?? Body(Bytes(joining: now.pieces))
         var interaction = Interaction(request: request.stored, response: response)
         interaction.isOpen = true
         now.transcript?.store(in: &interaction)

@@ -37,7 +37,9 @@ struct ExpectedHeader {
             let role: Role
             if ignore.covers(field) {
                 role = .excused(.rule)
-            } else if !selecting.contains(name), let excuse = excuse(for: Header(name, value), of: request) {
+            } else if !selecting.contains(name), let excuse = excuse(for: Header(name, value), of: request),
+                excuse != .client || !name.hasSuffix("id") || !flow.holdsValueFromAPI(Bytes(value))
+            {
                 role = .excused(excuse)
             } else if !ignore.ranges(in: Bytes(value), of: field).isEmpty {
                 role = .same
@@ -74,7 +76,11 @@ struct ExpectedHeader {
             return .present
         }
         // A file of an earlier version has no distances.
-        if RequestHeaders.times.ends(header.name), Timestamp.whole(value)?.hasTimeOfDay == true { return .present }
+        if RequestHeaders.times.ends(header.name), let time = Timestamp.whole(value), time.hasTimeOfDay,
+            flow.mayBeTimeOfRecording(time)
+        {
+            return .present
+        }
         switch flow.origin(ofHeader: header.name, value: header.value) {
         case .fixed: return .same
         case .madeUp, .seenOnce: return .madeUp

@@ -13,6 +13,8 @@ final class ExpectedRequest: Sendable {
     /// In a JWT that only proves who the client is, these claims come from its settings, as a key does.
     private static let identityClaims: Set<String> = ["iss", "sub", "aud"]
 
+    private static let emptyLiterals: Set<Bytes> = ["null", "false", "{}", "[]"]
+
     init(_ recorded: HTTPRequest, selecting: Set<String>, flow: ValueFlow, rules: Rules) {
         self.recorded = recorded
         self.selecting = selecting
@@ -154,6 +156,10 @@ final class ExpectedRequest: Sendable {
             let live = new.withClaims ?? new.text
             let values = secrets(of: template, in: live, at: field, isSignature: recorded.hasSignature(in: field))
             check.values += values
+            let isEmpty = live.isEmpty || new.literal.map(Self.emptyLiterals.contains) == true
+            if isEmpty, Placeholder.whole(template) != nil {
+                check.objections.append(Objection(field: field, kind: .emptySecret))
+            }
             for (placeholder, value) in zip(Placeholder.all(in: template), values) where field.part != .header {
                 guard let range = placeholder.claimsRange, let claims = template.slice(range).base64Decoded else {
                     continue

@@ -4,13 +4,13 @@ final class ExpectedRequests: Sendable {
     /// What the recordings of one route show about each other.
     private struct Siblings {
         let selecting: [Int: Set<String>]
-        let precedingWrites: [Int: [Int]]
+        let places: [Int: WriteOrder.Place]
     }
 
     private let matcher: RequestMatcher
     private let flow: ValueFlow
     private let writeOrder: WriteOrder
-    private let known: Locked<[Int: (expected: ExpectedRequest, writes: [Int])]> = Locked([:])
+    private let known: Locked<[Int: (expected: ExpectedRequest, place: WriteOrder.Place)]> = Locked([:])
     private let siblingsByRoute: Locked<[Route: Siblings]> = Locked([:])
 
     init(matcher: RequestMatcher, flow: ValueFlow) {
@@ -19,10 +19,12 @@ final class ExpectedRequests: Sendable {
         writeOrder = WriteOrder(matcher.interactions, rules: matcher.rules)
     }
 
-    /// What the recording at an index expects, and the writes that must come before its answer.
-    subscript(index: Int) -> (expected: ExpectedRequest, writes: [Int]) {
+    /// What the recording at an index expects, and where it stands among the writes.
+    subscript(index: Int) -> (expected: ExpectedRequest, place: WriteOrder.Place) {
         if let found = known.withLock({ $0[index] }) { return found }
-        let found = (expectation(at: index, rules: matcher.rules), siblings(of: index)?.precedingWrites[index] ?? [])
+        let found = (
+            expectation(at: index, rules: matcher.rules), siblings(of: index)?.places[index] ?? WriteOrder.Place()
+        )
         known.withLock { $0[index] = found }
         return found
     }
@@ -46,7 +48,7 @@ final class ExpectedRequests: Sendable {
         guard indices.count > 1 else { return nil }
         let found = Siblings(
             selecting: SelectingHeaders.tellingApart(indices, of: matcher.interactions, rules: matcher.rules),
-            precedingWrites: writeOrder.precedingWrites(ofReadsAmong: indices, flow: flow))
+            places: writeOrder.places(ofReadsAmong: indices, flow: flow))
         siblingsByRoute.withLock { $0[route] = found }
         return found
     }

@@ -13,6 +13,8 @@ struct Objection {
         case wrongLabel(String)
         /// A claim of a signed payload differs.
         case otherClaim
+        /// The request has nothing where the recording has the client's secret.
+        case emptySecret
         case otherVerifier
         /// The recording has the same value here as in that field, and the request has not.
         case notRepeated(FieldPath)
@@ -34,7 +36,7 @@ struct Objection {
     var isAboutHeldValue: Bool {
         switch kind {
         case .tokenMissing, .tokenAltered, .otherVerifier, .notRepeated, .repeated, .replaced: true
-        case .otherHeader, .addedHeader, .notReturned, .wrongLabel, .otherClaim, .beforeWrite: false
+        case .otherHeader, .addedHeader, .notReturned, .wrongLabel, .otherClaim, .emptySecret, .beforeWrite: false
         }
     }
 

@@ -37,7 +37,9 @@ enum SelectingHeaders {
     private static func candidates(in request: HTTPRequest, rules: Rules) -> [String: Bytes] {
         TieBreakHeaders(request, rules: rules).values.filter { name, value in
             let excuse = ExpectedHeader.excuse(for: Header(name, value.string), of: request)
-            return (excuse == nil || excuse == .locale) && name != "if-none-match" && name != "if-modified-since"
+            let isPlatform = name.hasSuffix("platform")
+            return (excuse == nil || excuse == .locale || isPlatform) && name != "if-none-match"
+                && name != "if-modified-since"
         }
     }
 }

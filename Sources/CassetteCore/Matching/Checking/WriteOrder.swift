@@ -19,17 +19,37 @@ struct WriteOrder {
         }
     }
 
-    /// For the reads of one route, the writes that a client must have sent to get their answers.
-    func precedingWrites(ofReadsAmong indices: [Int], flow: ValueFlow) -> [Int: [Int]] {
+    /// Where one read stands among the writes.
+    struct Place {
+        /// The writes that a client must have sent to get its answer.
+        var precedingWrites: [Int] = []
+        /// If it only repeats the answer of an earlier read: that read, and the writes that change the answer next.
+        var repeated: (read: Int, until: [Int])?
+
+        /// Whether the client has had this answer, and has since sent the writes that end it. It polls less than it did.
+        func isOutdated(isPlayed: [Bool]) -> Bool {
+            repeated.map { isPlayed[$0.read] && $0.until.allSatisfy { isPlayed[$0] } } ?? false
+        }
+    }
+
+    /// The places of the reads of one route.
+    func places(ofReadsAmong indices: [Int], flow: ValueFlow) -> [Int: Place] {
         guard !writes.value.isEmpty else { return [:] }
         let reads = indices.filter { interactions[$0].isRead }
-        var found: [Int: [Int]] = [:]
+        var found: [Int: Place] = [:]
         for series in Dictionary(grouping: reads, by: { identity(ofReadAt: $0, flow: flow) }).values {
+            var withSameAnswer = [series[0]]
             for (earlier, later) in zip(series, series.dropFirst()) {
-                let between = writes(between: earlier, and: later)
-                let hasChanged = !between.isEmpty && !interactions[earlier].hasSameAnswer(as: interactions[later])
-                let causes = hasChanged ? between.filter { concerns($0, readAt: later, after: earlier) } : []
-                found[later] = causes.isEmpty ? found[earlier] : causes
+                let hasChanged = !interactions[earlier].hasSameAnswer(as: interactions[later])
+                let causes =
+                    hasChanged
+                    ? writes(between: earlier, and: later).filter { concerns($0, readAt: later, after: earlier) } : []
+                found[later] = Place(precedingWrites: causes.isEmpty ? found[earlier]?.precedingWrites ?? [] : causes)
+                for read in withSameAnswer.dropFirst() where !causes.isEmpty {
+                    found[read]?.repeated = (withSameAnswer[0], causes)
+                }
+                if hasChanged { withSameAnswer = [] }
+                withSameAnswer.append(later)
             }
         }
         return found

@@ -9,27 +9,51 @@ struct Doubt {
     /// With nothing to accuse it, a shorter value is more often an id than a key.
     private static let shortestUnaccused: Int = 20
     /// With nothing to accuse it, a longer value is content, such as a picture or a vector.
-    private static let longestUnaccused: Int = 512
+    static let longestUnaccused: Int = 512
     /// A prefixed id has a prefix and a rest of at most these lengths. Keys are mostly longer.
     private static let longestID: (prefix: Int, rest: Int) = (12, 64)
     /// The ids of MongoDB, and ULIDs, have these lengths.
     private static let objectIDLength: Int = 24
     private static let ulidLength: Int = 26
 
+    /// A shorter value is too often a word or a code to be hidden on doubt, whatever accuses it.
+    static let shortestAccused: Int = 10
+
     /// Why a whole value is in doubt, or nil if it is not.
     static func cause(for value: Bytes, named hint: NameHint, route: RouteHints) -> DoubtCause? {
-        guard hint != .identifier, hint != .isPublic, value.count >= Words.shortestKey, !Placeholder.occurs(in: value)
-        else {
-            return nil
-        }
+        guard hint != .identifier, hint != .isPublic, !Placeholder.occurs(in: value) else { return nil }
+        guard value.count >= Words.shortestKey else { return hint == .accusing && mayBePassword(value) ? .name : nil }
         let isUUID = Words.kind(of: value) == .uuid
         guard isUUID || Words.isToken(value), !saysItIsPublic(value) else { return nil }
         if hint == .secretID, isPrefixedID(value) { return nil }
         if hint.accuses { return .name }
         if route.issues { return isPrefixedID(value) ? .field : .route }
-        if hint == .hash { return nil }
+        let isHexadecimal = value.allSatisfy { $0.hexValue != nil }
+        if hint == .hash || hint == .scope && isHexadecimal || value.hasPrefix(DoubtWords.publishableKeyPrefix) {
+            return nil
+        }
         let isID = isUUID || !Words.uuids(in: value).isEmpty || isPrefixedID(value) || hasFormOfID(value)
         return !isID && (shortestUnaccused...longestUnaccused).contains(value.count) ? .random : .field
+    }
+
+    /// Whether a short value is as irregular as a generated password, with small letters and capitals or digits.
+    static func mayBePassword(_ value: Bytes) -> Bool {
+        guard (shortestAccused...longestUnaccused).contains(value.count), !Placeholder.occurs(in: value),
+            value.allSatisfy({ $0 > .space && !$0.isOne(of: "/:") }), value.contains(where: \.isLowercase)
+        else { return false }
+        let characters = Bytes(value.filter(\.isAlphanumeric))
+        return Words.kind(of: value) != .uuid && Words.isRandom(characters)
+            && Words.isToken(characters, shortest: Words.shortestDistinctive)
+    }
+
+    /// Fails for a value that is empty, or hidden already.
+    init?(_ value: Bytes, named name: String, in field: FieldPath, because cause: DoubtCause) {
+        guard !value.isEmpty, !Placeholder.occurs(in: value) else { return nil }
+        // The value is copied, so that a doubt does not keep its whole body alive.
+        self.value = Bytes([UInt8](value))
+        self.name = name
+        self.field = field
+        self.cause = cause
     }
 
     /// Whether it is a hash that names its algorithm, a link, a path, a host or a file.
@@ -39,7 +63,8 @@ struct Doubt {
             return true
         }
         let pieces = value.ranges(separatedBy: .slash).map(value.slice)
-        if pieces.count > 1,
+        let isBase64 = value.hasSuffix("=") || value.contains(.plus)
+        if pieces.count > 1, !isBase64,
             pieces.count(where: { $0.count > 3 && Words.isOrdinaryWord($0) }) >= (pieces.count > 4 ? 2 : 1)
         {
             return true

@@ -6,6 +6,8 @@ enum NameHint {
     case isPublic
     /// It is a hash, unless the route hands out credentials.
     case hash
+    /// It says whose request this is, or where it belongs.
+    case scope
     /// It sounds like a credential.
     case accusing
     /// It is the id of a secret or a session, which may be the credential itself.
@@ -19,23 +21,28 @@ enum NameHint {
             self = .secretID
         } else if DoubtWords.identifiers.ends(name) {
             self = .identifier
-        } else if DoubtWords.publicValues.occurs(in: spelled) || DoubtWords.publicKeyParts.contains(spelled)
-            || SecretNames.isPagingToken(spelled)
-        {
+        } else if SecretNames.isPagingToken(spelled) || DoubtWords.publicKeyParts.contains(spelled) {
+            self = .isPublic
+        } else if DoubtWords.credentials.ends(name) {
+            // The last word says what a value is, and only the one before it can take that back.
+            let kind = Words.split(name).dropLast().joined(separator: " ")
+            self = DoubtWords.publicKinds.ends(kind) ? .isPublic : .accusing
+        } else if DoubtWords.publicValues.occurs(in: spelled) {
             self = .isPublic
         } else if DoubtWords.credentials.occurs(in: name), !DoubtWords.hashes.ends(spelled) {
             self = .accusing
         } else if DoubtWords.hashes.occurs(in: spelled) {
             self = .hash
         } else {
-            self = DoubtWords.scopes.ends(name) ? .isPublic : .neutral
+            self = DoubtWords.scopes.ends(name) ? .scope : .neutral
         }
     }
 
     /// The hint of a header's name, for which the tables about headers speak first.
     init(header name: String, side: FieldPath.Side) {
         self.init(name)
-        guard self == .neutral || self == .hash else { return }
+        if SecretNames.isPlainKeyHeader(name) { self = .isPublic }
+        guard self == .neutral || self == .hash || self == .scope else { return }
         let isExcused =
             side == .request
             ? HeaderExcuse(forName: name) != nil || RequestHeaders.signatures.ends(name)

@@ -9,7 +9,7 @@ enum PersonalData {
                 self = .cardCode
             } else if PersonalWords.numbers.ends(name) || PersonalWords.shortNumbers.contains(name) {
                 self = .number
-            } else if PersonalWords.phones.occurs(in: name) || Words.split(name).last == "tel",
+            } else if PersonalWords.phones.ends(SecretNames.withoutDigits(name)) || Words.split(name).last == "tel",
                 !LinkCriteria.isIDName(name)
             {
                 self = .phone
@@ -21,6 +21,8 @@ enum PersonalData {
 
     private static let cardLengths: ClosedRange<Int> = 13...19
     private static let ibanLengths: ClosedRange<Int> = 15...34
+    /// In a text, a card's number with no spaces needs its word within so many bytes before it.
+    private static let cardWordReach: Int = 24
     /// A number with fewer digits is the last four of one, or a code.
     private static let fewestDigits: Int = 6
     /// A number that is written with at most so many different digits, or has so many equal ones in a row, is made up.
@@ -42,7 +44,11 @@ enum PersonalData {
             while last > start, !text[last - 1].isAlphanumeric { last -= 1 }
             guard last >= end, last == text.count || !text[last].isWord else { continue }
             let value = text.slice(start..<last)
-            guard let name = nameByForm(of: value), !isPublishedForTests(value) else { continue }
+            let before = text.slice(max(0, start - cardWordReach)..<start).string
+            let isNamedCard = isCard(value) && PersonalWords.cards.occurs(in: before)
+            guard let name = isNamedCard ? "CARD_NUMBER" : nameByForm(of: value), !isPublishedForTests(value) else {
+                continue
+            }
             found.append((value, name))
             end = last
         }
@@ -57,7 +63,11 @@ enum PersonalData {
             return false
         }
         let isNamed = kind == .number && value.allSatisfy { $0.isAlphanumeric || $0.isOne(of: " -./") }
-        guard isNamed || isCard(value) && field.keys.suffix(2).contains(where: PersonalWords.cards.occurs) else {
+        guard
+            isNamed
+                || isCard(value)
+                    && (field.name == "number" || field.keys.suffix(2).contains(where: PersonalWords.cards.occurs))
+        else {
             return false
         }
         return !isPublishedForTests(value)
@@ -79,6 +89,20 @@ enum PersonalData {
         cardLengths.lowerBound <= value.count && isCard(value) && isPublishedForTests(value)
     }
 
+    /// The shape of a card's number or an IBAN, whose check digits a client may test.
+    static func checkedShape(of value: Bytes) -> SecretShape? {
+        // The first two characters tell a card's brand and an IBAN's country.
+        func layout(keeping count: Int) -> String {
+            let rest = value.dropFirst(count).map {
+                $0.isDigit ? UInt8(ascii: "0") : $0.isLetter ? UInt8(ascii: "A") : $0
+            }
+            return Bytes(value.prefix(count) + rest).string
+        }
+        if isCard(value) { return .card(layout: layout(keeping: 2)) }
+        return value.allSatisfy({ $0.isDigit || $0.isUppercase || $0 == .space }) && isIBAN(value)
+            ? .iban(layout: layout(keeping: 2)) : nil
+    }
+
     static func belongsToNobody(address: Bytes) -> Bool {
         guard let (mailbox, domain) = address.string.lowercased().cut(at: UInt8(ascii: "@")) else { return true }
         return mailbox == "git" || PersonalWords.reservedDomains.contains { domain == $0 || domain.hasSuffix("." + $0) }
@@ -95,27 +119,17 @@ enum PersonalData {
         guard value.count <= 2 * cardLengths.upperBound, value.allSatisfy({ $0.isDigit || $0.isOne(of: " -") }) else {
             return false
         }
-        let digits = value.filter(\.isDigit).map { Int($0 - UInt8(ascii: "0")) }
-        guard cardLengths.contains(digits.count), (2...6).contains(digits[0]) else { return false }
-        // Luhn's check doubles every second digit from the end.
-        let sum = digits.reversed().enumerated().reduce(0) { sum, entry in
-            let term = entry.offset.isMultiple(of: 2) ? entry.element : 2 * entry.element
-            return sum + term / 10 + term % 10
-        }
-        return sum.isMultiple(of: 10)
+        let digits = value.filter(\.isDigit)
+        return cardLengths.contains(digits.count) && digits[0].isOne(of: "23456")
+            && CheckDigits.luhnRemainder(of: digits) == 0
     }
 
-    /// The check of ISO 13616 moves the first four characters to the end, and reads letters as the numbers from 10.
     private static func isIBAN(_ value: Bytes) -> Bool {
         let characters = value.filter(\.isAlphanumeric)
         guard ibanLengths.contains(characters.count), characters[0].isUppercase, characters[1].isUppercase,
-            characters[3].isDigit
+            characters[3].isDigit, !value.contains(.hyphen)
         else { return false }
-        let remainder = (characters.dropFirst(4) + characters.prefix(4)).reduce(0) { remainder, character in
-            if character.isDigit { return (remainder * 10 + Int(character - UInt8(ascii: "0"))) % 97 }
-            return (remainder * 100 + Int(character - UInt8(ascii: "A")) + 10) % 97
-        }
-        return remainder == 1
+        return CheckDigits.ibanRemainder(of: characters) == 1
     }
 
     private static func isPublishedForTests(_ value: Bytes) -> Bool {

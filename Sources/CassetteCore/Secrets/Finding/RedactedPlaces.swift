@@ -42,7 +42,7 @@ struct RedactedKeys {
         guard !byObject.isEmpty else { return nil }
         for case (let depth, .key(let key)) in field.steps.enumerated() {
             guard let object = byObject[Array(field.steps[..<depth])], !object.plainKeys.contains(key),
-                Words.looksGenerated(Bytes(key))
+                Words.looksGenerated(Bytes(key)) || key.includes("@")
             else { continue }
             return (object.name, Bytes(key))
         }

@@ -6,14 +6,20 @@ struct RouteHints {
     /// Whether secrets are stored here.
     private(set) var isStore: Bool = false
 
+    /// Whether it is the file with another's checksum, such as `app.jar.sha1`.
+    private(set) var givesDigest: Bool = false
+
     init() {}
 
     init(_ request: HTTPRequest) {
         let path = request.url.path
         let segments = path.ranges(separatedBy: .slash).map(path.slice).filter { !$0.isEmpty }
-        var words = segments.filter { !$0.contains(where: \.isDigit) }.map { segment in
+        var words = segments.filter {
+            !$0.contains(where: \.isDigit) && !Placeholder.occurs(in: $0) && !$0.contains(UInt8(ascii: "<"))
+        }.map { segment in
             segment.hasSuffix(".json") ? String(segment.string.dropLast(".json".count)) : segment.string
         }
+        givesDigest = segments.last.map { DoubtWords.hashes.ends($0.string) } ?? false
         let isVault =
             request.headers[DoubtWords.vault.header] != nil && words.contains(where: DoubtWords.vault.segments.contains)
         isStore = isVault || words.contains(where: DoubtWords.stores.contains)

@@ -1,26 +1,5 @@
 /// Finds what is hidden with no proof: values in doubt, and personal data.
 extension SecretFinder {
-    /// The values of one message that are secret, or are not, because of another value in it.
-    struct Neighbours {
-        fileprivate var cardCodes: [FieldValue] = []
-        fileprivate var hasTestCard: Bool = false
-        fileprivate var vaguePasswords: [FieldValue] = []
-        fileprivate var hasUser: Bool = false
-        /// The values that a Kubernetes object would store, and whether it says that it is a secret.
-        fileprivate var stored: [FieldValue] = []
-        fileprivate var isSecretObject: Bool = false
-
-        mutating func add(_ leaf: FieldValue) {
-            guard let name = leaf.field.name else { return }
-            if name == "kind", leaf.value.hasPrefix("Secret") { isSecretObject = true }
-            if case .key(let parent)? = leaf.field.steps.dropLast().last, parent == "data" || parent == "stringData" {
-                stored.append(leaf)
-            }
-            guard leaf.field.side == .request else { return }
-            if name.equalsIgnoringCase("pass") { vaguePasswords.append(leaf) }
-            if DoubtWords.userNames.contains(name) { hasUser = true }
-        }
-    }
 
     /// Base64 and escapes are undone this many times over.
     private static let deepestUnwrapping: Int = 2
@@ -38,35 +17,73 @@ extension SecretFinder {
         if context.route.isStore, leaf.isStoredContent {
             return add(value, named: name, in: leaf.field, because: .stored)
         }
-        if context.route.isLogin, leaf.isNameless, !leaf.spelling.holdsUnknownBytes {
+        if context.route.isLogin, leaf.isNameless, !leaf.spelling.holdsUnknownBytes,
+            leaf.field.side == .request || name.utf8.allSatisfy(\.isDigit) || Words.looksGenerated(value)
+        {
             return add(value, named: "LOGIN", in: leaf.field, because: .login)
         }
+        searchKeys(of: leaf.field)
         if !leaf.spelling.holdsUnknownBytes { searchForContacts(in: leaf, name: name) }
-        guard value.count >= Words.shortestKey else { return }
-        let hint = leaf.field.part == .header ? NameHint(header: name, side: leaf.field.side) : hints(for: name).hint
+        guard value.count >= Doubt.shortestAccused else { return }
+        let hint = hint(for: leaf, name: name, context: context)
         let whole = leaf.field.steps.isEmpty ? value.trimmed : value
         let isWord = whole.skip(from: 0, while: \.isInToken) == whole.count
+        // A client sends the same headers to every route, so the route says nothing about them.
+        let route = leaf.field.part == .header && leaf.field.side == .request ? RouteHints() : context.route
         if isWord, hint == .identifier || leaf.field.part == .path {
-            if Words.hasRandomPart(whole) { found.append(.publicValue(whole, isID: hint == .identifier)) }
-        } else if isWord, let cause = Doubt.cause(for: whole, named: hint, route: context.route) {
+            if whole.count >= Words.shortestKey, Words.hasRandomPart(whole) {
+                found.append(.publicValue(whole, isID: hint == .identifier))
+            }
+        } else if isWord, var cause = Doubt.cause(for: whole, named: hint, route: route) {
             // Base64 of readable text is judged by that text.
             guard hint.accuses || !unwrap(leaf, name: name, context: context) else { return }
+            // Such a header names the request. If the client sends it back, it is judged there.
+            if cause == .random, leaf.field.part == .header, leaf.field.side == .response { cause = .field }
             return add(whole, named: name, in: leaf.field, because: cause)
         }
         if hint == .identifier || hint == .isPublic || !unwrap(leaf, name: name, context: context) {
-            searchText(of: leaf, context: context)
+            searchText(of: leaf, name: name, hint: hint, context: context)
         }
     }
 
+    private func hint(for leaf: FieldValue, name: String, context: Context) -> NameHint {
+        if leaf.field.part == .header { return NameHint(header: name, side: leaf.field.side) }
+        if leaf.field.steps.isEmpty, context.route.givesDigest { return .hash }
+        return hints(for: name).hint
+    }
+
+    /// Searches the keys on the way to a value, since a map may have tokens or addresses for keys.
+    private func searchKeys(of field: FieldPath) {
+        var parent = ""
+        for (depth, step) in field.steps.enumerated() {
+            guard case .key(let name) = step else { continue }
+            defer { parent = name }
+            guard name.utf8.count >= TokensInText.shortestToken || name.includes(byte: UInt8(ascii: "@")) else {
+                continue
+            }
+            let key = Bytes(name)
+            let object = FieldPath(field.side, field.part, Array(field.steps[..<depth]))
+            searchForContacts(in: FieldValue(object, in: key, at: 0..<key.count), name: "")
+            if DoubtWords.issuingRoutes.ends(parent),
+                Doubt.cause(for: key, named: .secretID, route: RouteHints()) != nil
+            {
+                add(key, named: parent, in: object, because: .name)
+            }
+        }
+    }
+
+    /// It must follow the search of the request, since a request that has a credential needs none in its path.
     func searchPath(of url: HTTPURL, context: Context) {
         guard !context.rules.keep.covers(FieldPath(.request, .path)) else { return }
-        let accused = TokensInText.accused(inPath: url.path)
+        var accused = TokensInLink.accused(inPath: url.path)
+        if let key = TokensInLink.keyAfterVersion(inPath: url.path), !found.contains(where: \.isWholeSecret) {
+            accused.append((key, "KEY"))
+        }
+        guard !accused.isEmpty else { return }
         FieldValue.forEachSegment(in: url.path, at: 0..<url.path.count, side: .request) { segment in
             guard let (value, name) = accused.first(where: { $0.value == segment.raw }),
                 !context.rules.keep.covers(segment.field)
-            else {
-                return
-            }
+            else { return }
             add(value, named: name, in: segment.field, because: .name)
         }
     }
@@ -113,15 +130,7 @@ extension SecretFinder {
     }
 
     func take(_ neighbours: Neighbours, of message: some HTTPMessage, context: Context) {
-        for code in neighbours.cardCodes where !neighbours.hasTestCard {
-            found.append(.local(code, name: code.field.name ?? "", reason: .identifying, isDoubtful: true))
-        }
-        for password in neighbours.vaguePasswords where neighbours.hasUser || context.route.isLogin {
-            found.append(.local(password, name: "pass", reason: .fieldName("pass"), isDoubtful: true))
-        }
-        for leaf in neighbours.stored where neighbours.isSecretObject {
-            add(leaf.value, named: leaf.field.name ?? "", in: leaf.field, because: .stored)
-        }
+        found += neighbours.findings(in: message, route: context.route)
         guard context.route.isLogin, context.depth == 0,
             message.headers.isGRPC || ProtobufCodec.isNamed(by: message.headers.mediaType),
             !context.rules.keep.covers(FieldPath(type(of: message).side, .body)), message.body.messageType == nil
@@ -136,9 +145,7 @@ extension SecretFinder {
     }
 
     private func add(_ value: Bytes, named name: String, in field: FieldPath, because cause: DoubtCause) {
-        guard !value.isEmpty, !Placeholder.occurs(in: value) else { return }
-        // The value is copied, so that a doubt does not keep its whole body alive.
-        found.append(.doubt(Doubt(value: Bytes([UInt8](value)), name: name, field: field, cause: cause)))
+        if let doubt = Doubt(value, named: name, in: field, because: cause) { found.append(.doubt(doubt)) }
     }
 
     private func hints(for name: String) -> (hint: NameHint, personal: PersonalData.NameKind) {
@@ -148,10 +155,19 @@ extension SecretFinder {
         return made
     }
 
-    private func searchForContacts(in leaf: FieldValue, name: String) {
+    /// A JWT keeps its claims, which may hold an address.
+    func searchClaims(of token: Bytes, in field: FieldPath) {
+        guard field.side == .response, JOSE.startsObject(in: token, at: 0),
+            case let parts = token.ranges(separatedBy: .dot),
+            parts.count == 3, let claims = token.slice(parts[1]).base64Decoded
+        else { return }
+        searchForContacts(in: FieldValue(field, in: claims, at: 0..<claims.count), name: "")
+    }
+
+    func searchForContacts(in leaf: FieldValue, name: String) {
         guard leaf.raw.count >= Words.shortestDistinctive - 1, leaf.field.part != .user else { return }
         let value = leaf.value
-        if hints(for: name).personal == .phone, Words.mayBePhoneNumber(value) {
+        if Words.mayBePhoneNumber(value), isPhoneName(name, of: leaf.field) {
             return found.append(.contact(value, isPhone: true, field: leaf.field))
         }
         for text in value.find("%40") == nil ? [value] : [value, value.percentDecoded()] {
@@ -167,19 +183,33 @@ extension SecretFinder {
         }
     }
 
-    private func searchText(of leaf: FieldValue, context: Context) {
+    private func isPhoneName(_ name: String, of field: FieldPath) -> Bool {
+        guard PersonalWords.bareNumbers.contains(name) else { return hints(for: name).personal == .phone }
+        return field.keys.dropLast().last.map { hints(for: $0).personal == .phone } ?? false
+    }
+
+    private func searchText(of leaf: FieldValue, name: String, hint: NameHint, context: Context) {
         let text = leaf.value
         let isBinary = leaf.spelling.holdsUnknownBytes
+        // One long run of base64 is a file.
+        guard
+            text.count <= Doubt.longestUnaccused
+                || text.skip(from: 0, while: { $0.isBase64 || $0 == .equals }) < text.count
+        else { return }
         if isBinary {
             guard !ContentKind.hasMark(text) else { return }
             searchReadableRuns(of: leaf, context: context)
         }
-        for (value, name) in TokensInText.accused(in: text, isBinary: isBinary) {
-            add(value, named: name, in: leaf.field, because: .name)
+        let inTable = context.isTable && leaf.field.part == .body ? TokensInText.accused(inTable: text) : []
+        for (value, word) in TokensInText.accused(in: text, isBinary: isBinary, fieldName: name) + inTable {
+            add(value, named: word, in: leaf.field, because: .name)
+        }
+        if !isBinary, hint == .neutral, leaf.field.part == .body, context.kind == .data {
+            for value in TokensInText.unaccused(in: text) { add(value, named: name, in: leaf.field, because: .random) }
         }
         if text.hasPrefix("http") || text.hasPrefix("/") {
             leaf.forEachInner(paths: true) { inner in
-                guard inner.field.part == .path, inner.raw.count >= Words.shortestKey, Words.hasRandomPart(inner.raw)
+                guard inner.field.part != .user, inner.raw.count >= Words.shortestKey, Words.hasRandomPart(inner.raw)
                 else { return }
                 found.append(.publicValue(inner.value, isID: false))
             }

@@ -21,6 +21,11 @@ final class SecretFinder {
         case contact(Bytes, isPhone: Bool, field: FieldPath)
         /// Base64 with something to hide inside.
         case wrapped(Bytes)
+
+        var isWholeSecret: Bool {
+            if case .wholeValue = self { return true }
+            return false
+        }
     }
 
     /// What is known about the message that is being searched.
@@ -28,6 +33,7 @@ final class SecretFinder {
         let rules: SecretRules
         var route: RouteHints = RouteHints()
         var kind: ContentKind = .data
+        var isTable: Bool = false
         /// How many times the text has been unwrapped.
         var depth: Int = 0
 
@@ -131,6 +137,8 @@ final class SecretFinder {
     /// - Returns: The passwords that the message sends, if they are too short or too plain to be searched for.
     @discardableResult
     func search<Message: HTTPMessage>(_ message: Message, context: Context) -> [Bytes] {
+        var context = context
+        context.isTable = message.headers.mediaType?.hasSuffix("csv") == true
         let fieldRules = context.rules
         var neighbours = Neighbours()
         var pairs = SecretPairs()
@@ -152,6 +160,7 @@ final class SecretFinder {
                     passwords += takeParts(ofCredential: leaf, reason: Self.reason(for: leaf, fieldRules: fieldRules))
                 }
                 if SecretNames.isSentPassword(leaf.field) { passwords.append(leaf.value) }
+                searchClaims(of: leaf.value, in: leaf.field)
                 return leaf.unchanged
             } else if leaf.isLiteral {
                 if leaf.isNumber { searchForIdentifyingNumber(leaf, neighbours: &neighbours) }
@@ -247,6 +256,7 @@ final class SecretFinder {
     private func takeParts(ofCredential leaf: FieldValue, reason: SecretReason) -> [Bytes] {
         var passwords: [Bytes] = []
         if let pair = leaf.value.base64Decoded, pair.isUTF8, let colon = pair.find(.colon) {
+            searchForContacts(in: FieldValue(leaf.field, in: pair, at: 0..<colon), name: "")
             let secret = colon + 1 < pair.count ? pair.slice(from: colon + 1) : pair.slice(0..<colon)
             if secret.count >= SecretNames.shortestPassword {
                 found.append(.secret(secret, name: "PASSWORD", field: leaf.field, reason: reason))

@@ -208,7 +208,9 @@ final class RedactionPass {
 
     private func shape(of secret: Secret) -> SecretShape {
         if secret.isSignature { return .jwt(signatureLength: secret.value.count) }
-        return SecretShape(of: secret.value, isPhone: secret.reason == .personal(isPhone: true))
+        if secret.reason == .identifying, let shape = PersonalData.checkedShape(of: secret.value) { return shape }
+        let isChosen = SecretNames.endsInPassword(secret.name) || secret.reason == .doubt(.stored)
+        return SecretShape(of: secret.value, isPhone: secret.reason == .personal(isPhone: true), isChosen: isChosen)
     }
 
     /// The placeholder for the whole value of a secret field.

@@ -11,10 +11,10 @@ enum DoubtWords {
         "tag", "tags", "number", "address", "prefix", "hint", "accessor",
     ])
 
-    /// The last words of names that say where a request belongs. A wrong value there must be a miss.
+    /// The last words of names that say where a request belongs. They excuse only a value in the form of an id.
     static let scopes: WordList = .excusing([
         "tenant", "org", "organization", "workspace", "project", "account", "shop", "team", "owner", "user", "by",
-        "parent",
+        "parent", "parents",
     ])
 
     /// The words of names that hold a hash, or a signature that only proves a content. Where keys are handed out, they
@@ -36,11 +36,21 @@ enum DoubtWords {
         "boundary", "placeholder",
     ])
 
+    /// The words that, directly before `key` or `token`, make it no credential.
+    static let publicKinds: WordList = .excusing([
+        "public", "publishable", "pub", "idempotency", "idempotence", "partition", "cache", "limit", "object",
+        "surrogate",
+        "page", "paging", "pagination", "cursor", "next", "start", "continuation", "evaluated", "web socket",
+    ])
+
     /// The whole names of the public numbers of a JSON Web Key.
     static let publicKeyParts: NameSet = ["n", "x", "y"]
 
     /// How a value starts, in lower case, that says by itself that it is a hash or a public key.
-    static let publicPrefixes: [Bytes] = ["sha1", "sha256", "sha384", "sha512", "md5", "arn:", "urn:", "pk_", "data:"]
+    static let publicPrefixes: [Bytes] = ["sha1", "sha256", "sha384", "sha512", "md5", "arn:", "urn:", "data:"]
+
+    /// How a key starts that is meant to be published, unless its name accuses it.
+    static let publishableKeyPrefix: Bytes = "pk_"
 
     // MARK: Words that accuse
 
@@ -48,7 +58,7 @@ enum DoubtWords {
     static let credentials: WordList = .accusing([
         "key", "keys", "secret", "secrets", "token", "tokens", "auth", "authorization", "authentication", "credential",
         "credentials", "session", "password", "passwd", "passphrase", "private", "ticket", "psk", "seed", "license",
-        "licence", "bearer", "totp", "salt", "plaintext", "cookie",
+        "licence", "bearer", "totp", "salt", "plaintext", "cookie", "priv",
     ])
 
     /// The things whose id is the credential itself.
@@ -77,10 +87,23 @@ enum DoubtWords {
     /// The whole names of fields that say nothing about their value.
     static let nameless: WordList = .accusing(["params", "param", "args", "arguments", "value", "string"])
 
-    /// The segments of a link after which its secret stands.
+    /// The words of a link, or of its field's name, which say that to know the link is to have access.
     static let secretLinks: WordList = .accusing([
-        "token", "key", "secret", "auth", "reset", "password", "invite", "invitation", "verify", "confirm",
-        "magic link",
+        "token", "tokens", "key", "secret", "auth", "reset", "password", "invite", "invitation", "verify", "confirm",
+        "magic", "magic link", "hook", "hooks", "private", "ticket", "tickets", "rpc", "ping",
+    ])
+
+    /// The last words of a link's parameters that prove access, beside those of `credentials`.
+    static let secretParameters: WordList = .accusing(["code", "sig", "signature", "hmac", "upload id"])
+
+    /// The words after which a short value may be a password. `by` ends SQL's `IDENTIFIED BY`.
+    static let passwordLeads: WordList = .accusing([
+        "password", "passwd", "passphrase", "token", "secret", "psk", "identified by", "auth", "log in",
+    ])
+
+    /// The names of flags, and the types, which say that the value beside them is secret.
+    static let secrecyMarks: WordList = .accusing([
+        "masked", "sensitive", "secret", "is secret", "secure", "secured", "concealed", "is sensitive",
     ])
 
     // MARK: Stores of secrets

@@ -1,7 +1,7 @@
 /// The words and values that say whether something is personal data.
 enum PersonalWords {
     /// The words in the name of a card's number, or of the object that holds it.
-    static let cards: WordList = .accusing(["card", "cards", "card number", "pan", "cc", "number", "acct", "account"])
+    static let cards: WordList = .accusing(["card", "cards", "card number", "pan", "cc"])
 
     /// How the names of a card's security code end.
     static let cardCodes: WordList = .accusing([
@@ -21,8 +21,17 @@ enum PersonalWords {
     /// These whole words name such a number too, but are the ends of ordinary words.
     static let shortNumbers: WordList = .excusing(["tin", "sin", "nino", "bsn", "dni", "nif"])
 
-    /// The words in the name of a phone number.
-    static let phones: WordList = .accusing(["phone", "phones", "phone number", "mobile", "msisdn", "fax", "whatsapp"])
+    /// How the name of a phone number ends.
+    static let phones: WordList = .accusing([
+        "phone", "phones", "phone number", "phone numbers", "phone no", "mobile", "mobile number", "msisdn", "fax",
+        "fax number", "whatsapp",
+    ])
+
+    /// The whole names of a number that the object around it says the kind of.
+    static let bareNumbers: WordList = .accusing(["number", "value", "e164", "national", "formatted"])
+
+    /// The first words of the names beside which `account` is a bank's.
+    static let bankCodes: WordList = .accusing(["routing", "sort code", "bsb", "institution"])
 
     /// The whole names of people's names and streets, which only a rule hides.
     static let namesAndStreets: WordList = .accusing([

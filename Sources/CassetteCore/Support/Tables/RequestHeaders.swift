@@ -1,13 +1,13 @@
 /// What the name of a request header says about whether its value matters. A header that no list excuses counts.
-///
-/// docs/replay.md shows the lists that excuse.
+
 enum RequestHeaders {
     // MARK: Headers that describe the client
 
     /// How their names end.
     static let client: WordList = .excusing([
         "user agent", "api client", "client info", "client name", "telemetry", "platform", "os", "device", "device id",
-        "device name", "device model", "device type", "app name", "build", "build number", "sdk",
+        "device name", "device model", "device type", "app name", "build", "build number", "sdk", "os name",
+        "client meta", "firebase client", "installation id", "client ver",
     ])
 
     /// How the names of whole families of them start.
@@ -20,7 +20,7 @@ enum RequestHeaders {
     ])
 
     /// They follow the settings of the machine that runs the test.
-    static let locale: WordList = .excusing(["accept language", "locale", "time zone"])
+    static let locale: WordList = .excusing(["accept language", "locale", "time zone", "time zone offset"])
 
     // MARK: Headers that describe the transport
 
@@ -44,8 +44,21 @@ enum RequestHeaders {
 
     static let tracingFamilies: WordList = .excusing(["x b3", "x datadog", "x newrelic"])
 
-    /// How the cookies of analytics scripts start, in lower case. A vendor appends an id with nothing between.
-    static let trackerCookiePrefixes: [String] = ["_ga", "_gid", "_gcl_", "_fbp", "_hj", "__utm", "ajs_", "_pk_"]
+    /// How the cookies of analytics scripts start, in lower case, with `_` for the end of a name.
+    static let trackerCookiePrefixes: [String] = [
+        "_ga_", "_gat_", "_gac_", "_gid_", "_gcl_", "_fbp", "_hj", "__utm", "ajs_", "_pk_",
+    ]
+
+    // MARK: Headers whose values are data
+
+    /// How the names start under which a client stores its own metadata. No list excuses those.
+    static let metadata: WordList = .accusing(["x amz meta", "x ms meta", "x goog meta", "x object meta"])
+
+    /// How the names of the lists end whose order means nothing.
+    static let sets: WordList = .excusing([
+        "accept", "prefer", "match", "request headers", "beta", "features", "flags", "capabilities", "scopes",
+        "preview",
+    ])
 
     // MARK: Headers that must be there, with a new value
 

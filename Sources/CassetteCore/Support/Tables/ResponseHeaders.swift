@@ -50,7 +50,7 @@ enum ResponseHeaders {
 
     /// The first words of the headers that are defined as a digest of the body with its content coding.
     static let digestsOfSentBytes: WordList = .excusing([
-        "content md5", "digest", "content digest", "repr digest", "x amz checksum", "x amz crc32",
+        "content md5", "x content md5", "digest", "content digest", "repr digest", "x amz checksum", "x amz crc32",
         "x amz content sha256",
         "x goog hash", "x ms content", "x ms blob content", "x oss hash", "x cos hash", "x bz content", "opc content",
     ])

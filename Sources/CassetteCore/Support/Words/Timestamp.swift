@@ -54,7 +54,8 @@ struct Timestamp {
     var formName: String {
         switch form {
         case .epoch(let digitCount): "\(digitCount) digits"
-        case .calendar: hasTimeOfDay ? "time" : "date"
+        case .calendar where hasTimeOfDay: hasZone ? "time" : "local time"
+        case .calendar: "date"
         case .httpDate: "HTTP date"
         }
     }

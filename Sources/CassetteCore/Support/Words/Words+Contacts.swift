@@ -11,14 +11,15 @@ extension Words {
         var from = 0
         while let sign = text.find(UInt8(ascii: "@"), from: from) {
             var start = sign
-            while start > max(from, sign - longestMailbox), text[start - 1].isWord || text[start - 1].isOne(of: ".+") {
-                start -= 1
-            }
+            while start > max(from, sign - longestMailbox), isInMailbox(start - 1, of: text) { start -= 1 }
             // The letter of an escape such as `\n` is no part of the address.
             if start > 0, start < sign, text[start - 1] == .backslash {
                 start += text[start] == UInt8(ascii: "u") ? 5 : 1
             }
-            var end = text.skip(from: sign + 1) { $0.isAlphanumeric || $0.isOne(of: ".-") }
+            var end = sign + 1
+            while end < text.count,
+                text[end].isAlphanumeric || text[end].isOne(of: ".-") || isLatinLetter(end, of: text)
+            { end += 1 }
             while end > sign + 1, !text[end - 1].isAlphanumeric { end -= 1 }
             from = max(end, sign + 1)
             let isUserOfURL = text.slice(max(0, start - longestMailbox)..<min(start, sign)).isInAuthority
@@ -48,6 +49,17 @@ extension Words {
     static func mayBePhoneNumber(_ value: Bytes) -> Bool {
         value.allSatisfy(\.isInPhoneNumber) && nationalDigits.contains(value.count(where: \.isDigit))
             && (value.allSatisfy(\.isDigit) || Timestamp.whole(value) == nil)
+    }
+
+    private static func isInMailbox(_ offset: Int, of text: Bytes) -> Bool {
+        if text[offset] == UInt8(ascii: "'") { return offset > 0 && text[offset - 1].isLetter }
+        return text[offset].isWord || text[offset].isOne(of: ".+") || isLatinLetter(offset, of: text)
+    }
+
+    /// Whether the byte is one of the two of an accented letter. Other scripts may stand beside an address with no space.
+    private static func isLatinLetter(_ offset: Int, of text: Bytes) -> Bool {
+        let leads: ClosedRange<UInt8> = 0xC3...0xC5
+        return leads.contains(text[offset]) || offset > 0 && leads.contains(text[offset - 1])
     }
 
     /// The name of a file such as `logo@2x.png`, and a version such as `react@18.2.0`, have none.

@@ -7,6 +7,8 @@ extension Words {
     private static let fewestDigitGroupsOfToken: Int = 3
     /// A text with fewer is filler.
     private static let fewestDifferentCharacters: Int = 5
+    /// So is one that starts as the alphabet does.
+    private static let alphabet: Bytes = "abcdefghij"
     /// A slug's pieces are shorter than this on average.
     private static let shortestMeanPiece: Int = 6
     /// A licence key has at least so many short groups of one length.
@@ -16,7 +18,9 @@ extension Words {
     /// time are not.
     static func isToken(_ value: Bytes, shortest: Int = shortestKey) -> Bool {
         guard value.count >= shortest, value.skip(from: 0, while: \.isInToken) == value.count else { return false }
-        guard Set(value.prefix(2 * shortestKey)).count >= fewestDifferentCharacters else { return false }
+        guard Set(value.prefix(2 * shortestKey)).count >= fewestDifferentCharacters, !value.hasPrefix(alphabet) else {
+            return false
+        }
         let pieces = value.split { !$0.isAlphanumeric }.map { value.slice($0.startIndex..<$0.endIndex) }
         if pieces.contains(where: isLongMixOfDigitsAndLetters) { return true }
         let lettered = pieces.filter { $0.contains(where: \.isLetter) }

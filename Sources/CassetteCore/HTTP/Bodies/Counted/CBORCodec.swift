@@ -9,6 +9,10 @@ struct CBORCodec: BodyCodec {
         isEncoded: true, holdsUnknownBytes: true, wireType: "binary", decode: content
     ) { value, _ in CBORWriter.binary(value) }
     private static let literal: Spelling = CountedFormat.literal(CBORWriter.self, decode: literalText)
+    private static let embedding: Spelling = Spelling(isEncoded: true, decode: content, encode: binary.encode)
+    private static let embeddedCBOR: UInt64 = 24
+    /// After this tag, a string may stand as the number of an earlier one, and so hide its field's name.
+    private static let sharedStrings: UInt64 = 256
     /// This tag says only that CBOR follows.
     private static let selfDescription: UInt64 = 55_799
 
@@ -18,44 +22,56 @@ struct CBORCodec: BodyCodec {
     func tree(of source: BodySource) -> BodyNode? {
         guard claimsAsBinary(source.bytes, mediaType: source.mediaType) else { return nil }
         return CountedFormat.tree(of: source, named: name) { at in
-            guard let (node, tags) = Self.item(in: source.bytes, at: &at, depth: 0) else { return nil }
+            guard let (node, tags) = Self.item(of: source, at: &at, depth: 0) else { return nil }
             return tags.map { .object([(nil, node), (nil, .constant(Bytes($0)))]) } ?? node
         }
     }
 
     /// - Returns: The item, and the words for its tags if it has some.
-    private static func item(in bytes: Bytes, at: inout Int, depth: Int) -> (node: BodyNode, tags: String?)? {
+    private static func item(of source: BodySource, at: inout Int, depth: Int) -> (node: BodyNode, tags: String?)? {
+        let bytes = source.bytes
         let start = at
         guard depth <= Limits.bodyDepth, let head = CBORHead(in: bytes, at: at) else { return nil }
         at = head.end
         switch head.major {
         case .tag:
-            guard let (node, inner) = item(in: bytes, at: &at, depth: depth + 1) else { return nil }
+            guard let (content, inner) = item(of: source, at: &at, depth: depth + 1) else { return nil }
+            if head.argument == sharedStrings { source.note(problem: "of CBOR with shared strings") }
+            let node = head.argument == embeddedCBOR ? opening(content, as: "application/cbor", of: source) : content
             return (node, head.argument == selfDescription ? inner : "tag \(head.argument ?? 0) \(inner ?? "")".trimmed)
         case .bytes, .text:
-            guard let end = head.string(in: bytes)?.end else { return nil }
+            guard let (content, end) = head.string(in: bytes) else { return nil }
             at = end
-            return (.value(start..<at, head.major == .text ? text : binary), nil)
+            let node = BodyNode.value(start..<at, head.major == .text ? text : binary)
+            return (content.hasPrefix(BinaryPlistCodec.magic) ? opening(node, as: "", of: source) : node, nil)
         case .array, .map:
-            return container(head, from: start, in: bytes, at: &at, depth: depth).map { (.container($0), nil) }
+            return container(head, from: start, of: source, at: &at, depth: depth).map { (.container($0), nil) }
         case .unsigned, .negative, .simple:
             let raw = bytes.slice(start..<at)
             return (literalText(raw).isEmpty ? .constant(raw) : .value(start..<at, literal), nil)
         }
     }
 
-    private static func container(_ head: CBORHead, from start: Int, in bytes: Bytes, at: inout Int, depth: Int)
+    /// Bytes that hold a body of their own.
+    private static func opening(_ node: BodyNode, as mediaType: String, of source: BodySource) -> BodyNode {
+        guard case .value(let range, let spelling) = node, spelling === binary else { return node }
+        let inner = source.inner(content(source.bytes.slice(range)), headers: ["Content-Type": mediaType])
+        return ParsedBody(inner).tree.map { .embedded(range, embedding, $0) } ?? node
+    }
+
+    private static func container(_ head: CBORHead, from start: Int, of source: BodySource, at: inout Int, depth: Int)
         -> BodyContainer?
     {
+        let bytes = source.bytes
         var children: [BodyContainer.Child] = []
         while head.argument.map({ children.count < $0 }) ?? (at == bytes.count || bytes[at] != CBORHead.stop) {
             let childStart = at
             var key: (name: String, form: String?)?
             if head.major == .map {
-                guard let (node, _) = item(in: bytes, at: &at, depth: depth + 1) else { return nil }
+                guard let (node, _) = item(of: source, at: &at, depth: depth + 1) else { return nil }
                 key = CountedFormat.key(node, raw: bytes.slice(childStart..<at), in: bytes)
             }
-            guard let (node, tags) = item(in: bytes, at: &at, depth: depth + 1) else { return nil }
+            guard let (node, tags) = item(of: source, at: &at, depth: depth + 1) else { return nil }
             children.append(
                 BodyContainer.Child(name: key?.name, node: node, range: childStart..<at, form: tags ?? key?.form))
         }

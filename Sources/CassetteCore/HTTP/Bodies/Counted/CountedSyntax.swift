@@ -21,7 +21,7 @@ enum CountedFormat {
         guard case .value(let range, let spelling) = node, case let text = spelling.decode(bytes.slice(range)),
             text.isUTF8
         else { return (raw.base64Encoded.string, "a key of bytes") }
-        return (text.string, spelling.wireType == "string" ? nil : "a key that is no text")
+        return (text.string, spelling.wireType == "string" ? nil : "a key of the type \(spelling.wireType ?? "number")")
     }
 
     /// The spelling of a number, a boolean or null. A value that is no number takes its place as a string.

@@ -1,4 +1,4 @@
-/// A property list in XML, with the fields that the same data would have in JSON. Dates and data are text.
+/// A property list in XML, with the fields that the same data would have in JSON. Dates are text.
 struct XMLPlistCodec: BodyCodec {
     let name: String = "a property list"
 
@@ -13,19 +13,25 @@ struct XMLPlistCodec: BodyCodec {
     /// The range of a boolean is its whole element.
     private static let boolean: Spelling = Spelling(
         isLiteral: true, decode: { $0.hasPrefix("<true") ? "true" : "false" }, encode: { _, raw in raw })
-    /// Writers break the lines of base64 in different places.
-    private static let data: Spelling = Spelling(decode: { Bytes($0.filter { !$0.isSpace }) }) { value, _ in
-        value.base64Decoded == nil ? value.base64Encoded : value
-    }
+    private static let data: Spelling = Spelling(
+        isEncoded: true, holdsUnknownBytes: true, decode: { Bytes($0.filter { !$0.isSpace }).base64Decoded ?? $0 },
+        encode: { value, _ in value.base64Encoded })
 
     func tree(of source: BodySource) -> BodyNode? {
         let text = source.bytes
-        guard text.slice(0..<min(text.count, Self.longestProlog)).find("<plist") != nil,
-            case .container(let document)? = XMLCodec().tree(of: source),
-            let root = document.children.first(where: { $0.name == "plist" }), case let values = Self.content(of: root),
-            values.count == 1
+        guard XMLCodec.looksLikeXML(text, mediaType: source.mediaType),
+            text.slice(0..<min(text.count, Self.longestProlog)).find("<plist") != nil,
+            case let parsed = XMLParser.parse(text, preservesSpace: true), parsed.isWellFormed,
+            case .container(let document) = parsed.tree,
+            let root = document.children.first(where: { $0.name == "plist" }),
+            case let values = Self.elements(in: root, of: text), values.count == 1
         else { return nil }
         return Self.node(of: values[0], in: text)
+    }
+
+    /// What an element holds, without its indentation and its comments.
+    private static func elements(in element: BodyContainer.Child, of text: Bytes) -> [BodyContainer.Child] {
+        content(of: element).filter { $0.name != nil || !XMLText.content.decode(text.slice($0.range)).trimmed.isEmpty }
     }
 
     /// What an element holds, without its attributes.
@@ -39,7 +45,7 @@ struct XMLPlistCodec: BodyCodec {
         let inside = content(of: element)
         if element.name == "dict" || element.name == "array" {
             return container(
-                element, holding: inside.filter { $0.name != nil || !text.slice($0.range).trimmed.isEmpty }, in: text)
+                element, holding: elements(in: element, of: text), in: text)
         }
         guard inside.count <= 1, inside.first?.name == nil else { return nil }
         switch (element.name, inside.first?.range) {

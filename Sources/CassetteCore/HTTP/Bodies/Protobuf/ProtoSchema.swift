@@ -21,7 +21,8 @@ struct ProtoMessageType: Sendable {
         let text = bytes.slice(url.value).afterVarint
         let typeName = text.slice(from: text.lastIndex(of: .slash).map { $0 + 1 } ?? 0).string
         var resolved = self
-        resolved.fields[2] = ProtoField(name: "value", type: .message, isRepeated: false, typeName: typeName)
+        resolved.fields[2] = ProtoField(
+            name: "value", type: .message, isRepeated: false, typeName: typeName, hasPresence: false)
         return resolved
     }
 

@@ -33,6 +33,8 @@ struct ProtobufCodec: BodyCodec {
     {
         let type = declared?.resolved(for: records, in: bytes)
         var children: [BodyContainer.Child] = []
+        let lastStarts =
+            type == nil ? [:] : Dictionary(records.map { ($0.number, $0.range.lowerBound) }) { _, last in last }
         var rest = records[...]
         while let record = rest.first {
             let field = type?.fields[record.number]
@@ -42,7 +44,10 @@ struct ProtobufCodec: BodyCodec {
             guard let map = entryType.flatMap({ map(run, in: bytes, entryType: $0, depth: depth) }) else {
                 children += run.map {
                     let node = value($0, in: bytes, field: field, parent: type, depth: depth)
-                    let isDefault = field?.hasPresence == false && bytes.slice($0.value).allSatisfy { $0 == 0 }
+                    // Of a single value that is written twice, the last counts.
+                    let isOverwritten = field?.type != .message && lastStarts[$0.number] != $0.range.lowerBound
+                    let isDefault =
+                        field?.hasPresence == false && (isOverwritten || bytes.slice($0.value).allSatisfy { $0 == 0 })
                     return BodyContainer.Child(
                         name: field?.name ?? String($0.number), node: node, range: $0.range, isImplicit: isDefault)
                 }

@@ -15,9 +15,12 @@ struct XMLParser {
 
     private static let schemaInstance: Bytes = "http://www.w3.org/2001/XMLSchema-instance"
 
-    static func parse(_ text: Bytes) -> (tree: BodyNode, isWellFormed: Bool, isPastLimit: Bool) {
+    static func parse(_ text: Bytes, preservesSpace: Bool = false) -> (
+        tree: BodyNode, isWellFormed: Bool, isPastLimit: Bool
+    ) {
         guard text.count <= Limits.decodedBody else { return (.value(0..<text.count, .plain), false, true) }
         var parser = XMLParser(text: text, at: text.count - text.droppingByteOrderMark.count)
+        parser.preservesSpace = preservesSpace
         var children: [Child] = []
         while parser.at < text.count {
             children += parser.content(namespace: "", depth: 0)
@@ -36,7 +39,7 @@ struct XMLParser {
         while at < text.count {
             let range = characterData()
             if !XMLText.content.decode(text.slice(range)).allSatisfy(\.isSpace)
-                || depth > 0 && isSpaceOnly(range, after: children) || preservesSpace && !range.isEmpty
+                || depth > 0 && isSpaceOnly(range, after: children) || depth > 0 && preservesSpace && !range.isEmpty
             {
                 children.append(Child(name: nil, node: .value(range, XMLText.content), range: range))
             }

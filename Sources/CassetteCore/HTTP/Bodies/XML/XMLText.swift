@@ -80,7 +80,9 @@ enum XMLText {
 
     private static func decodeContent(_ written: Bytes) -> Bytes {
         // A parser reads each line end as a line feed (XML 1.0, section 2.11).
-        let raw = written.find(.carriageReturn) == nil ? written : written.replacingAll("\r\n", with: "\n")
+        let raw =
+            written.find(.carriageReturn) == nil
+            ? written : written.replacingAll("\r\n", with: "\n").replacingAll("\r", with: "\n")
         var pieces: [Bytes] = []
         var at = 0
         while let open = raw.find("<!", from: at) {
