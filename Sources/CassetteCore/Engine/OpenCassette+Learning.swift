@@ -39,7 +39,7 @@ extension OpenCassette {
 
     /// Whether a generated value in a recorded request can be one that the client makes anew each time.
     private func clientMayHaveMade(_ value: Bytes, in recording: Interaction) -> Bool {
-        guard recording.request.clock[value] == nil, !flow.holdsValueFromAPI(value),
+        guard !flow.holdsValueFromAPI(value),
             !isLinked(value, before: recording.request)
         else { return false }
         guard value.allSatisfy(\.isDigit), let time = Timestamp.whole(value) else { return true }

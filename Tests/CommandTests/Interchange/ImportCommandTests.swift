@@ -73,7 +73,7 @@ import Testing
     @Test(
         arguments: [
             ("", "in.yml:1:1: the file is empty"),
-            ("\n{\"name\": 1}", "in.yml:2:1: this is no HAR, DVR, VCR, vcrpy or go-vcr file"),
+            ("\n{\"name\": 1}", "in.yml:2:1: this is no HAR, DVR, VCR, vcrpy, go-vcr or OkReplay file"),
             ("{\"log\": {\"entries\": [\n{\"req", "in.yml:2:6: the text ends too early"),
             (#"{"cassette": 1, "interactions": []}"#, "this is a cassette already"),
             ("HTTP/1.1 200 OK\n\n", "say what it answers with --url"),

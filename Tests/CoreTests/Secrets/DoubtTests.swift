@@ -68,6 +68,13 @@ import Testing
         #expect(try standIn != secret && Regex(form).wholeMatch(in: standIn) != nil)
     }
 
+    @Test(arguments: [("/v3/", true), ("/reset-password/", true), ("/v3/commits/", false)])
+    func aPathMayHoldAKey(start: String, isHidden: Bool) throws {
+        let fixture = try recorded(start + Self.hex, .json("{}"))
+        #expect(fixture.text.includes(Self.hex) != isHidden)
+        #expect(try fixture.client().failure(start + Self.hex) == "answered")
+    }
+
     @Test func noWordOfAPasswordIsInItsShape() throws {
         #expect(try !recorded("/a", .json(#"{"password": "summer-rain-9f3c1a7e5b2d48c6"}"#)).text.includes("summer"))
     }

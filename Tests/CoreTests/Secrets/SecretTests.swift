@@ -93,7 +93,7 @@ import Testing
         ("application/json", #"{"token":"ethereum","id":"ethereum"}"#, #"{"token":"ethereum","id":"ethereum"}"#),
         (
             "application/json", #"{"token":"ethereum","id":"ethereum","api_key":"ethereum"}"#,
-            #"{"token":"REDACTED_TOKEN","id":"REDACTED_TOKEN","api_key":"REDACTED_TOKEN"}"#
+            #"{"token":"ethereum","id":"ethereum","api_key":"REDACTED_API_KEY"}"#
         ),
         (
             "application/json",

@@ -44,7 +44,7 @@ final class NginxTests: XCTestCase {
         let file = try folder.read("c.json")
         XCTAssertFalse(file.includes("tk_91aa77bc") || file.includes("Content-Encoding"), file)
         let replayed = try folder.cassette("replay", "c.json", "--", "curl", "-fsS", address)
-        XCTAssertEqual(replayed.output, #"{"access_token":"REDACTED_ACCESS_TOKEN"}"#)
+        XCTAssertEqual(replayed.output, #"{"access_token":"3h9nnvlj6yz"}"#)
     }
 
     func testAnUntrustedCertificateIsATLSErrorAndNoMiss() async throws {

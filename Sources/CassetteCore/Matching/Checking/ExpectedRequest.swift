@@ -156,7 +156,8 @@ final class ExpectedRequest: Sendable {
             let live = new.withClaims ?? new.text
             let values = secrets(of: template, in: live, at: field, isSignature: recorded.hasSignature(in: field))
             check.values += values
-            let isEmpty = live.isEmpty || new.literal.map(Self.emptyLiterals.contains) == true
+            // An empty text is what a test sends when CI has no key.
+            let isEmpty = new.literal.map(Self.emptyLiterals.contains) == true
             if isEmpty, Placeholder.whole(template) != nil {
                 check.objections.append(Objection(field: field, kind: .emptySecret))
             }

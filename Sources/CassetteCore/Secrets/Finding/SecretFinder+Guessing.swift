@@ -32,7 +32,7 @@ extension SecretFinder {
         let route = leaf.field.part == .header && leaf.field.side == .request ? RouteHints() : context.route
         if isWord, hint == .identifier || leaf.field.part == .path {
             if whole.count >= Words.shortestKey, Words.hasRandomPart(whole) {
-                found.append(.publicValue(whole, isID: hint == .identifier))
+                found.append(.publicValue(whole, isID: leaf.field.part != .path))
             }
         } else if isWord, var cause = Doubt.cause(for: whole, named: hint, route: route) {
             // Base64 of readable text is judged by that text.

@@ -118,7 +118,8 @@ enum TokensInText {
         if hint != .neutral { return hint.accuses ? last : nil }
         // What may be a commit or a checksum needs the word close by.
         let mayBeDigest = digestLengths.contains(range.count) && text.slice(range).allSatisfy { $0.hexValue != nil }
-        return names.suffix(mayBeDigest ? 2 : names.count).last(where: DoubtWords.credentials.occurs)
+        let isInElement = text[start - 1] == UInt8(ascii: ">")
+        return names.suffix(mayBeDigest && !isInElement ? 2 : names.count).last(where: DoubtWords.credentials.occurs)
     }
 
     /// Binary formats put a length before a text. It may itself be a letter, and so may the marker that follows.
