@@ -109,7 +109,7 @@ import Testing
             #"<meta name="csrf-token" content="a1"><input name="q" value="b"><input name="authenticity_token" value="c">"#,
             #"<meta name="csrf-token" content="REDACTED_CSRF_TOKEN"><input name="q" value="b"><input name="authenticity_token" value="REDACTED_AUTHENTICITY_TOKEN">"#
         ),
-        ("text/html", "<a href=\"/x?a=1&amp;token=t1\">", "<a href=\"/x?a=1&amp;token=REDACTED_TOKEN\">"),
+        ("text/html", "<a href=\"/x?a=1&amp;token=t1x9k2q\">", "<a href=\"/x?a=1&amp;token=REDACTED_TOKEN\">"),
         ("text/event-stream", "data: {\"password\":\"p\"}\n\n", "data: {\"password\":\"REDACTED_PASSWORD\"}\n\n"),
         (
             "multipart/form-data", "--B\r\nContent-Disposition: form-data; name=\"password\"\r\n\r\np\r\n--B--",
