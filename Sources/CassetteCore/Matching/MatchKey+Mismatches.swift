@@ -29,7 +29,7 @@ extension MatchKey {
     func fields(withOtherClaimsIn other: MatchKey) -> [FieldPath] {
         guard terms.contains(where: { $0.withClaims != nil }) else { return [] }
         return termPairs(with: other).compactMap { field, old, new in
-            guard field.part != .header, SecretNames.verdict(forName: field.name ?? "") == .plain,
+            guard field.part == .body || field.part == .query, SecretNames.verdict(forName: field.name ?? "") == .plain,
                 let recorded = old?.withClaims.flatMap(Payload.claims),
                 let live = new?.withClaims.flatMap(Payload.claims)
             else { return nil }
