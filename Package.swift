@@ -23,11 +23,12 @@ let package: Package = Package(
             dependencies: ["CassetteCore", "CassetteServer", "CCurl", "CNghttp2", "COpenSSL"]),
         .target(name: "CassetteInterchange", dependencies: ["CassetteCore", "CYAML"]),
         .target(name: "CassetteReview", dependencies: ["CassetteCore"]),
+        .target(name: "CassetteOpenAPI", dependencies: ["CassetteCore", "CassetteInterchange"]),
         .executableTarget(
             name: "CassetteCLI",
             dependencies: [
                 "CassetteCore", "CassetteServer", "CassetteNetwork", "CassetteInterchange", "CassetteReview",
-                "CNamespace",
+                "CassetteOpenAPI", "CNamespace",
             ]),
 
         // No `pkgConfig`: for a missing library it warns even those who use only the test libraries.

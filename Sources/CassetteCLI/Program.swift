@@ -5,7 +5,7 @@ enum Program {
     static let version: String = "0.1.0"
     /// The commands, under the headings that `--help` gives them.
     static let groups: KeyValuePairs<String, [Command]> = [
-        "Record, replay and refresh": [.record, .replay, .refresh],
+        "Record, replay and refresh": [.record, .replay, .refresh, .check],
         "Review changes": [.diff, .show, .lint, .merge],
         "Convert files": [.import, .export],
         "Set up": [.gitSetup, .ca, .completions],

@@ -38,4 +38,11 @@ struct MenuTests {
 
         #expect(dishes.first?.name == (meal == "lunch" ? "Tomato soup" : "Risotto"))
     }
+
+    @Test func survivesOtherMenus() async throws {
+        try await forEachVariation(of: .path("/menu/*"), over: "MenuTests/listsDishes/lunch") { replay, _ in
+            let dishes = try await MenuFetcher(session: replay.urlSession).menu(for: "lunch")
+            #expect(dishes.allSatisfy { $0.price > 0 })
+        }
+    }
 }

@@ -22,7 +22,7 @@ extension Command {
             "PATH is a cassette or a folder of them, 'cassettes' by default. Only GET, HEAD, OPTIONS, QUERY and GraphQL queries are sent, unless --resend allows more.",
             "A change is 'values' (same shape), 'additive' (something new) or 'breaking' (something gone or of another type). If the cassette knows the app's models, they decide what is breaking. An outage or a refused credential never replaces a recording, and makes the exit status 3. So does a cassette of which nothing was checked, unless --skip names its requests.",
         ],
-        commonOptions: [.check, .keepValues, .secret, .resend, .format, .failOn, .learn],
+        commonOptions: [.check, .keepValues, .secret, .resend, .format, .failOn, .learn, .at],
         otherOptions: [
             "Rules": [.ignore, .watch, .redact, .keep, .maps, .optional, .proto, .skip].map(Option.rule),
             "Reaching the API": [.otherOrigin, .jobs, .acceptErrors] + Option.upstream,
@@ -47,13 +47,18 @@ private func runRefresh(_ arguments: Arguments) throws -> ExitStatus {
     options.upstream = PerHostLimitedUpstream(upstream)
     options.watchUpstream = upstream
     let jobs = try arguments.integer(.jobs, in: 1...64) ?? 4
-    let paths = try CassetteFile.find(in: arguments.paths)
+    guard arguments.has(.check) || !arguments.has(.at) else {
+        throw arguments.usageError("--at needs --check, since the cassettes of a commit cannot be rewritten")
+    }
+    let cassettes = try arguments.cassettes()
+    let paths = cassettes.paths
     guard !paths.isEmpty else {
         throw CassetteError(
             .couldNotRun, "there is no cassette in \(arguments.paths.joined(separator: ", ")), so nothing was verified")
     }
 
-    let run = RefreshRun(options: options, learns: arguments.has(.learn), writes: !arguments.has(.check))
+    let run = RefreshRun(
+        options: options, learns: arguments.has(.learn), writes: !arguments.has(.check), load: cassettes.load)
     var report = Report(refreshing: try run.results(for: paths, jobs: jobs))
     report.failOn = arguments.failOn(default: .breaking)
     if report.interactionCount == 0 { Console.note("nothing was verified") }

@@ -5,6 +5,7 @@ struct RefreshRun: Sendable {
     let options: RunOptions
     let learns: Bool
     let writes: Bool
+    let load: @Sendable (_ path: String) throws -> CassetteFile
 
     /// The results, in the order of `paths`.
     func results(for paths: [String], jobs: Int) throws -> [Report.File] {
@@ -27,7 +28,7 @@ struct RefreshRun: Sendable {
         var results = outcomes.compactMap { outcome in
             outcome.result ?? outcome.undecided.map { finish($0, progress: progress) }
         }
-        OtherRecordings(behind: results).weigh(&results)
+        OtherRecordings(behind: results, load: load).weigh(&results)
         return results
     }
 
@@ -41,7 +42,7 @@ struct RefreshRun: Sendable {
 
     private func refresh(_ path: String, progress: RefreshProgress) -> Outcome {
         do {
-            let refresher = Refresher(try .load(path), options: options)
+            let refresher = Refresher(try load(path), options: options)
             refresher.verifyAll(twice: learns, progress: progress.handledRequest)
             if refresher.mayHaveMetOutage { return Outcome(undecided: refresher) }
             return Outcome(result: finish(refresher, progress: progress), workingOrigins: refresher.liveOrigins)

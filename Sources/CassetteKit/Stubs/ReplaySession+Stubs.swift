@@ -105,7 +105,7 @@ extension ReplaySession {
                 engine.note(miss)
                 return .failure(.miss(miss))
             }
-            let call = StubReply.Call(turn: turn, fallbacks: fallbacks, fail: fail)
+            let call = StubReply.Call(turn: turn, request: request, fallbacks: fallbacks, fail: fail)
             return answer(SentRequest(request, engine: engine), call)
         }
         let handle = StubHandle(text: predicate.text, id: engine.stubs.add(stub), stubs: engine.stubs, turns: turns)

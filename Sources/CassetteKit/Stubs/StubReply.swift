@@ -5,6 +5,7 @@ public struct StubReply: Sendable {
     struct Call: Sendable {
         /// How many requests this reply has answered before, in this stub.
         var turn: Int
+        let request: HTTPRequest
         let fallbacks: Stub.Fallbacks
         /// Fails the request and the test, for a reply that turns out to be impossible.
         let fail: @Sendable (any Error) -> Answer

@@ -2,7 +2,7 @@ import CassetteCore
 
 /// The git repository around the current folder. Opening it moves the process to its top, where git's paths start.
 struct Repository {
-    private let top: String
+    let top: String
     /// The folder that the command was run in.
     private let start: String
 

@@ -14,6 +14,14 @@ package struct Change: Equatable, Sendable {
     /// It is nil unless the app's models have graded it.
     private(set) var models: ModelVerdict?
 
+    /// The words of a finding that is no difference between two recordings, such as one of `check`.
+    private(set) var statement: String?
+
+    package init(_ field: FieldPath, stating statement: String, because evidence: Evidence) {
+        self.init(field, .changed, because: evidence)
+        self.statement = statement
+    }
+
     init(_ difference: Difference, because evidence: Evidence, count: Int = 1) {
         self.difference = difference
         self.evidence = evidence
@@ -39,7 +47,7 @@ package struct Change: Equatable, Sendable {
 
     /// What happened, in words that follow the field. It is one line, and safe for a terminal.
     package var summary: String {
-        var text = whatHappened
+        var text = statement ?? whatHappened
         if !places.isEmpty { text += " (\(places))" }
         if let models { text += "; " + models.text }
         return text.printable

@@ -24,7 +24,9 @@ package enum Evidence: String, CaseIterable, Sendable {
     case valueDropped
     case allValuesLost
     case errorInBody
+    case specBreaks
     case interactionRemoved
+
     case added
     case noticeAdded
     case nullFilled
@@ -49,6 +51,8 @@ package enum Evidence: String, CaseIterable, Sendable {
     case otherChatPart
     case toolArguments
     case requestChanged
+    case specUnreadable
+    case specDisagrees
     case fileChanged
 
     /// If at least this many recorded elements all had a field, a client may rely on it in every element. A field that
@@ -80,6 +84,7 @@ package enum Evidence: String, CaseIterable, Sendable {
         case .valueDropped: "a model goes on without a value that it can no longer read"
         case .allValuesLost: "the body has lost all that a model reads"
         case .errorInBody: "the body of a success now reports an error"
+        case .specBreaks: "the spec allows what a model cannot read, or has lost what the app uses"
         case .interactionRemoved: "an interaction is gone from the cassette"
         case .added: "a field, a cookie, a body, or a type of element, event or message is new"
         case .noticeAdded: "Deprecation, Sunset or a watched header is new"
@@ -105,6 +110,8 @@ package enum Evidence: String, CaseIterable, Sendable {
         case .otherChatPart: "an LLM chooses which parts of its message it fills"
         case .toolArguments: "an LLM makes up the arguments of a tool call"
         case .requestChanged: "the client sent something else"
+        case .specUnreadable: "the spec uses a keyword that check cannot read, so the operation is unverified"
+        case .specDisagrees: "a recording does not fit the spec, or the spec allows what is untested"
         case .fileChanged: "a rule, a pin or a note changed, or the file has a warning"
         }
     }

@@ -23,10 +23,10 @@ package final class OtherRecordings {
     }
 
     /// The cassettes of a refresh that has ended. They are read again, so that a run need not keep them all in memory.
-    package convenience init(behind results: [Report.File]) {
+    package convenience init(behind results: [Report.File], load: @escaping (String) throws -> CassetteFile) {
         self.init {
             results.flatMap { result -> [Interaction] in
-                let onDisk = (try? CassetteFile.load(result.path))?.cassette.interactions ?? []
+                let onDisk = (try? load(result.path))?.cassette.interactions ?? []
                 guard result.status == .updated else { return onDisk }
                 let rewritten = result.entries.filter { $0.verdict == .changed }.compactMap(\.old)
                 let urls = Set(rewritten.map(\.request.url.text))

@@ -8,7 +8,7 @@ package enum Severity: String, CaseIterable, Comparable, Sendable {
         case .outcomeChanged, .formatChanged, .namespaceChanged, .typeChanged, .fieldLost, .fieldRenamed, .fieldNulled,
             .sameElementLost, .lostAmongMany, .tagLost, .typeRenamed, .streamEndLost, .neededHeaderLost,
             .subprotocolChanged, .messageKindChanged, .answerLost, .closeChanged, .modelBreaks, .valueMoved,
-            .valueDropped, .allValuesLost, .errorInBody, .interactionRemoved:
+            .valueDropped, .allValuesLost, .errorInBody, .specBreaks, .interactionRemoved:
             .breaking
         case .added, .noticeAdded, .nullFilled, .tooFewElements, .recovered, .modelUnsure, .modelAccepts,
             .modelDoesNotRead,
@@ -17,7 +17,7 @@ package enum Severity: String, CaseIterable, Comparable, Sendable {
         case .valueChanged, .elementsChanged, .keysAreData, .recordedAsOptional, .optionalElsewhere, .optionalByRule,
             .headerChanged,
             .emptyBodyRetyped, .streamSplit, .eventAbsent, .protobufDefault, .protobufAmbiguous, .otherChatPart,
-            .toolArguments, .requestChanged, .fileChanged:
+            .toolArguments, .requestChanged, .specUnreadable, .specDisagrees, .fileChanged:
             .values
         }
     }

@@ -1,16 +1,16 @@
 /// A place where a value is not what a saved model is known to read.
 package struct Misfit {
     /// The field, with wildcards for the elements of the model's lists and maps.
-    let field: FieldPath
+    package let field: FieldPath
     let place: FieldPath
     /// It is `missing`, `nulled`, `retyped`, or `changed` for a wrong value of the right kind.
-    let kind: Difference.Kind
+    package let kind: Difference.Kind
     /// What the model needs there, such as "a UUID".
-    let need: String
-    let found: JSONValue?
-    var effect: Shape.Otherwise
+    package let need: String
+    package let found: JSONValue?
+    package var effect: Shape.Otherwise
     /// Whether the value is one that an enum does not have.
-    var isNewCase: Bool = false
+    package var isNewCase: Bool = false
     /// The innermost named type around the place.
     var typeName: String?
 
@@ -22,7 +22,7 @@ package struct Misfit {
 }
 
 /// What a saved model makes of one document.
-struct ModelFit {
+package struct ModelFit {
     /// A value that the model reads.
     struct Read {
         let field: FieldPath
@@ -30,7 +30,7 @@ struct ModelFit {
         let shape: Shape
     }
 
-    var misfits: [Misfit] = []
+    package var misfits: [Misfit] = []
     /// The values that are not null, containers too.
     var reads: [Read] = []
     /// The optional fields that are null or absent.

@@ -1,5 +1,5 @@
-/// Walks a document as a saved model would decode it.
-final class ModelFitter {
+/// Walks a document as a saved model would decode it, or as a spec allows it.
+package final class ModelFitter {
     private struct Position {
         var place: FieldPath
         var field: FieldPath
@@ -21,18 +21,30 @@ final class ModelFitter {
     /// A message lists no more of an enum's values.
     private static let mostShownValues: Int = 8
 
-    private let model: SavedModel
+    private let keyStrategy: SavedModel.KeyStrategy
+    private let resolve: (String) -> Shape
     /// Each branch of a type walks the same children, which would take exponential time in a recursive type.
     private var visited: [Visit: ModelFit] = [:]
     private var keys: KeyMatcher
 
-    private init(_ model: SavedModel) {
-        self.model = model
-        keys = KeyMatcher(strategy: model.keyStrategy)
+    private init(keyStrategy: SavedModel.KeyStrategy, resolve: @escaping (String) -> Shape) {
+        self.keyStrategy = keyStrategy
+        self.resolve = resolve
+        keys = KeyMatcher(strategy: keyStrategy)
     }
 
-    static func fit(_ value: JSONValue, to model: SavedModel, at place: FieldPath = .responseBody) -> ModelFit {
-        ModelFitter(model).fit(value, to: model.root, at: Position(place: place, field: place.anyElement))
+    package static func fit(_ value: JSONValue, to model: SavedModel, at place: FieldPath = .responseBody) -> ModelFit {
+        ModelFitter(keyStrategy: model.keyStrategy, resolve: model.shape(named:))
+            .fit(value, to: model.root, at: Position(place: place, field: place.anyElement))
+    }
+
+    /// - Parameter resolve: Gives the shape that a reference names.
+    package static func fit(
+        _ value: JSONValue, to shape: Shape, at place: FieldPath = .responseBody,
+        resolving resolve: @escaping (String) -> Shape
+    ) -> ModelFit {
+        ModelFitter(keyStrategy: .exact, resolve: resolve).fit(
+            value, to: shape, at: Position(place: place, field: place.anyElement))
     }
 
     private func fit(_ value: JSONValue, to shape: Shape, at outer: Position) -> ModelFit {
@@ -45,7 +57,9 @@ final class ModelFitter {
         }
         if shape.statesKinds, !shape.kinds.contains(value.kind) {
             let kind: Difference.Kind = value.kind == .null ? .nulled : .retyped
-            return ModelFit(misfits: [misfit(kind, value, need: model.need(of: shape), shape.otherwise, at: position)])
+            return ModelFit(misfits: [
+                misfit(kind, value, need: shape.need(resolving: resolve), shape.otherwise, at: position)
+            ])
         }
         var result = ModelFit(reads: [ModelFit.Read(field: position.field, value: value, shape: shape)])
         if let wrong = wrongValue(value, for: shape, at: position) { result.misfits.append(wrong) }
@@ -66,7 +80,7 @@ final class ModelFitter {
         if let known = visited[visit] { return known }
         // A type that is nothing but itself ends here.
         visited[visit] = ModelFit(opaque: [position.field])
-        let result = fit(value, to: model.shape(named: name), at: position)
+        let result = fit(value, to: resolve(name), at: position)
         visited[visit] = result
         return result
     }
@@ -107,7 +121,7 @@ final class ModelFitter {
                 let (step, inner) = present[index]
                 let innerPosition = position.advanced(by: step, as: step)
                 result.add(fit(inner, to: child.shape, at: innerPosition))
-                if step != child.step, model.keyStrategy == .custom {
+                if step != child.step, keyStrategy == .custom {
                     result.misfits.append(misfit(.changed, inner, need: "", .untested, at: innerPosition))
                 }
             }
@@ -118,7 +132,8 @@ final class ModelFitter {
                 result.unfilled.append(absent.field)
             } else {
                 result.misfits.append(
-                    misfit(.missing, nil, need: model.need(of: child.shape), child.shape.otherwise, at: absent))
+                    misfit(.missing, nil, need: child.shape.need(resolving: resolve), child.shape.otherwise, at: absent)
+                )
             }
         }
         let wildcard: FieldPath.Step = value.kind == .object ? .anyKey : .anyIndex
@@ -140,8 +155,13 @@ final class ModelFitter {
         fits.sort { $0.misfits.count < $1.misfits.count }
         if let decoding = fits.first(where: { !$0.has(.fails) && !$0.has(.untested) }) { return decoding }
         if shape.combination == .anyOf {
-            // The type that has read the most is the one that was meant.
-            return fits.first { !$0.has(.fails) } ?? fits.max { $0.reads.count < $1.reads.count } ?? ModelFit()
+            if let possible = fits.first(where: { !$0.has(.fails) }) { return possible }
+            // The type that was meant is one whose tag fits, and of those the one that has read the most.
+            let tagged = fits.filter { fit in
+                !fit.misfits.contains { $0.isNewCase && $0.place.steps.count == position.place.steps.count + 1 }
+                    && !fit.reads.isEmpty
+            }
+            return (tagged.isEmpty ? fits : tagged).max { $0.reads.count < $1.reads.count } ?? ModelFit()
         }
         if let taken = fits.first(where: { !$0.has(.untested) }) { return taken }
         // No known branch is sure to be taken, so only what fails in all of them is sure to fail.
@@ -175,16 +195,16 @@ final class ModelFitter {
     }
 }
 
-extension SavedModel {
-    /// The kinds of value that a shape takes, in words.
-    package func need(of shape: Shape) -> String {
+extension Shape {
+    /// The kinds of value that it takes, in words.
+    package func need(resolving resolve: (String) -> Shape) -> String {
         var kinds: Set<JSONValue.Kind> = []
         var seen: Set<String> = []
-        var waiting = [shape]
+        var waiting = [self]
         while let next = waiting.popLast() {
             kinds.formUnion(next.kinds)
             waiting += next.parts
-            if let name = next.reference, seen.insert(name).inserted { waiting.append(self.shape(named: name)) }
+            if let name = next.reference, seen.insert(name).inserted { waiting.append(resolve(name)) }
         }
         let names = JSONValue.Kind.allCases.filter { $0 != .null && kinds.contains($0) }.map { "\($0)" }
         return names.isEmpty ? "nothing" : names.joined(separator: " or ")

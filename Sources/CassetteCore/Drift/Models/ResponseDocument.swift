@@ -1,13 +1,13 @@
 /// A piece of JSON that an app decodes by itself: a whole body, or one event or message of a stream.
-struct ResponseDocument {
-    let value: JSONValue
-    let place: FieldPath
+package struct ResponseDocument {
+    package let value: JSONValue
+    package let place: FieldPath
     /// It is nil for a whole body.
-    let eventType: String?
+    package let eventType: String?
 }
 
 extension HTTPResponse {
-    var documents: [ResponseDocument] {
+    package var documents: [ResponseDocument] {
         guard headers.isStream || !messages.isEmpty else {
             guard let value = try? JSONValue(parsing: body.bytes) else { return [] }
             return [ResponseDocument(value: value, place: .responseBody, eventType: nil)]

@@ -39,7 +39,8 @@ extension Report {
 
 extension Report.Entry {
     package var level: Report.Level {
-        severity.map(Report.Level.init) ?? (verdict == .unverified ? .unverified : .skipped)
+        if heading != nil, let worst = differences.map(\.level).min() { return worst }
+        return severity.map(Report.Level.init) ?? (verdict == .unverified ? .unverified : .skipped)
     }
 
     package var rows: [Report.Row] {
@@ -57,7 +58,16 @@ extension Report.Entry {
 }
 
 extension Change {
+    fileprivate var level: Report.Level {
+        switch evidence {
+        case .modelUnsure, .specUnreadable: .unverified
+        case .specDisagrees: .warning
+        default: Report.Level(severity)
+        }
+    }
+
     fileprivate var row: Report.Row {
+        if statement != nil { return Report.Row(level, field: difference.field.description, summary) }
         let (field, kind) = (difference.field, difference.kind)
         // Each interaction has its own values, so they do not tell changes apart. Types, names and statuses do.
         let hasTypes = [.retyped, .renamed].contains(kind) || kind == .changed && severity > .values
@@ -65,7 +75,7 @@ extension Change {
             field.steps.isEmpty && field.part == .events || field.steps.last == .anyIndex && severity > .values
         let detail = hasTypes || isOfType ? "\(difference.old ?? "") \(difference.new ?? "")" : ""
         return Report.Row(
-            evidence == .modelUnsure ? .unverified : Report.Level(severity), field: field.description, explanation,
+            level, field: field.description, explanation,
             change: "\(severity) \(kind) \(field.anyElement) \(detail) \(models?.text ?? "")")
     }
 }

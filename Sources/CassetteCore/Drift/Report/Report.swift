@@ -24,7 +24,10 @@ package struct Report: Sendable {
             self.new = new
         }
 
-        package var title: String { (new ?? old)?.request.title ?? "" }
+        /// The title of an entry that is about an operation, and no one interaction.
+        package var heading: String?
+
+        package var title: String { heading ?? (new ?? old)?.request.title ?? "" }
 
         package var severity: Severity? {
             switch verdict {
@@ -76,6 +79,8 @@ package struct Report: Sendable {
     package let allFiles: [File]
     /// The severity from which a change is a failure, in a format that has failures. Nil stands for `never`.
     package var failOn: Severity? = .breaking
+    /// It replaces the totals of the verdicts.
+    package var statedSummary: String?
     /// The number of interactions for each verdict that the command can give.
     package let counts: [(verdict: Verdict, count: Int)]
 
@@ -120,6 +125,7 @@ package struct Report: Sendable {
 
     /// One line of totals, such as "3 unchanged, 1 changed (1 breaking), 2 skipped, 0 unverified; checked 4 of 6".
     package var summary: String {
+        if let statedSummary { return statedSummary }
         let severities = Severity.allCases.reversed().map { (name: $0.rawValue, count: count($0)) }
             .filter { $0.count > 0 }.map { "\(grouped($0.count)) \($0.name)" }
         let last = counts.last { $0.verdict == .changed || $0.verdict == .removed }?.verdict

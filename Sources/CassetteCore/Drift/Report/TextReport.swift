@@ -27,7 +27,8 @@ package struct TextReport {
             }
             let continuesEntry =
                 isSameFile && last?.item.level == .breaking && item.level != .breaking
-                && last?.item.entry?.old == item.entry?.old && last?.item.entry?.new == item.entry?.new
+                && last?.item.entry?.heading == item.entry?.heading && last?.item.entry?.old == item.entry?.old
+                && last?.item.entry?.new == item.entry?.new
             if let entry = item.entry, !continuesEntry { texts[texts.count - 1].append("  " + entry.title) }
             texts[texts.count - 1] += item.rows.map { line(of: $0, indent: item.entry == nil ? "  " : "    ") }
             last = (file, item)

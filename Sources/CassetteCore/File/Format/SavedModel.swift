@@ -21,6 +21,13 @@ package struct SavedModel: Equatable, Sendable {
     /// Whether it is a list of format version 2. That has only the recorded fields, and only their kinds.
     package var isList: Bool = false
 
+    package init(root: Shape, keyStrategy: KeyStrategy = .exact, eventTypes: [String]? = nil, isList: Bool = false) {
+        self.root = root
+        self.keyStrategy = keyStrategy
+        self.eventTypes = eventTypes
+        self.isList = isList
+    }
+
     /// The shape that a reference names.
     package func shape(named name: String) -> Shape { types[name] ?? .untested }
 

@@ -1,6 +1,8 @@
 /// What a number or a string must look like, beyond its kind.
 package enum ValueFormat: Hashable, Sendable {
     case integer(bits: Int, isSigned: Bool)
+    /// A whole number of a range that is not stated.
+    case wholeNumber
     /// A number in the range of a 32-bit float.
     case float
     case uuid, url, base64
@@ -25,6 +27,7 @@ package enum ValueFormat: Hashable, Sendable {
     var name: String {
         switch self {
         case .integer(let bits, let isSigned): (isSigned ? "Int" : "UInt") + (bits == 64 ? "" : String(bits))
+        case .wholeNumber: "Int"
         case .float: "Float"
         case .uuid: "UUID"
         case .url: "URL"
@@ -39,7 +42,7 @@ package enum ValueFormat: Hashable, Sendable {
 
     package var kind: JSONValue.Kind {
         switch self {
-        case .integer, .float: .number
+        case .integer, .wholeNumber, .float: .number
         case .integerKeys: .object
         default: .string
         }
@@ -49,6 +52,7 @@ package enum ValueFormat: Hashable, Sendable {
     package var need: String {
         switch self {
         case .integer: "a whole number that fits \(name)"
+        case .wholeNumber: "a whole number"
         case .float: "a number that fits Float"
         case .uuid: "a UUID"
         case .url: "a URL"
@@ -66,6 +70,7 @@ package enum ValueFormat: Hashable, Sendable {
         let text = value.content.string
         switch self {
         case .integer(let bits, let isSigned): return Self.isInteger(text, bits: bits, isSigned: isSigned)
+        case .wholeNumber: return Double(text)?.rounded() == Double(text)
         case .float: return Self.isFloat(text)
         case .uuid: return UUID(uuidString: text) != nil
         case .url: return URL(string: text) != nil

@@ -13,7 +13,7 @@ package final class RuleKind: Hashable, Sendable {
 
     /// The kinds in the order that a file lists them.
     package static let all: [RuleKind] = [
-        ignore, watch, redact, keep, maps, optional, unordered, drop, proto, passThrough, block, skip, `repeat`,
+        ignore, watch, redact, keep, maps, optional, unordered, drop, accept, proto, passThrough, block, skip, `repeat`,
     ]
 
     package static let ignore: RuleKind = RuleKind(
@@ -31,6 +31,8 @@ package final class RuleKind: Hashable, Sendable {
         "unordered", .field, "An array whose order does not count. Its elements do.")
     package static let drop: RuleKind = RuleKind(
         "drop", .header, "A header that is not stored, such as response.header.X-Edge.")
+    package static let accept: RuleKind = RuleKind(
+        "accept", .field, "A finding of 'cassette check' that is accepted, as its report spells it.")
     package static let proto: RuleKind = RuleKind(
         "proto", .descriptorSet,
         "A protobuf descriptor set, which gives fields their names. Where the URL names no method, write 'GET /path FILE#Response' or 'POST /path FILE#Request,Response'."

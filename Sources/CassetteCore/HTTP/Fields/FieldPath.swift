@@ -108,5 +108,5 @@ extension FieldPath: CustomStringConvertible {
 }
 
 extension FieldPath {
-    static let responseBody: FieldPath = FieldPath(.response, .body)
+    package static let responseBody: FieldPath = FieldPath(.response, .body)
 }

@@ -1,7 +1,7 @@
 /// The field that says which kind of thing an element or an event is, as `"type": "function_call"` does.
-struct TypeTag: Equatable {
+package struct TypeTag: Equatable {
     /// The exact keys that formats use for it, in the order in which they are tried.
-    static let keys: [String] = [
+    package static let keys: [String] = [
         "type", "__typename", "@type", "$type", "_type", "resourceType", "event", "kind", "object",
     ]
 

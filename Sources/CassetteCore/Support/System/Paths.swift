@@ -14,7 +14,7 @@ package enum Paths {
     }
 
     /// The path from the root, with no `.` and no `..`. It need not exist.
-    static func absolute(_ path: String) -> String {
+    package static func absolute(_ path: String) -> String {
         URL(fileURLWithPath: path).standardizedFileURL.path
     }
 

@@ -1,0 +1,130 @@
+import CassetteCore
+
+/// What one version of a spec says about one recorded interaction.
+struct InteractionCheck {
+    static let wholeRequest: FieldPath = FieldPath(.request, .path)
+
+    let operation: SpecOperation?
+    private(set) var findings: [Finding] = []
+    /// Whether the spec has a schema for the response, and the cassette no model of it.
+    private(set) var lacksModel: Bool = false
+
+    /// - Parameter comparesVersions: Whether the findings will be set against those of another version. The recorded
+    ///   fields then stand in for a missing model.
+    init(_ interaction: Interaction, against spec: Spec, comparesVersions: Bool) throws {
+        operation = spec.operation(for: interaction.request)
+        guard let operation else { return }
+        if operation.isDeprecated { warn(Self.wholeRequest, "the operation is deprecated") }
+        guard let response = interaction.response else { return }
+        // A test may leave a parameter out to see the error.
+        if response.status < 400 {
+            for field in try operation.requiredFields() where !Self.has(field, interaction.request) {
+                warn(field, "required, but not sent")
+            }
+        }
+        guard let stated = try operation.response(withStatus: response.status) else {
+            if response.status < 300 { warn(FieldPath(.response, .status), "\(response.status) is not in the spec") }
+            return
+        }
+        let documents = response.documents
+        guard let schema = SpecOperation.schema(in: stated, for: response.headers), !documents.isEmpty else {
+            lacksModel = interaction.models.isEmpty && !documents.isEmpty
+            return
+        }
+        let allowed = spec.schemas.reference(to: [schema])
+        for document in documents { warnOfMisfits(of: document, allowed: allowed, in: spec) }
+        lacksModel = interaction.models.isEmpty
+        var models = interaction.models.sorted { $0.key < $1.key }
+        if lacksModel, comparesVersions {
+            models = [("the recording", SavedModel(root: Shape(ofRecorded: documents.map(\.value))))]
+        }
+        for (name, model) in models {
+            let coverage = Coverage(
+                of: model, named: name, schemas: spec.schemas, notesUnlistedFields: comparesVersions)
+            let read = Self.part(of: allowed, readBy: model, documents: documents, in: spec)
+            for var finding in coverage.findings(read, model.root).onceForEachOrigin {
+                let root = documents[0].place.anyElement
+                finding.field = FieldPath(.response, root.part, root.steps + finding.field.steps)
+                if model.isTentative, finding.level == .breaking { finding.level = .warning }
+                findings.append(finding)
+            }
+        }
+        if let failure = spec.schemas.failure { throw failure }
+    }
+
+    /// A model of some events of a stream is held only to the schemas of those.
+    private static func part(of allowed: Shape, readBy model: SavedModel, documents: [ResponseDocument], in spec: Spec)
+        -> Shape
+    {
+        let choices = allowed.reference.map(spec.schemas.shape(named:))?.parts ?? []
+        guard let types = model.eventTypes, choices.count > 1 else { return allowed }
+        let events = documents.filter { types.contains($0.eventType ?? "") }
+        let nearest = events.compactMap { event in
+            choices.indices.min { left, right in
+                let counts = [left, right].map {
+                    ModelFitter.fit(event.value, to: choices[$0], resolving: spec.schemas.shape(named:)).misfits
+                }
+                return (counts[0].count(where: \.isNewCase), counts[0].count) < (
+                    counts[1].count(where: \.isNewCase), counts[1].count
+                )
+            }
+        }
+        return Shape(.anyOf, nearest.distinct(by: \.self).map { choices[$0] })
+    }
+
+    private mutating func warnOfMisfits(of document: ResponseDocument, allowed: Shape, in spec: Spec) {
+        let fit = ModelFitter.fit(
+            document.value, to: allowed, at: document.place, resolving: spec.schemas.shape(named:))
+        for misfit in fit.misfits where misfit.effect == .fails {
+            // The recorded value itself is not shown, since it may be a secret that the cassette still holds.
+            if misfit.need == "nothing", misfit.found != nil, misfit.kind != .nulled {
+                warn(misfit.field, "recorded, but the spec does not allow it")
+            } else if let found = misfit.found, misfit.kind != .changed {
+                warn(misfit.field, "recorded as \(found.kind), which the spec does not allow")
+            } else {
+                warn(
+                    misfit.field,
+                    misfit.found == nil ? "required, but not recorded" : "recorded, but not \(misfit.need)")
+            }
+        }
+    }
+
+    private mutating func warn(_ field: FieldPath, _ claim: String) {
+        findings.append(Finding(level: .warning, field: field, claim: claim))
+    }
+
+    private static func has(_ field: FieldPath, _ request: HTTPRequest) -> Bool {
+        guard let name = field.name else { return !request.body.isEmpty }
+        guard field.part == .query else { return request.headers[name] != nil }
+        let sent = (request.url.query?.string ?? "").split(separator: "&").map {
+            Bytes(String($0.prefix { $0 != "=" })).percentDecoded().string
+        }
+        return sent.contains { $0 == name || $0.hasPrefix(name + "[") }
+    }
+}
+
+extension Shape {
+    /// The shape of a client that reads all that was recorded, and knows no value of an enum for sure.
+    fileprivate init(ofRecorded values: [JSONValue]) {
+        self.init(kinds: Set(values.map(\.kind)))
+        if kinds.subtracting([.null]).isEmpty {
+            self = .unknown
+            return
+        }
+        if kinds.contains(.string) { (self.values, hasOtherValues) = ([], true) }
+        if values.allSatisfy({ $0.kind != .number || $0.integer != nil }), kinds.contains(.number) {
+            format = .wholeNumber
+        }
+        let members = values.flatMap(\.members)
+        let byKey = Dictionary(grouping: members, by: \.name)
+        for key in members.map(\.name).distinct(by: \.self) {
+            let own = (byKey[key] ?? []).map(\.value)
+            var field = Shape(ofRecorded: own)
+            field.mayBeAbsent = own.count < values.count { $0.kind == .object }
+            children.append(Child(step: .key(key), shape: field))
+        }
+        if kinds.contains(.array) {
+            children.append(Child(step: .anyIndex, shape: Shape(ofRecorded: values.flatMap(\.elements))))
+        }
+    }
+}

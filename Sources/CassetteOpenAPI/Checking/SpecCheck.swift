@@ -1,0 +1,135 @@
+import CassetteCore
+
+/// Holds cassettes against a spec, and gathers the findings by operation.
+package struct SpecCheck {
+    private struct Group {
+        let title: String
+        /// How a rule names the requests.
+        let pattern: String
+        let operation: SpecOperation?
+        var paths: Set<String> = []
+        var findings: [Finding] = []
+    }
+
+    private let spec: Spec
+    private let older: Spec?
+    private var groups: [String: Group] = [:]
+    private var unknownCount: Int = 0
+    private var unmodelledCount: Int = 0
+    private var accepted: Set<String> = []
+
+    /// - Parameter older: An earlier version of the spec. What holds for that too is left out.
+    package init(_ spec: Spec, since older: Spec?) {
+        self.spec = spec
+        self.older = older
+    }
+
+    /// Whether some request is in the spec, or was.
+    package var hasCheckedAnything: Bool {
+        groups.values.contains { $0.operation != nil || $0.findings.contains { $0.level == .breaking } }
+    }
+
+    package mutating func add(_ file: CassetteFile, rules: Rules, secrets: NamedSecrets) throws {
+        let rules = file.rules + rules
+        let known = SecretSet(in: file.cassette.interactions, rules: rules, named: secrets)
+        for recorded in file.cassette.interactions {
+
+            try add(known.redact(recorded), of: file.path, accepting: rules[.accept])
+        }
+    }
+
+    /// - Parameter unread: The cassettes that did not load.
+    package func report(specName: String, unread: [Report.File]) -> Report {
+        var file = Report.File(path: specName)
+        file.entries = groups.values.sorted { $0.title < $1.title }.map(entry)
+        var report = Report(
+            command: "check", sides: ("cassettes", "spec"), verdicts: [.unchanged, .changed, .unverified],
+            files: [file] + unread)
+        let recorded = groups.values.compactMap(\.operation)
+        var parts = ["\(grouped(recorded.count)) of \(counted(spec.operations.count, "operation")) recorded"]
+        if case let count = recorded.count(where: \.isDeprecated), count > 0 {
+            parts.append("\(grouped(count)) deprecated")
+        }
+        if unknownCount > 0 {
+            parts.append("\(counted(unknownCount, "request is", plural: "requests are")) not in the spec")
+        }
+        parts.append("\(counted(unmodelledCount, "response")) had no model to judge")
+        if !accepted.isEmpty { parts.append("\(counted(accepted.count, "finding")) accepted") }
+        report.statedSummary = parts.joined(separator: "; ")
+        return report
+    }
+
+    private mutating func add(_ interaction: Interaction, of path: String, accepting rules: [Rule]) throws {
+        let now = try InteractionCheck(interaction, against: spec, comparesVersions: older != nil)
+        let before = try older.map { try InteractionCheck(interaction, against: $0, comparesVersions: true) }
+        let old = Set((before?.findings ?? []).map(\.statement))
+        var findings = now.findings.filter { !old.contains($0.statement) }
+        if now.lacksModel { unmodelledCount += 1 }
+        if now.operation == nil {
+            unknownCount += 1
+            if before == nil {
+                findings = [Finding(level: .warning, field: InteractionCheck.wholeRequest, claim: "is not in the spec")]
+            } else if before?.operation != nil {
+                findings = [
+                    Finding(
+                        level: .breaking, field: InteractionCheck.wholeRequest,
+                        claim: "the operation is gone from the spec")
+                ]
+            }
+        }
+        let named = now.operation ?? before?.operation
+        let route = Route(of: interaction.request).general(.ids).description
+        let key = now.operation?.identity ?? named?.title ?? route
+        let pattern = named.map { "\($0.method) \($0.template.pattern)" } ?? route
+        var group =
+            groups.removeValue(forKey: key)
+            ?? Group(title: named?.title ?? route, pattern: pattern, operation: now.operation)
+        group.paths.insert(path)
+        for finding in findings {
+            if rules.contains(where: { $0.field == finding.field && $0.applies(to: interaction.request) }) {
+                accepted.insert("\(key) \(finding.field)")
+            } else {
+                group.findings.append(finding)
+            }
+        }
+        groups[key] = group
+    }
+
+    private func entry(of group: Group) -> Report.Entry {
+        let findings = group.findings.distinct { "\($0.level) \($0.statement) \($0.consequence ?? "")" }.sorted {
+            $0.level < $1.level
+        }
+        func key(_ finding: Finding) -> String { "\(finding.level) \(finding.field)" }
+        let byField = Dictionary(grouping: findings, by: key)
+        var entry = Report.Entry(
+            findings.isEmpty ? .unchanged : findings[0].level == .unverified ? .unverified : .changed)
+        entry.heading = "\(group.title)  (\(counted(group.paths.count, "cassette")))".printable
+        entry.differences = findings.distinct(by: key).map { first in
+            var text = Self.text(of: byField[key(first)] ?? [])
+            if first.level != .warning {
+                text += " (to accept: --accept \("\(group.pattern) \(first.field)".shellQuoted))"
+            }
+            let evidence: Evidence =
+                switch first.level {
+                case .breaking: .specBreaks
+                case .unverified: .specUnreadable
+                case .warning: .specDisagrees
+                }
+            return Change(first.field, stating: text, because: evidence)
+        }
+        return entry
+    }
+
+    /// Joins the findings of one field, as in `may be "a" or "b"; Pull does not know it`.
+    private static func text(of findings: [Finding]) -> String {
+        let mostClaims = 6
+        return findings.map(\.consequence).distinct(by: \.self).map { consequence in
+            let claims = findings.filter { $0.consequence == consequence }.map(\.claim)
+            let later = claims.dropFirst().prefix(mostClaims).map {
+                $0.hasPrefix("may be ") && claims[0].hasPrefix("may be ") ? String($0.dropFirst("may be ".count)) : $0
+            }
+            let more = claims.count > mostClaims + 1 ? ["\(claims.count - mostClaims - 1) more"] : []
+            return (claims.prefix(1) + later + more).joined(separator: " or ") + (consequence.map { "; " + $0 } ?? "")
+        }.joined(separator: "; ")
+    }
+}
