@@ -54,7 +54,7 @@ package struct CassetteReader {
         var models = try root["models"].map { try ModelTable($0, in: file) } ?? ModelTable()
         let objects = try root["interactions"].map { try file.array($0, "interactions") } ?? []
         return Cassette(
-            rules: try root["rules"].map { try file.rules($0) } ?? Rules(),
+            rules: try root["rules"].map(file.rules) ?? Rules(),
             interactions: try objects.map { try interaction($0, models: &models) })
     }
 

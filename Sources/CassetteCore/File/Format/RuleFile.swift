@@ -34,7 +34,9 @@ package enum RuleFile {
 }
 
 extension JSONObjectReader {
-    package func rules(_ object: JSONValue, otherKeys: [Bytes] = []) throws -> Rules {
+    package func rules(_ object: JSONValue) throws -> Rules { try rules(object, otherKeys: []) }
+
+    fileprivate func rules(_ object: JSONValue, otherKeys: [Bytes]) throws -> Rules {
         try checkKeys(of: object, "the rules", allowed: RuleKind.all.map { Bytes($0.key) } + otherKeys)
         var rules: [Rule] = []
         for kind in RuleKind.all {
