@@ -99,6 +99,30 @@ import TestSupport
             ])
     }
 
+    @Test func aCaseWhoseTagNoTrialCanGuess() async throws {
+        enum Item: Decodable {
+            struct Message: Decodable {
+                enum Tag: String, Decodable { case message }
+                let type: Tag, text: String
+            }
+            enum Key: CodingKey { case type }
+            case message(Message), tool(Lenient<Int>)
+            init(from decoder: any Decoder) throws {
+                switch try decoder.container(keyedBy: Key.self).decode(String.self, forKey: .type) {
+                case "message": self = .message(try Message(from: decoder))
+                case "function_call": self = .tool(Lenient(from: decoder))
+                default: throw CancellationError()
+                }
+            }
+        }
+        try await judge(
+            ModelFixture.decoding([Item].self), #"[{"type":"message","text":"a"}]"#,
+            [
+                ("}]", #"},{"type":"function_call"}]"#, .unverified), (#""a""#, "1", .breaks),
+                (#""a""#, #""b""#, .passes),
+            ])
+    }
+
     @Test func aFieldThatIsReadForSomeValuesOfAnother() async throws {
         struct Job: Decodable {
             enum Key: CodingKey { case state, error, name }

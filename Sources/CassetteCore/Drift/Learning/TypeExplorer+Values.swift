@@ -7,7 +7,10 @@ extension TypeExplorer {
     func shapeOfTypes(at site: Site, isAlsoContainer: Bool = false) -> Shape {
         let read = site.trace.types(readAt: site.place)
         if read.count > 1, read.allSatisfy({ !refusing([$0], at: site).decodes }) {
-            return Shape(.allOf, read.map(learner.shape))
+            var all = Shape(.allOf, read.map { self.shape(of: $0, at: site) })
+            // A tag is often read as a string first, and then by the type that it has chosen. Another tag chooses another type.
+            if all.parts.contains(where: \.hasOtherValues) { all.otherwise = .untested }
+            return all
         }
 
         var tried: [DecodableType] = []

@@ -63,7 +63,8 @@ final class TypeExplorer {
             hasHiddenBranch = true
             branches = exploreBranches()
         }
-        return Shape(branches: branches.filter { !$0.needsUnknownValue })
+        // An unseen case may not need what all the known ones do.
+        return Shape(branches: branches.filter { !$0.needsUnknownValue } + (hasUnseenCase ? [.untested] : []))
     }
 
     /// Tries the type with another value at a site. Nil stands for no value.
