@@ -30,7 +30,7 @@ import Testing
         let folder = try Folder()
         let listing = try folder.cassette("--help").output.split(separator: "\n").prefix { $0 != "Examples:" }
         let names = listing.filter { $0.hasPrefix("  ") }.compactMap { $0.split(separator: " ").first }
-        #expect(names.count == 12)
+        #expect(names.count == 13)
         for name in names.map(String.init) {
             let result = try folder.cassette(name, "--help")
             #expect(result.status == 0)

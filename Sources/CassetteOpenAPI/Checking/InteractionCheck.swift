@@ -42,7 +42,9 @@ struct InteractionCheck {
             let coverage = Coverage(
                 of: model, named: name, schemas: spec.schemas, notesUnlistedFields: comparesVersions)
             let read = Self.part(of: allowed, readBy: model, documents: documents, in: spec)
-            for var finding in coverage.findings(read, model.root).onceForEachOrigin {
+            // A model that holds itself is compared by its name, so that no finding is repeated inside it.
+            let whole = model.types[name] == nil ? model.root : Shape(reference: name)
+            for var finding in coverage.findings(read, whole).onceForEachOrigin {
                 let root = documents[0].place.anyElement
                 finding.field = FieldPath(.response, root.part, root.steps + finding.field.steps)
                 if model.isTentative, finding.level == .breaking { finding.level = .warning }

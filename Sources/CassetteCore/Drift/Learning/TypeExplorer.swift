@@ -59,7 +59,9 @@ final class TypeExplorer {
         var branches = exploreBranches()
         let caseCount = EnumCases(of: type.type)?.payloadCount ?? 0
         let hasUnseenCase = branches.count < caseCount && branches.contains { $0.kinds.contains(.object) }
-        if hasUnseenCase || hasUnaskedKeys(within: root) {
+        // A tag that has been found explains an unseen case, since its other values are untested.
+        let hasTag = branches.flatMap(\.withDescendants).contains(where: \.hasOtherValues)
+        if hasUnseenCase && !hasTag || hasUnaskedKeys(within: root) {
             hasHiddenBranch = true
             branches = exploreBranches()
         }
