@@ -31,11 +31,12 @@ let package: Package = Package(
             dependencies: ["CassetteCore", "CassetteServer", "CCurl", "CNghttp2", "COpenSSL"]),
         .target(name: "CassetteInterchange", dependencies: ["CassetteCore", "CYAML"]),
         .target(name: "CassetteReview", dependencies: ["CassetteCore"]),
+        .target(name: "CassetteOpenAPI", dependencies: ["CassetteCore", "CassetteInterchange"]),
         .executableTarget(
             name: "CassetteCLI",
             dependencies: [
                 "CassetteCore", "CassetteServer", "CassetteNetwork", "CassetteInterchange", "CassetteReview",
-                "CNamespace",
+                "CassetteOpenAPI", "CNamespace",
             ]),
 
         .systemLibrary(name: "CCurl"),
