@@ -13,9 +13,14 @@ package final class OtherRecordings {
         }
     }
 
+    /// An interaction, and whether it is the poll of a job that was still running.
+    private typealias Recording = (interaction: Interaction, isUnfinished: Bool)
+
     private let load: () -> [Interaction]
-    private lazy var byKind: [Kind: [Interaction]] = Dictionary(grouping: Self.finished(among: load()), by: Kind.init)
-    private var documentsByKind: [Kind: [[JSONValue]]] = [:]
+    private lazy var byKind: [Kind: [Recording]] = Dictionary(grouping: Self.recordings(load())) {
+        Kind($0.interaction)
+    }
+    private var documentsByKind: [Kind: [(documents: [JSONValue], isUnfinished: Bool)]] = [:]
 
     /// - Parameter load: Gives the recordings as they were before the run. It is called only if a change needs them.
     package init(_ load: @escaping () -> [Interaction]) {
@@ -48,26 +53,31 @@ package final class OtherRecordings {
         // An error explains the loss better than any other recording does.
         guard entry.new?.response?.documents.contains(where: \.value.reportsError) != true else { return }
         let own = (old.response?.documents ?? []).map(\.value)
-        let others = documents(of: Kind(old))
+        // What a running job lacks says nothing about one that has ended.
+        let kind = Kind(old)
+        let wasRunning =
+            byKind[kind]?.contains { $0.isUnfinished && $0.interaction.response?.body == old.response?.body } == true
+        let others = documents(of: kind).filter { wasRunning || !$0.isUnfinished }.map(\.documents)
         for index in doubted where others.contains(where: { Self.isShown(entry.differences[index], of: own, in: $0) }) {
             entry.differences[index].evidence = .optionalElsewhere
         }
         entry.differences = entry.differences.worstFirst
     }
 
-    /// What a running job lacks says nothing about one that has ended.
-    private static func finished(among all: [Interaction]) -> [Interaction] {
+    private static func recordings(_ all: [Interaction]) -> [Recording] {
         let polls = Polls(all, rules: Rules())
-        return all.indices.filter { !polls.isUnfinished($0) || !polls.hasNamedStage($0) }.map { all[$0] }
+        return all.indices.map { (all[$0], polls.isUnfinished($0) && polls.hasNamedStage($0)) }
     }
 
     /// The documents of each response that is no error.
-    private func documents(of kind: Kind) -> [[JSONValue]] {
+    private func documents(of kind: Kind) -> [(documents: [JSONValue], isUnfinished: Bool)] {
         if let known = documentsByKind[kind] { return known }
-        let responses = (byKind[kind] ?? []).compactMap(\.response)
-        let all = responses.map { $0.documents.map(\.value) }.filter { !$0.contains(where: \.reportsError) }
-        documentsByKind[kind] = all
-        return all
+        let all = (byKind[kind] ?? []).map { interaction, isUnfinished in
+            (documents: (interaction.response?.documents ?? []).map(\.value), isUnfinished: isUnfinished)
+        }
+        let answers = all.filter { !$0.documents.contains(where: \.reportsError) }
+        documentsByKind[kind] = answers
+        return answers
     }
 
     private static func isShown(_ change: Change, of own: [JSONValue], in other: [JSONValue]) -> Bool {
