@@ -38,7 +38,9 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      - run: scripts/test
+      # Many of Kit's own tests start sessions with no trait, and Apple's URLSession cannot tell their requests apart.
+      - run: scripts/test --skip KitTests
+      - run: scripts/test --skip-build --no-parallel --filter KitTests
       - run: .ci/checks/miss
 
   ios:
@@ -51,6 +53,6 @@ jobs:
       - run: |
           device=$(xcrun simctl list devices available --json |
             jq -er '[.devices[][] | select(.name | startswith("iPhone"))] | last | .udid')
-          xcodebuild test -scheme TestLibraries -destination "id=$device" \
+          xcodebuild test -scheme TestLibraries -destination "id=$device" -parallel-testing-enabled NO \
             -skip-testing:KitTests/NginxTests -skip-testing:KitTests/ServingTests
           .ci/checks/miss "$device"

@@ -57,7 +57,7 @@ import TestSupport
 
     #if os(Linux)
         /// No test sends a request before all forty are live, and all use the same clients and the same URL.
-        @Test func fortyParallelTestsShareEachKindOfClient() async throws {
+        @Test(.needsTaskOfRequest) func fortyParallelTestsShareEachKindOfClient() async throws {
             let origin = try Origin { _ in .json(#"["live"]"#) }
             let clients = AppClient.allCases.map { $0.make() }
             let barrier = Barrier(count: 40)
