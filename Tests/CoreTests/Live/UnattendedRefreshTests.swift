@@ -35,6 +35,8 @@ import Testing
             Array(repeating: #"200 {"url":null}"#, count: 3) + [#"200 {"url":"/f/1"}"#]
         ),
         (["404 {}", done], ["404 {}", "404 {}", done]), ([done], ["202 {}", done]),
+        ([done], [#"200 {"state":"IN_QUEUE"}"#, done]),
+        ([running, done], [running, #"200 {"state":"warming"}"#, done]),
     ])
     func aJobIsPolledUntilItsRecordedEnd(recorded: [String], live: [String]) throws {
         let fixture = try Self.fixture([Self.start] + recorded.map { ("GET /jobs/7", $0) } + [("GET /rows", "200 [1]")])
@@ -70,7 +72,10 @@ import Testing
         ("GET /index", #"200 {"all":["teapot"]}"#, #"200 {"all":[]}"#, .skipped),
         ("GET /index", #"200 {"all":["other"],"v":1}"#, #"200 {"all":[],"v":1}"#, .unverified),
         ("GET /index", #"200 {"all":["teapot","base"]}"#, #"200 {"all":["base"]}"#, .unchanged),
-        ("GET /latest", #"200 {"v":1,"last":{"name":"teapot"}}"#, #"200 {"v":1,"last":null}"#, .skipped),
+        ("GET /latest", #"200 {"v":1,"last":{"name":"teapot"}}"#, #"200 {"v":1,"last":null}"#, .unverified),
+        ("GET /me", #"200 {"v":1,"likes":"teapot"}"#, #"200 {"v":1}"#, .changed),
+        ("GET /config", #"200 {"name":"teapot"}"#, "410 {}", .unverified),
+        ("GET /latest", #"200 {"v":1,"last":"f81d4fae7dec"}"#, #"200 {"v":1,"last":null}"#, .skipped),
         ("GET /index", #"200 {"all":["teapot"],"v":1}"#, #"200 {"all":[],"v":"1"}"#, .changed),
     ])
     func aReadAfterAnUnsentWriteKeepsItsRecording(read: String, recorded: String, live: String, verdict: Report.Verdict)
@@ -86,14 +91,18 @@ import Testing
         ("POST /tags", "201 {}", "409 {}", false), ("PUT /tags/a", "201 {}", "200 {}", false),
         ("POST /tags", "201 {}", #"400 {"name":["tag with this name already exists."]}"#, false),
         ("POST /gql", #"200 {"data":1}"#, #"200 {"errors":[{"message":"duplicate key"}]}"#, false),
-        ("DELETE /tags/a", "200 {}", "404 {}", false),
+        ("DELETE /tags/a", "200 {}", "404 {}", false), ("POST /tags", "400 {}", "422 {}", true),
+        ("POST /tags", "201 {}", #"400 {"code":"DuplicateKey"}"#, false),
+        ("POST /tags", "201 {}", #"400 {"error":"name must be unique"}"#, false),
+        ("POST /tags", "201 {}", #"400 {"error":"unique_id is required"}"#, true),
+        ("POST /tags", "201 {}", #"422 {"error":"Username is taken"}"#, true),
         ("POST /tags", "201 {}", #"400 {"colour":["required"]}"#, true), ("POST /tags", "201 {}", "200 {}", true),
     ])
     func aWriteThatMeetsAnEarlierRunIsUnverified(write: String, recorded: String, live: String, isBreaking: Bool) throws
     {
         let result = try Self.fixture([(write, recorded)]).refresh(Self.api([live]), ResentWriteTests.allowAll)
         #expect(result.entries[0].verdict == (isBreaking ? .changed : .unverified))
-        #expect(result.wasRewritten == isBreaking)
+        #expect(result.wasRewritten == (isBreaking && live.hasPrefix("2")))
     }
 
     @Test func aThingThatAnEarlierRunLeftIsNoChange() throws {

@@ -48,6 +48,17 @@ struct JobStage: Hashable {
         }
     }
 
+    /// Whether it has another word for its stage than the end has, and is no failure.
+    func namesOtherStage(than end: JobStage) -> Bool {
+        guard !hasFailed, values[Self.statusField]?.hasPrefix("2") == true else { return false }
+        return fields(differingFrom: end).contains { field in
+            guard Self.isNamedAsStage(field), let value = values[field], let last = end.values[field] else {
+                return false
+            }
+            return value != Self.someValue && last != Self.someValue
+        }
+    }
+
     var hasFailed: Bool {
         values.contains { field, value in Self.isNamedAsStage(field) && DriftWords.failures.occurs(in: value.string) }
     }

@@ -71,17 +71,26 @@ package struct Polls {
     /// Returns nil if the live answer is as far as the recorded read at `index`, or further.
     ///
     /// A job that was quick while recording has only one read, so a read that is no poll may be early too.
-    func earliness(of live: HTTPResponse, at index: Int) -> Earliness? {
+    /// - Parameter followsAcceptedWrite: Whether the read asks about a write that got a 202. Then it is known to show a
+    ///   job, and any stage that is neither recorded nor a failure is early.
+    func earliness(of live: HTTPResponse, at index: Int, followsAcceptedWrite: @autoclosure () -> Bool) -> Earliness? {
         guard let recorded = interactions[index].response else { return nil }
         guard live.status != recorded.status || live.body != recorded.body else { return nil }
         let whole = JobStage(live)
         guard let (series, position) = places[index] else {
-            return whole.isUnfinished(comparedWith: JobStage(recorded)) ? .stated : nil
+            let end = JobStage(recorded)
+            if whole.isUnfinished(comparedWith: end) { return .stated }
+            // A client that left before the end recorded no stage to wait for.
+            guard !end.isUnfinished(comparedWith: whole) else { return nil }
+            return whole.namesOtherStage(than: end) && followsAcceptedWrite() ? .stated : nil
         }
         let stage = whole.limited(to: series.fields)
         if series.stages[position...].contains(stage) { return nil }
         if whole.isUnfinished(comparedWith: JobStage(recorded)) { return .stated }
-        guard series.stages.contains(stage) else { return nil }
+        guard series.stages.contains(stage) else {
+            guard let end = series.stages.last, !end.isUnfinished(comparedWith: stage) else { return nil }
+            return whole.namesOtherStage(than: end) && followsAcceptedWrite() ? .stated : nil
+        }
         let isStated = series.fields.contains { $0 == JobStage.statusField || JobStage.isNamedAsStage($0) }
         return isStated ? .stated : .guessed
     }

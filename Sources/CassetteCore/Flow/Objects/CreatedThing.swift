@@ -43,6 +43,13 @@ struct CreatedThing {
         return isIdentified(by: mention, beside: topID)
     }
 
+    /// Whether the value is a field of the new thing itself, and not of something that it holds or refers to.
+    func hasOwnField(_ mention: Mention) -> Bool {
+        guard !mayBeContainer, mention.isWholeBodyField, !mention.isInList else { return false }
+        guard let topID = topIDs.first else { return mention.field.keys.count == 1 }
+        return mention.isSibling(of: topID) && mention.role != .id
+    }
+
     private func isIdentified(bySegment segment: Mention) -> Bool {
         if isInOwnLink(segment) { return isOfSubject(segment) || segment.endsPath }
         // A name such as `users/7` stands where an id would. A link to another user may stand anywhere else.

@@ -17,6 +17,16 @@ struct Sighting {
     var echoes: [Mention] = []
     /// An earlier create that gave no id, if this may be the id of what it made, and there are no marks to tell.
     var unidentifiedCreate: Int?
+    /// Whether it is a hidden value among the new thing's own fields, in the answer to a request that surely made it.
+    var isHiddenFieldOfNewThing: Bool = false
+
+    /// Whether a later request picks the new thing by this hidden field. In a request about another kind of thing, the
+    /// value may stand for that one, as an owner's address does.
+    func isHiddenKey(for use: Mention, in later: RequestSubject) -> Bool {
+        guard isHiddenFieldOfNewThing, subject.kind != nil else { return false }
+        if use.role == .segment { return use.collection == subject.collection }
+        return later.kind == subject.kind && use.words == mention.words
+    }
 
     /// Returns the sighting if its request made the thing that a later request names, and else nil.
     ///

@@ -26,6 +26,9 @@ extension ValueHistory {
         if candidates.isEmpty { return .constant }
 
         let related = Self.related(to: use, among: candidates)
+        if let first = related.first, !first.isChosenByClient, first.isHiddenKey(for: use, in: subject) {
+            return .made([first])
+        }
         let created = related.compactMap { $0.asCreate(of: use, in: subject) }
         let firstUse = firstUses[use.value]?.first { use.isDistinctive || use.isAboutSameThing(as: $0.use.mention) }
         let firstIndex = min(firstUse?.index ?? Int.max, related.first?.index ?? Int.max)

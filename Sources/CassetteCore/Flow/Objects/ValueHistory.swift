@@ -60,6 +60,9 @@ struct ValueHistory {
                 sighting.marks = sighting.marks.filter { sentByValue[$0.value] != nil }
                 sighting.creation = creation
             }
+            if let thing, mention.isSecret, creation == .certain || subject.hasMakingVerb {
+                sighting.isHiddenFieldOfNewThing = thing.hasOwnField(mention)
+            }
             let echoed = sentByValue[mention.value]?.first { use in
                 mention.isDistinctive || use.mention.isAboutSameThing(as: mention) || Self.isRouteWord(mention, of: use)
             }

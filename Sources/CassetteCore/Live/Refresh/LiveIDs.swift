@@ -59,6 +59,19 @@ struct LiveIDs {
         return Addressing(recorded: request, isWrite: !interactions[index].isRead, uses: uses, targets: targets)
     }
 
+    /// The reason to skip a write whose id the API only showed, if the cassette hides that id. No live answer can then
+    /// prove that it is the same.
+    func hiddenID(at index: Int) -> NotVerified? {
+        for use in origins.uses[index] ?? [] where use.mention.isSecret && !use.origin.isMade {
+            guard let source = use.origin.sightings.first(where: { !$0.isImplied }) else { continue }
+            return .skipped(
+                "\(use.mention.field) came from \(title(source.index)) and is hidden, so nothing shows that it is the same "
+                    + "object; if it is no secret, record again with the rule 'keep \(source.mention.field.anyElement)'"
+            )
+        }
+        return nil
+    }
+
     /// Puts the recorded ids back into a client's request, in place of those that this run's writes made.
     /// - Parameter restored: The same request with other recorded values put back. Those stay, unless they took the place of such an id.
     func restoring(_ request: HTTPRequest, after restored: HTTPRequest) -> HTTPRequest {

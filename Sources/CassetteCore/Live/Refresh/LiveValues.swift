@@ -49,10 +49,7 @@ struct LiveValues {
     func restoring(_ response: HTTPResponse, like recording: Interaction) -> HTTPResponse {
         guard !bindings.isEmpty, let recorded = recording.response else { return response }
         let url = recording.request.url
-        var valuesByPlace: [LinkableValue.Place: Set<Bytes>] = [:]
-        for value in LinkableValue.all(in: recorded, url: url) {
-            valuesByPlace[value.place.general, default: []].insert(value.value)
-        }
+        let valuesByPlace = Self.valuesByPlace(in: recorded, url: url)
         let restored = LinkableValue.rewriting(response, url: url) { live in
             let recordedThere = valuesByPlace[live.place.general] ?? []
             guard !recordedThere.contains(live.value) else { return nil }
@@ -62,6 +59,24 @@ struct LiveValues {
             }
         }
         return restored ?? response
+    }
+
+    /// Whether restoring would give two records one id, because the live response holds the recorded id as well.
+    func wouldRepeatID(in response: HTTPResponse, like recording: Interaction) -> Bool {
+        guard !bindings.isEmpty else { return false }
+        let restored = restoring(response, like: recording)
+        guard restored.body != response.body else { return false }
+        let before = Self.valuesByPlace(in: response, url: recording.request.url)
+        let after = Self.valuesByPlace(in: restored, url: recording.request.url)
+        return after.contains { place, values in values.count < before[place, default: []].count }
+    }
+
+    private static func valuesByPlace(in response: HTTPResponse, url: HTTPURL) -> [LinkableValue.Place: Set<Bytes>] {
+        var values: [LinkableValue.Place: Set<Bytes>] = [:]
+        for value in LinkableValue.all(in: response, url: url) {
+            values[value.place.general, default: []].insert(value.value)
+        }
+        return values
     }
 
     private func recordedValues(for live: LinkableValue) -> [Bytes] {

@@ -55,18 +55,28 @@ struct MissingEffects {
         let missing = Set(fates.keys.filter { $0 < index })
         guard let latest = missing.max() else { return nil }
         let related = missing.intersection(
-            writes.writes(sharingValueWithRequestAt: index).union(writes.writes(sharingValueWith: recorded)))
+            writes.writes(sharingValueWithRequestAt: index).union(writes.writes(sharingDistinctiveIDWith: recorded)))
         let breaks = differences.filter { $0.severity == .breaking }
         let newlyFails =
             live.hasFailed && !recording.hasFailed || JobStage(response).hasFailed && !JobStage(recorded).hasFailed
         let isEmptied = response.isBlank && !recorded.isBlank || breaks.isEmpty && response.lacksList(of: recorded)
+        let onlyLoses = !breaks.isEmpty && breaks.allSatisfy { [.removed, .missing, .nulled].contains($0.kind) }
         guard let write = related.max() else {
-            guard newlyFails || isEmptied else { return nil }
-            let what = newlyFails ? "the API answered \(live.outcome) with an error" : "its answer is empty"
-            return .notVerified(.unverified("\(what), but it was recorded after \(describe(latest))"))
+            // A word that the answer shares with a write may be chance. It keeps the recording, and hides no break.
+            let alike = missing.intersection(writes.writes(sharingValueWith: recorded))
+            let alikeCause = alike.max().map { "it was recorded after \(describe($0))" }
+            if let alikeCause, isEmptied, breaks.isEmpty { return .notVerified(.skipped(alikeCause)) }
+            if newlyFails || isEmptied {
+                let what = newlyFails ? "the API answered \(live.outcome) with an error" : "its answer is empty"
+                return .notVerified(.unverified("\(what), but it was recorded after \(describe(latest))"))
+            }
+            guard let alikeCause else { return nil }
+            if onlyLoses, alike.contains(where: { writes.isFieldLost(of: $0, from: recorded, to: response) }) {
+                return .notVerified(.unverified("its answer has lost a field, but \(alikeCause)"))
+            }
+            return .onlyShapeCounts(cause: alikeCause)
         }
         let cause = "it was recorded after \(describe(write))"
-        let onlyLoses = !breaks.isEmpty && breaks.allSatisfy { [.removed, .missing, .nulled].contains($0.kind) }
         let lacksWhatWasWritten = onlyLoses && writes.isValueLost(of: related, from: recorded, to: response)
         if live.outcome != recording.outcome || newlyFails || isEmptied || lacksWhatWasWritten {
             return .notVerified(.skipped(cause))

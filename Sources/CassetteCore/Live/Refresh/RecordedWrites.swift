@@ -4,6 +4,8 @@ struct RecordedWrites: Sendable {
     let indices: [Int]
     /// For each value, the writes that sent or got it.
     private let byValue: Lazy<[Bytes: [Int]]>
+    /// For each value, the first request that sent it.
+    private let firstSenders: Lazy<[Bytes: Int]>
 
     /// A shorter word or number is equal to another by chance, unless its name says that it is an id.
     private static let shortestValue: Int = 3
@@ -15,6 +17,12 @@ struct RecordedWrites: Sendable {
         }
         self.interactions = interactions
         self.indices = indices
+        firstSenders = Lazy {
+            let sent = interactions.indices.flatMap { index in
+                Self.values(in: interactions[index].request).map { ($0, index) }
+            }
+            return Dictionary(sent, uniquingKeysWith: min)
+        }
         byValue = Lazy {
             var byValue: [Bytes: [Int]] = [:]
             for index in indices {
@@ -43,6 +51,30 @@ struct RecordedWrites: Sendable {
 
     func writes(sharingValueWith message: some HTTPMessage) -> Set<Int> {
         Set(Self.values(in: message).flatMap { byValue.value[$0] ?? [] })
+    }
+
+    /// The writes that sent or got an id of the response that is too long to be equal by chance.
+    func writes(sharingDistinctiveIDWith response: HTTPResponse) -> Set<Int> {
+        let ids = Self.values(in: response) { $0.looksLikeID && $0.text.count >= Words.shortestDistinctive }
+        return Set(ids.flatMap { byValue.value[$0] ?? [] })
+    }
+
+    /// Whether the write sends a value of the response that no request before it has sent.
+    func isFirstToSend(valueOf response: HTTPResponse, write: Int) -> Bool {
+        Self.values(in: response).contains { value in
+            byValue.value[value]?.contains(write) == true && firstSenders.value[value] == write
+        }
+    }
+
+    /// Whether the one response has lost a value that the write sent or got under the same name.
+    func isFieldLost(of write: Int, from recorded: HTTPResponse, to live: HTTPResponse) -> Bool {
+        let lost = Self.values(in: recorded).subtracting(Self.values(in: live))
+        var written = MessageToken.all(in: interactions[write].request)
+        if let response = interactions[write].response { written += MessageToken.all(in: response) }
+        let lostByText = Dictionary(grouping: written.filter { lost.contains($0.text) }, by: \.text)
+        return MessageToken.all(in: recorded).contains { token in
+            lostByText[token.text]?.contains { $0.label == token.label } == true
+        }
     }
 
     /// Whether a value of those writes stands in the one response and not in the other.

@@ -17,6 +17,30 @@ extension Refresher {
         about attempt: VerificationAttempt, at index: Int, old: Interaction, live: Interaction?, rules: Rules,
         effects: MissingEffects
     ) -> MissingEffects.Doubt? {
+        let doubt = doubtFromState(about: attempt, at: index, old: old, live: live, rules: rules, effects: effects)
+        if case .notVerified? = doubt { return doubt }
+        guard let live, let response = attempt.live?.response else { return doubt }
+        let (departure, liveValues) = state.withLock { ($0.departures[index], $0.liveValues) }
+        if let departure, isUnacceptedError(live, replacing: old) {
+            let reason = "the API answered \(live.outcome), but \(departure)\(options.advice.acceptErrors)"
+            return .notVerified(.unverified(reason))
+        }
+        if doubt == nil, liveValues.wouldRepeatID(in: response, like: file.cassette.interactions[index]) {
+            return .onlyShapeCounts(cause: "another record has the recorded id of this run's own")
+        }
+        return doubt
+    }
+
+    /// Whether the request fails in a new way, and the user has not said that failures are the truth.
+    func isUnacceptedError(_ live: Interaction, replacing old: Interaction) -> Bool {
+        live.hasFailed && (!old.hasFailed || live.outcome != old.outcome) && !options.acceptsErrors
+    }
+
+    /// The doubt that comes from the writes and jobs which this run lacks.
+    private func doubtFromState(
+        about attempt: VerificationAttempt, at index: Int, old: Interaction, live: Interaction?, rules: Rules,
+        effects: MissingEffects
+    ) -> MissingEffects.Doubt? {
         if case .failure(let cause) = attempt.outcome {
             guard cause.isSilence, watch(at: index) ?? longPoll(at: index) != nil else { return .notVerified(cause) }
             return effects.doubt(aboutWatch: index, live: nil) ?? .notVerified(cause)

@@ -83,7 +83,12 @@ extension Refresher {
                 if hasModels { modelChecks.regrade(&entry, at: index, live: attempt.live?.response, secrets: secrets) }
                 others.weigh(&entry)
                 entry.leaveToTestIfNeeded(ofCassetteAt: file.path)
-                if let new, new != shown.response, entry.verdict != .unverified {
+                if new != nil, entry.verdict == .changed, !recorded[index].isRead,
+                    isUnacceptedError(live, replacing: shown)
+                {
+                    // An API has many ways to say that it has the thing already.
+                    entry.reason = "an earlier run's data may have caused this error\(options.advice.acceptErrors)"
+                } else if let new, new != shown.response, entry.verdict != .unverified {
                     cassette.interactions[index].response = new
                     cassette.interactions[index].markUnseenFields(since: shown.response)
                     didChange = true

@@ -26,7 +26,7 @@ extension Refresher {
         return nil
     }
 
-    private func hasPut(_ url: HTTPURL, before index: Int) -> Bool {
+    func hasPut(_ url: HTTPURL, before index: Int) -> Bool {
         file.cassette.interactions[..<index].contains { $0.request.method == "PUT" && $0.request.url.path == url.path }
     }
 }
@@ -51,10 +51,26 @@ extension HTTPResponse {
     }
 
     /// Whether the body speaks of a failure, as GraphQL's does under the status 200.
-    fileprivate var namesError: Bool { DriftWords.failures.occurs(in: errorText) }
+    var namesError: Bool { DriftWords.failures.occurs(in: errorText) }
 
     fileprivate func mentionsDuplicate(unlike recorded: HTTPResponse) -> Bool {
         guard status != recorded.status || body != recorded.body || trailers != recorded.trailers else { return false }
-        return RefreshWords.duplicates.occurs(in: errorText) && !RefreshWords.duplicates.occurs(in: recorded.errorText)
+        return speaksOfDuplicate && !recorded.speaksOfDuplicate
+    }
+
+    /// A word inside a longer name, such as `unique_id`, only names a field, unless that name is the error's code.
+    private var speaksOfDuplicate: Bool {
+        let text = errorText
+        if RefreshWords.duplicatePhrases.occurs(in: text) { return true }
+        let names = text.split { !$0.isLetter && !$0.isNumber && $0 != "_" && $0 != "-" }
+        if names.contains(where: { RefreshWords.duplicateWords.contains(String($0)) }) { return true }
+        guard RefreshWords.duplicateWords.occurs(in: text) else { return false }
+        var isInCode = false
+        forEachFieldValue { leaf in
+            guard RefreshWords.errorCodeNames.ends(leaf.field.name ?? ""), !leaf.value.contains(where: \.isSpace)
+            else { return }
+            if RefreshWords.duplicateWords.occurs(in: leaf.value.string) { isInCode = true }
+        }
+        return isInCode
     }
 }

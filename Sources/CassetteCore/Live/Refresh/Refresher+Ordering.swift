@@ -25,13 +25,13 @@ extension Refresher {
         return Watch(file.cassette.interactions[index], issuesValues: !flow.issued(at: index).isEmpty)
     }
 
-    /// Returns nil unless the recording at `index` is a read whose answer has what the very next write sent, though that
-    /// write took no id from it.
+    /// Returns nil unless the recording at `index` is a read whose answer has what the very next write was the first to
+    /// send, though that write took no id from it.
     func longPoll(at index: Int) -> Watch? {
         let recorded = file.cassette.interactions[index]
         guard writes.indices.contains(index + 1), recorded.isRead, !ids.isSource(index),
             let response = recorded.response,
-            writes.writes(sharingValueWith: response).contains(index + 1)
+            writes.isFirstToSend(valueOf: response, write: index + 1)
         else { return nil }
         return Watch(longPoll: recorded)
     }
@@ -58,7 +58,11 @@ extension Refresher {
         let start = uptimeMilliseconds()
         while !state.wait(milliseconds: Self.watchCheckMilliseconds, until: { !$0.openWatches.contains(index) }) {
             guard let capture = state.withLock({ $0.arriving[index]?.capture }) else { continue }
-            if watch.isListening(capture, since: start) { break }
+            guard watch.isListening(capture, since: start) else { continue }
+            if capture.activity == nil {
+                state.withLock { $0.departures[index] = "later requests were sent while it waited" }
+            }
+            break
         }
         return true
     }

@@ -35,12 +35,19 @@ extension Refresher {
             // Requests that were answered alike while recording may well have changed alike.
             let hadOwnAnswers = Set(recordings.map { $0.response?.body.bytes }).count > 1
             let isWebPage = victims.allSatisfy { $0.exchange.live.response?.headers.mediaType == "text/html" }
-            guard hasSeveralRoutes, hadOwnAnswers || isWebPage else { continue }
+            let isOutage = hasSeveralRoutes ? hadOwnAnswers || isWebPage : differInRequestAndAnswer(recordings)
+            guard isOutage else { continue }
             for (refresher, exchange) in victims {
                 refresher.distrust(
                     exchange.index, because: "every request got the same answer, a \(page.status), as in an outage")
             }
         }
+    }
+
+    /// Polls of one job may all get its last answer, and records that differ only in ids and times make one page.
+    private static func differInRequestAndAnswer(_ recordings: [Interaction]) -> Bool {
+        let requests = Set(recordings.map { [$0.request.url.text, $0.request.body.bytes] })
+        return requests.count > 1 && Set(recordings.map(page(of:))).count > 1
     }
 
     /// The only request of a run is taken at its word, unless it went to a target that the user named.
@@ -74,7 +81,7 @@ extension Refresher {
 
     private var foundNothing: Bool { exchanges.allSatisfy { $0.live.response?.status == 404 } }
 
-    /// For each origin that gave one answer to all requests, and broke each of them with it, that answer.
+    /// For each origin that gave one answer to all requests, and broke any of them with it, that answer.
     private var uniformPages: [Page: [Exchange]] {
         var pages: [Page: [Exchange]] = [:]
         for exchanges in Dictionary(grouping: exchanges, by: \.live.request.url.origin).values {
@@ -83,11 +90,13 @@ extension Refresher {
             // A 404 has a rule of its own, and a 410 says that the API is gone for good.
             guard page.status != 404, page.status != 410 else { continue }
             let isUniform = exchanges.allSatisfy { exchange in
-                Self.page(of: exchange.live) == page
-                    && Comparison(old: exchange.recorded, new: exchange.live, rules: rules).differences.severity
-                        == .breaking
+                Self.page(of: exchange.live) == page && exchange.live.response?.body != exchange.recorded.response?.body
             }
-            if isUniform { pages[page] = exchanges }
+            guard isUniform else { continue }
+            let breaksAny = exchanges.contains { exchange in
+                Comparison(old: exchange.recorded, new: exchange.live, rules: rules).differences.severity == .breaking
+            }
+            if breaksAny { pages[page] = exchanges }
         }
         return pages
     }

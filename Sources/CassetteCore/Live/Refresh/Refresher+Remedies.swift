@@ -43,6 +43,7 @@ extension Refresher {
     private func canBeSent(_ index: Int, byClient: Bool, liveValues: LiveValues) -> Bool {
         let recorded = file.cassette.interactions[index]
         guard !recorded.isPinned, recorded.isBaseline, !rules.has(.skip, for: recorded.request) else { return false }
+        guard obstacle(at: index, byClient: byClient) == nil else { return false }
         if byClient { return true }
         guard !ResendPolicy.isSigned(recorded.request, liveValues: liveValues) else { return false }
         return recorded.request.placeholderNames.allSatisfy { name in

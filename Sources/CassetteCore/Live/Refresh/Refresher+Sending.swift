@@ -30,11 +30,18 @@ extension Refresher {
 
     private func earliness(of live: Interaction, at index: Int) -> Polls.Earliness? {
         guard isRead(live.request, at: index), let response = live.response,
-            let earliness = polls.value.earliness(of: response, at: index)
+            let earliness = polls.value.earliness(
+                of: response, at: index, followsAcceptedWrite: followsAcceptedWrite(index))
         else { return nil }
         // Something that is `running` today is a job only if the flow has started it, or has waited for it.
         let isJob = polls.value.isPoll(index) || response.status == 202 || writes.latestWrite(behind: index) != nil
         return isJob ? earliness : nil
+    }
+
+    /// Whether the request holds a value of an earlier write that got a 202.
+    private func followsAcceptedWrite(_ index: Int) -> Bool {
+        guard let write = writes.latestWrite(behind: index) else { return false }
+        return file.cassette.interactions[write].response?.status == 202
     }
 
     /// A job is not waited for if its write was not sent, or if an earlier poll has waited for it in vain.
@@ -53,6 +60,7 @@ extension Refresher {
     {
         let recorded = file.cassette.interactions[index]
         let (live, response) = try exchange(request, for: index, to: client)
+        if !writes.indices.isEmpty { noteRefusal(by: live, at: index) }
         let recordedStatus = recorded.response?.status
         if response.status != recordedStatus, request.isConditional, [response.status, recordedStatus].contains(304),
             response.status < 400

@@ -13,6 +13,10 @@ package final class Refresher: Sendable {
         var abandonedWatches: Set<Int> = []
         /// The routes of the jobs that did not reach their recorded stage in time.
         var stalledRoutes: Set<Route> = []
+        /// The creates that the API refused, at once or in their jobs.
+        var refusedCreates: Set<Int> = []
+        /// For each request that did not go out as its client would have sent it, how it differed.
+        var departures: [Int: String] = [:]
         /// The latest value of each cookie, by origin and name.
         var cookies: [String: [String: Bytes]] = [:]
         /// The new values that have been sent in place of those that the recorded client made up.
@@ -62,7 +66,7 @@ package final class Refresher: Sendable {
         for (index, attempt) in state.withLock({ $0.attempts }).sorted(by: { $0.key < $1.key }) {
             guard case .success(let first) = attempt.outcome, isRead(first.request, at: index) else { continue }
             let renewals = state.withLock { $0.renewals }
-            let second = (try? send(renewals.applying(to: first.request), for: index, to: nil)).map {
+            let second = (try? send(renewals.applying(to: first.request, isWrite: false), for: index, to: nil)).map {
                 renewals.undoing($0)
             }
             state.withLock { $0.secondAnswers[index] = second }
@@ -140,9 +144,12 @@ package final class Refresher: Sendable {
     {
         let recorded = file.cassette.interactions[index]
         let liveValues = state.withLock { $0.liveValues }
-        try resendPolicy.check(recorded, incoming: incoming, liveValues: liveValues)
+        try resendPolicy.check(
+            recorded, incoming: incoming, liveValues: liveValues,
+            obstacle: obstacle(at: index, byClient: incoming != nil))
         var builder = LiveRequestBuilder(
             options: options, clientOrigin: clientOrigin, addressing: try ids.addressing(at: index))
+        try checkRefusedCreates(before: index)
         if incoming == nil { builder.madeUp = madeUp.value.hidden }
         let request = try builder.request(
             for: recorded.request, keepsCoding: recorded.response?.headers["Content-Encoding"] != nil,
@@ -154,15 +161,31 @@ package final class Refresher: Sendable {
         }
         // A presigned URL that the API has just issued holds only as it is.
         guard request.url.signatureParameter == nil else { return request }
+        let clock = RecordedTimes(of: recorded, rules: rules, flow: flow)
         let renewals = state.withLock { state in
             for (old, new) in madeUp.value.byFirstUse[index] ?? [] { state.renewals.add(new, inPlaceOf: old) }
-            state.renewals.moveClockValues(of: recorded, rules: rules, to: options.clock()) { time in
-                if case .api = flow.origin(of: time) { return true }
-                return false
-            }
+            state.renewals.moveClockValues(clock, to: options.clock())
             return state.renewals
         }
-        return renewals.applying(to: request)
+        let renewed = renewals.applying(to: request, isWrite: !recorded.isRead)
+        let hasNewHiddenValue = recorded.request.placeholderNames.contains { builder.madeUp[$0] != nil }
+        if renewed != request || hasNewHiddenValue {
+            state.withLock { $0.departures[index] = "refresh had put a new time or a new made-up value into it" }
+        } else if !clock.selecting.isEmpty {
+            state.withLock { $0.departures[index] = "it holds the time of the recording" }
+        }
+        return renewed
+    }
+
+    /// Says why a write can never be sent safely, whatever the flags are.
+    func obstacle(at index: Int, byClient: Bool) -> NotVerified? {
+        if let hidden = ids.hiddenID(at: index) { return hidden }
+        let recorded = file.cassette.interactions[index]
+        guard !byClient, !recorded.isRead, RequestSubject(recorded.request).isDelete,
+            let field = RecordedTimes(of: recorded, rules: rules, flow: flow).filterField
+        else { return nil }
+        // With the present time `before=` would delete more than it did, and with the recorded one `since=` would.
+        return .skipped("\(field) picks what to delete by the client's clock, so it may change other objects")
     }
 
     /// Notes that the values which a recording issued have no live counterparts.

@@ -11,11 +11,12 @@ struct Renewals {
 
     /// Gives the times that a recorded client read from its clock the same distance from the present. A time that an
     /// earlier request has sent stays the same.
-    mutating func moveClockValues(of recorded: Interaction, rules: Rules, to now: Int, isFromAPI: (Bytes) -> Bool) {
+    mutating func moveClockValues(_ clock: RecordedTimes, to now: Int) {
+        // A later read must look for the time to which the write went.
+        for time in clock.selecting where newTimes[time] == nil { newTimes[time] = time }
         // One offset for all keeps the times of a request in their order, and as far apart.
         var sharedOffset: Int?
-        let values = recorded.clockValues(under: rules).filter { old, _ in !isFromAPI(old) }
-        for (old, distance) in values.sorted(by: { $0.key.string < $1.key.string }) {
+        for (old, distance) in clock.distances.sorted(by: { $0.key.string < $1.key.string }) {
             guard newTimes[old] == nil, let time = Timestamp.whole(old) else { continue }
             var offset = distance.offset(moving: time, to: now)
             if case .seconds = distance {
@@ -38,8 +39,10 @@ struct Renewals {
         oldByNew[Mention.comparable(new)] = smallOld
     }
 
-    func applying(to request: HTTPRequest) -> HTTPRequest {
-        Self.replacing(times: newTimes, in: Self.replacing(newByOld, in: request))
+    /// A time that selects what a write hits stays as recorded, even if an earlier request has moved it.
+    func applying(to request: HTTPRequest, isWrite: Bool) -> HTTPRequest {
+        let kept = isWrite ? RecordedTimes.selectingParts(ofWrite: request) : []
+        return Self.replacing(times: newTimes, in: Self.replacing(newByOld, in: request), except: kept)
     }
 
     func undoing<Message: HTTPMessage>(in message: Message) -> Message {
@@ -54,10 +57,12 @@ struct Renewals {
         return result
     }
 
-    private static func replacing<Message: HTTPMessage>(times: [Bytes: Bytes], in message: Message) -> Message {
+    private static func replacing<Message: HTTPMessage>(
+        times: [Bytes: Bytes], in message: Message, except kept: [FieldPath.Part] = []
+    ) -> Message {
         guard !times.isEmpty else { return message }
         let changed = message.rewritingFieldValues { leaf in
-            guard !leaf.holdsDocument else { return nil }
+            guard !leaf.holdsDocument, !kept.contains(leaf.field.part) else { return nil }
             let text = leaf.value
             let splices = Timestamp.all(in: text).compactMap { time in
                 times[text.slice(time.range)].map { Splice(time.range, with: $0) }
@@ -73,23 +78,5 @@ struct Renewals {
             values.wholeMatches(in: text).map { Splice($0.range, with: $0.value) }
         }
         return changed ?? message
-    }
-}
-
-extension Interaction {
-    /// The request's clock values. An older cassette names them only by a `~ time` rule, and then the `Date` of the
-    /// response tells their distance.
-    fileprivate func clockValues(under rules: Rules) -> [Bytes: ClockDistance] {
-        var values = request.clock
-        let ignore = FieldSet(rules[.ignore], for: request)
-        guard !ignore.isEmpty, let date = response?.headers["Date"].flatMap(HTTPDate.parse) else { return values }
-        request.forEachFieldValue { leaf in
-            let text = leaf.value
-            for part in ignore.ranges(in: text, of: leaf.field).map(text.slice) where values[part] == nil {
-                guard let time = Timestamp.whole(part) else { continue }
-                values[part] = ClockDistance(of: time, at: date)
-            }
-        }
-        return values
     }
 }

@@ -18,7 +18,10 @@ struct ResendPolicy {
     }
 
     /// - Parameter incoming: The request that a client has just made, and so signed afresh. It is the one to be sent.
-    func check(_ interaction: Interaction, incoming: HTTPRequest?, liveValues: LiveValues) throws(NotVerified) {
+    /// - Parameter obstacle: A reason against sending it that no flag lifts.
+    func check(_ interaction: Interaction, incoming: HTTPRequest?, liveValues: LiveValues, obstacle: NotVerified?)
+        throws(NotVerified)
+    {
         let request = interaction.request
         guard !interaction.isPinned else { throw .excused("it is pinned") }
         guard !rules.has(.skip, for: request) else { throw .excused("a skip rule names it") }
@@ -28,6 +31,7 @@ struct ResendPolicy {
                     ? "it was recorded as a failure (\(interaction.outcome))"
                     : "it was recorded with status \(interaction.outcome)")
         }
+        if let obstacle { throw obstacle }
         let resend = missingFlag(for: interaction, incoming: incoming)
         guard incoming != nil || !Self.isSigned(request, liveValues: liveValues) else {
             let command = "cassette replay --refresh \(resend.map { $0 + " " } ?? "")FILE -- COMMAND"

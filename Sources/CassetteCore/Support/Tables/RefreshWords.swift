@@ -13,10 +13,16 @@ enum RefreshWords {
     ])
 
     /// How an API says that what a write would make is there already.
-    static let duplicates: WordList = .excusing([
+    static let duplicatePhrases: WordList = .excusing([
         "already exist", "already exists", "already taken", "already been taken", "already in use",
-        "already registered", "duplicate", "unique",
+        "already registered",
     ])
+
+    /// The single words that say the same.
+    static let duplicateWords: WordList = .excusing(["duplicate", "unique"])
+
+    /// The last words of the fields that hold the code of an error.
+    static let errorCodeNames: WordList = .excusing(["code", "type", "reason", "error"])
 
     /// The fields that must be new for each write, since the API answers a repeated one from its memory.
     static let idempotencyKeys: WordList = .excusing([
