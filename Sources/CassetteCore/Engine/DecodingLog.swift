@@ -130,7 +130,10 @@ package final class DecodingLog: Sendable {
             return deliveries[latest].rivals.isEmpty ? [latest] : deliveries[latest].rivals
         }
         state.waiting.removeAll { $0 == oldest }
-        let rivals = (equal.reversed() + deliveries[newest].rivals).distinct { deliveries[$0].request.url.text }
+        let rivals = (equal.reversed() + deliveries[newest].rivals).distinct { index -> [Bytes] in
+            let request = deliveries[index].request
+            return [Bytes(request.method), request.url.text, request.body.bytes]
+        }
         if rivals.count > 1 { state.summary.deliveries[newest].rivals = rivals }
         return rivals
     }

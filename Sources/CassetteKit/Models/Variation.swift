@@ -15,7 +15,7 @@ package struct VariationPlan: Sendable {
 
     package init(
         of predicate: RequestPredicate, over name: String, rules: [ReplayRule], limit: Int, file: String,
-        turn: Turn = .immediate()
+        turn: Turn = .immediate(), note: (String) -> Void = Console.note
     ) throws {
         var settings = Settings(.named(name), rules: rules, sourceFile: file, environment: Settings.replayOnly)
         settings.addsUp = false
@@ -24,7 +24,9 @@ package struct VariationPlan: Sendable {
         let interactions = session.engine.cassettes.files.flatMap(\.cassette.interactions).filter {
             matches($0.request)
         }
-        let all = ResponseVariation.all(of: interactions).filter { session.redacted($0.name) == $0.name }
+        let found = ResponseVariation.all(of: interactions)
+        let all = found.filter { session.redacted($0.name) == $0.name }
+        let hiddenNames = found.map(\.name).filter { session.redacted($0) != $0 }.map { session.redacted($0) }
         let text = session.redacted(predicate.text)
 
         if let error = ReplayError(failures: session.finish(succeeded: true)) { throw error }
@@ -34,7 +36,15 @@ package struct VariationPlan: Sendable {
                     + "Run a test that reads it with CASSETTE_LEARN=1")
         }
 
-        chosen = try Self.choose(among: all, limit: limit, only: settings.environment[Self.variable] ?? "")
+        if !hiddenNames.isEmpty {
+            note("left out \(counted(hiddenNames.count, "variation")) with a secret in the name:" + listed(hiddenNames))
+        }
+        if all.isEmpty {
+            note(
+                "the responses to \(text) in the cassette \(name) have no variation to try, so the test's body did not run"
+            )
+        }
+        chosen = try Self.choose(among: all, limit: limit, only: settings.environment[Self.variable] ?? "", note: note)
     }
 
     /// Each variation, with the reply that give it.
@@ -57,7 +67,8 @@ package struct VariationPlan: Sendable {
         Console.note("trying \(Self.variable)=\(variation.description.shellQuoted)")
     }
 
-    private static func choose(among all: [ResponseVariation], limit: Int, only name: String) throws
+    private static func choose(among all: [ResponseVariation], limit: Int, only name: String, note: (String) -> Void)
+        throws
         -> [ResponseVariation]
     {
         guard limit > 0 else { throw ReplayError("the limit of forEachVariation must be at least 1") }
@@ -65,14 +76,13 @@ package struct VariationPlan: Sendable {
             let named = all.filter { $0.name == name }
             // The variable holds for every test of the run, and most have other variations.
             if named.isEmpty {
-                Console.note("\(variable) names none of this test's \(counted(all.count, "variation")), so it ran none")
+                note("\(variable) names none of this test's \(counted(all.count, "variation")), so it ran none")
             }
             return named
         }
         if all.count > limit {
             let names = all.dropFirst(limit).map(\.name)
-            Console.note(
-                "left out \(counted(names.count, "variation")) past the limit of \(grouped(limit)):" + listed(names))
+            note("left out \(counted(names.count, "variation")) past the limit of \(grouped(limit)):" + listed(names))
         }
         return Array(all.prefix(limit))
     }

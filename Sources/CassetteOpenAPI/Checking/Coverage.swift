@@ -4,6 +4,8 @@ import CassetteCore
 final class Coverage {
     /// A spec and a model that both hold themselves end by their names. This ends any that nest without repeating.
     private static let depthLimit: Int = 150
+    /// The paths through types that share types multiply. Past this many findings, a type keeps only the nearest of each.
+    private static let mostFindingsOfType: Int = 2000
 
     private let schemas: SpecSchemas
     private let model: SavedModel
@@ -68,9 +70,9 @@ final class Coverage {
         var found = findings(schemas.shape(named: specName), type)
         // A finding about the value itself belongs to each place that has it.
         for index in found.indices where found[index].origin == nil && !found[index].field.steps.isEmpty {
-            found[index].origin = "\(pair) \(found[index].statement)"
+            found[index].origin = "\(name) \(pair) \(found[index].statement)"
         }
-        found = found.onceForEachOrigin
+        if found.count > Self.mostFindingsOfType { found = found.onceForEachOrigin }
         known[pair] = found
         return found
     }
@@ -94,6 +96,7 @@ final class Coverage {
                 claim, "needs \(Self.withArticle(read.need(resolving: model.shape(named:))))", read.otherwise)
         }
         var found = findings(ofFormat: spec.format, kind: kind, read)
+        if kind == .number { found += findings(ofRange: spec, read) }
         if kind == .object { found += findings(ofFields: spec, read) }
         if kind == .array, let items = spec.child(.anyIndex) {
             for child in read.children where child.step != .anyKey {
@@ -119,8 +122,6 @@ final class Coverage {
         switch (format, needed) {
         case (nil, .integer), (nil, .wholeNumber):
             claim = "may have a fraction"
-        case (.integer(let bits, _)?, .integer(let room, _)) where bits > room:
-            claim = "may have \(bits) bits"
         case (.date(let layouts)?, .date(let readable)) where !layouts.contains(where: readable.contains):
             claim = "is a date like \(layouts[0])"
         case (.date?, .uuid), (.uuid?, .date), (.date?, .integerText), (.uuid?, .integerText):
@@ -130,22 +131,42 @@ final class Coverage {
         return claim.map { finding($0, "needs \(needed.need)", .fails) } ?? []
     }
 
+    /// A signed format does not say that a number is ever negative. Only a stated minimum does.
+    private func findings(ofRange spec: Shape, _ read: Shape) -> [Finding] {
+        guard let needed = read.format, let room = needed.integerRange else { return [] }
+        let ofFormat = spec.format?.integerRange ?? -Double.infinity...Double.infinity
+        var claims: [String] = []
+        if spec.lowest.isFinite, max(spec.lowest, ofFormat.lowerBound) < room.lowerBound {
+            claims.append("has too low a minimum")
+        }
+        if min(spec.highest, ofFormat.upperBound) > room.upperBound {
+            if case .integer(let bits, let isSigned)? = spec.format {
+                claims.append("may have \(bits) bits" + (isSigned ? "" : " and no sign"))
+            } else if spec.highest.isFinite {
+                claims.append("has too high a maximum")
+            }
+        }
+        return claims.flatMap { finding($0, "needs \(needed.need)", .fails) }
+    }
+
     private func findings(ofFields spec: Shape, _ read: Shape) -> [Finding] {
         let listed = spec.children.filter { $0.step != .anyKey && $0.step != .anyIndex }
         let byStep = Dictionary(listed.map { ($0.step, $0) }) { first, _ in first }
-        // Many specs mark nothing as required, and then do not mean that everything is optional.
-        let hasRequiredList = listed.contains { !$0.shape.mayBeAbsent }
+        let isClosed = schemas.isClosed(spec)
         var found: [Finding] = []
         var readSteps: Set<FieldPath.Step> = []
         for child in read.children {
             guard case .key = child.step else { continue }
             let stated = byStep[child.step] ?? listed.first { keys.reads($0.step, as: child.step) }
             var own = (stated?.shape ?? spec.child(.anyKey)).map { findings($0, child.shape) } ?? []
-            if stated == nil, notesUnlistedFields, !listed.isEmpty {
+            if stated == nil, notesUnlistedFields, !listed.isEmpty || isClosed {
                 own += finding("is not in the spec", "reads it", .fails)
-            } else if hasRequiredList, stated?.shape.mayBeAbsent != false, !child.shape.mayBeAbsent {
-                own += finding(
+            } else if stated?.shape.mayBeAbsent != false, !child.shape.mayBeAbsent {
+                var absence = finding(
                     stated == nil ? "is not in the spec" : "may be absent", "needs it", child.shape.otherwise)
+                let isStated = spec.hasRequiredList || stated == nil && isClosed
+                for index in absence.indices { absence[index].isImplied = !isStated }
+                if isStated || notesUnlistedFields { own += absence }
             }
             let step = stated?.step ?? child.step
             readSteps.insert(step)
@@ -179,7 +200,8 @@ final class Coverage {
 
     /// The findings of the part that the model would take. A branch leaves the tags of the others untested.
     private func best(of all: [[Finding]], in read: Shape) -> [Finding] {
-        func distance(_ found: [Finding]) -> (Int, Int, Int) {
+        func distance(_ ofPart: [Finding]) -> (Int, Int, Int) {
+            let found = ofPart.filter { !$0.isImplied }
             let wrongTags = found.count { finding in
                 finding.field.steps.count == 1 && finding.claim.hasPrefix("may be ") && finding.claim != "may be absent"
                     && finding.claim != "may be null"
@@ -213,7 +235,7 @@ final class Coverage {
                 guard finding.level == .breaking else { return finding }
                 return Finding(
                     level: .warning, field: finding.field, claim: finding.claim, consequence: "not tested with \(name)",
-                    origin: finding.origin)
+                    origin: finding.origin, isImplied: finding.isImplied)
             }
         }
     }
@@ -224,15 +246,25 @@ final class Coverage {
     }
 }
 
+extension ValueFormat {
+    /// The numbers that fit an integer of a stated size.
+    fileprivate var integerRange: ClosedRange<Double>? {
+        guard case .integer(let bits, let isSigned) = self else { return nil }
+        let half = Double(UInt64(1) << (bits - 1))
+        return isSigned ? (-half)...(half - 1) : 0...(2 * half - 1)
+    }
+}
+
 extension [Finding] {
     /// A type that is used in many places has each of its findings stated at the nearest of them.
     var onceForEachOrigin: [Finding] {
+        let origins = map { finding in finding.origin.map { "\(finding.level) \($0)" } }
         var nearest: [String: Int] = [:]
         for (index, finding) in enumerated() {
-            guard let origin = finding.origin else { continue }
+            guard let origin = origins[index] else { continue }
             if let other = nearest[origin], self[other].field.steps.count <= finding.field.steps.count { continue }
             nearest[origin] = index
         }
-        return indices.filter { index in self[index].origin.map { nearest[$0] == index } ?? true }.map { self[$0] }
+        return indices.filter { index in origins[index].map { nearest[$0] == index } ?? true }.map { self[$0] }
     }
 }

@@ -17,6 +17,9 @@ struct Finding: Hashable {
     var consequence: String?
     /// It is equal for findings about one schema and one type, by whichever path they were reached.
     var origin: String?
+    /// Whether it says that a field may be absent only since its object has no `required` list. Many specs mark
+    /// nothing as required, so that counts only where an earlier version did require the field.
+    var isImplied: Bool = false
 
     /// It is equal for findings of two versions of a spec that say the same.
     var statement: String { "\(field) \(claim)" }

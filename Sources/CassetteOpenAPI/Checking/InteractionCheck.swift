@@ -6,12 +6,19 @@ struct InteractionCheck {
 
     let operation: SpecOperation?
     private(set) var findings: [Finding] = []
-    /// Whether the spec has a schema for the response, and the cassette no model of it.
+    /// Whether the spec has the response, and the cassette no model of it.
     private(set) var lacksModel: Bool = false
+    /// Whether the cassette has a model of the response, and the spec no schema for it.
+    private(set) var lacksSchema: Bool = false
+    private let schemas: SpecSchemas
+    /// What the spec allows for the recorded documents, and where those stand.
+    private var body: (allowed: Shape, root: FieldPath)?
+    private var status: Int = 0
 
     /// - Parameter comparesVersions: Whether the findings will be set against those of another version. The recorded
     ///   fields then stand in for a missing model.
     init(_ interaction: Interaction, against spec: Spec, comparesVersions: Bool) throws {
+        schemas = spec.schemas
         operation = spec.operation(for: interaction.request)
         guard let operation else { return }
         if operation.isDeprecated { warn(Self.wholeRequest, "the operation is deprecated") }
@@ -22,6 +29,8 @@ struct InteractionCheck {
                 warn(field, "required, but not sent")
             }
         }
+        status = response.status
+        lacksSchema = !interaction.models.isEmpty
         guard let stated = try operation.response(withStatus: response.status) else {
             if response.status < 300 { warn(FieldPath(.response, .status), "\(response.status) is not in the spec") }
             return
@@ -32,6 +41,9 @@ struct InteractionCheck {
             return
         }
         let allowed = spec.schemas.reference(to: [schema])
+        let root = documents[0].place.anyElement
+        body = (allowed, root)
+        lacksSchema = false
         for document in documents { warnOfMisfits(of: document, allowed: allowed, in: spec) }
         lacksModel = interaction.models.isEmpty
         var models = interaction.models.sorted { $0.key < $1.key }
@@ -44,14 +56,30 @@ struct InteractionCheck {
             let read = Self.part(of: allowed, readBy: model, documents: documents, in: spec)
             // A model that holds itself is compared by its name, so that no finding is repeated inside it.
             let whole = model.types[name] == nil ? model.root : Shape(reference: name)
-            for var finding in coverage.findings(read, whole).onceForEachOrigin {
-                let root = documents[0].place.anyElement
+            for var finding in coverage.findings(read, whole) {
                 finding.field = FieldPath(.response, root.part, root.steps + finding.field.steps)
                 if model.isTentative, finding.level == .breaking { finding.level = .warning }
                 findings.append(finding)
             }
         }
         if let failure = spec.schemas.failure { throw failure }
+    }
+
+    /// The findings that an earlier version of the spec does not have at the same field.
+    func findings(since before: InteractionCheck) -> [Finding] {
+        let old = Set(before.findings.map(\.statement))
+        var new = findings.filter { !old.contains($0.statement) && (!$0.isImplied || before.requires($0.field)) }
+        if let gone = before.body, body == nil {
+            // Specs often leave out their errors, which the API then still sends.
+            let level: Finding.Level = status < 400 ? .breaking : .warning
+            new.append(Finding(level: level, field: gone.root, claim: "is gone from the spec for status \(status)"))
+        }
+        return new
+    }
+
+    private func requires(_ field: FieldPath) -> Bool {
+        guard let body else { return false }
+        return schemas.requires(Array(field.steps.dropFirst(body.root.steps.count)), in: body.allowed)
     }
 
     /// A model of some events of a stream is held only to the schemas of those.

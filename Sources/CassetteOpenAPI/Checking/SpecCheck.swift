@@ -16,6 +16,7 @@ package struct SpecCheck {
     private var groups: [String: Group] = [:]
     private var unknownCount: Int = 0
     private var unmodelledCount: Int = 0
+    private var schemalessCount: Int = 0
     private var accepted: Set<String> = []
 
     /// - Parameter older: An earlier version of the spec. What holds for that too is left out.
@@ -54,6 +55,7 @@ package struct SpecCheck {
             parts.append("\(counted(unknownCount, "request is", plural: "requests are")) not in the spec")
         }
         parts.append("\(counted(unmodelledCount, "response")) had no model to judge")
+        if schemalessCount > 0 { parts.append("\(counted(schemalessCount, "response")) had no schema to judge") }
         if !accepted.isEmpty { parts.append("\(counted(accepted.count, "finding")) accepted") }
         report.statedSummary = parts.joined(separator: "; ")
         return report
@@ -62,8 +64,8 @@ package struct SpecCheck {
     private mutating func add(_ interaction: Interaction, of path: String, accepting rules: [Rule]) throws {
         let now = try InteractionCheck(interaction, against: spec, comparesVersions: older != nil)
         let before = try older.map { try InteractionCheck(interaction, against: $0, comparesVersions: true) }
-        let old = Set((before?.findings ?? []).map(\.statement))
-        var findings = now.findings.filter { !old.contains($0.statement) }
+        var findings = before.map(now.findings(since:)) ?? now.findings
+        if now.lacksSchema { schemalessCount += 1 }
         if now.lacksModel { unmodelledCount += 1 }
         if now.operation == nil {
             unknownCount += 1
@@ -85,13 +87,15 @@ package struct SpecCheck {
             groups.removeValue(forKey: key)
             ?? Group(title: named?.title ?? route, pattern: pattern, operation: now.operation)
         group.paths.insert(path)
+        var unaccepted: [Finding] = []
         for finding in findings {
             if rules.contains(where: { $0.field == finding.field && $0.applies(to: interaction.request) }) {
                 accepted.insert("\(key) \(finding.field)")
             } else {
-                group.findings.append(finding)
+                unaccepted.append(finding)
             }
         }
+        group.findings += unaccepted.onceForEachOrigin
         groups[key] = group
     }
 

@@ -58,6 +58,24 @@ package final class SpecSchemas {
         return unsupportedKeywords[name]
     }
 
+    /// Whether an object has no fields but those that it lists.
+    func isClosed(_ object: Shape) -> Bool {
+        object.child(.anyKey)?.reference.map(shape(named:)) == Shape(.anyOf, [])
+    }
+
+    /// Whether some alternative requires the field to which these steps lead.
+    func requires(_ steps: [FieldPath.Step], in root: Shape) -> Bool {
+        var places = [root]
+        for step in steps {
+            let resolved = places.compactMap(\.reference).distinct(by: \.self).map(shape(named:))
+            places = resolved.flatMap { [$0] + $0.parts }.compactMap { container in
+                if case .index = step { return container.child(.anyIndex) }
+                return container.child(step) ?? container.child(.anyKey)?.orAbsent
+            }
+        }
+        return places.contains { !$0.mayBeAbsent }
+    }
+
     /// - Parameter outer: The schemas for the same value that have led here.
     private func alternatives(of schema: SpecNode, inside outer: [String]) throws -> [Constraints] {
         if let allowsAll = schema.value.boolean { return allowsAll ? [Constraints()] : [] }
@@ -125,6 +143,9 @@ package final class SpecSchemas {
 
     private func shape(of constraints: Constraints) -> Shape {
         var shape = Shape(kinds: constraints.kinds, format: format(of: constraints))
+        shape.lowest = constraints.lowest
+        shape.highest = constraints.highest
+        shape.hasRequiredList = constraints.hasRequiredList
         if let values = constraints.values {
             shape.kinds.formIntersection(values.map(\.kind))
             shape.values = values.filter { shape.kinds.contains($0.kind) }.map(\.raw)
@@ -163,7 +184,8 @@ package final class SpecSchemas {
     }
 
     private func format(of constraints: Constraints) -> ValueFormat? {
-        if constraints.isInteger {
+        let hasIntegerFormat = ["int", "uint"].contains { constraints.format?.hasPrefix($0) == true }
+        if constraints.isInteger || hasIntegerFormat && constraints.kinds.contains(.number) {
             let bits = constraints.format.flatMap { Int($0.drop { !$0.isNumber }) }
             guard let bits, [8, 16, 32, 64].contains(bits) else { return .wholeNumber }
             return .integer(bits: bits, isSigned: constraints.format?.hasPrefix("u") != true)

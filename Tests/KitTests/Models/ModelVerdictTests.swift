@@ -23,6 +23,28 @@ import TestSupport
         #expect(diff.status == status && diff.output.includes(words), "\(diff.output)")
     }
 
+    @Test func aHiddenValueIsHeldToTheModelsFormat() async throws {
+        struct Login: Decodable { let sessionId: UUID }
+        let api = try await ModelFixture(
+            #"{"session_id":"3f2b8c1e-9d4a-4e7b-8a55-0c6d1e2f3a4b"}"#,
+            recordedExpecting: ModelFixture.expecting(Login.self))
+        #expect(try api.check(against: #"{"session_id":"7a1c8c1e-9d4a-4e7b-8a55-0c6d1e2f3a4c"}"#).status == 0)
+        let result = try api.check(against: #"{"session_id":"9f86d081884c7d659a2feaa0c55ad015"}"#)
+        #expect(result.status == 1 && result.output.includes("it needs a UUID"), "\(result.output)")
+    }
+
+    @Test func aHiddenValueIsNotTakenForACaseOfAnEnum() async throws {
+        let api = try await ModelFixture(Coin.json, recordedExpecting: coin)
+        let result = try api.check(against: Coin.json(#""coin""#, #""9f86d081884c7d659a2feaa0c55ad015""#))
+        #expect([1, 3].contains(result.status), "\(result.output)")
+    }
+
+    @Test func aNullBesideALongerNameIsNoMove() async throws {
+        let api = try await ModelFixture(Coin.json, recordedExpecting: coin)
+        let result = try api.check(against: Coin.json(#""b.png""#, #"null,"logo_color":"red""#))
+        #expect(result.status == 0 && !result.output.includes("lost to"), "\(result.output)")
+    }
+
     @Test func everyFormatHasTheVerdicts() async throws {
         let api = try await ModelFixture(Coin.json, recordedExpecting: coin)
         let live = Coin.json(#""b.png","volume":9"#, #"5,"volume":"9""#)

@@ -74,4 +74,24 @@ final class XCTestVariationTests: XCTestCase {
         }
         XCTAssertEqual(notes, [name: nil])
     }
+
+    func testItSaysWhatItDoesNotRun() throws {
+        let secret = "plain-looking-word"
+        setenv("CASSETTE_SECRET_TENANT", secret, 1)
+        defer { unsetenv("CASSETTE_SECRET_TENANT") }
+        let folder = try Folder()
+        let exchange =
+            #""request": {"method": "GET", "url": "https://shop.test/a"}, "response": {"status": 200, "text": "\"a\""}"#
+        let models = #"{"Kind": {"type": "String", "values": ["a", "\#(secret)"]}}"#
+        try folder.write(
+            "cassettes/kind.json",
+            Bytes(#"{"cassette": 3, "interactions": [{\#(exchange), "readBy": ["Kind"]}], "models": \#(models)}"#))
+        try folder.write("Package.swift", "")
+        var notes = ""
+        let plan = try VariationPlan(
+            of: .any, over: "kind", rules: [], limit: 9, file: folder["Test.swift"],
+            note: { notes += $0 })
+        XCTAssert(plan.runs.isEmpty && notes.includes("body did not run"), "\(notes)")
+        XCTAssert(notes.includes("left out 1 variation") && !notes.includes(secret), "\(notes)")
+    }
 }

@@ -104,6 +104,26 @@ import TestSupport
         #expect(readers == [["[Name]"], ["[Int]"], ["[Int]?", "[Name]?"], ["[Int]?", "[Name]?"]])
     }
 
+    @Test func requestsToOneURLAreRivalsIfTheirBodiesDiffer() async throws {
+        let origin = try Origin { _ in .json("[]") }
+        let folder = try Folder()
+        try await folder.session(.record) { replay in
+            var answers: [Data] = []
+            for query in ["names", "numbers"] {
+                var request = URLRequest(url: try #require(URL(string: origin.url + "/search")))
+                request.httpMethod = "POST"
+                request.httpBody = Data(query.utf8)
+                answers.append(try await replay.urlSession.data(for: request).0)
+            }
+            _ = try JSONDecoder().decode([Name].self, from: answers[0])
+            _ = try JSONDecoder().decode([Int].self, from: answers[1])
+        }
+        let readers = try CassetteFile.load(folder["c.json"]).cassette.interactions.map { interaction in
+            interaction.models.filter(\.value.isTentative).keys.sorted()
+        }
+        #expect(readers == [["[Int]", "[Name]"], ["[Int]", "[Name]"]])
+    }
+
     @Test func aResponseWithASecretIsLearnedFromWhatIsStored() async throws {
         struct Login: Decodable { let accessToken: UUID }
         let token = "3f2b8c1e-9d4a-4e7b-8a55-0c6d1e2f3a4b"

@@ -26,6 +26,8 @@ package final class ModelFitter {
     /// Each branch of a type walks the same children, which would take exponential time in a recursive type.
     private var visited: [Visit: ModelFit] = [:]
     private var keys: KeyMatcher
+    /// The shapes of the hidden values. Without them, a hidden value is held only to its kind.
+    private var hiddenShapes: [String: SecretShape]?
 
     private init(keyStrategy: SavedModel.KeyStrategy, resolve: @escaping (String) -> Shape) {
         self.keyStrategy = keyStrategy
@@ -36,6 +38,14 @@ package final class ModelFitter {
     package static func fit(_ value: JSONValue, to model: SavedModel, at place: FieldPath = .responseBody) -> ModelFit {
         ModelFitter(keyStrategy: model.keyStrategy, resolve: model.shape(named:))
             .fit(value, to: model.root, at: Position(place: place, field: place.anyElement))
+    }
+
+    /// Fits a document of a response, in which each hidden value is judged by its stand-in.
+    static func fit(_ document: ResponseDocument, to model: SavedModel) -> ModelFit {
+        let fitter = ModelFitter(keyStrategy: model.keyStrategy, resolve: model.shape(named:))
+        fitter.hiddenShapes = document.hiddenShapes
+        return fitter.fit(
+            document.value, to: model.root, at: Position(place: document.place, field: document.place.anyElement))
     }
 
     /// - Parameter resolve: Gives the shape that a reference names.
@@ -86,8 +96,7 @@ package final class ModelFitter {
     }
 
     private func wrongValue(_ value: JSONValue, for shape: Shape, at position: Position) -> Misfit? {
-        // Nothing is known about a hidden value but its kind.
-        if value.kind == .string, Placeholder.occurs(in: value.raw) { return nil }
+        if value.isHidden { return wrongHiddenValue(value, for: shape, at: position) }
         if let format = shape.format, format.kind == value.kind, !format.accepts(value) {
             return misfit(.changed, value, need: format.need, .fails, at: position)
         }
@@ -104,6 +113,24 @@ package final class ModelFitter {
         }
         if let counts = shape.counts, value.kind == .array, !counts.contains(value.elements.count) {
             return misfit(.changed, value, need: counted(counts.lowerBound, "element"), .untested, at: position)
+        }
+        return nil
+    }
+
+    /// A stand-in has the form of its secret, so it shows a wrong format. It cannot show that an enum lacks the secret.
+    private func wrongHiddenValue(_ value: JSONValue, for shape: Shape, at position: Position) -> Misfit? {
+        guard let hiddenShapes, shape.format != nil || shape.values != nil else { return nil }
+        let placeholders = Placeholder.all(in: value.raw)
+        let splices = placeholders.compactMap { placeholder in
+            hiddenShapes[placeholder.name].map { Splice(placeholder.range, with: $0.standIn(for: placeholder.name)) }
+        }
+        let standIn = (try? JSONValue(parsing: value.raw.applying(splices))) ?? value
+        if let format = shape.format, format.kind == .string, !format.accepts(standIn) {
+            let isFormKnown = splices.count == placeholders.count
+            return misfit(.changed, value, need: format.need, isFormKnown ? .fails : .untested, at: position)
+        }
+        if let values = shape.values, !values.contains(where: standIn.means) {
+            return misfit(.changed, value, need: "a value that it knows", .untested, at: position)
         }
         return nil
     }
@@ -212,6 +239,9 @@ extension Shape {
 }
 
 extension JSONValue {
+    /// Whether it is a string with a placeholder in it.
+    var isHidden: Bool { kind == .string && Placeholder.occurs(in: raw) }
+
     /// Whether a JSON text is this value, however the two are spelled.
     package func means(_ text: Bytes) -> Bool { (try? JSONValue(parsing: text))?.canonical == canonical }
 }

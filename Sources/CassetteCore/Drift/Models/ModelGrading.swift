@@ -7,7 +7,7 @@ struct ModelGrading {
     init(_ changes: [Change], old: Interaction, new: Interaction) {
         self.changes = changes
         guard !old.models.isEmpty, let before = old.response, let after = new.response,
-            before.body != after.body || before.messages != after.messages
+            before.body != after.body || before.messages != after.messages || before.shapes != after.shapes
         else { return }
         oldDocuments = before.documents
         newDocuments = after.documents
@@ -28,7 +28,7 @@ struct ModelGrading {
     private func isSettled(by relearned: SavedModel?) -> Bool {
         guard let relearned else { return false }
         return newDocuments.filter(relearned.applies).allSatisfy {
-            ModelFitter.fit($0.value, to: relearned).misfits.isEmpty
+            ModelFitter.fit($0, to: relearned).misfits.isEmpty
         }
     }
 

@@ -32,8 +32,16 @@ struct ModelReading {
         }
         self.after = after
         let known = Set(before.misfits.map(\.identity))
-        // A model that skips what it cannot read is made for the cases that an enum gains.
-        misfits = after.misfits.filter { !known.contains($0.identity) && !($0.effect == .dropped && $0.isNewCase) }
+        let hiddenBefore = Set(before.reads.filter(\.value.isHidden).map(\.field))
+        misfits = after.misfits.filter { misfit in
+            // A model that skips what it cannot read is made for the cases that an enum gains.
+            if misfit.effect == .dropped, misfit.isNewCase { return false }
+            // One hidden value in place of another raises no new doubt.
+            if misfit.effect == .untested, misfit.found?.isHidden == true, hiddenBefore.contains(misfit.field) {
+                return false
+            }
+            return !known.contains(misfit.identity)
+        }
         losses = ValueLosses(before: before, after: after, old: oldOwn, new: newOwn)
         readFields = (before.reads.map(\.field) + before.unfilled + after.reads.map(\.field)).distinct(by: \.self)
         let skipped = before.misfits.map(\.field)
@@ -68,7 +76,7 @@ struct ModelReading {
     private static func fit(_ documents: [ResponseDocument], to model: SavedModel, others: [SavedModel]) -> ModelFit {
         var whole = ModelFit()
         for document in documents {
-            var one = ModelFitter.fit(document.value, to: model, at: document.place)
+            var one = ModelFitter.fit(document, to: model)
             if model.isTentative, !one.misfits.isEmpty {
                 let isReadByAnother = others.contains { other in
                     document.eventType != nil && other.isTentative && other.applies(to: document)

@@ -4,19 +4,23 @@ package struct ResponseDocument {
     package let place: FieldPath
     /// It is nil for a whole body.
     package let eventType: String?
+    /// The shapes of the response's hidden values, by the names of their placeholders.
+    var hiddenShapes: [String: SecretShape] = [:]
 }
 
 extension HTTPResponse {
     package var documents: [ResponseDocument] {
         guard headers.isStream || !messages.isEmpty else {
             guard let value = try? JSONValue(parsing: body.bytes) else { return [] }
-            return [ResponseDocument(value: value, place: .responseBody, eventType: nil)]
+            return [ResponseDocument(value: value, place: .responseBody, eventType: nil, hiddenShapes: shapes)]
         }
         let parsed = messages.isEmpty ? ParsedBody(of: self) : ParsedBody(messagesOf: self)
         guard let array = parsed.json, let types = parsed.eventTypes(of: array)?.types else { return [] }
         // A text such as `[DONE]` is no JSON, and no model reads it.
         return array.elements.enumerated().filter(\.element.isContainer).map { index, event in
-            ResponseDocument(value: event, place: parsed.root.appending(.index(index)), eventType: types[index])
+            ResponseDocument(
+                value: event, place: parsed.root.appending(.index(index)), eventType: types[index], hiddenShapes: shapes
+            )
         }
     }
 }

@@ -25,11 +25,14 @@ struct ValueLosses {
         let hasNewError = newRoot.value.reportsError && !oldRoot.value.reportsError
         for field in lost {
             let values = oldValues[field] ?? []
+            let steps = field.steps.dropFirst(field.part == .events ? 1 : 0)
+            let isAbsent = steps.reduce(new.map(\.value)) { $0.children(at: $1) }.isEmpty
             if hasNewError {
                 certain.append(Loss(field: field, evidence: .errorInBody))
-            } else if let arrival = arrivals.first(where: { Self.isMove(of: field, values, to: $0) }) {
+            } else if let arrival = arrivals.first(where: { Self.isMove(of: field, values, to: $0, isAbsent: isAbsent) }
+            ) {
                 certain.append(Loss(field: field, evidence: .valueMoved, destination: arrival.field))
-            } else if arrivals.contains(where: { Self.mayReplace(field, values, $0) }) {
+            } else if isAbsent, arrivals.contains(where: { Self.mayReplace(field, values, $0) }) {
                 suspects.append(field)
             }
         }
@@ -70,11 +73,14 @@ struct ValueLosses {
     }
 
     /// Whether the names or the values show that a new field has taken the place of a lost one.
-    private static func isMove(of field: FieldPath, _ values: [JSONValue], to arrival: Arrival) -> Bool {
+    /// - Parameter isAbsent: Whether the old key is gone. Beside a key that is only null, a longer name is another field.
+    private static func isMove(of field: FieldPath, _ values: [JSONValue], to arrival: Arrival, isAbsent: Bool) -> Bool
+    {
         guard let oldKey = field.name, let newKey = arrival.field.name else { return false }
         if RenameDetection.isRename(Bytes(oldKey), values, Bytes(newKey), arrival.values) { return true }
         let oldName = Words.folded(oldKey)
         if oldName == Words.folded(newKey) { return true }
+        guard isAbsent else { return false }
         let words = Set(Words.split(oldKey).map { Words.singular($0.lowercased()) })
         let newWords = Set(Words.split(newKey).map { Words.singular($0.lowercased()) })
         return areSiblings(field, arrival.field) && (words.isSubset(of: newWords) || newWords.isSubset(of: words))

@@ -50,6 +50,11 @@ package struct Shape: Equatable, Sendable {
     /// Whether values beyond `values` are untested, and not refused.
     package var hasOtherValues: Bool = false
     package var minimum: Int?
+    /// The least and the greatest whole number that a spec states. They are never saved.
+    package var lowest: Double = -.infinity
+    package var highest: Double = .infinity
+    /// Whether a spec says which fields of this object are required, even if none is. It is never saved.
+    package var hasRequiredList: Bool = false
     /// The number of elements that a list may have.
     package var counts: ClosedRange<Int>?
     package var otherwise: Otherwise = .fails
