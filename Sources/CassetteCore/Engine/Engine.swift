@@ -32,7 +32,7 @@ package final class Engine: Sendable {
     let explained: Locked<Set<Explanation.Key>> = Locked([])
     let handler: any ModeHandler
     private let review: Review
-    private let suiteLogins: SuiteLogins?
+    let suiteLogins: SuiteLogins?
 
     /// When the run ends, a response that is still arriving gets this long to finish, and then as long again to stop.
     private static let graceMilliseconds: Int = 2000

@@ -23,6 +23,11 @@ final class SuiteLogins: Sendable {
         return nil
     }
 
+    /// The tokens of those logins whose stand-ins the requests carry. Each cassette's token has a form of its own.
+    fileprivate func tokens(in requests: [HTTPRequest]) -> [String] {
+        all.flatMap { logins in requests.flatMap { logins.restoringStandIns(in: $0).placeholderNames } }
+    }
+
     private var all: [CassetteSet] {
         loaded.withLock { loaded in
             let sets = loaded ?? findPaths().compactMap(logins(at:))
@@ -48,7 +53,8 @@ extension Engine {
         for cassette in cassettes.all where cassette.matcher.playedFlags.contains(false) {
             let unplayed = cassette.flow.logins.filter { !cassette.matcher.isPlayed($0.index) }
             guard !unplayed.isEmpty else { continue }
-            let sent = Set(requests.flatMap { cassettes.restoringStandIns(in: $0).placeholderNames })
+            let own = requests.flatMap { cassettes.restoringStandIns(in: $0).placeholderNames }
+            let sent = Set(own + (suiteLogins?.tokens(in: requests) ?? []))
             cassette.matcher.markPlayed(unplayed.filter { !$0.tokens.isDisjoint(with: sent) }.map(\.index))
         }
     }

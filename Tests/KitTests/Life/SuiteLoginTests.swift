@@ -46,7 +46,7 @@ import TestSupport
         #expect(passed, "\(log)")
     }
 
-    @Test(.needsTaskOfRequest) func recordingTogetherKeepsALoginThatATestNeedsAlone() throws {
+    @Test func recordingTogetherKeepsALoginThatATestNeedsAlone() throws {
         for test in ["orders", "profile"] { #expect(try run(test, .record).passed) }
         #expect(try run("", .record).passed)
         for test in ["orders", "profile"] {
