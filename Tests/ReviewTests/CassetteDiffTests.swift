@@ -54,4 +54,15 @@ import Testing
         let expected = isRename ? [["old.json", "new.json"]] : [[nil, "new.json"], ["old.json", nil]]
         #expect(pairs.map { [$0?.path, $1?.path] } == expected)
     }
+
+    @Test func anotherJobNeedingOneMorePollIsNoChange() throws {
+        func jobs(slow: Int) -> Bytes {
+            let (running, done) = (#"{"status": "processing"}"#, #"{"status": "succeeded"}"#)
+            let first = slow == 1 ? [call("/tasks/1", running)] : []
+            let second = slow == 2 ? [call("/tasks/2", running)] : []
+            let calls = first + [call("/tasks/1", done)] + second + [call("/tasks/2", done)]
+            return cassetteText(calls)
+        }
+        #expect(try diff(jobs(slow: 2), jobs(slow: 1)).entries.isEmpty)
+    }
 }

@@ -15,7 +15,7 @@ package struct Polls {
         /// The fields that tell the stages apart.
         let fields: Set<FieldPath>
         let stages: [JobStage]
-        /// How many series on the same route came before it.
+        /// How many groups of equal reads on the same route came before it.
         let number: Int
     }
 
@@ -25,18 +25,21 @@ package struct Polls {
     package init(_ interactions: [Interaction], rules: Rules) {
         self.interactions = interactions
         var counts: [Route: Int] = [:]
-        for indices in Self.repeatedReads(in: interactions, rules: rules) {
+        for indices in Self.equalReads(in: interactions, rules: rules) {
+            // A job that had ended at its first read counts too, since it may need several in another recording.
+            let route = Route(of: interactions[indices[0]].request).general(.ids)
+            let number = counts[route, default: 0]
+            counts[route] = number + 1
+            guard indices.count > 1 else { continue }
             let stages = indices.compactMap { interactions[$0].response }.map(JobStage.init)
             guard let end = stages.last else { continue }
             let varying = Set(stages.flatMap(end.fields(differingFrom:)))
             guard !varying.isEmpty else { continue }
             let named = varying.filter { $0 == JobStage.statusField || JobStage.isNamedAsStage($0) }
             let fields = named.isEmpty ? varying : named
-            let route = Route(of: interactions[indices[0]].request).general(.ids)
             let series = Series(
                 indices: indices, fields: fields, stages: stages.map { $0.limited(to: fields) },
-                number: counts[route, default: 0])
-            counts[route, default: 0] += 1
+                number: number)
             for (position, index) in indices.enumerated() { places[index] = (series, position) }
         }
     }
@@ -121,9 +124,9 @@ package struct Polls {
         return Step(route: route, seriesNumber: series.number, stage: series.stages[position])
     }
 
-    /// The groups of equal reads that no write separates, in the order that they began.
-    private static func repeatedReads(in interactions: [Interaction], rules: Rules) -> [[Int]] {
-        let pathCounts = Dictionary(interactions.map { ($0.request.url.path, 1) }, uniquingKeysWith: +)
+    /// The groups of equal reads that no write separates, in the order that they began. It is empty if no path repeats.
+    private static func equalReads(in interactions: [Interaction], rules: Rules) -> [[Int]] {
+        guard Set(interactions.map(\.request.url.path)).count < interactions.count else { return [] }
         var groups: [[Int]] = []
         var open: [RequestIdentity: Int] = [:]
         for (index, interaction) in interactions.enumerated() {
@@ -132,7 +135,7 @@ package struct Polls {
                 continue
             }
             // A retry after an outage and a revalidation repeat a request too, but wait for no job.
-            guard pathCounts[interaction.request.url.path] != 1, interaction.isBaseline,
+            guard interaction.isBaseline,
                 !interaction.request.isConditional, !interaction.isPinned
             else { continue }
             let identity = RequestIdentity(interaction.request, rules: rules)
@@ -143,6 +146,6 @@ package struct Polls {
                 groups.append([index])
             }
         }
-        return groups.filter { $0.count > 1 }
+        return groups
     }
 }
