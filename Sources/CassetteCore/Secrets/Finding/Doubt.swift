@@ -15,6 +15,7 @@ struct Doubt {
     /// The ids of MongoDB, and ULIDs, have these lengths.
     private static let objectIDLength: Int = 24
     private static let ulidLength: Int = 26
+    private static let uuidLength: Int = 36
 
     /// A shorter value is too often a word or a code to be hidden on doubt, whatever accuses it.
     static let shortestAccused: Int = 10
@@ -23,7 +24,7 @@ struct Doubt {
     static func cause(for value: Bytes, named hint: NameHint, route: RouteHints) -> DoubtCause? {
         guard hint != .identifier, hint != .isPublic, !Placeholder.occurs(in: value) else { return nil }
         guard value.count >= Words.shortestKey else { return hint == .accusing && mayBePassword(value) ? .name : nil }
-        let isUUID = Words.kind(of: value) == .uuid
+        let isUUID = value.count == uuidLength && Words.kind(of: value) == .uuid
         guard isUUID || Words.isToken(value), !saysItIsPublic(value) else { return nil }
         if hint == .secretID, isPrefixedID(value) { return nil }
         if hint.accuses { return .name }
