@@ -9,6 +9,9 @@ func homebrewPackage(_ name: String) -> String? {
     return prefixes.contains { FileManager.default.fileExists(atPath: "\($0)/lib/pkgconfig/\(name).pc") } ? name : nil
 }
 
+/// The modules on which the front ends stand, the lowest first.
+let layers: [Target.Dependency] = ["CassetteCore", "CassetteDrift", "CassetteEngine", "CassetteLive"]
+
 let package: Package = Package(
     name: "cassette",
     platforms: [.macOS(.v13), .iOS(.v16), .tvOS(.v16)],
@@ -20,8 +23,12 @@ let package: Package = Package(
     ],
     targets: [
         .target(name: "CassetteCore"),
-        .target(name: "CassetteServer", dependencies: ["CassetteCore"]),
-        .target(name: "CassetteKit", dependencies: ["CassetteCore", "CassetteServer"]),
+        .target(name: "CassetteDrift", dependencies: ["CassetteCore"]),
+        .target(name: "CassetteEngine", dependencies: ["CassetteCore", "CassetteDrift"]),
+        .target(name: "CassetteLive", dependencies: ["CassetteCore", "CassetteDrift", "CassetteEngine"]),
+
+        .target(name: "CassetteServer", dependencies: ["CassetteCore", "CassetteEngine"]),
+        .target(name: "CassetteKit", dependencies: layers + ["CassetteServer"]),
         .target(name: "CProcessStart", dependencies: ["CassetteKit"]),
         .target(name: "CTestProcess", dependencies: ["CassetteKit", "CProcessStart"]),
         .target(name: "CassetteXCTest", dependencies: ["CassetteKit", "CTestProcess"]),
@@ -29,14 +36,14 @@ let package: Package = Package(
         .target(
             name: "CassetteNetwork",
             dependencies: ["CassetteCore", "CassetteServer", "CCurl", "CNghttp2", "COpenSSL"]),
-        .target(name: "CassetteInterchange", dependencies: ["CassetteCore", "CYAML"]),
-        .target(name: "CassetteReview", dependencies: ["CassetteCore"]),
-        .target(name: "CassetteOpenAPI", dependencies: ["CassetteCore", "CassetteInterchange"]),
+        .target(name: "CassetteInterchange", dependencies: ["CassetteCore", "CassetteEngine", "CYAML"]),
+        .target(name: "CassetteReview", dependencies: ["CassetteCore", "CassetteDrift", "CassetteEngine"]),
+        .target(name: "CassetteOpenAPI", dependencies: ["CassetteCore", "CassetteDrift", "CassetteInterchange"]),
         .executableTarget(
             name: "CassetteCLI",
-            dependencies: [
-                "CassetteCore", "CassetteServer", "CassetteNetwork", "CassetteInterchange", "CassetteReview",
-                "CassetteOpenAPI", "CNamespace",
+            dependencies: layers + [
+                "CassetteServer", "CassetteNetwork", "CassetteInterchange", "CassetteReview", "CassetteOpenAPI",
+                "CNamespace",
             ]),
 
         .systemLibrary(name: "CCurl"),
@@ -46,14 +53,15 @@ let package: Package = Package(
         .systemLibrary(name: "CYAML", pkgConfig: homebrewPackage("yaml-0.1")),
 
         .target(name: "TestSupport", dependencies: ["CassetteCore"], path: "Tests/TestSupport"),
-        .testTarget(name: "CoreTests", dependencies: ["CassetteCore", "TestSupport"]),
-        .testTarget(name: "ServerTests", dependencies: ["CassetteServer", "CassetteNetwork", "TestSupport"]),
-        .testTarget(name: "InterchangeTests", dependencies: ["CassetteInterchange", "CassetteNetwork", "TestSupport"]),
+        .testTarget(name: "CoreTests", dependencies: layers + ["TestSupport"]),
+        .testTarget(name: "ServerTests", dependencies: layers + ["CassetteServer", "CassetteNetwork", "TestSupport"]),
+        .testTarget(
+            name: "InterchangeTests", dependencies: layers + ["CassetteInterchange", "CassetteNetwork", "TestSupport"]),
         .testTarget(name: "ReviewTests", dependencies: ["CassetteReview", "TestSupport"]),
         .testTarget(name: "CommandTests", dependencies: ["CassetteCore", "TestSupport"], exclude: ["Fixtures"]),
         .testTarget(
             name: "KitTests",
-            dependencies: ["CassetteCore", "CassetteServer", "CassetteXCTest", "CassetteTesting", "TestSupport"]),
+            dependencies: layers + ["CassetteServer", "CassetteXCTest", "CassetteTesting", "TestSupport"]),
         .executableTarget(name: "ExampleApp", path: "Tests/ExampleApp"),
         .executableTarget(name: "InProcessBenchmark", dependencies: ["CassetteKit"], path: "Tests/InProcessBenchmark"),
         .testTarget(name: "ExampleTests", dependencies: ["CassetteXCTest", "CassetteTesting"]),

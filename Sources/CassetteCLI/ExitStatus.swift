@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteDrift
 
 /// How a command ended. A wrapped command's own status passes through as `ExitStatus(code:)`.
 struct ExitStatus: Equatable {

@@ -1,5 +1,7 @@
 import CassetteCore
+import CassetteEngine
 import CassetteInterchange
+import CassetteLive
 import CassetteNetwork
 import TestSupport
 import Testing

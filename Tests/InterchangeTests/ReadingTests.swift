@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 import CassetteInterchange
 import TestSupport
 import Testing

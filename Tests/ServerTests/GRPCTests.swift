@@ -1,4 +1,7 @@
 import CassetteCore
+import CassetteDrift
+import CassetteEngine
+import CassetteLive
 import CassetteNetwork
 import CassetteServer
 import TestSupport

@@ -1,4 +1,6 @@
 import CassetteCore
+import CassetteEngine
+import CassetteLive
 import CassetteNetwork
 import TestSupport
 import Testing

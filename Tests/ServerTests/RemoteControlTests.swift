@@ -1,4 +1,6 @@
 import CassetteCore
+import CassetteEngine
+import CassetteLive
 import CassetteServer
 import TestSupport
 import Testing

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 import CassetteServer
 import TestSupport
 import Testing

@@ -1,4 +1,6 @@
 import CassetteCore
+import CassetteDrift
+import CassetteEngine
 import CassetteReview
 
 /// These members read and check the values of the options that commands share.

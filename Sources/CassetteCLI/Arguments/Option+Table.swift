@@ -1,4 +1,6 @@
 import CassetteCore
+import CassetteDrift
+import CassetteEngine
 import CassetteReview
 
 /// The options that several commands share.

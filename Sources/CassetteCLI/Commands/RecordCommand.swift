@@ -1,4 +1,6 @@
 import CassetteCore
+import CassetteEngine
+import CassetteLive
 
 extension Option {
     fileprivate static let missing: Option = Option(

@@ -1,4 +1,6 @@
 import CassetteCore
+import CassetteDrift
+import CassetteEngine
 
 extension Option {
     fileprivate static let timing: Option = Option(

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 import CassetteInterchange
 
 /// Imports a file or a folder. Every file is read before any is written, so that an error leaves nothing half done.

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 import CassetteServer
 
 /// Starts the wrapped command, in a network namespace of its own if it should and can have one.

@@ -1,4 +1,7 @@
 import CassetteCore
+import CassetteDrift
+import CassetteEngine
+import CassetteLive
 
 /// Refreshes many cassettes, several at once. Each is saved by itself, so an interrupt leaves every file whole.
 struct RefreshRun: Sendable {

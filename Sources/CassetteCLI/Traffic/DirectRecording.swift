@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// Carries out `cassette record FILE URL…`, where the command sends the requests itself.
 struct DirectRecording {

@@ -1,4 +1,6 @@
 import CassetteCore
+import CassetteEngine
+import CassetteLive
 
 /// The engines of one run: the first, and one more each time that remote control switches cassettes.
 final class EngineSeries: Sendable {

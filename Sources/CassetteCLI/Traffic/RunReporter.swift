@@ -1,4 +1,6 @@
 import CassetteCore
+import CassetteDrift
+import CassetteEngine
 
 /// Prints a run's messages on standard error, as they happen and at the end. No message is printed twice.
 final class RunReporter: Sendable {

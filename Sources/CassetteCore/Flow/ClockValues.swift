@@ -3,7 +3,7 @@ extension HTTPRequest {
     /// - Parameters:
     ///   - moment: When the request was sent.
     ///   - ignore: A rule lets any time pass, so what it names needs no distance.
-    func clockValues(sentAt moment: Int, ignore: FieldSet, flow: ValueFlow) -> [ClockValue] {
+    package func clockValues(sentAt moment: Int, ignore: FieldSet, flow: ValueFlow) -> [ClockValue] {
         var found: [ClockValue] = []
         forEachTime { field, text, time in
             guard let distance = ClockDistance(of: time, at: moment), !ignore.covers(field),
@@ -18,7 +18,7 @@ extension HTTPRequest {
     }
 
     /// The entries of `clock` that the request holds, each with its field.
-    var recordedClockValues: [ClockValue] {
+    package var recordedClockValues: [ClockValue] {
         guard !clock.isEmpty else { return [] }
         var found: [ClockValue] = []
         forEachTime { field, text, time in
@@ -29,7 +29,7 @@ extension HTTPRequest {
     }
 
     /// Makes these the request's clock values. Of two with one text, the first counts.
-    mutating func setClock(to values: [ClockValue]) {
+    package mutating func setClock(to values: [ClockValue]) {
         clock = Dictionary(values.map { ($0.text, $0.distance) }) { first, _ in first }
     }
 
@@ -45,8 +45,8 @@ extension HTTPRequest {
 }
 
 /// A time that the client read from its clock.
-struct ClockValue {
-    let field: FieldPath
+package struct ClockValue {
+    package let field: FieldPath
     let text: Bytes
-    let distance: ClockDistance
+    package let distance: ClockDistance
 }

@@ -1,5 +1,5 @@
 /// Who had the value of a request header first.
-enum HeaderOrigin {
+package enum HeaderOrigin {
     /// It is a constant of the client, or the API handed it out.
     case fixed
     /// The client makes up a new one for each request.

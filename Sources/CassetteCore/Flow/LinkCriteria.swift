@@ -1,9 +1,9 @@
 /// Decides which values in a response may be ones that later requests send back.
-enum LinkCriteria {
+package enum LinkCriteria {
     /// Plain words of this length are more likely a token of letters than a word that two messages share.
     private static let shortestTokenOfLetters: Int = 20
 
-    static func isLinkable(_ leaf: FieldValue) -> Bool {
+    package static func isLinkable(_ leaf: FieldValue) -> Bool {
         if leaf.raw.isEmpty { return false }
         if leaf.isLiteral { return leaf.isNumber }
         return leaf.field.part != .header || !FlowWords.ownHeaders.contains(leaf.field.name ?? "")
@@ -17,7 +17,7 @@ enum LinkCriteria {
     }
 
     /// Whether a value identifies something, and is not just a word that a path and a body share, like "products".
-    static func isIdentifier(_ value: Bytes, name: String?) -> Bool {
+    package static func isIdentifier(_ value: Bytes, name: String?) -> Bool {
         let isPlain = value.count < shortestTokenOfLetters && Words.kind(of: value) == .words
         guard isPlain, !Placeholder.occurs(in: value) else { return true }
         guard let name else { return false }

@@ -1,20 +1,22 @@
 /// A value in a message that might be linked. It is a field's whole value, or a part of a URL inside one.
-struct LinkableValue {
-    struct Place: Hashable {
-        let field: FieldPath
-        let inner: FieldPath?
+package struct LinkableValue {
+    package struct Place: Hashable {
+        package let field: FieldPath
+        package let inner: FieldPath?
 
         /// The same place in any element of an array.
-        var general: Place { Place(field: field.anyElement, inner: inner) }
+        package var general: Place { Place(field: field.anyElement, inner: inner) }
     }
 
-    let place: Place
+    package let place: Place
     /// A redacted JWT is reduced to its placeholder, because its claims differ between logins.
-    let value: Bytes
-    let idKinds: Set<String>
+    package let value: Bytes
+    package let idKinds: Set<String>
 
     /// Shows each linkable value of a message to `change`, and puts in the values that it returns.
-    static func rewriting<Message: HTTPMessage>(_ message: Message, url: HTTPURL, _ change: (LinkableValue) -> Bytes?)
+    package static func rewriting<Message: HTTPMessage>(
+        _ message: Message, url: HTTPURL, _ change: (LinkableValue) -> Bytes?
+    )
         -> Message?
     {
         message.rewritingFieldValues { leaf in splice(in: leaf, url: url, change) }
@@ -64,7 +66,9 @@ struct LinkableValue {
         return all
     }
 
-    static func all(in message: some HTTPMessage, url: HTTPURL, where isWanted: (LinkableValue) -> Bool = { _ in true })
+    package static func all(
+        in message: some HTTPMessage, url: HTTPURL, where isWanted: (LinkableValue) -> Bool = { _ in true }
+    )
         -> [LinkableValue]
     {
         var found: [LinkableValue] = []
@@ -73,12 +77,12 @@ struct LinkableValue {
     }
 
     /// Whether two equal values mean the same thing. Short ones do only if their names match.
-    func hasSameMeaning(as other: LinkableValue) -> Bool {
+    package func hasSameMeaning(as other: LinkableValue) -> Bool {
         if min(value.count, other.value.count) >= Words.shortestDistinctive { return true }
         return mayBeID(ofKinds: other.idKinds)
     }
 
-    func mayBeID(ofKinds kinds: Set<String>) -> Bool {
+    package func mayBeID(ofKinds kinds: Set<String>) -> Bool {
         idKinds.isEmpty || kinds.isEmpty || !idKinds.isDisjoint(with: kinds)
     }
 }

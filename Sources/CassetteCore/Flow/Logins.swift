@@ -1,8 +1,8 @@
 /// An interaction whose answer handed out a token.
-struct Login {
-    let index: Int
+package struct Login {
+    package let index: Int
     /// The names of the tokens' placeholders.
-    let tokens: Set<String>
+    package let tokens: Set<String>
 }
 
 extension ValueFlow {
@@ -10,7 +10,7 @@ extension ValueFlow {
     ///
     /// A hidden value of a response is a token if the client had not sent it before, and either sends it later or it is
     /// named as one. Cookies are left out, because many servers set one on every answer, and none outlives its test.
-    var logins: [Login] {
+    package var logins: [Login] {
         var known: Set<String> = []
         var logins: [Login] = []
         for (index, interaction) in interactions.enumerated() {

@@ -1,10 +1,10 @@
 /// What becomes of a cassette's values when a response is replaced by another answer to the same request.
 extension ValueFlow {
     /// A recorded value, and the one that stands in its place now. That is nil if there is none.
-    typealias Counterpart = (recorded: LinkableValue, live: Bytes?)
+    package typealias Counterpart = (recorded: LinkableValue, live: Bytes?)
 
     /// Looks in a live response at the places where the recording at `index` issued values.
-    func counterparts(in live: HTTPResponse, of index: Int) -> [Counterpart] {
+    package func counterparts(in live: HTTPResponse, of index: Int) -> [Counterpart] {
         let issued = issued(at: index)
         guard !issued.isEmpty, let recorded = interactions[index].response else { return [] }
         let places = Set(issued.map(\.place.general))
@@ -24,7 +24,7 @@ extension ValueFlow {
     }
 
     /// For the values that the client of a conversation sent back, those that another client sent in their places.
-    func counterparts(inConversation live: Interaction, of index: Int) -> [Counterpart] {
+    package func counterparts(inConversation live: Interaction, of index: Int) -> [Counterpart] {
         let recording = interactions[index]
         guard !live.request.messages.isEmpty, !returned(at: index).isEmpty, let before = recording.response,
             let after = live.response
@@ -48,7 +48,7 @@ extension ValueFlow {
     }
 
     /// Whether the client would still make the later requests if it got `new` in place of the response at `index`.
-    func laterRequestsFollow(from new: HTTPResponse, at index: Int) -> Bool {
+    package func laterRequestsFollow(from new: HTTPResponse, at index: Int) -> Bool {
         guard let old = interactions[index].response else { return true }
         return keepsReturnedValues(new, at: index) && keepsIssuedValues(new, inPlaceOf: old, at: index)
             && keepsFollowedLinks(new, inPlaceOf: old, at: index)
@@ -130,9 +130,14 @@ extension ValueFlow {
 }
 
 /// The values that the requests after one interaction send.
-struct UsedValues {
-    let flow: ValueFlow
-    let index: Int
+package struct UsedValues {
+    package let flow: ValueFlow
+    package let index: Int
 
-    func contains(_ value: Bytes, name: String?) -> Bool { flow.isNeeded(value, named: name, after: index) }
+    package init(flow: ValueFlow, index: Int) {
+        self.flow = flow
+        self.index = index
+    }
+
+    package func contains(_ value: Bytes, name: String?) -> Bool { flow.isNeeded(value, named: name, after: index) }
 }

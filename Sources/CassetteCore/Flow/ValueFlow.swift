@@ -2,8 +2,8 @@
 ///
 /// Replay, learning, redaction, refresh and recording again all ask here. Each part of the analysis runs when it is
 /// first needed, so that a large cassette still opens at once.
-final class ValueFlow: Sendable {
-    let interactions: [Interaction]
+package final class ValueFlow: Sendable {
+    package let interactions: [Interaction]
     /// The hidden values by the names of their placeholders. Finding those parses no body.
     private let hidden: Lazy<[String: ValueTrace]>
     private let sent: Lazy<SentValues>
@@ -15,7 +15,7 @@ final class ValueFlow: Sendable {
     private static let secondsInDay: Int = 86_400
 
     /// - Parameter countsRequest: Says by its index whether what a request sends is taken into account.
-    init(_ interactions: [Interaction], countsRequest: @escaping @Sendable (Int) -> Bool = { _ in true }) {
+    package init(_ interactions: [Interaction], countsRequest: @escaping @Sendable (Int) -> Bool = { _ in true }) {
         let sent = Lazy { SentValues(interactions, countsRequest: countsRequest) }
         self.interactions = interactions
         self.sent = sent
@@ -33,12 +33,12 @@ final class ValueFlow: Sendable {
     // MARK: Who had a value first
 
     /// The origin of a value that some request sends, or of a generated part of one.
-    func origin(of value: Bytes) -> ValueTrace.Origin {
+    package func origin(of value: Bytes) -> ValueTrace.Origin {
         given.value.traces[value]?.origin ?? .client
     }
 
     /// Whether the API handed out the text, or a generated part of it. Another value there is a fault of the client.
-    func holdsValueFromAPI(_ text: Bytes) -> Bool {
+    package func holdsValueFromAPI(_ text: Bytes) -> Bool {
         var candidates = SentValues.generatedParts(of: text)
         if text.count >= Words.shortestDistinctive, LinkCriteria.isIdentifier(text, name: nil) {
             candidates.append(text)
@@ -50,7 +50,7 @@ final class ValueFlow: Sendable {
     }
 
     /// The origin of the value that some recorded request has in a header.
-    func origin(ofHeader name: String, value: String) -> HeaderOrigin {
+    package func origin(ofHeader name: String, value: String) -> HeaderOrigin {
         var origin = HeaderOrigin.fixed
         if RequestHeaders.madeUp.ends(name) {
             origin = .madeUp
@@ -68,12 +68,12 @@ final class ValueFlow: Sendable {
     }
 
     /// Returns nil for a placeholder that the cassette does not have.
-    func trace(ofPlaceholder name: String) -> ValueTrace? { hidden.value[name] }
+    package func trace(ofPlaceholder name: String) -> ValueTrace? { hidden.value[name] }
 
     /// Of the placeholders in a response, those that the client had not sent by then and sends later.
     ///
     /// One that it had sent, such as an API key, is its own. The response only echoes it.
-    func handedOut(among names: Set<String>, at step: FlowStep) -> Set<String> {
+    package func handedOut(among names: Set<String>, at step: FlowStep) -> Set<String> {
         names.filter { name in
             guard let trace = trace(ofPlaceholder: name), let firstSent = trace.firstSent else { return false }
             return trace.origin != .client && step < firstSent
@@ -83,7 +83,7 @@ final class ValueFlow: Sendable {
     // MARK: Who sends it later
 
     /// The ids, cursors and tokens of a response that a later request sends back.
-    func issued(at index: Int) -> [LinkableValue] { given.value.issued[index] ?? [] }
+    package func issued(at index: Int) -> [LinkableValue] { given.value.issued[index] ?? [] }
 
     func isIssued(_ value: Bytes) -> Bool { given.value.allIssued.contains(value) }
 
@@ -94,16 +94,16 @@ final class ValueFlow: Sendable {
     func issuingPlaces(on route: Route) -> Set<LinkableValue.Place> { given.value.bodyPlaces[route] ?? [] }
 
     /// Whether a later request has the value as its URL, in a field, or as a generated part of one.
-    func isSent(_ value: Bytes, after index: Int) -> Bool {
+    package func isSent(_ value: Bytes, after index: Int) -> Bool {
         sent.value.traces[Placeholder.withoutClaims(value)]?.isSent(after: index) ?? false
     }
 
-    func wasSent(_ value: Bytes, before index: Int) -> Bool {
+    package func wasSent(_ value: Bytes, before index: Int) -> Bool {
         sent.value.traces[value]?.wasSent(before: .request(index)) ?? false
     }
 
     /// Whether any request uses the value in a way that could identify something.
-    func isUsed(_ value: Bytes) -> Bool { sent.value.traces[value]?.uses.isEmpty == false }
+    package func isUsed(_ value: Bytes) -> Bool { sent.value.traces[value]?.uses.isEmpty == false }
 
     private static func tracePlaceholders(in interactions: [Interaction]) -> [String: ValueTrace] {
         var traces: [String: ValueTrace] = [:]

@@ -1,14 +1,14 @@
 /// A moment in a cassette: a request, the head and body of its response, or a message of its conversation.
-struct FlowStep: Comparable {
+package struct FlowStep: Comparable {
     /// The index of the interaction.
-    let index: Int
+    package let index: Int
     /// The client has the even turns and the API the odd ones, so that they sort in the order that they passed.
     private let turn: Int
 
     static func request(_ index: Int) -> FlowStep { FlowStep(index: index, turn: 0) }
 
     /// - Parameter messageCount: How many messages the client had sent by then.
-    static func response(_ index: Int, afterMessages messageCount: Int = 0) -> FlowStep {
+    package static func response(_ index: Int, afterMessages messageCount: Int = 0) -> FlowStep {
         FlowStep(index: index, turn: 2 * messageCount + 1)
     }
 
@@ -18,15 +18,15 @@ struct FlowStep: Comparable {
 
     var isClientMessage: Bool { turn > 0 && turn.isMultiple(of: 2) }
 
-    static func < (left: FlowStep, right: FlowStep) -> Bool {
+    package static func < (left: FlowStep, right: FlowStep) -> Bool {
         (left.index, left.turn) < (right.index, right.turn)
     }
 }
 
 /// Where one value stands in a cassette, from its first appearance to its last use.
-struct ValueTrace {
+package struct ValueTrace {
     /// Who had a value first.
-    enum Origin: Equatable {
+    package enum Origin: Equatable {
         case client
         case api(FlowStep)
         /// It is the second in which the API answered. The client may have read the same from its own clock.
@@ -40,13 +40,13 @@ struct ValueTrace {
         var last: FlowStep
     }
 
-    private(set) var firstSent: FlowStep?
+    package private(set) var firstSent: FlowStep?
     private(set) var uses: [Use] = []
     private var lastSent: FlowStep?
     private var isSentInMessage: Bool = false
     private var firstGiven: (step: FlowStep, isPresentSecond: Bool)?
 
-    var origin: Origin {
+    package var origin: Origin {
         guard let (step, isPresentSecond) = firstGiven, !wasSent(before: step) else { return .client }
         return isPresentSecond ? .apiOrClock(step) : .api(step)
     }

@@ -30,7 +30,7 @@ package struct Difference: Equatable, Sendable {
     package var old: String?
     package var new: String?
     /// The part of the value that has changed, if it is the same wherever the difference occurs.
-    var replacement: Replacement?
+    package var replacement: Replacement?
 
     package init(_ field: FieldPath, _ kind: Kind, old: String? = nil, new: String? = nil) {
         self.field = field

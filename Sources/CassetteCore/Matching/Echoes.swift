@@ -1,7 +1,7 @@
 /// Binds what a request has in the fields that do not count to what its recording has there, so that the answer can
 /// give it back and later requests can repeat it. Secrets are left out.
-struct Echoes {
-    private(set) var bindings: [Binding] = []
+package struct Echoes {
+    package private(set) var bindings: [Binding] = []
     private let recorded: HTTPRequest
     private var isJSONRPC: Bool = false
     /// The recorded request's values that may be ids. They are found when the first short value needs them.
@@ -12,7 +12,7 @@ struct Echoes {
     ///   - run: The bindings so far. A value that is now sent as it was recorded ends its binding.
     ///   - isFromAPI: Whether the API handed out a recorded value. A header with another is wrong, and not new.
     ///   - madeUpHeaders: Says whether a header is bound even if its response does not repeat it.
-    init(
+    package init(
         of recording: Interaction, in request: HTTPRequest, rules: Rules, run: Bindings, now: Int = HTTPDate.now,
         isFromAPI: (Bytes) -> Bool = { _ in false },
         madeUpHeaders: (_ recorded: Header, _ live: String) -> Bool = { _, _ in false }

@@ -1,6 +1,6 @@
 extension GeneratedPart {
     /// The narrowest pattern that names these parts of `text` and no other.
-    static func pattern(for parts: [GeneratedPart], in text: Bytes) -> ValuePattern? {
+    package static func pattern(for parts: [GeneratedPart], in text: Bytes) -> ValuePattern? {
         let expressions = parts.map { $0.expression(in: text) }
         // The words before a part tell it from a fixed value of the same kind.
         let anchored = zip(parts, expressions).map { "\(Self.context(before: $0.range, in: text))(\($1))" }

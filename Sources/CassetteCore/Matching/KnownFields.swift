@@ -1,5 +1,5 @@
 /// What protocols say about matching, so that their users need no rules.
-enum KnownFields {
+package enum KnownFields {
     /// For each kind of OAuth request, the parameters that show it, and those that are new each time.
     private static let oauth: [(signs: [String], generated: [String])] = [
         (["response_type", "code_challenge"], ["state", "nonce", "code_challenge"]),
@@ -11,7 +11,7 @@ enum KnownFields {
     /// The parameters of a presigned URL that change each time it is signed.
     static let signingDates: Set<String> = ["x-amz-date", "x-goog-date", "expires", "se", "st", "skt", "ske"]
 
-    static func namesOperation(_ header: Header) -> Bool { RequestHeaders.operation.contains(header.name) }
+    package static func namesOperation(_ header: Header) -> Bool { RequestHeaders.operation.contains(header.name) }
 
     /// Under what a value in one of the generated fields is bound.
     static func kind(ofGenerated field: FieldPath) -> SentValue.Kind {

@@ -1,7 +1,7 @@
 extension MatchKey {
     /// The terms in which `incoming` does not match this recording.
     /// - Parameter now: The time that clock values are measured from.
-    func mismatches(with incoming: MatchKey, plainValues: Bool = true, now: Int = HTTPDate.now) -> [Mismatch] {
+    package func mismatches(with incoming: MatchKey, plainValues: Bool = true, now: Int = HTTPDate.now) -> [Mismatch] {
         let times = ClockComparison(recorded: clock, incoming: incoming.clock, now: now)
         func differs(_ pair: Mismatch) -> Bool {
             guard let old = pair.old, let new = pair.new else { return true }
@@ -18,7 +18,7 @@ extension MatchKey {
     }
 
     /// Why `incoming` does not match this recording. It is empty if it does match.
-    func differences(to incoming: MatchKey, plainValues: Bool = true, now: Int = HTTPDate.now) -> [Difference] {
+    package func differences(to incoming: MatchKey, plainValues: Bool = true, now: Int = HTTPDate.now) -> [Difference] {
         mismatches(with: incoming, plainValues: plainValues, now: now).map { field, old, new in
             if old == nil { return Difference(field, .added, new: new?.shown) }
             return Difference(field, new == nil ? .removed : .changed, old: old?.shown, new: new?.shown)
@@ -26,7 +26,7 @@ extension MatchKey {
     }
 
     /// The fields in which two recordings have signed payloads that say different things. A credential is no payload.
-    func fields(withOtherClaimsIn other: MatchKey) -> [FieldPath] {
+    package func fields(withOtherClaimsIn other: MatchKey) -> [FieldPath] {
         guard terms.contains(where: { $0.withClaims != nil }) else { return [] }
         return termPairs(with: other).compactMap { field, old, new in
             guard field.part == .body || field.part == .query, SecretNames.verdict(forName: field.name ?? "") == .plain,

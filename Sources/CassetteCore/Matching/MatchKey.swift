@@ -1,7 +1,7 @@
 /// What counts in matching a request, in one order and one spelling.
-struct MatchKey {
-    struct Term {
-        var field: FieldPath
+package struct MatchKey {
+    package struct Term {
+        package var field: FieldPath
         let value: Bytes
         /// How a number, a boolean, null or an empty container was spelled. It is nil for text.
         let literal: Bytes?
@@ -14,7 +14,7 @@ struct MatchKey {
             literal?.string ?? (value.isUTF8 ? JSONString.quote(value).string : value.sizeAndFingerprint)
         }
         /// The value as the client wrote it.
-        var text: Bytes { literal ?? value }
+        package var text: Bytes { literal ?? value }
     }
 
     /// A value, or a part of one, that does not count. The API may have echoed it.
@@ -26,13 +26,13 @@ struct MatchKey {
     }
 
     /// A field in which two keys differ. A side that lacks the field has no term.
-    typealias Mismatch = (field: FieldPath, old: Term?, new: Term?)
+    package typealias Mismatch = (field: FieldPath, old: Term?, new: Term?)
 
-    var terms: [Term] = []
+    package var terms: [Term] = []
     var freeValues: [FreeValue] = []
-    var clock: [Bytes: ClockDistance] = [:]
+    package var clock: [Bytes: ClockDistance] = [:]
 
-    init(_ request: HTTPRequest, rules: Rules) {
+    package init(_ request: HTTPRequest, rules: Rules) {
         self = MatchKeyBuilder(request, rules: rules).key
     }
 
@@ -49,7 +49,7 @@ struct MatchKey {
     }
 
     /// The fields whose values hold a clock value.
-    var clockFields: Set<FieldPath> {
+    package var clockFields: Set<FieldPath> {
         clock.isEmpty ? [] : Set(terms.lazy.filter { clock.masking($0.text) != $0.text }.map(\.field))
     }
 
@@ -81,7 +81,7 @@ struct MatchKey {
     /// fields.
     ///
     /// Negative numbers mark a key's length and the end of a field, so that they cannot be confused with an index.
-    func bytes(masking masked: Set<FieldPath> = []) -> Bytes {
+    package func bytes(masking masked: Set<FieldPath> = []) -> Bytes {
         var key: [UInt8] = []
         key.reserveCapacity(256)
         func append(_ number: Int) { withUnsafeBytes(of: number) { key.append(contentsOf: $0) } }

@@ -1,9 +1,9 @@
 /// Matches a client's messages against those of one recorded conversation, as request bodies are matched.
-struct MessageMatcher {
-    let opening: HTTPRequest
+package struct MessageMatcher {
+    package let opening: HTTPRequest
     let rules: Rules
     /// The time that clock values are measured from.
-    var now: Int = HTTPDate.now
+    package var now: Int = HTTPDate.now
     /// The clock values of the incoming messages, if they are recordings too.
     var incomingClock: [Bytes: ClockDistance] = [:]
 
@@ -12,25 +12,25 @@ struct MessageMatcher {
     private static let subscribing: [String] = ["subscribe", "start"]
     private static let unsubscribing: [String] = ["complete", "stop"]
 
-    init(_ request: HTTPRequest, rules: Rules) {
+    package init(_ request: HTTPRequest, rules: Rules) {
         opening = request.opening
         self.rules = rules
     }
 
     /// A matcher for the messages of two recordings.
-    init(_ old: HTTPRequest, and new: HTTPRequest, rules: Rules) {
+    package init(_ old: HTTPRequest, and new: HTTPRequest, rules: Rules) {
         self.init(old, rules: rules)
         incomingClock = new.clock
     }
 
     /// The rules that hold for one recorded message.
-    func rules(for recorded: Message) -> Rules {
+    package func rules(for recorded: Message) -> Rules {
         guard subscriptionID(of: recorded, in: Self.subscribing + Self.unsubscribing) != nil else { return rules }
         return rules + Rules([Rule(.ignore, FieldPath(.request, .body, [.key("id")]))])
     }
 
     /// The bindings for the values that a message has in place of the recorded ones.
-    func echoes(of recorded: Message, in live: Message, run: Bindings) -> [Binding] {
+    package func echoes(of recorded: Message, in live: Message, run: Bindings) -> [Binding] {
         guard recorded.isData else { return [] }
         let recording = Interaction(request: recorded.asRequest(in: opening), response: nil)
         return Echoes(of: recording, in: request(of: live), rules: rules(for: recorded), run: run, now: now).bindings
@@ -39,7 +39,9 @@ struct MessageMatcher {
     /// Whether a message ends another subscription than its recording does. The client may choose each id, but must
     /// then keep to it.
     /// - Parameter earlier: What the client has sent before it.
-    func endsOtherSubscription(_ message: Message, after earlier: ArraySlice<Message>, in recorded: [Message]) -> Bool {
+    package func endsOtherSubscription(_ message: Message, after earlier: ArraySlice<Message>, in recorded: [Message])
+        -> Bool
+    {
         guard earlier.count < recorded.count,
             let recordedID = subscriptionID(of: recorded[earlier.count], in: Self.unsubscribing),
             let sentID = subscriptionID(of: message, in: Self.unsubscribing)
@@ -60,7 +62,7 @@ struct MessageMatcher {
 
     /// Why `incoming` does not match a recorded message. It is empty if it does match.
     /// - Parameter plainValues: Whether a recorded placeholder also matches a real value.
-    func differences(from recorded: Message, to incoming: Message, plainValues: Bool = true) -> [Difference] {
+    package func differences(from recorded: Message, to incoming: Message, plainValues: Bool = true) -> [Difference] {
         guard recorded.kind == incoming.kind else {
             return [Difference(FieldPath(.request, .body), .retyped, old: recorded.noun, new: incoming.noun)]
         }
@@ -77,7 +79,7 @@ struct MessageMatcher {
     }
 
     /// How the client's side of a conversation has changed.
-    func differences(from old: [Message], to new: [Message]) -> [Difference] {
+    package func differences(from old: [Message], to new: [Message]) -> [Difference] {
         let field = FieldPath(.request, .body)
         let changed = zip(old, new).flatMap { before, after in
             before.closeCode == after.closeCode || before.kind != after.kind

@@ -1,5 +1,5 @@
 /// The words in which two texts differ, such as the name inside two URLs. One name may change in many fields.
-struct Replacement: Hashable, Sendable {
+package struct Replacement: Hashable, Sendable {
     /// Two fields may share a shorter word by chance.
     private static let shortestWord: Int = 4
 
@@ -7,7 +7,7 @@ struct Replacement: Hashable, Sendable {
     private let new: Bytes
 
     /// Returns nil for words so short or so common that two fields may share them by chance.
-    init?(from oldText: String, to newText: String) {
+    package init?(from oldText: String, to newText: String) {
         let before = Bytes(oldText)
         let after = Bytes(newText)
         var (head, tail) = before.commonEnds(with: after, by: ==)

@@ -1,7 +1,7 @@
 extension RequestMatcher {
     /// Whether two recordings with different answers, which can be told apart now, would be equal under further rules.
     /// - Parameter isAtStake: Only a pair with a recording at such an index counts.
-    func wouldConfuse(_ extra: Rules, where isAtStake: (Int) -> Bool = { _ in true }) -> Bool {
+    package func wouldConfuse(_ extra: Rules, where isAtStake: (Int) -> Bool = { _ in true }) -> Bool {
         let wider = rules + extra
         let affected = interactions.indices.filter { index in
             extra.all.contains { $0.applies(to: interactions[index].request) }

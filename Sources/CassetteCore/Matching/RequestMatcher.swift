@@ -1,27 +1,33 @@
 /// Finds the recording that answers a request, and keeps the order of answers to equal requests.
-final class RequestMatcher: Sendable {
-    struct Policy {
+package final class RequestMatcher: Sendable {
+    package struct Policy {
         /// Whether the last answer may play again, as far as the `repeat` rule allows.
-        var repeats: Bool = false
-        var needsAgreeingHeaders: Bool = false
+        var repeats: Bool
+        package var needsAgreeingHeaders: Bool
         /// Whether the rank is compared with those from other cassettes.
-        var hasRivals: Bool = false
+        package var hasRivals: Bool = false
         /// Whether a recorded placeholder also matches a real value, and not only another placeholder.
-        var plainValues: Bool = true
+        package var plainValues: Bool
 
         /// Recorded values that the request is known to stand for. A recording that has them is preferred.
-        var linkedValues: [Bytes] = []
+        package var linkedValues: [Bytes] = []
         /// The time that clock values are measured from.
-        var now: Int = HTTPDate.now
+        package var now: Int = HTTPDate.now
         /// Judges the recording at an index by all that its match key leaves out. It is told which have been played.
-        var fit: ((_ index: Int, _ isPlayed: [Bool]) -> Fit)?
+        package var fit: ((_ index: Int, _ isPlayed: [Bool]) -> Fit)?
 
-        static var replay: Policy { Policy(repeats: true) }
-        static var unplayed: Policy { Policy() }
+        package init(repeats: Bool = false, needsAgreeingHeaders: Bool = false, plainValues: Bool = true) {
+            self.repeats = repeats
+            self.needsAgreeingHeaders = needsAgreeingHeaders
+            self.plainValues = plainValues
+        }
+
+        package static var replay: Policy { Policy(repeats: true) }
+        package static var unplayed: Policy { Policy() }
     }
 
     /// How a request fits a recording that has its match key.
-    enum Fit {
+    package enum Fit {
         /// The counts are of the hidden values that are known to be the recorded ones, and known to be others.
         case fits(recognised: Int = 0, contradicted: Int = 0)
         case refused
@@ -34,11 +40,11 @@ final class RequestMatcher: Sendable {
     }
 
     /// A recording that may answer a request. The lowest rank fits best.
-    struct Match {
+    package struct Match {
         fileprivate let queue: RecordingQueue
-        let index: Int
-        let isRepeat: Bool
-        var rank: Int
+        package let index: Int
+        package let isRepeat: Bool
+        package var rank: Int
     }
 
     private struct State {
@@ -54,19 +60,21 @@ final class RequestMatcher: Sendable {
         }
     }
 
-    let interactions: [Interaction]
-    let rules: Rules
+    package let interactions: [Interaction]
+    package let rules: Rules
     /// The recordings by method and path. Each route is indexed only when it is first requested, so that opening a
     /// large cassette costs little. A path with a placeholder or an ignored segment can match other paths, so all of
     /// those are filed under nil.
     private let routes: [Route?: (number: Int, indices: [Int])]
-    let hasWildcardRoutes: Bool
+    package let hasWildcardRoutes: Bool
     private let repeatChoice: String?
     /// The ports of the services on this machine that the cassette has.
     private let localPorts: Set<Int>
     private let state: Locked<State>
 
-    init(_ interactions: [Interaction], rules: Rules, including isIncluded: (_ index: Int) -> Bool = { _ in true }) {
+    package init(
+        _ interactions: [Interaction], rules: Rules, including isIncluded: (_ index: Int) -> Bool = { _ in true }
+    ) {
         let pathRules = rules[.ignore].filter { $0.field?.part == .path || $0.field == FieldPath(.request, .all) }
         var routes: [Route?: (number: Int, indices: [Int])] = Dictionary(minimumCapacity: interactions.count)
         var localPorts: Set<Int> = []
@@ -87,7 +95,7 @@ final class RequestMatcher: Sendable {
     }
 
     /// Returns the recording that answers the request, and counts it as played.
-    func take(_ request: HTTPRequest, policy: Policy) -> Match? {
+    package func take(_ request: HTTPRequest, policy: Policy) -> Match? {
         withMatches(for: request, policy: policy) { ranked, state in
             let chosen = choose(among: ranked, for: request, policy: policy)
             if policy.repeats || chosen != nil { (chosen ?? ranked.first)?.queue.requestCount += 1 }
@@ -99,7 +107,7 @@ final class RequestMatcher: Sendable {
     }
 
     /// Returns what `take` would, and changes nothing.
-    func peek(_ request: HTTPRequest, policy: Policy) -> Match? {
+    package func peek(_ request: HTTPRequest, policy: Policy) -> Match? {
         withMatches(for: request, policy: policy) { ranked, _ in choose(among: ranked, for: request, policy: policy) }
     }
 
@@ -128,22 +136,22 @@ final class RequestMatcher: Sendable {
     }
 
     /// Counts the recordings that match the request, how often they were requested, and how many were played.
-    func counts(for request: HTTPRequest) -> (recorded: Int, incoming: Int, played: Int) {
+    package func counts(for request: HTTPRequest) -> (recorded: Int, incoming: Int, played: Int) {
         withMatches(for: request, policy: .replay) { ranked, _ in
             func total(_ count: (RecordingQueue) -> Int) -> Int { ranked.reduce(0) { $0 + count($1.queue) } }
             return (recorded: total(\.indices.count), incoming: total(\.requestCount), played: total(\.playedCount))
         }
     }
 
-    func isPlayed(_ index: Int) -> Bool { state.withLock { $0.isPlayed[index] } }
-    var playedFlags: [Bool] { state.withLock { $0.isPlayed } }
+    package func isPlayed(_ index: Int) -> Bool { state.withLock { $0.isPlayed[index] } }
+    package var playedFlags: [Bool] { state.withLock { $0.isPlayed } }
 
     /// Counts recordings as played, and leaves the order of answers as it is.
-    func markPlayed(_ indices: [Int], as isPlayed: Bool = true) {
+    package func markPlayed(_ indices: [Int], as isPlayed: Bool = true) {
         state.withLock { state in for index in indices { state.isPlayed[index] = isPlayed } }
     }
 
-    func rewind() {
+    package func rewind() {
         state.withLock { $0 = State(routeCount: routes.count, interactionCount: interactions.count) }
     }
 

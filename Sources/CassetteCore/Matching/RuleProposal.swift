@@ -1,5 +1,5 @@
 /// Collects the generated values of requests, and gives the narrowest `ignore` rules that cover them.
-struct RuleProposal {
+package struct RuleProposal {
     private struct Finding {
         /// The position of its request in `requests`.
         var request: Int
@@ -13,12 +13,14 @@ struct RuleProposal {
     private var requests: [HTTPRequest] = []
     private var findings: [Finding] = []
 
-    var isEmpty: Bool { findings.isEmpty }
+    package init() {}
+
+    package var isEmpty: Bool { findings.isEmpty }
 
     /// Adds each mismatch whose two values differ only in generated parts that keep their shape.
     /// - Parameter isAllowed: Is shown each recorded part, and says whether the client can have made it up.
     /// - Returns: The other mismatches.
-    mutating func add(
+    package mutating func add(
         _ mismatches: [MatchKey.Mismatch], of request: HTTPRequest, where isAllowed: (Bytes) -> Bool = { _ in true }
     ) -> [MatchKey.Mismatch] {
         requests.append(request)
@@ -33,7 +35,7 @@ struct RuleProposal {
         return others
     }
 
-    mutating func add(_ other: RuleProposal) {
+    package mutating func add(_ other: RuleProposal) {
         for var finding in other.findings {
             finding.request += requests.count
             findings.append(finding)
@@ -44,7 +46,7 @@ struct RuleProposal {
     /// - Parameters:
     ///   - all: The requests that the rules will hold for.
     ///   - namesRequests: Whether a rule names its requests even where no other request has its field.
-    func rules(among all: [HTTPRequest], namesRequests: Bool = true) -> [Rule] {
+    package func rules(among all: [HTTPRequest], namesRequests: Bool = true) -> [Rule] {
         let groups = Dictionary(grouping: findings) { Rule(.ignore, $0.field.anyElement, part: $0.part) }
         return groups.sorted { $0.key.description < $1.key.description }.flatMap { general, found -> [Rule] in
             let fields = found.map(\.field).distinct { $0 }

@@ -6,9 +6,9 @@ package struct SeriesAligner {
     /// For each new interaction, the index of the old one that it is paired with.
     package private(set) var oldIndices: [Int?]
     /// A condition on every pair of an old and a new index that matching or a route would make.
-    var fits: (_ oldIndex: Int, _ index: Int) -> Bool = { _, _ in true }
+    package var fits: (_ oldIndex: Int, _ index: Int) -> Bool = { _, _ in true }
     /// It is told of each pair as it is made.
-    var didPair: (_ oldIndex: Int, _ index: Int) -> Void = { _, _ in }
+    package var didPair: (_ oldIndex: Int, _ index: Int) -> Void = { _, _ in }
 
     private let old: [Interaction]
     private let new: [Interaction]
@@ -21,7 +21,8 @@ package struct SeriesAligner {
     private static let candidateLimit: Int = 8
 
     /// Starts with no pairs.
-    init(old: [Interaction], new: [Interaction], rules: Rules, including isIncluded: (_ oldIndex: Int) -> Bool) {
+    package init(old: [Interaction], new: [Interaction], rules: Rules, including isIncluded: (_ oldIndex: Int) -> Bool)
+    {
         self.old = old
         self.new = new
         self.rules = rules
@@ -49,7 +50,7 @@ package struct SeriesAligner {
     /// - Parameters:
     ///   - request: Gives a new request in the form that is to be matched.
     ///   - accepts: Has the last word on each pair. An old interaction that it refuses is not matched again.
-    mutating func pairMatches(
+    package mutating func pairMatches(
         _ given: RequestMatcher.Policy, request: (Int) -> HTTPRequest,
         where accepts: (_ oldIndex: Int, _ index: Int) -> Bool = { _, _ in true }
     ) {
@@ -66,7 +67,7 @@ package struct SeriesAligner {
     }
 
     /// Pairs each request that has changed with the one on its route that differs least.
-    mutating func pairNearestOnRoute(request: (Int) -> HTTPRequest) {
+    package mutating func pairNearestOnRoute(request: (Int) -> HTTPRequest) {
         var waiting = oldIndicesByKey { Route(withOperationOf: $0).anonymous }
         for index in unpairedNewIndices where !waiting.isEmpty {
             let incoming = request(index)
@@ -130,7 +131,7 @@ package struct SeriesAligner {
         Dictionary(grouping: unpairedOldIndices) { key(old[$0].request) }.mapValues { $0[...] }
     }
 
-    mutating func pair(_ oldIndex: Int, _ index: Int) {
+    package mutating func pair(_ oldIndex: Int, _ index: Int) {
         oldIndices[index] = oldIndex
         isTaken[oldIndex] = true
         didPair(oldIndex, index)

@@ -1,8 +1,8 @@
 /// The request headers that choose among recordings with one match key, whether or not they count.
-struct TieBreakHeaders: Hashable {
+package struct TieBreakHeaders: Hashable {
     private(set) var values: [String: Bytes] = [:]
 
-    init(_ request: HTTPRequest, rules: Rules) {
+    package init(_ request: HTTPRequest, rules: Rules) {
         let ignore = FieldSet(rules.ignoredInMatching, for: request)
         let headers = request.stored.headers
         for header in headers.all where !HeaderKinds.isVolatileInRequest(header.name) {
@@ -23,7 +23,7 @@ struct TieBreakHeaders: Hashable {
     }
 
     /// The headers on which a request disagrees with this recording.
-    func disagreements(with incoming: TieBreakHeaders, plainValues: Bool = true) -> [String] {
+    package func disagreements(with incoming: TieBreakHeaders, plainValues: Bool = true) -> [String] {
         values.filter { name, value in
             incoming.values[name].map { !Placeholder.accepts(value, $0, plainValues: plainValues) } ?? true
         }.map(\.key)

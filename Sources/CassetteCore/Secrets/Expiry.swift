@@ -2,7 +2,7 @@ extension HTTPResponse {
     /// The response as if it were sent `now`, so that a recording never expires. A cookie's `Expires`, the time claims
     /// of a redacted JWT and the times beside a redacted token all move forward by the age of its `Date`.
     /// - Returns: Nil if it has no such times.
-    func movingExpiry(to now: Int, hasPlaceholders: Bool) -> HTTPResponse? {
+    package func movingExpiry(to now: Int, hasPlaceholders: Bool) -> HTTPResponse? {
         guard hasPlaceholders || headers["Set-Cookie"] != nil, let recorded = headers["Date"].flatMap(HTTPDate.parse)
         else { return nil }
         let age = now - recorded

@@ -4,7 +4,7 @@ extension HTTPRequest {
     ///
     /// A placeholder in a key or in binary bytes is no field's value, so only the same placeholder matches it.
     /// - Parameter recorded: The request whose head says what each credential's placeholder is called.
-    func hidingOwnCredentialsInBody(like recorded: HTTPRequest, named: NamedSecrets) -> HTTPRequest? {
+    package func hidingOwnCredentialsInBody(like recorded: HTTPRequest, named: NamedSecrets) -> HTTPRequest? {
         func head(of request: HTTPRequest) -> Interaction {
             let head = HTTPRequest(method: request.method, url: request.url, headers: request.headers)
             return Interaction(request: head, response: nil)

@@ -2,7 +2,7 @@
 package struct NamedSecrets: Sendable {
     package static let variablePrefix: String = "CASSETTE_SECRET_"
 
-    private(set) var values: [String: Bytes] = [:]
+    package private(set) var values: [String: Bytes] = [:]
     private var variables: [String: String] = [:]
     private var hosts: [String: [String]] = [:]
 
@@ -50,12 +50,12 @@ package struct NamedSecrets: Sendable {
     }
 
     /// The variable to set for a placeholder.
-    func variable(for name: String) -> String {
+    package func variable(for name: String) -> String {
         variables[name] ?? Self.variablePrefix + name
     }
 
     /// Whether the user bound that secret, or with nil any secret, to the URL's host.
-    func isBound(_ name: String?, to url: HTTPURL) -> Bool {
+    package func isBound(_ name: String?, to url: HTTPURL) -> Bool {
         let bound = name.map { hosts[$0] ?? [] } ?? hosts.values.flatMap { $0 }
         return bound.contains {
             RequestPattern.matches(Bytes($0), Bytes(url.origin)) || $0 == "\(url.scheme)://\(url.host):\(url.port)"

@@ -15,12 +15,12 @@ package final class PlaceholderPlaces: Sendable {
     private static let recordingsPerRoute: Int = 3
     private static let templateLimit: Int = 100
 
-    init(_ files: [CassetteFile]) {
+    package init(_ files: [CassetteFile]) {
         self.files = files
     }
 
     /// The recordings whose placeholders apply to a request.
-    func recordings(for request: HTTPRequest) -> [Interaction] {
+    package func recordings(for request: HTTPRequest) -> [Interaction] {
         let route = Route(of: request)
         return index.withLock { known in
             let index = known ?? makeIndex()
@@ -50,12 +50,12 @@ package final class PlaceholderPlaces: Sendable {
 
 extension SecretSetBuilder {
     /// Makes secret what stands where a recording of the same route has a placeholder.
-    func adopt(from places: PlaceholderPlaces, for live: Interaction) {
+    package func adopt(from places: PlaceholderPlaces, for live: Interaction) {
         for old in places.recordings(for: live.request) { adopt(from: old, for: live, isSameRequest: false) }
     }
 
     /// Learns from an interaction, and from the recordings of its route.
-    func learn(_ interaction: Interaction, hiding places: PlaceholderPlaces) {
+    package func learn(_ interaction: Interaction, hiding places: PlaceholderPlaces) {
         learn(interaction)
         adopt(from: places, for: interaction)
     }

@@ -7,14 +7,14 @@ package struct Secret: Sendable {
     /// The field where it was first found. It is nil for a secret that the user named, or that was in a note.
     package internal(set) var field: FieldPath?
     /// What first showed it to be a secret.
-    var reason: SecretReason
+    package var reason: SecretReason
     /// Whether it is the signature of a JWT.
     let isSignature: Bool
     /// Its name in the file, once it has one.
     package internal(set) var placeholder: String?
 
     /// How the placeholder starts of a value that the API gave, and that is hidden only on doubt.
-    static let doubtPrefix: String = "MAYBE_"
+    package static let doubtPrefix: String = "MAYBE_"
 
     /// Whether it is an e-mail address or a phone number, which gets a fake.
     var isPersonal: Bool {

@@ -1,11 +1,11 @@
 /// The rules about secrets that hold for one interaction.
-struct SecretRules {
-    let redact: FieldSet
+package struct SecretRules {
+    package let redact: FieldSet
     let keep: FieldSet
     private let all: Rules
     private let request: HTTPRequest
 
-    init(_ rules: Rules, for request: HTTPRequest) {
+    package init(_ rules: Rules, for request: HTTPRequest) {
         redact = FieldSet(rules[.redact], for: request)
         keep = FieldSet(rules[.keep], for: request)
         all = rules

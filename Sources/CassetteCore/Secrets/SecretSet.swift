@@ -1,7 +1,7 @@
 /// The secrets of some interactions, and the placeholder of each. It never changes, so any thread may redact with it.
 package struct SecretSet: Sendable {
     /// Ends the placeholder of a request value that was the base64 of a secret, or of something that held one.
-    static let base64Suffix: String = "_BASE64"
+    package static let base64Suffix: String = "_BASE64"
 
     package let rules: Rules
     /// The secrets in the order they were found. A secret's number is its index here.
@@ -23,7 +23,7 @@ package struct SecretSet: Sendable {
     }
 
     /// The field with the secrets in its keys replaced.
-    func redact(_ field: FieldPath) -> FieldPath {
+    package func redact(_ field: FieldPath) -> FieldPath {
         var clean = field
         for case (let depth, .key(let key)) in field.steps.enumerated() { clean.steps[depth] = .key(redact(text: key)) }
         return clean

@@ -1,13 +1,13 @@
 /// The stand-ins of one cassette.
-struct StandIns {
+package struct StandIns {
     private var bindings: Bindings = Bindings()
     private var servedValues: [String: Bytes] = [:]
     /// The placeholders for which a fake address or phone number is served.
-    private(set) var fakes: Set<String> = []
+    package private(set) var fakes: Set<String> = []
     /// The placeholders whose stand-ins a client could also send by chance.
-    private(set) var unrecognisable: Set<String> = []
+    package private(set) var unrecognisable: Set<String> = []
 
-    init(_ interactions: [Interaction]) {
+    package init(_ interactions: [Interaction]) {
         // Two cassettes of one run may give one name two shapes. The first is served, and both are recognised.
         var shapesByName: [String: Set<SecretShape>] = [:]
         for index in interactions.indices where interactions[index].response?.shapes.isEmpty == false {
@@ -19,7 +19,7 @@ struct StandIns {
     }
 
     /// The message with stand-ins in place of the placeholders that have a shape.
-    func serving<Message: HTTPMessage>(_ message: Message) -> Message {
+    package func serving<Message: HTTPMessage>(_ message: Message) -> Message {
         let served = bindings.translate(message, to: .live) ?? message
         guard !servedValues.isEmpty, served.containsText(where: { !Placeholder.wrapped(in: $0).isEmpty }) else {
             return served
@@ -28,7 +28,7 @@ struct StandIns {
     }
 
     /// A client's message with placeholders in place of the stand-ins that it sends back.
-    func restoring<Message: HTTPMessage>(_ message: Message) -> Message {
+    package func restoring<Message: HTTPMessage>(_ message: Message) -> Message {
         bindings.translate(message, to: .recorded) ?? message
     }
 

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// Ruby's VCR and its ports, which share one shape and differ in the names of a few keys.
 struct VCR {

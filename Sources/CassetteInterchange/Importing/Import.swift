@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// The result of importing another tool's file. It is a redacted cassette, with remarks on what was skipped or changed.
 package struct Import {

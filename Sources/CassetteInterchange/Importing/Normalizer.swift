@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// Turns an entry into the interaction that recording the same exchange would have given.
 struct Normalizer {

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// Knows which test each URLSession's requests belong to.
 package enum SessionRegistry {

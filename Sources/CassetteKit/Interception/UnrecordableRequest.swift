@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// A request that would reach the network, but that no cassette can hold, because a URLProtocol cannot serve it.
 struct UnrecordableRequest {

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// Finds the file of a session's cassette.
 struct CassetteLocator {

@@ -1,4 +1,6 @@
 import CassetteCore
+import CassetteDrift
+import CassetteEngine
 
 /// Sees what every `JSONDecoder` of the process decodes, so that a test learns the app's models with no line of code.
 enum DecoderWatch {

@@ -1,4 +1,6 @@
 import CassetteCore
+import CassetteDrift
+import CassetteEngine
 
 extension ReplaySession {
     /// Says that the app reads the recorded responses to these requests, or their events, with this model.

@@ -1,4 +1,6 @@
 import CassetteCore
+import CassetteDrift
+import CassetteEngine
 
 /// Another answer that the API may give, and that the app's models accept. `forEachVariation` runs a test body once for
 /// each.

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 import CassetteServer
 
 /// Stops the clients that have their own sockets, such as AsyncHTTPClient and libcurl, from reaching a live API.

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 extension ReplaySession {
     /// Whether requests that no stub answers go to the network.

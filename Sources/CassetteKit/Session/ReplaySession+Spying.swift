@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 extension ReplaySession {
     /// Every request so far, in order, whether it was replayed, stubbed or missed. Each redirect hop is one.

@@ -1,4 +1,6 @@
 import CassetteCore
+import CassetteDrift
+import CassetteEngine
 
 extension ReplaySession {
     /// The failure to report under `strict: true` if an interaction was never played.

@@ -1,4 +1,6 @@
 import CassetteCore
+import CassetteEngine
+import CassetteLive
 
 /// One test's cassette, stubs and log of requests.
 ///

@@ -1,4 +1,6 @@
 import CassetteCore
+import CassetteDrift
+import CassetteEngine
 
 /// What all the tests of a process have recorded or refreshed. It is printed once, when the process ends.
 struct RunSummary {

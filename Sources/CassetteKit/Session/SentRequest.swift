@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// A request as the app sent it, with its real values. Only its description is redacted.
 public struct SentRequest: Sendable {

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// All that a session is made from: the test's arguments and the environment.
 package struct Settings: Sendable {

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// One stub of a session.
 public struct StubHandle: Sendable {

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// Picks out requests, for stubs and for spying. Join predicates with `&&`, `||` and `!`.
 ///

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// What a stub answers: a response, a failure, or the recorded response with a change.
 public struct StubReply: Sendable {

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteDrift
 
 /// Finds what a spec allows and a model cannot read. Whatever the spec leaves out is unknown, and no finding.
 final class Coverage {

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteDrift
 
 /// What one version of a spec says about one recorded interaction.
 struct InteractionCheck {

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteDrift
 
 /// Holds cassettes against a spec, and gathers the findings by operation.
 package struct SpecCheck {

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteDrift
 
 /// Compares two versions of one cassette.
 enum CassetteDiff {

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteDrift
 
 extension Report {
     /// Compares two files, or two states of the repository around the current folder.

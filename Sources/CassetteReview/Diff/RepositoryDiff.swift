@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteDrift
 
 /// Finds the cassettes and rule files that differ between two states of a repository, and compares them.
 struct RepositoryDiff {

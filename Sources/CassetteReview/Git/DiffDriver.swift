@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteDrift
 
 /// What `git diff` runs for a cassette. Git stops at a driver that fails, so a file that does not load is only reported.
 package enum DiffDriver {

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// Runs every check over a scope.
 package struct Linter {

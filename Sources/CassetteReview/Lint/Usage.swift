@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// What the runs in some usage logs have played.
 package struct Usage {

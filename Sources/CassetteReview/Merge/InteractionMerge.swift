@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteDrift
 
 /// Decides what becomes of one interaction, given its three versions.
 ///

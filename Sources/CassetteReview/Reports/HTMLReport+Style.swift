@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteDrift
 
 extension HTMLReport {
     static var style: String {

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteDrift
 
 /// A report as one page that has no script and loads nothing. The filter and the folds are CSS and `details`.
 struct HTMLReport {

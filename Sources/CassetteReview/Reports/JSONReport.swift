@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteDrift
 
 /// A report for programs. docs/reports.md has the schema: every key is always there, and null where it does not apply.
 struct JSONReport {

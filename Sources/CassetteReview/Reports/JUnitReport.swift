@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteDrift
 
 /// A report as JUnit XML, which CI systems show as test results. Each file is a suite, and each interaction a test.
 package struct JUnitReport {

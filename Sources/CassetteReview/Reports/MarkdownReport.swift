@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteDrift
 
 /// A report that fits a pull request comment, with one folded section for each level.
 ///

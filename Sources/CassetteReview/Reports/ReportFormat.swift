@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteDrift
 
 /// One value of `--format`, and its renderer.
 package struct ReportFormat: Sendable {

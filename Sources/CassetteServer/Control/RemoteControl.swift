@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// The endpoints under `/_cassette/`, by which a UI test or a program in any language steers a running server.
 package final class RemoteControl: Sendable {

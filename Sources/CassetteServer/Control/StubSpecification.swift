@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// The JSON that asks remote control for a stub or a fault.
 struct StubSpecification {

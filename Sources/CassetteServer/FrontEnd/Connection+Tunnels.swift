@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 extension Connection {
     /// Answers CONNECT. A host that is passed through gets a real tunnel. For any other, this server poses as the host.

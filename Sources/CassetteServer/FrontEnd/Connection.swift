@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// One client, from its first request to its last, on a thread of its own. During replay, the event loop takes the
 /// plain requests after the first.

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// Speaks HTTP/2 to a client. It needs a library, which the test libraries do without.
 package protocol HTTP2Handler: Sendable {

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// Decides who answers a request, by the form of its target (RFC 9112, section 3.2). It does no I/O.
 struct Router {

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// Serves one port as both a forward proxy and a base URL, and sends each client the engine's answer.
 package final class Server: Sendable {

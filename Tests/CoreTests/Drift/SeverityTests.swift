@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteDrift
 import TestSupport
 import Testing
 

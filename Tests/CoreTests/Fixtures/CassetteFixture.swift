@@ -1,4 +1,7 @@
 import CassetteCore
+import CassetteDrift
+import CassetteEngine
+import CassetteLive
 import TestSupport
 import Testing
 

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 import TestSupport
 import Testing
 

@@ -1,8 +1,8 @@
 /// How a date is written, without its value. Each digit is `0` and the name of a day or month is `Aaa`. A fraction of a
 /// second is `.0` whatever its length, and a zone's offset has a plus sign.
-enum DateLayout {
+package enum DateLayout {
     /// Dates in the usual layouts, which a decoder is tried on.
-    static let examples: [String] = {
+    package static let examples: [String] = {
         let times = ["T", " "].flatMap { separator in ["", ".678"].map { "2020-01-02\(separator)03:04:05\($0)" } }
         let zoned = times.flatMap { time in ["Z", "+01:00", "+0100", ""].map { time + $0 } }
         return zoned + ["2020-01-02", "Thu, 02 Jan 2020 03:04:05 GMT"]
@@ -16,7 +16,7 @@ enum DateLayout {
     ]
 
     /// Returns nil for a text with no digit, and for a date in ISO 8601 with a field out of range.
-    static func of(_ text: Bytes) -> String? {
+    package static func of(_ text: Bytes) -> String? {
         guard text.contains(where: \.isDigit) else { return nil }
         var layout = ""
         var at = 0

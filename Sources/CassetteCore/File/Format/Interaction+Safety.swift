@@ -1,7 +1,7 @@
 extension Interaction {
     /// Whether sending the request again changes nothing. A POST counts only if it parses as a GraphQL query and a
     /// GraphQL server answered it, because other text can parse by chance.
-    var isRead: Bool {
+    package var isRead: Bool {
         guard request.looksLikeRead else { return false }
         if request.hasSafeMethod { return true }
         guard let response, let operation = GraphQLOperation(request) else { return false }

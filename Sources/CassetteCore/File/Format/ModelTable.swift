@@ -1,7 +1,7 @@
 /// A cassette's `models`, which states each type once. Interactions name the ones that read their responses.
 ///
 /// Two tests may know different types by one name. The later one then has a label such as `Coin#2`, in the file only.
-struct ModelTable {
+package struct ModelTable {
     private struct Entry: Equatable {
         var shape: Shape
         /// Only a type that a decoder was asked for has one. The others are only inside such a type.
@@ -97,13 +97,13 @@ struct ModelTable {
     // MARK: One model
 
     /// The text in which a model goes from one process to another.
-    static func text(of model: SavedModel, named name: String) -> Bytes {
+    package static func text(of model: SavedModel, named name: String) -> Bytes {
         var table = ModelTable()
         table.add(model, named: name)
         return table.output?.rendered(.compact) ?? ""
     }
 
-    static func model(in text: Bytes, named name: String) -> SavedModel? {
+    package static func model(in text: Bytes, named name: String) -> SavedModel? {
         let file = JSONObjectReader(path: name, text: text)
         var table = try? ModelTable(file.root(), in: file)
         return table?.model(labelled: name)

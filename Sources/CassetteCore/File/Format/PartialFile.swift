@@ -1,9 +1,9 @@
 /// The file `FILE.partial`, a cassette that grows during a recording so that something remains if the run fails.
 ///
 /// Each append writes over the closing brackets, so the file is a whole cassette between writes.
-final class PartialFile {
+package final class PartialFile {
     /// It becomes a name of this run's own if another live run has the usual one.
-    private(set) var path: String
+    package private(set) var path: String
     private let cassettePath: String
     private var file: Int32?
     /// The offset at which the closing brackets start.
@@ -12,7 +12,7 @@ final class PartialFile {
     private static let interactionEnd: Bytes = "\n    }"
     private static let closingBrackets: Bytes = "\n  ]\n}\n"
 
-    init(beside cassettePath: String) {
+    package init(beside cassettePath: String) {
         self.cassettePath = cassettePath
         path = cassettePath + CassetteFile.partialSuffix
     }
@@ -22,12 +22,12 @@ final class PartialFile {
     }
 
     /// Lets go of the file for the final save, which looks only at the usual name.
-    func handOver() {
+    package func handOver() {
         if path == cassettePath + CassetteFile.partialSuffix { release() } else { remove() }
     }
 
     /// Deletes the file, unless another live run is writing it.
-    func remove() {
+    package func remove() {
         release()
         if !isHeldByAnother { unlink(path) }
     }
@@ -55,10 +55,10 @@ final class PartialFile {
         return end.map { Bytes(joining: [text.slice(0..<$0), closingBrackets]) }
     }
 
-    var content: Bytes? { file == nil ? nil : try? Disk.read(path) }
+    package var content: Bytes? { file == nil ? nil : try? Disk.read(path) }
 
     /// Starts the file again. The cassette must hold an interaction.
-    func replace(with cassette: Cassette) throws {
+    package func replace(with cassette: Cassette) throws {
         var writer = CassetteWriter(sideFolder: nil)
         let text = writer.text(of: cassette.placed(at: path))
         release()
@@ -73,7 +73,7 @@ final class PartialFile {
         end = text.count - Self.closingBrackets.count
     }
 
-    func append(_ interactions: [Interaction]) throws {
+    package func append(_ interactions: [Interaction]) throws {
         var writer = CassetteWriter(sideFolder: nil)
         var text: [UInt8] = []
         for interaction in interactions {

@@ -10,14 +10,14 @@ package struct SavedModel: Equatable, Sendable {
     package var types: [String: Shape] = [:]
     package var keyStrategy: KeyStrategy = .exact
     /// Stands for the declarations of the Swift types. Only a model that was watched has one.
-    var fingerprint: String?
+    package var fingerprint: String?
     /// For a stream, the types of event that the model read. It is nil if the model reads the whole body.
     package var eventTypes: [String]?
     /// Whether the app may not read all of that with this model. It was seen to read only some events of a type, or
     /// one of several equal responses.
     package var isTentative: Bool = false
     /// The test that has read the response, if the cassette is not named after it.
-    var test: String?
+    package var test: String?
     /// Whether it is a list of format version 2. That has only the recorded fields, and only their kinds.
     package var isList: Bool = false
 
@@ -36,7 +36,7 @@ package struct SavedModel: Equatable, Sendable {
     }
 
     /// The names that a shape refers to, directly or through others.
-    static func names(reachedFrom root: Shape, shape: (String) -> Shape?) -> [String] {
+    package static func names(reachedFrom root: Shape, shape: (String) -> Shape?) -> [String] {
         var names: [String] = []
         var seen: Set<String> = []
         var waiting = [root]

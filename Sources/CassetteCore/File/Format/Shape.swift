@@ -18,6 +18,11 @@ package struct Shape: Equatable, Sendable {
     package struct Variant: Equatable, Sendable {
         package let name: String
         package var shape: Shape
+
+        package init(name: String, shape: Shape) {
+            self.name = name
+            self.shape = shape
+        }
     }
 
     /// How a value must relate to the `parts` of a shape. The raw values are keys of the file.
@@ -41,7 +46,7 @@ package struct Shape: Equatable, Sendable {
     package var kinds: Set<JSONValue.Kind>
     package var mayBeAbsent: Bool = false
     /// Whether only some words may stand in this string, and it is not known which.
-    var isEnum: Bool = false
+    package var isEnum: Bool = false
     /// Whether anything may stand here, and the source does not show what becomes of it.
     package var isUnknown: Bool = false
     package var format: ValueFormat?
@@ -67,7 +72,7 @@ package struct Shape: Equatable, Sendable {
     package var tag: String?
     package var variants: [Variant] = []
     /// The values that are known to have stood here. They are never saved.
-    var samples: [JSONValue] = []
+    package var samples: [JSONValue] = []
 
     package init(kinds: Set<JSONValue.Kind>, format: ValueFormat? = nil, samples: [JSONValue] = []) {
         self.kinds = kinds
@@ -114,7 +119,7 @@ package struct Shape: Equatable, Sendable {
     }
 
     /// The shapes of the children that a step may lead to. Either side may be a wildcard.
-    func children(overlapping step: FieldPath.Step) -> [Shape] {
+    package func children(overlapping step: FieldPath.Step) -> [Shape] {
         children.filter { $0.step.overlaps(step) }.map(\.shape)
     }
 
@@ -156,5 +161,5 @@ extension Shape {
 
 extension FieldPath.Step {
     /// Whether two steps may lead to one child. Either may be a wildcard.
-    func overlaps(_ other: FieldPath.Step) -> Bool { accepts(other) || other.accepts(self) }
+    package func overlaps(_ other: FieldPath.Step) -> Bool { accepts(other) || other.accepts(self) }
 }

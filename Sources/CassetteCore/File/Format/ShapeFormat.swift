@@ -2,7 +2,7 @@
 /// as their `type`.
 extension Shape {
     /// The words that name a shape with nothing inside it. No type of the app is saved under one of them.
-    static let words: [(word: String, shape: Shape)] =
+    package static let words: [(word: String, shape: Shape)] =
         [
             ("String", Shape(kinds: [.string])), ("Double", Shape(kinds: [.number])),
             ("Bool", Shape(kinds: [.boolean])), ("object", Shape(kinds: [.object])), ("array", Shape(kinds: [.array])),

@@ -24,7 +24,7 @@ package enum ValueFormat: Hashable, Sendable {
         + [.float, .uuid, .url, .base64, .filledText, .integerText, .numberText, .integerKeys]
 
     /// The word for it in a file. That is the Swift type, where there is one.
-    var name: String {
+    package var name: String {
         switch self {
         case .integer(let bits, let isSigned): (isSigned ? "Int" : "UInt") + (bits == 64 ? "" : String(bits))
         case .wholeNumber: "Int"

@@ -81,7 +81,7 @@ extension Rules {
     }
 
     /// The message with its protobuf type noted in its body, if a `proto` rule gives it one.
-    func typed<Message: HTTPMessage>(_ message: Message, of request: HTTPRequest) -> Message {
+    package func typed<Message: HTTPMessage>(_ message: Message, of request: HTTPRequest) -> Message {
         for rule in all where rule.descriptor != nil && rule.applies(to: request) {
             guard let type = rule.descriptor?.messageType(of: message, url: request.url) else { continue }
             var copy = message

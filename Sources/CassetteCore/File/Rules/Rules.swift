@@ -32,16 +32,16 @@ package struct Rules: Equatable, Sendable {
     }
 
     /// A `block` rule that may apply to some request to the host.
-    func blockRule(forHost host: String, port: Int) -> Rule? {
+    package func blockRule(forHost host: String, port: Int) -> Rule? {
         self[.block].first { $0.pattern?.matchesHost(host, port: port) == true }
     }
 
     /// The rules whose fields play no part in matching.
-    var ignoredInMatching: [Rule] { self[.ignore].filter { !$0.excusesHeaders } + self[.drop] }
+    package var ignoredInMatching: [Rule] { self[.ignore].filter { !$0.excusesHeaders } + self[.drop] }
 
     /// The rules that decide what is secret. They are saved in a cassette even if a test gives them in code, so that
     /// the command line hides the same values.
-    var aboutSecrets: Rules { Rules(self[.redact] + self[.proto]) }
+    package var aboutSecrets: Rules { Rules(self[.redact] + self[.proto]) }
 
     package static func + (left: Rules, right: Rules) -> Rules { Rules(left.all + right.all) }
 

@@ -1,12 +1,12 @@
 /// A recorded value, and the live one that stands for it in this run.
-struct Binding {
+package struct Binding {
     /// The terms in which a message may be written.
-    enum Side {
+    package enum Side {
         case recorded, live
     }
 
     /// Where the one value stands for the other.
-    enum Scope: Hashable {
+    package enum Scope: Hashable {
         /// A long value does so anywhere, even inside a text. A short one does so only as an id of these kinds.
         case value(idKinds: Set<String>)
         /// Only under the name of this field, and least deep. The same name deeper down, such as the `id` of each
@@ -19,11 +19,11 @@ struct Binding {
         /// The recorded value is a placeholder, and the live one its stand-in. That is found behind escapes too.
         case placeholder
 
-        static let anywhere: Scope = .value(idKinds: [])
+        package static let anywhere: Scope = .value(idKinds: [])
     }
 
     /// Why the two values differ.
-    enum Cause: Equatable {
+    package enum Cause: Equatable {
         /// The client made the value up for a request on that route.
         case madeUp(on: Route)
         /// The client read the value from its clock. It may send one time in several requests by chance, so a time is
@@ -38,15 +38,22 @@ struct Binding {
         case origin
     }
 
-    let recorded: Bytes
-    let live: Bytes
-    let scope: Scope
-    let cause: Cause
+    package let recorded: Bytes
+    package let live: Bytes
+    package let scope: Scope
+    package let cause: Cause
+
+    package init(recorded: Bytes, live: Bytes, scope: Scope, cause: Cause) {
+        self.recorded = recorded
+        self.live = live
+        self.scope = scope
+        self.cause = cause
+    }
 
     subscript(side: Side) -> Bytes { side == .recorded ? recorded : live }
 
     /// Whether the client made it up on another route, so that a request on this one must repeat it.
-    func isMadeUp(outside route: Route) -> Bool {
+    package func isMadeUp(outside route: Route) -> Bool {
         guard case .madeUp(let own) = cause else { return false }
         return own != route
     }

@@ -1,5 +1,5 @@
 /// The one table of which live value stands for which recorded one. It translates messages in both directions.
-struct Bindings {
+package struct Bindings {
     /// The bindings by their values on one side.
     struct Index {
         fileprivate(set) var byValue: [Bytes: [Binding]] = [:]
@@ -23,29 +23,29 @@ struct Bindings {
     private var byRecorded: Index = Index()
     private var byLive: Index = Index()
 
-    init(_ bindings: [Binding] = []) {
+    package init(_ bindings: [Binding] = []) {
         for binding in bindings { bind(binding) }
     }
 
-    var isEmpty: Bool { byRecorded.byValue.isEmpty && byLive.byValue.isEmpty }
+    package var isEmpty: Bool { byRecorded.byValue.isEmpty && byLive.byValue.isEmpty }
 
     /// The index in which the values of a message are looked up, to translate it to that side.
     func index(translatingTo side: Binding.Side) -> Index { side == .live ? byRecorded : byLive }
 
     /// A later binding of a value in the same scope replaces an earlier one. So one that stands for itself ends it.
     /// - Parameter side: The only side to which it translates, if it does not hold both ways.
-    mutating func bind(_ binding: Binding, onlyTo side: Binding.Side? = nil) {
+    package mutating func bind(_ binding: Binding, onlyTo side: Binding.Side? = nil) {
         if side != .recorded { byRecorded.add(binding, under: .recorded) }
         if side != .live { byLive.add(binding, under: .live) }
     }
 
     /// Forgets the client's values once there are too many. Each recording has one binding at most, so those stay.
-    mutating func limitGrowth() {
+    package mutating func limitGrowth() {
         if byLive.byValue.count > Self.valueLimit { byLive = Index() }
     }
 
     /// The bindings of a value that hold beyond one field, the latest last.
-    func bindings(of value: Bytes, on side: Binding.Side) -> [(binding: Binding, idKinds: Set<String>)] {
+    package func bindings(of value: Bytes, on side: Binding.Side) -> [(binding: Binding, idKinds: Set<String>)] {
         let index = side == .recorded ? byRecorded : byLive
         return (index.byValue[value] ?? []).compactMap { binding in
             guard case .value(let idKinds) = binding.scope else { return nil }
@@ -58,7 +58,7 @@ struct Bindings {
     ///   - url: That of the message's request. It tells what a short id is an id of.
     ///   - local: The bindings of the message's own exchange or connection.
     ///   - accepts: Is shown each of this table's bindings that fits, and says whether to use it.
-    func translate<Message: HTTPMessage>(
+    package func translate<Message: HTTPMessage>(
         _ message: Message, to side: Binding.Side, url: HTTPURL? = nil, with local: Bindings? = nil,
         where accepts: (Binding) -> Bool = { _ in true }
     ) -> Message? {
@@ -100,15 +100,15 @@ extension Bindings.Index {
 ///
 /// A short value would be equal to others by chance, so it holds only here. Each connection also counts its JSON-RPC
 /// ids by itself. Over HTTP they belong to the run, because a stream may answer the call of another request.
-struct LocalBindings {
+package struct LocalBindings {
     private let isConnection: Bool
     private var own: Bindings = Bindings()
 
-    static var forExchange: LocalBindings { LocalBindings(isConnection: false) }
+    package static var forExchange: LocalBindings { LocalBindings(isConnection: false) }
 
-    static var forConnection: LocalBindings { LocalBindings(isConnection: true) }
+    package static var forConnection: LocalBindings { LocalBindings(isConnection: true) }
 
-    mutating func bind(_ bindings: [Binding], run: inout Bindings) {
+    package mutating func bind(_ bindings: [Binding], run: inout Bindings) {
         run.limitGrowth()
         for binding in bindings {
             switch binding.scope {
@@ -120,7 +120,7 @@ struct LocalBindings {
     }
 
     /// The message in the terms of that side, or nil if it needs no change.
-    func translate<Message: HTTPMessage>(_ message: Message, to side: Binding.Side, url: HTTPURL, run: Bindings)
+    package func translate<Message: HTTPMessage>(_ message: Message, to side: Binding.Side, url: HTTPURL, run: Bindings)
         -> Message?
     {
         run.translate(message, to: side, url: url, with: own) { !isConnection || $0.scope != .jsonRPCID }

@@ -1,7 +1,7 @@
 /// What a request has in the place of a recorded value for which any other will do.
-struct SentValue {
+package struct SentValue {
     /// Values of different kinds are equal only by chance.
-    enum Kind: Hashable {
+    package enum Kind: Hashable {
         /// The recorded value is the name of a placeholder.
         case secret
         case madeUp
@@ -9,18 +9,18 @@ struct SentValue {
         case jsonRPC(name: String)
     }
 
-    let kind: Kind
-    let field: FieldPath
-    let recorded: Bytes
-    let live: Bytes
+    package let kind: Kind
+    package let field: FieldPath
+    package let recorded: Bytes
+    package let live: Bytes
     /// It is false for a signature, and for a JWT that the client may sign anew for each request.
-    var isBound: Bool = true
+    package var isBound: Bool = true
 }
 
 /// Holds a client to its own values. Equal recorded values need equal live ones, and different recorded values in
 /// one field need different live ones.
-struct BoundValues {
-    enum Conflict {
+package struct BoundValues {
+    package enum Conflict {
         /// The recorded value stood for another live one in that field.
         case differs(from: FieldPath)
         /// The live value stands for another recorded one.
@@ -36,22 +36,24 @@ struct BoundValues {
     private var byRecorded: [Key: (live: Bytes, fields: [FieldPath])] = [:]
     private var byLive: [Key: Bytes] = [:]
 
-    var secretNames: [String] { byRecorded.keys.filter { $0.kind == .secret }.map(\.value.string) }
+    package init() {}
+
+    package var secretNames: [String] { byRecorded.keys.filter { $0.kind == .secret }.map(\.value.string) }
 
     /// What the client last sent in the place of a placeholder.
-    func secret(named name: String) -> Bytes? {
+    package func secret(named name: String) -> Bytes? {
         byRecorded[Key(kind: .secret, value: Bytes(name))]?.live
     }
 
     /// The table for a new connection, which counts its JSON-RPC ids by itself.
-    var withoutJSONRPCIDs: BoundValues {
+    package var withoutJSONRPCIDs: BoundValues {
         var rest = self
         rest.byRecorded = byRecorded.filter { $0.key.kind == .secret || $0.key.kind == .madeUp }
         return rest
     }
 
     /// - Parameter isRepeat: Whether the recording has been played before. It then binds afresh.
-    func firstConflict(among values: [SentValue], isRepeat: Bool) -> (value: SentValue, conflict: Conflict)? {
+    package func firstConflict(among values: [SentValue], isRepeat: Bool) -> (value: SentValue, conflict: Conflict)? {
         if values.count == 1, secretIsSettled(values[0]) { return nil }
         let rebound = isRepeat ? Set(values.map(\.recorded)) : []
         var own = BoundValues()
@@ -64,7 +66,7 @@ struct BoundValues {
         return nil
     }
 
-    mutating func bind(_ value: SentValue) {
+    package mutating func bind(_ value: SentValue) {
         let key = Key(kind: value.kind, value: value.recorded)
         let field = value.field.folded.anyElement
         var fields = byRecorded[key]?.fields ?? []

@@ -1,5 +1,5 @@
 /// Tells which values in the answer to a create identify the new thing, and not one that it refers to, as its owner.
-struct CreatedThing {
+package struct CreatedThing {
     /// The fields of the answer that show what the request sent, under the same name and outside any list.
     let echoes: [Mention]
 
@@ -14,7 +14,7 @@ struct CreatedThing {
     private static let deepestOwnField: Int = 2
 
     /// - Parameter constants: The values that the client itself put into the request.
-    init(answer: [Mention], constants: [Mention], subject: RequestSubject, creation: RequestSubject.Creation) {
+    package init(answer: [Mention], constants: [Mention], subject: RequestSubject, creation: RequestSubject.Creation) {
         self.subject = subject
         let fields = answer.filter(\.isWholeBodyField)
         let ids = fields.filter { $0.role == .id }
@@ -34,7 +34,7 @@ struct CreatedThing {
     }
 
     /// Whether the value identifies the new thing. It does not, unless its place says so.
-    func isIdentified(by mention: Mention) -> Bool {
+    package func isIdentified(by mention: Mention) -> Bool {
         if mayBeContainer || mention.role == .measure || mention.isInList { return false }
         if mention.role == .segment { return isIdentified(bySegment: mention) }
         if isInOwnLink(mention), mention.position.word == nil { return true }

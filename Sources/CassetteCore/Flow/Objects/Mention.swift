@@ -1,18 +1,18 @@
 /// A value in a message, with what its place says about the thing that it may identify.
 ///
 /// Unlike a `LinkableValue`, it may be short under any name, and may be one word of a longer text, as in `7.json`.
-struct Mention {
-    struct Position: Hashable {
-        let place: LinkableValue.Place
+package struct Mention {
+    package struct Position: Hashable {
+        package let place: LinkableValue.Place
         /// Its number among the words of the field's text, if it is only one of them.
-        var word: Int?
+        package var word: Int?
 
         /// The same position in any element of an array, and anywhere in the text.
         var general: Position { Position(place: place.general, word: word == nil ? nil : 0) }
     }
 
     /// What a value's name or place says that it is.
-    enum Role {
+    package enum Role {
         /// A segment of a path, in a request's URL or in a link.
         case segment
         /// Such as `id` or `order_id`.
@@ -22,33 +22,33 @@ struct Mention {
         case measure, credential, unknown
     }
 
-    let position: Position
+    package let position: Position
     /// A UUID is in lower case here, however the message spells it.
-    let value: Bytes
-    var role: Role = .unknown
+    package let value: Bytes
+    package var role: Role = .unknown
     /// The words of its name. A segment has none.
-    var words: [String] = []
+    package var words: [String] = []
     /// The kinds of thing that it may identify.
-    var kinds: Set<String> = []
+    package var kinds: Set<String> = []
     /// The path of the collection in which it is an id, if that is known.
     var collection: [Bytes]?
     let host: String
     /// Whether it is the last segment of a path.
-    var endsPath: Bool = false
+    package var endsPath: Bool = false
 
-    var field: FieldPath { position.place.field }
-    var isInList: Bool { field.part == .body && !field.indices.isEmpty }
-    var isInHeader: Bool { field.part == .header || field.part == .cookie }
-    var isInLocation: Bool { field.part == .header && field.name == "location" }
+    package var field: FieldPath { position.place.field }
+    package var isInList: Bool { field.part == .body && !field.indices.isEmpty }
+    package var isInHeader: Bool { field.part == .header || field.part == .cookie }
+    package var isInLocation: Bool { field.part == .header && field.name == "location" }
     var isWholeBodyField: Bool { field.part == .body && position.word == nil }
-    var isSecret: Bool { Placeholder.occurs(in: value) }
+    package var isSecret: Bool { Placeholder.occurs(in: value) }
     var isInteger: Bool { value.allSatisfy(\.isDigit) }
 
     /// Whether its place says that it identifies something. Most fields called `name` only describe.
-    var isNamedAsID: Bool { role == .segment || role == .id || role == .handle && words.last != "name" }
+    package var isNamedAsID: Bool { role == .segment || role == .id || role == .handle && words.last != "name" }
 
     /// Whether it is too unusual to be equal to another value by chance.
-    var isDistinctive: Bool {
+    package var isDistinctive: Bool {
         value.count >= Words.shortestDistinctive && LinkCriteria.isIdentifier(value, name: nil)
     }
 
@@ -89,7 +89,7 @@ struct Mention {
     }
 
     /// The form in which values are compared. Swift's `uuidString` gives capitals for a UUID that came in small letters.
-    static func comparable(_ value: Bytes) -> Bytes {
+    package static func comparable(_ value: Bytes) -> Bytes {
         guard isUUID(value), !value.contains(where: \.isLowercase) else { return value }
         return Bytes(value.map(\.lowercased))
     }

@@ -1,12 +1,17 @@
 /// Finds the mentions in a request or in its response, and replaces them.
-struct MentionReader {
-    typealias Change = (Mention) -> Bytes?
+package struct MentionReader {
+    package typealias Change = (Mention) -> Bytes?
 
-    let subject: RequestSubject
+    package let subject: RequestSubject
     /// A quick test of the value alone. One that fails it is not shown.
-    var mayMatter: (Bytes) -> Bool = { _ in true }
+    var mayMatter: (Bytes) -> Bool
 
-    func all(in message: some HTTPMessage) -> [Mention] {
+    package init(subject: RequestSubject, mayMatter: @escaping (Bytes) -> Bool = { _ in true }) {
+        self.subject = subject
+        self.mayMatter = mayMatter
+    }
+
+    package func all(in message: some HTTPMessage) -> [Mention] {
         var found: [Mention] = []
         _ = rewriting(message) { mention in
             found.append(mention)
@@ -16,7 +21,7 @@ struct MentionReader {
     }
 
     /// Returns the message with the values that `change` gives, or nil if it gives none.
-    func rewriting<Message: HTTPMessage>(_ message: Message, _ change: Change) -> Message? {
+    package func rewriting<Message: HTTPMessage>(_ message: Message, _ change: Change) -> Message? {
         // The id of a JSON-RPC message numbers the call.
         let isJSONRPC = message.body.bytes.find("\"jsonrpc\"") != nil
         return message.rewritingFieldValues { leaf in

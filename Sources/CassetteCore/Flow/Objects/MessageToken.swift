@@ -1,18 +1,18 @@
 /// A run of letters and digits anywhere in a message: in a value, a JSON key or the name of a form's field.
 ///
 /// Unlike a `Mention`, it needs no name that says what it is, and it cannot be replaced.
-struct MessageToken {
+package struct MessageToken {
     /// It is in lower case.
-    let text: Bytes
-    let field: FieldPath
+    package let text: Bytes
+    package let field: FieldPath
     /// The value or the name that it is a part of.
     let whole: Bytes
     /// The words of the value's name. For a segment of the path, they are those of the segment before it.
-    let label: [String]
-    let isInName: Bool
+    package let label: [String]
+    package let isInName: Bool
 
     /// Whether it may be an id even with nothing to compare it with, which a plain word may not.
-    var looksLikeID: Bool { text.contains(where: \.isDigit) || text.count >= Words.shortestKey }
+    package var looksLikeID: Bool { text.contains(where: \.isDigit) || text.count >= Words.shortestKey }
 
     /// Whether it stands in a sentence. With `=`, the text may be a statement or a filter.
     var isInProse: Bool { !isInName && whole.contains(where: \.isSpace) && whole.find(.equals) == nil }
@@ -20,7 +20,7 @@ struct MessageToken {
     /// A longer run of base64 is a file, in which any short token stands by chance.
     private static let longestBase64Value: Int = 256
 
-    static func all(in message: some HTTPMessage) -> [MessageToken] {
+    package static func all(in message: some HTTPMessage) -> [MessageToken] {
         var tokens: [MessageToken] = []
         var seen: Set<Bytes> = []
         var names: Set<String> = []
@@ -60,7 +60,7 @@ struct MessageToken {
 
     /// Splits a text at every character that is no letter or digit. A UUID, a time and a number such as `1.5` stay whole,
     /// since their pieces are equal to other values by chance. A placeholder gives no token.
-    static func split(_ encoded: Bytes) -> [Bytes] {
+    package static func split(_ encoded: Bytes) -> [Bytes] {
         let text = encoded.percentDecoded()
         let placeholders = Set(Placeholder.all(in: text).map(\.range))
         let units = Words.uuids(in: text) + Timestamp.all(in: text).map(\.range) + placeholders

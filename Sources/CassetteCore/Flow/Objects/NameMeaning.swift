@@ -1,11 +1,11 @@
 /// What the words of a field, a path or an operation say about a value.
-enum NameMeaning {
+package enum NameMeaning {
     /// The words of a name, in lower case and in the singular.
     static func words(of name: String) -> [String] {
         Words.split(name).map(Words.singular)
     }
 
-    static func role(ofName words: [String]) -> Mention.Role {
+    package static func role(ofName words: [String]) -> Mention.Role {
         guard let last = words.last else { return .unknown }
         if words.contains("csrf") || words.contains("xsrf") { return .credential }
         if ObjectWords.ids.contains(last) { return .id }

@@ -1,7 +1,7 @@
 /// What a request is about: a kind of thing, and the collection that holds it.
-struct RequestSubject {
+package struct RequestSubject {
     /// How sure it is that a request made the thing that its answer describes.
-    enum Creation {
+    package enum Creation {
         /// It reads, looks something up, changes something that exists, or failed.
         case none
         /// It is a POST to a noun, such as `/user`.
@@ -24,7 +24,7 @@ struct RequestSubject {
     /// The words of the action. They include a query that is one bare word, as S3's `?uploads` is.
     private let actionWords: [String]
 
-    init(_ request: HTTPRequest) {
+    package init(_ request: HTTPRequest) {
         url = request.url
         method = request.method
         let segments = Self.segments(of: request.url.path)
@@ -46,15 +46,15 @@ struct RequestSubject {
         }
     }
 
-    static func segments(of path: Bytes) -> [Bytes] {
+    package static func segments(of path: Bytes) -> [Bytes] {
         path.ranges(separatedBy: .slash).filter { !$0.isEmpty }.map(path.slice)
     }
 
     var isUpdate: Bool { method == "PUT" || method == "PATCH" }
     /// Whether it stores a value under a key that it names.
-    var isPut: Bool { method == "PUT" || actionWords.first == "put" }
-    var isDelete: Bool { method == "DELETE" || actionWords.contains("delete") }
-    var hasChangingVerb: Bool { actionWords.contains(where: ObjectWords.changing.contains) }
+    package var isPut: Bool { method == "PUT" || actionWords.first == "put" }
+    package var isDelete: Bool { method == "DELETE" || actionWords.contains("delete") }
+    package var hasChangingVerb: Bool { actionWords.contains(where: ObjectWords.changing.contains) }
 
     /// Whether it has a verb that always makes a thing. `add` may also put an old thing into another.
     var hasMakingVerb: Bool { actionWords.contains { $0 != "add" && ObjectWords.creating.contains($0) } }
@@ -68,13 +68,13 @@ struct RequestSubject {
     }
 
     /// Whether it asks for a credential, as `/login` and `/oauth/token` do.
-    var isLogin: Bool {
+    package var isLogin: Bool {
         let isAboutRecord = isUpdate || isDelete || hasChangingVerb
         return !isAboutRecord && ObjectWords.logins.ends(action)
     }
 
     /// - Parameter status: The status that this request got. The request must be an unsafe one.
-    func creation(answeredWith status: Int) -> Creation {
+    package func creation(answeredWith status: Int) -> Creation {
         guard status < 400, method != "DELETE" else { return .none }
         let words = Words.split(action) + Words.split(url.path.string)
         if words.contains(where: ObjectWords.lookingUp.contains) { return .none }

@@ -1,22 +1,22 @@
 /// A value in a recorded response, from which a later request may have taken it.
-struct Sighting {
+package struct Sighting {
     /// The index of the interaction.
-    let index: Int
+    package let index: Int
     let subject: RequestSubject
-    var mention: Mention
+    package var mention: Mention
     /// Whether this response's request made the thing that the value identifies.
     var creation: RequestSubject.Creation = .none
     /// Whether the client chose the value itself, as the name of what it made.
     var isChosenByClient: Bool = false
     /// Whether the answer only accepts a name that the client chose, and does not repeat it.
-    var isImplied: Bool = false
+    package var isImplied: Bool = false
     /// The fields of its record that hold what a create sent, such as a name. They tell the client's own record from a
     /// stranger's that has the same id or the same position.
     var marks: [Mention] = []
     /// The fields of a create's answer that show what its request sent. A live answer must show one of them too.
     var echoes: [Mention] = []
     /// An earlier create that gave no id, if this may be the id of what it made, and there are no marks to tell.
-    var unidentifiedCreate: Int?
+    package var unidentifiedCreate: Int?
     /// Whether it is a hidden value among the new thing's own fields, in the answer to a request that surely made it.
     var isHiddenFieldOfNewThing: Bool = false
 
@@ -49,12 +49,12 @@ struct Sighting {
     }
 
     /// Whether a live response has the same value in the same field, on a record with the same marks.
-    func isShownAgain(among live: [Mention]) -> Bool {
+    package func isShownAgain(among live: [Mention]) -> Bool {
         isImplied || candidates(among: live).contains { $0.value == mention.value && hasMarks($0, among: live) }
     }
 
     /// The values that a live response has in its place. An element of a list is found by its marks.
-    func counterparts(among live: [Mention]) -> Set<Bytes> {
+    package func counterparts(among live: [Mention]) -> Set<Bytes> {
         guard !isImplied else { return [mention.value] }
         let isEchoed = echoes.contains { echo in
             live.contains { $0.position == echo.position && $0.value == echo.value }

@@ -3,26 +3,26 @@
 ///
 /// Any token that a write shares with the answer to an earlier write is suspect. No name is needed for that, and names
 /// only excuse. The write is sent only if the live answer has the token again.
-struct UnfollowedTokens {
+package struct UnfollowedTokens {
     /// A token of an answer.
-    struct Source {
-        let token: MessageToken
+    package struct Source {
+        package let token: MessageToken
         /// The index of the interaction.
-        let index: Int
+        package let index: Int
         /// The kind of thing that its request was about.
         let kind: String?
         /// An earlier create of that kind that gave no id, if this answer only shows what is there. The same token in a
         /// live answer then proves nothing, since it may now be a stranger's id.
-        let unidentifiedCreate: Int?
+        package let unidentifiedCreate: Int?
     }
 
-    struct Suspect {
-        let sent: MessageToken
-        let source: Source
+    package struct Suspect {
+        package let sent: MessageToken
+        package let source: Source
 
         /// Whether a live answer has the token again. An id must be in the same field, since it may stand elsewhere by
         /// chance.
-        func isGivenAgain(among live: [MessageToken]) -> Bool {
+        package func isGivenAgain(among live: [MessageToken]) -> Bool {
             let given = source.token
             let equal = live.filter { $0.text == given.text }
             guard given.looksLikeID else { return !equal.isEmpty }
@@ -47,11 +47,11 @@ struct UnfollowedTokens {
     }
 
     /// For each write, the tokens that may be stale ids.
-    private(set) var suspects: [Int: [Suspect]] = [:]
+    package private(set) var suspects: [Int: [Suspect]] = [:]
     /// The interactions whose answers gave one.
-    private(set) var sources: Set<Int> = []
+    package private(set) var sources: Set<Int> = []
 
-    init(_ interactions: [Interaction], origins: ValueOrigins) {
+    package init(_ interactions: [Interaction], origins: ValueOrigins) {
         guard let lastWrite = interactions.lastIndex(where: { !$0.isRead }) else { return }
         var constants: Set<NamedValue> = []
         var given: [Bytes: [Source]] = [:]

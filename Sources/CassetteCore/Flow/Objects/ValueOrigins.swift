@@ -1,5 +1,5 @@
 /// Where a value in a recorded request came from.
-enum ValueOrigin {
+package enum ValueOrigin {
     /// The client had it before the API gave it.
     case constant
     /// It is a credential or a validator. It picks no object.
@@ -16,12 +16,12 @@ enum ValueOrigin {
         return false
     }
 
-    var isMade: Bool {
+    package var isMade: Bool {
         if case .made = self { return true }
         return false
     }
 
-    var sightings: [Sighting] {
+    package var sightings: [Sighting] {
         switch self {
         case .constant, .credential: []
         case .made(let sightings), .shown(let sightings), .unclear(let sightings): sightings
@@ -30,22 +30,22 @@ enum ValueOrigin {
 }
 
 /// The origin of each value in a cassette's writes, and of each value that its reads took from a write.
-struct ValueOrigins {
-    struct Use {
-        let mention: Mention
-        let origin: ValueOrigin
+package struct ValueOrigins {
+    package struct Use {
+        package let mention: Mention
+        package let origin: ValueOrigin
     }
 
     /// For each interaction, the values of its request that are not constants.
-    private(set) var uses: [Int: [Use]] = [:]
+    package private(set) var uses: [Int: [Use]] = [:]
     /// For each interaction, the values of its response that a later request depends on.
-    private(set) var sources: [Int: Set<Bytes>] = [:]
+    package private(set) var sources: [Int: Set<Bytes>] = [:]
     /// For each interaction, the values of its response that only show again what an earlier write made.
-    private(set) var repeats: [Int: Set<Bytes>] = [:]
+    package private(set) var repeats: [Int: Set<Bytes>] = [:]
     /// The indices of the creates whose answers gave no id.
     private(set) var unidentifiedCreates: Set<Int> = []
 
-    init(_ interactions: [Interaction]) {
+    package init(_ interactions: [Interaction]) {
         let writes = Set(interactions.indices.filter { !interactions[$0].isRead })
         guard !writes.isEmpty else { return }
         let wanted = Self.values(in: writes.map { interactions[$0] })

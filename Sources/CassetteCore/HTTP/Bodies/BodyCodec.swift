@@ -1,6 +1,6 @@
 /// One body format. A codec recognises its bodies and shows them as a tree. Edits need no further code, because each
 /// value in the tree carries its place and its spelling.
-protocol BodyCodec: Sendable {
+package protocol BodyCodec: Sendable {
     /// The word for the format in a report.
     var name: String { get }
     /// Whether a client reads fields out of such a body, so that a change to another format breaks the client.
@@ -13,13 +13,13 @@ protocol BodyCodec: Sendable {
 }
 
 extension BodyCodec {
-    var hasFields: Bool { true }
+    package var hasFields: Bool { true }
 
-    func claimsAsBinary(_: Bytes, mediaType _: String?) -> Bool { false }
+    package func claimsAsBinary(_: Bytes, mediaType _: String?) -> Bool { false }
 }
 
 /// The bytes that a codec is given, and what is known about them.
-struct BodySource {
+package struct BodySource {
     /// What a body and the bodies inside it share while they are read.
     final class Reading {
         /// How many more bytes may come out of decompression.

@@ -1,6 +1,6 @@
 /// A function that is shown a text and returns splices on it. Where `keepsLength` is true, the text is in bytes of an
 /// unknown format, and a splice that would change its length is dropped.
-typealias TextChange = (_ text: Bytes, _ keepsLength: Bool) -> [Splice]
+package typealias TextChange = (_ text: Bytes, _ keepsLength: Bool) -> [Splice]
 
 extension BodyCursor {
     private typealias EncodedPart = (value: FieldValue, cursor: BodyCursor)

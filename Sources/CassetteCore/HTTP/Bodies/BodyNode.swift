@@ -1,7 +1,7 @@
 /// A part of a body's tree. Ranges are in the bytes that the codec was given.
-indirect enum BodyNode {
+package indirect enum BodyNode {
     /// A member with no name is the object's own value, such as the content of a file beside its name.
-    typealias Member = (name: String?, node: BodyNode)
+    package typealias Member = (name: String?, node: BodyNode)
 
     case value(Range<Int>, Spelling)
     /// Text that counts in matching and drift, but has no single place where it could be edited.
@@ -30,7 +30,7 @@ indirect enum BodyNode {
     }
 }
 
-struct BodyContainer {
+package struct BodyContainer {
     enum Kind {
         case map, list
         /// A name that repeats is a list, as in protobuf.

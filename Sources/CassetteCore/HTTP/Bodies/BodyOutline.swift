@@ -2,9 +2,9 @@
 ///
 /// In XML and protobuf a list of one looks like a single value, and an element may hold text, children or both. So a
 /// place is a list, or an object, in both bodies if it is one anywhere in either.
-final class BodyOutline {
+package final class BodyOutline {
     /// The key for an element's own text, beside its attributes. No report and no rule shows it.
-    static let ownValueKey: String = "#text"
+    package static let ownValueKey: String = "#text"
     /// The exact names that RSS, Atom and AWS's query protocol give to each element of a list.
     private static let elementNames: Set<String> = ["item", "member", "entry"]
     /// What a list adds to the name of its elements, as `Buckets` does to `Bucket`.
@@ -15,18 +15,18 @@ final class BodyOutline {
     /// At most this many lists of one place are written as empty, which keeps the work linear with very many names.
     private static let mostEmptyLists: Int = 32
 
-    private(set) var children: [String: BodyOutline] = [:]
+    package private(set) var children: [String: BodyOutline] = [:]
     /// For each body, the wire types that it has here.
-    private(set) var wireTypes: [Set<String>] = [[], []]
+    package private(set) var wireTypes: [Set<String>] = [[], []]
     /// Whether a list of one has no index at this place or below it.
-    private(set) var hasImplicitLists: Bool = false
+    package private(set) var hasImplicitLists: Bool = false
     private var bodies: Set<Int> = []
     private var isList: Bool = false
     private var hasNamedChildren: Bool = false
     /// For each body, the lists here that are written as empty where it has none of their elements.
     private var emptyLists: [Int: [String]] = [:]
 
-    init(_ parsed: [ParsedBody] = []) {
+    package init(_ parsed: [ParsedBody] = []) {
         for (body, one) in parsed.enumerated() {
             if let root = one.contentCursor { add(root, name: "", body: body) }
         }
@@ -34,7 +34,7 @@ final class BodyOutline {
 
     /// Bytes that are not text appear as their size and fingerprint.
     /// - Parameter body: The position of `parsed` among those that the outline was made from.
-    func json(of parsed: ParsedBody, body: Int) -> JSONValue? {
+    package func json(of parsed: ParsedBody, body: Int) -> JSONValue? {
         guard let root = parsed.contentCursor else { return nil }
         if let json = root.json { return json }
         guard let text = output(root, body: body)?.rendered(.compact) else { return nil }
@@ -167,7 +167,7 @@ final class BodyOutline {
 
 extension ParsedBody {
     /// The tree as JSON.
-    var json: JSONValue? { BodyOutline([self]).json(of: self, body: 0) }
+    package var json: JSONValue? { BodyOutline([self]).json(of: self, body: 0) }
 }
 
 extension HTTPMessage {

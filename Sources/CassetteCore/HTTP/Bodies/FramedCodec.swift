@@ -1,11 +1,11 @@
 /// The messages of gRPC, gRPC-web and Connect streams. Each follows a byte of flags and four bytes of length.
 ///
 /// One message has its fields directly below the body, as in `response.body.2`. Several are a list.
-struct FramedCodec: BodyCodec {
-    let name: String = "gRPC messages"
+package struct FramedCodec: BodyCodec {
+    package let name: String = "gRPC messages"
 
     /// The name of the JSON that ends a Connect stream.
-    static let endName: String = "@end"
+    package static let endName: String = "@end"
     private static let compressedFlag: UInt8 = 0x01
     private static let connectEndFlag: UInt8 = 0x02
     private static let trailersFlag: UInt8 = 0x80
@@ -15,12 +15,12 @@ struct FramedCodec: BodyCodec {
         Bytes(joining: [raw.slice(0..<1), Bytes(bigEndian: UInt64(value.count), count: 4), value])
     }
 
-    static func isNamed(by mediaType: String?) -> Bool {
+    package static func isNamed(by mediaType: String?) -> Bool {
         mediaType?.hasPrefix("application/grpc") == true || mediaType?.hasPrefix("application/connect+") == true
     }
 
     /// The number of frames that are messages, and not the end of the call. Whatever is not a frame counts as one.
-    static func messageCount(in bytes: Bytes) -> Int {
+    package static func messageCount(in bytes: Bytes) -> Int {
         var count = 0
         var at = 0
         while let size = GRPC.frameSize(in: bytes, at: at), at + size <= bytes.count {
@@ -30,9 +30,9 @@ struct FramedCodec: BodyCodec {
         return at < bytes.count ? count + 1 : count
     }
 
-    func claimsAsBinary(_: Bytes, mediaType: String?) -> Bool { Self.isNamed(by: mediaType) }
+    package func claimsAsBinary(_: Bytes, mediaType: String?) -> Bool { Self.isNamed(by: mediaType) }
 
-    func tree(of source: BodySource) -> BodyNode? {
+    package func tree(of source: BodySource) -> BodyNode? {
         guard Self.isNamed(by: source.mediaType) else { return nil }
         guard source.mediaType?.hasPrefix("application/grpc-web-text") == true else {
             return frames(in: source.bytes, of: source)

@@ -1,11 +1,11 @@
 /// A request or a response in `application/http`, which is what the parts of a batch hold.
-struct HTTPMessageCodec: BodyCodec {
-    let name: String = "an HTTP message"
+package struct HTTPMessageCodec: BodyCodec {
+    package let name: String = "an HTTP message"
 
-    static let statusName: String = "@status"
+    package static let statusName: String = "@status"
     private static let message: Spelling = HeaderBlock.spelling(hasStartLine: true)
 
-    func tree(of source: BodySource) -> BodyNode? {
+    package func tree(of source: BodySource) -> BodyNode? {
         guard source.mediaType == "application/http" || source.mediaType == "message/http" else { return nil }
         let text = source.bytes
         let lineEnd = text.find(.lineFeed) ?? text.count

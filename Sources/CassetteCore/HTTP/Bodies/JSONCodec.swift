@@ -1,7 +1,7 @@
-struct JSONCodec: BodyCodec {
-    let name: String = "JSON"
+package struct JSONCodec: BodyCodec {
+    package let name: String = "JSON"
 
-    func tree(of source: BodySource) -> BodyNode? {
+    package func tree(of source: BodySource) -> BodyNode? {
         let isDeclared = source.mediaType?.hasSuffix("json") == true
         let json = JSONValue(container: source.bytes) ?? (isDeclared ? try? JSONValue(parsing: source.bytes) : nil)
         return json.map { .json($0, offset: 0) }

@@ -1,5 +1,5 @@
 /// A body as a tree of fields. Matching, redaction and drift see bodies only through this type.
-struct ParsedBody {
+package struct ParsedBody {
     /// The first codec that recognises a body takes it. Most go by the bytes, since content types are often wrong.
     private static let codecs: [any BodyCodec] = [
         JSONSequenceCodec(),
@@ -26,25 +26,25 @@ struct ParsedBody {
         OpaqueCodec.text,
     ]
 
-    let bytes: Bytes
+    package let bytes: Bytes
     /// The body once its content coding is undone, and its text is in UTF-8. For most bodies it is `bytes`.
-    private(set) var content: Bytes
+    package private(set) var content: Bytes
     /// The codec of the content.
-    private(set) var codec: any BodyCodec = OpaqueCodec.empty
+    package private(set) var codec: any BodyCodec = OpaqueCodec.empty
     /// The tree of `bytes`. It is nil for an empty body.
-    private(set) var tree: BodyNode?
+    package private(set) var tree: BodyNode?
     /// The tree of `content`.
-    private(set) var contentTree: BodyNode?
+    package private(set) var contentTree: BodyNode?
     /// The field that names the whole body. It is `response.events` for a streamed response, and otherwise `body`.
-    private(set) var root: FieldPath
+    package private(set) var root: FieldPath
     /// Why the body, or a part of it, is kept as bytes that could not be read.
     private(set) var problem: String?
 
-    init(_ bytes: Bytes, headers: Headers, side: FieldPath.Side, messageType: ProtoMessageType? = nil) {
+    package init(_ bytes: Bytes, headers: Headers, side: FieldPath.Side, messageType: ProtoMessageType? = nil) {
         self.init(BodySource(bytes, headers: headers, side: side, messageType: messageType))
     }
 
-    init<Message: HTTPMessage>(of message: Message) {
+    package init<Message: HTTPMessage>(of message: Message) {
         self.init(
             message.body.bytes, headers: message.headers, side: Message.side, messageType: message.body.messageType)
     }
@@ -73,7 +73,7 @@ struct ParsedBody {
     }
 
     /// The server's text and binary messages as the events of one stream. Each is read in its own format.
-    init(messagesOf response: HTTPResponse) {
+    package init(messagesOf response: HTTPResponse) {
         let messages = response.messages.filter(\.isData)
         var events: [BodyNode.Member] = []
         var start = 0
@@ -100,7 +100,7 @@ struct ParsedBody {
 
     /// Shows each value to `change`, and returns the splices on `bytes` that it asks for.
     /// - Parameter withLiterals: Whether numbers, booleans and nulls are shown too.
-    func splices(withLiterals: Bool = true, _ change: FieldValue.Change) -> [Splice] {
+    package func splices(withLiterals: Bool = true, _ change: FieldValue.Change) -> [Splice] {
         cursor?.splices(withLiterals: withLiterals, change) ?? []
     }
 

@@ -1,12 +1,12 @@
 /// Follows rules down a document one step at a time, so that a walk never has to spell out its path.
-struct FieldCursor {
+package struct FieldCursor {
     /// The remaining steps of each rule that has matched the path so far.
     let tails: [ArraySlice<FieldPath.Step>]
     private let ignoresCase: Bool
     /// Whether a rule names exactly this place.
-    let isNamed: Bool
+    package let isNamed: Bool
     /// Whether a rule names this place or one above it.
-    let isCovered: Bool
+    package let isCovered: Bool
     /// Whether a rule may leave out the index of a list, and give `[*]` or `[0]` where there is only one element.
     var hasImplicitLists: Bool = false
 
@@ -17,7 +17,7 @@ struct FieldCursor {
         isCovered = wasCovered || isNamed
     }
 
-    func advanced(by step: @autoclosure () -> FieldPath.Step) -> FieldCursor {
+    package func advanced(by step: @autoclosure () -> FieldPath.Step) -> FieldCursor {
         guard !tails.isEmpty else { return self }
         let step = step()
         if hasImplicitLists, step == .key(BodyOutline.ownValueKey) { return self }

@@ -35,7 +35,7 @@ package struct FieldPath: Hashable, Sendable {
     package var steps: [Step]
     /// Whether the field is in a format in which a list of one has no index, as in XML and protobuf. A rule then
     /// holds with or without `[*]`. It is no part of the field's identity.
-    var hasImplicitLists: Bool = false
+    package var hasImplicitLists: Bool = false
 
     package init(_ side: Side, _ part: Part, _ steps: [Step] = []) {
         self.side = side
@@ -49,7 +49,7 @@ package struct FieldPath: Hashable, Sendable {
     }
 
     /// The array indices along the way, outermost first.
-    var indices: [Int] { steps.compactMap { if case .index(let index) = $0 { index } else { nil } } }
+    package var indices: [Int] { steps.compactMap { if case .index(let index) = $0 { index } else { nil } } }
 
     /// The innermost key.
     package var name: String? {

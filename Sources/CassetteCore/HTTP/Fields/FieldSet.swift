@@ -11,7 +11,7 @@ package struct FieldSet: Sendable {
     /// Up to so many fields, following them all is quicker than a lookup.
     private static let mostFollowed: Int = 16
 
-    init(_ fields: [FieldPath], parts: [(fields: FieldSet, pattern: ValuePattern)] = []) {
+    package init(_ fields: [FieldPath], parts: [(fields: FieldSet, pattern: ValuePattern)] = []) {
         self.fields = fields
         self.parts = parts
         guard fields.count > Self.mostFollowed else { return }
@@ -36,10 +36,10 @@ package struct FieldSet: Sendable {
     }
 
     /// Whether a rule names exactly this field.
-    func names(_ field: FieldPath) -> Bool { !fields.isEmpty && cursor(at: field).isNamed }
+    package func names(_ field: FieldPath) -> Bool { !fields.isEmpty && cursor(at: field).isNamed }
 
     /// The parts of a field's value that rules with `~` name, in order.
-    func ranges(in value: @autoclosure () -> Bytes, of field: FieldPath) -> [Range<Int>] {
+    package func ranges(in value: @autoclosure () -> Bytes, of field: FieldPath) -> [Range<Int>] {
         guard !parts.isEmpty else { return [] }
         let found = parts.filter { $0.fields.covers(field) }.flatMap { $0.pattern.ranges(in: value()) }
         return Set(found).sorted { $0.lowerBound < $1.lowerBound }
@@ -47,7 +47,7 @@ package struct FieldSet: Sendable {
 
     /// The value with one mark for each part that a rule with `~` names. The mark of a time keeps its form, so that
     /// milliseconds do not pass for seconds.
-    func masking(_ value: Bytes, of field: FieldPath) -> Bytes {
+    package func masking(_ value: Bytes, of field: FieldPath) -> Bytes {
         guard !parts.isEmpty else { return value }
         let marks = ranges(in: value, of: field).map { range in
             let isTime = parts.contains { $0.pattern == .time }
@@ -57,11 +57,11 @@ package struct FieldSet: Sendable {
         return value.applying(marks)
     }
 
-    func cursor(_ side: FieldPath.Side, _ part: FieldPath.Part) -> FieldCursor {
+    package func cursor(_ side: FieldPath.Side, _ part: FieldPath.Part) -> FieldCursor {
         Self.cursor(side, part, following: fields)
     }
 
-    func cursor(at field: FieldPath) -> FieldCursor { Self.cursor(at: field, following: fields) }
+    package func cursor(at field: FieldPath) -> FieldCursor { Self.cursor(at: field, following: fields) }
 
     private static func cursor(_ side: FieldPath.Side, _ part: FieldPath.Part, following fields: [FieldPath])
         -> FieldCursor

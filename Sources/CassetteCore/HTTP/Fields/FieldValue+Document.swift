@@ -1,7 +1,7 @@
 extension FieldValue {
     /// The JSON or XML that a string in a body holds. Its ranges refer to `value`.
     /// - Parameter depth: How many strings this one is inside of.
-    func document(depth: Int) -> BodyNode? {
+    package func document(depth: Int) -> BodyNode? {
         guard raw.count >= 7, !isLiteral, depth < Limits.stringDepth, !field.steps.isEmpty else { return nil }
         // Most strings are ruled out by their first character, with no decoding.
         guard spelling !== Spelling.jsonString || raw[1].isOne(of: "{[<\\ ") else { return nil }

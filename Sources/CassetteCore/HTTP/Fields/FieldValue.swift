@@ -3,18 +3,18 @@
 /// Redaction, matching, kept values and linked values all see messages this way, so they agree on what a field is.
 ///
 /// It never changes. It is a class because it is passed to many functions, and a struct of this size is copied each time.
-final class FieldValue {
+package final class FieldValue {
     /// A function that is shown a value, and returns the splice that changes it, if any.
-    typealias Change = (FieldValue) -> Splice?
+    package typealias Change = (FieldValue) -> Splice?
 
-    let field: FieldPath
-    let raw: Bytes
-    let range: Range<Int>
-    let spelling: Spelling
+    package let field: FieldPath
+    package let raw: Bytes
+    package let range: Range<Int>
+    package let spelling: Spelling
     /// Whether it is a string that holds JSON or XML, whose own values are shown after it.
-    let holdsDocument: Bool
+    package let holdsDocument: Bool
 
-    init(
+    package init(
         _ field: FieldPath, in text: Bytes, at range: Range<Int>, spelling: Spelling = .plain,
         holdsDocument: Bool = false
     ) {
@@ -25,10 +25,10 @@ final class FieldValue {
         self.holdsDocument = holdsDocument
     }
 
-    var value: Bytes { spelling.decode(raw) }
+    package var value: Bytes { spelling.decode(raw) }
     /// Whether it is a number, a boolean or null.
     var isLiteral: Bool { spelling.isLiteral }
-    var isNumber: Bool { isLiteral && !value[0].isLetter }
+    package var isNumber: Bool { isLiteral && !value[0].isLetter }
     /// Whether it is a parameter of a query or a form.
     var isParameter: Bool { spelling === Spelling.form }
 
@@ -36,7 +36,7 @@ final class FieldValue {
     var unchanged: Splice { Splice(range, with: raw) }
 
     /// Returns the splice that puts a new value in its place, with the escapes that this place needs.
-    func splice(_ value: Bytes) -> Splice { Splice(range, with: spelling.encode(value, raw)) }
+    package func splice(_ value: Bytes) -> Splice { Splice(range, with: spelling.encode(value, raw)) }
 }
 
 /// Collects the splices that a function asks for while it is shown values.

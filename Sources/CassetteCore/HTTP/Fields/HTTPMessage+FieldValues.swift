@@ -1,5 +1,5 @@
 extension HTTPMessage {
-    func forEachFieldValue(withLiterals: Bool = true, _ visit: (FieldValue) -> Void) {
+    package func forEachFieldValue(withLiterals: Bool = true, _ visit: (FieldValue) -> Void) {
         _ = rewritingFieldValues(withLiterals: withLiterals) {
             visit($0)
             return nil
@@ -8,7 +8,7 @@ extension HTTPMessage {
 
     /// Returns the message with the splices that `change` asks for, or nil if it asks for none.
     /// - Parameter withLiterals: Whether a body's numbers, booleans and nulls are shown too.
-    func rewritingFieldValues(withLiterals: Bool = true, _ change: FieldValue.Change) -> Self? {
+    package func rewritingFieldValues(withLiterals: Bool = true, _ change: FieldValue.Change) -> Self? {
         rewriting { place, text in
             switch place {
             case .url(let url): collectSplices(change, over: url.forEachFieldValue)
@@ -25,7 +25,7 @@ extension HTTPMessage {
     /// Returns the message with splices applied to all its text, or nil if there are none. Text in a compressed or
     /// binary body is shown decoded, and the lengths around it are corrected.
     /// - Parameter acrossParts: Whether binary data is also shown whole, as a search for secrets needs.
-    func rewritingText(acrossParts: Bool = false, _ change: TextChange) -> Self? {
+    package func rewritingText(acrossParts: Bool = false, _ change: TextChange) -> Self? {
         let changed = rewriting { place, text in
             if case .header(let header) = place, let body = header.body(in: text, side: Self.side) {
                 return body.textSplices(acrossParts: acrossParts, change)
@@ -73,7 +73,7 @@ extension HTTPMessage {
     }
 
     /// Whether the URL, a header value or the body passes the test.
-    func containsText(acrossParts: Bool = false, where test: (Bytes) -> Bool) -> Bool {
+    package func containsText(acrossParts: Bool = false, where test: (Bytes) -> Bool) -> Bool {
         if Self.side == .request, let request = self as? HTTPRequest, test(request.url.text) { return true }
         if let reason = (self as? HTTPResponse)?.reason, test(Bytes(reason)) { return true }
         if headers.contains(where: { $0.containsText(where: test) }) { return true }
@@ -124,9 +124,9 @@ extension Header {
     private static let schemeHeaders: [String] = ["authorization", "authentication"]
 
     /// The name of the cookie that a `Set-Cookie` header sets.
-    var cookieName: String? { isNamed("Set-Cookie") ? value.cut(at: .equals)?.before.trimmed ?? "" : nil }
+    package var cookieName: String? { isNamed("Set-Cookie") ? value.cut(at: .equals)?.before.trimmed ?? "" : nil }
 
-    func fieldValues(side: FieldPath.Side) -> [FieldValue] {
+    package func fieldValues(side: FieldPath.Side) -> [FieldValue] {
         var values: [FieldValue] = []
         forEachFieldValue(in: Bytes(value), side: side) { values.append($0) }
         return values
@@ -134,7 +134,7 @@ extension Header {
 
     /// Visits the header's values. Each cookie is one value, and the value of `Authorization` is what follows its
     /// scheme.
-    func forEachFieldValue(in text: Bytes, side: FieldPath.Side, _ visit: (FieldValue) -> Void) {
+    package func forEachFieldValue(in text: Bytes, side: FieldPath.Side, _ visit: (FieldValue) -> Void) {
         guard isNamed("Cookie") || isNamed("Set-Cookie") else {
             let hasScheme =
                 name.utf8.last?.lowercased == UInt8(ascii: "n")
@@ -154,12 +154,12 @@ extension Header {
 }
 
 /// A message's values, queued by field, so that they can be paired in order with those of another message.
-struct FieldValueQueues {
+package struct FieldValueQueues {
     private var queues: [FieldPath: ArraySlice<FieldValue>] = [:]
 
     private let key: (FieldPath) -> FieldPath
 
-    init(
+    package init(
         _ message: some HTTPMessage, keyedBy key: @escaping (FieldPath) -> FieldPath = \.folded,
         where isWanted: (FieldValue) -> Bool
     ) {
@@ -167,12 +167,12 @@ struct FieldValueQueues {
         message.forEachFieldValue { if isWanted($0) { queues[key($0.field), default: []].append($0) } }
     }
 
-    mutating func next(for field: FieldPath) -> FieldValue? {
+    package mutating func next(for field: FieldPath) -> FieldValue? {
         queues[key(field)]?.popFirst()
     }
 }
 
 extension FieldPath {
     /// The field with a header's name in lower case, so that two spellings of one header are equal.
-    var folded: FieldPath { part == .header ? FieldPath(side, part, keys.map { .key($0.lowercased()) }) : self }
+    package var folded: FieldPath { part == .header ? FieldPath(side, part, keys.map { .key($0.lowercased()) }) : self }
 }

@@ -1,6 +1,6 @@
 extension HTTPRequest {
     /// A parameter of the query, or a field at the top of the body.
-    func parameter(_ name: String) -> Bytes? {
+    package func parameter(_ name: String) -> Bytes? {
         if let value = url.parameter(name) { return value }
         guard case let bytes = body.bytes, bytes.find(Bytes(name)) != nil else { return nil }
         return ParsedBody(bytes, headers: headers, side: .request).topLevelValue(name)

@@ -2,7 +2,7 @@ extension JSONValue {
     /// The same bytes for values that mean the same, whatever their key order, white space and spelling.
     package var canonical: Bytes { canonical(ignoring: FieldCursor(tails: [], wasCovered: false, ignoresCase: false)) }
 
-    func canonical(ignoring ignore: FieldCursor) -> Bytes {
+    package func canonical(ignoring ignore: FieldCursor) -> Bytes {
         switch kind {
         case .number: return JSONNumber.canonical(raw)
         case .string: return JSONString.quote(content)

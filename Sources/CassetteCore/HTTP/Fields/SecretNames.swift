@@ -1,5 +1,5 @@
 /// Recognises the name of a secret.
-enum SecretNames {
+package enum SecretNames {
     /// What a name says about the values under it.
     enum Verdict {
         case plain, secret

@@ -1,5 +1,5 @@
 /// How a value is written in the place where it stands. A codec defines the spellings of its own format.
-final class Spelling: Sendable {
+package final class Spelling: Sendable {
     /// Whether the value is a number, a boolean or null. It then decodes to its JSON text.
     let isLiteral: Bool
     /// Whether the raw bytes may be edited only through this spelling, because they are compressed or state a length.
@@ -46,7 +46,9 @@ final class Spelling: Sendable {
     static let form: Spelling = Spelling(decode: { $0.percentDecoded(plusIsSpace: true) }, encode: percent.encode)
     static let xml: Spelling = Spelling(decode: XMLText.unescape) { value, _ in XMLText.escape(value) }
     /// The range of a JSON string includes its quotes.
-    static let jsonString: Spelling = Spelling(decode: { JSONString.unescape($0.slice(from: 1, to: $0.count - 1)) }) {
+    package static let jsonString: Spelling = Spelling(decode: {
+        JSONString.unescape($0.slice(from: 1, to: $0.count - 1))
+    }) {
         value, _ in JSONString.quote(value)
     }
     /// If the new value is a number, it is written as one. Anything else is written as a string.

@@ -1,5 +1,5 @@
 /// Finds any number of known values in one pass over a text, in every encoding that they travel in.
-struct ValueScanner {
+package struct ValueScanner {
     struct Hit {
         let range: Range<Int>
         let secret: Int
@@ -16,9 +16,11 @@ struct ValueScanner {
 
     private var patterns: PatternSet<(secret: Int, spelling: HitSpelling)> = PatternSet()
 
-    var isEmpty: Bool { patterns.isEmpty }
+    package init() {}
 
-    mutating func add(_ value: Bytes, as secret: Int) {
+    package var isEmpty: Bool { patterns.isEmpty }
+
+    package mutating func add(_ value: Bytes, as secret: Int) {
         guard value.count >= Words.shortestDistinctive else { return }
         for pattern in [value, value.replacingAll(" ", with: "+")] {
             add(pattern: pattern, secret: secret, spelling: .plain)
@@ -35,7 +37,7 @@ struct ValueScanner {
         }
     }
 
-    func occurs(in text: Bytes) -> Bool {
+    package func occurs(in text: Bytes) -> Bool {
         !splices(in: text) { _, hit in Splice(hit.range, with: "") }.isEmpty
     }
 

@@ -25,7 +25,7 @@ package struct Body: Sendable {
 
     let storage: Storage
     /// The protobuf type that a `proto` rule gives the body. It is not stored.
-    private(set) var messageType: ProtoMessageType?
+    package private(set) var messageType: ProtoMessageType?
 
     package init(_ bytes: Bytes = Bytes()) {
         storage = .bytes(bytes)

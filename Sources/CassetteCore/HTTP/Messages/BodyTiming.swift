@@ -38,7 +38,7 @@ extension BodyPiece {
     }
 
     /// The pace of a body whose reads had these sizes, at these times since the head.
-    static func pace(ofSizes sizes: [Int], at times: [Int]) -> [BodyPiece] {
+    package static func pace(ofSizes sizes: [Int], at times: [Int]) -> [BodyPiece] {
         guard let total = times.last, total >= slowMilliseconds, sizes.count > 1 else { return [] }
         let shortestGap = max(20, total / mostPieces)
         var pieces: [BodyPiece] = []

@@ -7,7 +7,7 @@ extension Header {
     ]
 
     /// The algorithms that the header may hold a digest of the body in. It is empty for any other header.
-    var checksumDigests: [Digest] {
+    package var checksumDigests: [Digest] {
         // Every word has a digit, or is "digest" or "hash". This rules out most headers quickly.
         guard name.utf8.contains(where: { $0.isDigit || $0.isOne(of: "sS") }) else { return [] }
         let folded = Bytes(name.lowercased())
@@ -63,7 +63,7 @@ extension HTTPMessage {
     }
 
     /// Removes the checksum headers that hold no digest of the body.
-    mutating func removeStaleChecksums() {
+    package mutating func removeStaleChecksums() {
         let body = body
         headers.all.removeAll { header in header.isDigestOfSentBytes && !header.holdsChecksum(of: body.bytes) }
     }

@@ -12,7 +12,7 @@ extension HTTPResponse {
     ///
     /// Besides the statuses made for that, APIs say so with a redirect to their login, a 400, GraphQL errors, or the
     /// code with which they close a WebSocket.
-    func refusal(replacing recorded: HTTPResponse, to request: HTTPRequest) -> String? {
+    package func refusal(replacing recorded: HTTPResponse, to request: HTTPRequest) -> String? {
         func mentions(_ words: WordList, in text: Bytes) -> Bool {
             words.occurs(in: text.slice(from: 0, to: min(text.count, Self.searchedLength)).string)
         }

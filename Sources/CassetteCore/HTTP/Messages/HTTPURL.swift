@@ -11,7 +11,7 @@ package final class HTTPURL: Sendable, CustomStringConvertible {
     package let port: Int
     let userInfoRange: Range<Int>?
     let pathRange: Range<Int>
-    let queryRange: Range<Int>?
+    package let queryRange: Range<Int>?
 
     package convenience init?(_ text: String) {
         self.init(Bytes(text))

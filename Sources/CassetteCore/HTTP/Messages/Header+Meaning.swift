@@ -26,7 +26,7 @@ extension Header {
 
 extension HTTPRequest {
     /// Whether the value in that field is a signature, or a part of one, which is new for each request.
-    func hasSignature(in field: FieldPath) -> Bool {
+    package func hasSignature(in field: FieldPath) -> Bool {
         guard let name = field.name else { return false }
         if RequestHeaders.signatures.ends(name) { return true }
         if field.part == .query { return url.signatureParameter != nil }

@@ -13,7 +13,7 @@ package enum HeaderExcuse: Hashable, Sendable {
     private static let rememberedNames: Int = 1000
 
     /// Fails for a name that no list excuses.
-    init?(forName name: String) {
+    package init?(forName name: String) {
         let found = Self.known.withLock { known in
             if let excuse = known[name] { return excuse }
             let excuse = Self.lookUp(name)
@@ -24,7 +24,7 @@ package enum HeaderExcuse: Hashable, Sendable {
         self = found
     }
 
-    init?(forCookie name: String) {
+    package init?(forCookie name: String) {
         let isTracker = RequestHeaders.trackerCookiePrefixes.contains(where: (name.lowercased() + "_").hasPrefix)
         guard isTracker || HeaderKinds.isCDNCookie(name) else { return nil }
         self = .tracker

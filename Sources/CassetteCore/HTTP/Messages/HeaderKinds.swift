@@ -1,7 +1,7 @@
 /// Sorts headers into those that describe the API, and volatile ones that change on every call.
 package enum HeaderKinds {
     /// A change in one of these is a change of the interaction.
-    static let significant: [String] = [
+    package static let significant: [String] = [
         "Content-Type", "Location", "Link", "Content-Disposition", "WWW-Authenticate", "Deprecation", "Sunset",
         "X-Total-Count", Subprotocols.header,
     ]
@@ -12,16 +12,16 @@ package enum HeaderKinds {
     }
 
     /// Whether a request header has a new value in each request.
-    static func isVolatileInRequest(_ name: String) -> Bool {
+    package static func isVolatileInRequest(_ name: String) -> Bool {
         HeaderExcuse(forName: name) == .tracing || RequestHeaders.madeUp.ends(name) || RequestHeaders.times.ends(name)
     }
 
     /// Whether a response header only tells how the response came, through which caches and servers and how fast.
-    static func describesDelivery(_ name: String) -> Bool {
+    package static func describesDelivery(_ name: String) -> Bool {
         ResponseHeaders.deliveryNames.contains(name) || ResponseHeaders.deliveryWords.occurs(in: name)
     }
 
-    static func isCDNCookie(_ name: String) -> Bool {
+    package static func isCDNCookie(_ name: String) -> Bool {
         ResponseHeaders.cdnCookiePrefixes.contains(where: name.lowercased().hasPrefix)
     }
 

@@ -1,6 +1,6 @@
 extension Headers {
     /// Sets `Date`, and keeps `Expires` and `Retry-After` at their distance from it.
-    mutating func moveDates(to now: Int) {
+    package mutating func moveDates(to now: Int) {
         guard let position = all.firstIndex(where: { $0.isNamed("Date") }) else { return }
         let recorded = all[position].value
         all[position].value = HTTPDate.format(now)

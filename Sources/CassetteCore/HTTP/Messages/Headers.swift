@@ -30,7 +30,7 @@ package struct Header: Hashable, Sendable {
     }
 
     /// This header's name, as it is spelled, with the value of another.
-    func taking(valueOf other: Header) -> Header {
+    package func taking(valueOf other: Header) -> Header {
         var header = other
         header.name = name
         return header
@@ -166,7 +166,7 @@ package struct Headers: Hashable, Sendable {
     package var isStream: Bool { mediaType.map(Self.streamTypes.contains) ?? false }
 
     /// Whether the body may be a log or a binary stream that goes on for long. Half of any other body is of no use.
-    var mayStreamWithoutEvents: Bool {
+    package var mayStreamWithoutEvents: Bool {
         self["Content-Length"] == nil && (mediaType == "text/plain" || mediaType?.hasSuffix("eventstream") == true)
     }
 

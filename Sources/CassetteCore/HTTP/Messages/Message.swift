@@ -35,21 +35,23 @@ package struct Message: Equatable, Sendable {
     package var isData: Bool { kind == .text || kind == .binary }
 
     /// The message as the body of a request, which is how rules and matching see a client's message.
-    func asRequest(in opening: HTTPRequest) -> HTTPRequest {
+    package func asRequest(in opening: HTTPRequest) -> HTTPRequest {
         var request = HTTPRequest(
             method: opening.method, url: opening.url, headers: opening.headers.describingBody, body: Body(bytes))
         request.clock = opening.clock
         return request
     }
 
-    func asResponse(in opening: HTTPResponse) -> HTTPResponse {
+    package func asResponse(in opening: HTTPResponse) -> HTTPResponse {
         HTTPResponse(status: opening.status, headers: opening.headers.describingBody, body: Body(bytes))
     }
 }
 
 extension Headers {
     /// The headers that say how to read a body.
-    var describingBody: Headers { Headers(all.filter { $0.isNamed("Content-Type") || $0.isNamed("grpc-encoding") }) }
+    package var describingBody: Headers {
+        Headers(all.filter { $0.isNamed("Content-Type") || $0.isNamed("grpc-encoding") })
+    }
 }
 
 extension HTTPRequest {
@@ -63,7 +65,7 @@ extension HTTPRequest {
     package var opensConversation: Bool { isWebSocket || isGRPC && body.isEmpty }
 
     /// The request without the messages that follow it.
-    var opening: HTTPRequest {
+    package var opening: HTTPRequest {
         var opening = self
         opening.messages = []
         return opening
@@ -71,14 +73,14 @@ extension HTTPRequest {
 }
 
 extension HTTPResponse {
-    var withoutMessages: HTTPResponse {
+    package var withoutMessages: HTTPResponse {
         var rest = self
         rest.messages = []
         return rest
     }
 
     /// The server's close, unless it only answers that of the client.
-    func ownClose(after request: HTTPRequest) -> Message? {
+    package func ownClose(after request: HTTPRequest) -> Message? {
         guard let close = messages.last(where: { $0.kind == .close }) else { return nil }
         return request.messages.prefix(close.turn).contains { $0.kind == .close } ? nil : close
     }
@@ -86,7 +88,7 @@ extension HTTPResponse {
 
 extension Message {
     /// What the message is, in words that hold nothing of its content.
-    var noun: String {
+    package var noun: String {
         switch kind {
         case .text, .binary: "a \(kind.rawValue) message"
         case .close: "a close" + (closeCode.map { " with code \($0)" } ?? "")

@@ -1,5 +1,5 @@
 extension HTTPMessage {
-    var placeholderNames: Set<String> {
+    package var placeholderNames: Set<String> {
         var names: Set<String> = []
         var searched = self
         // Restoring the layout of stored JSON takes longer than seeing that it has no placeholder.
@@ -13,7 +13,7 @@ extension HTTPMessage {
 
     /// The message with values in place of its placeholders, each with the escapes that its place needs.
     /// - Parameter value: Gives the whole of a JWT, and not only its signature.
-    func fillingPlaceholders(onlyInBase64: Bool = false, with value: (String) -> Bytes?) -> Self? {
+    package func fillingPlaceholders(onlyInBase64: Bool = false, with value: (String) -> Bytes?) -> Self? {
         let isHTML = headers.mediaType?.includes("html") == true
         func filled(_ text: Bytes, isMarkup: Bool, isUnwrapped: Bool = false) -> Bytes? {
             let plain = isUnwrapped || !onlyInBase64 ? Placeholder.all(in: text) : []
@@ -55,7 +55,7 @@ extension HTTPRequest {
 }
 
 extension HTTPRequest {
-    var withAnonymousPlaceholders: HTTPRequest {
+    package var withAnonymousPlaceholders: HTTPRequest {
         rewritingText { text, _ in
             Placeholder.all(in: text).map { Splice($0.range, with: Placeholder.text(Placeholder.anyName)) }
         }

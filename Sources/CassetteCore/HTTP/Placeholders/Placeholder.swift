@@ -2,14 +2,14 @@
 package struct Placeholder {
     package static let prefix: Bytes = "REDACTED_"
     /// Stands for a secret that has no name yet, or whose name does not matter. No secret is given this name.
-    static let anyName: String = "_"
+    package static let anyName: String = "_"
 
     package let name: String
     /// For a JWT, the range includes the header and the claims.
-    let range: Range<Int>
+    package let range: Range<Int>
     let claimsRange: Range<Int>?
 
-    static func text(_ name: String) -> Bytes { Bytes(joining: [prefix, Bytes(name)]) }
+    package static func text(_ name: String) -> Bytes { Bytes(joining: [prefix, Bytes(name)]) }
     /// A name that makes its placeholder `length` bytes long, by cutting or padding `base`, if there is room for one.
     static func name(_ base: String, suffix: String, length: Int?) -> String {
         guard let room = length.map({ $0 - prefix.count - suffix.utf8.count }), room > 0 else { return base + suffix }
@@ -21,7 +21,7 @@ package struct Placeholder {
         Bytes(text.prefix(length) + [UInt8](repeating: .underscore, count: max(0, length - text.count)))
     }
 
-    static func occurs(in text: Bytes) -> Bool { text.find(prefix) != nil }
+    package static func occurs(in text: Bytes) -> Bool { text.find(prefix) != nil }
 
     /// The three spellings of the prefix inside base64, by its offset.
     private static let base64Prefixes: [Bytes] = ["UkVEQUNURURf", "JFREFDVEVEX", "SRURBQ1RFRF"]
@@ -69,12 +69,12 @@ package struct Placeholder {
     }
 
     /// The placeholder that `text` is, with nothing around it.
-    static func whole(_ text: Bytes) -> Placeholder? {
+    package static func whole(_ text: Bytes) -> Placeholder? {
         all(in: text).first { $0.range == 0..<text.count }
     }
 
     /// `text` without the header and claims of redacted JWTs, which differ between logins and move on replay.
-    static func withoutClaims(_ text: Bytes) -> Bytes {
+    package static func withoutClaims(_ text: Bytes) -> Bytes {
         text.applying(all(in: text).filter { $0.claimsRange != nil }.map { Splice($0.range, with: Self.text($0.name)) })
     }
 
@@ -83,7 +83,7 @@ package struct Placeholder {
     }
 
     /// `text` with every placeholder spelled the same.
-    static func anonymous(_ text: Bytes) -> Bytes {
+    package static func anonymous(_ text: Bytes) -> Bytes {
         text.applying(all(in: text).map { Splice($0.range, with: Self.text(anyName)) })
     }
 

@@ -27,7 +27,7 @@ package struct SecretHash: Hashable, Sendable, CustomStringConvertible {
 
     package var description: String { "\(salt)-\(digits)" }
 
-    func fits(_ value: Bytes) -> Bool {
+    package func fits(_ value: Bytes) -> Bool {
         value.count >= Self.shortestValue && Self.digits(of: value, salt: salt) == digits
     }
 

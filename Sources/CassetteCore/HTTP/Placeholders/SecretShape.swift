@@ -66,7 +66,7 @@ package enum SecretShape: Hashable, Sendable, CustomStringConvertible {
     }
 
     /// Whether two values of one kind may have these shapes. Their alphabets and lengths differ by chance.
-    func isLike(_ other: SecretShape) -> Bool {
+    package func isLike(_ other: SecretShape) -> Bool {
         self == other || prefixOfRandomText != nil && prefixOfRandomText == other.prefixOfRandomText
     }
 
@@ -124,7 +124,7 @@ package enum SecretShape: Hashable, Sendable, CustomStringConvertible {
     }
 
     /// The value that replay serves for a placeholder. It follows from the placeholder's name, never from the secret.
-    func standIn(for name: String) -> Bytes {
+    package func standIn(for name: String) -> Bytes {
         let digest = Digest.sha256.of(Bytes(name))
         let hexadecimal = Bytes(digest.map { String(256 + Int($0), radix: 16).dropFirst() }.joined())
         func piece(_ range: Range<Int>) -> Bytes { hexadecimal.slice(range) }

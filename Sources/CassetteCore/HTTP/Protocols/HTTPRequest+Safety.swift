@@ -4,7 +4,7 @@ extension HTTPRequest {
     /// Whether the request has the form of a read, which is a safe method or a GraphQL query.
     ///
     /// That alone does not make it safe to send. `Interaction.isRead` also asks the recorded answer.
-    var looksLikeRead: Bool {
+    package var looksLikeRead: Bool {
         guard !overridesMethod, !hasMutationInURL else { return false }
         if hasSafeMethod { return true }
         return method == "POST" && GraphQLOperation(self)?.isQuery == true

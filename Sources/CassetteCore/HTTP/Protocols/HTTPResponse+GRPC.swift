@@ -13,7 +13,7 @@ extension HTTPResponse {
     ]
 
     /// The status of a gRPC, gRPC-web or Connect call that failed. It is nil for any other response.
-    var grpcError: (description: String, isRefusal: Bool)? {
+    package var grpcError: (description: String, isRefusal: Bool)? {
         guard FramedCodec.isNamed(by: headers.mediaType) else { return nil }
         var code: Int?
         forEachFieldValue(withLiterals: false) { leaf in

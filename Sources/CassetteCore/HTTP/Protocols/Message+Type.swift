@@ -5,12 +5,12 @@ extension Message {
     private static let signalRPing: Int = 6
 
     /// What kind of message it is: its tag, or else whether it is text or binary.
-    var type: String {
+    package var type: String {
         tag ?? (kind == .text && KeepAlive.isText(bytes) ? KeepAlive.type : kind.rawValue)
     }
 
     /// The kind that a JSON message says it is, if it says so.
-    var tag: String? {
+    package var tag: String? {
         guard isData, !bytes.isEmpty else { return nil }
         let record = SignalRCodec.records(in: bytes)?.first?.json
         guard let json = record ?? JSONValue(container: bytes) else { return socketIOEvent }
@@ -24,10 +24,10 @@ extension Message {
     }
 
     /// The type of the one answer that each JSON-RPC call gets.
-    static let jsonRPCResult: String = "JSON-RPC result"
+    package static let jsonRPCResult: String = "JSON-RPC result"
 
     /// The message as one for each of its records. A SignalR server puts together those that are ready at once.
-    var records: [Message] {
+    package var records: [Message] {
         guard isData, let records = SignalRCodec.records(in: bytes), records.count > 1 else { return [self] }
         return records.map { record in
             var single = self

@@ -44,7 +44,7 @@ extension Headers {
 
 extension HTTPURL {
     /// The first query parameter of that name, decoded.
-    func parameter(_ name: String) -> Bytes? {
+    package func parameter(_ name: String) -> Bytes? {
         guard let query, query.find(Bytes(name)) != nil else { return nil }
         return query.formItems.first { $0.name == name }?.encodedValue.percentDecoded(plusIsSpace: true)
     }

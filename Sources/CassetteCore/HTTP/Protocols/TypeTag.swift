@@ -5,16 +5,16 @@ package struct TypeTag: Equatable {
         "type", "__typename", "@type", "$type", "_type", "resourceType", "event", "kind", "object",
     ]
 
-    let key: String
+    package let key: String
 
-    init(key: String) {
+    package init(key: String) {
         self.key = key
     }
 
     /// Returns nil unless all of the old objects and some of the new ones have a tag under one key.
     ///
     /// If the new ones have lost the tag, all are compared together, which reports that loss.
-    init?(old: [JSONValue], new: [JSONValue]) {
+    package init?(old: [JSONValue], new: [JSONValue]) {
         let found = Self.keys.first { key in
             old.allSatisfy { $0[key]?.kind == .string } && new.contains { $0[key]?.kind == .string }
         }
@@ -22,24 +22,24 @@ package struct TypeTag: Equatable {
         key = found
     }
 
-    func value(in element: JSONValue) -> String? { element[key]?.string }
+    package func value(in element: JSONValue) -> String? { element[key]?.string }
 
     /// The tag of one value, under whichever key it has one.
-    static func value(in element: JSONValue) -> String? {
+    package static func value(in element: JSONValue) -> String? {
         keys.lazy.compactMap { element[$0]?.string }.first
     }
 }
 
 extension [JSONValue] {
     /// The keys that any of these objects has.
-    var allKeys: Set<Bytes> {
+    package var allKeys: Set<Bytes> {
         var keys: Set<Bytes> = []
         for object in self { object.forEachMember { keys.insert($0.key.content) } }
         return keys
     }
 
     /// The keys of these objects, and those of the objects in their fields and in the lists there.
-    var keyPaths: Set<[Bytes]> {
+    package var keyPaths: Set<[Bytes]> {
         var paths: Set<[Bytes]> = []
         for member in flatMap(\.members) {
             paths.insert([member.key.content])

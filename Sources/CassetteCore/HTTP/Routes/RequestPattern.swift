@@ -45,7 +45,7 @@ package struct RequestPattern: Hashable, Sendable, CustomStringConvertible {
     }
 
     /// The host and the port, if the pattern has both and no wildcard in them.
-    var server: (host: String, port: Int)? {
+    package var server: (host: String, port: Int)? {
         guard let host, case let (name, port?)? = HTTPURL.hostAndPort(host) else { return nil }
         return (name, port)
     }
@@ -95,7 +95,7 @@ extension Bytes {
 extension RequestPattern {
     /// The pattern for a request's method, path and operation, with `*` for what is generated or secret in the path.
     /// - Parameter anySegments: The positions of further segments that may be anything.
-    init?(naming request: HTTPRequest, anySegments: Set<Int> = []) {
+    package init?(naming request: HTTPRequest, anySegments: Set<Int> = []) {
         let route = Route(withOperationOf: request).nameable.general(.generated, anySegments: anySegments)
         try? self.init(parsing: route.description)
     }

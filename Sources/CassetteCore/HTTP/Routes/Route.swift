@@ -12,10 +12,10 @@ package struct Route: Hashable, Sendable, CustomStringConvertible {
         case versions
     }
 
-    let method: String
+    package let method: String
     /// The path without its escapes.
-    let path: Bytes
-    let operation: String?
+    package let path: Bytes
+    package let operation: String?
     private let spelledPath: Bytes
 
     /// The exact route. It reads no body, so every request can afford it.
@@ -47,7 +47,7 @@ package struct Route: Hashable, Sendable, CustomStringConvertible {
     }
 
     /// The route as a rule can name it. A rule ends at white space, so an operation that has some is left out.
-    var nameable: Route {
+    package var nameable: Route {
         guard operation?.contains(where: \.isWhitespace) == true else { return self }
         return Route(method: method, spelledPath: spelledPath, operation: nil)
     }
@@ -64,7 +64,7 @@ package struct Route: Hashable, Sendable, CustomStringConvertible {
     }
 
     /// Whether another route is this one with a value for each placeholder. No value spans several segments.
-    func isTemplate(of other: Route) -> Bool {
+    package func isTemplate(of other: Route) -> Bool {
         guard method == other.method, let fillings = Placeholder.fillings(of: path, in: other.path) else {
             return false
         }

@@ -31,7 +31,7 @@ extension Answer {
     }
 
     /// Blocks until a stream has ended, and returns an answer that plays it again.
-    func collected(for client: any PartStream, _ change: (Reply) -> Answer = Answer.reply) -> Answer {
+    package func collected(for client: any PartStream, _ change: (Reply) -> Answer = Answer.reply) -> Answer {
         guard case .stream = self else { return self }
         let collector = CollectingStream(to: client)
         var failure: RequestFailure?

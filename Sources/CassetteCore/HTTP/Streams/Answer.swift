@@ -37,7 +37,7 @@ package struct Reply: Sendable {
     /// Whether the head announces the body's length. A stream, a body that breaks off and one with trailers have none.
     var hasLength: Bool
     /// Caches `wireHeaders` for a reply that is played many times. Such a reply always answers the same method.
-    var knownWireHeaders: Headers?
+    package var knownWireHeaders: Headers?
 
     package init(_ response: HTTPResponse, failure: RequestFailure? = nil) {
         self.response = response
@@ -62,7 +62,7 @@ package struct Reply: Sendable {
     }
 
     /// Gives the response a present `Date`, and moves the times that a cache compares with it.
-    mutating func date(at now: Int) {
+    package mutating func date(at now: Int) {
         guard response.headers["Date"] != nil else { return }
         var wireHeaders = knownWireHeaders
         wireHeaders?.moveDates(to: now)
@@ -71,7 +71,7 @@ package struct Reply: Sendable {
     }
 
     /// Cuts the body into the pieces that it arrived in. The last piece takes whatever an edit has added.
-    mutating func divideBody(into recorded: [BodyPiece]) {
+    package mutating func divideBody(into recorded: [BodyPiece]) {
         var rest = response.body.bytes
         let pace = recorded.isEmpty ? BodyPiece.evenPace(of: rest.count) : recorded
         guard !pace.isEmpty, response.body.chunks == nil else { return }

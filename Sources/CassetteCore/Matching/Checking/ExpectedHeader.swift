@@ -113,7 +113,7 @@ struct ExpectedHeader {
 
 extension HTTPRequest {
     /// Of several cookies with one name, only the first is given.
-    var cookies: [(field: FieldPath, name: String, value: Bytes)] {
+    package var cookies: [(field: FieldPath, name: String, value: Bytes)] {
         let leaves = headers.all.filter { $0.isNamed("Cookie") }.flatMap { $0.fieldValues(side: .request) }
         let named = leaves.map { (field: $0.field, name: $0.field.name ?? "", value: $0.value) }
         return named.filter { !$0.name.isEmpty }.distinct(by: \.name)

@@ -1,5 +1,5 @@
 /// What a recording asks of a request beyond its match key: its headers, and the values that are bound.
-final class ExpectedRequest: Sendable {
+package final class ExpectedRequest: Sendable {
     let headers: [ExpectedHeader]
     /// The names of the headers that are known to choose the answer, in lower case.
     let selecting: Set<String>
@@ -15,7 +15,7 @@ final class ExpectedRequest: Sendable {
 
     private static let emptyLiterals: Set<Bytes> = ["null", "false", "{}", "[]"]
 
-    init(_ recorded: HTTPRequest, selecting: Set<String>, flow: ValueFlow, rules: Rules) {
+    package init(_ recorded: HTTPRequest, selecting: Set<String>, flow: ValueFlow, rules: Rules) {
         self.recorded = recorded
         self.selecting = selecting
         self.flow = flow
@@ -31,7 +31,7 @@ final class ExpectedRequest: Sendable {
     }
 
     /// - Parameter restored: The request with recorded values in place of those that earlier requests have bound.
-    func check(_ request: HTTPRequest, restored: HTTPRequest?, now: Int) -> RequestCheck {
+    package func check(_ request: HTTPRequest, restored: HTTPRequest?, now: Int) -> RequestCheck {
         var check = RequestCheck()
         for header in headers { compare(header, in: request, restored: restored, now: now, into: &check) }
         if !selecting.isEmpty { findAddedHeaders(in: request, into: &check) }

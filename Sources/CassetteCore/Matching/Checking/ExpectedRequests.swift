@@ -1,6 +1,6 @@
 /// What each recording of a cassette asks of a request beyond its match key. Each part is worked out when a request
 /// first needs it.
-final class ExpectedRequests: Sendable {
+package final class ExpectedRequests: Sendable {
     /// What the recordings of one route show about each other.
     private struct Siblings {
         let selecting: [Int: Set<String>]
@@ -13,14 +13,14 @@ final class ExpectedRequests: Sendable {
     private let known: Locked<[Int: (expected: ExpectedRequest, place: WriteOrder.Place)]> = Locked([:])
     private let siblingsByRoute: Locked<[Route: Siblings]> = Locked([:])
 
-    init(matcher: RequestMatcher, flow: ValueFlow) {
+    package init(matcher: RequestMatcher, flow: ValueFlow) {
         self.matcher = matcher
         self.flow = flow
         writeOrder = WriteOrder(matcher.interactions, rules: matcher.rules)
     }
 
     /// What the recording at an index expects, and where it stands among the writes.
-    subscript(index: Int) -> (expected: ExpectedRequest, place: WriteOrder.Place) {
+    package subscript(index: Int) -> (expected: ExpectedRequest, place: WriteOrder.Place) {
         if let found = known.withLock({ $0[index] }) { return found }
         let found = (
             expectation(at: index, rules: matcher.rules), siblings(of: index)?.places[index] ?? WriteOrder.Place()
@@ -30,14 +30,14 @@ final class ExpectedRequests: Sendable {
     }
 
     /// What the recording at an index would expect under other rules.
-    func expectation(at index: Int, rules: Rules) -> ExpectedRequest {
+    package func expectation(at index: Int, rules: Rules) -> ExpectedRequest {
         let recording = matcher.interactions[index]
         let selecting = SelectingHeaders.namedByVary(in: recording).union(headersTellingApart(index))
         return ExpectedRequest(recording.request.opening, selecting: selecting, flow: flow, rules: rules)
     }
 
     /// The headers by which alone another recording differs from the one at an index.
-    func headersTellingApart(_ index: Int) -> Set<String> {
+    package func headersTellingApart(_ index: Int) -> Set<String> {
         siblings(of: index)?.selecting[index] ?? []
     }
 

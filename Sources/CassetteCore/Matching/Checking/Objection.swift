@@ -1,6 +1,6 @@
 /// Why a request may not have a recording, although their match keys are equal.
-struct Objection {
-    enum Kind: Equatable {
+package struct Objection {
+    package enum Kind: Equatable {
         /// A recorded header is missing, or means something else.
         case otherHeader
         /// The recording lacks a header that is known to choose the answer.
@@ -26,14 +26,21 @@ struct Objection {
         case beforeWrite(title: String)
     }
 
-    let field: FieldPath
-    var kind: Kind
+    package let field: FieldPath
+    package var kind: Kind
     /// For a header or a cookie, its values. They may be secret.
-    var recorded: Bytes?
-    var live: Bytes?
+    package var recorded: Bytes?
+    package var live: Bytes?
+
+    package init(field: FieldPath, kind: Kind, recorded: Bytes? = nil, live: Bytes? = nil) {
+        self.field = field
+        self.kind = kind
+        self.recorded = recorded
+        self.live = live
+    }
 
     /// Whether it shows that the client holds a wrong token or id, and not that it asks for something else.
-    var isAboutHeldValue: Bool {
+    package var isAboutHeldValue: Bool {
         switch kind {
         case .tokenMissing, .tokenAltered, .otherVerifier, .notRepeated, .repeated, .replaced: true
         case .otherHeader, .addedHeader, .notReturned, .wrongLabel, .otherClaim, .emptySecret, .beforeWrite: false
@@ -41,7 +48,7 @@ struct Objection {
     }
 
     /// The rule that excuses it, unless it is a fault that the live API would not let pass.
-    var excusingRule: Rule? {
+    package var excusingRule: Rule? {
         switch kind {
         case .otherHeader, .addedHeader, .otherClaim: Rule(.ignore, field)
         default: nil
@@ -50,9 +57,11 @@ struct Objection {
 }
 
 /// What a request has beside a recording, in all that their match keys leave out.
-struct RequestCheck {
-    var objections: [Objection] = []
-    var values: [SentValue] = []
+package struct RequestCheck {
+    package var objections: [Objection] = []
+    package var values: [SentValue] = []
     /// The recorded headers that the request lacks or has otherwise, and need not have.
-    var excused: [(field: FieldPath, excuse: HeaderExcuse)] = []
+    package var excused: [(field: FieldPath, excuse: HeaderExcuse)] = []
+
+    package init() {}
 }

@@ -1,11 +1,11 @@
 /// Finds the request headers that the recordings show to choose the answer.
-enum SelectingHeaders {
+package enum SelectingHeaders {
     /// Servers name these in `Vary` for a coding, a bot filter or CORS, and then give the same content.
     private static let unselective: Set<String> = ["accept-encoding", "user-agent", "origin", "*"]
 
     /// The names in a response's `Vary`. A recording with no headers was written by hand, and does not say what was
     /// sent.
-    static func namedByVary(in recording: Interaction) -> Set<String> {
+    package static func namedByVary(in recording: Interaction) -> Set<String> {
         guard let response = recording.response, !recording.request.headers.all.isEmpty else { return [] }
         return Set(response.headers.list("Vary")).subtracting(unselective)
     }
@@ -45,7 +45,7 @@ enum SelectingHeaders {
 }
 
 extension Interaction {
-    func hasSameAnswer(as other: Interaction) -> Bool {
+    package func hasSameAnswer(as other: Interaction) -> Bool {
         outcome == other.outcome && response?.body == other.response?.body
     }
 }

@@ -1,5 +1,5 @@
 /// Finds the reads whose answer changed after a write to the same path or id.
-struct WriteOrder {
+package struct WriteOrder {
     /// Only so many of the writes before a read are looked at, which keeps the work linear.
     private static let mostWrites: Int = 64
 
@@ -20,14 +20,14 @@ struct WriteOrder {
     }
 
     /// Where one read stands among the writes.
-    struct Place {
+    package struct Place {
         /// The writes that a client must have sent to get its answer.
-        var precedingWrites: [Int] = []
+        package var precedingWrites: [Int] = []
         /// If it only repeats the answer of an earlier read: that read, and the writes that change the answer next.
         var repeated: (read: Int, until: [Int])?
 
         /// Whether the client has had this answer, and has since sent the writes that end it. It polls less than it did.
-        func isOutdated(isPlayed: [Bool]) -> Bool {
+        package func isOutdated(isPlayed: [Bool]) -> Bool {
             repeated.map { isPlayed[$0.read] && $0.until.allSatisfy { isPlayed[$0] } } ?? false
         }
     }

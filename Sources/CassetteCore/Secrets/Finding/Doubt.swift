@@ -1,5 +1,5 @@
 /// A value that no name and no pattern shows to be a secret, and that may be one.
-struct Doubt {
+package struct Doubt {
     let value: Bytes
     let name: String
     let field: FieldPath

@@ -17,7 +17,7 @@ package enum SecretExcuse: Hashable, Sendable {
     case preferenceCookie
 
     /// The fields of a redacted interaction whose values a rule or a list has kept from being hidden.
-    static func all(in untyped: Interaction, rules: Rules) -> [(field: FieldPath, excuse: SecretExcuse)] {
+    package static func all(in untyped: Interaction, rules: Rules) -> [(field: FieldPath, excuse: SecretExcuse)] {
         let interaction = rules.typed(untyped)
         let fieldRules = SecretRules(rules, for: interaction.request)
         let finder = SecretFinder(rules: rules)

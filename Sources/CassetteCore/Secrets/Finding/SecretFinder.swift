@@ -1,6 +1,6 @@
 /// Searches interactions for secrets. What it finds in one never depends on another, so each thread can have a finder.
-final class SecretFinder {
-    enum Finding {
+package final class SecretFinder {
+    package enum Finding {
         /// A secret that is a part of a value. It has no field if it is in a note.
         case secret(Bytes, name: String, field: FieldPath?, reason: SecretReason)
         /// A value that is secret as a whole, with the field that is or holds it.
@@ -52,7 +52,7 @@ final class SecretFinder {
     var hints: [String: (hint: NameHint, personal: PersonalData.NameKind)] = [:]
     var found: [Finding] = []
 
-    init(rules: Rules) {
+    package init(rules: Rules) {
         self.rules = rules
     }
 
@@ -61,7 +61,7 @@ final class SecretFinder {
         interactions.inParallel { $0.map(SecretFinder(rules: rules).findings) }.flatMap { $0 }
     }
 
-    func findings(in untyped: Interaction) -> [Finding] {
+    package func findings(in untyped: Interaction) -> [Finding] {
         defer { found = [] }
         let interaction = rules.typed(untyped)
         var context = Context(

@@ -97,7 +97,7 @@ extension SecretNames {
             || SecretWords.commonValues.contains(word)
     }
 
-    static func isSessionCookie(_ name: String) -> Bool {
+    package static func isSessionCookie(_ name: String) -> Bool {
         SecretWords.sessionCookies.occurs(in: withoutDigits(name))
     }
 

@@ -3,7 +3,7 @@ extension SecretSetBuilder {
     /// says so.
     /// - Parameter isSameRequest: Whether the live interaction is another recording of the old one. Its values then
     ///   take the old placeholders.
-    func adopt(from untypedOld: Interaction, for untypedLive: Interaction, isSameRequest: Bool = true) {
+    package func adopt(from untypedOld: Interaction, for untypedLive: Interaction, isSameRequest: Bool = true) {
         let old = rules.typed(untypedOld)
         let live = rules.typed(untypedLive)
         let keep = FieldSet(rules[.keep], for: old.request)
@@ -19,7 +19,7 @@ extension SecretSetBuilder {
     }
 
     /// Makes `value` a secret with that placeholder, unless it has one.
-    func adopt(_ name: String, for value: Bytes) {
+    package func adopt(_ name: String, for value: Bytes) {
         guard let number = remember(value, name: name, field: nil, reason: .recordedPlaceholder),
             secrets[number].placeholder == nil
         else { return }

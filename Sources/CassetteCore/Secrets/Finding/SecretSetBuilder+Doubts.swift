@@ -85,7 +85,7 @@ extension SecretSetBuilder {
     }
 
     /// Takes the evidence from interactions that stay in the file as they are.
-    func learnPublicValues(from recordings: [Interaction]) {
+    package func learnPublicValues(from recordings: [Interaction]) {
         guard !doubts.waiting.isEmpty else { return }
         for finding in SecretFinder.findings(inEach: recordings, rules: rules).joined() {
             if case .publicValue(let value, let isID) = finding { doubts.notePublic(value, isID: isID) }
@@ -93,7 +93,7 @@ extension SecretSetBuilder {
     }
 
     /// Leaves values in doubt alone in each field that a recorded request has in the clear.
-    func trustPlainFields(of recorded: HTTPRequest) {
+    package func trustPlainFields(of recorded: HTTPRequest) {
         recorded.forEachFieldValue(withLiterals: false) { leaf in
             if !Placeholder.occurs(in: leaf.value) { doubts.trustedFields.insert(leaf.field.folded.anyElement) }
         }

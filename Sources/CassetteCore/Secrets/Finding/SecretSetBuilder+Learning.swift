@@ -14,7 +14,7 @@ extension SecretSetBuilder {
         }
     }
 
-    func learn(_ findings: [SecretFinder.Finding]) {
+    package func learn(_ findings: [SecretFinder.Finding]) {
         for finding in findings {
             switch finding {
             case .secret(let value, let name, let field, let reason):

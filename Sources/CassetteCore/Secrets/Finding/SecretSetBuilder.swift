@@ -10,7 +10,7 @@ package final class SecretSetBuilder {
     private(set) var scanner: ValueScanner = ValueScanner()
     var fieldBound: FieldBoundSecrets = FieldBoundSecrets()
     /// The values that the scanner looks for, in the order they were added.
-    private(set) var replacedEverywhere: [Bytes] = []
+    package private(set) var replacedEverywhere: [Bytes] = []
     private var doubtful: Set<Int> = []
     /// What stands in fields under a `keep` rule. An old file's placeholder does not make it secret.
     var keptValues: Set<Bytes> = []
@@ -46,7 +46,7 @@ package final class SecretSetBuilder {
     /// The secrets so far. Those that have no placeholder yet are all hidden behind one that matches any other.
     ///
     /// Learning copies the tables for as long as a draft is kept, so take a new one for each use.
-    var draft: SecretSet {
+    package var draft: SecretSet {
         SecretSet(
             rules: rules, all: secrets, numbers: numbers, scanner: scanner, fieldBound: fieldBound,
             hasGuesses: hasGuesses)

@@ -1,18 +1,18 @@
 /// Interactions with their secrets replaced, and what was hidden in them.
 package struct Redaction: Sendable {
     /// One secret that was replaced in one field.
-    struct HiddenValue: Hashable, Sendable {
+    package struct HiddenValue: Hashable, Sendable {
         /// The index of the interaction.
-        let interaction: Int
+        package let interaction: Int
         /// It is the whole message for a secret that stood between the values, or in bytes of an unknown format.
-        let field: FieldPath
+        package let field: FieldPath
         /// The secret's number in `secrets`.
-        let secret: Int
+        package let secret: Int
     }
 
     package let secrets: SecretSet
     package private(set) var interactions: [Interaction] = []
-    private(set) var hidden: [HiddenValue] = []
+    package private(set) var hidden: [HiddenValue] = []
     /// The secrets that were replaced in bytes of an unknown format.
     private var namesInUnknownBytes: Set<String> = []
 

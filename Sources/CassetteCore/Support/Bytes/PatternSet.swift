@@ -1,5 +1,5 @@
 /// Finds any number of byte strings in one pass over a text.
-struct PatternSet<Value> {
+package struct PatternSet<Value> {
     private var values: [Bytes: Value] = [:]
     /// By their first eight bytes, the lengths of the patterns, longest first.
     private var lengths: [UInt64: [Int]] = [:]
@@ -8,10 +8,12 @@ struct PatternSet<Value> {
     private var filter: [UInt8] = []
     private var hashBits: UInt64 = 11
 
-    var isEmpty: Bool { values.isEmpty }
+    package init() {}
+
+    package var isEmpty: Bool { values.isEmpty }
 
     /// Setting a pattern that is too short, or setting nil, does nothing.
-    subscript(pattern: Bytes) -> Value? {
+    package subscript(pattern: Bytes) -> Value? {
         get { values[pattern] }
         set {
             guard pattern.count >= Words.shortestDistinctive, let newValue,
@@ -67,7 +69,7 @@ struct PatternSet<Value> {
     }
 
     /// The matches that are not part of a longer word or number.
-    func wholeMatches(in text: Bytes) -> [(range: Range<Int>, value: Value)] {
+    package func wholeMatches(in text: Bytes) -> [(range: Range<Int>, value: Value)] {
         matches(in: text).filter { range, _ in
             let start = range.lowerBound
             // An escape such as `%3D` or `\n` ends in a letter or a digit, but it is no part of a word.

@@ -1,5 +1,5 @@
 /// The tokens of one JSON text in document order. Each node records where its subtree ends, so that it can be skipped.
-final class JSONDocument: @unchecked Sendable {
+package final class JSONDocument: @unchecked Sendable {
     struct Node {
         var start: Int
         var end: Int
@@ -8,7 +8,7 @@ final class JSONDocument: @unchecked Sendable {
         var hasEscapes: Bool
     }
 
-    let text: Bytes
+    package let text: Bytes
     /// The nodes are never written after parsing, so threads can share them.
     let nodes: UnsafeMutablePointer<Node>
 

@@ -3,11 +3,17 @@ package struct JSONLayout: Equatable, Sendable {
     /// One level of indentation. With nil, everything stays on one line.
     var indent: String?
     /// Whether a space follows each comma and colon.
-    var isSpaced: Bool = false
+    package var isSpaced: Bool
     /// Whether each colon has a space on both sides.
     var hasWideColon: Bool = false
     var hasCRLF: Bool = false
-    var hasFinalNewline: Bool = false
+    package var hasFinalNewline: Bool
+
+    package init(indent: String? = nil, isSpaced: Bool = false, hasFinalNewline: Bool = false) {
+        self.indent = indent
+        self.isSpaced = isSpaced
+        self.hasFinalNewline = hasFinalNewline
+    }
 
     package static let compact: JSONLayout = JSONLayout()
     /// How this tool writes JSON.
@@ -17,7 +23,7 @@ package struct JSONLayout: Equatable, Sendable {
     var colon: String { hasWideColon ? " : " : isSpaced || indent != nil ? ": " : ":" }
 
     /// Guesses the layout from the start of `text`. To know whether all of the text follows it, compare with `render`.
-    static func guess(from text: Bytes) -> JSONLayout {
+    package static func guess(from text: Bytes) -> JSONLayout {
         var layout = JSONLayout()
         layout.hasFinalNewline = text.last == .lineFeed
         if let lineEnd = text.find(.lineFeed) {

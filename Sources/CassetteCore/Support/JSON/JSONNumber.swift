@@ -1,6 +1,6 @@
-enum JSONNumber {
+package enum JSONNumber {
     /// Gives each value one spelling, at any precision. For example, `1.50`, `15e-1` and `1.5` all give `15e-1`.
-    static func canonical(_ token: Bytes) -> Bytes {
+    package static func canonical(_ token: Bytes) -> Bytes {
         let isNegative = token.first == .hyphen
         let mantissaEnd = token.skip(from: 0) { $0.lowercased != UInt8(ascii: "e") }
         var exponent = 0

@@ -11,8 +11,8 @@ package struct JSONValue: Sendable {
         package var name: String { key.document.string(at: key.index) }
     }
 
-    let document: JSONDocument
-    let index: Int
+    package let document: JSONDocument
+    package let index: Int
 
     /// Reads strict JSON (RFC 8259). A leading byte order mark is skipped.
     package init(parsing text: Bytes, depthLimit: Int = Limits.jsonDepth) throws(JSONError) {
@@ -96,7 +96,7 @@ package struct JSONValue: Sendable {
     }
 
     /// Visits every key, string, number and literal inside, in the order of the text.
-    func forEachToken(_ body: (JSONValue) -> Void) {
+    package func forEachToken(_ body: (JSONValue) -> Void) {
         for at in index..<document.nodes[index].next {
             let token = JSONValue(document: document, index: at)
             if !token.isContainer { body(token) }

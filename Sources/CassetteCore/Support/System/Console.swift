@@ -37,7 +37,7 @@ package enum Console {
 }
 
 /// - Returns: 0 on success, and otherwise the `errno` of the failure.
-func writeAll(_ bytes: Bytes, to descriptor: Int32) -> Int32 {
+package func writeAll(_ bytes: Bytes, to descriptor: Int32) -> Int32 {
     bytes.withPointer { base, count in
         var done = 0
         while done < count {

@@ -129,7 +129,7 @@ package enum Disk {
         guard mkdir(folder, 0o777) == 0 || errno == EEXIST else { throw unwritable(folder) }
     }
 
-    static func unwritable(_ path: String, code: Int32 = errno) -> CassetteError {
+    package static func unwritable(_ path: String, code: Int32 = errno) -> CassetteError {
         let isSandboxed = code == EPERM && getenv("APP_SANDBOX_CONTAINER_ID") != nil
         let advice = isSandboxed ? "; the test's host app is sandboxed, so turn App Sandbox off while you record" : ""
         return CassetteError(.couldNotRun, "cannot write \(path): \(systemMessage(code))\(advice)")

@@ -1,9 +1,9 @@
 /// Work that runs on a thread of its own until its result is needed.
-final class BackgroundWork<Output>: Sendable {
+package final class BackgroundWork<Output>: Sendable {
     private let output: Locked<Output?> = Locked(nil)
 
     /// - Parameter work: It must not touch anything that another thread changes.
-    init(_ work: @escaping () -> Output) {
+    package init(_ work: @escaping () -> Output) {
         nonisolated(unsafe) let work = work
         let run: @Sendable () -> Void = { [output] in
             let made = work()
@@ -13,7 +13,7 @@ final class BackgroundWork<Output>: Sendable {
     }
 
     /// Waits until the work is done.
-    var result: Output {
+    package var result: Output {
         while true {
             output.wait { $0 != nil }
             if let made = output.withLock({ $0 }) { return made }
@@ -28,7 +28,7 @@ extension Array {
     /// Cuts a large array into one part for each core, and works on the parts at once.
     /// - Parameter work: It must not change anything that the parts share.
     /// - Returns: The result of each part, in order.
-    func inParallel<Output>(_ work: @escaping (ArraySlice<Element>) -> Output) -> [Output] {
+    package func inParallel<Output>(_ work: @escaping (ArraySlice<Element>) -> Output) -> [Output] {
         guard count >= 2 * Self.smallestPart else { return [work(self[...])] }
         let partCount = Swift.max(1, Swift.min(count / Self.smallestPart, sysconf(Int32(_SC_NPROCESSORS_ONLN))))
         let parts = (0..<partCount).map { self[$0 * count / partCount..<($0 + 1) * count / partCount] }
@@ -37,7 +37,7 @@ extension Array {
     }
 
     /// Like `map`, on all cores if the array is large.
-    func mapInParallel<Output>(_ transform: @escaping (Element) -> Output) -> [Output] {
+    package func mapInParallel<Output>(_ transform: @escaping (Element) -> Output) -> [Output] {
         inParallel { $0.map(transform) }.flatMap { $0 }
     }
 }

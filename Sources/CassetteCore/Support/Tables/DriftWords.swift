@@ -1,33 +1,33 @@
 /// What a name or a text in a response says about a change.
-enum DriftWords {
+package enum DriftWords {
     // MARK: Which old element is this?
 
     /// The fields that name one thing for good, the most telling first.
-    static let ids: [WordList] = ["id", "uuid", "guid"].map { .excusing([$0]) }
+    package static let ids: [WordList] = ["id", "uuid", "guid"].map { .excusing([$0]) }
 
     /// The fields that may tell the elements of a list apart, the most telling first.
-    static let identities: [WordList] =
+    package static let identities: [WordList] =
         ids + ["key", "sku", "slug", "symbol", "code", "sha", "name", "url"].map { .excusing([$0]) }
 
     /// The last word of a field that refers to another thing, as in `user_id`.
-    static let reference: WordList = .excusing(["id"])
+    package static let reference: WordList = .excusing(["id"])
 
     // MARK: Is it data, or shape?
 
     /// What stands under these names is often written by a person or an LLM, and so has no shape to keep.
-    static let prose: WordList = .excusing(["content", "text", "arguments", "partial json", "delta"])
+    package static let prose: WordList = .excusing(["content", "text", "arguments", "partial json", "delta"])
 
     /// An LLM's answer has these only if the model has thought, has used sources, or has hit a cache on that turn.
-    static let optionalModelParts: WordList = .excusing([
+    package static let optionalModelParts: WordList = .excusing([
         "thought", "thoughts", "thinking", "reasoning", "citation", "citations", "grounding", "cached",
     ])
     /// A part of an LLM's answer is one of these, as the model chooses.
-    static let alternativeModelParts: WordList = .excusing([
+    package static let alternativeModelParts: WordList = .excusing([
         "text", "function call", "inline data", "executable code", "code execution result", "thought",
         "thought signature",
     ])
     /// These look like the code of a currency or a country, but are the names of fields.
-    static let acronyms: WordList = .accusing([
+    package static let acronyms: WordList = .accusing([
         "id", "url", "uri", "uid", "uuid", "guid", "ip", "sku", "ttl", "ok", "dns",
     ])
 
@@ -42,21 +42,21 @@ enum DriftWords {
     static let keepAliveAnswers: WordList = .excusing(["pong"])
 
     /// It ends a stream, so a client may wait for it.
-    static let endings: WordList = .accusing([
+    package static let endings: WordList = .accusing([
         "stop", "stopped", "done", "end", "ended", "complete", "completed", "finish", "finished", "usage",
     ])
 
     /// It reports a failure in place of an answer.
-    static let failures: WordList = .accusing(["error", "errors", "errored", "fail", "failed", "failure"])
+    package static let failures: WordList = .accusing(["error", "errors", "errored", "fail", "failed", "failure"])
 
     /// The fields in which a body reports a failure, whatever its status is.
-    static let errorFields: WordList = .accusing([
+    package static let errorFields: WordList = .accusing([
         "error", "errors", "error code", "error message", "error description", "fault", "exception",
     ])
     /// The fields that are false if a request has failed.
-    static let successFlags: WordList = .accusing(["ok", "success"])
+    package static let successFlags: WordList = .accusing(["ok", "success"])
     /// The fields that may name a failure by one of the `failures`.
-    static let outcomes: WordList = .accusing(["status", "result"])
+    package static let outcomes: WordList = .accusing(["status", "result"])
     /// The elements in which XML reports a failure in place of a list.
     static let errorElements: WordList = .accusing(["error", "errors", "fault"])
 

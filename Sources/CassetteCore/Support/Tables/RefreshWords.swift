@@ -1,36 +1,36 @@
 /// The words by which a refresh tells the state of the API's data from a change of the API.
-enum RefreshWords {
+package enum RefreshWords {
     /// The last words of the fields that say how far a job is.
-    static let stageNames: WordList = .excusing(["status", "state", "phase"])
+    package static let stageNames: WordList = .excusing(["status", "state", "phase"])
 
     /// The last words of the fields that are `false` until a job has ended.
-    static let endFlags: WordList = .excusing(["done", "ready", "finished", "complete", "completed"])
+    package static let endFlags: WordList = .excusing(["done", "ready", "finished", "complete", "completed"])
 
     /// The stages of a job that has not ended. They are asked only about a stage that the recording does not show.
-    static let unfinishedStages: WordList = .excusing([
+    package static let unfinishedStages: WordList = .excusing([
         "pending", "queued", "enqueued", "scheduled", "submitted", "accepted", "waiting", "starting", "started",
         "running", "processing", "in progress", "creating", "provisioning", "initializing", "building", "indexing",
     ])
 
     /// How an API says that what a write would make is there already.
-    static let duplicatePhrases: WordList = .excusing([
+    package static let duplicatePhrases: WordList = .excusing([
         "already exist", "already exists", "already taken", "already been taken", "already in use",
         "already registered",
     ])
 
     /// The single words that say the same.
-    static let duplicateWords: WordList = .excusing(["duplicate", "unique"])
+    package static let duplicateWords: WordList = .excusing(["duplicate", "unique"])
 
     /// The last words of the fields that hold the code of an error.
-    static let errorCodeNames: WordList = .excusing(["code", "type", "reason", "error"])
+    package static let errorCodeNames: WordList = .excusing(["code", "type", "reason", "error"])
 
     /// The fields that must be new for each write, since the API answers a repeated one from its memory.
-    static let idempotencyKeys: WordList = .excusing([
+    package static let idempotencyKeys: WordList = .excusing([
         "idempotency", "idempotence", "client token", "client request token", "repeatability request id",
     ])
 
     /// The secrets that hold for one use, so that no user has a value to give.
-    static let singleUseSecrets: WordList = .excusing([
+    package static let singleUseSecrets: WordList = .excusing([
         "code", "code verifier", "authorization code", "otp", "totp", "client assertion", "captcha", "signature",
     ])
 }

@@ -1,6 +1,6 @@
 /// What the name of a request header says about whether its value matters. A header that no list excuses counts.
 
-enum RequestHeaders {
+package enum RequestHeaders {
     // MARK: Headers that describe the client
 
     /// How their names end.
@@ -74,7 +74,7 @@ enum RequestHeaders {
     static let signatures: WordList = .excusing(["signature", "signature input", "sig", "sign", "hmac", "dpop"])
 
     /// How the value of `Authorization` starts, in lower case, if the client signs each request.
-    static let signingSchemes: [String] = [
+    package static let signingSchemes: [String] = [
         "aws4-", "oauth ", "digest ", "signature ", "hawk ", "sharedkey", "hmac", "goog4-", "dpop ",
     ]
 

@@ -5,7 +5,7 @@ package enum ClockDistance: Hashable, Sendable, CustomStringConvertible {
     case days(Int)
 
     /// A client may read its clock this long before it sends, and two clocks may differ by as much.
-    static let tolerance: Int = 300
+    package static let tolerance: Int = 300
 
     private static let day: Int = 86_400
 
@@ -24,7 +24,7 @@ package enum ClockDistance: Hashable, Sendable, CustomStringConvertible {
     private static let units: [(sign: String, seconds: Int)] = [("d", day), ("h", 3600), ("m", 60), ("s", 1)]
 
     /// Fails for a time that is no clock value.
-    init?(of time: Timestamp, at moment: Int) {
+    package init?(of time: Timestamp, at moment: Int) {
         if let count = time.dayCounts(from: moment).first(where: { Self.roundDayCounts.contains(abs($0)) }) {
             self = .days(count)
             return
@@ -81,13 +81,13 @@ package enum ClockDistance: Hashable, Sendable, CustomStringConvertible {
     }
 
     /// Whether two runs of one client could give the two distances.
-    func isNear(_ other: ClockDistance) -> Bool {
+    package func isNear(_ other: ClockDistance) -> Bool {
         guard case .seconds(let own) = self, case .seconds(let theirs) = other else { return self == other }
         return abs(own - theirs) <= Self.tolerance
     }
 
     /// The seconds to add to a recorded time, to give it this distance from a moment.
-    func offset(moving time: Timestamp, to moment: Int) -> Int {
+    package func offset(moving time: Timestamp, to moment: Int) -> Int {
         switch self {
         case .seconds(let count): moment + count - time.seconds
         case .days(let count): (count - (time.dayCounts(from: moment).first ?? count)) * Self.day

@@ -1,5 +1,5 @@
 /// A part of a value that looks as if a program made it up: a UUID, a time, or a random token.
-struct GeneratedPart {
+package struct GeneratedPart {
     enum Kind: Equatable {
         case uuid, time
         /// Random characters, with a regular expression for their alphabet and number.
@@ -12,21 +12,21 @@ struct GeneratedPart {
     /// The parts in which two values differ, if they differ in nothing else and each part keeps its shape.
     ///
     /// Words and small numbers never count, and neither does a date inside a name, such as a model's.
-    static func differing(_ old: Bytes, _ new: Bytes) -> [(old: GeneratedPart, new: GeneratedPart)]? {
+    package static func differing(_ old: Bytes, _ new: Bytes) -> [(old: GeneratedPart, new: GeneratedPart)]? {
         // A random token may have `-` and `_` anywhere, so it is tried as one run if its pieces do not line up.
         aligned(old, new, isTokenByte: \.isAlphanumeric) ?? aligned(old, new, isTokenByte: \.isWord)
             ?? aligned(old, new) { $0.isAlphanumeric || $0.isOne(of: "+/") }
     }
 
     /// The generated parts of a text. A token is given both whole and in the pieces between its `-` and `_`.
-    static func values(in text: Bytes) -> [Bytes] {
+    package static func values(in text: Bytes) -> [Bytes] {
         guard text.count >= Words.shortestDistinctive else { return [] }
         let alphabets: [(UInt8) -> Bool] = [\.isAlphanumeric, \.isWord, { $0.isAlphanumeric || $0.isOne(of: "+/") }]
         return alphabets.flatMap { all(in: text, isTokenByte: $0) }.map { text.slice($0.range) }
     }
 
     /// The value with each generated part replaced by one mark.
-    static func masking(_ text: Bytes) -> Bytes {
+    package static func masking(_ text: Bytes) -> Bytes {
         text.applying(all(in: text, isTokenByte: \.isWord).map { Splice($0.range, with: "*") })
     }
 

@@ -1,7 +1,7 @@
-enum RandomValue {
+package enum RandomValue {
     /// A new value of the same form. Its length and its signs stay, a digit stays a digit, and a letter keeps its case.
     /// Hexadecimal stays hexadecimal, and a UUID keeps its version and its variant.
-    static func like(_ value: Bytes) -> Bytes {
+    package static func like(_ value: Bytes) -> Bytes {
         let isHexadecimal = value.allSatisfy { !$0.isLetter || $0.hexValue != nil }
         let letters = Array((isHexadecimal ? "abcdef" : "abcdefghijklmnopqrstuvwxyz").utf8)
         let fixed = Words.uuids(in: value).flatMap { [$0.lowerBound + 14, $0.lowerBound + 19] }

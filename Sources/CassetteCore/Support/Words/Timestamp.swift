@@ -1,5 +1,5 @@
 /// A point in time as it is spelled somewhere in a text.
-struct Timestamp {
+package struct Timestamp {
     private enum Form {
         /// Digits since 1970, of which the first ten are the seconds.
         case epoch(digitCount: Int)
@@ -8,10 +8,10 @@ struct Timestamp {
         case httpDate
     }
 
-    let range: Range<Int>
+    package let range: Range<Int>
     /// Seconds since 1970. A time that names no zone is read as UTC.
-    let seconds: Int
-    let hasZone: Bool
+    package let seconds: Int
+    package let hasZone: Bool
     /// False for a date alone.
     let hasTimeOfDay: Bool
     private let form: Form
@@ -19,7 +19,7 @@ struct Timestamp {
     /// Numbers of seconds from 2001 to 2099. Others of that length are more likely to be ids.
     private static let plausibleSeconds: Range<Int> = 1_000_000_000..<4_100_000_000
 
-    static func all(in text: Bytes) -> [Timestamp] {
+    package static func all(in text: Bytes) -> [Timestamp] {
         var found: [Timestamp] = []
         var at = text.skip(from: 0) { !$0.isDigit }
         while at < text.count {
@@ -33,7 +33,7 @@ struct Timestamp {
     }
 
     /// A quick test that rules most texts out, with their escapes or without. Every time has a year or more digits.
-    static func mayOccur(in text: Bytes) -> Bool {
+    package static func mayOccur(in text: Bytes) -> Bool {
         var start = text.skip(from: 0) { !$0.isDigit }
         while start < text.count {
             let end = text.skip(from: start, while: \.isDigit)
@@ -46,12 +46,12 @@ struct Timestamp {
     }
 
     /// The timestamp that `text` is, with nothing around it.
-    static func whole(_ text: Bytes) -> Timestamp? {
+    package static func whole(_ text: Bytes) -> Timestamp? {
         text.count <= 40 ? all(in: text).first { $0.range == 0..<text.count } : nil
     }
 
     /// The kind of spelling, which a client keeps from run to run.
-    var formName: String {
+    package var formName: String {
         switch form {
         case .epoch(let digitCount): "\(digitCount) digits"
         case .calendar where hasTimeOfDay: hasZone ? "time" : "local time"
@@ -61,7 +61,7 @@ struct Timestamp {
     }
 
     /// Whether it is that close to a moment.
-    func isNear(_ moment: Int, within tolerance: Int) -> Bool {
+    package func isNear(_ moment: Int, within tolerance: Int) -> Bool {
         distances(from: moment).contains { abs($0) <= tolerance }
     }
 
@@ -91,7 +91,7 @@ struct Timestamp {
     }
 
     /// The splices that move the time, and keep its form, its zone and its fraction of a second.
-    func splices(addingSeconds offset: Int, in text: Bytes) -> [Splice] {
+    package func splices(addingSeconds offset: Int, in text: Bytes) -> [Splice] {
         switch form {
         case .epoch: return [Splice(range.prefix(10), with: Bytes(String(seconds + offset)))]
         case .httpDate: return [Splice(range, with: Bytes(HTTPDate.format(seconds + offset)))]

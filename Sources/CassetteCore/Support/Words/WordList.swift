@@ -1,7 +1,7 @@
 /// Words that say something about a name. The lists are in `Support/Tables`, in one file for each question.
 ///
 /// An entry may have several words, and matches however they are joined: `api key` matches `apiKey` and `APIKEY`.
-struct WordList {
+package struct WordList {
     private enum Effect {
         /// It lets something through, so it matches only whole words. A missing entry costs a clear message.
         case excuses
@@ -26,13 +26,13 @@ struct WordList {
     }
 
     /// Whether an entry stands anywhere in the name.
-    func occurs(in name: String) -> Bool {
+    package func occurs(in name: String) -> Bool {
         let name = FoldedName(name)
         return name.wordEnds.contains { end in hasEntry(in: name, endingAt: end) }
     }
 
     /// Whether the name ends with an entry.
-    func ends(_ name: String) -> Bool {
+    package func ends(_ name: String) -> Bool {
         let name = FoldedName(name)
         return hasEntry(in: name, endingAt: name.letters.count)
     }
@@ -44,7 +44,7 @@ struct WordList {
     }
 
     /// Whether the whole name is an entry.
-    func contains(_ name: String) -> Bool {
+    package func contains(_ name: String) -> Bool {
         // Every header of every request is looked up, and nearly all are ruled out by their ends alone.
         guard let first = name.utf8.first(where: \.isAlphanumeric), let last = name.utf8.last(where: \.isAlphanumeric),
             entriesByLastLetter[Int(last.lowercased)].contains(where: { $0[0] == first.lowercased })

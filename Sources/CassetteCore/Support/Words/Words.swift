@@ -1,7 +1,7 @@
 /// Splits names into words, and tells what kind of value a text is. Every layer asks here, so that all agree.
 package enum Words {
     /// What a whole value looks like.
-    enum Kind {
+    package enum Kind {
         /// Ordinary words, with spaces, `-` or `_` between them. An empty value counts too.
         case words
         /// Digits only.
@@ -16,7 +16,7 @@ package enum Words {
     }
 
     /// A shorter value is equal to another, or stands inside one, by chance.
-    static let shortestDistinctive: Int = 8
+    package static let shortestDistinctive: Int = 8
 
     /// No word of ordinary language is this long, so an unbroken run of this length may be a key.
     static let shortestKey: Int = 16
@@ -28,7 +28,7 @@ package enum Words {
     private static let longestPlaceholderName: Int = 60
 
     /// The words of a name, in lower case. `accessToken`, `access-token` and `ACCESS_TOKEN` give the same.
-    static func split(_ name: String) -> [String] {
+    package static func split(_ name: String) -> [String] {
         let name = FoldedName(name)
         return zip([0] + name.wordEnds, name.wordEnds).map { start, end in
             Bytes(Array(name.letters[start..<end])).string
@@ -36,7 +36,7 @@ package enum Words {
     }
 
     /// The words of a name, joined with nothing between them.
-    static func folded(_ name: String) -> String {
+    package static func folded(_ name: String) -> String {
         String(unsafeUninitializedCapacity: name.utf8.count) { buffer in
             var count = 0
             for byte in name.utf8 where byte.isAlphanumeric {
@@ -54,13 +54,13 @@ package enum Words {
         return words.isEmpty ? "SECRET" : words.joined(separator: "_").uppercased()
     }
 
-    static func singular(_ word: String) -> String {
+    package static func singular(_ word: String) -> String {
         if word.hasSuffix("ies") { return word.dropLast(3) + "y" }
         if word.hasSuffix("s") { return String(word.dropLast()) }
         return word
     }
 
-    static func kind(of value: Bytes) -> Kind {
+    package static func kind(of value: Bytes) -> Kind {
         let hasDigit = value.contains(where: \.isDigit)
         if hasDigit, Timestamp.whole(value) != nil { return .time }
         if hasDigit, value.allSatisfy(\.isDigit) { return .number }
@@ -72,7 +72,7 @@ package enum Words {
     }
 
     /// Whether a program may have made up the whole value, as it does an id or a key.
-    static func looksGenerated(_ value: Bytes) -> Bool {
+    package static func looksGenerated(_ value: Bytes) -> Bool {
         switch kind(of: value) {
         case .uuid, .random, .code: true
         case .words, .number, .time, .text: false

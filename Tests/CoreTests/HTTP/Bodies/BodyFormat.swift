@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteDrift
 import TestSupport
 
 /// Data that every format can hold. The tests write it with encoders of their own.

@@ -1,6 +1,6 @@
 /// What MessagePack and CBOR have in common: each value states its kind, and each container its number of children.
-enum CountedFormat {
-    static let wireTypes: Set<String> = ["string", "binary", "extension"]
+package enum CountedFormat {
+    package static let wireTypes: Set<String> = ["string", "binary", "extension"]
 
     /// Reads values up to the end of the bytes. Several of them are a list.
     static func tree(of source: BodySource, named name: String, read: (_ at: inout Int) -> BodyNode?) -> BodyNode? {

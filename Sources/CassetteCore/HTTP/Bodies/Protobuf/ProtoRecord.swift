@@ -1,12 +1,12 @@
 /// One field of a protobuf message as it stands on the wire.
-struct ProtoRecord {
-    enum WireType: UInt64 {
+package struct ProtoRecord {
+    package enum WireType: UInt64 {
         case varint = 0
         case fixed64 = 1
         case lengthDelimited = 2
         case fixed32 = 5
 
-        var name: String { self == .lengthDelimited ? "length-delimited" : "\(self)" }
+        package var name: String { self == .lengthDelimited ? "length-delimited" : "\(self)" }
     }
 
     let number: Int

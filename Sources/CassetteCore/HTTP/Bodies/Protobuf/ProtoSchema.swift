@@ -9,7 +9,7 @@ struct ProtoField: Sendable {
 }
 
 /// One message type of a schema.
-struct ProtoMessageType: Sendable {
+package struct ProtoMessageType: Sendable {
     let schema: ProtoSchema
     let name: String
     private(set) var fields: [Int: ProtoField]

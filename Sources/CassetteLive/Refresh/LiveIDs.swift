@@ -1,0 +1,202 @@
+import CassetteCore
+
+/// Decides which object a request goes to in a refresh, from the origins of its values and this run's answers.
+///
+/// An id that a write made becomes what that write made in this run. Any other id from the API stays as recorded, and a
+/// write that holds one is sent only if the API has given it again. So is a write that holds an unfollowed token.
+struct LiveIDs {
+    /// What came of a request whose answer a later one depends on.
+    private enum Outcome {
+        case answered(status: Int, values: [Mention], url: HTTPURL)
+        case notVerified(NotVerified)
+    }
+
+    private let interactions: [Interaction]
+    let origins: ValueOrigins
+    private let unfollowed: UnfollowedTokens
+    /// The live answers to the requests that gave unfollowed tokens.
+    private let liveTokens: Locked<[Int: [MessageToken]]> = Locked([:])
+    private let outcomes: Locked<[Int: Outcome]> = Locked([:])
+    /// The ids that this run's writes have made, by their live value, as the later requests will carry them.
+    private let madeByLiveValue: Locked<[Bytes: [Mention]]> = Locked([:])
+    /// For each write, the later uses of what it made.
+    private var usesByMaker: [Int: [ValueOrigins.Use]] = [:]
+
+    init(_ interactions: [Interaction]) {
+        self.interactions = interactions
+        origins = ValueOrigins(interactions)
+        unfollowed = UnfollowedTokens(interactions, origins: origins)
+        for use in origins.uses.sorted(by: { $0.key < $1.key }).flatMap(\.value) {
+            if case .made(let sightings) = use.origin { usesByMaker[sightings[0].index, default: []].append(use) }
+        }
+    }
+
+    func note(_ response: HTTPResponse, from url: HTTPURL, at index: Int) {
+        guard isSource(index) else { return }
+        if unfollowed.sources.contains(index) {
+            let tokens = MessageToken.all(in: response)
+            liveTokens.withLock { $0[index] = tokens }
+        }
+        let values = reader(at: index).all(in: response)
+        outcomes.withLock { $0[index] = .answered(status: response.status, values: values, url: url) }
+        for use in usesByMaker[index] ?? [] {
+            guard let target = try? target(of: use) else { continue }
+            madeByLiveValue.withLock { $0[target.live, default: []].append(use.mention) }
+        }
+    }
+
+    func note(_ cause: NotVerified, at index: Int) {
+        if isSource(index) { outcomes.withLock { $0[index] = .notVerified(cause) } }
+    }
+
+    /// The ids that the request at `index` must carry. It throws if the request could reach another object.
+    func addressing(at index: Int) throws(NotVerified) -> Addressing {
+        let uses = origins.uses[index] ?? []
+        var targets: [Addressing.Target] = []
+        for use in uses {
+            if let target = try target(of: use) { targets.append(target) }
+        }
+        for suspect in unfollowed.suspects[index] ?? [] { try check(suspect) }
+        let request = interactions[index].request
+        return Addressing(recorded: request, isWrite: !interactions[index].isRead, uses: uses, targets: targets)
+    }
+
+    /// The reason to skip a write whose id the API only showed, if the cassette hides that id. No live answer can then
+    /// prove that it is the same.
+    func hiddenID(at index: Int) -> NotVerified? {
+        for use in origins.uses[index] ?? [] where use.mention.isSecret && !use.origin.isMade {
+            guard let source = use.origin.sightings.first(where: { !$0.isImplied }) else { continue }
+            return .skipped(
+                "\(use.mention.field) came from \(title(source.index)) and is hidden, so nothing shows that it is the same "
+                    + "object; if it is no secret, record again with the rule 'keep \(source.mention.field.anyElement)'"
+            )
+        }
+        return nil
+    }
+
+    /// Puts the recorded ids back into a client's request, in place of those that this run's writes made.
+    /// - Parameter restored: The same request with other recorded values put back. Those stay, unless they took the place of such an id.
+    func restoring(_ request: HTTPRequest, after restored: HTTPRequest) -> HTTPRequest {
+        let made = madeByLiveValue.withLock { $0 }
+        guard !made.isEmpty else { return restored }
+        let reader = MentionReader(subject: RequestSubject(request))
+        let sentByPosition = Dictionary(grouping: reader.all(in: request), by: \.position)
+        let result = reader.rewriting(restored) { mention in
+            let candidates = sentByPosition[mention.position] ?? []
+            // A repeated parameter has several values in one position.
+            guard let sent = candidates.first(where: { candidates.count == 1 || $0.value == mention.value }) else {
+                return nil
+            }
+            return made[sent.value]?.last { $0.position == sent.position && $0.kinds == sent.kinds }?.value
+        }
+        return result ?? restored
+    }
+
+    /// Whether `new`, in place of the recorded response, still gives the ids that later requests took from it.
+    func keepsMadeIDs(_ index: Int, becoming new: HTTPResponse) -> Bool {
+        guard let uses = usesByMaker[index] else { return true }
+        let values = reader(at: index).all(in: new)
+        return uses.flatMap(\.origin.sightings).allSatisfy { $0.counterparts(among: values) == [$0.mention.value] }
+    }
+
+    private func target(of use: ValueOrigins.Use) throws(NotVerified) -> Addressing.Target? {
+        let field = use.mention.field
+        switch use.origin {
+        case .constant, .credential:
+            return nil
+        case .made(let sightings):
+            let index = sightings[0].index
+            let (status, values, url) = try answer(at: index, for: field)
+            guard isAsRecorded(status, at: index) else {
+                let recordedStatus = interactions[index].response?.status ?? 0
+                throw .skipped(
+                    "\(field) comes from \(title(index)), which now answers \(status), not \(recordedStatus)")
+            }
+            let ids = Set(sightings.flatMap { $0.counterparts(among: values) })
+            guard let id = ids.first else {
+                throw .skipped("\(field) came from \(title(index)), which no longer gives it")
+            }
+            guard ids.count == 1 else {
+                throw .skipped("\(field) came from \(title(index)), which now gives several values that it could be")
+            }
+            return Addressing.Target(recorded: use.mention, live: id, issuer: url)
+        case .shown(let sightings), .unclear(let sightings):
+            var issuer: HTTPURL?
+            for sighting in sightings {
+                let (status, values, url) = try answer(at: sighting.index, for: field)
+                let hasFailed = status >= 400 && status != interactions[sighting.index].response?.status
+                guard !hasFailed, sighting.isShownAgain(among: values) else { throw changed(use, at: sighting) }
+                if let create = sighting.unidentifiedCreate {
+                    throw unproven(field, madeBy: create, shownBy: sighting.index)
+                }
+                issuer = url
+            }
+            return issuer.map { Addressing.Target(recorded: use.mention, live: use.mention.value, issuer: $0) }
+        }
+    }
+
+    private func check(_ suspect: UnfollowedTokens.Suspect) throws(NotVerified) {
+        let (field, given, index) = (suspect.sent.field, suspect.source.token, suspect.source.index)
+        if let create = suspect.source.unidentifiedCreate { throw unproven(field, madeBy: create, shownBy: index) }
+        if !given.looksLikeID {
+            // Only an answer like the recorded one, with another word in it, shows that a plain word is an id.
+            guard case .answered(let status, _, _)? = outcomes.withLock({ $0[index] }), isAsRecorded(status, at: index)
+            else { return }
+        }
+        let (status, _, _) = try answer(at: index, for: field)
+        let live = liveTokens.withLock { $0[index] } ?? []
+        if isAsRecorded(status, at: index), suspect.isGivenAgain(among: live) { return }
+        throw .skipped(
+            "\(field) may hold an id from \(given.field) of \(title(index)), "
+                + "which no longer gives the same id, so it may change another object")
+    }
+
+    private func unproven(_ field: FieldPath, madeBy create: Int, shownBy read: Int) -> NotVerified {
+        .skipped(
+            "\(field) may be the id of what \(title(create)) made, and nothing in \(title(read)) "
+                + "shows whose it is now, so it may change another object")
+    }
+
+    /// An API that answered 201 for a new thing may answer 200 for one that it already has.
+    private func isAsRecorded(_ status: Int, at index: Int) -> Bool {
+        status == interactions[index].response?.status || status == 201
+    }
+
+    /// Whether a later request may have taken an id from the answer at `index`.
+    func isSource(_ index: Int) -> Bool {
+        origins.sources[index] != nil || unfollowed.sources.contains(index)
+    }
+
+    private func changed(_ use: ValueOrigins.Use, at sighting: Sighting) -> NotVerified {
+        var verb = "came"
+        if case .unclear = use.origin { verb = "may have come" }
+        return .skipped(
+            "\(use.mention.field) \(verb) from \(sighting.mention.field) of \(title(sighting.index)), "
+                + "which no longer gives the same id, so it may change another object")
+    }
+
+    private func answer(at index: Int, for field: FieldPath) throws(NotVerified) -> (Int, [Mention], HTTPURL) {
+        switch outcomes.withLock({ $0[index] }) {
+        case .answered(let status, let values, let url):
+            return (status, values, url)
+        case .notVerified(let cause) where cause.isSkip:
+            let remedy = cause.flag.map { "; to send it, add " + $0 } ?? ""
+            throw .skipped("\(field) comes from \(title(index)), which was skipped\(remedy)", flag: cause.flag)
+        case .notVerified:
+            throw .skipped("\(field) comes from \(title(index)), which is unverified")
+        case nil:
+            throw .skipped("\(field) comes from \(title(index)), which this run has not sent")
+        }
+    }
+
+    private func reader(at index: Int) -> MentionReader {
+        MentionReader(subject: RequestSubject(interactions[index].request))
+    }
+
+    private func title(_ index: Int) -> String { interactions[index].request.shortTitle }
+}
+
+extension HTTPRequest {
+    /// Names a request in the reason why a later one was not sent.
+    var shortTitle: String { Route(withOperationOf: self).description.shortened(to: 120).printable }
+}

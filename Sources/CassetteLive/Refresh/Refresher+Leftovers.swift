@@ -1,0 +1,79 @@
+import CassetteCore
+import CassetteDrift
+
+/// An API remembers the run that was recorded, and each refresh since. What it answers because of those is no drift.
+extension Refresher {
+    /// Says in words how an earlier run explains a live answer, if it does.
+    func leftover(behind live: Interaction, at index: Int) -> String? {
+        let recording = file.cassette.interactions[index]
+        guard let recorded = recording.response, let response = live.response, !recording.hasFailed else { return nil }
+        guard !recording.isRead else {
+            // An API that queues its writes reports a duplicate in the job.
+            let failsAsDuplicate = response.mentionsDuplicate(unlike: recorded) && JobStage(response).hasFailed
+            return failsAsDuplicate ? "with a job that failed as a duplicate, perhaps of an earlier run's" : nil
+        }
+        let request = recording.request
+        let isConflict = response.status == 409 || response.status == 412 && request.headers["If-None-Match"] == "*"
+        let isRefusedAsDuplicate =
+            response.mentionsDuplicate(unlike: recorded) && (live.hasFailed || response.namesError)
+        if isConflict || isRefusedAsDuplicate {
+            return "and refused it as a duplicate, perhaps of an earlier run's"
+        }
+        if request.method == "PUT", recorded.status == 201, response.status == 200 || response.status == 204 {
+            return "not 201, so it had the thing already, perhaps from an earlier run"
+        }
+        let isOwnRecord = ids.origins.uses[index]?.contains(where: \.origin.isMade) == true
+        if request.method == "DELETE", response.status == 404, !isOwnRecord, !hasPut(request.url, before: index) {
+            return "so the thing is gone already, perhaps since an earlier run"
+        }
+        return nil
+    }
+
+    func hasPut(_ url: HTTPURL, before index: Int) -> Bool {
+        file.cassette.interactions[..<index].contains { $0.request.method == "PUT" && $0.request.url.path == url.path }
+    }
+}
+
+extension Interaction {
+    /// Whether the request failed, by its status or by that of its gRPC call.
+    var hasFailed: Bool {
+        guard let response else { return true }
+        return response.status >= 400 || response.grpcError != nil
+    }
+}
+
+extension HTTPResponse {
+    /// An error says what it is at its start, so no more of a body is searched.
+    private static let errorTextLength: Int = 4096
+
+    private var errorText: String {
+        let bytes = body.bytes
+        let status = [grpcError?.description, headers["grpc-message"], trailers["grpc-message"]].compactMap { $0 }
+        let start = bytes.slice(0..<min(bytes.count, Self.errorTextLength))
+        return (status + [start.string]).joined(separator: " ")
+    }
+
+    /// Whether the body speaks of a failure, as GraphQL's does under the status 200.
+    var namesError: Bool { DriftWords.failures.occurs(in: errorText) }
+
+    fileprivate func mentionsDuplicate(unlike recorded: HTTPResponse) -> Bool {
+        guard status != recorded.status || body != recorded.body || trailers != recorded.trailers else { return false }
+        return speaksOfDuplicate && !recorded.speaksOfDuplicate
+    }
+
+    /// A word inside a longer name, such as `unique_id`, only names a field, unless that name is the error's code.
+    private var speaksOfDuplicate: Bool {
+        let text = errorText
+        if RefreshWords.duplicatePhrases.occurs(in: text) { return true }
+        let names = text.split { !$0.isLetter && !$0.isNumber && $0 != "_" && $0 != "-" }
+        if names.contains(where: { RefreshWords.duplicateWords.contains(String($0)) }) { return true }
+        guard RefreshWords.duplicateWords.occurs(in: text) else { return false }
+        var isInCode = false
+        forEachFieldValue { leaf in
+            guard RefreshWords.errorCodeNames.ends(leaf.field.name ?? ""), !leaf.value.contains(where: \.isSpace)
+            else { return }
+            if RefreshWords.duplicateWords.occurs(in: leaf.value.string) { isInCode = true }
+        }
+        return isInCode
+    }
+}
