@@ -63,9 +63,11 @@ extension CurlUpstream {
     private func makeClientContext() throws -> OpenSSLObject {
         let context = try OpenSSLObject(SSL_CTX_new(TLS_client_method()), free: SSL_CTX_free)
         SSL_CTX_set_verify(context.pointer, options.isInsecure ? SSL_VERIFY_NONE : SSL_VERIFY_PEER, nil)
-        try require(
-            caFile.map { SSL_CTX_load_verify_file(context.pointer, $0) }
-                ?? SSL_CTX_set_default_verify_file(context.pointer))
+        if let caFile {
+            try require(SSL_CTX_load_verify_file(context.pointer, caFile))
+        } else {
+            SystemRoots.load(into: context)
+        }
         try require(
             caFolder.map { SSL_CTX_load_verify_dir(context.pointer, $0) }
                 ?? SSL_CTX_set_default_verify_dir(context.pointer))

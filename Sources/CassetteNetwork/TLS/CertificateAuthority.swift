@@ -60,11 +60,7 @@ package struct CertificateAuthority: Sendable {
     /// Most CA variables replace a client's trust rather than add to it, and a host that is passed through shows its
     /// real certificate. The file is named by its content, so runs with other settings do not disturb each other.
     package func bundle(adding others: [String]) throws -> String {
-        let system = [
-            "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem",
-            String(cString: X509_get_default_cert_file()),
-        ]
-        let paths = ([system.first(where: Paths.exists)].compactMap { $0 } + others).distinct(by: \.self)
+        let paths = ([SystemRoots.file].compactMap { $0 } + others).distinct(by: \.self)
         let files = [certificateText] + paths.compactMap { try? Disk.read($0) }
         let text = Bytes(joining: files.flatMap(Self.certificates).flatMap { [$0, "\n"] })
         let path = Paths.join(Paths.folder(of: certificatePath), "bundles/\(text.fingerprint).pem")
