@@ -1,5 +1,5 @@
 #if !__has_include(<curl/curl.h>)
-#error "The cassette command needs libcurl. Run 'sudo apt-get install libcurl4-openssl-dev', or 'brew install curl' and see docs/command-line.md."
+#error "The cassette command needs libcurl. Run 'sudo apt-get install libcurl4-openssl-dev', or 'brew install curl' and see docs/install.md."
 #endif
 
 #include <curl/curl.h>

@@ -1,5 +1,5 @@
 #if !__has_include(<openssl/ssl.h>)
-#error "The cassette command needs OpenSSL 3. Run 'sudo apt-get install libssl-dev', or 'brew install openssl@3' and see docs/command-line.md."
+#error "The cassette command needs OpenSSL 3. Run 'sudo apt-get install libssl-dev', or 'brew install openssl@3' and see docs/install.md."
 #endif
 
 #include <openssl/err.h>
