@@ -1,0 +1,4 @@
+version: 1
+builder:
+  configs:
+    - documentation_targets: [CassetteTesting, CassetteXCTest, CassetteKit]
