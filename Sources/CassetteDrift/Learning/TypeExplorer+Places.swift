@@ -86,8 +86,8 @@ extension TypeExplorer {
         return .untested
     }
 
-    /// The type has tried to read the place as a container first. Where it is one, that is another branch.
-    private func addBranchesOfFailedContainers(among calls: [Trace.Call], at site: Site) -> Bool {
+    /// The type has tried in vain to read the place as a container. Where it is one, that is another branch.
+    func addBranchesOfFailedContainers(among calls: [Trace.Call], at site: Site) -> Bool {
         let failed = calls.filter { $0.hasFailed && [.object, .array].contains($0.question.subject) }
         for call in failed {
             let trial = trial(call.question.subject == .object ? .object([]) : .array([]), at: site)

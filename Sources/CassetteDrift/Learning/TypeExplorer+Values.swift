@@ -36,6 +36,12 @@ extension TypeExplorer {
         guard !parts.isEmpty else { return .unknown }
         var shape = parts.count == 1 ? parts[0] : Shape(.anyOf, parts)
         var otherwise = outcome(of: last, at: site).otherwise
+        // With its types refused, the model may go on to read the place as a container.
+        if otherwise == .fails, !isAlsoContainer,
+            addBranchesOfFailedContainers(among: last.calls(at: site.place), at: site)
+        {
+            otherwise = .untested
+        }
         if otherwise == .untested { _ = outcome(of: trial(.junk, at: site), at: site) }
         // The model may forgive a value of the wrong kind, and not a wrong value.
         if otherwise == .dropped, !refusing(tried, at: site, isAboutValue: true).decodes { otherwise = .untested }

@@ -78,6 +78,27 @@ import TestSupport
         #expect(harmful.status == 1 && harmful.output.includes("breaks Page<Payment>"), "\(harmful.output)")
     }
 
+    @Test(.watchesDecoder, arguments: [(#"{"name":"a"}"#, true), (#"{"name":5}"#, false), ("5", false)])
+    func aModelMayReadAContainerAfterATypeHasFailed(choice: String, decodes: Bool) async throws {
+        enum Choice: Decodable {
+            struct Tool: Decodable { let name: String }
+
+            case mode(String), tool(Tool)
+
+            init(from decoder: any Decoder) throws {
+                if let mode = try? decoder.singleValueContainer().decode(String.self) {
+                    self = .mode(mode)
+                } else {
+                    self = .tool(try Tool(from: decoder))
+                }
+            }
+        }
+        let api = try await ModelFixture(
+            #"{"choice":"auto"}"#, recordedExpecting: ModelFixture.expecting([String: Choice].self))
+        let result = try api.check(against: #"{"choice":\#(choice)}"#)
+        #expect((result.status == 0) == decodes, "\(result.output)\(api.savedModels)")
+    }
+
     @Test func valuesThatAModelMakesUpAreNotTakenForFields() async throws {
         struct Row: Decodable {
             enum CodingKeys: CodingKey { case name, logo }
