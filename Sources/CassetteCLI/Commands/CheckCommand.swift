@@ -19,7 +19,7 @@ extension Command {
         usage: ["[PATH…] --openapi FILE [OPTION…]"],
         details: [
             "PATH is a cassette or a folder of them, 'cassettes' by default. It uses no network, no secrets and no Swift build.",
-            "What the spec allows and a saved model cannot read is breaking. A recording that does not fit the spec, a missing parameter, and a deprecated or unknown operation are warnings. The exit status is 3 if no request is in the spec, or if a model reads a place whose schema cannot be read.",
+            "What the spec allows and a saved model cannot read is breaking. A recording that does not fit the spec, a missing parameter or body field, and a deprecated or unknown operation are warnings. The exit status is 3 if no request is in the spec, or if a model reads a place whose schema cannot be read.",
         ],
         commonOptions: [
             .openAPI, .since, .at, .rule(.accept), .format,

@@ -11,17 +11,18 @@ final class Coverage {
     private let schemas: SpecSchemas
     private let model: SavedModel
     private let name: String
-    /// Whether each field that is read and that the spec does not list is a finding. Two versions then show what is gone.
-    private let notesUnlistedFields: Bool
+    /// Whether the findings will be set against those of another version. Each field that is read and that the spec does
+    /// not list is then a finding, so that the two show what is gone.
+    private let comparesVersions: Bool
     private var known: [[String]: [Finding]] = [:]
     private var keys: KeyMatcher
     private var depth: Int = 0
 
-    init(of model: SavedModel, named name: String, schemas: SpecSchemas, notesUnlistedFields: Bool) {
+    init(of model: SavedModel, named name: String, schemas: SpecSchemas, comparesVersions: Bool) {
         self.schemas = schemas
         self.model = model
         self.name = name
-        self.notesUnlistedFields = notesUnlistedFields
+        self.comparesVersions = comparesVersions
         keys = KeyMatcher(strategy: model.keyStrategy)
     }
 
@@ -44,7 +45,9 @@ final class Coverage {
             let ofNull = allows(.null, allowed) ? findings(Shape(kinds: [.null]), read) : []
             return ofNull + catching(findings(ofType: typeName, against: specName), in: read)
         }
-        if !spec.parts.isEmpty { return spec.parts.flatMap { findings($0, read) }.distinct(by: \.statement) }
+        if !spec.parts.isEmpty {
+            return spec.parts.flatMap { findings($0, read) }.distinct { "\($0.isImplied) \($0.statement)" }
+        }
         if let values = spec.values {
             return values.compactMap { try? JSONValue(parsing: $0) }.compactMap { finding(ofValue: $0, read) }
         }
@@ -73,9 +76,21 @@ final class Coverage {
         for index in found.indices where found[index].origin == nil && !found[index].field.steps.isEmpty {
             found[index].origin = "\(name) \(pair) \(found[index].statement)"
         }
-        if found.count > Self.mostFindingsOfType { found = found.onceForEachOrigin }
+        if found.count > Self.mostFindingsOfType { found = shortened(found) }
         known[pair] = found
         return found
+    }
+
+    /// Keeps the nearest of each finding. A change between two versions may lie among the others, so one more finding
+    /// stands for them all, and differs if they do.
+    private func shortened(_ found: [Finding]) -> [Finding] {
+        let nearest = found.onceForEachOrigin
+        guard comparesVersions, nearest.count < found.count else { return nearest }
+        let rest = Finding(
+            level: .unverified, field: .responseBody,
+            claim: "has changed, and has over \(grouped(Self.mostFindingsOfType)) findings",
+            consequence: "check compares only the nearest of each", digest: Set(found.map(\.statement)).hashValue)
+        return nearest + [rest]
     }
 
     private func finding(ofValue value: JSONValue, _ read: Shape) -> Finding? {
@@ -160,14 +175,14 @@ final class Coverage {
             guard case .key = child.step else { continue }
             let stated = byStep[child.step] ?? listed.first { keys.reads($0.step, as: child.step) }
             var own = (stated?.shape ?? spec.child(.anyKey)).map { findings($0, child.shape) } ?? []
-            if stated == nil, notesUnlistedFields, !listed.isEmpty || isClosed {
+            if stated == nil, comparesVersions, !listed.isEmpty || isClosed {
                 own += finding("is not in the spec", "reads it", .fails)
             } else if stated?.shape.mayBeAbsent != false, !child.shape.mayBeAbsent {
                 var absence = finding(
                     stated == nil ? "is not in the spec" : "may be absent", "needs it", child.shape.otherwise)
                 let isStated = spec.hasRequiredList || stated == nil && isClosed
                 for index in absence.indices { absence[index].isImplied = !isStated }
-                if isStated || notesUnlistedFields { own += absence }
+                if isStated || stated != nil || comparesVersions { own += absence }
             }
             let step = stated?.step ?? child.step
             readSteps.insert(step)
@@ -177,6 +192,9 @@ final class Coverage {
             for child in spec.children where child.step != .anyIndex && !readSteps.contains(child.step) {
                 found += findings(child.shape, entry).map { $0.inside(child.step) }
             }
+        }
+        if spec.hasRequiredList {
+            for index in found.indices { found[index].isBelowRequiredList = true }
         }
         return found
     }
@@ -202,7 +220,7 @@ final class Coverage {
     /// The findings of the part that the model would take. A branch leaves the tags of the others untested.
     private func best(of all: [[Finding]], in read: Shape) -> [Finding] {
         func distance(_ ofPart: [Finding]) -> (Int, Int, Int) {
-            let found = ofPart.filter { !$0.isImplied }
+            let found = ofPart.filter { !$0.isImplied && $0.digest == nil }
             let wrongTags = found.count { finding in
                 finding.field.steps.count == 1 && finding.claim.hasPrefix("may be ") && finding.claim != "may be absent"
                     && finding.claim != "may be null"
@@ -215,7 +233,8 @@ final class Coverage {
         guard read.combination == .branches, distance(nearest).0 > 0 else { return nearest }
         // No branch is taken, so what one of them would need does not matter.
         let inAll = nearest.filter { finding in all.allSatisfy { $0.contains { $0.statement == finding.statement } } }
-        return inAll.isEmpty ? nearest.filter { $0.level != .breaking } : inAll
+        if inAll.contains(where: { !$0.isImplied }) { return inAll }
+        return inAll + nearest.filter { $0.level != .breaking }
     }
 
     private func finding(_ claim: String, _ consequence: String, _ effect: Shape.Otherwise) -> [Finding] {
@@ -230,13 +249,14 @@ final class Coverage {
     private func catching(_ found: [Finding], in read: Shape) -> [Finding] {
         switch read.otherwise {
         case .fails: return found
-        case .dropped: return found.filter { $0.level == .unverified }
+        case .dropped: return found.filter { $0.level == .unverified && $0.digest == nil }
         case .untested:
             return found.map { finding in
                 guard finding.level == .breaking else { return finding }
-                return Finding(
-                    level: .warning, field: finding.field, claim: finding.claim, consequence: "not tested with \(name)",
-                    origin: finding.origin, isImplied: finding.isImplied)
+                var untested = finding
+                untested.level = .warning
+                untested.consequence = "not tested with \(name)"
+                return untested
             }
         }
     }
@@ -253,19 +273,5 @@ extension ValueFormat {
         guard case .integer(let bits, let isSigned) = self else { return nil }
         let half = Double(UInt64(1) << (bits - 1))
         return isSigned ? (-half)...(half - 1) : 0...(2 * half - 1)
-    }
-}
-
-extension [Finding] {
-    /// A type that is used in many places has each of its findings stated at the nearest of them.
-    var onceForEachOrigin: [Finding] {
-        let origins = map { finding in finding.origin.map { "\(finding.level) \($0)" } }
-        var nearest: [String: Int] = [:]
-        for (index, finding) in enumerated() {
-            guard let origin = origins[index] else { continue }
-            if let other = nearest[origin], self[other].field.steps.count <= finding.field.steps.count { continue }
-            nearest[origin] = index
-        }
-        return indices.filter { index in origins[index].map { nearest[$0] == index } ?? true }.map { self[$0] }
     }
 }

@@ -26,7 +26,7 @@ struct InteractionCheck {
         guard let response = interaction.response else { return }
         // A test may leave a parameter out to see the error.
         if response.status < 400 {
-            for field in try operation.requiredFields() where !Self.has(field, interaction.request) {
+            for field in try operation.missingFields(of: interaction.request, schemas: spec.requestSchemas) {
                 warn(field, "required, but not sent")
             }
         }
@@ -53,11 +53,16 @@ struct InteractionCheck {
         }
         for (name, model) in models {
             let coverage = Coverage(
-                of: model, named: name, schemas: spec.schemas, notesUnlistedFields: comparesVersions)
+                of: model, named: name, schemas: spec.schemas, comparesVersions: comparesVersions)
             let read = Self.part(of: allowed, readBy: model, documents: documents, in: spec)
             // A model that holds itself is compared by its name, so that no finding is repeated inside it.
             let whole = model.types[name] == nil ? model.root : Shape(reference: name)
             for var finding in coverage.findings(read, whole) {
+                if finding.isImplied, !comparesVersions {
+                    guard finding.isBelowRequiredList, finding.level == .breaking else { continue }
+                    finding.level = .warning
+                    finding.claim += ", as its object has no required list"
+                }
                 finding.field = FieldPath(.response, root.part, root.steps + finding.field.steps)
                 if model.isTentative, finding.level == .breaking { finding.level = .warning }
                 findings.append(finding)
@@ -124,14 +129,6 @@ struct InteractionCheck {
         findings.append(Finding(level: .warning, field: field, claim: claim))
     }
 
-    private static func has(_ field: FieldPath, _ request: HTTPRequest) -> Bool {
-        guard let name = field.name else { return !request.body.isEmpty }
-        guard field.part == .query else { return request.headers[name] != nil }
-        let sent = (request.url.query?.string ?? "").split(separator: "&").map {
-            Bytes(String($0.prefix { $0 != "=" })).percentDecoded().string
-        }
-        return sent.contains { $0 == name || $0.hasPrefix(name + "[") }
-    }
 }
 
 extension Shape {

@@ -5,8 +5,7 @@ import CassetteDrift
 package struct SpecCheck {
     private struct Group {
         let title: String
-        /// How a rule names the requests.
-        let pattern: String
+        let nameInRule: String
         let operation: SpecOperation?
         var paths: Set<String> = []
         var findings: [Finding] = []
@@ -35,7 +34,6 @@ package struct SpecCheck {
         let rules = file.rules + rules
         let known = SecretSet(in: file.cassette.interactions, rules: rules, named: secrets)
         for recorded in file.cassette.interactions {
-
             try add(known.redact(recorded), of: file.path, accepting: rules[.accept])
         }
     }
@@ -83,14 +81,17 @@ package struct SpecCheck {
         let named = now.operation ?? before?.operation
         let route = Route(of: interaction.request).general(.ids).description
         let key = now.operation?.identity ?? named?.title ?? route
-        let pattern = named.map { "\($0.method) \($0.template.pattern)" } ?? route
+        let nameInRule = named?.nameInRule ?? route
         var group =
             groups.removeValue(forKey: key)
-            ?? Group(title: named?.title ?? route, pattern: pattern, operation: now.operation)
+            ?? Group(title: named?.title ?? route, nameInRule: nameInRule, operation: now.operation)
         group.paths.insert(path)
+        // A `*` also stands for slashes, so only an operation's own name keeps a rule from the paths below it.
+        let ownRules = rules.filter { $0.pattern?.description == nameInRule || $0.applies(to: interaction.request) }
+        let acceptedFields = Set(ownRules.compactMap(\.field))
         var unaccepted: [Finding] = []
         for finding in findings {
-            if rules.contains(where: { $0.field == finding.field && $0.applies(to: interaction.request) }) {
+            if acceptedFields.contains(finding.field) {
                 accepted.insert("\(key) \(finding.field)")
             } else {
                 unaccepted.append(finding)
@@ -101,9 +102,8 @@ package struct SpecCheck {
     }
 
     private func entry(of group: Group) -> Report.Entry {
-        let findings = group.findings.distinct { "\($0.level) \($0.statement) \($0.consequence ?? "")" }.sorted {
-            $0.level < $1.level
-        }
+        let distinct = group.findings.distinct { "\($0.level) \($0.field) \($0.claim) \($0.consequence ?? "")" }
+        let findings = distinct.sorted { $0.level < $1.level }
         func key(_ finding: Finding) -> String { "\(finding.level) \(finding.field)" }
         let byField = Dictionary(grouping: findings, by: key)
         var entry = Report.Entry(
@@ -112,7 +112,7 @@ package struct SpecCheck {
         entry.differences = findings.distinct(by: key).map { first in
             var text = Self.text(of: byField[key(first)] ?? [])
             if first.level != .warning {
-                text += " (to accept: --accept \("\(group.pattern) \(first.field)".shellQuoted))"
+                text += " (to accept: --accept \("\(group.nameInRule) \(first.field)".shellQuoted))"
             }
             let evidence: Evidence =
                 switch first.level {

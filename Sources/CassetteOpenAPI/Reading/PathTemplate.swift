@@ -51,13 +51,6 @@ struct PathTemplate {
         path.ranges(separatedBy: .slash).filter { !$0.isEmpty }.map(path.slice)
     }
 
-    /// The path as a rule names it, with `*` for each parameter and for the base path.
-    var pattern: String {
-        let base = bases.count > 1 && bases.contains { !$0.isEmpty } ? "/*" : ""
-        let path = segments.map { "/" + $0.pattern.string }.joined()
-        return base.isEmpty && path.isEmpty ? "/" : base.isEmpty ? path : base + path.dropFirst()
-    }
-
     func fit(to path: [Bytes], query: Bytes?) -> Fit? {
         if !queryItems.isEmpty {
             let sent = query.map { query in query.ranges(separatedBy: .ampersand).map(query.slice) } ?? []

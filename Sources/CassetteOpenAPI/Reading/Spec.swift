@@ -3,12 +3,15 @@ import CassetteCore
 /// One or more documents of Swagger 2.0, OpenAPI 3.0 or OpenAPI 3.1.
 package struct Spec {
     let operations: [SpecOperation]
+    /// The schemas as responses have them.
     let schemas: SpecSchemas
+    let requestSchemas: SpecSchemas
     private let byMethod: [String: [SpecOperation]]
 
     package init(paths: [String], source: @escaping SpecFiles.Source) throws {
         let files = SpecFiles(source: source)
-        schemas = SpecSchemas(files: files)
+        schemas = SpecSchemas(files: files, side: .response)
+        requestSchemas = SpecSchemas(files: files, side: .request)
         operations = try paths.flatMap { try Self.operations(in: files.root(of: $0), files: files) }
         byMethod = Dictionary(grouping: operations, by: \.method)
     }

@@ -32,6 +32,12 @@ struct SpecOperation {
     /// It tells the operation from one of the same title in another file.
     var identity: String { node.identity + title }
 
+    /// How an `accept` rule names just this operation. It is the title, without what a request pattern cannot hold.
+    var nameInRule: String {
+        let path = title.dropFirst(method.count + 1).prefix { $0 != "?" && $0 != "#" }
+        return "\(method) \(Bytes(String(path)).replacingAll(" ", with: "%20").string)"
+    }
+
     var isDeprecated: Bool { node.flag("deprecated") }
 
     /// The query parameters and headers that a request must have, and its body if it must have one.
@@ -54,6 +60,15 @@ struct SpecOperation {
         return fields
     }
 
+    /// The schema of a request's body. Swagger 2.0 has it in a parameter.
+    func requestSchema(for headers: Headers) throws -> SpecNode? {
+        let parameter = try Self.parameters(of: node, item: item, files: files).first {
+            $0.value["in"]?.string == "body"
+        }
+        guard let body = try node["requestBody"].map(files.resolved) ?? parameter else { return nil }
+        return Self.schema(in: body, for: headers)
+    }
+
     /// What the spec says about a status, or nil if it does not list it.
     func response(withStatus status: Int) throws -> SpecNode? {
         guard let responses = try node["responses"].map(files.resolved) else { return nil }
@@ -61,9 +76,9 @@ struct SpecOperation {
         return try keys.lazy.compactMap { responses[$0] }.first.map(files.resolved)
     }
 
-    /// The schema of a response's body, or for a stream that of each event.
-    static func schema(in response: SpecNode, for headers: Headers) -> SpecNode? {
-        guard let contents = response["content"]?.members else { return headers.isStream ? nil : response["schema"] }
+    /// The schema of a message's body, or for a stream that of each event.
+    static func schema(in message: SpecNode, for headers: Headers) -> SpecNode? {
+        guard let contents = message["content"]?.members else { return headers.isStream ? nil : message["schema"] }
         let exact = contents.first { $0.name.prefix { $0 != ";" } == headers.mediaType ?? "" }
         let json = contents.first { $0.name.includes("json") || $0.name == "*/*" }
         return (exact ?? (headers.isStream ? nil : json))?.node["schema"]

@@ -1,6 +1,6 @@
 import CassetteCore
 
-/// Turns the schemas of responses into shapes, one level at a time. A shape refers to those inside it by name, so only
+/// Turns schemas into shapes, one level at a time. A shape refers to those inside it by name, so only
 /// what the app uses is ever read, and a schema may hold itself.
 package final class SpecSchemas {
     /// Choices inside an `allOf` multiply. A place with more ways than this is unknown.
@@ -12,13 +12,16 @@ package final class SpecSchemas {
     /// The first error in a schema. The place itself is left unknown, so that the caller can finish its walk.
     private(set) var failure: (any Error)?
     private let files: SpecFiles
+    /// The keyword that marks a field which only the other side sends.
+    private let otherSideKeyword: String
     private var schemasByName: [String: [SpecNode]] = [:]
     private var shapes: [String: Shape] = [:]
     private var unsupportedKeywords: [String: String] = [:]
     private var alternativesByNode: [String: [Constraints]] = [:]
 
-    init(files: SpecFiles) {
+    init(files: SpecFiles, side: FieldPath.Side) {
         self.files = files
+        otherSideKeyword = side == .response ? "writeOnly" : "readOnly"
     }
 
     /// The shape of a value that must meet all these schemas.
@@ -154,12 +157,7 @@ package final class SpecSchemas {
             let required = Set(constraints.required)
             for key in (constraints.keys + constraints.required).distinct(by: \.self) {
                 let schemas = constraints.properties[key] ?? constraints.otherProperties
-                // A response never has it.
-                if schemas.contains(where: {
-                    $0.flag("writeOnly") || (try? files.resolved($0))?.flag("writeOnly") == true
-                }) {
-                    continue
-                }
+                if schemas.contains(where: isOfOtherSide) { continue }
                 var child = reference(to: schemas)
                 if let tags = constraints.tags[key], !listsValues(schemas) {
                     child = Shape(kinds: [.string])
@@ -176,6 +174,14 @@ package final class SpecSchemas {
             shape.children.append(Shape.Child(step: .anyIndex, shape: reference(to: constraints.items)))
         }
         return shape
+    }
+
+    /// Before OpenAPI 3.1 nothing may stand beside a `$ref`, so specs also put the keyword in an `allOf` with it.
+    private func isOfOtherSide(_ schema: SpecNode) -> Bool {
+        let parts = [schema] + (schema["allOf"]?.elements ?? [])
+        return parts.contains { part in
+            part.flag(otherSideKeyword) || (try? files.resolved(part))?.flag(otherSideKeyword) == true
+        }
     }
 
     /// A branch's own `const` or `enum` knows its tag better than the discriminator does.

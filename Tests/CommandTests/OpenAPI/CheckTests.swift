@@ -86,7 +86,11 @@ import Testing
         ("[number, state,", "[number,", 1, "state  may be absent; Pull needs it"),
         ("link: {type: string}", "link: {type: string, writeOnly: true}", 1, "link  is not in the spec"),
         ("[type, text]", "[type]", 1, "events[*].text  may be absent"),
-        ("required: [repo], ", "", 0, "1 of 2"), (", enum: [open, closed]", "", 0, "1 of 2"),
+        (
+            "required: [repo], ", "", 0,
+            "warning     response.body.head.repo  may be absent, as its object has no required list"
+        ),
+        (", enum: [open, closed]", "", 0, "1 of 2"),
         (
             "[number, state,", "[number, node_id, state,", 0,
             "warning     response.body.node_id  required, but not recorded"
@@ -109,13 +113,31 @@ import Testing
     }
 
     @Test func theReportPrintsTheRuleThatAcceptsAFinding() throws {
-        let rule = "GET /*pulls/* response.body.state"
+        let rule = "GET /pulls/{number} response.body.state"
         for format in ["text", "json", "markdown", "html", "junit"] {
             let output = try check("closed]", "draft]", flags: ["--format", format]).output
             #expect(output.includes(rule) && output.includes("GET /pulls/{number}  (2 cassettes)"), "\(output)")
         }
         let accepted = try check("closed]", "draft]", flags: ["--accept", rule])
         #expect(accepted.status == 0 && accepted.output.hasSuffix("1 finding accepted\n"))
+    }
+
+    @Test(arguments: [
+        ("GET /pulls/{number}", "1 finding accepted"), ("GET /pulls/{number}/base", "1 finding accepted"),
+        ("POST /pulls/{number}", "no model to judge"), ("GET /v1/pulls/*", "3 findings accepted"),
+    ])
+    func theNameOfAnOperationAcceptsNoOther(pattern: String, ending: String) throws {
+        let folder = try Folder()
+        for (index, path) in ["7", "7/base", "first"].enumerated() {
+            try folder.write("cassettes/\(index).json", Self.cassette("/v1/pulls/" + path))
+        }
+        let others = ["/pulls/{number}/base", "/pulls/first"].map { "  \($0): {$ref: '#/paths/~1pulls~1{number}'}\n" }
+        let spec = Self.spec.replacing("closed]", with: "draft]").replacing(
+            "paths:\n", with: "paths:\n" + others.joined())
+        try folder.write("spec.yaml", Bytes(spec))
+        let result = try folder.cassette(
+            "check", "--openapi", "spec.yaml", "--accept", pattern + " response.body.state")
+        #expect(result.output.hasSuffix(ending + "\n"), "\(result.output)\(result.errors)")
     }
 
     @Test(arguments: [

@@ -95,4 +95,40 @@ import Testing
             Self.response("{properties: {a: {type: \(schema)}}}"), model: Self.text.replacing("String", with: type))
         #expect(result.status == status, "\(result.output)\(result.errors)")
     }
+
+    @Test(arguments: [("required: [p], ", true), ("", false)])
+    func anObjectWithNoRequiredListIsWarnedOfInsideOneThatHasIt(list: String, warns: Bool) throws {
+        let schema = "{\(list)properties: {p: {properties: {a: {type: string}}}}}"
+        let model = Self.pair.replacing(#", "q": "T""#, with: "")
+        let result = try check(Self.response(schema), model: model)
+        #expect(result.status == 0 && result.output.includes("p.a  may be absent") == warns, "\(result.output)")
+    }
+
+    @Test func anAlternativeWithNoRequiredListHidesNoOther() throws {
+        let schema = "{anyOf: [{properties: {a: {type: string}}}, {required: [], properties: {a: {type: string}}}]}"
+        #expect(try check(Self.response(schema)).status == 1)
+    }
+
+    /// Each of 12 levels holds the next twice, so 4,096 paths lead to one nullable field.
+    @Test(arguments: [(false, 0), (true, 3)])
+    func aChangeAmongTooManyFindingsIsUnverified(changes: Bool, status: Int) throws {
+        let levels = 0..<12
+        func schema(secondOfLast: String) -> String {
+            func reference(_ level: Int) -> String {
+                "{$ref: '#/paths/~1x/get/responses/200/content/application~1json/schema/$defs/L\(level)'}"
+            }
+            let definitions = levels.map { level in
+                let isLast = level == levels.last
+                let first = isLast ? Self.reference : reference(level + 1)
+                return "L\(level): {required: [p, q], properties: {p: \(first), q: \(isLast ? secondOfLast : first)}}"
+            }
+            return Self.response("{allOf: [\(reference(0))], $defs: {\(definitions.joined(separator: ", "))}}")
+        }
+        let types = levels.map { #"{"fields": {"p": "L\#($0)", "q": "L\#($0)"}}, "L\#($0)": "# }
+        let model = types.joined() + #"{"fields": {"a": "String or absent"}}"#
+        let new = schema(secondOfLast: Self.reference)
+        let result = try check(new, since: changes ? schema(secondOfLast: Self.required) : new, model: model)
+        #expect(result.status == status, "\(result.output.prefix(600))\(result.errors)")
+        #expect(result.output.includes("has over 2,000 findings") == changes)
+    }
 }
