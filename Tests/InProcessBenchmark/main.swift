@@ -52,15 +52,21 @@ struct TypedCassette: Decodable {
     let interactions: [Interaction]
 }
 
-func url(of number: Int) -> URL {
-    URL(string: "http://api.example.com/items/\(number)") ?? file
+/// It has the headers of the cassette that scripts/benchmarks/fixtures.py writes.
+func request(for number: Int) -> URLRequest {
+    var request = URLRequest(url: URL(string: "http://api.example.com/items/\(number)") ?? file)
+    request.allHTTPHeaderFields = [
+        "Accept": "application/json", "Accept-Language": "en-US,en;q=0.9", "X-Api-Version": "2026-03-01",
+        "Authorization": "Bearer sk_4eC39HqLyjWDarjtT1zdp7dc", "User-Agent": "Shop/3.2 CFNetwork/1496 Darwin/23.5.0",
+    ]
+    return request
 }
 
 /// Returns the mean time of 10,000 requests in a row. In a cassette of that size, no request is repeated.
 func secondsPerRequest(on session: URLSession, expecting expected: (Int) -> Data) async throws -> Double {
-    let requests = (0..<10_000).map { (url(of: $0 % count), expected($0 % count)) }
+    let requests = (0..<10_000).map { (request(for: $0 % count), expected($0 % count)) }
     let start = ContinuousClock.now
-    for (url, content) in requests { check(try await session.data(from: url).0 == content) }
+    for (request, content) in requests { check(try await session.data(for: request).0 == content) }
     return seconds(since: start) / Double(requests.count)
 }
 
@@ -70,7 +76,7 @@ func secondsPerTest(of name: String, in folder: URL) async throws -> Double {
     let start = ContinuousClock.now
     for number in 0..<testCount {
         try await withCassette(name, in: folder) { _ in
-            let (content, _) = try await URLSession.shared.data(from: url(of: number % count))
+            let (content, _) = try await URLSession.shared.data(for: request(for: number % count))
             check(try JSONDecoder().decode(TypedCassette.Item.self, from: content).id == number % count)
         }
     }
@@ -96,7 +102,7 @@ case "learn":
     try await withCassette(name, in: folder) { replay in
         for number in 0..<count {
             _ = try await JSONDecoder().decode(
-                TypedCassette.Item.self, from: replay.urlSession.data(from: url(of: number)).0)
+                TypedCassette.Item.self, from: replay.urlSession.data(for: request(for: number)).0)
         }
     }
     print(seconds(since: start))
@@ -106,7 +112,7 @@ case "decode":
     check(decoded.interactions.count == count)
 default:
     try await withCassette(name, in: folder) { replay in
-        let (content, _) = try await replay.urlSession.data(from: url(of: count - 1))
+        let (content, _) = try await replay.urlSession.data(for: request(for: count - 1))
         print(seconds(since: start))
         check(content == body(of: count - 1))
     }

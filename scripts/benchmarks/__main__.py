@@ -9,11 +9,14 @@ import tempfile
 from pathlib import Path
 from typing import Callable
 
+import cassette_growth
+import first_build
 import http2
 import in_process
+import memory
 import recording
-import release
 import replay
+import request_growth
 import scaling
 import shapes
 from plan import Plan
@@ -21,7 +24,8 @@ from report import Report
 
 SUITES: dict[str, Callable[[Plan, Report], None]] = {
     "replay": replay.run, "http2": http2.run, "recording": recording.run, "in-process": in_process.run,
-    "scaling": scaling.run, "shapes": shapes.run, "release": release.run,
+    "scaling": scaling.run, "shapes": shapes.run, "requests": request_growth.run,
+    "cassettes": cassette_growth.run, "memory": memory.run, "build": first_build.run,
 }
 
 parser = argparse.ArgumentParser(prog="scripts/bench")

@@ -7,6 +7,11 @@ HOST: str = "api.example.com"
 Exchanges = Iterable[tuple[str, str]]
 HEADERS: dict[str, str] = {
     "Content-Type": "application/json", "Cache-Control": "no-cache", "Date": "Sun, 01 Mar 2026 10:00:00 GMT"}
+CREDENTIAL: str = "sk_4eC39HqLyjWDarjtT1zdp7dc"
+# What each request of a load carries. Tests/InProcessBenchmark sends the same.
+REQUEST_HEADERS: dict[str, str] = {
+    "Accept": "application/json", "Accept-Language": "en-US,en;q=0.9", "Authorization": f"Bearer {CREDENTIAL}",
+    "User-Agent": "Shop/3.2 CFNetwork/1496 Darwin/23.5.0", "X-Api-Version": "2026-03-01"}
 
 
 def item(number: int | str, extra: str = "") -> str:
@@ -30,15 +35,17 @@ def flat_item(number: int) -> str:
     return json.dumps(members, separators=(",", ":"))
 
 
-def write_cassette(path: str, exchanges: Exchanges, origin: str = f"http://{HOST}") -> None:
+def write_cassette(path: str, exchanges: Exchanges, origin: str = f"http://{HOST}",
+                   headers: dict[str, str] = REQUEST_HEADERS) -> None:
     """In the layout that cassette itself writes."""
+    sent = [f"{name}: {value}".replace(CREDENTIAL, "REDACTED_AUTHORIZATION") for name, value in headers.items()]
     interactions = [
         {
-            "request": {"method": "GET", "url": origin + target, "headers": ["Accept: */*"]},
+            "request": {"method": "GET", "url": origin + target, "headers": sent},
             "response": {"status": 200, "headers": [f"{n}: {v}" for n, v in HEADERS.items()], "json": json.loads(body)},
             "ms": 12,
         } for target, body in exchanges]
-    Path(path).write_text(json.dumps({"cassette": 1, "interactions": interactions}, indent=2) + "\n")
+    Path(path).write_text(json.dumps({"cassette": 3, "interactions": interactions}, indent=2) + "\n")
 
 
 def write_har(path: str, exchanges: Exchanges) -> None:

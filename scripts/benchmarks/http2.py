@@ -11,11 +11,14 @@ from plan import Figures, Plan
 from processes import LOAD_SECONDS, Server, nginx
 from report import Report
 
+HEADER_FLAGS: list[str] = [f"-H{name}: {value}" for name, value in fixtures.REQUEST_HEADERS.items()]
+
 
 def load(server: Server, count: int) -> float:
     """Asks for the items below `count` in turn, on 32 connections of 10 streams. Returns requests a second."""
     Path("urls").write_text("".join(f"http://127.0.0.1:{server.port}/items/{n}\n" for n in range(count)))
-    output = subprocess.check_output(["h2load", "-t1", "-c32", "-m10", f"-D{LOAD_SECONDS}", "-i", "urls"], text=True)
+    command = ["h2load", "-t1", "-c32", "-m10", f"-D{LOAD_SECONDS}", "-i", "urls", *HEADER_FLAGS]
+    output = subprocess.check_output(command, text=True)
     if " 0 failed, 0 errored, 0 timeout" not in output or " 0 3xx, 0 4xx, 0 5xx" not in output:
         raise SystemExit(f"{server.name} failed under load:\n{output}")
     return float(re.findall(r"([\d.]+) req/s,", output)[0])
@@ -26,9 +29,8 @@ def serve(start: Callable[[], Server], count: int) -> Figures:
         rate = load(server, count)
         for number in range(0, count, max(1, count // 20)):
             url = f"http://127.0.0.1:{server.port}/items/{number}"
-            if subprocess.check_output(["curl", "-sS", "--http2-prior-knowledge", url], text=True) != fixtures.item(
-                number
-            ):
+            body = subprocess.check_output(["curl", "-sS", "--http2-prior-knowledge", *HEADER_FLAGS, url], text=True)
+            if body != fixtures.item(number):
                 raise SystemExit(f"{server.name} gave a wrong answer to {url}")
         return {"rate": rate}
 

@@ -8,7 +8,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from fixtures import HOST
+from fixtures import HOST, REQUEST_HEADERS
 
 LOAD_SECONDS: int = 3
 
@@ -37,6 +37,7 @@ class Server:
         self.port: int = port or free_port()
         self.name: str = Path(command[0]).name
         self.seconds_to_stop: float = 0
+        self.final_peak_mib: float = 0
         self.started: float = time.perf_counter()
         with open(f"{self.port}.log", "w") as log:
             self.process: subprocess.Popen[bytes] = subprocess.Popen(
@@ -58,10 +59,12 @@ class Server:
         self.connection.close()
         start = time.perf_counter()
         self.process.send_signal(signal.SIGINT)
-        try:
-            status = self.process.wait(300)
-        finally:
-            self.process.kill()
+        # The peak can be read only while the process lives, and a recording reaches it when it saves.
+        while self.process.poll() is None and time.perf_counter() - start < 300:
+            self.final_peak_mib = max(self.final_peak_mib, self.peak_mib)
+            time.sleep(0.002)
+        self.process.kill()
+        status = self.process.wait()
         self.seconds_to_stop = time.perf_counter() - start
         if self.name == "cassette" and status != self.status:
             raise SystemExit(f"cassette exited with {status}:\n{self.log[-2000:]}")
@@ -76,10 +79,12 @@ class Server:
 
     @property
     def peak_mib(self) -> float:
-        return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[0]) / 1024
+        """It is 0 once the process has ended."""
+        found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())
+        return int(found[1]) / 1024 if found else 0
 
     def check(self, target: str, expected: str, host: str = HOST) -> None:
-        self.connection.request("GET", target, headers={"Host": host})
+        self.connection.request("GET", target, headers={"Host": host, **REQUEST_HEADERS})
         response = self.connection.getresponse()
         body = response.read().decode()
         if (response.status, body) != (200, expected):
@@ -87,11 +92,12 @@ class Server:
 
     def load(self, connections: int, count: int, prefix: str = "", host: str = HOST) -> tuple[float, float]:
         """Asks with wrk for the items below `count` in turn. Returns requests a second, and the median µs."""
+        lines = "".join(f"{name}: {value}\\r\\n" for name, value in REQUEST_HEADERS.items())
         Path("load.lua").write_text(f"""
             local n = -1
             function request()
                 n = (n + 1) % {count}
-                return "GET {prefix}/items/" .. n .. " HTTP/1.1\\r\\nHost: {host}\\r\\nAccept: */*\\r\\n\\r\\n"
+                return "GET {prefix}/items/" .. n .. " HTTP/1.1\\r\\nHost: {host}\\r\\n{lines}\\r\\n"
             end
             function done(summary, latency)
                 local e = summary.errors

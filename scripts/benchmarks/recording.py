@@ -73,4 +73,4 @@ def run(plan: Plan, report: Report) -> None:
     report.at_most("Latency added by recording to nginx's", added["cassette"] / added[yardstick], 3.5)
     measures = {"Recording throughput to nginx's": "rate", "The same, with the final save": "rate to exit"}
     for measure, figure in measures.items():
-        report.at_least(measure, results["cassette"][figure] / results[yardstick][figure], 0.2)
+        report.at_least(measure, results["cassette"][figure] / results[yardstick][figure], 0.25)

@@ -45,7 +45,7 @@ class Operations:
         self.url: str = f"http://127.0.0.1:{origin.port}"
         shutil.rmtree("files", ignore_errors=True)
         fixtures.write_files("files", size.exchanges)
-        fixtures.write_cassette("old.json", size.exchanges, self.url)
+        fixtures.write_cassette("old.json", size.exchanges, self.url, headers={"Accept": "*/*"})
         fixtures.write_har("in.har", size.exchanges)
         Path("new.json").write_text(Path("old.json").read_text().replace('"price": 7.25', '"price": 9.75', 1))
 

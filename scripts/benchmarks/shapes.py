@@ -1,99 +1,31 @@
 """Shapes of real work that could be quadratic, each at one size and at ten times that size, in CPU time."""
-
 import base64
-import hashlib
-import http.client
-import http.server
 import json
-import resource
-import shutil
-import subprocess
-import threading
 from functools import partial
 from pathlib import Path
-from typing import Any, Callable
+from typing import Callable
 
 import fixtures
-from plan import Figures, Plan
-from processes import Server
+from plan import Plan
 from report import Report
+from sessions import API, Request, Sessions, Shape, api, as_json, report_growth, token
 
-Request = tuple[str, dict[str, str]]
-Response = tuple[str, bytes, dict[str, str]]
 SECRET: str = "tk_91aa77bc02d4"
 
 
-def token(*parts: object) -> str:
-    return "t" + hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
-
-
-def as_json(value: Any) -> Response:
-    return "application/json", json.dumps(value).encode(), {}
-
-
-class API(http.server.BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-    answers: list[Callable[[str], Response]] = []
-
-    def do_GET(self) -> None:
-        kind, body, headers = self.answers[-1](self.path)
-        self.send_response(200)
-        for name, value in {"Content-Type": kind, "Content-Length": str(len(body)), **headers}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *arguments: Any) -> None:
-        pass
-
-
-def cpu_of_children() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-class Shapes:
-    """Each method prepares one shape at a size, and returns the CPU time of the part that is measured."""
-
-    def __init__(self, cassette: str, url: str) -> None:
-        self.cassette: str = cassette
-        self.url: str = url
-
-    def session(self, arguments: list[str], requests: list[Request], status: int = 200) -> float:
-        before = cpu_of_children()
-        with Server(
-            [self.cassette, *arguments, "--target", self.url, "--port", "PORT"], status=int(status != 200)
-        ) as server:
-            connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=60)
-            for target, headers in requests:
-                connection.request("GET", target, headers=headers)
-                response = connection.getresponse()
-                response.read()
-                if response.status != status:
-                    raise SystemExit(f"cassette {arguments[0]} answered {target} with {response.status}")
-        return cpu_of_children() - before
-
-    def command(self, *arguments: str) -> float:
-        before = cpu_of_children()
-        subprocess.run([self.cassette, *arguments], check=True, capture_output=True)
-        return cpu_of_children() - before
-
-    def record(self, path: str, requests: list[Request], answer: Callable[[str], Response], *flags: str) -> float:
-        API.answers = [answer]
-        return self.session(["record", path, *flags], requests)
-
+class Shapes(Sessions):
     def all_miss(self, count: int) -> float:
-        fixtures.write_cassette("work/c.json", ((f"/s?page={n}&ts=0", "{}") for n in range(count)), self.url)
-        return self.session(["replay", "work/c.json"], [(f"/s?page={n}&ts=1", {}) for n in range(count)], 501)
+        fixtures.write_cassette("work/c.json", ((f"/s?page={n}&ts=0", "{}") for n in range(count)), self.url, {})
+        return self.replay([Request(f"/s?page={n}&ts=1") for n in range(count)], status=501)
 
     def one_url(self, step: str, count: int) -> float:
         def calls(run: int) -> list[Request]:
-            return [("/me", {"Authorization": f"Bearer {token(n, run)}", "X-Seq": f"{n}-{run}"}) for n in range(count)]
+            return [Request("/me", {"Authorization": f"Bearer {token(n, run)}", "X-Request-Id": f"{n}-{run}"})
+                    for n in range(count)]
 
-        self.record("work/c.json", calls(0), lambda _: as_json({}))
+        self.record(calls(0), lambda _: as_json({}))
         if step == "replay":
-            return self.session(["replay", "work/c.json"], calls(1))
+            return self.replay(calls(1))
         if step == "record":
             return self.session(["record", "work/c.json"], calls(1))
         self.session(["record", "work/d.json"], calls(1))
@@ -102,22 +34,21 @@ class Shapes:
     def folder(self, count: int) -> float:
         for n in range(count):
             fixtures.write_cassette(
-                f"work/{n}.json", [("/me", "{}"), (f"/s?page={n}", "{}"), (f"/i/{n}", "{}")], self.url
+                f"work/{n}.json", [("/me", "{}"), (f"/s?page={n}", "{}"), (f"/i/{n}", "{}")], self.url, {}
             )
         return self.session(
-            ["replay", "work"], [(path, {}) for n in range(count) for path in ["/me", f"/s?page={n}", f"/i/{n}"]]
+            ["replay", "work"], [Request(path) for n in range(count) for path in ["/me", f"/s?page={n}", f"/i/{n}"]]
         )
 
     def new_cookies(self, count: int) -> float:
         return self.record(
-            "work/c.json",
-            [(f"/{n}", {}) for n in range(count)],
-            lambda path: ("application/json", fixtures.item(1).encode(), {"Set-Cookie": f"session={token(path)}"}),
+            [Request(f"/{n}") for n in range(count)],
+            lambda sent: ("application/json", fixtures.item(1).encode(), {"Set-Cookie": f"session={token(sent)}"}),
         )
 
     def base64_value(self, count: int) -> float:
         blob = base64.b64encode(f"{SECRET} and ".encode() * count).decode()
-        return self.record("work/c.json", [("/", {"X-Api-Key": SECRET})], lambda _: as_json({"blob": blob}))
+        return self.record([Request("/", {"X-Api-Key": SECRET})], lambda _: as_json({"blob": blob}))
 
     def side_files(self, count: int) -> float:
         for n in range(count):
@@ -131,29 +62,27 @@ class Shapes:
 
     def echo(self, mode: list[str], count: int) -> float:
         def calls(run: int) -> list[Request]:
-            return [(f"/a?id={token(n, run)}", {}) for n in range(count)]
+            return [Request(f"/a?id={token(n, run)}") for n in range(count)]
 
-        self.record("work/c.json", calls(0), lambda path: as_json({"path": path}))
-        return self.session(["replay", "work/c.json", *mode], calls(1))
+        self.record(calls(0), lambda sent: as_json({"path": sent.target}))
+        return self.replay(calls(1), *mode)
 
     def stand_ins(self, count: int) -> float:
-        calls: list[Request] = [(f"/{n}", {}) for n in range(count)]
-        self.record(
-            "work/c.json", calls, lambda path: as_json({"secret": base64.b64encode(token(path).encode()).decode()})
-        )
-        return self.session(["replay", "work/c.json"], calls)
+        calls: list[Request] = [Request(f"/{n}") for n in range(count)]
+        self.record(calls, lambda sent: as_json({"secret": base64.b64encode(token(sent).encode()).decode()}))
+        return self.replay(calls)
 
     def codec(self, kind: str, encode: Callable[[list[bytes]], bytes], count: int) -> float:
         """A body with a secret in each element is recorded, and then recorded again with one element changed."""
 
         def record(last: bytes) -> float:
             body = encode([b"w%d %s" % (n, SECRET.encode()) for n in range(count)] + [last])
-            return self.record("work/c.json", [("/", {"X-Api-Key": SECRET})], lambda _: (kind, body, {}))
+            return self.record([Request("/", {"X-Api-Key": SECRET})], lambda _: (kind, body, {}))
 
         return record(b"was") + record(b"will be")
 
     @property
-    def all(self) -> dict[str, tuple[Callable[[int], float], int]]:
+    def all(self) -> dict[str, Shape]:
         def protobuf(texts: list[bytes]) -> bytes:
             return b"".join(bytes([10, len(text) + 2, 10, len(text)]) + text for text in texts)
 
@@ -193,27 +122,6 @@ class Shapes:
         }
 
 
-def trial(shape: Callable[[int], float], count: int) -> Figures:
-    shutil.rmtree("work", ignore_errors=True)
-    Path("work").mkdir()
-    return {"seconds": shape(count)}
-
-
 def run(plan: Plan, report: Report) -> None:
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), API) as api:
-        threading.Thread(target=api.serve_forever, daemon=True).start()
-        rows: dict[str, tuple[int, float, float]] = {}
-        for name, (shape, count) in Shapes(plan.cassette, f"http://127.0.0.1:{api.server_port}").all.items():
-            found = plan.medians({"small": partial(trial, shape, count), "large": partial(trial, shape, 10 * count)})
-            rows[name] = count, found["small"]["seconds"], found["large"]["seconds"]
-        api.shutdown()
-    report.table(
-        ["Shape", "Size", "CPU time", "Times"],
-        [
-            [name, f"{count:,} to {10 * count:,}", f"{small:.2f} to {large:.2f} s", f"{large / small:.1f}"]
-            for name, (count, small, large) in rows.items()
-        ],
-    )
-    report.at_most(
-        f"Worst growth: {len(rows)} shapes of work", max(large / small for _, small, large in rows.values()), 12
-    )
+    with api() as url:
+        report_growth("shape of work", Shapes(plan.cassette, url).all, plan, report)
