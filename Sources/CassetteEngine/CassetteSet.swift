@@ -38,19 +38,25 @@ package struct CassetteSet: Sendable {
 
     package var files: [CassetteFile] { all.map(\.file) }
 
+    /// Whether some recording can match a request with another path than its own.
+    package var hasWildcardRoutes: Bool { all.contains { $0.matcher.hasWildcardRoutes } }
+
     /// The recorded origins, in the order that they first appear.
     package var origins: [HTTPURL] {
         var found: [HTTPURL] = []
+        var previous: HTTPURL?
         for interactions in all.map(\.matcher.interactions) {
             for index in interactions.indices {
+                // Most requests go where the one before them went, and that is quicker to see than their origin.
                 let url = interactions[index].request.url
-                let isKnown = found.contains {
-                    $0.port == url.port && $0.host == url.host && $0.isSecure == url.isSecure
+                if url.host == previous?.host, url.port == previous?.port, url.isSecure == previous?.isSecure {
+                    continue
                 }
-                if !isKnown { found.append(url) }
+                found.append(url)
+                previous = url
             }
         }
-        return found.compactMap { HTTPURL($0.origin) }
+        return found.map(\.origin).distinct(by: \.self).compactMap { HTTPURL($0) }
     }
 
     /// The titles of the interactions that have not been played, or only in part. It is empty when everything is

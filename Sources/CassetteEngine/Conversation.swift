@@ -17,11 +17,13 @@ package struct Conversation {
     /// A client may begin logins without end, and only the first ones are checked.
     private static let mostChallenges: Int = 10_000
 
-    mutating func noteChallenge(in request: HTTPRequest) {
-        guard request.url.queryRange != nil || !request.body.isEmpty else { return }
-        if let challenge = request.parameter("code_challenge"), challenges.count < Self.mostChallenges {
-            challenges.insert(challenge)
-        }
+    static func challenge(in request: HTTPRequest) -> Bytes? {
+        guard request.url.queryRange != nil || !request.body.isEmpty else { return nil }
+        return request.parameter("code_challenge")
+    }
+
+    mutating func note(challenge: Bytes) {
+        if challenges.count < Self.mostChallenges { challenges.insert(challenge) }
     }
 
     /// Why the live API would refuse a request because of its PKCE verifier, or nil if it would not.

@@ -6,19 +6,25 @@ extension Engine {
     package var misses: [Miss] { state.withLock { $0.report.misses } }
 
     /// Chooses among the recorded origins for a request to a base URL that has no target.
-    /// - Parameter requests: The request as it would be at each recorded origin.
+    /// - Parameter requests: The request as it would be at each origin that may have it.
     /// - Returns: The index of the origin that answers it best, or nil if there is no reason to prefer one.
     package func bestOrigin(among requests: some Collection<HTTPRequest?>) -> Int? {
-        noteThatClientChoseNoOrigin()
-        guard requests.count > 1 else { return nil }
-        let counts = requests.map { request in cassettes.all.compactMap { request.map($0.matcher.counts) } }
-        return counts.firstIndex { $0.contains { $0.played < $0.recorded } }
-            ?? counts.firstIndex { $0.contains { $0.recorded > 0 } }
-            // The messages of a gRPC call have not come yet, so only its path can tell.
-            ?? Array(requests).firstIndex { request in
-                guard let request, request.isGRPC else { return false }
-                return cassettes.all.contains { $0.calls(onRouteOf: request).origins.contains(request.url.origin) }
+        var firstPlayed: Int?
+        var firstCall: Int?
+        for case (let index, let request?) in requests.enumerated() {
+            for cassette in cassettes.all {
+                let counts = cassette.matcher.counts(for: request)
+                if counts.played < counts.recorded { return index }
+                if firstPlayed == nil, counts.recorded > 0 { firstPlayed = index }
+                // The messages of a gRPC call have not come yet, so only its path can tell.
+                if firstCall == nil, request.isGRPC,
+                    cassette.calls(onRouteOf: request).origins.contains(request.url.origin)
+                {
+                    firstCall = index
+                }
             }
+        }
+        return firstPlayed ?? firstCall
     }
 
     /// Takes note that a cassette or a response has chosen where the next request goes, so that no secret follows it.

@@ -215,7 +215,7 @@ package final class Engine: Sendable {
     }
 
     /// Logs a request and returns its sequence number. It returns nil once the run is ending.
-    private func admit(_ request: HTTPRequest) -> Int? {
+    func admit(_ request: HTTPRequest) -> Int? {
         func log(_ state: inout State) -> Int? {
             guard state.phase == .running else { return nil }
             state.sequence += 1

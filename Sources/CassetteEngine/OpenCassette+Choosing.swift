@@ -18,7 +18,9 @@ extension OpenCassette {
             return state.withLock { state in
                 if isHeld, !repeatsAlways { state.holdCounts[match.index, default: 0] += 1 }
                 if isHeld, state.holdCounts[match.index, default: 0] > Self.mostHolds { return nil }
-                for value in check.ownValues { state.conversation.sent.bind(value) }
+                for value in check.ownValues where !state.conversation.sent.holds(value) {
+                    state.conversation.sent.bind(value)
+                }
                 return (match.index, check)
             }
         }

@@ -3,15 +3,18 @@ import CassetteCore
 /// One cassette while it is played.
 package final class OpenCassette: Sendable {
     package struct State {
-        package var conversation: Conversation = Conversation()
+        package var conversation: Conversation = Conversation() { didSet { revision += 1 } }
         var wasPlayed: [Bool]
         /// Most replies are played only once, so a reply is kept ready only from its second play on.
         var ready: [Int: (reply: Reply, second: Int)] = [:]
         /// How often each answer has been played again, because the next one waits for a write.
-        var holdCounts: [Int: Int] = [:]
+        var holdCounts: [Int: Int] = [:] { didSet { revision += 1 } }
+        /// It grows with each change that can give a later request another answer.
+        var revision: Int = 0
         /// The connections that play or have played a conversation, by its index.
         var claims: [Int: ConversationChoice.Claim] = [:]
         var connectionCount: Int = 0
+        var conversationGroups: [Int: ConversationGroup] = [:]
         package var learnedFromMessages: RuleProposal = RuleProposal()
         /// The WebSockets and gRPC calls by their route. It is made when it is first needed.
         var callsByRoute: [Route: RecordedCalls]?
@@ -34,6 +37,7 @@ package final class OpenCassette: Sendable {
     let options: RunOptions
     /// If an event of some stream waits for a request, this has the name and the number of each unsafe request.
     private let awaitedRequests: [Int: AwaitedRequest]
+    private let hasClockValues: Bool
 
     init(_ file: CassetteFile, options: RunOptions) {
         let interactions = file.cassette.interactions
@@ -53,14 +57,22 @@ package final class OpenCassette: Sendable {
             awaitedRequests[index] = AwaitedRequest(name: name, number: counts[name, default: 1])
         }
         self.awaitedRequests = awaitedRequests
+        hasClockValues = interactions.contains { !$0.request.clock.isEmpty }
         state = Locked(State(count: interactions.count))
     }
+
+    /// While it stays the same, so does the answer to each request. It is nil if that also depends on the time.
+    var revision: Int? { hasClockValues ? nil : state.withLock { $0.revision } + matcher.revision }
 
     var hasBindings: Bool { state.withLock { !$0.conversation.bindings.isEmpty } }
 
     func rewind() {
         matcher.rewind()
-        state.withLock { $0 = State(count: matcher.interactions.count) }
+        state.withLock { state in
+            let revision = state.revision
+            state = State(count: matcher.interactions.count)
+            state.revision = revision + 1
+        }
     }
 
     /// Whether the rules keep the request away from this cassette's recordings.
@@ -102,16 +114,17 @@ package final class OpenCassette: Sendable {
             recording.isOpen
             || !awaitedRequests.isEmpty && recording.response?.body.chunks?.contains { $0.awaited != nil } == true
         let isSpelledAlike = request.isSpelled(like: recording.request)
+        let challenge = Conversation.challenge(in: request)
         var isSlowed = false
         state.withLock { state in
             isSlowed = state.holdCounts[index, default: 0] > Self.promptHolds
-            state.conversation.noteChallenge(in: request)
+            if let challenge { state.conversation.note(challenge: challenge) }
             guard !isSpelledAlike || !state.conversation.bindings.isEmpty else { return }
             let echoes = Echoes(
                 of: recording, in: request, rules: learned.map { matcher.rules + $0 } ?? matcher.rules,
                 run: state.conversation.bindings, now: options.clock(), isFromAPI: flow.holdsValueFromAPI)
             var local = LocalBindings.forExchange
-            local.bind(echoes.bindings, run: &state.conversation.bindings)
+            if !echoes.bindings.isEmpty { local.bind(echoes.bindings, run: &state.conversation.bindings) }
             // The events of a live stream get the run's values one by one, as they are sent.
             let run = isLive ? Bindings() : state.conversation.bindings
             if let response = reply?.response,

@@ -25,8 +25,10 @@ struct HeaderValues {
     init(_ interactions: [Interaction]) {
         var names: Set<String> = []
         var judged: Set<Header> = []
-        for interaction in interactions {
-            for header in interaction.request.headers.all where judged.insert(header).inserted {
+        var previous = Headers()
+        for interaction in interactions where interaction.request.headers != previous {
+            previous = interaction.request.headers
+            for header in previous.all where judged.insert(header).inserted {
                 if Self.isRandom(header) { names.insert(header.name.lowercased()) }
             }
         }

@@ -35,11 +35,12 @@ struct SentValues {
             // A response may link to a request by its whole URL, or by its path and query.
             found = [request.url.text, request.url.target].map { Occurrence(value: $0, step: step, idKinds: nil) }
         }
+        var shortValues: Set<Bytes> = []
         request.forEachFieldValue { leaf in
             // A message repeats the URL and the headers of the request that opened its conversation.
             guard !step.isClientMessage || leaf.field.part == .body, LinkCriteria.isLinkable(leaf) else { return }
             let text = leaf.value
-            if text.count < Words.shortestDistinctive {
+            if text.count < Words.shortestDistinctive, shortValues.insert(text).inserted {
                 found.append(Occurrence(value: text, step: step, idKinds: nil))
             }
             for use in LinkableValue.all(in: leaf, url: request.url, mayMatter: { _ in true }) {

@@ -5,9 +5,6 @@ package enum KnownFields {
         (["response_type", "code_challenge"], ["state", "nonce", "code_challenge"]),
         (["code_verifier"], ["code_verifier", "state"]),
     ]
-    private static let idempotencyKeys: [String] = [
-        "idempotency_key", "idempotencyKey", "idempotencyToken", "IdempotencyToken",
-    ]
     /// The parameters of a presigned URL that change each time it is signed.
     static let signingDates: Set<String> = ["x-amz-date", "x-goog-date", "expires", "se", "st", "skt", "ske"]
 
@@ -33,7 +30,9 @@ package enum KnownFields {
                 fields += generated.map { body.root.appending(.key($0)) }
             }
         }
-        if body.content.find("dempotenc") != nil { fields += idempotencyKeys.map { body.root.appending(.key($0)) } }
+        if body.content.find("dempotenc") != nil {
+            fields += FlowWords.idempotencyFields.map { body.root.appending(.key($0)) }
+        }
         guard case .json(let json, _)? = body.contentTree, body.content.find("\"jsonrpc\"") != nil else {
             return FieldSet(fields)
         }

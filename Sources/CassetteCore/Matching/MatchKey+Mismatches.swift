@@ -41,6 +41,9 @@ extension MatchKey {
     func termPairs(with incoming: MatchKey, areSecondary: Bool = false) -> [Mismatch] {
         let own = terms.filter { $0.isSecondary == areSecondary }
         let theirs = incoming.terms.filter { $0.isSecondary == areSecondary }
+        if own.elementsEqual(theirs, by: { $0.field == $1.field }) {
+            return zip(own, theirs).map { ($0.field, $0, $1) }
+        }
         var others = Dictionary(grouping: theirs, by: \.field).mapValues { $0[...] }
         let paired: [Mismatch] = own.map { ($0.field, $0, others[$0.field]?.popFirst()) }
         return paired + theirs.compactMap { others[$0.field]?.popFirst() }.map { ($0.field, nil, $0) }

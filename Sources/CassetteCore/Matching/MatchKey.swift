@@ -6,7 +6,7 @@ package struct MatchKey {
         /// How a number, a boolean, null or an empty container was spelled. It is nil for text.
         let literal: Bytes?
         /// Whether it describes a form, such as the order of children. It is shown only if no value differs.
-        var isSecondary: Bool = false
+        package var isSecondary: Bool = false
         /// The value with the claims of its hidden JWTs, if it has any.
         var withClaims: Bytes?
 

@@ -8,6 +8,12 @@ struct MatchKeyBuilder {
     /// How many strings the value that is being read is inside of.
     private var stringDepth: Int = 0
 
+    /// How many more steps the fields of the body's terms may have, in all. A term itself costs as much as `termWeight`
+    /// steps. So about 100,000 values are held one by one, or fewer if they are deeply nested.
+    private var room: Int = 1_500_000
+    private var folded: FoldedTerms = FoldedTerms()
+
+    private static let termWeight: Int = 12
     /// The wire types that a number or a text has unless its term says otherwise.
     private static let usualWireTypes: [String] = ["varint", "length-delimited", "string"]
 
@@ -40,12 +46,22 @@ struct MatchKeyBuilder {
         if body.codec.hasFields, !ignore.covers(body.root) {
             addForm(body.codec.name, at: FieldPath(.request, .header, [.key("content-type")]))
         }
+        key.terms += folded.terms
+    }
+
+    private var termCount: Int { key.terms.count + folded.count }
+
+    private mutating func append(_ term: MatchKey.Term) {
+        guard term.field.part == .body else { return key.terms.append(term) }
+        guard room > 0 else { return folded.add(term) }
+        room -= Self.termWeight + term.field.steps.count
+        key.terms.append(term)
     }
 
     /// Equal values do not match in another format, another wire type or another order.
     private mutating func addForm(_ form: String, at field: FieldPath) {
         guard !ignore.covers(field) else { return }
-        key.terms.append(MatchKey.Term(field: field, value: Bytes(form), literal: nil, isSecondary: true))
+        append(MatchKey.Term(field: field, value: Bytes(form), literal: nil, isSecondary: true))
     }
 
     /// - Parameter literal: How a number, a boolean or null was spelled.
@@ -53,7 +69,7 @@ struct MatchKeyBuilder {
         func count(_ value: Bytes, literal: Bytes? = nil) {
             var term = MatchKey.Term(field: field, value: Placeholder.withoutClaims(value), literal: literal)
             if term.value.count != value.count { term.withClaims = value }
-            key.terms.append(term)
+            append(term)
         }
         let text = literal ?? value
         let isIgnored = ignore.covers(field)
@@ -151,11 +167,11 @@ struct MatchKeyBuilder {
     /// A container with nothing in it that counts is a value itself.
     private mutating func add(_ container: BodyContainer, at cursor: BodyCursor) {
         let field = cursor.field(below: [])
-        let countBefore = key.terms.count
+        let countBefore = termCount
         if container.kind == .elements { addOrder(of: container, at: field) }
         addForms(of: container, at: cursor)
         addChildren(of: withoutImplicitChildren(container, at: cursor))
-        guard key.terms.count == countBefore, !ignore.covers(field) else { return }
+        guard termCount == countBefore, !ignore.covers(field) else { return }
         switch container.kind {
         case .elements: add(field, "")
         case .list: add(field, "[]", literal: "[]")
@@ -194,7 +210,7 @@ struct MatchKeyBuilder {
 
     /// Most requests are JSON, so this reads it with no cursors.
     private mutating func add(_ value: JSONValue, at field: FieldPath) {
-        let countBefore = key.terms.count
+        let countBefore = termCount
         switch value.kind {
         case .string: return add(field, value.content)
         case .null, .boolean: return add(field, value.raw, literal: value.raw)
@@ -214,7 +230,7 @@ struct MatchKeyBuilder {
             }
         }
         let empty: Bytes = value.kind == .array ? "[]" : "{}"
-        if key.terms.count == countBefore, !ignore.covers(field) { add(field, empty, literal: empty) }
+        if termCount == countBefore, !ignore.covers(field) { add(field, empty, literal: empty) }
     }
 
     /// Adds the elements of a list. Under an `unordered` rule they are sorted first, each by its own key.
@@ -230,6 +246,7 @@ struct MatchKeyBuilder {
         let keys = elements.map { element -> (order: Bytes, key: MatchKey) in
             var single = self
             single.key = MatchKey()
+            single.room = .max
             add(&single, element, place(0))
             return (single.key.bytes(), single.key)
         }
@@ -240,7 +257,7 @@ struct MatchKeyBuilder {
             for at in element.freeValues.indices where areNumbered {
                 element.freeValues[at].field.steps[field.steps.count] = .index(index)
             }
-            key.terms += element.terms
+            for term in element.terms { append(term) }
             key.freeValues += element.freeValues
         }
     }

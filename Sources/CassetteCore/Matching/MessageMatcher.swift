@@ -1,5 +1,5 @@
 /// Matches a client's messages against those of one recorded conversation, as request bodies are matched.
-package struct MessageMatcher {
+package struct MessageMatcher: Sendable {
     package let opening: HTTPRequest
     let rules: Rules
     /// The time that clock values are measured from.

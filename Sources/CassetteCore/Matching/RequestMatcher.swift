@@ -50,7 +50,8 @@ package final class RequestMatcher: Sendable {
     private struct State {
         /// The index of each route by its number. An index is built when its route is first requested.
         var routeIndices: [RouteIndex?]
-        var isPlayed: [Bool]
+        var isPlayed: [Bool] { didSet { revision += 1 } }
+        var revision: Int = 0
         /// Caches the matches of requests that have only a method and a URL, by the URL as it was spelled.
         var remembered: [Bytes: (method: String, hits: [RouteIndex.Hit])] = [:]
 
@@ -67,6 +68,8 @@ package final class RequestMatcher: Sendable {
     /// those are filed under nil.
     private let routes: [Route?: (number: Int, indices: [Int])]
     package let hasWildcardRoutes: Bool
+    /// The recordings that are filed under nil, by their routes as they are spelled.
+    private let wildcardRoutes: [Route: [Int]]
     private let repeatChoice: String?
     /// The ports of the services on this machine that the cassette has.
     private let localPorts: Set<Int>
@@ -91,6 +94,7 @@ package final class RequestMatcher: Sendable {
         self.localPorts = localPorts
         repeatChoice = rules[.repeat].first?.choice
         hasWildcardRoutes = routes[nil] != nil
+        wildcardRoutes = Dictionary(grouping: routes[nil]?.indices ?? []) { Route(of: interactions[$0].request) }
         state = Locked(State(routeCount: routes.count, interactionCount: interactions.count))
     }
 
@@ -114,8 +118,7 @@ package final class RequestMatcher: Sendable {
     /// The recordings that have the same method and path as the one at an index, including that one.
     func indices(onRouteOf index: Int) -> [Int] {
         let route = Route(of: interactions[index].request)
-        if !hasWildcardRoutes { return routes[route]?.indices ?? [] }
-        let withWildcards = (routes[nil]?.indices ?? []).filter { Route(of: interactions[$0].request) == route }
+        guard let withWildcards = wildcardRoutes[route] else { return routes[route]?.indices ?? [] }
         return ((routes[route]?.indices ?? []) + withWildcards).sorted()
     }
 
@@ -152,8 +155,15 @@ package final class RequestMatcher: Sendable {
     }
 
     package func rewind() {
-        state.withLock { $0 = State(routeCount: routes.count, interactionCount: interactions.count) }
+        state.withLock { state in
+            let revision = state.revision
+            state = State(routeCount: routes.count, interactionCount: interactions.count)
+            state.revision = revision + 1
+        }
     }
+
+    /// It grows whenever a recording is played for the first time, or counts as unplayed again.
+    package var revision: Int { state.withLock { $0.revision } }
 
     /// Calls `body`, with the lock held, with the matching queues. The one that fits best comes first.
     private func withMatches<Result>(for request: HTTPRequest, policy: Policy, _ body: ([Match], inout State) -> Result)

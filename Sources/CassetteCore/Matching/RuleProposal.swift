@@ -80,7 +80,8 @@ package struct RuleProposal {
 
     private static func generatedPart(in mismatch: MatchKey.Mismatch, where isAllowed: (Bytes) -> Bool) -> ValuePattern?
     {
-        guard [.path, .query, .header, .body].contains(mismatch.field.part), let old = mismatch.old,
+        guard [.path, .query, .header, .body].contains(mismatch.field.part), mismatch.field != FoldedTerms.field,
+            let old = mismatch.old,
             let new = mismatch.new,
             (old.literal == nil) == (new.literal == nil), !Placeholder.occurs(in: old.text),
             let parts = GeneratedPart.differing(old.text, new.text)?.map(\.old), !parts.isEmpty,

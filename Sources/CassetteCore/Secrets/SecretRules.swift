@@ -1,5 +1,7 @@
 /// The rules about secrets that hold for one interaction.
-package struct SecretRules {
+///
+/// It never changes. It is a class because it is passed along with every value that is searched.
+package final class SecretRules {
     package let redact: FieldSet
     let keep: FieldSet
     private let all: Rules

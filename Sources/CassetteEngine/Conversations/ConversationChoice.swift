@@ -34,14 +34,23 @@ struct ConversationChoice {
         isRepeat = !advance(to: 0) { _ in true }
     }
 
-    /// Holds the first recording that fits, and that no other connection has played this far.
+    /// Holds a recording that fits, and that no other connection has played this far.
+    /// - Parameter message: The client's message that it must have last. The recordings that have it are tried first.
     /// - Returns: False if there is none.
-    mutating func advance(to progress: Int, where fits: (Int) -> Bool) -> Bool {
+    mutating func advance(to progress: Int, by message: @autoclosure () -> Message? = nil, where fits: (Int) -> Bool)
+        -> Bool
+    {
         if fits(index), claim(index, progress: progress) { return true }
-        let free = alternatives.filter { other in cassette.state.withLock { isFree(other, at: progress, in: $0) } }
-        guard let found = free.first(where: { fits($0) && claim($0, progress: progress) }) else { return false }
-        index = found
-        return true
+        guard let group = cassette.conversationGroup(of: given) else { return false }
+        let likely = message().map { group.indices(with: $0, at: progress - 1) } ?? []
+        for other in [likely, group.indices].joined() where other != index {
+            let isFree = cassette.state.withLock { self.isFree(other, at: progress, in: $0) }
+            if isFree, fits(other), claim(other, progress: progress) {
+                index = other
+                return true
+            }
+        }
+        return false
     }
 
     func finish(hasFailed: Bool) {
@@ -55,17 +64,6 @@ struct ConversationChoice {
         }
         cassette.matcher.markPlayed([index])
         if isGivenUnused { cassette.matcher.markPlayed([given], as: false) }
-    }
-
-    /// The other recordings of a conversation that opens in the same way.
-    private var alternatives: [Int] {
-        let all = cassette.matcher.interactions
-        let key = MatchKey(all[given].request, rules: cassette.matcher.rules).bytes()
-        return cassette.calls(onRouteOf: all[given].request).conversations.filter {
-            $0 != index && all[$0].request.url.port == all[given].request.url.port
-                && all[$0].request.opening.placeholderNames == all[given].request.opening.placeholderNames
-                && MatchKey(all[$0].request, rules: cassette.matcher.rules).bytes() == key
-        }
     }
 
     private func isFree(_ other: Int, at progress: Int, in state: OpenCassette.State) -> Bool {

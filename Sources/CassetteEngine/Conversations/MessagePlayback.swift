@@ -162,7 +162,9 @@ final class MessagePlayback {
     private func accept(_ message: Message) throws(RequestFailure) -> Bool {
         let indexBefore = choice.index
         var next = choice
-        func advance() -> Bool { next.advance(to: received.count + 1) { fits(message, in: $0) } }
+        func advance() -> Bool {
+            next.advance(to: received.count + 1, by: restoring(message)) { fits(message, in: $0) }
+        }
         guard advance() || learn(from: message) && advance() else {
             guard message.kind != .close else { return false }
             // A client beats by its own timer, so it may send more heartbeats than were recorded, or fewer.

@@ -100,20 +100,33 @@ struct MissAdvice {
         var left = mismatches(pair, adding: [])
         // Each list that holds a mismatch is tried, from the outermost in, to see whether only its order differs.
         for list in left.prefix(50).flatMap(Self.lists).distinct(by: { $0 }) {
+            let inside = FieldSet([list])
+            // Each try reads both requests again.
+            guard Self.mayBeReordered(left.filter { inside.covers($0.field) }) else { continue }
             let rule = Rule(.unordered, list)
             let rest = mismatches(pair, adding: rules + [rule])
-            let inside = FieldSet([list])
             guard rest.count < left.count, !rest.contains(where: { inside.covers($0.field) }) else { continue }
             rules.append(rule)
             left = rest
+            if rules.count > Self.ruleLimit { return nil }
         }
         var generated = RuleProposal()
         for mismatch in generated.add(left, of: pair.recorded) {
             guard let rule = wholeFieldRule(for: mismatch, in: pair.recorded) else { return nil }
-            rules.append(rule)
+            if !rules.contains(rule) { rules.append(rule) }
+            if rules.count > Self.ruleLimit { return nil }
         }
         rules = Rules(rules + generated.rules(among: [pair.recorded], namesRequests: false)).all
         return (1...Self.ruleLimit).contains(rules.count) && mismatches(pair, adding: rules).isEmpty ? rules : nil
+    }
+
+    /// Whether some recorded value stands in another of these fields now, or the order of elements is what differs.
+    private static func mayBeReordered(_ mismatches: [MatchKey.Mismatch]) -> Bool {
+        let recorded = Set(mismatches.compactMap(\.old?.text))
+        return mismatches.contains { mismatch in
+            guard let new = mismatch.new else { return false }
+            return new.isSecondary || recorded.contains(new.text)
+        }
     }
 
     private static func lists(holding mismatch: MatchKey.Mismatch) -> [FieldPath] {

@@ -32,12 +32,17 @@ struct NearMiss {
     }
 
     static func lines(for differences: [Difference]) -> [String] {
-        var lines = differences.prefix(shownDifferenceLimit).map { difference in
+        lines(for: differences) { difference in
             "    \(difference.field): recorded \(difference.old ?? "nothing"), asked \(difference.new ?? "nothing")"
                 .printable
         }
-        if differences.count > shownDifferenceLimit {
-            lines.append("    and \(grouped(differences.count - shownDifferenceLimit)) more")
+    }
+
+    /// A line for each of the first few items, and one that counts the rest.
+    static func lines<Item>(for items: [Item], line: (Item) -> String) -> [String] {
+        var lines = items.prefix(shownDifferenceLimit).map(line)
+        if items.count > shownDifferenceLimit {
+            lines.append("    and \(grouped(items.count - shownDifferenceLimit)) more")
         }
         return lines
     }

@@ -28,7 +28,7 @@ extension Objection {
 extension NearMiss {
     /// One line for each objection. That of a header shows both of its values.
     func lines(for objections: [Objection]) -> [String] {
-        objections.map { objection in
+        Self.lines(for: objections) { objection in
             guard objection.field.part != .all else { return "    " + objection.reason.printable }
             let field = secrets.redact(objection.field)
             guard objection.excusingRule != nil || objection.kind == .notReturned, objection.kind != .otherClaim else {

@@ -67,7 +67,8 @@ extension BaseURL {
         let path: Bytes
         if url.origin == target.origin {
             path = targetPath(url.target)
-        } else if toAnyOrigin || url.origin == answering.origin || aliases.contains(where: { $0.origin == url.origin })
+        } else if toAnyOrigin || url.origin == answering.origin
+            || aliases[url.host, default: []].contains(where: { $0.origin == url.origin })
         {
             path = Bytes(joining: [Bytes(openPath(to: url)), url.target])
         } else {

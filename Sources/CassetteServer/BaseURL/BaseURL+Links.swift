@@ -21,8 +21,9 @@ extension BaseURL {
         return origin.path
     }
 
-    private var translatedHostStarts: [Bytes] {
-        ([target.url, answering] + aliases.map(\.url)).map(\.host).distinct(by: \.self).map(TextLink.start)
+    private var translatedHostStarts: [Bytes]? {
+        guard aliases.count <= TextLink.mostHostStarts else { return nil }
+        return ([target.url.host, answering.host] + aliases.keys).distinct(by: \.self).map(TextLink.start)
     }
 
     private func localSplice(for link: TextLink) -> Splice? {
@@ -35,7 +36,7 @@ extension BaseURL {
             if let end = link.end(ofPath: target.path) { return splice(through: end, path: "") }
             return splice(through: link.range.upperBound, path: Self.originPath.string)
         }
-        let origin = leads(to: answering) ? answering : aliases.first { leads(to: $0.url) }?.url
+        let origin = leads(to: answering) ? answering : aliases[link.host]?.first { leads(to: $0.url) }?.url
         guard let origin else { return nil }
         return splice(through: link.range.upperBound, path: openPath(to: origin))
     }

@@ -10,8 +10,8 @@ struct BaseURL {
     /// The server's host and port, as the client names them.
     let host: String
     let target: Target
-    /// Further origins that the server stands for.
-    let aliases: [Target]
+    /// Further origins that the server stands for, by their hosts.
+    let aliases: [String: [Target]]
     /// The origin that the request is for, if that is not the target's.
     let other: OtherOrigin?
     let destinations: Destinations

@@ -22,6 +22,9 @@ struct TextLink {
     /// A host name has at most 253 characters, and a user and a port may stand around it.
     static let authorityLimit: Int = 512
 
+    /// With more hosts than this to look for, it is quicker to read every link.
+    static let mostHostStarts: Int = 16
+
     var range: Range<Int> { schemeRange.lowerBound..<authorityRange.upperBound }
 
     /// Returns the letters and digits that a host starts with. No spelling of a URL escapes those.

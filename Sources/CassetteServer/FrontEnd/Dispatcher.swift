@@ -19,24 +19,42 @@ package struct Dispatcher: Sendable {
     package var maxBody: Int { server.options.maxBody }
 
     /// Whether `answer` may wait for the network, and so needs a thread of its own.
-    package var mayBlock: Bool { server.source.withLock { $0.engine }.stubsMayBlock }
+    package var mayBlock: Bool { engine.stubsMayBlock }
+
+    var engine: Engine { server.source.withLock { $0.engine } }
 
     /// Whether an HTTP/1 request is an ordinary one, whose answer is found without waiting for anything.
     func answersAtOnce(_ head: RequestHead) -> Bool {
         head.method != "CONNECT" && !head.asksForWebSocket && head.target.find(RemoteControl.prefix) == nil
-            && server.source.withLock { $0.engine }.onlyReplays
+            && engine.onlyReplays
     }
 
     /// - Parameter body: It is nil for a gRPC call, whose messages the answer receives from its stream.
     package func answer(_ head: RequestHead, body: Bytes?) -> Answer {
+        answer(head, body: body ?? Bytes()) { engine, request in
+            body == nil ? engine.answer(call: request) : engine.answer(request)
+        }
+    }
+
+    /// As `answer`, but slow work is left to whichever thread sends the answer.
+    /// - Returns: The answer, and the request if the engine was asked.
+    func answerPromptly(_ head: RequestHead, body: Bytes) -> (Answer, HTTPRequest?) {
+        var asked: HTTPRequest?
+        let answer = answer(head, body: body) { engine, request in
+            asked = request
+            return engine.answerPromptly(request)
+        }
+        return (answer, asked)
+    }
+
+    private func answer(_ head: RequestHead, body: Bytes, asking ask: (Engine, HTTPRequest) -> Answer) -> Answer {
         isUsed.withLock { $0 = true }
         let router = Router(server: server, source: server.source.withLock { $0 }, tunnelOrigin: tunnelOrigin)
         do {
-            switch try router.route(head, body: body ?? Bytes()) {
+            switch try router.route(head, body: body) {
             case .answer(let answer): return answer
             case .engine(let request, let base):
-                let answer =
-                    body == nil ? router.source.engine.answer(call: request) : router.source.engine.answer(request)
+                let answer = ask(router.source.engine, request)
                 return base?.translating(answer) ?? answer
             }
         } catch {

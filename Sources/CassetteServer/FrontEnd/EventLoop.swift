@@ -43,14 +43,15 @@ final class EventLoop: Sendable {
     private func run(wokenBy wakeUp: Socket) {
         let buffer = ReadBuffer()
         var clients: [PolledClient] = []
+        var ready = ReadyAnswers()
         while true {
             var entries = clients.map { pollfd(fd: $0.socket.descriptor, events: Int16(POLLIN), revents: 0) }
             entries.append(pollfd(fd: wakeUp.descriptor, events: Int16(POLLIN), revents: 0))
             poll(&entries, nfds_t(entries.count), Int32(Self.idleMilliseconds))
             let idleSince = uptimeMilliseconds() - Self.idleMilliseconds
             clients = zip(clients, entries).compactMap { client, entry in
-                let isKept =
-                    entry.revents == 0 ? client.stays(ifActiveAfter: idleSince) : client.serveRequest(using: buffer)
+                if entry.revents == 0 { return client.stays(ifActiveAfter: idleSince) ? client : nil }
+                let isKept = client.serveRequest(using: buffer, ready: &ready)
                 return isKept ? client : nil
             }
             guard entries.last?.revents != 0 || clients.isEmpty else { continue }

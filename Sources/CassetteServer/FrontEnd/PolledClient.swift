@@ -36,19 +36,38 @@ final class PolledClient: @unchecked Sendable {
 
     /// Reads from the socket, and answers if that gives one plain request.
     /// - Returns: Whether the loop keeps the client.
-    func serveRequest(using buffer: ReadBuffer) -> Bool {
+    func serveRequest(using buffer: ReadBuffer, ready: inout ReadyAnswers) -> Bool {
         guard let count = socket.receive(into: buffer.memory) else { return true }
         let received = buffer.copy(count)
+        let engine = dispatcher.engine
+        ready.update(for: engine)
+        if let entry = ready[received], dispatcher.tunnelOrigin == nil, engine.admitRepeat(entry.request) {
+            writer.write(again: entry, now: engine.options.clock())
+            return staysAfterWriting()
+        }
+
         parser.append(received)
         guard case .request(let head, let body)? = try? parser.next(), parser.isIdle, dispatcher.answersAtOnce(head)
         else { return leave(.received(received)) }
-
-        let answer = dispatcher.answer(head, body: body)
+        let (answer, request) = dispatcher.answerPromptly(head, body: body)
         guard case .reply(let reply) = answer, reply.isWhole,
             reply.response.body.bytes.count <= ResponseWriter.copyLimit
         else { return leave(.answer(answer, head)) }
 
+        // A request in a tunnel does not name its origin, and one with a link to this server may be translated
+        // otherwise later on.
+        let standsAlone = dispatcher.tunnelOrigin == nil && received.find("_cassette") == nil
+        let hasChangedNothing = ready.update(for: dispatcher.engine)
+        if hasChangedNothing, ready.isOpen, standsAlone, head.keepsAlive, let request,
+            let entry = ReadyAnswers.Entry(request, reply: reply, answering: head)
+        {
+            ready.add(entry, for: received)
+        }
         writer.write(whole: reply, answering: head)
+        return staysAfterWriting()
+    }
+
+    private func staysAfterWriting() -> Bool {
         guard writer.outcome == .keepOpen, output.unsent.isEmpty else {
             return leave(.unsent(Bytes(output.unsent), then: writer.outcome))
         }

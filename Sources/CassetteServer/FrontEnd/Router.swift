@@ -44,7 +44,7 @@ struct Router {
     func checkProxyAccess(to url: HTTPURL, head: RequestHead) throws(HTTPError) {
         guard let token = server.options.token, !Token.isPresented(token, in: head.headers["Proxy-Authorization"])
         else { return }
-        let known = source.origins + [server.target].compactMap { $0 }
+        let known = source.origins[url.host, default: []] + [server.target].compactMap { $0 }
         guard !known.contains(where: { $0.url.host == url.host && $0.url.port == url.port }) else { return }
         throw HTTPError(
             407,
@@ -75,7 +75,7 @@ struct Router {
         // A client may connect here and still send the target's own `Host`. A link to that would lead to the live API.
         let ownHost = host == target.authority ? nil : host
         let base = BaseURL(
-            host: ownHost ?? server.authority, target: target, aliases: server.target == nil ? source.origins : [],
+            host: ownHost ?? server.authority, target: target, aliases: server.target == nil ? source.origins : [:],
             other: other, destinations: server.destinations, rewritesBodies: server.options.rewritesBodies, head: head,
             body: body)
         guard var request = base.request(path: path) else { throw HTTPError(400, "the request's target is not a path") }
@@ -101,15 +101,20 @@ struct Router {
     }
 
     private func recordedOrigin(_ head: RequestHead, path: Bytes, body: Bytes) -> Target? {
-        let targets = source.targets
-        let requests = targets.lazy.map { origin in
-            HTTPURL(Bytes(joining: [origin.base, path])).map {
-                HTTPRequest(method: head.method, url: $0, headers: head.headers, body: Body(body))
-            }
+        // The engine must know that the cassette chose the origin and not the client, because that decides where
+        // secrets may go.
+        source.engine.noteThatClientChoseNoOrigin()
+        let targets = source.targets.value
+        guard targets.all.count > 1 else { return targets.all.first }
+
+        func request(to target: Target) -> HTTPRequest? {
+            guard let url = HTTPURL(Bytes(joining: [target.base, path])) else { return nil }
+            return HTTPRequest(method: head.method, url: url, headers: head.headers, body: Body(body))
         }
-        // The engine is called even if there is only one origin. It must know that the cassette chose the origin and
-        // not the client, because that decides where secrets may go.
-        guard let best = source.engine.bestOrigin(among: requests) else { return targets.first }
-        return targets[best]
+        let candidates = request(to: targets.all[0]).map(targets.candidates) ?? []
+        guard let best = source.engine.bestOrigin(among: candidates.lazy.map { request(to: $0) }) else {
+            return targets.all.first
+        }
+        return candidates[best]
     }
 }

@@ -14,6 +14,6 @@ extension Server {
         if name.hasSuffix(".") { name.removeLast() }
         if name == "localhost" || name.hasSuffix(".localhost") || name == Self.dockerHost { return false }
         if SocketAddress.isLiteral(name) || name == target?.url.host { return false }
-        return !source.withLock { $0.origins }.contains { $0.url.host == name }
+        return source.withLock { $0.origins[name] == nil }
     }
 }

@@ -29,22 +29,17 @@ package final class Server: Sendable {
     /// An engine with its recorded origins. They are computed once, because every request to the base URL needs them.
     struct Source: Sendable {
         let engine: Engine
-        let origins: [Target]
-        private let knownTargets: Locked<[Target]?> = Locked(nil)
+        /// The origins by their hosts.
+        let origins: [String: [Target]]
+        /// The origins that the base URL may stand for. Finding them reads bodies, so it waits until they are needed.
+        let targets: Lazy<RecordedTargets>
         private let knownHeaderNames: Locked<[String: Set<String>]> = Locked([:])
 
         init(_ engine: Engine) {
             self.engine = engine
-            origins = engine.cassettes.origins.map(Target.init)
-        }
-
-        /// The origins that the base URL may stand for. Finding them reads bodies, so it waits until they are needed.
-        var targets: [Target] {
-            knownTargets.withLock { known in
-                let targets = known ?? RecordedTargets.among(origins, in: engine.cassettes.files.map(\.cassette))
-                known = targets
-                return targets
-            }
+            let all = engine.cassettes.origins.map(Target.init)
+            origins = Dictionary(grouping: all, by: \.url.host)
+            targets = Lazy { RecordedTargets(among: all, in: engine.cassettes) }
         }
 
         /// The names, in lower case, of the headers that the recorded requests to an origin carry.

@@ -37,6 +37,27 @@ struct ResponseWriter {
         end(trailers: reply.response.trailers)
     }
 
+    /// The bytes of a head that states the length of its body.
+    static func head(of response: HTTPResponse, headers: Headers, answering request: RequestHead) -> Bytes {
+        var text: [UInt8] = []
+        text.append(text: ReasonPhrase.statusLine(response.status, reason: response.reason))
+        for header in headers.all { text.append(header) }
+        text.append(text: endOfHead(keepsAlive: request.keepsAlive, isHTTP10: request.isHTTP10))
+        return Bytes(copying: text, count: text.count)
+    }
+
+    private static func endOfHead(keepsAlive: Bool, isHTTP10: Bool) -> String {
+        guard keepsAlive else { return "Connection: close\r\n\r\n" }
+        return isHTTP10 ? "Connection: keep-alive\r\n\r\n" : "\r\n"
+    }
+
+    /// Sends an answer that was sent before on a connection that stayed open.
+    mutating func write(again entry: ReadyAnswers.Entry, now: Int) {
+        keepsAlive = true
+        entry.append(to: &pending, now: now)
+        flush()
+    }
+
     /// - Parameter headers: The end-to-end headers. If they have no `Content-Length`, the body is sent in chunks.
     mutating func head(of response: HTTPResponse, headers: Headers, hasBody: Bool) {
         pending.reserveCapacity(2048)
@@ -50,8 +71,7 @@ struct ResponseWriter {
         endsByClosing = !isFramed && isHTTP10
         if isChunked { pending.append(text: "Transfer-Encoding: chunked\r\n") }
         if endsByClosing { keepsAlive = false }
-        pending.append(
-            text: !keepsAlive ? "Connection: close\r\n\r\n" : isHTTP10 ? "Connection: keep-alive\r\n\r\n" : "\r\n")
+        pending.append(text: Self.endOfHead(keepsAlive: keepsAlive, isHTTP10: isHTTP10))
     }
 
     mutating func body(_ bytes: Bytes) {

@@ -26,21 +26,37 @@ package struct CassetteReader {
     private static let responseKeys: [Bytes] = ["status"] + messageKeys + ["shapes", "reason", "trailers"]
 
     package static func read(_ text: Bytes, path: String, sideFile: @escaping SideFileSource) throws -> Cassette {
-        let document: JSONDocument
-        do {
-            document = try JSONParser.parse(text, depthLimit: Limits.jsonDepth + bodyDepth + 1, unreadDepth: bodyDepth)
-        } catch {
-            throw error.located(in: path, text: text)
+        // Several threads may read the text, and the source of its side files need not be ready for that.
+        let turn = Locked(0)
+        let reader = CassetteReader(file: JSONObjectReader(path: path, text: text)) { name in
+            try turn.withLock { _ in try sideFile(name) }
         }
-        let reader = CassetteReader(file: JSONObjectReader(path: path, text: text), sideFile: sideFile)
-        var cassette = try reader.cassette(JSONValue(document: document, index: 0))
+        var cassette = try reader.readInParts() ?? reader.cassette(reader.parse(text))
         let layout = JSONLayout.guess(from: text)
         cassette.layout.indent = layout.indent ?? cassette.layout.indent
         cassette.layout.hasCRLF = layout.hasCRLF
         return cassette
     }
 
-    private func cassette(_ root: JSONValue) throws -> Cassette {
+    /// - Parameter interactions: A range with some of the interactions, which are then read alone, as an array.
+    func parse(_ text: Bytes, interactions: Range<Int>? = nil) throws -> JSONValue {
+        let bodyDepth = interactions == nil ? Self.bodyDepth : Self.bodyDepth - 1
+        do {
+            let document = try JSONParser.parse(
+                text, depthLimit: Limits.jsonDepth + bodyDepth + 1, unreadDepth: bodyDepth, elements: interactions)
+            return JSONValue(document: document, index: 0)
+        } catch {
+            throw error.located(in: file.path, text: text)
+        }
+    }
+
+    /// A reader of the same file for another thread.
+    var separate: CassetteReader {
+        CassetteReader(
+            file: JSONObjectReader(path: file.path, text: file.text.withOwnReferenceCount), sideFile: sideFile)
+    }
+
+    func cassette(_ root: JSONValue) throws -> Cassette {
         // The version comes first, since a newer one may have keys that this one does not know.
         if let version = root["cassette"] {
             guard try file.integer(version, "cassette", in: 1...Int(Int32.max)) <= Cassette.version else {
@@ -58,7 +74,7 @@ package struct CassetteReader {
             interactions: try objects.map { try interaction($0, models: &models) })
     }
 
-    private func interaction(_ object: JSONValue, models: inout ModelTable) throws -> Interaction {
+    func interaction(_ object: JSONValue, models: inout ModelTable) throws -> Interaction {
         try file.checkKeys(of: object, "an interaction", allowed: Self.interactionKeys)
         let isCancelled = try file.flag("cancelled", in: object)
         if object["error"] == nil, !isCancelled { _ = try file.required("response", in: object) }

@@ -121,6 +121,13 @@ package struct CassetteWriter {
         return .members(entries.sorted { $0.key < $1.key }.map { (key($0.key).string, .string($0.value.description)) })
     }
 
+    /// Very many values that are deeply nested would take hundreds of times their size in indentation.
+    private static func isWorthIndenting(_ json: JSONValue) -> Bool {
+        let levelsInAnyBody = 1_000_000
+        let levelsForEachByte = 4
+        return json.totalDepth <= levelsInAnyBody + levelsForEachByte * json.range.count
+    }
+
     mutating func bodyMembers(of message: some HTTPMessage) -> [(String, JSONOutput?)] {
         func json(_ tokens: Bytes, _ layout: JSONLayout) -> [(String, JSONOutput?)] {
             [("layout", layout == .compact ? nil : .string(layout.description)), ("json", .tokens(tokens))]
@@ -147,7 +154,7 @@ package struct CassetteWriter {
 
         let bytes = message.body.bytes
         guard !bytes.isEmpty else { return [] }
-        if bytes[0].isOne(of: "{["), JSONValue(container: bytes) != nil {
+        if bytes[0].isOne(of: "{["), let value = JSONValue(container: bytes), Self.isWorthIndenting(value) {
             let layout = JSONLayout.guess(from: bytes)
             if layout.render(bytes) == bytes { return json(bytes, layout) }
         }

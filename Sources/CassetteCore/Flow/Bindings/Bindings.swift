@@ -1,8 +1,23 @@
 /// The one table of which live value stands for which recorded one. It translates messages in both directions.
 package struct Bindings {
+    /// A value under a folded name.
+    struct NamedValue: Hashable {
+        let name: String
+        let value: Bytes
+    }
+
+    /// The bindings of one value in the fields that have one name.
+    struct FieldBindings {
+        var latest: Binding
+        /// The latest for each position, which is the indices of the lists that the field is in.
+        var byPosition: [[Int]: Binding] = [:]
+    }
+
     /// The bindings by their values on one side.
     struct Index {
         fileprivate(set) var byValue: [Bytes: [Binding]] = [:]
+        /// The bindings that hold only in their fields. These are not in `byValue`.
+        fileprivate(set) var byField: [NamedValue: FieldBindings] = [:]
         /// The long values, which are also found inside other text.
         fileprivate(set) var longValues: PatternSet<Bytes> = PatternSet()
         /// False while each value would be spelled the same in any place, so that one scan can rule a message out.
@@ -27,7 +42,7 @@ package struct Bindings {
         for binding in bindings { bind(binding) }
     }
 
-    package var isEmpty: Bool { byRecorded.byValue.isEmpty && byLive.byValue.isEmpty }
+    package var isEmpty: Bool { byRecorded.isEmpty && byLive.isEmpty }
 
     /// The index in which the values of a message are looked up, to translate it to that side.
     func index(translatingTo side: Binding.Side) -> Index { side == .live ? byRecorded : byLive }
@@ -73,8 +88,20 @@ package struct Bindings {
 }
 
 extension Bindings.Index {
+    fileprivate var isEmpty: Bool { byValue.isEmpty && byField.isEmpty }
+
+    private mutating func add(_ binding: Binding, of value: Bytes, in field: FieldPath) {
+        guard !value.isEmpty, let name = field.name.map(Words.folded) else { return }
+        let key = Bindings.NamedValue(name: name, value: value)
+        guard binding.recorded != binding.live || byField[key] != nil else { return }
+        fieldNames.insert(name)
+        byField[key, default: Bindings.FieldBindings(latest: binding)].byPosition[field.indices] = binding
+        byField[key]?.latest = binding
+    }
+
     fileprivate mutating func add(_ binding: Binding, under side: Binding.Side) {
         let value = binding[side]
+        if case .field(let field) = binding.scope { return add(binding, of: value, in: field) }
         guard !value.isEmpty, binding.recorded != binding.live || byValue[value] != nil else { return }
         byValue[value, default: []].removeAll { $0.scope == binding.scope }
         byValue[value, default: []].append(binding)
@@ -83,8 +110,8 @@ extension Bindings.Index {
             hasValues = true
             longValues[value] = value
             if value.count < Words.shortestDistinctive || !value.allSatisfy(\.isWord) { needsParsing = true }
-        case .field(let field):
-            if let name = field.name { fieldNames.insert(Words.folded(name)) }
+        case .field:
+            break
         case .jsonRPCID:
             hasJSONRPCIDs = true
         case .text:

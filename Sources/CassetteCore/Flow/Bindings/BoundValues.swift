@@ -54,7 +54,8 @@ package struct BoundValues {
 
     /// - Parameter isRepeat: Whether the recording has been played before. It then binds afresh.
     package func firstConflict(among values: [SentValue], isRepeat: Bool) -> (value: SentValue, conflict: Conflict)? {
-        if values.count == 1, secretIsSettled(values[0]) { return nil }
+        // Most requests only repeat one credential.
+        if values.count == 1, holds(values[0]) { return nil }
         let rebound = isRepeat ? Set(values.map(\.recorded)) : []
         var own = BoundValues()
         for value in values where value.isBound {
@@ -79,8 +80,8 @@ package struct BoundValues {
         if value.isBound { byLive[Key(kind: value.kind, value: value.live, field: field)] = value.recorded }
     }
 
-    /// Most requests only repeat one credential.
-    private func secretIsSettled(_ value: SentValue) -> Bool {
+    /// Whether the value has been bound in its field, so that binding it again would change nothing.
+    package func holds(_ value: SentValue) -> Bool {
         guard let known = byRecorded[Key(kind: value.kind, value: value.recorded)] else { return false }
         return known.live == value.live && known.fields.contains(value.field.folded)
     }

@@ -101,31 +101,24 @@ struct Translation {
         return depths
     }
 
-    private func fieldBindings(of leaf: FieldValue) -> [(binding: Binding, field: FieldPath)] {
-        guard !local.fieldNames.isEmpty, let candidates = local.byValue[leaf.value], let name = leaf.field.name else {
-            return []
-        }
-        return candidates.compactMap { binding in
-            guard case .field(let field) = binding.scope, field.name.map(Words.folded) == Words.folded(name) else {
-                return nil
-            }
-            return (binding, field)
-        }
+    private func fieldBindings(of leaf: FieldValue) -> Bindings.FieldBindings? {
+        guard !local.fieldNames.isEmpty, let name = leaf.field.name else { return nil }
+        return local.byField[Bindings.NamedValue(name: Words.folded(name), value: leaf.value)]
     }
 
     private func fieldBinding(of leaf: FieldValue, leastDepths: [String: Int]) -> Binding? {
-        let candidates = fieldBindings(of: leaf)
-        guard !candidates.isEmpty, leaf.field.part != .header else { return candidates.last?.binding }
+        guard let candidates = fieldBindings(of: leaf) else { return nil }
+        guard leaf.field.part != .header else { return candidates.latest }
         guard leaf.field.keys.count == leastDepths[Words.folded(leaf.field.name ?? "")] else { return nil }
         // The elements of a list share their names, so there the position must agree too.
-        return candidates.last { leaf.field.part != .body || $0.field.indices == leaf.field.indices }?.binding
+        return leaf.field.part == .body ? candidates.byPosition[leaf.field.indices] : candidates.latest
     }
 
     private func splices(inInnerFieldsOf leaf: FieldValue) -> [Splice] {
         guard !local.fieldNames.isEmpty else { return [] }
         var splices: [Splice] = []
         leaf.forEachInner { inner in
-            if let (binding, _) = fieldBindings(of: inner).last { splices.append(inner.splice(binding[side])) }
+            if let binding = fieldBindings(of: inner)?.latest { splices.append(inner.splice(binding[side])) }
         }
         return splices
     }

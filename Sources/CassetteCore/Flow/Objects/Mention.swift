@@ -59,7 +59,7 @@ package struct Mention {
         if let collection, let theirs = other.collection, collection.count == theirs.count,
             collection.dropLast() != theirs.dropLast()
         {
-            // Each project may have an issue 1 of its own.
+            // Each project numbers its tickets from one.
             return false
         }
         return !kinds.isDisjoint(with: other.kinds)

@@ -26,6 +26,18 @@ package struct BodySource {
         var decompressionBudget: Int = Limits.decodedBody
         /// Why a part of the body could not be read, in words that follow "a body".
         var problem: String?
+        /// The size of the largest of the bodies, and how many values have been read from them all.
+        fileprivate var largestSize: Int = 0
+        private var valueCount: Int = 0
+
+        /// Counts values that are about to be read.
+        /// - Returns: False if they are more than the size of the body allows.
+        func admits(values count: Int) -> Bool {
+            valueCount += count
+            guard valueCount > Limits.values(inBodyOf: largestSize) else { return true }
+            problem = problem ?? "with too many values for its size"
+            return false
+        }
     }
 
     let bytes: Bytes
@@ -43,6 +55,7 @@ package struct BodySource {
         self.mediaType = bytes.isEmpty && side == .request ? nil : headers.mediaType
         self.side = side
         self.messageType = messageType
+        reading.largestSize = bytes.count
     }
 
     /// The source for a body inside this one.
@@ -50,6 +63,7 @@ package struct BodySource {
         var inner = BodySource(bytes, headers: headers, side: side, messageType: messageType)
         inner.depth = depth + 1
         inner.reading = reading
+        reading.largestSize = max(reading.largestSize, bytes.count)
         return inner
     }
 

@@ -41,7 +41,9 @@ struct EventStreamCodec: BodyCodec {
         }
         let lines = Self.lineRanges(in: body)
         guard source.mediaType == "text/event-stream" else {
-            return .events(lines.filter { !$0.isEmpty }.map { (nil, .jsonOrText(in: body, at: $0)) })
+            let records = lines.filter { !$0.isEmpty }
+            guard source.reading.admits(values: records.count) else { return nil }
+            return .events(records.map { (nil, .jsonOrText(in: body, at: $0)) })
         }
         let groups = lines.split(whereSeparator: \.isEmpty)
         var events = groups.compactMap { event(of: $0, in: body) }

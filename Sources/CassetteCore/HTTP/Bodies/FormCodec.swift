@@ -9,8 +9,10 @@ struct FormCodec: BodyCodec {
         let isForm =
             source.mediaType.map { $0 == "application/x-www-form-urlencoded" }
             ?? (bytes.hasPrefix("=", at: nameEnd) && !bytes.contains(where: \.isSpace))
-        return isForm
-            ? .object(Self.pairs(in: bytes, at: 0..<bytes.count).map { ($0.name, .value($0.value, .form)) }) : nil
+        guard isForm else { return nil }
+        let pairs = Self.pairs(in: bytes, at: 0..<bytes.count)
+        guard source.reading.admits(values: pairs.count) else { return nil }
+        return .object(pairs.map { ($0.name, .value($0.value, .form)) })
     }
 
     static func pairs(in text: Bytes, at range: Range<Int>) -> [(name: String, value: Range<Int>)] {

@@ -30,8 +30,10 @@ struct JSONLinesCodec: BodyCodec {
         let bytes = source.bytes
         guard source.side == .request, bytes[0].isOne(of: "{[") else { return nil }
         var lines: [BodyNode.Member] = []
-        for range in bytes.ranges(separatedBy: .lineFeed).map(bytes.trimming) where !range.isEmpty {
-            guard let json = JSONValue(container: bytes.slice(range)) else { return nil }
+        for range in bytes.ranges(separatedBy: .lineFeed).lazy.map(bytes.trimming) where !range.isEmpty {
+            guard let json = JSONValue(container: bytes.slice(range)), source.reading.admits(values: 1) else {
+                return nil
+            }
             lines.append((nil, .json(json, offset: range.lowerBound)))
         }
         return .events(lines)

@@ -77,9 +77,8 @@ package struct FieldPath: Hashable, Sendable {
         left.part == right.part && left.side == right.side && left.steps == right.steps
     }
 
+    /// Fields that differ only in their side or part hardly ever meet in one table, and both hash as strings.
     package func hash(into hasher: inout Hasher) {
-        hasher.combine(side)
-        hasher.combine(part)
         hasher.combine(steps)
     }
 }

@@ -2,6 +2,10 @@
 /// and else after each line.
 package struct EventSplitter: Sendable {
     package private(set) var chunks: [Body.Chunk] = []
+    /// A chunk takes some hundred bytes of memory and a line of the file, however short its event is.
+    private static let mostTinyChunks: Int = 50_000
+    private static let tinyChunkSize: Int = 64
+
     private let isSSE: Bool
     private let isGRPC: Bool
     private var pending: [UInt8] = []
@@ -41,13 +45,18 @@ package struct EventSplitter: Sendable {
                 if byte != .carriageReturn, byte != .lineFeed { lineIsBlank = false }
                 continue
             }
-            if lineIsBlank || !isSSE {
+            if lineIsBlank || !isSSE, !joinsNextEvent(at: time) {
                 chunks.append(Body.Chunk(milliseconds: time - lastEventTime, bytes: Bytes(pending)))
                 pending = []
                 lastEventTime = time
             }
             lineIsBlank = true
         }
+    }
+
+    /// In a stream of very many events, tiny ones that arrive together share a chunk.
+    private func joinsNextEvent(at time: Int) -> Bool {
+        chunks.count >= Self.mostTinyChunks && time == lastEventTime && pending.count < Self.tinyChunkSize
     }
 
     private mutating func appendFrames(_ bytes: Bytes, at time: Int) {

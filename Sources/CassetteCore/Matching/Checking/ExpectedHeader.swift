@@ -104,11 +104,6 @@ struct ExpectedHeader {
         }
     }
 
-    /// What a request has in this header or cookie.
-    func value(in request: HTTPRequest) -> Bytes? {
-        guard field.part == .cookie else { return request.headers.joined(name).map { Bytes($0) } }
-        return request.cookies.first { $0.name == name }?.value
-    }
 }
 
 extension HTTPRequest {

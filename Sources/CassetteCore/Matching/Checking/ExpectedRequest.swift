@@ -1,8 +1,8 @@
 /// What a recording asks of a request beyond its match key: its headers, and the values that are bound.
 package final class ExpectedRequest: Sendable {
-    let headers: [ExpectedHeader]
+    private let headers: ExpectedHeaders
     /// The names of the headers that are known to choose the answer, in lower case.
-    let selecting: Set<String>
+    private let selecting: Set<String>
     private let recorded: HTTPRequest
     private let flow: ValueFlow
     private let rules: Rules
@@ -15,13 +15,18 @@ package final class ExpectedRequest: Sendable {
 
     private static let emptyLiterals: Set<Bytes> = ["null", "false", "{}", "[]"]
 
-    package init(_ recorded: HTTPRequest, selecting: Set<String>, flow: ValueFlow, rules: Rules) {
+    package convenience init(_ recorded: HTTPRequest, selecting: Set<String>, flow: ValueFlow, rules: Rules) {
+        let headers = ExpectedHeaders(recorded, selecting: selecting, flow: flow, rules: rules)
+        self.init(recorded, headers: headers, selecting: selecting, flow: flow, rules: rules)
+    }
+
+    init(_ recorded: HTTPRequest, headers: ExpectedHeaders, selecting: Set<String>, flow: ValueFlow, rules: Rules) {
         self.recorded = recorded
         self.selecting = selecting
         self.flow = flow
         self.rules = rules
         ignore = FieldSet(rules[.ignore] + rules[.drop], for: recorded)
-        headers = ExpectedHeader.all(of: recorded, selecting: selecting, flow: flow, rules: rules)
+        self.headers = headers
         let isPlain =
             MatchKey.isBare(recorded, rules: rules) && recorded.url.queryRange == nil && ignore.isEmpty
             && !Placeholder.occurs(in: recorded.url.text)
@@ -32,8 +37,7 @@ package final class ExpectedRequest: Sendable {
 
     /// - Parameter restored: The request with recorded values in place of those that earlier requests have bound.
     package func check(_ request: HTTPRequest, restored: HTTPRequest?, now: Int) -> RequestCheck {
-        var check = RequestCheck()
-        for header in headers { compare(header, in: request, restored: restored, now: now, into: &check) }
+        var check = headers.check(request, restored: restored, now: now)
         if !selecting.isEmpty { findAddedHeaders(in: request, into: &check) }
         for (name, fault) in request.wrongLabels {
             let field = FieldPath(.request, .header, [.key(name)])
@@ -43,80 +47,6 @@ package final class ExpectedRequest: Sendable {
         }
         if let key { addValues(of: MatchKey(request, rules: rules), for: key, into: &check) }
         return check
-    }
-
-    // MARK: Headers
-
-    private func compare(
-        _ header: ExpectedHeader, in request: HTTPRequest, restored: HTTPRequest?, now: Int,
-        into check: inout RequestCheck
-    ) {
-        let live = header.value(in: request)
-        if case .excused(let excuse) = header.role {
-            if live != header.value { check.excused.append((header.spelledField, excuse)) }
-            return
-        }
-        if let live, let values = values(of: header, sentAs: live, by: request, now: now) {
-            check.values += values
-            return
-        }
-        if let restored, let live = header.value(in: restored),
-            values(of: header, sentAs: live, by: restored, now: now) != nil
-        {
-            return
-        }
-        let isFromAPI = !Placeholder.occurs(in: header.value) && flow.holdsValueFromAPI(header.value)
-        let kind: Objection.Kind = isFromAPI ? .notReturned : .otherHeader
-        check.objections.append(Objection(field: header.spelledField, kind: kind, recorded: header.value, live: live))
-    }
-
-    /// The values that a live header has in place of the recorded ones, or nil if it does not fit.
-    private func values(of header: ExpectedHeader, sentAs live: Bytes, by request: HTTPRequest, now: Int)
-        -> [SentValue]?
-    {
-        guard !live.isEmpty || header.value.isEmpty else { return nil }
-        if header.role == .present { return [] }
-        if header.role == .madeUp {
-            let needsUUID = Words.kind(of: header.value) == .uuid && RequestHeaders.madeUp.ends(header.name)
-            if needsUUID, Words.kind(of: live) != .uuid { return nil }
-            return [SentValue(kind: .madeUp, field: header.field, recorded: header.value, live: live)]
-        }
-        if Placeholder.occurs(in: header.value) { return secrets(in: header, sentAs: live) }
-        let recordedParts = ignore.ranges(in: header.value, of: header.field).map(header.value.slice)
-        let liveParts = ignore.ranges(in: live, of: header.field).map(live.slice)
-        guard live == header.value || hasSameMeaning(header, live, of: request, now: now) else { return nil }
-        return zip(recordedParts, liveParts).filter { Timestamp.whole($0.0) == nil }.map { recorded, live in
-            SentValue(kind: .madeUp, field: header.field, recorded: recorded, live: live)
-        }
-    }
-
-    private func hasSameMeaning(_ header: ExpectedHeader, _ live: Bytes, of request: HTTPRequest, now: Int) -> Bool {
-        if let payload = Placeholder.unwrapping(header.value) {
-            return live.base64Decoded.map { Payload.mismatches(of: payload, with: $0).isEmpty } ?? false
-        }
-        let times = ClockComparison(recorded: recorded.clock, incoming: request.clock, now: now)
-        let meanings = [header.value, times.restoring(live, like: header.value)].map { value in
-            Header.meaning(of: ignore.masking(value, of: header.field), named: header.name)
-        }
-        return meanings[0] == meanings[1]
-    }
-
-    private func secrets(in header: ExpectedHeader, sentAs sent: Bytes) -> [SentValue]? {
-        var live = sent
-        // A scheme is the same in any letter case.
-        if let space = header.value.find(.space), space < live.count,
-            header.value.slice(0..<space).allSatisfy(\.isWord),
-            header.value.slice(0..<space).string.equalsIgnoringCase(live.slice(0..<space).string)
-        {
-            live = live.applying([Splice(0..<space, with: header.value.slice(0..<space))])
-        }
-        guard Placeholder.accepts(header.value, live) else { return nil }
-        let found = secrets(of: header.value, in: live, at: header.spelledField, isSignature: header.isSignature)
-        let hasFurtherScheme = found.contains { value in
-            value.live.find(.space).map { RequestHeaders.schemes.contains(value.live.slice(0..<$0).string) } ?? false
-        }
-        if hasFurtherScheme, header.name.hasSuffix("authorization") { return nil }
-        return found.contains(where: \.live.isEmpty) ? nil : found
     }
 
     private func findAddedHeaders(in request: HTTPRequest, into check: inout RequestCheck) {
@@ -142,8 +72,6 @@ package final class ExpectedRequest: Sendable {
         }
     }
 
-    // MARK: The fields of the match key
-
     private func addValues(of incoming: MatchKey, for key: MatchKey, into check: inout RequestCheck) {
         for (free, live) in key.freePairs(with: incoming) {
             // OAuth's verifier is hidden too, and PKCE has a check of its own.
@@ -154,7 +82,8 @@ package final class ExpectedRequest: Sendable {
         where Placeholder.occurs(in: old.value) {
             let template = old.withClaims ?? old.value
             let live = new.withClaims ?? new.text
-            let values = secrets(of: template, in: live, at: field, isSignature: recorded.hasSignature(in: field))
+            let values = SentValue.secrets(
+                of: template, in: live, at: field, isSignature: recorded.hasSignature(in: field))
             check.values += values
             // An empty text is what a test sends when CI has no key.
             let isEmpty = new.literal.map(Self.emptyLiterals.contains) == true
@@ -170,15 +99,6 @@ package final class ExpectedRequest: Sendable {
         }
     }
 
-    private func secrets(of template: Bytes, in live: Bytes, at field: FieldPath, isSignature: Bool) -> [SentValue] {
-        let fillings = Placeholder.fillings(of: template, in: live) ?? []
-        return zip(Placeholder.all(in: template), fillings).map { placeholder, filling in
-            let isBound = !isSignature && placeholder.claimsRange == nil
-            return SentValue(
-                kind: .secret, field: field, recorded: Bytes(placeholder.name), live: filling.value, isBound: isBound)
-        }
-    }
-
     /// A JWT that the client has signed is a payload. One that is only its credential may be any value.
     private func objections(toClaimsOf value: SentValue, recorded claims: Bytes) -> [Objection] {
         guard flow.trace(ofPlaceholder: value.recorded.string)?.origin == .client else { return [] }
@@ -190,6 +110,18 @@ package final class ExpectedRequest: Sendable {
             let field = FieldPath(.request, value.field.part, value.field.steps + claim.steps)
             if ignore.covers(field) || isCredential && Self.identityClaims.contains(claim.name ?? "") { return nil }
             return Objection(field: field.part == .body ? field : value.field, kind: .otherClaim)
+        }
+    }
+}
+
+extension SentValue {
+    /// What a live text has in the place of each placeholder of a recorded one.
+    static func secrets(of template: Bytes, in live: Bytes, at field: FieldPath, isSignature: Bool) -> [SentValue] {
+        let fillings = Placeholder.fillings(of: template, in: live) ?? []
+        return zip(Placeholder.all(in: template), fillings).map { placeholder, filling in
+            let isBound = !isSignature && placeholder.claimsRange == nil
+            return SentValue(
+                kind: .secret, field: field, recorded: Bytes(placeholder.name), live: filling.value, isBound: isBound)
         }
     }
 }

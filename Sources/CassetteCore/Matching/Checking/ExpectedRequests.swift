@@ -11,6 +11,7 @@ package final class ExpectedRequests: Sendable {
     private let flow: ValueFlow
     private let writeOrder: WriteOrder
     private let known: Locked<[Int: (expected: ExpectedRequest, place: WriteOrder.Place)]> = Locked([:])
+    private let sharedHeaders: Locked<[ExpectedHeaders.Key: ExpectedHeaders]> = Locked([:])
     private let siblingsByRoute: Locked<[Route: Siblings]> = Locked([:])
 
     package init(matcher: RequestMatcher, flow: ValueFlow) {
@@ -33,7 +34,15 @@ package final class ExpectedRequests: Sendable {
     package func expectation(at index: Int, rules: Rules) -> ExpectedRequest {
         let recording = matcher.interactions[index]
         let selecting = SelectingHeaders.namedByVary(in: recording).union(headersTellingApart(index))
-        return ExpectedRequest(recording.request.opening, selecting: selecting, flow: flow, rules: rules)
+        let request = recording.request.opening
+        let headers = sharedHeaders.withLock { shared in
+            let key = ExpectedHeaders.Key(request, selecting: selecting, rules: rules)
+            if let known = shared[key] { return known }
+            let made = ExpectedHeaders(request, selecting: selecting, flow: flow, rules: rules)
+            shared[key] = made
+            return made
+        }
+        return ExpectedRequest(request, headers: headers, selecting: selecting, flow: flow, rules: rules)
     }
 
     /// The headers by which alone another recording differs from the one at an index.

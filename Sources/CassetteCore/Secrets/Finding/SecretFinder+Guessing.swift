@@ -47,7 +47,12 @@ extension SecretFinder {
     }
 
     private func hint(for leaf: FieldValue, name: String, context: Context) -> NameHint {
-        if leaf.field.part == .header { return NameHint(header: name, side: leaf.field.side) }
+        if leaf.field.part == .header {
+            if let known = headerHints[leaf.field] { return known }
+            let made = NameHint(header: name, side: leaf.field.side)
+            if headerHints.count < Self.rememberedNames { headerHints[leaf.field] = made }
+            return made
+        }
         if leaf.field.steps.isEmpty, context.route.givesDigest { return .hash }
         return hints(for: name).hint
     }

@@ -50,6 +50,8 @@ package final class SecretFinder {
     private var verdicts: [String: SecretNames.Verdict] = [:]
     /// What each name says about doubtful and personal values.
     var hints: [String: (hint: NameHint, personal: PersonalData.NameKind)] = [:]
+    /// The same for the names of headers.
+    var headerHints: [FieldPath: NameHint] = [:]
     var found: [Finding] = []
 
     package init(rules: Rules) {

@@ -18,6 +18,14 @@ package struct Bytes: @unchecked Sendable {
         }
     }
 
+    private final class OuterOwner {
+        let inner: AnyObject?
+
+        init(_ inner: AnyObject?) {
+            self.inner = inner
+        }
+    }
+
     package init() {
         self.init(storage: nil, base: ("" as StaticString).utf8Start, count: 0)
     }
@@ -89,6 +97,10 @@ package struct Bytes: @unchecked Sendable {
             return test(Bytes(storage: nil, base: base, count: buffer.count))
         }
     }
+
+    /// The same bytes, with an owner of their own. Threads that slice the same bytes would otherwise take turns at one
+    /// reference count.
+    var withOwnReferenceCount: Bytes { Bytes(storage: OuterOwner(storage), base: base, count: count) }
 
     /// The pointer is valid only inside `body`.
     package func withPointer<Result>(_ body: (UnsafePointer<UInt8>, Int) throws -> Result) rethrows -> Result {

@@ -12,13 +12,18 @@ struct JSONParser {
     private var capacity: Int
     private var sawEscape: Bool = false
 
-    /// - Parameter unreadDepth: Containers under a key named `json` at this depth are checked but get no inner
-    ///   nodes. That is how a cassette's bodies stay byte ranges.
-    static func parse(_ text: Bytes, depthLimit: Int, unreadDepth: Int?) throws(JSONError) -> JSONDocument {
+    /// - Parameters:
+    ///   - unreadDepth: Containers under a key named `json` at this depth are checked but get no inner
+    ///     nodes. That is how a cassette's bodies stay byte ranges.
+    ///   - elements: A range that holds values with commas between them. It is read alone, as an array of those.
+    static func parse(_ text: Bytes, depthLimit: Int, unreadDepth: Int?, elements: Range<Int>? = nil) throws(JSONError)
+        -> JSONDocument
+    {
         try text.withPointer { base, count -> Result<JSONDocument, JSONError> in
-            var parser = JSONParser(text: text, base: base, end: count)
+            var parser = JSONParser(text: text, base: base, end: elements?.upperBound ?? count)
             do throws(JSONError) {
-                try parser.run(depthLimit: depthLimit, unreadDepth: unreadDepth ?? -1)
+                try parser.run(
+                    depthLimit: depthLimit, unreadDepth: unreadDepth ?? -1, elementsFrom: elements?.lowerBound)
                 return .success(JSONDocument(text: text, owning: parser.nodes))
             } catch {
                 free(parser.nodes)
@@ -31,12 +36,12 @@ struct JSONParser {
         self.text = text
         self.base = base
         self.end = end
-        capacity = min(16 + end / 6, 1024)
+        capacity = min(1 + end / 2, 16 + end / 6, 1024)
         nodes = malloc(capacity * MemoryLayout<JSONDocument.Node>.stride).assumingMemoryBound(
             to: JSONDocument.Node.self)
     }
 
-    private mutating func run(depthLimit: Int, unreadDepth: Int) throws(JSONError) {
+    private mutating func run(depthLimit: Int, unreadDepth: Int, elementsFrom: Int?) throws(JSONError) {
         let base = self.base
         let end = self.end
         // These two stacks hold the closing byte and the node of each open container.
@@ -52,7 +57,13 @@ struct JSONParser {
         var wantsKey = false
         var wantsValue = true
         var mayClose = false
-
+        if let elementsFrom {
+            // The array has no brackets. A space never reaches the comparison with a closing byte, so nothing closes it.
+            at = elementsFrom
+            note(.array, at, end)
+            depth = 1
+            closers[1] = 0x20
+        }
         while true {
             var byte: UInt8 = 0
             while at < end {
@@ -63,6 +74,7 @@ struct JSONParser {
             }
             if at == end {
                 if depth == 0 && !wantsValue { return }
+                if elementsFrom != nil && depth == 1 && !wantsValue { return nodes[0].next = nodeCount }
                 throw JSONError(offset: at, reason: nodeCount == 0 ? "the text is empty" : "the text ends too early")
             }
             let start = at

@@ -95,6 +95,11 @@ package struct JSONValue: Sendable {
         return JSONValue(document: document, index: found)
     }
 
+    /// The sum of how deep each key and value inside it stands.
+    var totalDepth: Int {
+        (index..<document.nodes[index].next).reduce(0) { sum, at in sum + document.nodes[at].next - at - 1 }
+    }
+
     /// Visits every key, string, number and literal inside, in the order of the text.
     package func forEachToken(_ body: (JSONValue) -> Void) {
         for at in index..<document.nodes[index].next {

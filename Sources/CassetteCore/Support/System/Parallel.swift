@@ -23,14 +23,18 @@ package final class BackgroundWork<Output>: Sendable {
 
 extension Array {
     /// Below this number of elements, starting a thread costs more than it saves.
-    private static var smallestPart: Int { 500 }
+    package static var smallestPart: Int { 500 }
 
     /// Cuts a large array into one part for each core, and works on the parts at once.
-    /// - Parameter work: It must not change anything that the parts share.
+    /// - Parameters:
+    ///   - smallestPart: The fewest elements that are worth a thread.
+    ///   - work: It must not change anything that the parts share.
     /// - Returns: The result of each part, in order.
-    package func inParallel<Output>(_ work: @escaping (ArraySlice<Element>) -> Output) -> [Output] {
-        guard count >= 2 * Self.smallestPart else { return [work(self[...])] }
-        let partCount = Swift.max(1, Swift.min(count / Self.smallestPart, sysconf(Int32(_SC_NPROCESSORS_ONLN))))
+    package func inParallel<Output>(
+        smallestPart: Int = Self.smallestPart, _ work: @escaping (ArraySlice<Element>) -> Output
+    ) -> [Output] {
+        guard count >= 2 * smallestPart else { return [work(self[...])] }
+        let partCount = Swift.max(1, Swift.min(count / smallestPart, sysconf(Int32(_SC_NPROCESSORS_ONLN))))
         let parts = (0..<partCount).map { self[$0 * count / partCount..<($0 + 1) * count / partCount] }
         let others = parts.dropFirst().map { part in BackgroundWork { work(part) } }
         return [work(parts[0])] + others.map(\.result)

@@ -14,4 +14,9 @@ enum FlowWords {
 
     /// These headers carry one validator back and forth.
     static let validators: WordList = .accusing(["ETag", "If-None-Match", "If-Match"])
+
+    /// The exact names under which APIs take an idempotency key in a body.
+    static let idempotencyFields: [String] = [
+        "idempotency_key", "idempotencyKey", "idempotencyToken", "IdempotencyToken",
+    ]
 }

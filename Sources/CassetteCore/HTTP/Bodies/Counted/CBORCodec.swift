@@ -31,7 +31,9 @@ struct CBORCodec: BodyCodec {
     private static func item(of source: BodySource, at: inout Int, depth: Int) -> (node: BodyNode, tags: String?)? {
         let bytes = source.bytes
         let start = at
-        guard depth <= Limits.bodyDepth, let head = CBORHead(in: bytes, at: at) else { return nil }
+        guard depth <= Limits.bodyDepth, source.reading.admits(values: 1), let head = CBORHead(in: bytes, at: at) else {
+            return nil
+        }
         at = head.end
         switch head.major {
         case .tag:

@@ -28,12 +28,14 @@ struct MessagePackCodec: BodyCodec {
 
     func tree(of source: BodySource) -> BodyNode? {
         guard claimsAsBinary(source.bytes, mediaType: source.mediaType) else { return nil }
-        return CountedFormat.tree(of: source, named: name) { Self.value(in: source.bytes, at: &$0, depth: 0) }
+        return CountedFormat.tree(of: source, named: name) { Self.value(of: source, at: &$0, depth: 0) }
     }
 
-    private static func value(in bytes: Bytes, at: inout Int, depth: Int) -> BodyNode? {
+    private static func value(of source: BodySource, at: inout Int, depth: Int) -> BodyNode? {
+        let bytes = source.bytes
         let start = at
-        guard depth <= Limits.bodyDepth, let head = MessagePackHead(in: bytes, at: at) else { return nil }
+        guard depth <= Limits.bodyDepth, source.reading.admits(values: 1), let head = MessagePackHead(in: bytes, at: at)
+        else { return nil }
         at = head.end
         guard head.kind == .map || head.kind == .array else {
             at += head.count
@@ -51,10 +53,10 @@ struct MessagePackCodec: BodyCodec {
             let childStart = at
             var key: (name: String, form: String?)?
             if head.kind == .map {
-                guard let node = value(in: bytes, at: &at, depth: depth + 1) else { return nil }
+                guard let node = value(of: source, at: &at, depth: depth + 1) else { return nil }
                 key = CountedFormat.key(node, raw: bytes.slice(childStart..<at), in: bytes)
             }
-            guard let node = value(in: bytes, at: &at, depth: depth + 1) else { return nil }
+            guard let node = value(of: source, at: &at, depth: depth + 1) else { return nil }
             children.append(BodyContainer.Child(name: key?.name, node: node, range: childStart..<at, form: key?.form))
         }
         let syntax = CountedSyntax<MessagePackWriter>(isMap: head.kind == .map, head: start..<head.end, end: at)

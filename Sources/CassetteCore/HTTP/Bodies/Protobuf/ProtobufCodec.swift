@@ -25,10 +25,14 @@ struct ProtobufCodec: BodyCodec {
             source.note(problem: "that is not valid protobuf")
             return nil
         }
-        return Self.message(records, in: source.bytes, type: source.messageType, depth: 0)
+        guard source.reading.admits(values: records.count) else { return nil }
+        return Self.message(records, in: source.bytes, type: source.messageType, depth: 0, reading: source.reading)
     }
 
-    private static func message(_ records: [ProtoRecord], in bytes: Bytes, type declared: ProtoMessageType?, depth: Int)
+    private static func message(
+        _ records: [ProtoRecord], in bytes: Bytes, type declared: ProtoMessageType?, depth: Int,
+        reading: BodySource.Reading
+    )
         -> BodyNode
     {
         let type = declared?.resolved(for: records, in: bytes)
@@ -41,9 +45,10 @@ struct ProtobufCodec: BodyCodec {
             let entryType = type?.type(of: field).flatMap { $0.isMapEntry ? $0 : nil }
             let run = entryType == nil ? rest.prefix(1) : rest.prefix { $0.number == record.number }
             rest = rest.dropFirst(run.count)
-            guard let map = entryType.flatMap({ map(run, in: bytes, entryType: $0, depth: depth) }) else {
+            guard let map = entryType.flatMap({ map(run, in: bytes, entryType: $0, depth: depth, reading: reading) })
+            else {
                 children += run.map {
-                    let node = value($0, in: bytes, field: field, parent: type, depth: depth)
+                    let node = value($0, in: bytes, field: field, parent: type, depth: depth, reading: reading)
                     // Of a single value that is written twice, the last counts.
                     let isOverwritten = field?.type != .message && lastStarts[$0.number] != $0.range.lowerBound
                     let isDefault =
@@ -61,7 +66,8 @@ struct ProtobufCodec: BodyCodec {
 
     /// The entries of a map as an object, so that their order does not count and their keys are names.
     private static func map(
-        _ entries: ArraySlice<ProtoRecord>, in bytes: Bytes, entryType: ProtoMessageType, depth: Int
+        _ entries: ArraySlice<ProtoRecord>, in bytes: Bytes, entryType: ProtoMessageType, depth: Int,
+        reading: BodySource.Reading
     ) -> BodyNode? {
         var members: [BodyNode.Member] = []
         for entry in entries {
@@ -75,7 +81,7 @@ struct ProtobufCodec: BodyCodec {
                 return type.spelling.decode(inner.slice(record.value))
             }
             let node = records.last { $0.number == 2 }.map {
-                value($0, in: inner, field: entryType.fields[2], parent: entryType, depth: depth + 1)
+                value($0, in: inner, field: entryType.fields[2], parent: entryType, depth: depth + 1, reading: reading)
             }
             // The entry is marked as bytes, so that no search for text can change the length of its key.
             members.append((key?.string ?? "", .embedded(entry.value, ProtoType.bytes.spelling, node ?? .constant(""))))
@@ -84,7 +90,8 @@ struct ProtobufCodec: BodyCodec {
     }
 
     private static func value(
-        _ record: ProtoRecord, in bytes: Bytes, field: ProtoField?, parent: ProtoMessageType?, depth: Int
+        _ record: ProtoRecord, in bytes: Bytes, field: ProtoField?, parent: ProtoMessageType?, depth: Int,
+        reading: BodySource.Reading
     ) -> BodyNode {
         guard record.wireType == .lengthDelimited else {
             let declared = field.flatMap { $0.type.wireType == record.wireType ? $0.type : nil }
@@ -92,7 +99,7 @@ struct ProtobufCodec: BodyCodec {
         }
         let inner = bytes.slice(record.value).afterVarint
         if let field, field.isRepeated, field.type.wireType != .lengthDelimited,
-            let numbers = numbers(field.type, in: inner)
+            let numbers = numbers(field.type, in: inner, reading: reading)
         {
             return .embedded(record.value, packed, .array(numbers))
         }
@@ -100,7 +107,8 @@ struct ProtobufCodec: BodyCodec {
             let records = ProtoRecord.all(in: inner),
             field?.type == .message || isLikelyMessage(inner, records)
         {
-            let node = message(records, in: inner, type: parent?.type(of: field), depth: depth + 1)
+            guard reading.admits(values: records.count) else { return .value(record.value, ProtoType.bytes.spelling) }
+            let node = message(records, in: inner, type: parent?.type(of: field), depth: depth + 1, reading: reading)
             return .embedded(record.value, ProtoType.message.spelling, node)
         }
         if field?.type == .message, depth < Limits.bodyDepth { return .value(record.value, invalidMessage) }
@@ -108,11 +116,13 @@ struct ProtobufCodec: BodyCodec {
         return .value(record.value, (isText ? ProtoType.string : ProtoType.bytes).spelling)
     }
 
-    private static func numbers(_ type: ProtoType, in bytes: Bytes) -> [BodyNode]? {
+    private static func numbers(_ type: ProtoType, in bytes: Bytes, reading: BodySource.Reading) -> [BodyNode]? {
         var numbers: [BodyNode] = []
         var at = 0
         while at < bytes.count {
-            guard let end = ProtoRecord.end(of: type.wireType, in: bytes, from: at) else { return nil }
+            guard let end = ProtoRecord.end(of: type.wireType, in: bytes, from: at), reading.admits(values: 1) else {
+                return nil
+            }
             numbers.append(.value(at..<end, type.spelling))
             at = end
         }

@@ -17,7 +17,8 @@ struct XMLCodec: BodyCodec {
         if parsed.isPastLimit {
             source.note(
                 problem:
-                    "of XML that is deeper than \(Limits.bodyDepth) or larger than \(byteCount(Limits.decodedBody))")
+                    "of XML that is deeper than \(Limits.bodyDepth) or larger than \(byteCount(Limits.decodedBody)), "
+                    + "or has too many elements for its size,")
         }
         return parsed.isWellFormed ? parsed.tree : nil
     }

@@ -8,6 +8,8 @@ struct XMLParser {
     private var at: Int
     private var isWellFormed: Bool = true
     private var isPastLimit: Bool = false
+    /// How many elements have been begun.
+    private var elementCount: Int = 0
     /// Whether `xml:space="preserve"` is in force, so that no white space is indentation.
     private var preservesSpace: Bool = false
     /// The declarations that are in scope for each prefix, innermost last. The default namespace has no prefix.
@@ -27,11 +29,14 @@ struct XMLParser {
             // Here an end tag has no start tag.
             if parser.at < text.count { parser.skipEndTag(of: nil) }
         }
+        guard !parser.hasTooManyElements else { return (.value(0..<text.count, .plain), false, true) }
         let hasOneRoot =
             children.count { $0.name?.hasPrefix("?") != true } == 1 && children.allSatisfy { $0.name != nil }
         let tree = BodyNode.container(BodyContainer(kind: .elements, children: children, syntax: XMLSyntax(tag: nil)))
         return (tree, parser.isWellFormed && hasOneRoot, parser.isPastLimit)
     }
+
+    private var hasTooManyElements: Bool { elementCount > Limits.values(inBodyOf: text.count) }
 
     /// Reads children up to the next end tag of their parent.
     private mutating func content(namespace: Bytes, depth: Int) -> [Child] {
@@ -104,6 +109,11 @@ struct XMLParser {
     }
 
     private mutating func element(in parentNamespace: Bytes, depth: Int) -> Child? {
+        elementCount += 1
+        guard !hasTooManyElements else {
+            at = text.count
+            return nil
+        }
         let start = at
         at = nameEnd(from: start + 1)
         isPastLimit = isPastLimit || depth >= Limits.bodyDepth
