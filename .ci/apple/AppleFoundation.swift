@@ -36,3 +36,29 @@ public final class URLSessionStreamTask: Sendable {
 extension URLSession {
     public func streamTask(withHostName hostname: String, port: Int) -> URLSessionStreamTask { fatalError() }
 }
+
+public final class CFAllocator {}
+public final class CFError {}
+public typealias CFData = Data
+public typealias CFArray = [SecCertificate]
+
+public final class SecCertificate {}
+public final class SecTrust {}
+public let errSecSuccess: Int32 = 0
+public func SecCertificateCreateWithData(_ allocator: CFAllocator?, _ data: CFData) -> SecCertificate? { fatalError() }
+public func SecTrustSetAnchorCertificates(_ trust: SecTrust, _ anchors: CFArray?) -> Int32 { fatalError() }
+public func SecTrustSetAnchorCertificatesOnly(_ trust: SecTrust, _ only: Bool) -> Int32 { fatalError() }
+public func SecTrustEvaluateWithError(_ trust: SecTrust, _ error: UnsafeMutablePointer<CFError?>?) -> Bool {
+    fatalError()
+}
+
+public let NSURLAuthenticationMethodServerTrust: String = ""
+public let NSURLAuthenticationMethodClientCertificate: String = ""
+
+extension URLProtectionSpace {
+    public var serverTrust: SecTrust? { fatalError() }
+}
+
+extension URLCredential {
+    public convenience init(trust: SecTrust) { fatalError() }
+}

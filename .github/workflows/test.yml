@@ -38,9 +38,7 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      # Many of Kit's own tests start sessions with no trait, and Apple's URLSession cannot tell their requests apart.
-      - run: scripts/test --skip KitTests
-      - run: scripts/test --skip-build --no-parallel --filter KitTests
+      - run: scripts/test
       - run: .ci/checks/miss
 
   ios:
@@ -53,6 +51,6 @@ jobs:
       - run: |
           device=$(xcrun simctl list devices available --json |
             jq -er '[.devices[][] | select(.name | startswith("iPhone"))] | last | .udid')
-          xcodebuild test -scheme TestLibraries -destination "id=$device" -parallel-testing-enabled NO \
+          xcodebuild test -scheme TestLibraries -destination "id=$device" \
             -skip-testing:KitTests/NginxTests -skip-testing:KitTests/ServingTests
           .ci/checks/miss "$device"

@@ -88,16 +88,19 @@ extension Trait where Self == CassetteTrait {
     ///   - resend: Unsafe requests that a refresh may send, such as `POST /login`.
     ///   - strict: Whether an interaction that is never played fails the test.
     ///   - timing: Whether responses take as long as they did when recorded.
+    ///   - record: Whether to record this test now. The test then fails, so that the argument is not left in. It sends
+    ///     nothing in CI, or once git holds the source file as it is.
+    ///   - cacert: A PEM file of CAs to trust while recording or refreshing. It defaults to `CASSETTE_CACERT`.
     ///   - file: The test's source file.
     public static func cassette(
         _ name: String? = nil, in folder: URL? = nil, rules: [ReplayRule] = [], secrets: [ReplaySecret] = [],
-        resend: [String] = [], strict: Bool = false, timing: Bool = false, file: StaticString = #filePath
+        resend: [String] = [], strict: Bool = false, timing: Bool = false, record: Bool = false, cacert: URL? = nil, file: StaticString = #filePath
     ) -> CassetteTrait {
         let file = "\(file)"
         return CassetteTrait { test, testCase in
             Settings(
                 try name.map { .named($0) } ?? test.ownCassette(for: testCase), folder: folder, rules: rules,
-                secrets: secrets, resend: resend, isStrict: strict, isTimed: timing,
+                secrets: secrets, resend: resend, isStrict: strict, isTimed: timing, recordsFromCode: record, caFile: cacert,
                 sourceFile: file.isEmpty ? test.sourceFile : file)
         }
     }

@@ -18,7 +18,7 @@ enum TestEnd {
     private static let installation: Result<Void, any Error> = Result { try replaceStop() }
 
     static func require() throws {
-        if case .failure(let error) = installation { throw ReplayError("\(error)") }
+        if case .failure(let error) = installation { throw ReplayError(.couldNotRun, "\(error)") }
     }
 
     /// The work that was added last runs first.
@@ -64,7 +64,7 @@ enum TestEnd {
         private static func replaceStop() throws {
             let selector = NSSelectorFromString("stop")
             guard let method = class_getInstanceMethod(XCTestCaseRun.self, selector) else {
-                throw ReplayError("cannot see the end of a test, because XCTestCaseRun has no stop()")
+                throw ReplayError(.couldNotRun, "cannot see the end of a test, because XCTestCaseRun has no stop()")
             }
             typealias Method = @convention(c) (XCTestRun, Selector) -> Void
             typealias Block = @convention(block) (XCTestRun) -> Void

@@ -13,18 +13,21 @@ extension XCTestCase {
     ///   - resend: Unsafe requests that a refresh may send, such as `POST /login`.
     ///   - strict: Whether an interaction that is never played fails the test.
     ///   - timing: Whether responses take as long as they did when recorded.
+    ///   - record: Whether to record this test now. The test then fails, so that the argument is not left in. It sends
+    ///     nothing in CI, or once git holds the source file as it is.
+    ///   - cacert: A PEM file of CAs to trust while recording or refreshing. It defaults to `CASSETTE_CACERT`.
     ///   - file: The test's source file.
     ///   - line: Where failures are shown.
     /// - Throws: If a named cassette is not found, if the cassette does not load, or if an argument is not valid.
     @discardableResult
     public func useCassette(
         _ name: String? = nil, in folder: URL? = nil, rules: [ReplayRule] = [], secrets: [ReplaySecret] = [],
-        resend: [String] = [], strict: Bool = false, timing: Bool = false, file: StaticString = #filePath,
+        resend: [String] = [], strict: Bool = false, timing: Bool = false, record: Bool = false, cacert: URL? = nil, file: StaticString = #filePath,
         line: UInt = #line
     ) throws -> ReplaySession {
         let settings = Settings(
             name.map { .named($0) } ?? ownCassette, folder: folder, rules: rules, secrets: secrets, resend: resend,
-            isStrict: strict, isTimed: timing, sourceFile: "\(file)")
+            isStrict: strict, isTimed: timing, recordsFromCode: record, caFile: cacert, sourceFile: "\(file)")
         return try use(settings, file: file, line: line)
     }
 

@@ -8,6 +8,11 @@ extension Option {
         help:
             "Redact secrets and reformat, in place. It deletes no recording, and leaves alone a file that does not load or lacks a side file."
     )
+    fileprivate static let deleteUnused: Option = Option(
+        name: "--delete-unused",
+        help:
+            "With --usage, delete the cassettes that no run used, and their side files, if git holds them unchanged. It refuses the log of a run that failed or was filtered."
+    )
     fileprivate static let lintFormat: Option = Option(
         name: "--format", value: "FORMAT", choices: ["text", "junit"], help: Option.format.help)
     fileprivate static let usage: Option = Option(
@@ -29,7 +34,7 @@ extension Command {
             .staged.saying(
                 "Check what git is about to commit. With no PATH, also each cassette that it changes in another folder."
             ),
-            .usage, .lintFormat,
+            .usage, .deleteUnused, .lintFormat,
             .explain.saying("Say why each value is, or would be, hidden or excused. It prints no secret."),
             .secret.saying(
                 "Also look for that variable's value. Each CASSETTE_SECRET_<NAME> is looked for without this flag."),
@@ -47,8 +52,19 @@ private func runLint(_ arguments: Arguments) throws -> ExitStatus {
     guard !arguments.has(.staged) || !arguments.has(.fix) && !arguments.has(.usage) else {
         throw arguments.usageError("--fix and --usage work on the files on disk, so they do not go with --staged")
     }
+    guard arguments.has(.usage) || !arguments.has(.deleteUnused) else {
+        throw arguments.usageError("--delete-unused needs --usage LOG, from a run of the whole suite")
+    }
     let usage = arguments.has(.usage) ? try Usage(logs: arguments.values(.usage)) : nil
-    let scope = try arguments.has(.staged) ? LintScope(staged: arguments.words) : LintScope(onDisk: arguments.paths)
+    var scope = try arguments.has(.staged) ? LintScope(staged: arguments.words) : LintScope(onDisk: arguments.paths)
+    if let usage, arguments.has(.deleteUnused) {
+        let unused = try UnusedCassettes(deletingIn: scope, by: usage)
+        for line in unused.lines + [unused.summary] {
+            // Standard output must hold nothing but the report if that is XML.
+            if arguments.value(.lintFormat) == "junit" { Console.note(line) } else { Console.print(line) }
+        }
+        scope = try LintScope(onDisk: arguments.paths.filter(Paths.exists))
+    }
     let findings = Linter.findings(
         in: scope, secrets: try arguments.secrets(), usage: usage, fixes: arguments.has(.fix),
         explains: try arguments.explains())

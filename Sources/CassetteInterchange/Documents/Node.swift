@@ -52,6 +52,11 @@ enum Node {
         if case .yaml(let node) = self { node.isBinary } else { false }
     }
 
+    /// Whether YAML gave the value as `!file`, so that it is the name of a file and not a body.
+    var namesFile: Bool {
+        if case .yaml(let node) = self { node.namesFile } else { false }
+    }
+
     /// The text of a scalar, or nil for any other shape.
     var scalar: Bytes? {
         guard shape == .scalar else { return nil }

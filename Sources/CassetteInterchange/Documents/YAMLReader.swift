@@ -3,7 +3,7 @@ import CassetteCore
 
 /// Builds a tree from libyaml's events, because libyaml's own loader puts no limit on aliases or on depth.
 ///
-/// Only the `binary` and `null` tags have an effect. No Ruby or Python object is ever constructed from a tag.
+/// Only the `binary`, `file` and `null` tags have an effect. No Ruby or Python object is ever constructed from a tag.
 struct YAMLReader {
     private typealias Name = UnsafeMutablePointer<yaml_char_t>?
 
@@ -87,7 +87,7 @@ struct YAMLReader {
         let isBare = tag == nil && scalar.style == YAML_PLAIN_SCALAR_STYLE
         let isNull = isBare && text.count <= 4 && ["", "~", "null", "Null", "NULL"].contains(text)
         return YAMLNode(
-            isNull || tag == "tag:yaml.org,2002:null" ? .null : .scalar, at: place, text: text, isBare: isBare)
+            isNull || tag == "tag:yaml.org,2002:null" ? .null : .scalar, at: place, text: text, isBare: isBare, namesFile: tag == "!file")
     }
 
     private static func importError(of parser: yaml_parser_t, in text: Bytes) -> ImportError {

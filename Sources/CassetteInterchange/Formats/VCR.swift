@@ -87,6 +87,10 @@ struct VCR {
             return message
         }
         guard let body = fields["body"] ?? fields["content"] else { return message }
+        if body.namesFile {
+            message.body = try source.body(in: body)
+            return message
+        }
         if let bytes = body.scalar {
             message.body = bytes
             message.isTranscoded = fields["body"] == nil && !body.isBinary

@@ -109,6 +109,20 @@
             }
         }
 
+        /// The libcurl handle of a task that Foundation loads by itself. Only a private CA needs it, so a toolchain
+        /// that keeps it in another way is not refused at the start.
+        func curlHandle(of task: URLSessionTask) -> OpaquePointer? {
+            let storage = StoredProperty(URLSessionTask.self, "_protocolStorage", "ProtocolState")
+            guard storage.exists,
+                let loader = Mirror(reflecting: storage.value(in: task)).children.first?.value as? URLProtocol
+            else { return nil }
+            let wrapper = StoredProperty(type(of: loader), "easyHandle", "Optional<_EasyHandle>")
+            guard wrapper.exists, let easy = wrapper.pointer(in: loader).pointee as AnyObject? else { return nil }
+            let handle = StoredProperty(type(of: easy), "rawHandle", "UnsafeMutableRawPointer")
+            guard handle.exists else { return nil }
+            return handle.pointer(in: easy).pointee as OpaquePointer
+        }
+
         /// Makes an async call return from the session's delegate queue, as a completion handler does.
         func completeOnDelegateQueue(_ task: URLSessionTask) {
             if completesInline.exists { completesInline.pointer(in: task).pointee = false }

@@ -60,8 +60,10 @@ extension HTTPURLResponse {
 }
 
 extension URLError {
-    init(_ code: Code, _ message: String, url: URL? = nil) {
+    /// - Parameter kind: It is nil for an error that URLSession would give the request with no cassette too.
+    init(_ code: Code, _ message: String, url: URL? = nil, kind: ReplayError.Kind? = nil) {
         var details: [String: Any] = [NSLocalizedDescriptionKey: message]
+        details[ReplayError.Kind.userInfoKey] = kind?.description
         // The error gets only the origin and path, because a test's log prints it whole and the query may hold a
         // secret.
         if var parts = url.flatMap({ URLComponents(url: $0, resolvingAgainstBaseURL: true) }) {
@@ -71,6 +73,14 @@ extension URLError {
             details[NSURLErrorFailingURLErrorKey] = parts.url
         }
         self.init(code, userInfo: details)
+    }
+
+    init(_ refusal: Refusal, url: URL?) {
+        self.init(.resourceUnavailable, refusal.message, url: url, kind: .refused)
+    }
+
+    init(endOfTestAt url: URL?) {
+        self.init(.cancelled, "the request's test has ended", url: url, kind: .refused)
     }
 
     init(_ failure: RequestFailure, url: URL?) {
@@ -84,10 +94,11 @@ extension URLError {
             }
         switch failure {
         case .simulated(_, exactly: let exact as URLError):
-            self.init(exact.code, "A stub failed the request (\(exact.code.rawValue)).", url: url)
-        case .simulated: self.init(code, wording, url: url)
-        case .miss: self.init(.resourceUnavailable, failure.message, url: url)
-        case .live, .refused: self.init(code, failure.message, url: url)
+            self.init(exact.code, "A stub failed the request (\(exact.code.rawValue)).", url: url, kind: .simulatedFailure)
+        case .simulated: self.init(code, wording, url: url, kind: .simulatedFailure)
+        case .miss: self.init(.resourceUnavailable, failure.message, url: url, kind: .miss)
+        case .live: self.init(code, failure.message, url: url, kind: .liveFailure)
+ case .refused: self.init(code, failure.message, url: url, kind: .couldNotRun)
         }
     }
 }

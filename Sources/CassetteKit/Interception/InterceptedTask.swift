@@ -77,7 +77,7 @@ final class InterceptedTask: @unchecked Sendable {
     func abandon() {
         driver.perform { [self] in
             isWaiting = false
-            steps = [.fail(URLError(.cancelled, "the request's test has ended", url: request.url))]
+            steps = [.fail(URLError(endOfTestAt: request.url))]
             resume()
         }
     }
@@ -86,13 +86,14 @@ final class InterceptedTask: @unchecked Sendable {
 
     private func send(_ source: RequestBody) {
         if case .bytes(let bytes) = source { return send(bytes) }
+        let silence = timeout
         offload { [self] in
             do throws(URLError) {
-                let bytes = try source.read()
+                let bytes = try source.read(silenceMilliseconds: silence)
                 driver.perform { [self] in send(bytes) }
             } catch {
                 // Live, the request would have been sent, so the test must not pass on an error that we caused.
-                if case .unknown = source { session.fail(error.localizedDescription) }
+                if let kind = ReplayError.Kind(of: error) { session.fail(error.localizedDescription, as: kind) }
                 post([.fail(error)])
             }
         }
@@ -132,7 +133,13 @@ final class InterceptedTask: @unchecked Sendable {
         let stream = TaskResponseStream(for: request, timeoutMilliseconds: timeout) { [self] in post([$0]) }
         if self.stream == nil { session.track(self) }
         self.stream = stream
-        offload { stream.run(answer) }
+        let askApp: UpstreamDelegate.Question = { [self] challenge, sender in
+            driver.perform { [self] in
+                guard !isOver else { return sender.cancel(challenge) }
+                driver.challenge(challenge, answering: sender)
+            }
+        }
+        offload { URLSessionUpstream.$askApp.withValue(askApp) { stream.run(answer) } }
     }
 
     /// The task's timeout in milliseconds. The request's own value wins over the session's, unless it is the default.
@@ -146,7 +153,7 @@ final class InterceptedTask: @unchecked Sendable {
         do {
             try startThread(work)
         } catch {
-            enqueue([.fail(URLError(.unknown, "\(error)", url: request.url))])
+            enqueue([.fail(URLError(.unknown, "\(error)", url: request.url, kind: .couldNotRun))])
         }
     }
 

@@ -58,7 +58,8 @@ class Interceptor: URLProtocol {
     override func startLoading() {
         if let interceptedTask { return interceptedTask.resume() }
         guard let driver = PlatformTaskDriver(self, configuration: route.configuration) else {
-            client?.urlProtocol(self, didFailWithError: URLError(.unknown, "cannot intercept this URLSession task"))
+            let error = URLError(.unknown, "cannot intercept this URLSession task", kind: .couldNotRun)
+ client?.urlProtocol(self, didFailWithError: error)
             return
         }
         let unrecordable = UnrecordableRequest(request, task: task)
@@ -80,7 +81,7 @@ class Interceptor: URLProtocol {
         func error(because reason: String, failing sessions: [ReplaySession]) -> URLError {
             let refusal = Refusal(title, because: reason, failing: sessions)
             refusal.report()
-            return URLError(.resourceUnavailable, refusal.message, url: request.url)
+            return URLError(refusal, url: request.url)
         }
         switch route.destination {
         case .session(let session, _):

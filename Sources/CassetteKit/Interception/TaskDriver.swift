@@ -1,5 +1,3 @@
-import CassetteCore
-
 /// Connects an `InterceptedTask` to the app's task. There is one driver for each implementation of Foundation.
 ///
 /// Only `perform` may be called from any thread. Everything else, callbacks too, runs in the task's own context.
@@ -27,48 +25,4 @@ protocol TaskDriver: AnyObject, Sendable {
     func fail(_ error: any Error)
 
     typealias Continuation<Value> = @Sendable (Value) -> Void
-}
-
-/// Where a request's body is.
-enum RequestBody: @unchecked Sendable {
-    case bytes(Bytes)
-    case file(URL)
-    /// The stream is passed between threads, but only one of them reads it.
-    case stream(InputStream)
-    /// Foundation keeps the body in a way that we cannot read.
-    case unknown(kind: String)
-
-    init(_ request: URLRequest) {
-        self = request.httpBodyStream.map(Self.stream) ?? .bytes(request.httpBody.map(Bytes.init) ?? Bytes())
-    }
-
-    /// Reads the whole body, which may block.
-    func read() throws(URLError) -> Bytes {
-        switch self {
-        case .bytes(let bytes): return bytes
-        case .unknown(let kind):
-            throw URLError(
-                .unknown, Interception.unsupported("an upload's body is of the unknown kind \(kind)").message)
-        case .file(let url):
-            do {
-                return try Disk.read(url.path, limit: Limits.body)
-            } catch {
-                throw URLError(Paths.exists(url.path) ? .cannotOpenFile : .fileDoesNotExist, "\(error)")
-            }
-        case .stream(let stream):
-            if stream.streamStatus == .notOpen { stream.open() }
-            defer { stream.close() }
-            var content: [UInt8] = []
-            var block: [UInt8] = [UInt8](repeating: 0, count: 1 << 16)
-            while case let count = stream.read(&block, maxLength: block.count), count != 0 {
-                guard count > 0 else { throw URLError(.cannotOpenFile, "cannot read the request's body stream") }
-                content += block[..<count]
-                guard content.count <= Limits.body else {
-                    throw URLError(
-                        .dataLengthExceedsMaximum, "the request's body is past the limit of \(byteCount(Limits.body))")
-                }
-            }
-            return Bytes(content)
-        }
-    }
 }

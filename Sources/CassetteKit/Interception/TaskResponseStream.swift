@@ -33,7 +33,7 @@ final class TaskResponseStream: PartStream, Sendable {
         do {
             try URLSessionUpstream.$silenceMilliseconds.withValue(timeoutMilliseconds) { try answer.send(to: self) }
             // If the answer returned without an end, the end of the test has stopped it.
-            if !isCancelled { finish(with: .fail(URLError(.cancelled, "the request's test has ended", url: url))) }
+            if !isCancelled { finish(with: .fail(URLError(endOfTestAt: url))) }
         } catch RequestFailure.simulated(_, exactly: let given as GivenError) {
             finish(with: .fail(given.error))
         } catch {

@@ -53,7 +53,7 @@ struct CassetteLocator {
         }
         let missing = MissingCassette(
             name: name, tried: tried, folders: writableFolders, sourceFile: settings.sourceFile)
-        guard test != nil else { throw CassetteError(.badInput, missing.message()) }
+        guard test != nil else { throw ReplayError(.missingCassette, missing.message()) }
         return .missing(missing)
     }
 

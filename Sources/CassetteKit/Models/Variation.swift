@@ -31,10 +31,9 @@ package struct VariationPlan: Sendable {
         let hiddenNames = found.map(\.name).filter { session.redacted($0) != $0 }.map { session.redacted($0) }
         let text = session.redacted(predicate.text)
 
-        if let error = ReplayError(failures: session.finish(succeeded: true)) { throw error }
+        if let error = session.conclude(succeeded: true) { throw error }
         guard interactions.contains(where: { !$0.models.isEmpty }) else {
-            throw ReplayError(
-                "the cassette \(name) has no saved model of a response to \(text), so there is nothing to vary. "
+            throw ReplayError(.modelMismatch, "the cassette \(name) has no saved model of a response to \(text), so there is nothing to vary. "
                     + "Run a test that reads it with CASSETTE_LEARN=1")
         }
 
@@ -73,7 +72,7 @@ package struct VariationPlan: Sendable {
         throws
         -> [ResponseVariation]
     {
-        guard limit > 0 else { throw ReplayError("the limit of forEachVariation must be at least 1") }
+        guard limit > 0 else { throw ReplayError(.invalidUse, "the limit of forEachVariation must be at least 1") }
         guard name.isEmpty else {
             let named = all.filter { $0.name == name }
             // The variable holds for every test of the run, and most have other variations.

@@ -3,27 +3,26 @@ import CassetteServer
 
 /// Opens the connection of a WebSocket that a test records, with what the platform has already loaded.
 struct SystemDialer: TunnelDialer {
-    let timeoutMilliseconds: Int
+    let session: UpstreamSession
+ let timeoutMilliseconds: Int
 
     func connect(to origin: HTTPURL, speaksTLS: Bool) throws(RequestFailure) -> any TunnelStream {
         #if canImport(FoundationNetworking)
             PolledTunnel(
-                try LoadedCurlConnection(to: origin, speaksTLS: speaksTLS, timeoutMilliseconds: timeoutMilliseconds))
+                try LoadedCurlConnection(to: origin, speaksTLS: speaksTLS, trusting: session.authority, timeoutMilliseconds: timeoutMilliseconds))
         #else
-            StreamTaskTunnel(to: origin, speaksTLS: speaksTLS)
+            StreamTaskTunnel(to: origin, speaksTLS: speaksTLS, in: session.urlSession)
         #endif
     }
 }
 
 #if canImport(FoundationNetworking)
     /// On Linux, URLSession has no raw connections, and has WebSockets only if its libcurl does. So this calls the
-    /// libcurl that URLSession has loaded. The functions are looked up by name, because its headers may not be installed.
+    /// libcurl that URLSession has loaded. 
     private final class LoadedCurlConnection: PolledConnection {
         private typealias Create = @convention(c) () -> OpaquePointer?
         private typealias Run = @convention(c) (OpaquePointer) -> Int32
         private typealias Free = @convention(c) (OpaquePointer) -> Void
-        /// These functions are variadic. Linux passes a word to them as it does to any other function.
-        private typealias Access = @convention(c) (OpaquePointer, Int32, Int) -> Int32
         private typealias Move =
             @convention(c) (OpaquePointer, UnsafeRawPointer?, Int, UnsafeMutablePointer<Int>) -> Int32
         private typealias Describe = @convention(c) (Int32) -> UnsafePointer<CChar>
@@ -43,15 +42,15 @@ struct SystemDialer: TunnelDialer {
         private let receiveBytes: Move
         private let sendBytes: Move
 
-        init(to origin: HTTPURL, speaksTLS: Bool, timeoutMilliseconds: Int) throws(RequestFailure) {
-            let set: Access = try Self.function("curl_easy_setopt")
-            let get: Access = try Self.function("curl_easy_getinfo")
-            let perform: Run = try Self.function("curl_easy_perform")
-            let describe: Describe = try Self.function("curl_easy_strerror")
-            let create: Create = try Self.function("curl_easy_init")
-            free = try Self.function("curl_easy_cleanup")
-            receiveBytes = try Self.function("curl_easy_recv")
-            sendBytes = try Self.function("curl_easy_send")
+        init(to origin: HTTPURL, speaksTLS: Bool, trusting authority: PrivateCA?, timeoutMilliseconds: Int) throws(RequestFailure) {
+            let set: LoadedCurl.Access = try LoadedCurl.function("curl_easy_setopt")
+            let get: LoadedCurl.Access = try LoadedCurl.function("curl_easy_getinfo")
+            let perform: Run = try LoadedCurl.function("curl_easy_perform")
+            let describe: Describe = try LoadedCurl.function("curl_easy_strerror")
+            let create: Create = try LoadedCurl.function("curl_easy_init")
+            free = try LoadedCurl.function("curl_easy_cleanup")
+            receiveBytes = try LoadedCurl.function("curl_easy_recv")
+            sendBytes = try LoadedCurl.function("curl_easy_send")
             guard let easy = create() else { throw .refused("libcurl cannot start") }
             self.easy = easy
 
@@ -61,7 +60,8 @@ struct SystemDialer: TunnelDialer {
                 .connectOnly: 1, .proxyTunnel: 1, .noSignal: 1, .usesALPN: 0, .connectTimeout: timeoutMilliseconds,
             ]
             for (option, value) in options { _ = set(easy, option.rawValue, value) }
-            let code = Permits.$isOwnConnection.withValue(true) { perform(easy) }
+            if let authority { try LoadedCurl.trust(authority, on: easy) }
+ let code = Permits.$isOwnConnection.withValue(true) { perform(easy) }
             guard code == 0 else {
                 let reason = String(cString: describe(code))
                 throw .live(Self.failures[code] ?? .offline, "cannot reach \(origin.authority.printable): \(reason)")
@@ -87,22 +87,15 @@ struct SystemDialer: TunnelDialer {
             return code == Self.wouldBlock ? nil : code == 0 ? count : 0
         }
 
-        private static func function<Function>(_ name: String) throws(RequestFailure) -> Function {
-            guard let address = dlsym(nil, name) else {
-                throw .refused("this program has not loaded libcurl, so record the WebSocket with 'cassette record'")
-            }
-            return unsafeBitCast(address, to: Function.self)
-        }
     }
 #else
     private final class StreamTaskTunnel: TunnelStream {
         private let task: URLSessionStreamTask
         private let state: Locked<(arrived: Data, isReading: Bool, hasEnded: Bool)> = Locked((Data(), false, false))
 
-        private static let session: URLSession = URLSession(configuration: .uncaught)
 
-        init(to origin: HTTPURL, speaksTLS: Bool) {
-            task = Self.session.streamTask(
+        init(to origin: HTTPURL, speaksTLS: Bool, in session: URLSession) {
+ task = session.streamTask(
                 withHostName: origin.host.filter { $0 != "[" && $0 != "]" }, port: origin.port)
             if speaksTLS { task.startSecureConnection() }
             task.resume()

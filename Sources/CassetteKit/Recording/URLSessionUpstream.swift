@@ -7,32 +7,48 @@ struct URLSessionUpstream: Upstream {
     /// How long the origin may stay silent.
     @TaskLocal static var silenceMilliseconds: Int = Limits.upstreamSilenceSeconds * 1000
 
-    private static let inboxes: UpstreamDelegate = UpstreamDelegate()
-    private static let session: URLSession = {
-        let configuration = URLSessionConfiguration.uncaught
-        configuration.httpCookieStorage = nil
-        configuration.httpShouldSetCookies = false
-        configuration.urlCredentialStorage = nil
-        configuration.urlCache = nil
-        configuration.httpMaximumConnectionsPerHost = Limits.connections
-        configuration.timeoutIntervalForRequest = Double(Limits.milliseconds / 1000)
-        return URLSession(configuration: configuration, delegate: inboxes, delegateQueue: nil)
-    }()
+    /// Puts a challenge of the TLS handshake to the delegate of the app that sent the request.
+    @TaskLocal static var askApp: UpstreamDelegate.Question?
+
+    /// The PEM file of a private CA. It is read when the first request goes out.
+    private let caPath: String?
+    private let loaded: Locked<UpstreamSession?> = Locked(nil)
+
+    init(caPath: String? = nil) {
+        self.caPath = caPath
+    }
+
+    private func session() throws(RequestFailure) -> UpstreamSession {
+        do {
+            return try loaded.withLock { loaded in
+                let session = try loaded ?? UpstreamSession.trusting(caPath.map(PrivateCA.init(path:)))
+                loaded = session
+                return session
+            }
+        } catch {
+            throw .refused("\(error)")
+        }
+    }
 
     func send(_ request: HTTPRequest, to stream: any PartStream) throws(RequestFailure) {
         guard !stream.isCancelled else { return }
-        Permits.add(request.url)
+        let session = try session()
+ Permits.add(request.url)
         if request.isWebSocket {
-            let dialer = SystemDialer(timeoutMilliseconds: Self.silenceMilliseconds)
+            let dialer = SystemDialer(session: session, timeoutMilliseconds: Self.silenceMilliseconds)
             return try WebSocketUpstream(
                 dialer: dialer, silenceMilliseconds: Self.silenceMilliseconds, maxBody: Limits.body
             ).send(request, to: stream)
         }
-        let task = try Self.task(for: request)
-        let inbox = Self.inboxes.open(for: task)
-        defer { Self.inboxes.close(for: task) }
-        task.resume()
-
+        let task = try Self.task(for: request, in: session.urlSession)
+        let inbox = session.inboxes.open(for: task, askingApp: Self.askApp)
+        defer { session.inboxes.close(for: task) }
+        do {
+            try session.resume(task)
+        } catch {
+            task.cancel()
+            throw error
+        }
         var lastHeard = uptimeMilliseconds()
         while !stream.isCancelled {
             var events: [UpstreamDelegate.Event] = []
@@ -58,7 +74,7 @@ struct URLSessionUpstream: Upstream {
         task.cancel()
     }
 
-    private static func task(for request: HTTPRequest) throws(RequestFailure) -> URLSessionTask {
+    private static func task(for request: HTTPRequest, in session: URLSession) throws(RequestFailure) -> URLSessionTask {
         guard let url = URL(string: request.url.description) else {
             throw .refused("URLSession does not accept this URL of \(request.url.authority)")
         }
@@ -102,7 +118,7 @@ extension RequestFailure {
             || code == .cannotConnectToHost && reason.includes("SSL certificate")
         switch code {
         case _ where isTLS:
-            let advice = "Add its CA to the system's store, or record with 'cassette record --cacert FILE'"
+            let advice = "If it has a private CA, name its PEM file with cacert: or \(PrivateCA.variable)"
             self = .live(.tls, "TLS with \(host) failed: \(reason). \(advice)")
         case .timedOut: self = .live(.timeout, "\(host) timed out")
         case .cannotConnectToHost, .cannotFindHost, .dnsLookupFailed, .notConnectedToInternet:

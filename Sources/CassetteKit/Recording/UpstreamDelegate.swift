@@ -1,7 +1,7 @@
 import CassetteCore
 
 /// Sorts the callbacks of the upstream's URLSession into one inbox for each task. It follows no redirect, and answers
-/// no challenge.
+/// only the challenges of the TLS handshake.
 final class UpstreamDelegate: NSObject, URLSessionDataDelegate, Sendable {
     enum Event {
         case head(HTTPURLResponse)
@@ -11,11 +11,24 @@ final class UpstreamDelegate: NSObject, URLSessionDataDelegate, Sendable {
 
     typealias Inbox = Locked<[Event]>
 
-    private let tasks: Locked<[Int: (inbox: Inbox, hasHead: Bool)]> = Locked([:])
+    typealias Question = @Sendable (URLAuthenticationChallenge, ChallengeSender) -> Void
 
-    func open(for task: URLSessionTask) -> Inbox {
+    private struct Entry {
+        let inbox: Inbox
+        let askApp: Question?
+        var hasHead: Bool = false
+    }
+
+    private let authority: PrivateCA?
+    private let tasks: Locked<[Int: Entry]> = Locked([:])
+
+    init(trusting authority: PrivateCA?) {
+        self.authority = authority
+    }
+
+    func open(for task: URLSessionTask, askingApp askApp: Question?) -> Inbox {
         let inbox = Inbox([])
-        tasks.withLock { $0[task.taskIdentifier] = (inbox, false) }
+        tasks.withLock { $0[task.taskIdentifier] = Entry(inbox: inbox, askApp: askApp) }
         return inbox
     }
 
@@ -56,6 +69,27 @@ final class UpstreamDelegate: NSObject, URLSessionDataDelegate, Sendable {
         ) {
             post(.end(nil), to: task)
             completionHandler(.cancelAuthenticationChallenge, nil)
+        }
+    #else
+        /// The app's delegate decides on the handshake, as it does live. If it leaves the server's certificate to the
+        /// default handling, the private CA counts beside the system's.
+        func urlSession(
+            _ session: URLSession, task: URLSessionTask, didReceive challenge: URLAuthenticationChallenge,
+            completionHandler: @escaping @Sendable (URLSession.AuthChallengeDisposition, URLCredential?) -> Void
+        ) {
+            let method = challenge.protectionSpace.authenticationMethod
+            guard method == NSURLAuthenticationMethodServerTrust || method == NSURLAuthenticationMethodClientCertificate
+            else { return completionHandler(.performDefaultHandling, nil) }
+            let sender = ChallengeSender { [authority] disposition, credential in
+                guard disposition == .performDefaultHandling, let authority,
+                    let trust: SecTrust = challenge.protectionSpace.serverTrust, authority.verifies(trust)
+                else { return completionHandler(disposition, credential) }
+                completionHandler(.useCredential, URLCredential(trust: trust))
+            }
+            guard let askApp = tasks.withLock({ $0[task.taskIdentifier]?.askApp }) else {
+                return sender.performDefaultHandling(for: challenge)
+            }
+            askApp(URLAuthenticationChallenge(authenticationChallenge: challenge, sender: sender), sender)
         }
     #endif
 

@@ -42,7 +42,7 @@ struct Refusal {
     /// Fails the tests that it concerns, or else prints it, because the app may swallow its error.
     func report() {
         guard reason != nil else { return }
-        for session in sessions { session.fail(message) }
+        for session in sessions { session.fail(message, as: .refused) }
         if sessions.isEmpty { NetworkPolicy.noteRefusal(of: title, message: message) }
     }
 }

@@ -12,15 +12,14 @@ extension ReplaySession {
         guard let origin = HTTPURL(allowingWebSocket: Bytes(target.absoluteString)), origin.query == nil,
             origin.userInfo == nil
         else {
-            throw ReplayError(
-                "the target must be a base URL such as https://api.example.com, with no query or user")
+            throw ReplayError(.invalidUse, "the target must be a base URL such as https://api.example.com, with no query or user")
         }
         var options = Server.Options()
         options.target = origin
         let server = try ReplayError.wrapping { try Server(engine: engine, listener: Listener(), options: options) }
         atEnd { server.stop() }
         letThrough(origin: server.url)
-        guard let url = URL(string: server.url) else { throw ReplayError("cannot serve \(server.url)") }
+        guard let url = URL(string: server.url) else { throw ReplayError(.couldNotRun, "cannot serve \(server.url)") }
         return url
     }
 

@@ -23,7 +23,7 @@ extension ReplaySession {
     public func waitForRequest(matching predicate: RequestPredicate = .any, timeout: Duration = .seconds(10))
         async throws -> SentRequest
     {
-        if let mistake = predicate.mistake { throw ReplayError(mistake) }
+        if let mistake = predicate.mistake { throw ReplayError(.invalidUse, mistake) }
         let matches = test(for: predicate)
         var remaining = timeout.wholeMilliseconds
         repeat {
@@ -36,15 +36,14 @@ extension ReplaySession {
         } while remaining > 0
         // On a busy machine the request may have come while this task was waiting for its turn to go on.
         if let late = engine.requests.first(where: matches) { return SentRequest(late, engine: engine) }
-        throw ReplayError(
-            "no request matched \(redacted(predicate.text)) within \(timeout). Sent:"
+        throw ReplayError(.notFound, "no request matched \(redacted(predicate.text)) within \(timeout). Sent:"
                 + listed(requests.map(\.description)))
     }
 
     /// The response body of the first recording whose request matches. No request is made.
     public func recordedBody(for predicate: RequestPredicate = .any) throws -> Data {
-        if let mistake = predicate.mistake { throw ReplayError(mistake) }
-        if let missingCassette { throw ReplayError(missingCassette.message()) }
+        if let mistake = predicate.mistake { throw ReplayError(.invalidUse, mistake) }
+        if let missingCassette { throw ReplayError(.missingCassette, missingCassette.message()) }
         let matches = test(for: predicate)
         var isFound = false
         // Only the first is read, so only the first counts as used.
@@ -58,8 +57,7 @@ extension ReplaySession {
                 "\($0.request.title): \($0.outcome)"
             }
             let place = engine.cassettes.files.first?.path ?? "a session with no cassette"
-            throw ReplayError(
-                "no response in \(place) matches \(redacted(predicate.text)). Recorded:" + listed(recorded))
+            throw ReplayError(.notFound, "no response in \(place) matches \(redacted(predicate.text)). Recorded:" + listed(recorded))
         }
         return response.body.bytes.data
     }

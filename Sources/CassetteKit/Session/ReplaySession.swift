@@ -13,7 +13,7 @@ public final class ReplaySession: Sendable {
         var closureQueue: DispatchQueue?
         var waiting: [ObjectIdentifier: InterceptedTask] = [:]
         var cleanUps: [@Sendable () -> Void] = []
-        var failures: [String] = []
+        var failures: [ReplayError] = []
         var stubs: [StubHandle] = []
         var servedOrigins: Set<String> = []
 
@@ -36,18 +36,27 @@ public final class ReplaySession: Sendable {
     /// - Parameter turn: It ends with the session, or at once if the session cannot start.
     package init(_ given: Settings, turn: Turn = .immediate()) throws {
         do {
-            try Interception.require()
-            partner = Self.partner(for: given, turn: turn)
-            settings = try Self.adding(partner, to: given)
-            var options = try settings.engineOptions()
-            let location = try CassetteLocator(settings: settings).location(for: options.mode.fileAccess)
+            try ReplayError.wrapping { try Interception.require() }
+            let partner = Self.partner(for: given, turn: turn)
+            let settings = try Self.adding(partner, to: given)
+            var options = try ReplayError.wrapping { try settings.engineOptions() }
+            let location = try ReplayError.wrapping {
+                try CassetteLocator(settings: settings).location(for: options.mode.fileAccess)
+            }
             let path = location.path
-            options.rules = try options.rules.loadingDescriptors(from: path.map(Paths.folder) ?? ".")
-            engine = try Engine(paths: path.map { [$0] } ?? [], options: options)
+            options.rules = try ReplayError.wrapping {
+                try options.rules.loadingDescriptors(from: path.map(Paths.folder) ?? ".")
+            }
+            engine = try ReplayError.wrapping(badInputAs: .unreadableCassette) {
+                try Engine(paths: path.map { [$0] } ?? [], options: options)
+            }
+            self.partner = partner
+            self.settings = settings
             missingCassette = location.missing
         } catch {
             turn.end()
-            throw ReplayError("\(error)")
+            TestRunUsage.noteFailure()
+ throw error
         }
         self.turn = turn
         storages = given.isProcessWide ? nil : BorrowedStorages(since: Self.storagesAtStartOfTest(with: turn))
@@ -68,9 +77,9 @@ public final class ReplaySession: Sendable {
         get throws {
             switch SessionRegistry.current {
             case .session(let session, _): session
-            case .ambiguous(let sessions): throw ReplayError(Refusal.ambiguity(among: sessions))
-            case .outside(let reason): throw ReplayError(reason)
-            case .probe: throw ReplayError(Refusal.noCassette)
+            case .ambiguous(let sessions): throw ReplayError(.noSession, Refusal.ambiguity(among: sessions))
+            case .outside(let reason): throw ReplayError(.noSession, reason)
+            case .probe: throw ReplayError(.noSession, Refusal.noCassette)
             }
         }
     }
@@ -96,22 +105,27 @@ public final class ReplaySession: Sendable {
         return configuration
     }
 
+    /// Ends the session, and returns the failures for an adapter to report through its own framework.
+    package func finish(succeeded: Bool) -> [String] {
+        conclude(succeeded: succeeded)?.failures ?? []
+    }
+
     /// Ends the session: saves or verifies, and undoes what it left in shared storages. It blocks.
     ///
     /// - Parameter succeeded: Whether the test has passed so far. A failed test never replaces a cassette.
-    /// - Returns: The failures, for the adapter to report through its own framework.
-    package func finish(succeeded: Bool) -> [String] {
+    /// - Returns: All that fails the test, or nil if nothing does.
+    func conclude(succeeded: Bool) -> ReplayError? {
         let last = state.withLock { state in
             defer { state = State(hasEnded: true, urlSession: state.urlSession) }
             return state
         }
-        guard !last.hasEnded else { return [] }
+        guard !last.hasEnded else { return nil }
         SessionRegistry.remove(self)
         defer { turn.end() }
         let hasMisses = engine.withJoined.contains { !$0.misses.isEmpty }
         for cleanUp in last.cleanUps { cleanUp() }
         engine.countCachedLoginsAsPlayed()
-        let mistakes = last.failures.map(redacted)
+        let mistakes = last.failures.map { ReplayError($0.kind, redacted($0.description)) }
         let failures = mistakes + (settings.isStrict && succeeded ? strictFailures : [])
         // The stubs around this session report their failures later, but the test is already sure to fail.
         let hasPartnerFailed = partner?.state.withLock { !$0.failures.isEmpty } ?? false
@@ -124,10 +138,12 @@ public final class ReplaySession: Sendable {
         let idleStubs = last.stubs.filter { $0.callCount == 0 }.map(\.text)
         // A mistake in the test comes before the misses that it causes.
         let misses = missFailures(report.misses, idleStubs: idleStubs, guessed: last.guessedMisses)
-        let all = (failures + misses + report.announce()).distinct(by: \.self)
+        let all = failures + misses + report.announce()
         OutdatedModels.add(report.outdatedModels, of: engine.cassettes.files.first?.path)
-        RunSummary.add(report, of: self, failures: succeeded ? all : all + ["its test failed"])
-        return all
+        let messages = all.flatMap(\.failures)
+        RunSummary.add(report, of: self, failures: succeeded ? messages : messages + ["its test failed"])
+        if !succeeded || !all.isEmpty { TestRunUsage.noteFailure() }
+        return ReplayError(joining: settings.recordsFromCode ? all + [RecordingFromCode.reminder] : all)
     }
 
     var hasEnded: Bool { state.withLock { $0.hasEnded } }
@@ -145,7 +161,8 @@ public final class ReplaySession: Sendable {
             let title = engine.redacted(request).title
             let refusal = Refusal(title, because: Refusal.lateRequest)
             refusal.report()
-            return .failure(.miss(Miss(title: title, description: refusal.message)))
+            let error = URLError(refusal, url: URL(string: request.url.description))
+ return .failure(.simulated(.offline, exactly: GivenError(error: error)))
         }
         if let cached { return engine.answer(request, cached: cached, sender: sender?.engine) }
         let answer = engine.answer(request, sender: sender?.engine)
@@ -166,8 +183,8 @@ public final class ReplaySession: Sendable {
     }
 
     /// Fails the test when it ends.
-    func fail(_ message: String) {
-        state.withLock { $0.failures.append(message) }
+    func fail(_ message: String, as kind: ReplayError.Kind = .invalidUse) {
+        state.withLock { $0.failures.append(ReplayError(kind, message)) }
     }
 
     /// Redacts a message that quotes the test's own text.

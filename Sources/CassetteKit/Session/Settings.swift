@@ -28,6 +28,10 @@ package struct Settings: Sendable {
     package var resend: [String]
     package var isStrict: Bool
     package var isTimed: Bool
+    /// Whether the test has `record: true`.
+    package var recordsFromCode: Bool
+    /// The test's `cacert` argument.
+    package var caFile: URL?
     /// The test's source file, from which `cassettes/` is found.
     package var sourceFile: String
     package var environment: [String: String]
@@ -44,7 +48,7 @@ package struct Settings: Sendable {
 
     package init(
         _ source: Source, folder: URL? = nil, rules: [ReplayRule] = [], secrets: [ReplaySecret] = [],
-        resend: [String] = [], isStrict: Bool = false, isTimed: Bool = false, sourceFile: String,
+        resend: [String] = [], isStrict: Bool = false, isTimed: Bool = false, recordsFromCode: Bool = false, caFile: URL? = nil, sourceFile: String,
         environment: [String: String] = Settings.variables
     ) {
         self.source = source
@@ -54,6 +58,8 @@ package struct Settings: Sendable {
         self.resend = resend
         self.isStrict = isStrict
         self.isTimed = isTimed
+ self.recordsFromCode = recordsFromCode
+ self.caFile = caFile
         self.sourceFile = sourceFile
         self.environment = environment
     }
@@ -71,7 +77,7 @@ package struct Settings: Sendable {
         options.keepsValues = environment["CASSETTE_RECORD"]?.trimmed.lowercased() == "keep-values"
         options.advice = .test
         options.expectations = try expectations()
-        options.upstream = URLSessionUpstream()
+        options.upstream = try upstream(for: options.mode)
         options.isTimed = isTimed
         // The log lasts for one test, and one that forgot requests would make the test's counts wrong.
         options.requestLogLimit = .max
@@ -98,6 +104,15 @@ package struct Settings: Sendable {
         return options
     }
 
+    /// A replay needs no CA, so it runs on a machine that lacks the file.
+    private func upstream(for mode: Mode) throws -> URLSessionUpstream {
+        guard !source.isStubsOnly, !source.isLiveNetwork, let path = caFile?.path ?? environment[PrivateCA.variable],
+            !path.isEmpty
+        else { return URLSessionUpstream() }
+        if mode != .replay, mode != .learn { _ = try PrivateCA(path: path) }
+        return URLSessionUpstream(caPath: path)
+    }
+
     func mode() throws -> Mode {
         let record = try mode(of: "CASSETTE_RECORD", ["1": .record, "missing": .recordMissing, "keep-values": .record])
         let refresh = try mode(of: "CASSETTE_REFRESH", ["1": .refresh, "check": .check])
@@ -109,6 +124,10 @@ package struct Settings: Sendable {
             throw CassetteError(.badInput, "CASSETTE_LEARN works offline. Unset CASSETTE_RECORD and CASSETTE_REFRESH")
         }
         if source.isStubsOnly || source.isLiveNetwork { return .replay }
+        if recordsFromCode, record == nil {
+            try RecordingFromCode.checkIsMeant(in: sourceFile, environment: environment, hasOtherMode: refresh ?? learn != nil)
+            return .record
+        }
         return record ?? refresh ?? learn ?? .replay
     }
 

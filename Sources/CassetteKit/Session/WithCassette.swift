@@ -8,11 +8,11 @@ import CassetteCore
 @discardableResult
 public func withCassette<Value>(
     _ name: String, in folder: URL? = nil, rules: [ReplayRule] = [], secrets: [ReplaySecret] = [],
-    resend: [String] = [], strict: Bool = false, timing: Bool = false, file: StaticString = #filePath,
+    resend: [String] = [], strict: Bool = false, timing: Bool = false, record: Bool = false, cacert: URL? = nil, file: StaticString = #filePath,
     isolation: isolated (any Actor)? = #isolation, _ body: (ReplaySession) async throws -> Value
 ) async throws -> Value {
     let settings = Settings(
-        .named(name), folder: folder, rules: rules, secrets: secrets, resend: resend, isStrict: strict, isTimed: timing,
+        .named(name), folder: folder, rules: rules, secrets: secrets, resend: resend, isStrict: strict, isTimed: timing, recordsFromCode: record, caFile: cacert,
         sourceFile: "\(file)")
     return try await ReplaySession(settings, turn: .wait()).run(body)
 }
@@ -23,11 +23,11 @@ public func withCassette<Value>(
 @discardableResult
 public func withCassette<Value>(
     _ name: String, in folder: URL? = nil, rules: [ReplayRule] = [], secrets: [ReplaySecret] = [],
-    resend: [String] = [], strict: Bool = false, timing: Bool = false, file: StaticString = #filePath,
+    resend: [String] = [], strict: Bool = false, timing: Bool = false, record: Bool = false, cacert: URL? = nil, file: StaticString = #filePath,
     _ body: (ReplaySession) throws -> Value
 ) throws -> Value {
     let settings = Settings(
-        .named(name), folder: folder, rules: rules, secrets: secrets, resend: resend, isStrict: strict, isTimed: timing,
+        .named(name), folder: folder, rules: rules, secrets: secrets, resend: resend, isStrict: strict, isTimed: timing, recordsFromCode: record, caFile: cacert,
         sourceFile: "\(file)")
     return try ReplaySession(settings).run(body)
 }
@@ -81,7 +81,7 @@ extension ReplaySession {
         // A body that was cancelled, as by a time limit, may have left requests out.
         let succeeded = result.isSuccess && !assertionFailed && !Task.isCancelled
         // The failures replace the body's own error, which is usually just a consequence.
-        if let error = ReplayError(failures: await blocking({ self.finish(succeeded: succeeded) })) { throw error }
+        if let error = await blocking({ self.conclude(succeeded: succeeded) }) { throw error }
         return try result.get()
     }
 
@@ -96,7 +96,7 @@ extension ReplaySession {
         } else {
             runBody()
         }
-        if let error = ReplayError(failures: finish(succeeded: result.isSuccess && !assertionFailed)) { throw error }
+        if let error = conclude(succeeded: result.isSuccess && !assertionFailed) { throw error }
         return try result.get()
     }
 }

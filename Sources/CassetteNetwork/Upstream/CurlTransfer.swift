@@ -12,7 +12,8 @@ final class CurlTransfer {
     private var trailers: Headers = Headers()
     /// Whether the answer did not start as one in HTTP/1 does.
     private(set) var wasNotHTTP1: Bool = false
-    private var decoder: BodyDecoder?
+    private var chunks: ChunkDecoder?
+ private var decoder: BodyDecoder?
     private var bodySize: Int = 0
     /// How many bytes of the body are still to come, if the head has said so.
     private var missingCount: Int?
@@ -20,9 +21,6 @@ final class CurlTransfer {
     private var lastActivity: Int = uptimeMilliseconds()
     private var uploaded: curl_off_t = 0
 
-    /// From 8.5 on, libcurl does not find the chunks behind another transfer coding, unless it may undo that one too.
-    private static let undoesTransferCodings: Bool =
-        curl_version_info(CURLVERSION_FIRST).pointee.version_num >= 0x080500
 
     init(_ request: HTTPRequest, on handle: CurlHandle, to stream: any PartStream, options: CurlUpstream.Options) {
         self.request = request
@@ -42,7 +40,7 @@ final class CurlTransfer {
         handle.set(CURLOPT_CUSTOMREQUEST, request.method)
         // libcurl's own decoding takes a truncated gzip body for a whole one, and fails on several members.
         handle.set(CURLOPT_HTTP_CONTENT_DECODING, 0)
-        if Self.undoesTransferCodings { handle.set(CURLOPT_TRANSFER_ENCODING, 1) }
+        handle.set(CURLOPT_HTTP_TRANSFER_DECODING, 0)
         installCallbacks()
 
         let code = request.body.bytes.withPointer { base, count in
@@ -59,7 +57,8 @@ final class CurlTransfer {
         wasNotHTTP1 = code == CURLE_UNSUPPORTED_PROTOCOL && !hasHead
         if let failure { throw failure }
         // A server may reset a stream that it has answered in full, to stop the rest of the request.
-        guard code == CURLE_OK || code == CURLE_HTTP2_STREAM && hasHead && missingCount == 0 else {
+        let isResetAfterAnswer = code == CURLE_HTTP2_STREAM && hasHead && missingCount == 0
+ guard code == CURLE_OK || isResetAfterAnswer || chunks?.isComplete == true else {
             guard !stream.isCancelled else { return }
             throw handle.failure(
                 code ?? CURLE_OPERATION_TIMEDOUT, reaching: request.url,
@@ -68,7 +67,10 @@ final class CurlTransfer {
         guard hasHead else {
             throw .live(.connectionLost, "\(host) ended the connection inside its response's head")
         }
-        // libcurl takes a reset with no error for the end of an HTTP/2 body.
+        guard chunks?.isComplete ?? true else {
+            throw .live(.connectionLost, "the connection to \(host) was lost before the last chunk of its body")
+        }
+        // Before version 8, libcurl takes a reset with no error for the end of an HTTP/2 body.
         guard missingCount ?? 0 <= 0 || !head.hasBody(answering: request.method) else {
             throw .live(.connectionLost, "the body from \(host) ended before its Content-Length")
         }
@@ -107,7 +109,7 @@ final class CurlTransfer {
             CurlTransfer.deliver(bytes, count, context) { $0.receive(line: $1) }
         }
         cassette_curl_set_receiver(handle.easy, CURLOPT_WRITEFUNCTION) { bytes, _, count, context in
-            CurlTransfer.deliver(bytes, count, context) { $0.receive(encoded: $1) }
+            CurlTransfer.deliver(bytes, count, context) { $0.receive(framed: $1) }
         }
     }
 
@@ -181,9 +183,10 @@ final class CurlTransfer {
         var length = lengths.first.flatMap { $0 }
         missingCount = length
         guard length ?? 0 <= options.maxBody || !head.hasBody(answering: request.method) else { return refuseSize() }
-        // `Transfer-Encoding` is not passed on, so a transfer coding that libcurl leaves must be undone here.
-        let outer =
-            head.hasBody(answering: request.method) && !Self.undoesTransferCodings ? head.headers.transferCodings : []
+        // `Transfer-Encoding` is not passed on, so its codings must be undone here.
+        let hasBody = head.hasBody(answering: request.method)
+        if hasBody, head.headers.list("Transfer-Encoding").contains("chunked") { chunks = ChunkDecoder() }
+        let outer = hasBody ? head.headers.transferCodings : []
         // A slice of a compressed body cannot be decoded, so it keeps its bytes and its header.
         if head.status != 206, case let codings = head.headers.list("Content-Encoding"), !codings.isEmpty,
             request.accepts(codings: codings),
@@ -214,6 +217,23 @@ final class CurlTransfer {
         }
         stream.send(.head(head))
         return true
+    }
+
+    private func receive(framed bytes: Bytes) -> Bool {
+        guard chunks != nil else { return receive(encoded: bytes) }
+        chunks?.append(bytes)
+        while let event = chunks?.next() {
+            switch event {
+            case .data(let piece): guard receive(encoded: piece) else { return false }
+            case .trailer(let line): guard receive(trailer: line) else { return false }
+            case .malformed:
+                failure = .live(.connectionLost, "the connection to \(host) was lost: its chunks are malformed")
+                return false
+            }
+        }
+        guard chunks?.isComplete == true else { return true }
+        // Behind another coding libcurl may not have seen the chunks, and would wait for the connection to close.
+        return head.headers.list("Transfer-Encoding") == ["chunked"]
     }
 
     private func receive(encoded bytes: Bytes) -> Bool {

@@ -125,5 +125,5 @@ package struct Linter {
 }
 
 extension Interaction {
-    fileprivate var bodies: [Body?] { [request.body, response?.body] }
+    var bodies: [Body?] { [request.body, response?.body] }
 }

@@ -98,12 +98,13 @@ package struct CassetteFile: Sendable {
         let before = (old?.cassette.interactions ?? []).flatMap {
             [$0.request.body.sideFile, $0.response?.body.sideFile]
         }
-        for case let name? in before where writer.sideFiles[name] == nil {
-            guard Paths.folder(of: name) == sideFolder, SideFiles.isGenerated(Paths.name(of: name)),
-                !SideFiles.mayBeShared(name, beside: path)
-            else {
-                continue
-            }
+        let dropped = before.compactMap(\.self).filter { name in
+            let isOwn = Paths.folder(of: name) == sideFolder && SideFiles.isGenerated(Paths.name(of: name))
+            return isOwn && writer.sideFiles[name] == nil
+        }
+        guard !dropped.isEmpty else { return true }
+        let users = SideFileUsers(of: Paths.folder(of: path), except: path)
+        for name in dropped where !users.mayName(name) {
             unlink(Paths.join(Paths.folder(of: path), name))
             rmdir(Paths.join(Paths.folder(of: path), sideFolder))
         }

@@ -27,6 +27,11 @@ struct AWSEventStreamCodec: BodyCodec {
     private static let headerBlock: Spelling = sized(by: wordSize)
     private static let headerValue: Spelling = sized(by: 2)
     private static let payload: Spelling = sized(by: 0)
+    /// The member of a payload in which Bedrock wraps what its model has said.
+    private static let wrapperName: String = "bytes"
+    private static let wrapper: Spelling = Spelling(
+        isEncoded: true, decode: { Spelling.jsonString.decode($0).base64Decoded ?? "" },
+        encode: { value, _ in JSONString.quote(value.base64Encoded) })
 
     func claimsAsBinary(_: Bytes, mediaType: String?) -> Bool { mediaType == Self.mediaType }
 
@@ -43,7 +48,8 @@ struct AWSEventStreamCodec: BodyCodec {
         }
         guard at < bytes.count else { return .events(events) }
         source.note(problem: "with an event that is damaged or cut short")
-        return events.isEmpty ? nil : .events(events + [(nil, .value(at..<bytes.count, .unknownBytes))])
+        guard !events.isEmpty else { return nil }
+ return .events(events + [(BodyNode.unfinishedEvent, .value(at..<bytes.count, .unknownBytes))])
     }
 
     /// The spelling of bytes that follow their size.
@@ -70,11 +76,26 @@ struct AWSEventStreamCodec: BodyCodec {
         // A client wraps each of its events in another that signs it.
         let type = headers[":chunk-signature"] == nil ? headers[":content-type"] : mediaType
         let body = ParsedBody(source.inner(decoded.slice(from: payloadStart), headers: ["Content-Type": type ?? ""]))
-        let members: [BodyNode.Member] = [
-            (nil, .embedded(payloadStart..<decoded.count, payload, body.tree ?? .constant(""))),
+        let opened = body.tree.flatMap(openingWrapper)
+ let members: [BodyNode.Member] = [
+            (nil, .embedded(payloadStart..<decoded.count, payload, opened?.node ?? body.tree ?? .constant(""))),
             (nil, .embedded(0..<payloadStart, headerBlock, .object(nodes))),
         ]
-        return (headers[":event-type"] ?? headers[":exception-type"] ?? headers[":error-code"], .object(members))
+        let name = headers[":event-type"] ?? headers[":exception-type"] ?? headers[":error-code"]
+        return (opened?.name ?? name, .object(members))
+    }
+
+    /// Opens the JSON that a payload holds in base64. Bedrock calls every such event a chunk, so the type that the JSON
+    /// states names the event. It returns nil for any other payload.
+    private static func openingWrapper(of payload: BodyNode) -> BodyNode.Member? {
+        guard case .json(let json, 0) = payload, let wrapped = json[wrapperName], wrapped.kind == .string,
+            let inner = JSONValue(container: wrapper.decode(wrapped.raw))
+        else { return nil }
+        let members = json.members.map { member -> BodyNode.Member in
+            guard member.value.range == wrapped.range else { return (member.name, .json(member.value, offset: 0)) }
+            return (member.name, .embedded(wrapped.range, wrapper, .json(inner, offset: 0)))
+        }
+        return (inner["type"]?.string, .object(members))
     }
 
     /// Reads a message's headers. All count in matching, but for those of its signature.

@@ -20,6 +20,9 @@ package indirect enum BodyNode {
     /// Header lines inside a body, each with the range of its value. They are treated like the message's own.
     case headers([(header: Header, value: Range<Int>)])
 
+    /// The name of a last event that is cut short, or the first word of it.
+    static let unfinishedEvent: String = "unfinished"
+
     /// Returns a JSON node if the range holds an object or an array, and otherwise one plain value.
     static func jsonOrText(in bytes: Bytes, at range: Range<Int>) -> BodyNode {
         JSONValue(container: bytes.slice(range)).map { .json($0, offset: range.lowerBound) } ?? .value(range, .plain)

@@ -48,7 +48,7 @@ struct EventStreamCodec: BodyCodec {
         let groups = lines.split(whereSeparator: \.isEmpty)
         var events = groups.compactMap { event(of: $0, in: body) }
         if !Self.endsWithBlankLine(body), let last = groups.last, let unfinished = event(of: last, in: body) {
-            events[events.count - 1].name = "unfinished \(unfinished.name ?? "")".trimmed
+            events[events.count - 1].name = "\(BodyNode.unfinishedEvent) \(unfinished.name ?? "")".trimmed
         }
         return .events(events)
     }

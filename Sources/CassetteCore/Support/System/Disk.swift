@@ -94,6 +94,14 @@ package enum Disk {
         lseek(file, off_t(offset), SEEK_SET) >= 0 && writeAll(content, to: file) == 0
     }
 
+    /// Adds a line in one write to a file that is opened for appending, so that parallel runs do not mix their lines.
+    package static func append(_ line: Bytes, to path: String) throws {
+        let file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0o666)
+        guard file >= 0 else { throw unwritable(path) }
+        defer { close(file) }
+        guard writeAll(line, to: file) == 0 else { throw unwritable(path) }
+    }
+
     /// Checks that the folder of `path` can be written to, so that a run fails before it does any work.
     package static func checkWritable(_ path: String) throws {
         let folder = Paths.folders(above: Paths.followingLink(path)).first(where: Paths.exists) ?? "."

@@ -10,7 +10,8 @@ struct CBORCodec: BodyCodec {
     ) { value, _ in CBORWriter.binary(value) }
     private static let literal: Spelling = CountedFormat.literal(CBORWriter.self, decode: literalText)
     private static let embedding: Spelling = Spelling(isEncoded: true, decode: content, encode: binary.encode)
-    private static let embeddedCBOR: UInt64 = 24
+    private static let tagWord: String = "tag "
+ private static let embeddedCBOR: UInt64 = 24
     /// After this tag, a string may stand as the number of an earlier one, and so hide its field's name.
     private static let sharedStrings: UInt64 = 256
     /// This tag says only that CBOR follows.
@@ -27,6 +28,14 @@ struct CBORCodec: BodyCodec {
         }
     }
 
+    /// The words for the tags of an item that stands in no container, if it has some.
+    static func tags(ofOutermost node: BodyNode) -> String? {
+        guard case .object(let members) = node, members.count == 2, case (nil, .constant(let words)) = members[1],
+            words.hasPrefix(Bytes(tagWord))
+        else { return nil }
+        return words.string
+    }
+
     /// - Returns: The item, and the words for its tags if it has some.
     private static func item(of source: BodySource, at: inout Int, depth: Int) -> (node: BodyNode, tags: String?)? {
         let bytes = source.bytes
@@ -40,7 +49,7 @@ struct CBORCodec: BodyCodec {
             guard let (content, inner) = item(of: source, at: &at, depth: depth + 1) else { return nil }
             if head.argument == sharedStrings { source.note(problem: "of CBOR with shared strings") }
             let node = head.argument == embeddedCBOR ? opening(content, as: "application/cbor", of: source) : content
-            return (node, head.argument == selfDescription ? inner : "tag \(head.argument ?? 0) \(inner ?? "")".trimmed)
+            return (node, head.argument == selfDescription ? inner : "\(tagWord)\(head.argument ?? 0) \(inner ?? "")".trimmed)
         case .bytes, .text:
             guard let (content, end) = head.string(in: bytes) else { return nil }
             at = end

@@ -1,25 +1,37 @@
-extension SideFiles {
+/// Tells which side files of a folder the cassettes name. A copy of a cassette shares the original's side files.
+///
+/// A name cannot lead upwards, so only the cassettes in the folder and above it count, as far as the repository's root.
+package struct SideFileUsers {
     /// The side files that each cassette named when it was last read, with the stamp that it had then. A run that
     /// rewrites many cassettes would otherwise read them all for each one.
     private static let searched: Locked<[String: (stamp: [Int], names: Set<String>)]> = Locked([:])
 
-    /// Whether another cassette names the side file, or may do so. A copy of a cassette shares the original's side files.
-    ///
-    /// A name cannot lead upwards, so only the cassettes beside it and above it count, as far as the repository's root.
-    static func mayBeShared(_ name: String, beside cassettePath: String) -> Bool {
-        guard let own = Paths.resolved(cassettePath) else { return true }
-        var relativeName = name
-        var folder = Paths.folder(of: own)
-        while true {
-            guard let entries = try? FileManager.default.contentsOfDirectory(atPath: folder) else { return true }
-            for entry in entries {
-                let path = Paths.join(folder, entry)
-                if path != own, names(in: path)?.contains(relativeName) ?? true { return true }
+    /// The absolute path of the folder, or nil if a folder or a file could not be read.
+    private var folder: String?
+    /// The absolute paths of the side files that are named.
+    private var named: Set<String> = []
+
+    /// Lists each folder once, however many side files are then asked about.
+    /// - Parameter own: A cassette that does not count.
+    package init(of given: String, except own: String? = nil) {
+        guard let start = Paths.resolved(given) else { return }
+        let ownPath = own.flatMap(Paths.resolved)
+        for ancestor in [start] + Paths.folders(above: start) {
+            guard let entries = try? FileManager.default.contentsOfDirectory(atPath: ancestor) else { return }
+            for path in entries.map({ Paths.join(ancestor, $0) }) where path != ownPath {
+                guard let names = Self.names(in: path) else { return }
+                named.formUnion(names.map { Paths.join(ancestor, $0) })
             }
-            if folder == "/" || entries.contains(".git") { return false }
-            relativeName = Paths.join(Paths.name(of: folder), relativeName)
-            folder = Paths.folder(of: folder)
+            if entries.contains(".git") { break }
         }
+        folder = start
+    }
+
+    /// Whether a cassette names the side file, or may do so.
+    /// - Parameter name: Its path from the folder.
+    package func mayName(_ name: String) -> Bool {
+        guard let folder else { return true }
+        return named.contains(Paths.join(folder, name))
     }
 
     /// The side files that a cassette names, with no `.` in their paths. It is nil if the file cannot be read.
@@ -37,7 +49,7 @@ extension SideFiles {
         guard let text = try? Disk.read(path) else { return nil }
         var names: Set<String> = []
         var from = 0
-        while let at = text.find(Bytes(folderSuffix), from: from) {
+        while let at = text.find(Bytes(SideFiles.folderSuffix), from: from) {
             from = text.find(.quote, from: at) ?? text.count
             let start = text.slice(0..<at).lastIndex(of: .quote).map { $0 + 1 } ?? 0
             let parts = JSONString.unescape(text.slice(start..<from)).string.split(separator: "/")

@@ -1,0 +1,46 @@
+import CassetteCore
+
+/// Tells the usage log whether this process has run all of its tests, and whether they have passed.
+enum TestRunUsage {
+    private struct State {
+        var run: LoggedRun?
+        var hasFailedSession: Bool = false
+    }
+
+    private static let state: Locked<State> = Locked(State())
+    /// The options with which SwiftPM leaves tests out.
+    private static let filters: Set<Substring> = ["--filter", "--skip", "--disable-xctest", "--disable-swift-testing"]
+
+    static func start() {
+        // The child process of an exit test is no run of its own, and is meant to end badly.
+        guard getenv("SWT_EXIT_TEST_ID") == nil, let path = getenv(UsageLog.variable) else { return }
+        let run = LoggedRun(logPath: String(cString: path))
+        state.withLock { $0.run = run }
+        #if canImport(Glibc)
+            // Swift Testing ends with EX_UNAVAILABLE in a package that has only XCTest's tests.
+            on_exit({ status, _ in TestRunUsage.end(hasPassed: status == 0 || status == EX_UNAVAILABLE) }, nil)
+        #else
+            // The exit status cannot be seen here, so only the tests that have a session count.
+            atexit { TestRunUsage.end(hasPassed: !TestRunUsage.state.withLock { $0.hasFailedSession }) }
+        #endif
+    }
+
+    static func noteFailure() {
+        state.withLock { $0.hasFailedSession = true }
+    }
+
+    private static func end(hasPassed: Bool) {
+        guard let run = state.withLock({ $0.run }) else { return }
+        guard hasPassed else { return run.note(.failed) }
+        run.note(leavesTestsOut(Array(CommandLine.arguments.dropFirst())) ? .filtered : .passed)
+    }
+
+    static func leavesTestsOut(_ arguments: [String]) -> Bool {
+        let hasFilter = arguments.contains { argument in filters.contains(argument.prefix { $0 != "=" }) }
+        if hasFilter || arguments.contains("--testing-library") { return hasFilter }
+        // XCTest is given the names of its tests after `-XCTest` on Apple platforms, and as its first argument on Linux.
+        if let flag = arguments.firstIndex(of: "-XCTest") { return arguments.dropFirst(flag + 1).first != "All" }
+        guard let first = arguments.first else { return false }
+        return !first.hasPrefix("-") && !first.hasSuffix(".xctest")
+    }
+}
