@@ -55,7 +55,8 @@ package struct BodyComparison {
         if old.codec.hasFields, old.codec.name == new.codec.name, let trees = TreeComparison(old, new, root: root) {
             guard let oldEvents = old.eventTypes(of: trees.old), let newEvents = new.eventTypes(of: trees.new) else {
                 let comparison = JSONComparison(old: trees.old, new: trees.new, root: trees.root, context: context)
-                return differences = trees.graded(comparison.differences)
+                differences = trees.graded(comparison.differences)
+                return addChangesOfForm(from: old, to: new)
             }
             let events = (old: oldEvents, new: newEvents)
             let isIgnored = context.ignore.covers(old.root)
@@ -66,6 +67,7 @@ package struct BodyComparison {
             differences =
                 (start.hasImplicitLists ? trees.graded(found.differences) : found.differences)
                 + ofTypes.filter { !isIgnored || $0.severity > .values }
+            addChangesOfForm(from: old, to: new)
         } else if old.codec.hasFields || new.codec is JSONCodec {
             differences = [
                 Change(
@@ -77,6 +79,23 @@ package struct BodyComparison {
                 root, .changed, because: .valueChanged, old: old.bytes.sizeAndFingerprint,
                 new: new.bytes.sizeAndFingerprint)
             differences = [old.content.isText && new.content.isText ? lineDifference(old.content, new.content) : sizes]
+        }
+    }
+
+    /// A client that reads a date or a tagged item fails on another type, even if the JSON of both is the same.
+    private mutating func addChangesOfForm(from old: ParsedBody, to new: ParsedBody) {
+        let newForms = new.forms
+        var changes: [Change] = []
+        for (field, before) in old.forms {
+            guard let after = newForms[field], !after.isSubset(of: before) else { continue }
+            let names = [before, after].map { $0.sorted().joined(separator: " or ") }
+            changes.append(Change(field, .retyped, because: .typeChanged, old: names[0], new: names[1]))
+        }
+        let retyped = Set(changes.map(\.field))
+        differences.removeAll { $0.kind == .changed && retyped.contains($0.field.anyElement) }
+        let known = Set(differences.filter { $0.kind == .retyped }.map(\.field.anyElement))
+        differences += changes.filter { !known.contains($0.field) }.sorted {
+            $0.field.description < $1.field.description
         }
     }
 

@@ -41,6 +41,11 @@ struct EventTypes {
         let hasNewEnd = ends.contains { before[$0] == nil }
         let hasNothingInCommon = !before.keys.contains { after[$0] != nil && $0 != Self.text && !KeepAlive.isType($0) }
         var found: [Change] = []
+        if areWhole, isCutShort, !old.isCutShort {
+            added.removeAll { $0 == types.last }
+            found.append(
+                Change(field, .changed, because: .streamEndLost, old: "a whole last event", new: "a part of one"))
+        }
         for type in before.keys.sorted() where after[type] == nil && !KeepAlive.isType(type) {
             let gone = before[type] ?? []
             let keys = gone.allKeys.count > 1 ? gone.keyPaths : nil
@@ -62,6 +67,9 @@ struct EventTypes {
         }
         return added.map { Change(field, .added, because: .added, new: Self.describe($0)) } + found
     }
+
+    /// Whether the stream stops inside its last event, which a client then discards or fails on.
+    private var isCutShort: Bool { types.last?.split(separator: " ").first == BodyNode.unfinishedEvent[...] }
 
     /// The type of the last event, and that of the last one before a closing text such as `[DONE]`.
     private var ends: [String] {

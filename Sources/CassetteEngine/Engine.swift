@@ -152,7 +152,8 @@ package final class Engine: Sendable {
         {
             report.add(note: .servedGuesses(fields.distinct(by: \.self)))
         }
-        for warning in UsageLog.append(cassettes, options: options) { report.add(warning: warning) }
+        let warnings = UsageLog.append(cassettes, lendersOfLogins: suiteLogins?.playedPaths ?? [], options: options)
+        for warning in warnings { report.add(warning: warning) }
         report.renderer = renderer(for: report)
         state.signal {
             $0.report = report

@@ -60,6 +60,8 @@ package struct RunOptions: Sendable {
     /// How many of the latest requests the engine keeps, so that a test or remote control can list them.
     package var requestLogLimit: Int = 0
     package var usageLogPath: String? = Console.environment[UsageLog.variable]
+    /// The cassettes that the run opens only because they lie in a folder that the user has named.
+    package var pathsFromFolders: Set<String> = []
     /// Returns the current time in seconds since 1970. Clock values and served dates follow it.
     package var clock: @Sendable () -> Int = { HTTPDate.now }
     /// Waits that many milliseconds before a refresh sends a request again. Tests replace it to save the wait.

@@ -14,6 +14,12 @@ final class SuiteLogins: Sendable {
         self.options = options
     }
 
+    /// The cassettes whose logins have been played.
+    var playedPaths: [String] {
+        let cassettes = (loaded.withLock { $0 } ?? []).flatMap(\.all)
+        return cassettes.filter { $0.matcher.playedFlags.contains(true) }.map(\.file.path)
+    }
+
     /// Plays the login that matches the request, if the test's own cassette does not have it.
     func answer(_ request: HTTPRequest, missingFrom own: CassetteSet) -> Answer? {
         guard !own.hasRecording(of: request) else { return nil }

@@ -2,21 +2,29 @@ import CassetteCore
 
 /// The file that runs append to when `CASSETTE_USAGE_LOG` names one, so that lint can find what nothing uses.
 ///
-/// Each line is `{"cassette": "/absolute/path.json", "count": 3, "played": [0, 2]}`.
+/// Each line is `{"cassette": "/absolute/path.json", "count": 3, "played": [0, 2]}`. It also has `"fromFolder": true` if
+/// the run has not named the cassette. `{"login": "/absolute/path.json"}` says that another test has played a login of
+/// that cassette. `LoggedRun` writes the other lines.
 package enum UsageLog {
     package static let variable: String = "CASSETTE_USAGE_LOG"
 
     /// Logs what a run has played, if the options name a log.
     /// - Returns: A warning for each cassette that could not be logged.
-    static func append(_ cassettes: CassetteSet, options: RunOptions) -> [RunWarning] {
+    static func append(_ cassettes: CassetteSet, lendersOfLogins: [String], options: RunOptions) -> [RunWarning] {
         guard let log = options.usageLogPath, !log.isEmpty else { return [] }
+        for path in lendersOfLogins {
+            // If the log cannot be written, the test's own cassette gives the warning.
+            try? append(.object(["login": .string(Paths.resolved(path) ?? path)]), to: log)
+        }
         return cassettes.all.filter { Paths.exists($0.file.path) }.compactMap { open in
             do {
                 // Recording may have changed the file, so it is read again. Each interaction in it was either just
                 // requested or belongs to another test, so all count as played.
                 let saved = options.mode.fileAccess == .create ? try CassetteFile.load(open.file.path) : nil
                 let isPlayed = saved?.cassette.interactions.map { _ in true } ?? open.matcher.playedFlags
-                try append(cassette: open.file.path, isPlayed: isPlayed, to: log)
+                // Remote control may switch to one cassette of a folder, and names it then.
+                let isFromFolder = cassettes.all.count > 1 && options.pathsFromFolders.contains(open.file.path)
+                try append(entry(for: open.file.path, isPlayed: isPlayed, isFromFolder: isFromFolder), to: log)
                 return nil
             } catch {
                 return .usageNotLogged(reason: "\(error)")
@@ -24,15 +32,15 @@ package enum UsageLog {
         }
     }
 
-    /// Each line is one write to a file opened for appending, so that parallel runs do not mix their lines.
-    private static func append(cassette path: String, isPlayed: [Bool], to logPath: String) throws {
-        let line = JSONOutput.object([
+    private static func entry(for path: String, isPlayed: [Bool], isFromFolder: Bool) -> JSONOutput {
+        .object([
             "cassette": .string(Paths.resolved(path) ?? path), "count": .integer(isPlayed.count),
             "played": .array(isPlayed.indices.filter { isPlayed[$0] }.map(JSONOutput.integer)),
-        ]).rendered(JSONLayout(isSpaced: true, hasFinalNewline: true))
-        let file = open(logPath, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0o666)
-        guard file >= 0 else { throw Disk.unwritable(logPath) }
-        defer { close(file) }
-        guard line.withPointer({ write(file, $0, $1) }) == line.count else { throw Disk.unwritable(logPath) }
+            "fromFolder": isFromFolder ? .boolean(true) : nil,
+        ])
+    }
+
+    private static func append(_ entry: JSONOutput, to logPath: String) throws {
+        try Disk.append(entry.rendered(JSONLayout(isSpaced: true, hasFinalNewline: true)), to: logPath)
     }
 }

@@ -94,13 +94,15 @@ extension Trait where Self == CassetteTrait {
     ///   - file: The test's source file.
     public static func cassette(
         _ name: String? = nil, in folder: URL? = nil, rules: [ReplayRule] = [], secrets: [ReplaySecret] = [],
-        resend: [String] = [], strict: Bool = false, timing: Bool = false, record: Bool = false, cacert: URL? = nil, file: StaticString = #filePath
+        resend: [String] = [], strict: Bool = false, timing: Bool = false, record: Bool = false, cacert: URL? = nil,
+        file: StaticString = #filePath
     ) -> CassetteTrait {
         let file = "\(file)"
         return CassetteTrait { test, testCase in
             Settings(
                 try name.map { .named($0) } ?? test.ownCassette(for: testCase), folder: folder, rules: rules,
-                secrets: secrets, resend: resend, isStrict: strict, isTimed: timing, recordsFromCode: record, caFile: cacert,
+                secrets: secrets, resend: resend, isStrict: strict, isTimed: timing, recordsFromCode: record,
+                caFile: cacert,
                 sourceFile: file.isEmpty ? test.sourceFile : file)
         }
     }

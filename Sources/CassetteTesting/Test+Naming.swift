@@ -36,7 +36,9 @@ extension Test.Case {
         let arguments = Self.property("arguments", of: self) as? [Any] ?? []
         let values = arguments.compactMap { Mirror(reflecting: $0).descendant("value") }
         guard !values.isEmpty, values.count == arguments.count else {
-            throw ReplayError(.couldNotRun, "cannot name a cassette after this case's arguments on this toolchain. Use withCassette with a name")
+            throw ReplayError(
+                .couldNotRun,
+                "cannot name a cassette after this case's arguments on this toolchain. Use withCassette with a name")
         }
         return CassetteName.of(arguments: values, repetition: Self.property("discriminator", of: self) as? Int ?? 0)
     }

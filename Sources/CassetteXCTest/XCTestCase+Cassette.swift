@@ -22,7 +22,8 @@ extension XCTestCase {
     @discardableResult
     public func useCassette(
         _ name: String? = nil, in folder: URL? = nil, rules: [ReplayRule] = [], secrets: [ReplaySecret] = [],
-        resend: [String] = [], strict: Bool = false, timing: Bool = false, record: Bool = false, cacert: URL? = nil, file: StaticString = #filePath,
+        resend: [String] = [], strict: Bool = false, timing: Bool = false, record: Bool = false, cacert: URL? = nil,
+        file: StaticString = #filePath,
         line: UInt = #line
     ) throws -> ReplaySession {
         let settings = Settings(

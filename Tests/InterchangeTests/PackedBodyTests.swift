@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 import CassetteInterchange
 import TestSupport
 import Testing
@@ -74,5 +75,23 @@ import Testing
     func theTapesOfRAndOkReplayAreRead(text: String) throws {
         let result = try importing(Bytes(text))
         #expect(result.exchanges == ["GET /me 200 hello"] && result.fileWarnings.isEmpty)
+    }
+
+    @Test func aBodyThatBetamaxKeepsInAFileIsRead() throws {
+        let folder = try Folder()
+        let tape: Bytes = """
+            !tape
+            name: me
+            interactions:
+            - recorded: 2017-01-01T00:00:00.000Z
+              request: {method: GET, uri: "https://a.test/me"}
+              response: {status: 200, body: !file 'me/body.txt'}
+            """
+        let options = Import.Options(RunOptions()) { _, _, _ in nil }
+        let path = try folder.write("me.yaml", tape)
+        let error = #expect(throws: CassetteError.self) { try Import(path: path, options: options) }
+        #expect("\(error as Any)".includes("a body is in me/body.txt, which cannot be read"))
+        try folder.write("me/body.txt", "hello")
+        #expect(try Import(path: path, options: options).exchanges == ["GET /me 200 hello"])
     }
 }

@@ -49,21 +49,51 @@ import Testing
     @Test func aTransferCodingIsUndoneOrRefused() throws {
         let gzip = try Child.run(["sh", "-c", "printf hello | gzip"]).bytes
         let origin = try Origin(raw: { request, wire in
-            let coding = request.url.path == "/gzip" ? "gzip" : "compress"
+            let coding = request.url.path == "/other" ? "compress" : "gzip"
+            let body = request.url.path == "/cut" ? gzip.slice(from: 0, to: gzip.count - 9) : gzip
             wire.write("HTTP/1.1 200 OK\r\nTransfer-Encoding: \(coding), chunked\r\n\r\n")
-            return wire.write(Bytes(joining: [Bytes(String(gzip.count, radix: 16)), "\r\n", gzip, "\r\n0\r\n\r\n"]))
+            return wire.write(Bytes(joining: [Bytes(String(body.count, radix: 16)), "\r\n", body, "\r\n0\r\n\r\n"]))
         })
-        // From version 8 on, libcurl itself may refuse a coding that it did not ask for.
         let known = try ResponseCollector().fetch(origin.url + "/gzip")
-        let isOld = try Child.run(["curl", "-V"]).output.includes("libcurl/7.")
-        if known.body != "hello" {
-            #expect(!isOld)
-            #expect(known.body.isEmpty)
-            #expect(known.failure != nil)
-        }
+        #expect(known.body == "hello" && known.failure == nil)
+        #expect(try ResponseCollector().fetch(origin.url + "/cut").failure?.message.includes("is cut short") == true)
         let unknown = try ResponseCollector().fetch(origin.url + "/other")
         #expect(try #require(unknown.failure).transportError == nil)
         #expect(unknown.body.isEmpty)
+    }
+
+    @Test(
+        arguments: ["chunked", "identity, chunked"],
+        ["2\r\nab\r\n", "5\r\nab", "2\r\nab\r\n0\r\n", "2\r\nabc\r\n0\r\n\r\n", "x\r\n", "FFFFFFFFFFFFFFFFF\r\n"])
+    func chunksThatAreCutOrMalformedAreNoWholeBody(coding: String, chunks: String) throws {
+        let origin = try Origin(raw: { _, wire in
+            wire.write("HTTP/1.1 200 OK\r\nTransfer-Encoding: \(coding)\r\n\r\n\(chunks)")
+            return false
+        })
+        #expect(try ResponseCollector().fetch(origin.url).failure?.transportError == .connectionLost)
+    }
+
+    @Test func aChunkedAnswerLeavesItsConnectionOpen() throws {
+        let origin = try Origin(raw: { _, wire in
+            wire.write("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nab\r\n0\r\n\r\n")
+        })
+        let upstream = CurlUpstream.plain()
+        for _ in 1...2 { #expect(try ResponseCollector().fetch(origin.url, by: upstream).body == "ab") }
+        #expect(origin.connectionCount == 1)
+    }
+
+    @Test(arguments: [1, 100]) func chunksMayArriveInPiecesOfAnySize(size: Int) {
+        let wire: Bytes = "2;x=y\r\nab\r\nA\n0123456789\n0\r\nSum: 1\r\n\r\n"
+        var decoder = ChunkDecoder()
+        var text = ""
+        for start in stride(from: 0, to: wire.count, by: size) {
+            #expect(!decoder.isComplete)
+            decoder.append(wire.slice(from: start, to: min(start + size, wire.count)))
+            while let event = decoder.next() {
+                if case .data(let bytes) = event { text += bytes.string } else { #expect(event == .trailer("Sum: 1")) }
+            }
+        }
+        #expect(text == "ab0123456789" && decoder.isComplete)
     }
 
     @Test(arguments: [

@@ -21,15 +21,20 @@ package final class Nginx: Sendable {
     package var log: [String] { ((try? folder.read("access.log")) ?? "").split(separator: "\n").map(String.init) }
 
     /// - Parameter locations: Further directives for the `server` block.
-    package init(locations: String = "") throws {
+    /// - Parameter signed: The CA that signs the certificate, and the only host in it. By default it is self-signed.
+    package init(locations: String = "", signed: (by: TestCA, host: String)? = nil) throws {
         folder = try Folder()
         try Disk.makeFolder(folder["www"])
         let request = """
             openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=localhost \
             -addext subjectAltName=DNS:localhost,IP:127.0.0.1 -keyout key.pem -out certificate.pem
             """
-        let made = try Child.run(request.split(separator: " ").map(String.init), in: folder.path)
-        guard made.status == 0 else { throw CassetteError(.couldNotRun, made.errors) }
+        if let signed {
+            try signed.by.issue(for: signed.host, into: folder)
+        } else {
+            let made = try Child.run(request.split(separator: " ").map(String.init), in: folder.path)
+            guard made.status == 0 else { throw CassetteError(.couldNotRun, made.errors) }
+        }
 
         // On Linux nginx can bind a port that these sockets hold, so they keep other processes off it until nginx
         // starts.

@@ -74,7 +74,7 @@ private func runReplay(_ arguments: Arguments) throws -> ExitStatus {
     let places = arguments.operands.isEmpty ? ["cassettes"] : arguments.operands
     let paths = try CassetteFile.find(in: places)
     options.pathsFromFolders = Set(paths).subtracting(places)
- if paths.isEmpty { Console.note("warning: there is no cassette in \(places.joined(separator: ", "))") }
+    if paths.isEmpty { Console.note("warning: there is no cassette in \(places.joined(separator: ", "))") }
     return try ServingRun(arguments: arguments, reporter: reporter, isolation: isolation).serve(
         paths, options: options, switchingWithin: places.filter(Paths.isFolder))
 }

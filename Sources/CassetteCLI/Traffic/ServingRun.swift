@@ -32,7 +32,7 @@ struct ServingRun {
         let signals = Signals(forCommand: command != nil)
         Self.raiseDescriptorLimit()
         let loggedRun = LoggedRun(logPath: given.usageLogPath)
- let engines = try EngineSeries(paths: paths, options: runOptions)
+        let engines = try EngineSeries(paths: paths, options: runOptions)
 
         let home = CertificateAuthority.home(environment: Console.environment)
         var options = Server.Options()
@@ -74,7 +74,7 @@ struct ServingRun {
         let succeeded = ending.status == .success && !wasBypassed
         let reports = engines.finish(succeeded: succeeded, willVerify: signals.release)
         let ours = reporter.close(reports)
- loggedRun?.note(succeeded && ours == .success ? .passed : .failed)
+        loggedRun?.note(succeeded && ours == .success ? .passed : .failed)
         if ending.wasInterrupted { Signals.die(of: SIGINT) }
         guard ending.status == .success else {
             let wasIsolated = network.withLock { $0 != nil }

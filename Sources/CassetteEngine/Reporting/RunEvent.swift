@@ -47,6 +47,8 @@ package enum RunProblem: Sendable {
     case notVerified(title: String, reason: String)
     /// The rule would let one recording answer for another.
     case ruleTooWide(Rule, path: String)
+    /// A model that the test expects does not fit the recordings. The message may have several lines.
+    case modelFailed(message: String)
     /// What a cassette says that a model reads is out of date.
     case staleModel(finding: String, path: String)
     case stoppedBySignal
@@ -59,6 +61,8 @@ package enum RunWarning: Hashable, Sendable {
     case secrets(SecretWarning)
     /// A request got only a 304, and no recording has the whole response.
     case onlyNotModified(title: String)
+    /// What was recorded for the first time is most likely not the API's real answer. The title is redacted.
+    case recordedOutage(title: String, answer: String)
     case notPassedThrough(reason: String)
     case notIsolated(reason: String)
     case foreignHost(String)

@@ -70,6 +70,8 @@ package struct RunRenderer: Sendable {
         switch problem {
         case .failed(let error):
             "\(error)"
+        case .modelFailed(let message):
+            message
         case .requestFailed(let message):
             shown(message)
         case .notRecorded(let request, let reason):
@@ -115,6 +117,9 @@ package struct RunRenderer: Sendable {
         case .onlyNotModified(let title):
             "\(title) got only a 304, which a client with an empty cache cannot use; clear the client's cache and "
                 + "record again"
+        case .recordedOutage(let title, let answer):
+            "\(title) got \(answer), which looks like an outage, a rate limit or bad credentials. It is now what replay "
+                + "answers, so record again unless you meant to record that"
         case .notPassedThrough(let reason):
             "could not pass through: \(reason)"
         case .notIsolated(let reason):

@@ -25,6 +25,16 @@ package struct RunReport: Sendable {
         events.filter { $0.kind != .problem }.map { renderer.message(for: $0).line }
     }
 
+    /// Those of `problems` that are about the app's models.
+    package var problemsOfModels: [String] {
+        events.compactMap { event in
+            switch event {
+            case .problem(.modelFailed), .problem(.staleModel): renderer.message(for: event).text
+            default: nil
+            }
+        }
+    }
+
     /// Messages that say what could not be recorded or verified.
     package var problems: [String] {
         events.filter { $0.kind == .problem }.map { renderer.message(for: $0).text }

@@ -6,8 +6,8 @@ final class YAMLNode {
     let place: Place
     let text: Bytes
     let isBinary: Bool
-/// Whether it has the tag `!file`, with which Betamax names the file that holds a body.
- let namesFile: Bool
+    /// Whether it has the tag `!file`, with which Betamax names the file that holds a body.
+    let namesFile: Bool
     /// Whether it is a scalar with no quotes and no tag, which may stand for a number or a boolean.
     let isBare: Bool
     /// A list's elements, or a map's keys and values in turn.
@@ -17,13 +17,16 @@ final class YAMLNode {
     /// How deep it nests with its aliases written out.
     private(set) var height: Int = 0
 
-    init(_ shape: Node.Shape, at place: Place, text: Bytes = Bytes(), isBinary: Bool = false, isBare: Bool = false, namesFile: Bool = false) {
+    init(
+        _ shape: Node.Shape, at place: Place, text: Bytes = Bytes(), isBinary: Bool = false, isBare: Bool = false,
+        namesFile: Bool = false
+    ) {
         self.shape = shape
         self.place = place
         self.text = text
         self.isBinary = isBinary
         self.isBare = isBare
- self.namesFile = namesFile
+        self.namesFile = namesFile
         weight = text.count + 16
     }
 

@@ -87,7 +87,8 @@ struct YAMLReader {
         let isBare = tag == nil && scalar.style == YAML_PLAIN_SCALAR_STYLE
         let isNull = isBare && text.count <= 4 && ["", "~", "null", "Null", "NULL"].contains(text)
         return YAMLNode(
-            isNull || tag == "tag:yaml.org,2002:null" ? .null : .scalar, at: place, text: text, isBare: isBare, namesFile: tag == "!file")
+            isNull || tag == "tag:yaml.org,2002:null" ? .null : .scalar, at: place, text: text, isBare: isBare,
+            namesFile: tag == "!file")
     }
 
     private static func importError(of parser: yaml_parser_t, in text: Bytes) -> ImportError {

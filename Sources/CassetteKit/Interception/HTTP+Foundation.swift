@@ -94,11 +94,12 @@ extension URLError {
             }
         switch failure {
         case .simulated(_, exactly: let exact as URLError):
-            self.init(exact.code, "A stub failed the request (\(exact.code.rawValue)).", url: url, kind: .simulatedFailure)
+            self.init(
+                exact.code, "A stub failed the request (\(exact.code.rawValue)).", url: url, kind: .simulatedFailure)
         case .simulated: self.init(code, wording, url: url, kind: .simulatedFailure)
         case .miss: self.init(.resourceUnavailable, failure.message, url: url, kind: .miss)
         case .live: self.init(code, failure.message, url: url, kind: .liveFailure)
- case .refused: self.init(code, failure.message, url: url, kind: .couldNotRun)
+        case .refused: self.init(code, failure.message, url: url, kind: .couldNotRun)
         }
     }
 }

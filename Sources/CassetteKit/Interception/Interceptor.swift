@@ -59,7 +59,7 @@ class Interceptor: URLProtocol {
         if let interceptedTask { return interceptedTask.resume() }
         guard let driver = PlatformTaskDriver(self, configuration: route.configuration) else {
             let error = URLError(.unknown, "cannot intercept this URLSession task", kind: .couldNotRun)
- client?.urlProtocol(self, didFailWithError: error)
+            client?.urlProtocol(self, didFailWithError: error)
             return
         }
         let unrecordable = UnrecordableRequest(request, task: task)

@@ -50,7 +50,8 @@ enum RequestBody: @unchecked Sendable {
             throw URLError(.unknown, "\(error)", kind: .couldNotRun)
         }
         var seenCount = 0
-        while reading.wait(milliseconds: silenceMilliseconds, until: { $0.outcome != nil || $0.blockCount > seenCount }) {
+        while reading.wait(milliseconds: silenceMilliseconds, until: { $0.outcome != nil || $0.blockCount > seenCount })
+        {
             let latest = reading.withLock { $0 }
             if let outcome = latest.outcome { return try outcome.get() }
             seenCount = latest.blockCount

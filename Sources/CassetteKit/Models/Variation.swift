@@ -33,7 +33,9 @@ package struct VariationPlan: Sendable {
 
         if let error = session.conclude(succeeded: true) { throw error }
         guard interactions.contains(where: { !$0.models.isEmpty }) else {
-            throw ReplayError(.modelMismatch, "the cassette \(name) has no saved model of a response to \(text), so there is nothing to vary. "
+            throw ReplayError(
+                .modelMismatch,
+                "the cassette \(name) has no saved model of a response to \(text), so there is nothing to vary. "
                     + "Run a test that reads it with CASSETTE_LEARN=1")
         }
 

@@ -17,7 +17,8 @@ struct PrivateCA: Hashable, Sendable {
         path = Paths.absolute(given)
         certificates = try text.string.components(separatedBy: "-----BEGIN CERTIFICATE-----").dropFirst().map { block in
             let parts = block.components(separatedBy: "-----END CERTIFICATE-----")
-            guard parts.count > 1, let der = Bytes(parts[0].filter { !$0.isWhitespace }).base64Decoded, !der.isEmpty else {
+            guard parts.count > 1, let der = Bytes(parts[0].filter { !$0.isWhitespace }).base64Decoded, !der.isEmpty
+            else {
                 throw failure("a certificate in \(given) is damaged or cut short")
             }
             return der

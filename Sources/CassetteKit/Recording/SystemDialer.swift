@@ -4,12 +4,14 @@ import CassetteServer
 /// Opens the connection of a WebSocket that a test records, with what the platform has already loaded.
 struct SystemDialer: TunnelDialer {
     let session: UpstreamSession
- let timeoutMilliseconds: Int
+    let timeoutMilliseconds: Int
 
     func connect(to origin: HTTPURL, speaksTLS: Bool) throws(RequestFailure) -> any TunnelStream {
         #if canImport(FoundationNetworking)
             PolledTunnel(
-                try LoadedCurlConnection(to: origin, speaksTLS: speaksTLS, trusting: session.authority, timeoutMilliseconds: timeoutMilliseconds))
+                try LoadedCurlConnection(
+                    to: origin, speaksTLS: speaksTLS, trusting: session.authority,
+                    timeoutMilliseconds: timeoutMilliseconds))
         #else
             StreamTaskTunnel(to: origin, speaksTLS: speaksTLS, in: session.urlSession)
         #endif
@@ -18,7 +20,7 @@ struct SystemDialer: TunnelDialer {
 
 #if canImport(FoundationNetworking)
     /// On Linux, URLSession has no raw connections, and has WebSockets only if its libcurl does. So this calls the
-    /// libcurl that URLSession has loaded. 
+    /// libcurl that URLSession has loaded.
     private final class LoadedCurlConnection: PolledConnection {
         private typealias Create = @convention(c) () -> OpaquePointer?
         private typealias Run = @convention(c) (OpaquePointer) -> Int32
@@ -42,7 +44,9 @@ struct SystemDialer: TunnelDialer {
         private let receiveBytes: Move
         private let sendBytes: Move
 
-        init(to origin: HTTPURL, speaksTLS: Bool, trusting authority: PrivateCA?, timeoutMilliseconds: Int) throws(RequestFailure) {
+        init(to origin: HTTPURL, speaksTLS: Bool, trusting authority: PrivateCA?, timeoutMilliseconds: Int)
+            throws(RequestFailure)
+        {
             let set: LoadedCurl.Access = try LoadedCurl.function("curl_easy_setopt")
             let get: LoadedCurl.Access = try LoadedCurl.function("curl_easy_getinfo")
             let perform: Run = try LoadedCurl.function("curl_easy_perform")
@@ -61,7 +65,7 @@ struct SystemDialer: TunnelDialer {
             ]
             for (option, value) in options { _ = set(easy, option.rawValue, value) }
             if let authority { try LoadedCurl.trust(authority, on: easy) }
- let code = Permits.$isOwnConnection.withValue(true) { perform(easy) }
+            let code = Permits.$isOwnConnection.withValue(true) { perform(easy) }
             guard code == 0 else {
                 let reason = String(cString: describe(code))
                 throw .live(Self.failures[code] ?? .offline, "cannot reach \(origin.authority.printable): \(reason)")
@@ -93,9 +97,8 @@ struct SystemDialer: TunnelDialer {
         private let task: URLSessionStreamTask
         private let state: Locked<(arrived: Data, isReading: Bool, hasEnded: Bool)> = Locked((Data(), false, false))
 
-
         init(to origin: HTTPURL, speaksTLS: Bool, in session: URLSession) {
- task = session.streamTask(
+            task = session.streamTask(
                 withHostName: origin.host.filter { $0 != "[" && $0 != "]" }, port: origin.port)
             if speaksTLS { task.startSecureConnection() }
             task.resume()

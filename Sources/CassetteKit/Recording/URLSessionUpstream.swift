@@ -33,7 +33,7 @@ struct URLSessionUpstream: Upstream {
     func send(_ request: HTTPRequest, to stream: any PartStream) throws(RequestFailure) {
         guard !stream.isCancelled else { return }
         let session = try session()
- Permits.add(request.url)
+        Permits.add(request.url)
         if request.isWebSocket {
             let dialer = SystemDialer(session: session, timeoutMilliseconds: Self.silenceMilliseconds)
             return try WebSocketUpstream(
@@ -74,7 +74,8 @@ struct URLSessionUpstream: Upstream {
         task.cancel()
     }
 
-    private static func task(for request: HTTPRequest, in session: URLSession) throws(RequestFailure) -> URLSessionTask {
+    private static func task(for request: HTTPRequest, in session: URLSession) throws(RequestFailure) -> URLSessionTask
+    {
         guard let url = URL(string: request.url.description) else {
             throw .refused("URLSession does not accept this URL of \(request.url.authority)")
         }

@@ -50,7 +50,8 @@ final class UpstreamSession: Sendable {
             }
             ResumeHook.$work.withValue(queueWork) { task.resume() }
             guard let result = queue.sync(execute: { outcome.withLock { $0 } }) else {
-                throw .refused("this toolchain's URLSession cannot be given a CA. Record with 'cassette record --cacert'")
+                throw .refused(
+                    "this toolchain's URLSession cannot be given a CA. Record with 'cassette record --cacert'")
             }
             try result.get()
         }

@@ -22,7 +22,7 @@ package func processDidStart() {
 @_cdecl("cassette_test_process_did_start")
 package func testProcessDidStart() {
     NetworkPolicy.markAsTestProcess()
- TestRunUsage.start()
+    TestRunUsage.start()
     for framework in TestFrameworks.linked { framework.start() }
     exitOnError {
         if case .failure(let error) = Interception.installation, NetworkPolicy.isSealed { throw error }

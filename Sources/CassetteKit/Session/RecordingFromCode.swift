@@ -5,7 +5,8 @@ enum RecordingFromCode {
     /// The failure of every test that has recorded in this way.
     static let reminder: ReplayError = ReplayError(
         .recordsFromCode,
-        "this test has record: true, so it has used the live API and cannot pass. Remove the argument, and run it again")
+        "this test has record: true, so it has used the live API and cannot pass. Remove the argument, and run it again"
+    )
 
     /// Most services set `CI`. The others are those of Azure Pipelines, Jenkins, TeamCity, AWS CodeBuild and Bamboo.
     private static let ciVariables: [String] = [
@@ -15,7 +16,9 @@ enum RecordingFromCode {
     /// Throws unless a person is likely to have just written the argument.
     /// - Parameter hasOtherMode: Whether a variable asks for a refresh, or for learning.
     static func checkIsMeant(in sourceFile: String, environment: [String: String], hasOtherMode: Bool) throws {
-        guard let reason = objection(to: sourceFile, environment: environment, hasOtherMode: hasOtherMode) else { return }
+        guard let reason = objection(to: sourceFile, environment: environment, hasOtherMode: hasOtherMode) else {
+            return
+        }
         throw ReplayError(
             .recordsFromCode,
             "this test has record: true, but nothing was sent, because \(reason). "

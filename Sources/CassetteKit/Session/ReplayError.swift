@@ -42,7 +42,8 @@ public struct ReplayError: LocalizedError, CustomStringConvertible, Equatable, S
 
     /// Runs `work`, and turns an error of the modules below into this public type.
     /// - Parameter kind: What bad input means for this work.
-    package static func wrapping<Value>(badInputAs kind: Kind = .invalidUse, _ work: () throws -> Value) throws -> Value {
+    package static func wrapping<Value>(badInputAs kind: Kind = .invalidUse, _ work: () throws -> Value) throws -> Value
+    {
         do {
             return try work()
         } catch let error as ReplayError {

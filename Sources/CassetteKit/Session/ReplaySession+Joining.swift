@@ -37,7 +37,8 @@ extension ReplaySession {
         if partner.settings.source.isStubsOnly {
             settings.rules = partner.settings.rules + given.rules
         } else if given.rules.contains(where: { $0.kind === RuleKind.redact }) {
-            throw ReplayError(.invalidUse, "the test's cassette has already started, so give the redact rule to the cassette")
+            throw ReplayError(
+                .invalidUse, "the test's cassette has already started, so give the redact rule to the cassette")
         }
         return settings
     }

@@ -12,7 +12,8 @@ extension ReplaySession {
         guard let origin = HTTPURL(allowingWebSocket: Bytes(target.absoluteString)), origin.query == nil,
             origin.userInfo == nil
         else {
-            throw ReplayError(.invalidUse, "the target must be a base URL such as https://api.example.com, with no query or user")
+            throw ReplayError(
+                .invalidUse, "the target must be a base URL such as https://api.example.com, with no query or user")
         }
         var options = Server.Options()
         options.target = origin

@@ -36,7 +36,9 @@ extension ReplaySession {
         } while remaining > 0
         // On a busy machine the request may have come while this task was waiting for its turn to go on.
         if let late = engine.requests.first(where: matches) { return SentRequest(late, engine: engine) }
-        throw ReplayError(.notFound, "no request matched \(redacted(predicate.text)) within \(timeout). Sent:"
+        throw ReplayError(
+            .notFound,
+            "no request matched \(redacted(predicate.text)) within \(timeout). Sent:"
                 + listed(requests.map(\.description)))
     }
 
@@ -57,7 +59,8 @@ extension ReplaySession {
                 "\($0.request.title): \($0.outcome)"
             }
             let place = engine.cassettes.files.first?.path ?? "a session with no cassette"
-            throw ReplayError(.notFound, "no response in \(place) matches \(redacted(predicate.text)). Recorded:" + listed(recorded))
+            throw ReplayError(
+                .notFound, "no response in \(place) matches \(redacted(predicate.text)). Recorded:" + listed(recorded))
         }
         return response.body.bytes.data
     }

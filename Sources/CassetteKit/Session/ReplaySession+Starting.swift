@@ -13,7 +13,8 @@ extension ReplaySession {
     @discardableResult
     public static func start(
         _ name: String, in folder: URL? = nil, rules: [ReplayRule] = [], secrets: [ReplaySecret] = [],
-        resend: [String] = [], strict: Bool = false, timing: Bool = false, cacert: URL? = nil, file: StaticString = #filePath
+        resend: [String] = [], strict: Bool = false, timing: Bool = false, cacert: URL? = nil,
+        file: StaticString = #filePath
     ) throws -> ReplaySession {
         var settings = Settings(
             .named(name), folder: folder, rules: rules, secrets: secrets, resend: resend, isStrict: strict,
@@ -31,7 +32,8 @@ extension ReplaySession {
     ///   session ends with its test, so for one of those it only throws.
     public func end() throws {
         guard settings.isProcessWide else {
-            throw ReplayError(.invalidUse, "end() is only for a session from ReplaySession.start. This one ends with its test")
+            throw ReplayError(
+                .invalidUse, "end() is only for a session from ReplaySession.start. This one ends with its test")
         }
         if let error = conclude(succeeded: true) { throw error }
     }

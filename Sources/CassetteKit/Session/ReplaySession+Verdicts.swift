@@ -7,9 +7,9 @@ extension ReplaySession {
     var strictFailures: [ReplayError] {
         guard case let unplayed = engine.cassettes.unplayed, !unplayed.isEmpty else { return [] }
         let message =
- "\(counted(unplayed.count, "interaction")) of \(engine.cassettes.files.first?.path ?? "the cassette") never played:"
-                + listed(unplayed) + "\nRecord it again, or leave out strict: true."
- return [ReplayError(.unplayed, message)]
+            "\(counted(unplayed.count, "interaction")) of \(engine.cassettes.files.first?.path ?? "the cassette") never played:"
+            + listed(unplayed) + "\nRecord it again, or leave out strict: true."
+        return [ReplayError(.unplayed, message)]
     }
 
     /// Whether the error is the one that a request of this session got for being a miss.

@@ -56,7 +56,7 @@ public final class ReplaySession: Sendable {
         } catch {
             turn.end()
             TestRunUsage.noteFailure()
- throw error
+            throw error
         }
         self.turn = turn
         storages = given.isProcessWide ? nil : BorrowedStorages(since: Self.storagesAtStartOfTest(with: turn))
@@ -162,7 +162,7 @@ public final class ReplaySession: Sendable {
             let refusal = Refusal(title, because: Refusal.lateRequest)
             refusal.report()
             let error = URLError(refusal, url: URL(string: request.url.description))
- return .failure(.simulated(.offline, exactly: GivenError(error: error)))
+            return .failure(.simulated(.offline, exactly: GivenError(error: error)))
         }
         if let cached { return engine.answer(request, cached: cached, sender: sender?.engine) }
         let answer = engine.answer(request, sender: sender?.engine)

@@ -48,7 +48,8 @@ package struct Settings: Sendable {
 
     package init(
         _ source: Source, folder: URL? = nil, rules: [ReplayRule] = [], secrets: [ReplaySecret] = [],
-        resend: [String] = [], isStrict: Bool = false, isTimed: Bool = false, recordsFromCode: Bool = false, caFile: URL? = nil, sourceFile: String,
+        resend: [String] = [], isStrict: Bool = false, isTimed: Bool = false, recordsFromCode: Bool = false,
+        caFile: URL? = nil, sourceFile: String,
         environment: [String: String] = Settings.variables
     ) {
         self.source = source
@@ -58,8 +59,8 @@ package struct Settings: Sendable {
         self.resend = resend
         self.isStrict = isStrict
         self.isTimed = isTimed
- self.recordsFromCode = recordsFromCode
- self.caFile = caFile
+        self.recordsFromCode = recordsFromCode
+        self.caFile = caFile
         self.sourceFile = sourceFile
         self.environment = environment
     }
@@ -125,7 +126,8 @@ package struct Settings: Sendable {
         }
         if source.isStubsOnly || source.isLiveNetwork { return .replay }
         if recordsFromCode, record == nil {
-            try RecordingFromCode.checkIsMeant(in: sourceFile, environment: environment, hasOtherMode: refresh ?? learn != nil)
+            try RecordingFromCode.checkIsMeant(
+                in: sourceFile, environment: environment, hasOtherMode: refresh ?? learn != nil)
             return .record
         }
         return record ?? refresh ?? learn ?? .replay

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// Tells the usage log whether this process has run all of its tests, and whether they have passed.
 enum TestRunUsage {

@@ -8,11 +8,13 @@ import CassetteCore
 @discardableResult
 public func withCassette<Value>(
     _ name: String, in folder: URL? = nil, rules: [ReplayRule] = [], secrets: [ReplaySecret] = [],
-    resend: [String] = [], strict: Bool = false, timing: Bool = false, record: Bool = false, cacert: URL? = nil, file: StaticString = #filePath,
+    resend: [String] = [], strict: Bool = false, timing: Bool = false, record: Bool = false, cacert: URL? = nil,
+    file: StaticString = #filePath,
     isolation: isolated (any Actor)? = #isolation, _ body: (ReplaySession) async throws -> Value
 ) async throws -> Value {
     let settings = Settings(
-        .named(name), folder: folder, rules: rules, secrets: secrets, resend: resend, isStrict: strict, isTimed: timing, recordsFromCode: record, caFile: cacert,
+        .named(name), folder: folder, rules: rules, secrets: secrets, resend: resend, isStrict: strict, isTimed: timing,
+        recordsFromCode: record, caFile: cacert,
         sourceFile: "\(file)")
     return try await ReplaySession(settings, turn: .wait()).run(body)
 }
@@ -23,11 +25,13 @@ public func withCassette<Value>(
 @discardableResult
 public func withCassette<Value>(
     _ name: String, in folder: URL? = nil, rules: [ReplayRule] = [], secrets: [ReplaySecret] = [],
-    resend: [String] = [], strict: Bool = false, timing: Bool = false, record: Bool = false, cacert: URL? = nil, file: StaticString = #filePath,
+    resend: [String] = [], strict: Bool = false, timing: Bool = false, record: Bool = false, cacert: URL? = nil,
+    file: StaticString = #filePath,
     _ body: (ReplaySession) throws -> Value
 ) throws -> Value {
     let settings = Settings(
-        .named(name), folder: folder, rules: rules, secrets: secrets, resend: resend, isStrict: strict, isTimed: timing, recordsFromCode: record, caFile: cacert,
+        .named(name), folder: folder, rules: rules, secrets: secrets, resend: resend, isStrict: strict, isTimed: timing,
+        recordsFromCode: record, caFile: cacert,
         sourceFile: "\(file)")
     return try ReplaySession(settings).run(body)
 }

@@ -30,7 +30,7 @@ extension Expectations {
             let expected = ModelChecks(self, watched: nil, of: file?.cassette.interactions ?? [])
             let failures =
                 expected.decodingFailures + (hasPassed ? expected.unmatched.map { $0.message(for: file) } : [])
-            for failure in failures { report.add(problem: .failed(CassetteError(.couldNotRun, failure))) }
+            for failure in failures { report.add(problem: .modelFailed(message: failure)) }
             guard hasPassed, failures.isEmpty, let file, !file.cassette.interactions.isEmpty else { return }
             guard !writes else {
                 return try save(in: file.path, dropsOthers: options.dropsUnrequested, report: &report)

@@ -67,6 +67,7 @@ struct RecordingMerge {
         redaction = Redaction(of: pairing.live, hiding: secrets)
         let live = redaction.interactions.map { $0.droppingHeaders(by: rules) }
         warnings += redaction.warnings.map(RunWarning.secrets)
+        if !options.acceptsErrors { warnings += FirstOutages.warnings(for: live, oldIndices: pairing.oldIndices) }
         // A value that this run has shown to be secret may stand in an old interaction too.
         var kept: [Interaction?] = old.map { $0.isPinned ? $0 : secrets.redact($0).droppingHeaders(by: rules) }
         let flow = ValueFlow(live)

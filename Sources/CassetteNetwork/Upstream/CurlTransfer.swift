@@ -13,14 +13,13 @@ final class CurlTransfer {
     /// Whether the answer did not start as one in HTTP/1 does.
     private(set) var wasNotHTTP1: Bool = false
     private var chunks: ChunkDecoder?
- private var decoder: BodyDecoder?
+    private var decoder: BodyDecoder?
     private var bodySize: Int = 0
     /// How many bytes of the body are still to come, if the head has said so.
     private var missingCount: Int?
     private var failure: RequestFailure?
     private var lastActivity: Int = uptimeMilliseconds()
     private var uploaded: curl_off_t = 0
-
 
     init(_ request: HTTPRequest, on handle: CurlHandle, to stream: any PartStream, options: CurlUpstream.Options) {
         self.request = request
@@ -58,7 +57,7 @@ final class CurlTransfer {
         if let failure { throw failure }
         // A server may reset a stream that it has answered in full, to stop the rest of the request.
         let isResetAfterAnswer = code == CURLE_HTTP2_STREAM && hasHead && missingCount == 0
- guard code == CURLE_OK || isResetAfterAnswer || chunks?.isComplete == true else {
+        guard code == CURLE_OK || isResetAfterAnswer || chunks?.isComplete == true else {
             guard !stream.isCancelled else { return }
             throw handle.failure(
                 code ?? CURLE_OPERATION_TIMEDOUT, reaching: request.url,

@@ -63,4 +63,33 @@ import Testing
         #expect(result.output == "56\n", "\(result.errors)")
         #expect(result.errors.isEmpty, "\(result.errors)")
     }
+
+    @Test(
+        arguments: [
+            ([503], [], "/0 got 503, which looks like an outage"), ([200, 429], [], "/1 got 429"),
+            ([503], ["--accept-errors"], nil), ([404], [], nil),
+        ] as [([Int], [String], String?)])
+    func aFirstRecordingOfAnOutageIsStoredWithAWarning(statuses: [Int], flags: [String], words: String?) throws {
+        let origin = try Origin { .json("{}", status: statuses[Int($0.url.path.string.dropFirst()) ?? 0]) }
+        let arguments = ["record", "new.json"] + statuses.indices.map { "\(origin.url)/\($0)" } + flags
+        let first = try folder.start(arguments).wait()
+        #expect(first.status == 0)
+        #expect(first.errors.includes(words ?? "warning") == (words != nil), "\(first.errors)")
+        #expect(try folder.outcomes(in: "new.json").count == statuses.count)
+        #expect(try !folder.start(arguments).wait().errors.includes("warning"))
+    }
+
+    @Test func aRefusalThatTheClientOvercomesIsNoOutage() throws {
+        let origin = try Origin { .json("{}", status: $0.headers["X-Try"] == nil ? 503 : 200) }
+        let script = "curl -s \(origin.url)/a; curl -s \(origin.url)/a -H 'X-Try: 2'"
+        let result = try folder.cassette("record", "new.json", "--", "sh", "-c", script)
+        #expect(result.status == 0 && !result.errors.includes("outage"), "\(result.errors)")
+    }
+
+    @Test func oneWebPageForEveryRouteIsAnOutage() throws {
+        let page = HTTPResponse(status: 200, headers: ["Content-Type": "text/html"], body: Body("<p>Back soon</p>"))
+        let origin = try Origin { _ in page }
+        let result = try folder.cassette("record", "new.json", origin.url + "/coins", origin.url + "/orders")
+        #expect(result.errors.includes("every request to \(origin.url) got the same web page"), "\(result.errors)")
+    }
 }

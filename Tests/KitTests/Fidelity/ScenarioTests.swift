@@ -4,7 +4,7 @@ import TestSupport
 
 @testable import CassetteKit
 
-@Suite struct ScenarioTests {
+@Suite(.takesTurns) struct ScenarioTests {
     @Test(arguments: Scenario.all) func theAppCannotTellWhoAnswers(scenario: Scenario) async throws {
         let folder = try Folder()
         let gotFirstEvent = Locked(false)

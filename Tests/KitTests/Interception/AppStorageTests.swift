@@ -5,7 +5,7 @@ import TestSupport
 @testable import CassetteKit
 
 /// The app's own protocol, cache and cookies.
-@Suite struct AppStorageTests {
+@Suite(.takesTurns) struct AppStorageTests {
     private final class LocalAnswer: URLProtocol {
         override class func canInit(with request: URLRequest) -> Bool { request.url?.path == "/local" }
         override class func canonicalRequest(for request: URLRequest) -> URLRequest { request }

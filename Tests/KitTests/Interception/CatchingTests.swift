@@ -2,7 +2,7 @@ import CassetteCore
 import CassetteTesting
 import TestSupport
 
-@Suite struct CatchingTests {
+@Suite(.takesTurns) struct CatchingTests {
     let folder: Folder
 
     init() throws {

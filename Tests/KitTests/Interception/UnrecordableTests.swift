@@ -4,7 +4,7 @@ import TestSupport
 
 @testable import CassetteKit
 
-@Suite struct UnrecordableTests {
+@Suite(.takesTurns) struct UnrecordableTests {
     let origin: Origin
     var socketURL: URL { url("ws://127.0.0.1:\(origin.port)/chat") }
 

@@ -2,7 +2,7 @@ import CassetteCore
 import CassetteTesting
 import TestSupport
 
-@Suite struct LookupTests {
+@Suite(.takesTurns) struct LookupTests {
     let folder: Folder
 
     init() throws {

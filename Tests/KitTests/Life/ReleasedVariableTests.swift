@@ -4,7 +4,7 @@ import CassetteTesting
 import TestSupport
 
 /// The variables that users' test runs rely on.
-@Suite struct ReleasedVariableTests {
+@Suite(.takesTurns) struct ReleasedVariableTests {
     @Test func eachVariableOfATestRunIsRead() async throws {
         let folder = try Folder()
         let origin = try Origin { .json(#"{"echo":"\#($0.url.path)"}"#) }

@@ -6,7 +6,7 @@ private enum Backend {
     static let session = URLSession(configuration: .default)
 }
 
-@Suite struct RoutingTests {
+@Suite(.takesTurns) struct RoutingTests {
     @Test(.stubs) func anAppKeepsItsOwnConfigurationAndDelegate() async throws {
         let replay = try ReplaySession.current
         let delegate = Observer()

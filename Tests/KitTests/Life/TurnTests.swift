@@ -34,7 +34,7 @@ private struct Nesting: TestTrait, TestScoping {
     }
 }
 
-@Suite struct TurnTests {
+@Suite(.takesTurns) struct TurnTests {
     @Test(.stubs, arguments: 0..<40) func aSingletonBehindAQueueGetsEachTestsAnswer(number: Int) async throws {
         try ReplaySession.current.stub(.path("/me"), with: .json([number]))
 

@@ -3,7 +3,7 @@ import CassetteTesting
 import TestSupport
 
 /// Checks what `expect` does inside a test.
-@Suite struct ExpectTests {
+@Suite(.takesTurns) struct ExpectTests {
     struct Name: Decodable {
         let name: String
     }

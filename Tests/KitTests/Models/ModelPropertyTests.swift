@@ -3,7 +3,7 @@ import CassetteTesting
 import TestSupport
 
 /// Changes recorded bodies at random, and compares the command's verdict with what the decoder does.
-@Suite(.watchesDecoder) struct ModelPropertyTests {
+@Suite(.takesTurns, .watchesDecoder) struct ModelPropertyTests {
     static let bodyCount = 60
     static let roundCount = 5
 

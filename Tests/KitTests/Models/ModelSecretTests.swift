@@ -3,7 +3,7 @@ import CassetteTesting
 import TestSupport
 
 /// Checks that neither the saved lists nor the messages of a test show a secret.
-@Suite struct ModelSecretTests {
+@Suite(.takesTurns) struct ModelSecretTests {
     /// It refuses some words, so the recorded one is saved as tested.
     struct Tenant: Decodable {
         init(from decoder: any Decoder) throws {

@@ -3,7 +3,7 @@ import CassetteTesting
 import TestSupport
 
 /// Checks what the command line makes of the models that tests have saved.
-@Suite(.startsTheCommand) struct ModelVerdictTests {
+@Suite(.takesTurns, .startsTheCommand) struct ModelVerdictTests {
     let coin = ModelFixture.expecting(Coin.self)
 
     @Test(arguments: [

@@ -12,7 +12,7 @@ private struct Shelf: Decodable {
 
 }
 
-@Suite struct VariationTests {
+@Suite(.takesTurns) struct VariationTests {
     @Test func runsOnceForEachAnswerThatTheModelAccepts() async throws {
         var bodies: [String: String] = [:]
         try await forEachVariation(over: "shelf") { replay, variation in

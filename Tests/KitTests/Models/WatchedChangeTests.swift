@@ -3,7 +3,7 @@ import CassetteTesting
 import TestSupport
 
 /// Changes to the API, judged by the command alone from a model that was only watched.
-@Suite(.startsTheCommand, .watchesDecoder) struct WatchedChangeTests {
+@Suite(.takesTurns, .startsTheCommand, .watchesDecoder) struct WatchedChangeTests {
     /// The exit statuses of `cassette refresh`.
     enum Verdict: Int {
         case passes = 0

@@ -3,7 +3,7 @@ import CassetteTesting
 import TestSupport
 
 /// Checks what a test learns by watching the decoder, and when it saves that.
-@Suite(.watchesDecoder) struct WatchingTests {
+@Suite(.takesTurns, .watchesDecoder) struct WatchingTests {
     struct Name: Decodable { let name: String }
 
     enum Grown {

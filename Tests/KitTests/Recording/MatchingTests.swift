@@ -2,7 +2,7 @@ import CassetteCore
 import CassetteTesting
 import TestSupport
 
-@Suite struct MatchingInTestsTests {
+@Suite(.takesTurns) struct MatchingInTestsTests {
     let folder: Folder
     let origin: Origin
 

@@ -57,7 +57,7 @@ final class NginxTests: XCTestCase {
         }
 
         XCTAssertEqual(answer, "TLS failed")
-        XCTAssertTrue(message.includes("--cacert"), message)
+        XCTAssertTrue(message.includes("CASSETTE_CACERT"), message)
         XCTAssertFalse(message.includes("No recording"), message)
         XCTAssertFalse(folder.has("c.json"))
     }

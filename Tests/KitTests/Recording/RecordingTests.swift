@@ -2,7 +2,7 @@ import CassetteCore
 import CassetteTesting
 import TestSupport
 
-@Suite struct RecordingFromTestsTests {
+@Suite(.takesTurns) struct RecordingFromTestsTests {
     let folder: Folder
     let origin: Origin
     let own = Settings.Source.own("c", test: "test")

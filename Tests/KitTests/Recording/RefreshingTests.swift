@@ -2,7 +2,7 @@ import CassetteCore
 import CassetteTesting
 import TestSupport
 
-@Suite struct RefreshingFromTestsTests {
+@Suite(.takesTurns) struct RefreshingFromTestsTests {
     static let stored = #"{"price":5,"at":"10:00"}"#
     let folder: Folder
     let live = Locked(HTTPResponse.json(stored))

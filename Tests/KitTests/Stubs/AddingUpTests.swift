@@ -6,7 +6,7 @@ import TestSupport
 private let questions = "http://127.0.0.1:8745/questions"
 
 /// Stubs and a cassette add up, in either order.
-@Suite struct AddingUpTests {
+@Suite(.takesTurns) struct AddingUpTests {
     private func checkBoth() async throws {
         try ReplaySession.current.stub(.method("DELETE"), with: .status(204))
         #expect(await URLSession.shared.send(URLRequest("DELETE", questions)) == "204")

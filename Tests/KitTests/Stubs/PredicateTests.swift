@@ -1,6 +1,6 @@
 import CassetteTesting
 
-@Suite struct PredicateTests {
+@Suite(.takesTurns) struct PredicateTests {
     static let order = URLRequest(
         "POST", "https://api.shop.test:8443/users/7/caf%C3%A9?tag=a&tag=b+c&key=c2F2ZQ==&flag",
         body: #"{"user":{"id":7.0},"items":[{"sku":"x"},{"sku":"y"}]}"#, headers: ["X-Tenant": "blue"])

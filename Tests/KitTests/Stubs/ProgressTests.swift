@@ -2,7 +2,7 @@ import CassetteCore
 import CassetteTesting
 import TestSupport
 
-@Suite struct ProgressTests {
+@Suite(.takesTurns) struct ProgressTests {
     @Test(.stubs) func aStreamMayHaveVeryManyPieces() async throws {
         let replay = try ReplaySession.current
         let pieces = [String](repeating: "x", count: 20_000)

@@ -2,7 +2,7 @@ import CassetteCore
 import CassetteTesting
 import TestSupport
 
-@Suite struct ServedWebSocketTests {
+@Suite(.takesTurns) struct ServedWebSocketTests {
     @Test func aWebSocketIsRecordedReplayedAndVerified() async throws {
         let folder = try Folder()
         let origin = try Origin.webSocket { [$0.uppercased()] }

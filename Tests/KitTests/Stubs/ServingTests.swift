@@ -2,7 +2,7 @@ import CassetteCore
 import CassetteTesting
 import TestSupport
 
-@Suite struct ServingTests {
+@Suite(.takesTurns) struct ServingTests {
     @Test func anotherProcessIsRecordedReplayedAndVerified() async throws {
         let folder = try Folder()
         let origin = try Origin.site()

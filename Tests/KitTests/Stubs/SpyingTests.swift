@@ -2,7 +2,7 @@ import CassetteCore
 import CassetteTesting
 import TestSupport
 
-@Suite struct SpyingTests {
+@Suite(.takesTurns) struct SpyingTests {
     @Test(.stubs) func requestsAreKeptInOrderWithTheirBodies() async throws {
         let replay = try ReplaySession.current
         replay.stub(.any, with: .status(200))

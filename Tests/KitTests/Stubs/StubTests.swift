@@ -1,7 +1,7 @@
 import CassetteTesting
 import TestSupport
 
-@Suite struct StubTests {
+@Suite(.takesTurns) struct StubTests {
     let cart = "https://shop.test/cart"
 
     @Test(.stubs) func theLatestStubWinsUntilItIsRemoved() async throws {

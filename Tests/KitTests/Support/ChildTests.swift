@@ -48,7 +48,7 @@ enum ChildTests: CaseIterable, Sendable {
         -> Child
     {
         try Child(
-            [CommandLine.arguments[0]] + arguments,
+            [CommandLine.arguments[0]] + arguments, in: variables["PWD"],
             environment: variables.merging(["SUBJECT_API": api, "CASSETTE_DIR": folder.path]) { $1 })
     }
 

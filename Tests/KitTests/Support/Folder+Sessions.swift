@@ -20,11 +20,12 @@ extension Folder {
     @discardableResult
     func session<Value>(
         _ variables: Variables = [:], source: Settings.Source = .named("c"), rules: [ReplayRule] = [],
-        secrets: [ReplaySecret] = [], resend: [String] = [], strict: Bool = false,
+        secrets: [ReplaySecret] = [], resend: [String] = [], strict: Bool = false, cacert: URL? = nil,
         _ body: (ReplaySession) async throws -> Value
     ) async throws -> Value {
         let settings = Settings(
-            source, folder: url, rules: rules, secrets: secrets, resend: resend, isStrict: strict, sourceFile: "",
+            source, folder: url, rules: rules, secrets: secrets, resend: resend, isStrict: strict, caFile: cacert,
+            sourceFile: "",
             environment: variables)
         return try await ReplaySession(settings, turn: .wait()).run(body)
     }

@@ -43,6 +43,10 @@ final class XCTestSubject: XCTestCase {
         await URLSession.shared.get(api + "/price")
     }
 
+    func testRecordingFromCode() async throws {
+        try await useCassette(record: true, file: "Source.swift").urlSession.get(api + "/price")
+    }
+
     func testAsserting() async throws {
         let answer = try await useCassette().urlSession.get(api + "/price")
         XCTAssertTrue(answer.hasSuffix(#"{"price":5}"#))
@@ -145,6 +149,10 @@ final class XCTestSubject: XCTestCase {
 @Suite(.enabled(if: ChildTests.api != nil, "it runs only as the child of another test")) struct TestingSubject {
     @Test(.cassette) func runSwallowing() async {  // A miss is shown here.
         await URLSession.shared.get(api + "/price")
+    }
+
+    @Test(.cassette(record: true, file: "Source.swift")) func runRecordingFromCode() async throws {
+        try await ReplaySession.current.urlSession.get(api + "/price")
     }
 
     @Test(.cassette) func runAsserting() async throws {

@@ -1,13 +1,16 @@
 import CassetteTesting
 
+/// Whether URLSession shows which task has started a request. Apple's does not, and CI has Linux do the same.
+#if canImport(FoundationNetworking)
+    let showsTaskOfRequest = getenv("CASSETTE_TEST_LOADER_THREAD") == nil
+#else
+    let showsTaskOfRequest = false
+#endif
+
 extension Trait where Self == ConditionTrait {
     /// For a test whose requests are told apart by the task that started them.
     static var needsTaskOfRequest: Self {
-        #if canImport(FoundationNetworking)
-            .enabled(if: getenv("CASSETTE_TEST_LOADER_THREAD") == nil)
-        #else
-            .disabled("Apple's URLSession does not show which task started a request")
-        #endif
+        .enabled(if: showsTaskOfRequest, "URLSession does not show which task started a request")
     }
 
     static var startsTheCommand: Self {

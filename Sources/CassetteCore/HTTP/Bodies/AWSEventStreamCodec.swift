@@ -49,7 +49,7 @@ struct AWSEventStreamCodec: BodyCodec {
         guard at < bytes.count else { return .events(events) }
         source.note(problem: "with an event that is damaged or cut short")
         guard !events.isEmpty else { return nil }
- return .events(events + [(BodyNode.unfinishedEvent, .value(at..<bytes.count, .unknownBytes))])
+        return .events(events + [(BodyNode.unfinishedEvent, .value(at..<bytes.count, .unknownBytes))])
     }
 
     /// The spelling of bytes that follow their size.
@@ -77,7 +77,7 @@ struct AWSEventStreamCodec: BodyCodec {
         let type = headers[":chunk-signature"] == nil ? headers[":content-type"] : mediaType
         let body = ParsedBody(source.inner(decoded.slice(from: payloadStart), headers: ["Content-Type": type ?? ""]))
         let opened = body.tree.flatMap(openingWrapper)
- let members: [BodyNode.Member] = [
+        let members: [BodyNode.Member] = [
             (nil, .embedded(payloadStart..<decoded.count, payload, opened?.node ?? body.tree ?? .constant(""))),
             (nil, .embedded(0..<payloadStart, headerBlock, .object(nodes))),
         ]

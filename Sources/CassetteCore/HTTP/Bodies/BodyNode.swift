@@ -21,7 +21,7 @@ package indirect enum BodyNode {
     case headers([(header: Header, value: Range<Int>)])
 
     /// The name of a last event that is cut short, or the first word of it.
-    static let unfinishedEvent: String = "unfinished"
+    package static let unfinishedEvent: String = "unfinished"
 
     /// Returns a JSON node if the range holds an object or an array, and otherwise one plain value.
     static func jsonOrText(in bytes: Bytes, at range: Range<Int>) -> BodyNode {

@@ -66,4 +66,69 @@ import Testing
         let stored = Redaction(of: [live], rules: Rules()).interactions[0]
         #expect(stored.response?.text.includes("XFBoMYUZ") == false)
     }
+
+    static func plist(_ element: String) -> Bytes { "<plist><dict><key>a</key>\(element)</dict></plist>" }
+
+    static func chunk(_ json: String) -> Bytes {
+        BodyFormat.awsEvent(#"{"bytes":"\#(Bytes(json).base64Encoded)","p":"abc"}"#)
+    }
+
+    static let awsType = "application/vnd.amazon.eventstream"
+    static let twoEvents = Bytes(joining: [BodyFormat.awsEvent(#"{"t":1}"#), BodyFormat.awsEvent(#"{"t":2}"#)])
+
+    static let changes: [(type: String, old: Bytes, new: Bytes, breaking: [String])] = [
+        // These are {"a": 5} with the tag 1, and then with the tag 2, with none, and with another number or null.
+        (
+            "application/cbor", Bytes([0xA1, 0x61, 0x61, 0xC1, 5]), Bytes([0xA1, 0x61, 0x61, 0xC2, 5]),
+            ["retyped response.body.a"]
+        ),
+        (
+            "application/cbor", Bytes([0xA1, 0x61, 0x61, 0xC1, 5]), Bytes([0xA1, 0x61, 0x61, 5]),
+            ["retyped response.body.a"]
+        ),
+        ("application/cbor", Bytes([0xA1, 0x61, 0x61, 0xC1, 5]), Bytes([0xA1, 0x61, 0x61, 0xC1, 6]), []),
+        ("application/cbor", Bytes([0x82, 0xC1, 5, 0xF6]), Bytes([0x82, 0xF6, 0xC1, 6]), []),
+        ("application/cbor", Bytes([0x81, 0xC1, 5]), Bytes([0x81, 5]), ["retyped response.body[*]"]),
+        ("application/cbor", Bytes([0xC1, 5]), Bytes([5]), ["retyped response.body"]),
+        (
+            "text/xml", plist("<date>2020-01-02T00:00:00Z</date>"), plist("<string>2020-01-02T00:00:00Z</string>"),
+            ["retyped response.body.a"]
+        ),
+        ("text/xml", plist("<date>2020-01-02T00:00:00Z</date>"), plist("<date>2021-01-02T00:00:00Z</date>"), []),
+        (awsType, twoEvents, twoEvents.slice(from: 0, to: twoEvents.count - 3), ["changed response.events"]),
+        (
+            awsType, chunk(#"{"n":1,"text":"a"}"#), chunk(#"{"n":"1","text":"a"}"#),
+            ["retyped response.events[*].bytes.n"]
+        ),
+        (awsType, chunk(#"{"n":1,"text":"a"}"#), chunk(#"{"n":2,"text":"b"}"#), []),
+    ]
+
+    @Test(arguments: changes) func driftFollowsTheFormat(type: String, old: Bytes, new: Bytes, breaking: [String])
+        throws
+    {
+        let responses = [old, new].map { HTTPResponse(status: 200, headers: BodyFormat.type(type), body: Body($0)) }
+        let drift = try responses[0].drift(to: responses[1])
+        #expect(!drift.isEmpty)
+        #expect(drift.filter { $0.hasPrefix("breaking") } == breaking.map { "breaking " + $0 }, "\(drift)")
+    }
+
+    @Test func aSecretInsideBedrocksBase64IsHiddenInAWholeEvent() throws {
+        let body = Body(Self.chunk(#"{"password":"pw-bed-1239871"}"#))
+        let live = try exchange(
+            "/a", gives: HTTPResponse(status: 200, headers: BodyFormat.type(Self.awsType), body: body))
+        let stored = Redaction(of: [live], rules: Rules()).interactions[0]
+        #expect(stored.response?.body.bytes == Self.chunk(#"{"password":"REDACTED_PASSWORD"}"#))
+    }
+
+    @Test func aKeyThatIsNotUTF8SurvivesTheRedactionOfItsPropertyList() throws {
+        let encoder = PropertyListEncoder()
+        encoder.outputFormat = .binary
+        let plist = Bytes(try encoder.encode(["a#b": "x", "password": "pw-made-up-7741x"]))
+        let body = plist.replacingAll("a#b", with: Bytes([0x61, 0xFF, 0x62]))
+        let headers = BodyFormat.type("application/x-plist")
+        let fixture = try CassetteFixture()
+        try fixture.run(.record, FakeAPI { _ in .json("{}") }) { try $0.send("POST /a", headers, body) }
+        #expect(fixture.interactions[0].request.body.bytes.find("7741x") == nil)
+        #expect(try fixture.client().failure("POST /a", headers, body) == "answered")
+    }
 }

@@ -11,7 +11,7 @@ struct CBORCodec: BodyCodec {
     private static let literal: Spelling = CountedFormat.literal(CBORWriter.self, decode: literalText)
     private static let embedding: Spelling = Spelling(isEncoded: true, decode: content, encode: binary.encode)
     private static let tagWord: String = "tag "
- private static let embeddedCBOR: UInt64 = 24
+    private static let embeddedCBOR: UInt64 = 24
     /// After this tag, a string may stand as the number of an earlier one, and so hide its field's name.
     private static let sharedStrings: UInt64 = 256
     /// This tag says only that CBOR follows.
@@ -49,7 +49,10 @@ struct CBORCodec: BodyCodec {
             guard let (content, inner) = item(of: source, at: &at, depth: depth + 1) else { return nil }
             if head.argument == sharedStrings { source.note(problem: "of CBOR with shared strings") }
             let node = head.argument == embeddedCBOR ? opening(content, as: "application/cbor", of: source) : content
-            return (node, head.argument == selfDescription ? inner : "\(tagWord)\(head.argument ?? 0) \(inner ?? "")".trimmed)
+            return (
+                node,
+                head.argument == selfDescription ? inner : "\(tagWord)\(head.argument ?? 0) \(inner ?? "")".trimmed
+            )
         case .bytes, .text:
             guard let (content, end) = head.string(in: bytes) else { return nil }
             at = end

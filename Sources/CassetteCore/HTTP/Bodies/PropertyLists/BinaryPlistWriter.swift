@@ -48,7 +48,9 @@ struct BinaryPlistWriter {
             at = end
             if head.major == .bytes { return Self.counted(.data, content.count, content) }
             // Text that is not UTF-8 has come from a string of single bytes, and UTF-16 could not hold it.
-            if content.allSatisfy({ $0 < 0x80 }) || !content.isUTF8 { return Self.counted(.ascii, content.count, content) }
+            if content.allSatisfy({ $0 < 0x80 }) || !content.isUTF8 {
+                return Self.counted(.ascii, content.count, content)
+            }
             return content.string.data(using: .utf16BigEndian).map { Self.counted(.utf16, $0.count / 2, Bytes($0)) }
         case .array, .map:
             var columns: [[Int]] = head.major == .map ? [[], []] : [[]]
