@@ -51,7 +51,7 @@
                 case chunks([Data])
             }
             func read(_ body: Body) async -> String {
-                await errorMessage { _ = try FoundationInternals.body(reflecting: body).read() }
+                await errorMessage { _ = try FoundationInternals.body(reflecting: body).read(silenceMilliseconds: 0) }
             }
             #expect(await read(.none) == "")
             #expect(await read(.pending).includes("an upload's body is of the unknown kind pending"))

@@ -4,7 +4,7 @@ import TestSupport
 
 @Suite(.takesTurns) struct StreamedUploadTests {
     /// Gives nothing until it is ended, as the body of a client that first waits for the response.
-    private final class OpenStream: InputStream, @unchecked Sendable {
+    private final class OpenStream: InputStream {
         let isEnded = Locked(false)
 
         override func read(_ buffer: UnsafeMutablePointer<UInt8>, maxLength: Int) -> Int {

@@ -11,9 +11,9 @@ import TestSupport
         try folder.write(answering: [address: #"{"price":5}"#])
     }
 
-    private func kind(of body: () async throws -> Void) async -> ReplayError.Kind? {
+    private func kind<Value>(of body: () async throws -> Value) async -> ReplayError.Kind? {
         do {
-            try await body()
+            _ = try await body()
             return nil
         } catch {
             return ReplayError.Kind(of: error)
