@@ -38,6 +38,10 @@ import TestSupport
             #expect(passed, "\(log)")
         }
 
+        // Lint must not delete the cassette that lends the login.
+        #expect(try run("/testProfile", ["CASSETTE_USAGE_LOG": folder["usage.log"]]).passed)
+        #expect(try folder.read("usage.log").includes(#"{"login": "\#(folder["orders.json"])"}"#))
+
         // Now the login stands only in the cassette of the test that runs last.
         let orders = try folder.read("orders.json")
         try folder.write("orders.json", Bytes(folder.read("profile.json").replacing("/profile", with: "/orders")))
