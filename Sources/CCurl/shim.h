@@ -32,6 +32,10 @@ static inline CURLcode cassette_curl_set_before_request(CURL *handle, curl_prere
     return curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, value);
 }
 
+static inline CURLcode cassette_curl_set_tracer(CURL *handle, curl_debug_callback value) {
+    return curl_easy_setopt(handle, CURLOPT_DEBUGFUNCTION, value);
+}
+
 static inline curl_off_t cassette_curl_uploaded(CURL *handle) {
     curl_off_t count = 0;
     curl_easy_getinfo(handle, CURLINFO_SIZE_UPLOAD_T, &count);

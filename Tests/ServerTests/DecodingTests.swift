@@ -3,6 +3,13 @@ import CassetteNetwork
 import TestSupport
 import Testing
 
+/// Whether the tests run on macOS, or with the libcurl that it ships.
+#if canImport(Darwin)
+    let hasLibcurlOfMacOS = true
+#else
+    let hasLibcurlOfMacOS = getenv("CASSETTE_TEST_MACOS_LIBCURL") != nil
+#endif
+
 @Suite struct DecodingTests {
     static let text: Bytes = #"{"access_token":"tk_91aa77bc"}"#
     /// The value of `text` in each coding, written as base64.
@@ -18,12 +25,8 @@ import Testing
 
     /// The libcurl of macOS brings neither br nor zstd. Everywhere else, a missing one is a fault.
     static func canDecode(_ coding: String) -> Bool {
-        #if canImport(Darwin)
-            let isLikeMacOS = true
-        #else
-            let isLikeMacOS = getenv("CASSETTE_TEST_MACOS_LIBCURL") != nil
-        #endif
-        return !isLikeMacOS || !(coding.includes("br") || coding == "zstd")
+
+        !hasLibcurlOfMacOS || !(coding.includes("br") || coding == "zstd")
     }
 
     static func origin(_ coding: String, _ body: Bytes, status: Int = 200) throws -> Origin {

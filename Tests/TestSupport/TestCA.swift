@@ -15,7 +15,7 @@ package final class TestCA: Sendable {
     }
 
     /// Writes a server's `certificate.pem` and `key.pem` for the host into a folder.
-    func issue(for host: String, into target: Folder) throws {
+    package func issue(for host: String, into target: Folder) throws {
         try target.write("extensions", "subjectAltName=DNS:\(host)\nextendedKeyUsage=serverAuth\n")
         try Self.openssl(
             "req -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=\(host) -keyout key.pem -out request.pem",

@@ -3,7 +3,7 @@ import CassetteCore
 // Brotli and Zstandard come from the libraries that libcurl has loaded, so building needs neither. Where libcurl
 // lacks one, that coding is unknown and its bodies are kept as bytes.
 
-private func loadedFunction<Function>(_ name: String) -> Function? {
+func loadedFunction<Function>(_ name: String) -> Function? {
     guard let process = dlopen(nil, RTLD_NOW) else { return nil }
     defer { dlclose(process) }
     return dlsym(process, name).map { unsafeBitCast($0, to: Function.self) }

@@ -20,7 +20,10 @@ final class CurlHandle: @unchecked Sendable {
     private static let isStarted: Bool = {
         // libcurl does not ignore SIGPIPE itself under CURLOPT_NOSIGNAL, which threads need.
         signal(SIGPIPE, SIG_IGN)
-        return cassette_curl_start() == CURLE_OK
+        guard cassette_curl_start() == CURLE_OK else { return false }
+        // The trace must be set up before any thread has a transfer.
+        _ = ResetDetector.isAvailable
+        return true
     }()
 
     init(ownAddress: SocketAddress?, socketForAddress: CurlUpstream.SocketSource?) throws(RequestFailure) {

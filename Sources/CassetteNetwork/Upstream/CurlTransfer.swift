@@ -12,6 +12,7 @@ final class CurlTransfer {
     private var trailers: Headers = Headers()
     /// Whether the answer did not start as one in HTTP/1 does.
     private(set) var wasNotHTTP1: Bool = false
+    private let resets: ResetDetector = ResetDetector()
     private var chunks: ChunkDecoder?
     private var decoder: BodyDecoder?
     private var bodySize: Int = 0
@@ -41,6 +42,7 @@ final class CurlTransfer {
         handle.set(CURLOPT_HTTP_CONTENT_DECODING, 0)
         handle.set(CURLOPT_HTTP_TRANSFER_DECODING, 0)
         installCallbacks()
+        if request.url.isSecure { resets.watch(handle) }
 
         let code = request.body.bytes.withPointer { base, count in
             if request.method == "HEAD" {
@@ -69,9 +71,12 @@ final class CurlTransfer {
         guard chunks?.isComplete ?? true else {
             throw .live(.connectionLost, "the connection to \(host) was lost before the last chunk of its body")
         }
-        // Before version 8, libcurl takes a reset with no error for the end of an HTTP/2 body.
+        // libcurl takes a reset with no error for the end of an HTTP/2 body.
         guard missingCount ?? 0 <= 0 || !head.hasBody(answering: request.method) else {
             throw .live(.connectionLost, "the body from \(host) ended before its Content-Length")
+        }
+        guard !resets.isCutShort || missingCount == 0 || !head.hasBody(answering: request.method) else {
+            throw .live(.connectionLost, "\(host) reset the response before the end of its body")
         }
         guard decoder?.isComplete ?? true else {
             throw .live(.connectionLost, "the compressed body from \(host) is cut short")
