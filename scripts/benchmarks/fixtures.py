@@ -45,7 +45,7 @@ def write_cassette(path: str, exchanges: Exchanges, origin: str = f"http://{HOST
             "response": {"status": 200, "headers": [f"{n}: {v}" for n, v in HEADERS.items()], "json": json.loads(body)},
             "ms": 12,
         } for target, body in exchanges]
-    Path(path).write_text(json.dumps({"cassette": 3, "interactions": interactions}, indent=2) + "\n")
+    Path(path).write_text(json.dumps({"cassette": 2, "interactions": interactions}, indent=2) + "\n")
 
 
 def write_har(path: str, exchanges: Exchanges) -> None:

@@ -57,6 +57,7 @@ class Server:
 
     def __exit__(self, *_: object) -> None:
         self.connection.close()
+        self.final_peak_mib = self.peak_mib
         start = time.perf_counter()
         self.process.send_signal(signal.SIGINT)
         # The peak can be read only while the process lives, and a recording reaches it when it saves.
