@@ -3,7 +3,7 @@ import CassetteCore
 /// One cassette while it is played.
 package final class OpenCassette: Sendable {
     package struct State {
-        package var conversation: Conversation = Conversation() { didSet { revision += 1 } }
+        private var storedConversation: Conversation = Conversation()
         var wasPlayed: [Bool]
         /// Most replies are played only once, so a reply is kept ready only from its second play on.
         var ready: [Int: (reply: Reply, second: Int)] = [:]
@@ -21,6 +21,15 @@ package final class OpenCassette: Sendable {
 
         init(count: Int) {
             wasPlayed = [Bool](repeating: false, count: count)
+        }
+
+        /// It is lent with `_modify`, because with an observer each change from another module would copy its tables.
+        package var conversation: Conversation {
+            _read { yield storedConversation }
+            _modify {
+                revision += 1
+                yield &storedConversation
+            }
         }
     }
 

@@ -8,7 +8,7 @@ import CassetteEngine
 struct ReadyAnswers {
     /// A response as it goes to the client, and the request for the engine's log.
     final class Entry {
-        let request: HTTPRequest
+        fileprivate(set) var request: HTTPRequest
         private let head: Bytes
         /// Where the value of `Date` stands in the head.
         private let dateRange: Range<Int>?
@@ -48,6 +48,8 @@ struct ReadyAnswers {
 
     private var entries: [Bytes: Entry] = [:]
     private var byteCount: Int = 0
+    /// Most requests have the headers of the one before, and then share their memory.
+    private var lastHeaders: Headers = Headers()
     private var engine: Engine?
     private var revision: Int?
 
@@ -69,6 +71,8 @@ struct ReadyAnswers {
     subscript(received: Bytes) -> Entry? { entries[received] }
 
     mutating func add(_ entry: Entry, for received: Bytes) {
+        if entry.request.headers == lastHeaders { entry.request.headers = lastHeaders }
+        lastHeaders = entry.request.headers
         entries[received] = entry
         byteCount += received.count
     }

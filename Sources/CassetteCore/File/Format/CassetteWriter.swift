@@ -159,8 +159,10 @@ package struct CassetteWriter {
             if layout.render(bytes) == bytes { return json(bytes, layout) }
         }
         if bytes.isText {
-            let lines = bytes.readablePieces(mediaType: message.headers.mediaType).map(JSONOutput.text)
-            return [("text", lines.count == 1 ? lines[0] : .array(lines))]
+            let lines = bytes.readablePieces(mediaType: message.headers.mediaType)
+            // Nobody reads millions of tiny lines, and each would take far more room than its text.
+            let isOnePiece = lines.count == 1 || lines.count > Limits.values(inBodyOf: bytes.count)
+            return [("text", isOnePiece ? .text(bytes) : .array(lines.map(JSONOutput.text)))]
         }
         guard bytes.count > SideFiles.threshold, let sideFolder else { return [("base64", .text(bytes.base64Encoded))] }
         let name = sideFolder + "/" + SideFiles.name(for: bytes, mediaType: message.headers.mediaType)

@@ -64,8 +64,13 @@ extension Bytes {
 
     /// The lines of a text with their line feeds. Those of XML are cut further where they are long.
     func readablePieces(mediaType: String?) -> [Bytes] {
-        let lines = ranges(separatedBy: .lineFeed).filter { $0.lowerBound < count }
-            .map { slice($0.lowerBound..<Swift.min($0.upperBound + 1, count)) }
+        var lines: [Bytes] = []
+        var start = 0
+        while start < count {
+            let end = (find(.lineFeed, from: start) ?? count - 1) + 1
+            lines.append(slice(start..<end))
+            start = end
+        }
         guard XMLCodec.looksLikeXML(self, mediaType: mediaType) else { return lines }
         // A document that is not laid out has one line, after that of its declaration.
         let isLaidOut = lines.count > 2

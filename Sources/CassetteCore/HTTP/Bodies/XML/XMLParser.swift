@@ -135,7 +135,7 @@ struct XMLParser {
         if namespace != parentNamespace {
             children.append(Child(name: "@xmlns", node: .constant(namespace), range: at..<at))
         }
-        var tag = XMLSyntax.Tag(name: name, attributesEnd: at, contentEnd: nil)
+        var tag = XMLSyntax.Tag(wholeName: name.whole, attributesEnd: at, contentEnd: nil)
         at = text.skip(from: at) { $0.isSpace }
         let isEmpty = text.hasPrefix("/>", at: at)
         if !isEmpty, !text.hasPrefix(">", at: at) { isWellFormed = false }

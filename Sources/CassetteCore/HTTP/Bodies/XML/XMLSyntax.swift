@@ -1,11 +1,14 @@
 /// Writes the attributes and the child elements of one element.
 struct XMLSyntax: ContainerSyntax {
     struct Tag {
-        let name: XMLName
+        /// The name with its prefix. A document may have millions of tags, so the name's parts are not kept.
+        let wholeName: Bytes
         /// The offset after the last attribute.
         let attributesEnd: Int
         /// The offset of the end tag. It is nil for an element such as `<a/>`.
         var contentEnd: Int?
+
+        var name: XMLName { XMLName(wholeName) }
     }
 
     /// It is nil for the document, which has one element and no attributes.
