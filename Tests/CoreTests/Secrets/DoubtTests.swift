@@ -145,4 +145,26 @@ import Testing
         try kept.run(.record, api) { try $0.send("/a") }
         #expect(kept.text.includes(Self.token))
     }
+
+    /// A value in which nothing was found is not searched again in the next message, unless something else differs.
+    @Test(arguments: [
+        ("/notes", #"{"data":{"a":"hunter2hunter2"}}"#, "/secrets/db", #"{"data":{"a":"hunter2hunter2"}}"#),
+        ("/notes", #"{"title":"hunter2hunter2"}"#, "/notes", #"{"password":"hunter2hunter2"}"#),
+        ("/notes", #"{"password":""}"#, "/notes", #"{"password":"hunter2hunter2"}"#),
+        ("/notes", #"{"title":"hunter2hunter2"}"#, "/ruled", #"{"title":"hunter2hunter2"}"#),
+        (
+            "/notes", #"{"name":"A","value":"hunter2hunter2"}"#, "/notes",
+            #"{"name":"PASSWORD","value":"hunter2hunter2"}"#
+        ),
+    ])
+    func aValueThatWasPlainBeforeIsFoundWhereItIsSecret(path: String, body: String, laterPath: String, later: String)
+        throws
+    {
+        let rules = Rules([try Rule(.redact, parsing: "GET /ruled response.body.title")])
+        let first = Interaction(request: try request(path), response: .json(body))
+        let second = Interaction(request: try request(laterPath), response: .json(later))
+        #expect(Redaction(of: [first, first], rules: rules).interactions[1] == first)
+        let stored = try #require(Redaction(of: [first, second], rules: rules).interactions[1].response)
+        #expect(stored.body.bytes.find("hunter2") == nil)
+    }
 }

@@ -1,5 +1,5 @@
 /// What the words of a request's path and operation say about the values that go and come.
-struct RouteHints {
+struct RouteHints: Equatable {
     /// Whether credentials are handed out here.
     private(set) var issues: Bool = false
     private(set) var isLogin: Bool = false

@@ -47,6 +47,8 @@ package final class SecretFinder {
     static let rememberedNames: Int = 10_000
 
     private let rules: Rules
+    private let plainInRequests: PlainValues = PlainValues()
+    private let plainInResponses: PlainValues = PlainValues()
     private var verdicts: [String: SecretNames.Verdict] = [:]
     /// What each name says about doubtful and personal values.
     var hints: [String: (hint: NameHint, personal: PersonalData.NameKind)] = [:]
@@ -148,11 +150,17 @@ package final class SecretFinder {
         /// The field of a string that is secret by its name and holds a document. Each text in it is replaced, so
         /// that a client can still parse it.
         var secretDocument: FieldPath?
+        let plain = plainValues(of: Message.side, in: context)
+        plain?.beginMessage(in: context)
         _ = message.rewritingFieldValues(withLiterals: Message.side == .request || !fieldRules.redact.isEmpty) { leaf in
             if leaf.spelling.holdsUnknownBytes { found.append(.unknownBytes(leaf.value)) }
+            let isKnownAsPlain = plain?.advance(to: leaf) ?? false
+            let countBefore = found.count
             if fieldRules.keep.coversWithCookies(leaf.field) {
                 found.append(.kept(leaf.value))
-            } else if isSecret(leaf, fieldRules: fieldRules), isLiteralSecret(leaf, in: leaf, context: context) {
+            } else if !isKnownAsPlain, isSecret(leaf, fieldRules: fieldRules),
+                isLiteralSecret(leaf, in: leaf, context: context)
+            {
                 guard !leaf.holdsDocument || fieldRules.redact.covers(leaf.field) else {
                     secretDocument = secretDocument.flatMap { $0.holds(leaf.field) ? $0 : nil } ?? leaf.field
                     return nil
@@ -172,12 +180,14 @@ package final class SecretFinder {
                     let isDoubtful = !Words.hasRandomPart(leaf.value)
                     found.append(.local(leaf, name: leaf.field.name ?? "", reason: reason, isDoubtful: isDoubtful))
                 }
-                search(inside: leaf, context: context)
+                if !isKnownAsPlain { search(inside: leaf, context: context) }
                 guard context.kind(of: leaf).allowsGuesses else { return nil }
                 pairs.add(leaf)
                 neighbours.add(leaf)
                 searchForIdentifyingNumber(leaf, neighbours: &neighbours)
+                guard !isKnownAsPlain else { return nil }
                 guess(at: leaf, context: context)
+                if found.count == countBefore { plain?.add(leaf) }
             }
             return nil
         }
@@ -188,6 +198,12 @@ package final class SecretFinder {
             found.append(.local(leaf, name: name, reason: .neighbour(label: name), isDoubtful: isDoubtful))
         }
         return passwords.filter { !SecretSetBuilder.isDistinctive($0) || Words.isOrdinaryWord($0) }
+    }
+
+    /// It is nil inside a value, and under rules, which may hold for one request and not for the next.
+    private func plainValues(of side: FieldPath.Side, in context: Context) -> PlainValues? {
+        guard context.depth == 0, context.rules.redact.isEmpty, context.rules.keep.isEmpty else { return nil }
+        return side == .request ? plainInRequests : plainInResponses
     }
 
     private func take(_ leaf: FieldValue, at field: FieldPath, fieldRules: SecretRules) {
