@@ -14,7 +14,7 @@ struct GivenValues {
     private(set) var issued: [Int: [LinkableValue]] = [:]
     private(set) var returned: [Int: [LinkableValue]] = [:]
     private(set) var bodyPlaces: [Route: Set<LinkableValue.Place>] = [:]
-    private(set) var allIssued: Set<Bytes> = []
+    private var allIssued: Set<Bytes> = []
 
     init(_ interactions: [Interaction], sent: SentValues) {
         traces = sent.traces

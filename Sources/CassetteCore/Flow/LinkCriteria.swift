@@ -34,13 +34,22 @@ package enum LinkCriteria {
         guard let name = leaf.field.name else { return [] }
         if leaf.field.part == .header, FlowWords.validators.contains(name) { return ["etag"] }
         if leaf.field.part == .query, name == "state" { return ["state"] }
-        guard isIDName(name) else { return [] }
+        let isNumbered = leaf.field.side == .response && isOwnNumber(leaf, name: name)
+        guard isNumbered || isIDName(name) else { return [] }
         let keys = leaf.field.keys
         let words = Words.split(name).dropLast().joined()
         guard words.isEmpty else { return [Words.singular(words)] }
         let parent = keys.dropLast().last.map { Words.singular(Words.folded($0)) }
-        let isWrapper = parent.map(["data", "item", "result", "node", "value", "record"].contains) ?? true
-        return Set([parent, isWrapper ? "id" : nil, isWrapper ? lastWord(of: url.path) : nil].compactMap { $0 })
+        let isWrapper = parent.map(ObjectWords.wrappers.contains) ?? true
+        var kinds = Set([parent].compactMap { $0 })
+        if isWrapper, let last = lastWord(of: url.path) { kinds.insert(last) }
+        if isWrapper, !isNumbered { kinds.insert("id") }
+        return kinds
+    }
+
+    /// Whether it is a thing's own number under another name than `id`, as the `number` of a ticket is.
+    private static func isOwnNumber(_ leaf: FieldValue, name: String) -> Bool {
+        leaf.field.part == .body && leaf.value.allSatisfy(\.isDigit) && ObjectWords.handles.contains(name)
     }
 
     private static func lastWord(of path: Bytes) -> String? {

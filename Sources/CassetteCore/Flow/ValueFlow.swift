@@ -1,6 +1,9 @@
 /// The one account of a cassette's values: who had each first, and which requests send it later.
 ///
-/// Replay, learning, redaction, refresh and recording again all ask here. Each part of the analysis runs when it is
+/// Replay, learning, redaction, refresh and recording again all ask here. Which record of the API a write goes to is a
+/// further question, which `ValueOrigins` answers.
+///
+/// Each part of the analysis runs when it is
 /// first needed, so that a large cassette still opens at once.
 package final class ValueFlow: Sendable {
     package let interactions: [Interaction]
@@ -52,7 +55,7 @@ package final class ValueFlow: Sendable {
     /// The origin of the value that some recorded request has in a header.
     package func origin(ofHeader name: String, value: String) -> HeaderOrigin {
         var origin = HeaderOrigin.fixed
-        if RequestHeaders.madeUp.ends(name) {
+        if RequestHeaders.isMadeUp(name) {
             origin = .madeUp
         } else if HeaderValues.mayBeRandom(value), !name.equalsIgnoringCase("Cookie") {
             origin = headerValues.value.origin(of: Header(name, value))
@@ -84,8 +87,6 @@ package final class ValueFlow: Sendable {
 
     /// The ids, cursors and tokens of a response that a later request sends back.
     package func issued(at index: Int) -> [LinkableValue] { given.value.issued[index] ?? [] }
-
-    func isIssued(_ value: Bytes) -> Bool { given.value.allIssued.contains(value) }
 
     /// The values of a conversation's server that its own client sends back.
     func returned(at index: Int) -> [LinkableValue] { given.value.returned[index] ?? [] }

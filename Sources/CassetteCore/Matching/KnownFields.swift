@@ -19,6 +19,14 @@ package enum KnownFields {
         }
     }
 
+    private static func idempotencyKeys(in body: ParsedBody) -> [FieldPath] {
+        // A search of the text rules most bodies out.
+        guard ["dempotenc", "DEMPOTENC", "epeatability"].contains(where: { body.content.find($0) != nil }),
+            let groups = body.contentCursor?.groups
+        else { return [] }
+        return groups.filter { FlowWords.idempotencyKeys.ends($0.name ?? "") }.map(\.field)
+    }
+
     /// The fields that the client makes up for each request. They must be there, but their values do not count.
     static func generated(in request: HTTPRequest, body: ParsedBody) -> FieldSet {
         var fields: [FieldPath] = []
@@ -30,9 +38,7 @@ package enum KnownFields {
                 fields += generated.map { body.root.appending(.key($0)) }
             }
         }
-        if body.content.find("dempotenc") != nil {
-            fields += FlowWords.idempotencyFields.map { body.root.appending(.key($0)) }
-        }
+        fields += idempotencyKeys(in: body)
         guard case .json(let json, _)? = body.contentTree, body.content.find("\"jsonrpc\"") != nil else {
             return FieldSet(fields)
         }

@@ -55,6 +55,11 @@ extension MatchKey {
         return freeValues.compactMap { own in others[own.field]?.popFirst().map { (own, $0.value) } }
     }
 
+    /// The fields in which `incoming` has another value than this recording, and a rule lets any value pass.
+    package func ignoredFields(differingIn incoming: MatchKey) -> [FieldPath] {
+        freePairs(with: incoming).filter { own, live in own.kind == nil && own.value != live }.map(\.recorded.field)
+    }
+
     /// The clock values of this recording, each with the time that stands for it in `incoming`.
     func clockPairs(with incoming: MatchKey, now: Int) -> [(terms: Mismatch, times: ClockComparison.Pair)] {
         guard !clock.isEmpty else { return [] }

@@ -14,6 +14,8 @@ struct MatchKeyBuilder {
     private var folded: FoldedTerms = FoldedTerms()
 
     private static let termWeight: Int = 12
+    /// An ignored value is kept only so that the answer can echo it.
+    private static let mostIgnoredValues: Int = 100_000
     /// The wire types that a number or a text has unless its term says otherwise.
     private static let usualWireTypes: [String] = ["varint", "length-delimited", "string"]
 
@@ -75,7 +77,9 @@ struct MatchKeyBuilder {
         let isIgnored = ignore.covers(field)
         if isIgnored || generated.covers(field) {
             let kind = isIgnored ? nil : KnownFields.kind(ofGenerated: field)
-            key.freeValues.append(MatchKey.FreeValue(field: field, value: text, kind: kind))
+            if kind != nil || key.freeValues.count < Self.mostIgnoredValues {
+                key.freeValues.append(MatchKey.FreeValue(field: field, value: text, kind: kind))
+            }
             // An ignored field may also be absent, except for a segment of the path.
             if !isIgnored || field.part == .path { count("") }
         } else if case let ranges = ignore.ranges(in: text, of: field), !ranges.isEmpty {

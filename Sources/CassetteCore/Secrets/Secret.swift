@@ -2,8 +2,11 @@
 package struct Secret: Sendable {
     /// The secret itself. Of a JWT, only the signature is secret.
     package let value: Bytes
-    /// The name comes from the field or the pattern that first revealed the secret.
-    package let name: String
+    /// The name of the field or the pattern that first revealed the secret. It may be a key of a map, and so hold a
+    /// secret itself.
+    let spelledName: String
+    /// The same as a placeholder spells it, without any secret.
+    package internal(set) var name: String
     /// The field where it was first found. It is nil for a secret that the user named, or that was in a note.
     package internal(set) var field: FieldPath?
     /// What first showed it to be a secret.

@@ -9,6 +9,11 @@ extension Explanation {
         for (field, excuse) in selection.check.excused {
             found.append(Explanation(field, of: request, reason: .excused(excuse)))
         }
+        let rules = selection.cassette.matcher.rules
+        let sent = MatchKey(selection.request, rules: rules)
+        for field in MatchKey(request, rules: rules).ignoredFields(differingIn: sent) {
+            found.append(Explanation(field, of: request, reason: .excused(.rule)))
+        }
         for value in selection.check.ownValues where value.isBound {
             found.append(Explanation(value.field, of: request, reason: .bound(isSecret: value.kind == .secret)))
         }

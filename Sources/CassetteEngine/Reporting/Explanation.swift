@@ -9,7 +9,7 @@ package struct Explanation: Sendable {
         case hiddenInRecording
         /// The value might have been taken for a secret, and was left.
         case notHidden(SecretExcuse)
-        /// The request has matched, although it lacks this header or has another value in it.
+        /// The request has matched, although it lacks this header or has another value in this field.
         case excused(HeaderExcuse)
         /// The client may send any value here, and is then held to it.
         case bound(isSecret: Bool)

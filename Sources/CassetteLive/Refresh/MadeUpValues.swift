@@ -35,7 +35,7 @@ struct MadeUpValues {
         request.forEachFieldValue { leaf in
             let name = leaf.field.name ?? ""
             let isOAuthValue = isOAuth && leaf.field.part == .query && (name == "state" || name == "nonce")
-            if isOAuthValue || RefreshWords.idempotencyKeys.occurs(in: name) {
+            if isOAuthValue || FlowWords.idempotencyKeys.ends(name) || RefreshWords.clientTokens.ends(name) {
                 return addWhole(leaf.value, at: index)
             }
             guard asksWhetherFree || Self.mayNameNewThing(leaf, in: request) else { return }

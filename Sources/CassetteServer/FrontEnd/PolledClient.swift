@@ -12,8 +12,11 @@ final class PolledClient: @unchecked Sendable {
         case unsent(Bytes, then: Connection.Outcome)
     }
 
-    let socket: Socket
-    private let dispatcher: Dispatcher
+    /// Every path of the server's own has this word, however its slashes are escaped.
+ private static let ownPathWord: Bytes = "_cassette"
+
+ let socket: Socket
+ private let dispatcher: Dispatcher
     private let output: NonBlockingStream
     private let handover: Locked<Handover?> = Locked(nil)
     private var parser: RequestParser
@@ -56,7 +59,7 @@ final class PolledClient: @unchecked Sendable {
 
         // A request in a tunnel does not name its origin, and one with a link to this server may be translated
         // otherwise later on.
-        let standsAlone = dispatcher.tunnelOrigin == nil && received.find("_cassette") == nil
+        let standsAlone = dispatcher.tunnelOrigin == nil && received.find(Self.ownPathWord) == nil
         let hasChangedNothing = ready.update(for: dispatcher.engine)
         if hasChangedNothing, ready.isOpen, standsAlone, head.keepsAlive, let request,
             let entry = ReadyAnswers.Entry(request, reply: reply, answering: head)

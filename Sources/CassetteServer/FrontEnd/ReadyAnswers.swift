@@ -14,7 +14,8 @@ struct ReadyAnswers {
         private let dateRange: Range<Int>?
         private let body: Bytes
 
-        /// Fails for a reply that has times besides `Date` which move with the clock.
+        /// Fails unless the engine itself keeps the reply ready, it states its length, and `Date` is its only time that
+ /// moves with the clock.
         init?(_ request: HTTPRequest, reply: Reply, answering sent: RequestHead) {
             guard let headers = reply.knownWireHeaders, headers["Content-Length"] != nil,
                 !headers.contains(anyOf: ["Expires", "Retry-After"])

@@ -167,4 +167,15 @@ private let third = "0d9e4f6a-1b2c-4d3e-9f80-7a6b5c4d3e2f"
         for amount in [5, 6] { try fixture.run(.record, FakeAPI { _ in .json("{}") }, flow: pay(amount)) }
         #expect(try fixture.run(.replay, flow: pay(6)).missCount == 0)
     }
+
+    @Test func explainNamesAValueThatARuleLetPass() throws {
+        let lines = Locked<[String]>([])
+        let rules = Rules([try Rule(.ignore, parsing: "request.query.*")])
+        let client = try CassetteFixture([exchange("GET /a?t=1&u=1", [:], gives: .json("{}"))], rules: rules).client {
+            $0.explains = true
+            $0.observer = { message in lines.withLock { $0.append(message.text) } }
+        }
+        try client.send("GET /a?t=2&u=1")
+        #expect(lines.withLock { $0 } == ["GET /a: request.query.t differs and is excused, because a rule names it"])
+    }
 }

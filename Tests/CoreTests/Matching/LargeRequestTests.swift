@@ -18,7 +18,8 @@ import Testing
         (#"["a\nb","c"]"#, #"["a","b\nc"]"#, false), (#"{"p":"REDACTED_P","q":1}"#, #"{"p":"x","q":1}"#, true),
         (#"{"p":"REDACTED_P"}"#, #"{"p":"x","q":1}"#, false),
         (#"{"p":"REDACTED_P","q":1}"#, #"{"p":"x","q":2}"#, false),
-        (#"{"trace":1,"q":1}"#, #"{"trace":2,"q":1}"#, true),
+        ("[1700000000]", "[1700000000.0]", true), ("[1700000000]", "[1700000000.5]", false),
+ (#"{"trace":1,"q":1}"#, #"{"trace":2,"q":1}"#, true),
     ])
     func eachOfItsValuesStillCounts(recorded: String, asked: String, matches: Bool) throws {
         func key(_ last: String) throws -> MatchKey {
@@ -46,6 +47,15 @@ import Testing
             return ParsedBody(Bytes(bytes), headers: ["Content-Type": type], side: .request).codec.hasFields
         }
         #expect(isReadByField(count: 1 << 16))
-        #expect(!isReadByField(count: 4 << 16))
+        #expect(!isReadByField(count: 18 << 16))
+    }
+
+    @Test(arguments: [("", nil, true), ("\u{A8}password", nil, false), ("\u{A8}password", "response.body", true)])
+    func aBodyThatWasNotSearchedIsWrittenOnlyIfItHoldsNoWord(end: String, kept: String?, isWritten: Bool) throws {
+        let bytes = [UInt8](repeating: 1, count: 700_000) + end.unicodeScalars.map { UInt8($0.value) }
+        let response = HTTPResponse(status: 200, headers: ["Content-Type": "application/msgpack"], body: Body(Bytes(bytes)))
+        let rules = try Rules([kept].compactMap { $0 }.map { try Rule(.keep, parsing: $0) })
+        let redaction = Redaction(of: [Interaction(request: try request("/"), response: response)], rules: rules)
+        #expect(((try? redaction.cassette(rules: rules, for: "c.json")) != nil) == isWritten)
     }
 }

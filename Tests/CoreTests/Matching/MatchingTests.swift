@@ -167,4 +167,13 @@ import Testing
         #expect(api.lines == ["GET /live", "GET /kept"])
         #expect(fixture.interactions.map(\.request.url.path) == ["/kept"])
     }
+
+    @Test(arguments: [
+        ("idempotency_key", true), ("IdempotencyKey", true), ("idempotence_key", true), ("IDEMPOTENCY_TOKEN", true),
+        ("idempotency_mode", false),
+    ])
+    func anIdempotencyKeyMayBeNewInAnySpelling(name: String, matches: Bool) throws {
+        let client = try fixture((request("POST /a", [:], "{\"\(name)\":\"one\"}"), "{}")).client()
+        #expect((client.failure("POST /a", [:], "{\"\(name)\":\"two\"}") == "answered") == matches)
+    }
 }

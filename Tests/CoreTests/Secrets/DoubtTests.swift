@@ -167,4 +167,15 @@ import Testing
         let stored = try #require(Redaction(of: [first, second], rules: rules).interactions[1].response)
         #expect(stored.body.bytes.find("hunter2") == nil)
     }
+
+    @Test(arguments: ["9f86d081884c7d659a2feaa0c55ad015", "correct-horse-battery", "ghx_Zk3v9QwLm2Xr8TnB5yHc7J"])
+    func aSecretThatIsAKeyStaysOutOfPlaceholderNames(secret: String) throws {
+        let body =
+            #"{"sessions":{"\#(secret)":"Xr4Tn8Bq2Lm7Vc9Kd3Hs6Wp1Zz8Yy7Qq"},"\#(secret)_password":"Hh7Jk2Lm9Np4"}"#
+        let live = Interaction(request: try request("/", ["Authorization": "Bearer " + secret]), response: .json(body))
+        let redaction = Redaction(of: [live], rules: Rules())
+        #expect(redaction.placeholders.contains { $0.hasSuffix("VALUE_PASSWORD") }, "\(redaction.placeholders)")
+        let stored = try #require(redaction.interactions[0].response).body.bytes.string
+        #expect(!Words.folded(stored).includes(Words.folded(secret)))
+    }
 }

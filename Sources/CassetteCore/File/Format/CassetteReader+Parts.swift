@@ -21,7 +21,7 @@ extension CassetteReader {
         else { return nil }
 
         let found = parts(of: start..<end).inParallel(smallestPart: 2) { parts in
-            try? separate.interactions(in: parts, models: models)
+            try? forAnotherThread.interactions(in: parts, models: models)
         }
         for interactions in found {
             guard let interactions else { return nil }

@@ -50,8 +50,8 @@ package struct CassetteReader {
         }
     }
 
-    /// A reader of the same file for another thread.
-    var separate: CassetteReader {
+    /// A reader of the same file that shares no cache and no reference count with this one.
+    var forAnotherThread: CassetteReader {
         CassetteReader(
             file: JSONObjectReader(path: file.path, text: file.text.withOwnReferenceCount), sideFile: sideFile)
     }

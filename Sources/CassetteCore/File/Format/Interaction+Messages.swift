@@ -16,18 +16,3 @@ extension Interaction {
         return all + waiting.map { (.request, $0) }
     }
 }
-
-extension Interaction {
-    /// Each message as an interaction of its own, for code that reads only bodies. The opening comes first.
-    var splitIntoMessages: [Interaction] {
-        guard isConversation else { return [self] }
-        let opening = request.opening
-        let head = response.map { $0.head(with: $0.headers) }
-        return [Interaction(request: opening, response: head)]
-            + allMessages.filter(\.message.isData).map { side, message in
-                side == .request
-                    ? Interaction(request: message.asRequest(in: opening), response: nil)
-                    : Interaction(request: opening, response: head.map(message.asResponse))
-            }
-    }
-}

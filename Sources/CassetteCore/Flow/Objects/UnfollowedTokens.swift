@@ -34,8 +34,10 @@ package struct UnfollowedTokens {
     /// A token of a value under a name. `/orders/7` and `order_id=7` are the same. Each token stands for itself, so that
     /// the `OPS` of `OPS-7` excuses nothing about the 7.
     private struct NamedValue: Hashable {
-        let name: [String]
-        let value: Bytes
+        private static let hashedLength: Int = 200
+
+ let name: [String]
+ let value: Bytes
         let text: Bytes
 
         init(_ token: MessageToken) {
@@ -43,6 +45,13 @@ package struct UnfollowedTokens {
             name = endsInID ? Array(token.label.dropLast()) : token.label
             value = token.whole
             text = token.text
+        }
+
+        /// A long value has many tokens, so it is not hashed for each.
+        func hash(into hasher: inout Hasher) {
+            hasher.combine(name)
+            hasher.combine(text)
+            hasher.combine(value.slice(from: 0, to: min(value.count, Self.hashedLength)))
         }
     }
 

@@ -22,6 +22,10 @@ extension BodyCodec {
 package struct BodySource {
     /// What a body and the bodies inside it share while they are read.
     final class Reading {
+        static let tooManyValues: String = "with too many values for its size"
+        /// So many values count for a line of JSON, and for a frame, a field of a form or an XML element.
+        static let weights: (line: Int, element: Int) = (3, 2)
+
         /// How many more bytes may come out of decompression.
         var decompressionBudget: Int = Limits.decodedBody
         /// Why a part of the body could not be read, in words that follow "a body".
@@ -35,7 +39,7 @@ package struct BodySource {
         func admits(values count: Int) -> Bool {
             valueCount += count
             guard valueCount > Limits.values(inBodyOf: largestSize) else { return true }
-            problem = problem ?? "with too many values for its size"
+            problem = Self.tooManyValues
             return false
         }
     }

@@ -42,7 +42,7 @@ struct EventStreamCodec: BodyCodec {
         let lines = Self.lineRanges(in: body)
         guard source.mediaType == "text/event-stream" else {
             let records = lines.filter { !$0.isEmpty }
-            guard source.reading.admits(values: records.count) else { return nil }
+            guard source.reading.admits(values: records.count * BodySource.Reading.weights.line) else { return nil }
             return .events(records.map { (nil, .jsonOrText(in: body, at: $0)) })
         }
         let groups = lines.split(whereSeparator: \.isEmpty)

@@ -11,7 +11,7 @@ struct FormCodec: BodyCodec {
             ?? (bytes.hasPrefix("=", at: nameEnd) && !bytes.contains(where: \.isSpace))
         guard isForm else { return nil }
         let pairs = Self.pairs(in: bytes, at: 0..<bytes.count)
-        guard source.reading.admits(values: pairs.count) else { return nil }
+        guard source.reading.admits(values: pairs.count * BodySource.Reading.weights.element) else { return nil }
         return .object(pairs.map { ($0.name, .value($0.value, .form)) })
     }
 

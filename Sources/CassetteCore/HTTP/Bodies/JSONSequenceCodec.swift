@@ -8,7 +8,7 @@ struct JSONSequenceCodec: BodyCodec {
         let bytes = source.bytes
         guard bytes[0] == Self.separator, source.mediaType?.includes("json") == true else { return nil }
         let records = bytes.ranges(separatedBy: Self.separator).map(bytes.trimming).filter { !$0.isEmpty }
-        guard source.reading.admits(values: records.count) else { return nil }
+        guard source.reading.admits(values: records.count * BodySource.Reading.weights.line) else { return nil }
         return .events(
             records.map { range in
                 let json = try? JSONValue(parsing: bytes.slice(range))

@@ -13,7 +13,7 @@ package enum HeaderKinds {
 
     /// Whether a request header has a new value in each request.
     package static func isVolatileInRequest(_ name: String) -> Bool {
-        HeaderExcuse(forName: name) == .tracing || RequestHeaders.madeUp.ends(name) || RequestHeaders.times.ends(name)
+        HeaderExcuse(forName: name) == .tracing || RequestHeaders.isMadeUp(name) || RequestHeaders.times.ends(name)
     }
 
     /// Whether a response header only tells how the response came, through which caches and servers and how fast.

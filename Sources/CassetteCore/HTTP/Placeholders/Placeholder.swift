@@ -4,7 +4,10 @@ package struct Placeholder {
     /// Stands for a secret that has no name yet, or whose name does not matter. No secret is given this name.
     package static let anyName: String = "_"
 
-    package let name: String
+    /// The start of a setting is looked for no further back than this, so that a long text takes linear time.
+ private static let longestSetting: Int = 200
+
+ package let name: String
     /// For a JWT, the range includes the header and the claims.
     package let range: Range<Int>
     let claimsRange: Range<Int>?
@@ -112,7 +115,7 @@ package struct Placeholder {
     func ownPart(of filling: Bytes, in template: Bytes) -> Bytes {
         let before = template.slice(0..<range.lowerBound)
         guard let opener = before.last, opener == .quote || opener == .equals else { return filling }
-        let isInSettings = before.last { $0.isOne(of: "?&;\n") } == .semicolon
+        let isInSettings = before.suffix(Self.longestSetting).last { $0.isOne(of: "?&;\n") } == .semicolon
         let separator: UInt8 = opener == .quote ? .quote : isInSettings ? .semicolon : .ampersand
         let end = filling.skip(from: 0) { $0 != separator && $0 != .lineFeed }
         return filling.slice(from: end).contains { $0.isOne(of: "=:") } ? filling.slice(0..<end) : filling

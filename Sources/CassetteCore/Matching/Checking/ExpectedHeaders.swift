@@ -75,7 +75,7 @@ final class ExpectedHeaders: Sendable {
         guard !live.isEmpty || header.value.isEmpty else { return nil }
         if header.role == .present { return [] }
         if header.role == .madeUp {
-            let needsUUID = Words.kind(of: header.value) == .uuid && RequestHeaders.madeUp.ends(header.name)
+            let needsUUID = Words.kind(of: header.value) == .uuid && RequestHeaders.isMadeUp(header.name)
             if needsUUID, Words.kind(of: live) != .uuid { return nil }
             return [SentValue(kind: .madeUp, field: header.field, recorded: header.value, live: live)]
         }

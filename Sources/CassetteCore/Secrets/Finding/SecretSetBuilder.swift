@@ -58,7 +58,9 @@ package final class SecretSetBuilder {
         let flow = ValueFlow(others)
         let fixedLength = secretsInUnknownBytes()
         for number in numberedCount..<secrets.count where secrets[number].placeholder == nil {
-            let base = secrets[number].name
+            // More secrets are known by now.
+            let base = safeName(secrets[number].spelledName)
+            secrets[number].name = base
             // The placeholder has the secret's length everywhere, so that a client finds it in the bytes and sends it on.
             let length = fixedLength.contains(number) ? secrets[number].value.count : nil
             let isFromRequest = secrets[number].field?.side == .request
@@ -75,6 +77,15 @@ package final class SecretSetBuilder {
             give(name, to: number)
         }
         numberedCount = secrets.count
+    }
+
+    /// A name as a placeholder spells it, with a plain word for each secret in it and each part that may yet be one.
+    private func safeName(_ name: String) -> String {
+        let word: Bytes = "_value_"
+        let text = Bytes(name)
+        let clean = text.applying(scanner.splices(in: text) { _, hit in Splice(hit.range, with: word) })
+        let parts = clean.ranges(separatedBy: .underscore).filter { Words.isToken(clean.slice($0)) }
+        return Words.placeholderName(clean.applying(parts.map { Splice($0, with: word) }).string)
     }
 
     private func secretsInUnknownBytes() -> Set<Int> {
@@ -111,7 +122,7 @@ package final class SecretSetBuilder {
         if !reason.isProof { hasGuesses = true }
         secrets.append(
             Secret(
-                value: value, name: Words.placeholderName(name), field: field, reason: reason,
+                value: value, spelledName: name, name: safeName(name), field: field, reason: reason,
                 isSignature: SecretPatterns.signature(ofJWT: whole) != nil, placeholder: nil))
         if isDoubtful {
             doubtful.insert(number)

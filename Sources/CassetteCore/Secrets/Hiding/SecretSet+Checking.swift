@@ -4,7 +4,8 @@ extension SecretSet {
     /// It searches each body decoded, and also what redaction does not edit, such as rules and the names of headers.
     /// - Parameter old: The file as it is now. A secret that is in it already is `lint`'s to report.
     package func check(_ cassette: Cassette, for path: String, replacing old: Cassette? = nil) throws {
-        guard !scanner.isEmpty else { return }
+        try checkForUnreadText(in: cassette, for: path, includingUnchanged: old == nil)
+ guard !scanner.isEmpty else { return }
         var leaks = self.leaks(in: cassette, includingUnchanged: old == nil)
         if !leaks.isEmpty, let old {
             let known = Set(self.leaks(in: old, includingUnchanged: true).map(\.secret))

@@ -197,7 +197,7 @@ extension Bytes: RandomAccessCollection {
 
 extension Bytes: Hashable, Comparable {
     package static func == (left: Bytes, right: Bytes) -> Bool {
-        left.count == right.count && left.hasPrefix(right)
+        left.count == right.count && (left.base == right.base || left.hasPrefix(right))
     }
 
     package static func < (left: Bytes, right: Bytes) -> Bool {

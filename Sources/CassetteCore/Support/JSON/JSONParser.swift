@@ -74,7 +74,10 @@ struct JSONParser {
             }
             if at == end {
                 if depth == 0 && !wantsValue { return }
-                if elementsFrom != nil && depth == 1 && !wantsValue { return nodes[0].next = nodeCount }
+                if elementsFrom != nil && depth == 1 && !wantsValue {
+ nodes[0].next = nodeCount
+ return
+ }
                 throw JSONError(offset: at, reason: nodeCount == 0 ? "the text is empty" : "the text ends too early")
             }
             let start = at

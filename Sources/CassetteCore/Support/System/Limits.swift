@@ -11,9 +11,10 @@ package enum Limits {
     package static let innerBodyDepth: Int = 8
     /// How many strings deep JSON and XML are still read.
     package static let stringDepth: Int = 3
-    /// How many values a body of that size may have, in any format but JSON, to be read by field. Each value takes
-    /// some hundred bytes of memory, and a byte or two of the body can be one.
-    static func values(inBodyOf byteCount: Int) -> Int { 100_000 + byteCount / 8 }
+    /// How many values a body of that size may have to be read by field, in a format whose tree takes some hundred
+    /// bytes of memory for a value of a byte or two. An element, a line or a frame counts as several.
+    static func values(inBodyOf byteCount: Int) -> Int { fewestValues + byteCount / 4 }
+    static let fewestValues: Int = 500_000
     /// The most that is decompressed from a stored body, and the largest XML that is read by field.
     package static let decodedBody: Int = 64 << 20
     package static let file: Int = 1 << 30

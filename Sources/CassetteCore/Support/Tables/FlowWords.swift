@@ -1,5 +1,5 @@
 /// What a name says about whether its value may pass from a response into a later request.
-enum FlowWords {
+package enum FlowWords {
     /// Each side fills these headers in by itself, so their values are never handed out, even if both sides have them.
     static let ownHeaders: WordList = .excusing([
         "Accept", "Accept-Language", "Accept-Charset", "Accept-Encoding", "Cache-Control", "Connection", "Content-Type",
@@ -15,8 +15,9 @@ enum FlowWords {
     /// These headers carry one validator back and forth.
     static let validators: WordList = .accusing(["ETag", "If-None-Match", "If-Match"])
 
-    /// The exact names under which APIs take an idempotency key in a body.
-    static let idempotencyFields: [String] = [
-        "idempotency_key", "idempotencyKey", "idempotencyToken", "IdempotencyToken",
-    ]
+    /// How the names of idempotency keys end, in a header or a body. The client makes up a new one for each write.
+    package static let idempotencyKeys: WordList = .excusing([
+        "idempotency", "idempotency key", "idempotence key", "idempotency token", "idempotency id",
+        "repeatability request id",
+    ])
 }

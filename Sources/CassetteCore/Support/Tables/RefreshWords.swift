@@ -24,10 +24,8 @@ package enum RefreshWords {
     /// The last words of the fields that hold the code of an error.
     package static let errorCodeNames: WordList = .excusing(["code", "type", "reason", "error"])
 
-    /// The fields that must be new for each write, since the API answers a repeated one from its memory.
-    package static let idempotencyKeys: WordList = .excusing([
-        "idempotency", "idempotence", "client token", "client request token", "repeatability request id",
-    ])
+    /// AWS's names for an idempotency key. Other APIs hand out a token under them, so replay does not take them for one.
+    package static let clientTokens: WordList = .excusing(["client token", "client request token"])
 
     /// The secrets that hold for one use, so that no user has a value to give.
     package static let singleUseSecrets: WordList = .excusing([

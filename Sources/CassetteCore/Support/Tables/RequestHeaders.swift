@@ -62,10 +62,10 @@ package enum RequestHeaders {
 
     // MARK: Headers that must be there, with a new value
 
-    /// How the names end whose values a protocol has the client make up.
-    static let madeUp: WordList = .excusing([
-        "idempotency key", "idempotence key", "idempotency token", "idempotency id", "nonce",
-    ])
+    private static let nonces: WordList = .excusing(["nonce"])
+
+    /// Whether a protocol has the client make up the value of a header.
+    static func isMadeUp(_ name: String) -> Bool { FlowWords.idempotencyKeys.ends(name) || nonces.ends(name) }
 
     /// How the names of the time of sending end.
     static let times: WordList = .excusing(["date", "timestamp"])

@@ -14,12 +14,7 @@ struct XMLCodec: BodyCodec {
         let isContent = source.mediaType.map { $0.includes("html") || $0.hasPrefix("image/") } ?? false
         guard !isContent, Self.looksLikeXML(source.bytes, mediaType: source.mediaType) else { return nil }
         let parsed = XMLParser.parse(source.bytes)
-        if parsed.isPastLimit {
-            source.note(
-                problem:
-                    "of XML that is deeper than \(Limits.bodyDepth) or larger than \(byteCount(Limits.decodedBody)), "
-                    + "or has too many elements for its size,")
-        }
+        if let problem = parsed.problem { source.note(problem: problem) }
         return parsed.isWellFormed ? parsed.tree : nil
     }
 }

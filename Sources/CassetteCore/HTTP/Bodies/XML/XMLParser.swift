@@ -7,7 +7,7 @@ struct XMLParser {
     private let text: Bytes
     private var at: Int
     private var isWellFormed: Bool = true
-    private var isPastLimit: Bool = false
+    private var isTooDeep: Bool = false
     /// How many elements have been begun.
     private var elementCount: Int = 0
     /// Whether `xml:space="preserve"` is in force, so that no white space is indentation.
@@ -18,9 +18,12 @@ struct XMLParser {
     private static let schemaInstance: Bytes = "http://www.w3.org/2001/XMLSchema-instance"
 
     static func parse(_ text: Bytes, preservesSpace: Bool = false) -> (
-        tree: BodyNode, isWellFormed: Bool, isPastLimit: Bool
-    ) {
-        guard text.count <= Limits.decodedBody else { return (.value(0..<text.count, .plain), false, true) }
+        tree: BodyNode, isWellFormed: Bool, problem: String?
+ ) {
+        let unread = BodyNode.value(0..<text.count, .plain)
+ guard text.count <= Limits.decodedBody else {
+ return (unread, false, "of XML that is larger than \(byteCount(Limits.decodedBody))")
+ }
         var parser = XMLParser(text: text, at: text.count - text.droppingByteOrderMark.count)
         parser.preservesSpace = preservesSpace
         var children: [Child] = []
@@ -29,14 +32,17 @@ struct XMLParser {
             // Here an end tag has no start tag.
             if parser.at < text.count { parser.skipEndTag(of: nil) }
         }
-        guard !parser.hasTooManyElements else { return (.value(0..<text.count, .plain), false, true) }
+        guard !parser.hasTooManyElements else { return (unread, false, BodySource.Reading.tooManyValues) }
         let hasOneRoot =
             children.count { $0.name?.hasPrefix("?") != true } == 1 && children.allSatisfy { $0.name != nil }
         let tree = BodyNode.container(BodyContainer(kind: .elements, children: children, syntax: XMLSyntax(tag: nil)))
-        return (tree, parser.isWellFormed && hasOneRoot, parser.isPastLimit)
+        let problem = parser.isTooDeep ? "of XML that is deeper than \(Limits.bodyDepth)" : nil
+ return (tree, parser.isWellFormed && hasOneRoot, problem)
     }
 
-    private var hasTooManyElements: Bool { elementCount > Limits.values(inBodyOf: text.count) }
+    private var hasTooManyElements: Bool {
+ elementCount * BodySource.Reading.weights.element > Limits.values(inBodyOf: text.count)
+ }
 
     /// Reads children up to the next end tag of their parent.
     private mutating func content(namespace: Bytes, depth: Int) -> [Child] {
@@ -116,7 +122,7 @@ struct XMLParser {
         }
         let start = at
         at = nameEnd(from: start + 1)
-        isPastLimit = isPastLimit || depth >= Limits.bodyDepth
+        isTooDeep = isTooDeep || depth >= Limits.bodyDepth
         guard at > start + 1, depth < Limits.bodyDepth else {
             isWellFormed = false
             return nil
