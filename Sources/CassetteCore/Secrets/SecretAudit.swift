@@ -78,7 +78,9 @@ extension HTTPMessage {
     fileprivate var bodyProblem: String? {
         if case .json = body.storage { return nil }
         let bytes = body.bytes
-        guard !bytes.isEmpty, !bytes.hasPrefix("{\"") || headers.isStream && bytes.count > Limits.fewestValues else { return nil }
+        guard !bytes.isEmpty, !bytes.hasPrefix("{\"") || headers.isStream && bytes.count > Limits.fewestValues else {
+            return nil
+        }
         let parsed = ParsedBody(of: self)
         return parsed.problem
             ?? (ContentKind.archiveMarks.contains { parsed.content.hasPrefix($0) } ? "that is an archive" : nil)

@@ -13,10 +13,10 @@ final class PolledClient: @unchecked Sendable {
     }
 
     /// Every path of the server's own has this word, however its slashes are escaped.
- private static let ownPathWord: Bytes = "_cassette"
+    private static let ownPathWord: Bytes = "_cassette"
 
- let socket: Socket
- private let dispatcher: Dispatcher
+    let socket: Socket
+    private let dispatcher: Dispatcher
     private let output: NonBlockingStream
     private let handover: Locked<Handover?> = Locked(nil)
     private var parser: RequestParser

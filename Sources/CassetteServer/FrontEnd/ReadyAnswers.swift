@@ -15,7 +15,7 @@ struct ReadyAnswers {
         private let body: Bytes
 
         /// Fails unless the engine itself keeps the reply ready, it states its length, and `Date` is its only time that
- /// moves with the clock.
+        /// moves with the clock.
         init?(_ request: HTTPRequest, reply: Reply, answering sent: RequestHead) {
             guard let headers = reply.knownWireHeaders, headers["Content-Length"] != nil,
                 !headers.contains(anyOf: ["Expires", "Retry-After"])

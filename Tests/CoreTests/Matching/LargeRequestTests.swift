@@ -19,7 +19,7 @@ import Testing
         (#"{"p":"REDACTED_P"}"#, #"{"p":"x","q":1}"#, false),
         (#"{"p":"REDACTED_P","q":1}"#, #"{"p":"x","q":2}"#, false),
         ("[1700000000]", "[1700000000.0]", true), ("[1700000000]", "[1700000000.5]", false),
- (#"{"trace":1,"q":1}"#, #"{"trace":2,"q":1}"#, true),
+        (#"{"trace":1,"q":1}"#, #"{"trace":2,"q":1}"#, true),
     ])
     func eachOfItsValuesStillCounts(recorded: String, asked: String, matches: Bool) throws {
         func key(_ last: String) throws -> MatchKey {
@@ -53,7 +53,8 @@ import Testing
     @Test(arguments: [("", nil, true), ("\u{A8}password", nil, false), ("\u{A8}password", "response.body", true)])
     func aBodyThatWasNotSearchedIsWrittenOnlyIfItHoldsNoWord(end: String, kept: String?, isWritten: Bool) throws {
         let bytes = [UInt8](repeating: 1, count: 700_000) + end.unicodeScalars.map { UInt8($0.value) }
-        let response = HTTPResponse(status: 200, headers: ["Content-Type": "application/msgpack"], body: Body(Bytes(bytes)))
+        let response = HTTPResponse(
+            status: 200, headers: ["Content-Type": "application/msgpack"], body: Body(Bytes(bytes)))
         let rules = try Rules([kept].compactMap { $0 }.map { try Rule(.keep, parsing: $0) })
         let redaction = Redaction(of: [Interaction(request: try request("/"), response: response)], rules: rules)
         #expect(((try? redaction.cassette(rules: rules, for: "c.json")) != nil) == isWritten)

@@ -161,7 +161,8 @@ package struct CassetteWriter {
         if bytes.isText {
             let lines = bytes.readablePieces(mediaType: message.headers.mediaType)
             // Nobody reads millions of tiny lines, and each would take far more room than its text.
-            let isOnePiece = lines.count == 1 || lines.count * BodySource.Reading.weights.line > Limits.values(inBodyOf: bytes.count)
+            let isOnePiece =
+                lines.count == 1 || lines.count * BodySource.Reading.weights.line > Limits.values(inBodyOf: bytes.count)
             return [("text", isOnePiece ? .text(bytes) : .array(lines.map(JSONOutput.text)))]
         }
         guard bytes.count > SideFiles.threshold, let sideFolder else { return [("base64", .text(bytes.base64Encoded))] }

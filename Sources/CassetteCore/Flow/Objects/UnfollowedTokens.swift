@@ -36,8 +36,8 @@ package struct UnfollowedTokens {
     private struct NamedValue: Hashable {
         private static let hashedLength: Int = 200
 
- let name: [String]
- let value: Bytes
+        let name: [String]
+        let value: Bytes
         let text: Bytes
 
         init(_ token: MessageToken) {

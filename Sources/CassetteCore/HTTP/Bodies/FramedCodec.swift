@@ -61,7 +61,9 @@ package struct FramedCodec: BodyCodec {
         var children: [BodyContainer.Child] = []
         var trailers: [BodyNode.Member] = []
         var at = 0
-        while let size = GRPC.frameSize(in: bytes, at: at), at + size <= bytes.count, source.reading.admits(values: BodySource.Reading.weights.element) {
+        while let size = GRPC.frameSize(in: bytes, at: at), at + size <= bytes.count,
+            source.reading.admits(values: BodySource.Reading.weights.element)
+        {
             let flags = bytes[at]
             let end = at + size
             let content = content(of: bytes.slice(at + GRPC.prefixSize..<end), flags: flags, in: source)

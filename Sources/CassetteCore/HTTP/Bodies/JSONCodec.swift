@@ -31,7 +31,9 @@ struct JSONLinesCodec: BodyCodec {
         guard source.side == .request, bytes[0].isOne(of: "{[") else { return nil }
         var lines: [BodyNode.Member] = []
         for range in bytes.ranges(separatedBy: .lineFeed).lazy.map(bytes.trimming) where !range.isEmpty {
-            guard let json = JSONValue(container: bytes.slice(range)), source.reading.admits(values: BodySource.Reading.weights.line) else {
+            guard let json = JSONValue(container: bytes.slice(range)),
+                source.reading.admits(values: BodySource.Reading.weights.line)
+            else {
                 return nil
             }
             lines.append((nil, .json(json, offset: range.lowerBound)))

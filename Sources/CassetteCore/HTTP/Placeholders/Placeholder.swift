@@ -5,9 +5,9 @@ package struct Placeholder {
     package static let anyName: String = "_"
 
     /// The start of a setting is looked for no further back than this, so that a long text takes linear time.
- private static let longestSetting: Int = 200
+    private static let longestSetting: Int = 200
 
- package let name: String
+    package let name: String
     /// For a JWT, the range includes the header and the claims.
     package let range: Range<Int>
     let claimsRange: Range<Int>?

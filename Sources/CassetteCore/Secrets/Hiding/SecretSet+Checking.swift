@@ -5,7 +5,7 @@ extension SecretSet {
     /// - Parameter old: The file as it is now. A secret that is in it already is `lint`'s to report.
     package func check(_ cassette: Cassette, for path: String, replacing old: Cassette? = nil) throws {
         try checkForUnreadText(in: cassette, for: path, includingUnchanged: old == nil)
- guard !scanner.isEmpty else { return }
+        guard !scanner.isEmpty else { return }
         var leaks = self.leaks(in: cassette, includingUnchanged: old == nil)
         if !leaks.isEmpty, let old {
             let known = Set(self.leaks(in: old, includingUnchanged: true).map(\.secret))

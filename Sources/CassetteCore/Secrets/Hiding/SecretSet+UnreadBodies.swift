@@ -14,7 +14,9 @@ extension SecretSet {
         }
     }
 
-    private func checkForUnreadText<Message: HTTPMessage>(in message: Message, of request: HTTPRequest, for path: String)
+    private func checkForUnreadText<Message: HTTPMessage>(
+        in message: Message, of request: HTTPRequest, for path: String
+    )
         throws
     {
         if case .json = message.body.storage { return }

@@ -75,9 +75,9 @@ struct JSONParser {
             if at == end {
                 if depth == 0 && !wantsValue { return }
                 if elementsFrom != nil && depth == 1 && !wantsValue {
- nodes[0].next = nodeCount
- return
- }
+                    nodes[0].next = nodeCount
+                    return
+                }
                 throw JSONError(offset: at, reason: nodeCount == 0 ? "the text is empty" : "the text ends too early")
             }
             let start = at

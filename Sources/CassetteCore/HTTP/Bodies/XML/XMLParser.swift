@@ -19,11 +19,11 @@ struct XMLParser {
 
     static func parse(_ text: Bytes, preservesSpace: Bool = false) -> (
         tree: BodyNode, isWellFormed: Bool, problem: String?
- ) {
+    ) {
         let unread = BodyNode.value(0..<text.count, .plain)
- guard text.count <= Limits.decodedBody else {
- return (unread, false, "of XML that is larger than \(byteCount(Limits.decodedBody))")
- }
+        guard text.count <= Limits.decodedBody else {
+            return (unread, false, "of XML that is larger than \(byteCount(Limits.decodedBody))")
+        }
         var parser = XMLParser(text: text, at: text.count - text.droppingByteOrderMark.count)
         parser.preservesSpace = preservesSpace
         var children: [Child] = []
@@ -37,12 +37,12 @@ struct XMLParser {
             children.count { $0.name?.hasPrefix("?") != true } == 1 && children.allSatisfy { $0.name != nil }
         let tree = BodyNode.container(BodyContainer(kind: .elements, children: children, syntax: XMLSyntax(tag: nil)))
         let problem = parser.isTooDeep ? "of XML that is deeper than \(Limits.bodyDepth)" : nil
- return (tree, parser.isWellFormed && hasOneRoot, problem)
+        return (tree, parser.isWellFormed && hasOneRoot, problem)
     }
 
     private var hasTooManyElements: Bool {
- elementCount * BodySource.Reading.weights.element > Limits.values(inBodyOf: text.count)
- }
+        elementCount * BodySource.Reading.weights.element > Limits.values(inBodyOf: text.count)
+    }
 
     /// Reads children up to the next end tag of their parent.
     private mutating func content(namespace: Bytes, depth: Int) -> [Child] {
