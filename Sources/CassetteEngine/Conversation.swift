@@ -1,10 +1,10 @@
 import CassetteCore
 
 /// What one cassette has told its client so far, and so what it expects of the client's later requests.
-package struct Conversation {
+struct Conversation {
     var bindings: Bindings = Bindings()
     /// What the client has sent in place of hidden and made-up values.
-    package var sent: BoundValues = BoundValues()
+    var sent: BoundValues = BoundValues()
     /// The unsafe requests that have been played, as an event names the one that it waits for.
     var playedWrites: Set<AwaitedRequest> = []
     /// The routes of the unsafe requests that a stub or a rule has answered.
@@ -61,7 +61,7 @@ package struct Conversation {
 
 extension RequestCheck {
     /// The values that are the client's own. A placeholder that it sends back stands for itself.
-    package var ownValues: [SentValue] {
+    var ownValues: [SentValue] {
         values.filter { $0.kind != .secret || !Placeholder.occurs(in: $0.live) }
     }
 

@@ -26,6 +26,13 @@ extension OpenCassette {
         }
     }
 
+    /// Holds the client to the values that it has sent in a request which was matched in another way than by `take`.
+    package func bindValues(of check: RequestCheck) {
+        state.withLock { state in
+            for value in check.ownValues { state.conversation.sent.bind(value) }
+        }
+    }
+
     /// The recording that `take` would choose, and how well it fits.
     func peek(_ request: HTTPRequest, policy: RequestMatcher.Policy) -> RequestMatcher.Match? {
         search(for: request, policy: policy, using: matcher.peek)?.match

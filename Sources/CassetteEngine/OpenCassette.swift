@@ -3,7 +3,8 @@ import CassetteCore
 /// One cassette while it is played.
 package final class OpenCassette: Sendable {
     package struct State {
-        private var storedConversation: Conversation = Conversation()
+        /// Other modules must not change it, since the observer would make each of their changes copy its tables.
+        var conversation: Conversation = Conversation() { didSet { revision += 1 } }
         var wasPlayed: [Bool]
         /// Most replies are played only once, so a reply is kept ready only from its second play on.
         var ready: [Int: (reply: Reply, second: Int)] = [:]
@@ -23,14 +24,6 @@ package final class OpenCassette: Sendable {
             wasPlayed = [Bool](repeating: false, count: count)
         }
 
-        /// It is lent with `_modify`, because with an observer each change from another module would copy its tables.
-        package var conversation: Conversation {
-            _read { yield storedConversation }
-            _modify {
-                revision += 1
-                yield &storedConversation
-            }
-        }
     }
 
     package let file: CassetteFile

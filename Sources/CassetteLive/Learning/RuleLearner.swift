@@ -118,7 +118,7 @@ final class RuleLearner: ModeHandler {
             guard cassette.matcher.take(cassette.matcher.interactions[best.index].request, policy: policy) != nil else {
                 continue
             }
-            cassette.state.withLock { state in check.ownValues.forEach { state.conversation.sent.bind($0) } }
+            cassette.bindValues(of: check)
             return best
         }
         return nil
