@@ -2,7 +2,7 @@ import CassetteCore
 
 /// Finds the command that was asked for, runs it, and turns errors into a message and an exit status.
 enum Program {
-    static let version: String = "0.1.0"
+    static let version: String = "0.2.0"
     /// The commands, under the headings that `--help` gives them.
     static let groups: KeyValuePairs<String, [Command]> = [
         "Record, replay and refresh": [.record, .replay, .refresh, .check],

@@ -32,6 +32,15 @@ package enum UsageLog {
         }
     }
 
+    /// Logs that a run needs its cassettes. A log that cannot be written is reported when the run ends.
+    package static func noteOpening(by engine: Engine) {
+        guard let log = engine.options.usageLogPath, !log.isEmpty else { return }
+        for file in engine.cassettes.files where Paths.exists(file.path) {
+            let isPlayed = file.cassette.interactions.map { _ in false }
+            try? append(entry(for: file.path, isPlayed: isPlayed, isFromFolder: false), to: log)
+        }
+    }
+
     private static func entry(for path: String, isPlayed: [Bool], isFromFolder: Bool) -> JSONOutput {
         .object([
             "cassette": .string(Paths.resolved(path) ?? path), "count": .integer(isPlayed.count),

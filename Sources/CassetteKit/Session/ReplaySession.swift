@@ -62,6 +62,8 @@ public final class ReplaySession: Sendable {
         storages = given.isProcessWide ? nil : BorrowedStorages(since: Self.storagesAtStartOfTest(with: turn))
         engine.nest(inside: Self.sessions(around: turn).map(\.engine), isForClosure: given.isForClosure)
         if let partner { join(partner) }
+        // Such a session may never end, and it logs what it has played only then.
+        if given.isProcessWide || TestRunUsage.isInExitTest { UsageLog.noteOpening(by: engine) }
         SessionRegistry.add(self)
     }
 
@@ -104,6 +106,11 @@ public final class ReplaySession: Sendable {
         configuration.bind(to: self)
         return configuration
     }
+
+    /// A test process is sealed from its start, so no configuration needs this.
+    @available(*, unavailable, message: "Delete this call: the seal needs no setup. See 'In tests' in CHANGELOG.md.")
+    @discardableResult
+    public static func install(in configuration: URLSessionConfiguration) -> URLSessionConfiguration { configuration }
 
     /// Ends the session, and returns the failures for an adapter to report through its own framework.
     package func finish(succeeded: Bool) -> [String] {

@@ -12,9 +12,11 @@ enum TestRunUsage {
     /// The options with which SwiftPM leaves tests out.
     private static let filters: Set<Substring> = ["--filter", "--skip", "--disable-xctest", "--disable-swift-testing"]
 
+    static var isInExitTest: Bool { getenv("SWT_EXIT_TEST_ID") != nil }
+
     static func start() {
         // The child process of an exit test is no run of its own, and is meant to end badly.
-        guard getenv("SWT_EXIT_TEST_ID") == nil, let path = getenv(UsageLog.variable) else { return }
+        guard !isInExitTest, let path = getenv(UsageLog.variable) else { return }
         let run = LoggedRun(logPath: String(cString: path))
         state.withLock { $0.run = run }
         #if canImport(Glibc)
@@ -33,10 +35,17 @@ enum TestRunUsage {
     private static func end(hasPassed: Bool) {
         guard let run = state.withLock({ $0.run }) else { return }
         guard hasPassed else { return run.note(.failed) }
-        run.note(leavesTestsOut(Array(CommandLine.arguments.dropFirst())) ? .filtered : .passed)
+        run.note(stateAfterPassing(with: Array(CommandLine.arguments.dropFirst())))
     }
 
-    static func leavesTestsOut(_ arguments: [String]) -> Bool {
+    static func stateAfterPassing(with arguments: [String]) -> LoggedRun.State {
+        if leavesTestsOut(arguments) { return .filtered }
+        if arguments.contains("--testing-library") { return .swiftTestingPassed }
+        // Xcode runs both frameworks in one process.
+        return arguments.contains("-XCTest") ? .passed : .xcTestPassed
+    }
+
+    private static func leavesTestsOut(_ arguments: [String]) -> Bool {
         let hasFilter = arguments.contains { argument in filters.contains(argument.prefix { $0 != "=" }) }
         if hasFilter || arguments.contains("--testing-library") { return hasFilter }
         // XCTest is given the names of its tests after `-XCTest` on Apple platforms, and as its first argument on Linux.

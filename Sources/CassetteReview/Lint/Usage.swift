@@ -55,6 +55,9 @@ package struct Usage {
         let states = Set(runs.values)
         if states.contains(.failed) { return "a run in the usage log has failed" }
         if states.contains(.started) { return "a run in the usage log has crashed, or has not ended yet" }
+        if states.contains(.xcTestPassed), !states.contains(.swiftTestingPassed) {
+            return "the usage log has a run of XCTest and none of Swift Testing, as after --disable-swift-testing"
+        }
         guard states.contains(.filtered) else { return nil }
         return "a run in the usage log has left tests out, as --filter, --skip and XCTest under --parallel do"
     }

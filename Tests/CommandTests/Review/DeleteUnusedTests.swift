@@ -110,4 +110,14 @@ import Testing
     @Test func itNeedsALog() throws {
         #expect(try folder.cassette("lint", "--delete-unused").errors.includes("--delete-unused needs --usage LOG"))
     }
+
+    @Test func halfOfARunDeletesNothing() throws {
+        try replay()
+        try append(toLog: #"{"run": "a", "state": "xcTestPassed"}"#)
+        #expect(try delete().errors.includes("--disable-swift-testing"))
+        #expect(folder.has("cassettes/old.json"))
+        try append(toLog: #"{"run": "b", "state": "swiftTestingPassed"}"#)
+        #expect(try delete().status == 0)
+        #expect(!folder.has("cassettes/old.json"))
+    }
 }

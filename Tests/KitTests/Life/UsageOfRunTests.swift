@@ -14,11 +14,20 @@ import TestSupport
     }
 
     @Test(arguments: [
-        ("", false), ("--skip-build --testing-library swift-testing", false), ("/a/B.xctest", false),
-        ("-XCTest All /a/B.xctest", false), ("--dump-tests-json", false), ("A.B/testC", true),
-        ("-XCTest A.B /a/B.xctest", true), ("--skip=A --testing-library swift-testing", true),
+        ("", "xcTestPassed"), ("--skip-build --testing-library swift-testing", "swiftTestingPassed"),
+        ("/a/B.xctest", "xcTestPassed"), ("-XCTest All /a/B.xctest", "passed"), ("--dump-tests-json", "xcTestPassed"),
+        ("A.B/testC", "filtered"), ("-XCTest A.B /a/B.xctest", "filtered"),
+        ("--skip=A --testing-library swift-testing", "filtered"),
     ])
-    func theArgumentsShowWhetherTestsWereLeftOut(line: String, isFiltered: Bool) {
-        #expect(TestRunUsage.leavesTestsOut(line.split(separator: " ").map(String.init)) == isFiltered)
+    func theArgumentsShowWhetherTestsWereLeftOut(line: String, state: String) {
+        #expect(TestRunUsage.stateAfterPassing(with: line.split(separator: " ").map(String.init)).rawValue == state)
+    }
+
+    @Test(arguments: ChildTests.allCases) func aSessionThatNeverEndsIsLoggedToo(child: ChildTests) throws {
+        let folder = try Folder()
+        try folder.write("shared.json", answering: ["https://shop.test/price": "{}"])
+        try child.run("Demo", api: "https://shop.test", in: folder, ["CASSETTE_USAGE_LOG": folder["log"]])
+        let opened = try Disk.read(folder["log"]).lines.compactMap { JSONValue(container: $0)?["cassette"]?.string }
+        #expect(opened.contains(folder["shared.json"]))
     }
 }

@@ -8,6 +8,8 @@ package struct LoggedRun: Sendable {
         /// The run has left tests out.
         case filtered
         case passed, failed
+        /// SwiftPM runs each test framework in a process of its own, so these are halves of one run.
+        case xcTestPassed, swiftTestingPassed
     }
 
     private let logPath: String
