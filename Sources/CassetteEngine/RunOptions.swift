@@ -47,6 +47,8 @@ package struct RunOptions: Sendable {
     package var expectations: Expectations = Expectations()
     /// Whether `FILE.partial` is updated during the run. Otherwise it is written only if the run fails.
     package var keepsPartialFile: Bool = false
+    /// If a refresh is one of many, this collects the side files that it no longer needs.
+    package var droppedSideFiles: DroppedSideFiles?
     package var reportsUnplayed: Bool = false
     package var acceptsErrors: Bool = false
     /// Whether a response is rewritten only where its shape has changed.

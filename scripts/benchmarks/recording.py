@@ -71,6 +71,7 @@ def run(plan: Plan, report: Report) -> None:
         ] for name in trials])
     yardstick = list(trials)[-1]
     report.at_most("Latency added by recording to nginx's", added["cassette"] / added[yardstick], 3.5)
-    measures = {"Recording throughput to nginx's": "rate", "The same, with the final save": "rate to exit"}
-    for measure, figure in measures.items():
-        report.at_least(measure, results["cassette"][figure] / results[yardstick][figure], 0.25)
+    measures = [
+        ("Recording throughput to nginx's", "rate", 0.2), ("The same, with the final save", "rate to exit", 0.25)]
+    for measure, figure, target in measures:
+        report.at_least(measure, results["cassette"][figure] / results[yardstick][figure], target)

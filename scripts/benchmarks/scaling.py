@@ -52,7 +52,7 @@ class Operations:
     def load(self) -> Figures:
         expected = self.size.body(0)
         with Server([self.cassette, "replay", "old.json", "--port", "PORT"]) as server:
-            server.check("/items/0", expected)
+            server.check("/items/0", expected, host="localhost")
             return {"seconds": server.age, "peak": server.peak_mib}
 
     def record(self) -> Figures:
@@ -78,7 +78,7 @@ class Operations:
             shutil.copy(starting_from, "out.json")
         seconds, peak, _ = measure([self.cassette, *arguments])
         text = Path("out.json").read_text()
-        if SECRET_PREFIX in text or text.count('"REDACTED_ACCESS_TOKEN') != self.size.interactions:
+        if SECRET_PREFIX in text or text.count(': "REDACTED_ACCESS_TOKEN') != self.size.interactions:
             raise SystemExit(f"cassette {arguments[0]} did not write every interaction, redacted")
         return {"seconds": seconds, "peak": peak}
 

@@ -48,6 +48,9 @@ private func runRefresh(_ arguments: Arguments) throws -> ExitStatus {
     let upstream = try arguments.upstream()
     options.upstream = PerHostLimitedUpstream(upstream)
     options.watchUpstream = upstream
+    let droppedSideFiles = DroppedSideFiles()
+    options.droppedSideFiles = droppedSideFiles
+    defer { droppedSideFiles.remove() }
     let jobs = try arguments.integer(.jobs, in: 1...64) ?? 4
     guard arguments.has(.check) || !arguments.has(.at) else {
         throw arguments.usageError("--at needs --check, since the cassettes of a commit cannot be rewritten")

@@ -196,7 +196,8 @@ extension Refresher {
     private func save(_ cassette: Cassette, checkedBy secrets: SecretSet, noting result: inout Report.File) {
         do {
             try secrets.check(cassette, for: file.path, replacing: file.cassette)
-            let didWrite = try CassetteFile.update(file.path, lastRead: file) { current in
+            let didWrite = try CassetteFile.update(file.path, lastRead: file, later: options.droppedSideFiles) {
+                current in
                 guard current.text != file.text else { return cassette }
                 // Another test that shares the cassette has saved it meanwhile. Only the responses that this run
                 // changed are applied, so that the other test's changes stay.

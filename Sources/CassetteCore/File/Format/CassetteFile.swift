@@ -57,17 +57,20 @@ package struct CassetteFile: Sendable {
     ///
     /// A file that does not load is never overwritten. Nothing is written if `change` returns nil or the same text,
     /// whichever version the file states.
-    /// - Parameter lastRead: It is not loaded again if its text is still the same. A change to its side files or its
-    ///   inherited rules is then not seen.
+    /// - Parameters:
+    ///   - lastRead: It is not loaded again if its text is still the same. A change to its side files or its inherited
+    ///     rules is then not seen.
+    ///   - later: It takes the side files that the cassette no longer names. Without it, they are removed at once.
     /// - Returns: Whether the file was written.
     @discardableResult
     package static func update(
-        _ path: String, lastRead: CassetteFile? = nil, _ change: (CassetteFile) throws -> Cassette?
+        _ path: String, lastRead: CassetteFile? = nil, later: DroppedSideFiles? = nil,
+        _ change: (CassetteFile) throws -> Cassette?
     ) throws -> Bool {
         try Disk.withFolderLock(of: path) {
             let isCurrent = lastRead?.text.map { Disk.holds($0, at: path) } == true
             let old = try (isCurrent ? lastRead : nil) ?? loadIfPresent(path)
-            return try change(old).map { try write($0, to: path, replacing: old) } ?? false
+            return try change(old).map { try write($0, to: path, replacing: old, later: later) } ?? false
         }
     }
 
@@ -79,7 +82,9 @@ package struct CassetteFile: Sendable {
     }
 
     /// New side files are written first and old ones are removed last, so that the cassette on disk is always complete.
-    private static func write(_ cassette: Cassette, to link: String, replacing old: CassetteFile?) throws -> Bool {
+    private static func write(
+        _ cassette: Cassette, to link: String, replacing old: CassetteFile?, later: DroppedSideFiles? = nil
+    ) throws -> Bool {
         let path = Paths.followingLink(link)
         let sideFolder = SideFiles.folderName(for: path)
         var writer = CassetteWriter(sideFolder: sideFolder)
@@ -103,10 +108,10 @@ package struct CassetteFile: Sendable {
             return isOwn && writer.sideFiles[name] == nil
         }
         guard !dropped.isEmpty else { return true }
-        let users = SideFileUsers(of: Paths.folder(of: path), except: path)
-        for name in dropped where !users.mayName(name) {
-            unlink(Paths.join(Paths.folder(of: path), name))
-            rmdir(Paths.join(Paths.folder(of: path), sideFolder))
+        if let later {
+            later.add(dropped, in: Paths.folder(of: path))
+        } else {
+            DroppedSideFiles.remove(dropped, in: Paths.folder(of: path))
         }
         return true
     }

@@ -12,13 +12,11 @@ package struct SideFileUsers {
     private var named: Set<String> = []
 
     /// Lists each folder once, however many side files are then asked about.
-    /// - Parameter own: A cassette that does not count.
-    package init(of given: String, except own: String? = nil) {
+    package init(of given: String) {
         guard let start = Paths.resolved(given) else { return }
-        let ownPath = own.flatMap(Paths.resolved)
         for ancestor in [start] + Paths.folders(above: start) {
             guard let entries = try? FileManager.default.contentsOfDirectory(atPath: ancestor) else { return }
-            for path in entries.map({ Paths.join(ancestor, $0) }) where path != ownPath {
+            for path in entries.map({ Paths.join(ancestor, $0) }) {
                 guard let names = Self.names(in: path) else { return }
                 named.formUnion(names.map { Paths.join(ancestor, $0) })
             }
