@@ -7,7 +7,7 @@ import Testing
         let folder = try Folder()
         let filler = Locked<UInt8>(1)
         let origin = try Origin { _ in
-            let picture = Bytes([0] + [UInt8](repeating: filler.withLock { $0 }, count: 200_000))
+            let picture = Bytes([0] + [UInt8](repeating: filler.withLock { $0 }, count: 300_000))
             return HTTPResponse(status: 200, headers: ["Content-Type": "image/png"], body: Body(picture))
         }
         for name in ["a", "b"] { try folder.cassette("record", name + ".json", origin.url + "/" + name) }
