@@ -10,10 +10,10 @@ struct MatchKeyBuilder {
 
     /// How many more steps the fields of the body's terms may have, in all. A term itself costs as much as `termWeight`
     /// steps. So about 100,000 values are held one by one, or fewer if they are deeply nested.
-    private var room: Int = 1_500_000
+    private var room: Int = 550_000
     private var folded: FoldedTerms = FoldedTerms()
 
-    private static let termWeight: Int = 12
+    private static let termWeight: Int = 3
     /// An ignored value is kept only so that the answer can echo it.
     private static let mostIgnoredValues: Int = 100_000
     /// The wire types that a number or a text has unless its term says otherwise.
