@@ -3,8 +3,6 @@ import CassetteCore
 /// What one cassette has told its client so far, and so what it expects of the client's later requests.
 struct Conversation {
     var bindings: Bindings = Bindings()
-    /// What the client has sent in place of hidden and made-up values.
-    var sent: BoundValues = BoundValues()
     /// The unsafe requests that have been played, as an event names the one that it waits for.
     var playedWrites: Set<AwaitedRequest> = []
     /// The routes of the unsafe requests that a stub or a rule has answered.
@@ -66,7 +64,7 @@ extension RequestCheck {
     }
 
     /// Objects if the request's values do not repeat and differ as the recorded ones do.
-    mutating func demandConsistency(with sent: BoundValues, isRepeat: Bool) {
+    mutating func demandConsistency(with sent: Bindings, isRepeat: Bool) {
         guard !values.isEmpty, let (value, conflict) = sent.firstConflict(among: ownValues, isRepeat: isRepeat) else {
             return
         }

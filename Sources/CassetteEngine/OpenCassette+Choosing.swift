@@ -18,9 +18,7 @@ extension OpenCassette {
             return state.withLock { state in
                 if isHeld, !repeatsAlways { state.holdCounts[match.index, default: 0] += 1 }
                 if isHeld, state.holdCounts[match.index, default: 0] > Self.mostHolds { return nil }
-                for value in check.ownValues where !state.conversation.sent.holds(value) {
-                    state.conversation.sent.bind(value)
-                }
+                state.holdClient(to: check)
                 return (match.index, check)
             }
         }
@@ -28,9 +26,7 @@ extension OpenCassette {
 
     /// Holds the client to the values that it has sent in a request which was matched in another way than by `take`.
     package func bindValues(of check: RequestCheck) {
-        state.withLock { state in
-            for value in check.ownValues { state.conversation.sent.bind(value) }
-        }
+        state.withLock { $0.holdClient(to: check) }
     }
 
     /// The recording that `take` would choose, and how well it fits.
@@ -110,7 +106,7 @@ extension OpenCassette {
             let conversation = state.conversation
             conversation.demandIssuedTokens(in: &check) { recognises($0) == true }
             check.objections.removeAll(where: isForCookieNotYetSet)
-            check.demandConsistency(with: conversation.sent, isRepeat: isPlayed[index])
+            check.demandConsistency(with: conversation.bindings, isRepeat: isPlayed[index])
             let recording = matcher.interactions[index]
             if let objection = conversation.objection(toVerifierOf: request, for: recording, rules: matcher.rules) {
                 check.objections.append(objection)

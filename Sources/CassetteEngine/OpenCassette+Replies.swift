@@ -86,13 +86,13 @@ extension OpenCassette {
     }
 
     package var secretsSentByClient: [(name: String, value: Bytes)] {
-        let names = state.withLock { $0.conversation.sent.secretNames }
+        let names = state.withLock { $0.conversation.bindings.sentSecretNames }
         return names.sorted().compactMap { name in secretSentByClient(named: name).map { (name, $0) } }
     }
 
     /// What the client has sent for a placeholder, unless that is only its guess at a value of the API's.
     func secretSentByClient(named name: String) -> Bytes? {
-        guard let live = state.withLock({ $0.conversation.sent.secret(named: name) }) else { return nil }
+        guard let live = state.withLock({ $0.conversation.bindings.sentSecret(named: name) }) else { return nil }
         let isOwn =
             flow.trace(ofPlaceholder: name)?.origin == .client || hashes.value[name]?.fits(live) == true
             || standIns.fakes.contains(name)

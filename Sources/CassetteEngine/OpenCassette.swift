@@ -24,6 +24,10 @@ package final class OpenCassette: Sendable {
             wasPlayed = [Bool](repeating: false, count: count)
         }
 
+        /// A value that is held already is left alone, so that the revision stays.
+        mutating func holdClient(to check: RequestCheck) {
+            for value in check.ownValues where !conversation.bindings.holds(value) { conversation.bindings.hold(value) }
+        }
     }
 
     package let file: CassetteFile
@@ -164,7 +168,6 @@ package final class OpenCassette: Sendable {
         let failure = Answer.failure(.simulated(recording.error ?? .offline))
         return options.isTimed ? failure.delayed(milliseconds: recording.milliseconds ?? 0) : failure
     }
-
 }
 
 extension HTTPRequest {

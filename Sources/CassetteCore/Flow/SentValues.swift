@@ -48,7 +48,9 @@ struct SentValues {
             }
             guard !leaf.holdsDocument, Placeholder.whole(text) == nil else { return }
             for part in generatedParts(of: text) {
-                found.append(Occurrence(value: part, step: step, idKinds: [], isGeneratedPart: true))
+                for spelling in Set([part, Words.comparable(part)]) {
+                    found.append(Occurrence(value: spelling, step: step, idKinds: [], isGeneratedPart: true))
+                }
             }
         }
         // A placeholder counts wherever it stands, even inside a longer value.

@@ -4,8 +4,11 @@ extension ValueFlow {
     package typealias Counterpart = (recorded: LinkableValue, live: Bytes?)
 
     /// Looks in a live response at the places where the recording at `index` issued values.
+    ///
+    /// An id that an earlier write made is left out. It stands for what that write made in the live run, whatever a later
+    /// list has in its place.
     package func counterparts(in live: HTTPResponse, of index: Int) -> [Counterpart] {
-        let issued = issued(at: index)
+        let issued = issued(at: index).filter { !isShownAgain($0.value, at: index) }
         guard !issued.isEmpty, let recorded = interactions[index].response else { return [] }
         let places = Set(issued.map(\.place.general))
         let before = values(in: recorded, of: index, at: places)
@@ -51,7 +54,7 @@ extension ValueFlow {
     package func laterRequestsFollow(from new: HTTPResponse, at index: Int) -> Bool {
         guard let old = interactions[index].response else { return true }
         return keepsReturnedValues(new, at: index) && keepsIssuedValues(new, inPlaceOf: old, at: index)
-            && keepsFollowedLinks(new, inPlaceOf: old, at: index)
+            && keepsFollowedLinks(new, inPlaceOf: old, at: index) && keepsMadeIDs(new, at: index)
     }
 
     /// Whether later requests depend on a value of the response at `index`, or on a part of it if it is a link.
@@ -73,6 +76,13 @@ extension ValueFlow {
     private func keepsReturnedValues(_ new: HTTPResponse, at index: Int) -> Bool {
         let returned = returned(at: index).map(\.value)
         return returned.isEmpty || allValues(in: new, of: index).isSuperset(of: returned)
+    }
+
+    private func keepsMadeIDs(_ new: HTTPResponse, at index: Int) -> Bool {
+        let sightings = usesOfWhatWasMade(at: index).flatMap(\.origin.sightings)
+        guard !sightings.isEmpty else { return true }
+        let values = mentions(in: new, answering: index)
+        return sightings.allSatisfy { $0.counterparts(among: values) == [$0.mention.value] }
     }
 
     /// It must issue the same values in the same places. Where the client used every value of a kind, such as each id

@@ -1,10 +1,7 @@
 /// The one account of a cassette's values: who had each first, and which requests send it later.
 ///
-/// Replay, learning, redaction, refresh and recording again all ask here. Which record of the API a write goes to is a
-/// further question, which `ValueOrigins` answers.
-///
-/// Each part of the analysis runs when it is
-/// first needed, so that a large cassette still opens at once.
+/// Replay, learning, redaction, refresh and recording again all ask here, and no other layer can make a part of the
+/// analysis. Each part runs when it is first needed, so that a large cassette still opens at once.
 package final class ValueFlow: Sendable {
     package let interactions: [Interaction]
     /// The hidden values by the names of their placeholders. Finding those parses no body.
@@ -14,6 +11,11 @@ package final class ValueFlow: Sendable {
     private let headerValues: Lazy<HeaderValues>
     /// The days on which the responses were made, counted from 1970.
     private let days: Lazy<Set<Int>>
+    let records: Lazy<RecordUses>
+    let unfollowed: Lazy<UnfollowedTokens>
+    let recordedWrites: Lazy<RecordedWrites>
+    /// For each token, the indices of the interactions that have it.
+    let tokenHolders: Lazy<[Bytes: [Int]]>
 
     private static let secondsInDay: Int = 86_400
 
@@ -31,21 +33,26 @@ package final class ValueFlow: Sendable {
                 })
         }
         hidden = Lazy { Self.tracePlaceholders(in: interactions) }
+        let records = Lazy { RecordUses(interactions) }
+        self.records = records
+        unfollowed = Lazy { UnfollowedTokens(interactions, records: records.value) }
+        recordedWrites = Lazy { RecordedWrites(interactions) }
+        tokenHolders = Lazy { Self.findTokenHolders(in: interactions) }
     }
 
     // MARK: Who had a value first
 
     /// The origin of a value that some request sends, or of a generated part of one.
     package func origin(of value: Bytes) -> ValueTrace.Origin {
-        given.value.traces[value]?.origin ?? .client
+        let traces = given.value.traces
+        if let origin = traces[value]?.origin, origin != .client { return origin }
+        return traces[Words.comparable(value)]?.origin ?? .client
     }
 
     /// Whether the API handed out the text, or a generated part of it. Another value there is a fault of the client.
     package func holdsValueFromAPI(_ text: Bytes) -> Bool {
         var candidates = SentValues.generatedParts(of: text)
-        if text.count >= Words.shortestDistinctive, LinkCriteria.isIdentifier(text, name: nil) {
-            candidates.append(text)
-        }
+        if LinkCriteria.isDistinctive(text) { candidates.append(text) }
         return candidates.contains { candidate in
             if case .api = origin(of: candidate) { return true }
             return false

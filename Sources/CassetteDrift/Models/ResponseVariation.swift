@@ -32,7 +32,7 @@ package struct ResponseVariation: Sendable {
 
     package func concerns(_ request: HTTPRequest) -> Bool {
         let asked = Route(withOperationOf: request)
-        return asked.general(.ids) == route || route.operation == asked.operation && route.isGeneral(of: asked)
+        return asked.general(.ids) == route || route.covers(asked)
     }
 
     /// The changed response. It is nil if nothing changes, or if a model is not known to read the result.
@@ -91,13 +91,5 @@ package struct ResponseVariation: Sendable {
             changes.append((field, other, "is \(other)"))
         }
         return changes
-    }
-}
-
-extension Route {
-    /// Whether another route is this one with any value for each `*`, as for a segment that was hidden.
-    fileprivate func isGeneral(of other: Route) -> Bool {
-        let hasSameDepth = path.count { $0 == .slash } == other.path.count { $0 == .slash }
-        return method == other.method && hasSameDepth && RequestPattern.matches(path, other.path)
     }
 }

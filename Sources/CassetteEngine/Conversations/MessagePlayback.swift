@@ -16,7 +16,7 @@ final class MessagePlayback {
     private var hasSentHead: Bool = false
     private var bindings: LocalBindings = .forConnection
     /// What the client has sent in place of hidden and made-up values, on this connection and before it.
-    private var sent: BoundValues
+    private var sent: Bindings
     /// The placeholders that the server has handed out on this connection.
     private var issuedPlaceholders: Set<String> = []
 
@@ -41,7 +41,7 @@ final class MessagePlayback {
         self.options = options
         rules = cassette.matcher.rules
         choice = ConversationChoice(index, of: cassette)
-        sent = cassette.state.withLock { $0.conversation.sent.withoutJSONRPCIDs }
+        sent = cassette.state.withLock { $0.conversation.bindings.heldOnNewConnection }
         response = cassette.reply(of: choice.index)?.response
     }
 
@@ -184,7 +184,7 @@ final class MessagePlayback {
             bindings = .forConnection
             sent = sentValues(in: choice.index)
         }
-        for value in check(message, at: received.count - 1, in: choice.index).ownValues { sent.bind(value) }
+        for value in check(message, at: received.count - 1, in: choice.index).ownValues { sent.hold(value) }
         for position in (choice.index == indexBefore ? received.count - 1 : 0)..<received.count {
             let recorded = recording.request.messages[position]
             cassette.state.withLock { state in
@@ -260,10 +260,10 @@ final class MessagePlayback {
     }
 
     /// What the messages so far would have bound in another recording.
-    private func sentValues(in index: Int) -> BoundValues {
-        var values = cassette.state.withLock { $0.conversation.sent.withoutJSONRPCIDs }
+    private func sentValues(in index: Int) -> Bindings {
+        var values = cassette.state.withLock { $0.conversation.bindings.heldOnNewConnection }
         for (position, message) in received.enumerated() {
-            for value in check(message, at: position, in: index).ownValues { values.bind(value) }
+            for value in check(message, at: position, in: index).ownValues { values.hold(value) }
         }
         return values
     }

@@ -6,16 +6,14 @@ import CassetteCore
 /// `--keep-values` they are all that the client sent back.
 struct KeptIDs {
     private let recorded: ValueFlow
-    private let live: ValueFlow
+    let live: ValueFlow
     private let rules: Rules
     private let keepsAll: Bool
     private let keepsAny: Bool
-    private let made: MadeIDs
 
-    init(old: [Interaction], captured: [Interaction], rules: Rules, keepsAll: Bool) {
-        recorded = ValueFlow(old)
-        live = ValueFlow(captured)
-        made = MadeIDs(live: captured)
+    init(recorded: ValueFlow, live: ValueFlow, rules: Rules, keepsAll: Bool) {
+        self.recorded = recorded
+        self.live = live
         self.rules = rules
         self.keepsAll = keepsAll
         keepsAny = keepsAll || rules[.ignore].contains { $0.field?.side == .response }
@@ -28,7 +26,7 @@ struct KeptIDs {
         let exchange = live.interactions[index]
         guard let response = exchange.response, response.status == recording.response?.status else { return }
         if keepsMade {
-            for binding in made.bindings(at: index, like: recording, after: bindings) { bindings.bind(binding) }
+            for binding in bindingsOfMadeIDs(at: index, like: recording, after: bindings) { bindings.bind(binding) }
         }
         guard keepsAny else { return }
         let counterparts =
@@ -41,8 +39,6 @@ struct KeptIDs {
             if keepsAll || isIgnored(old.value, in: recording) { bindings.bind(Binding(issued: old, live: new)) }
         }
     }
-
-    func isSent(_ value: Bytes, after index: Int) -> Bool { live.isSent(value, after: index) }
 
     /// A response may have an id in several places, such as its `Location` and its body. A rule for one of them will do.
     private func isIgnored(_ value: Bytes, in recording: Interaction) -> Bool {

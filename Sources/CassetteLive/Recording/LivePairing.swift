@@ -21,7 +21,6 @@ struct LivePairing {
         replacesChanged: Bool, protected: Set<Int>,
         keepsValues: Bool
     ) {
-
         oldIndices = captured.map { _ in nil }
         live = captured
         guard !old.isEmpty else { return }
@@ -32,9 +31,9 @@ struct LivePairing {
             !old[$0].isPinned && !oldPolls.isUnfinished($0)
         }
         var bindings = Bindings()
-        let keptIDs = KeptIDs(old: old, captured: captured, rules: rules, keepsAll: keepsValues)
         let oldFlow = ValueFlow(old)
         let liveFlow = ValueFlow(captured)
+        let keptIDs = KeptIDs(recorded: oldFlow, live: liveFlow, rules: rules, keepsAll: keepsValues)
         func isMadeUp(_ recorded: Header, _ live: String) -> Bool {
             !Placeholder.occurs(in: Bytes(recorded.value))
                 && oldFlow.origin(ofHeader: recorded.name, value: recorded.value) != .fixed
@@ -108,7 +107,7 @@ struct LivePairing {
     }
 
     private mutating func compareRepeats(with old: ValueFlow, rules: Rules) {
-        var sent = BoundValues()
+        var sent = Bindings()
         for case (let new, let oldIndex?) in zip(live, oldIndices) where !hasOtherRepeats {
             let expected = ExpectedRequest(
                 old.interactions[oldIndex].request.opening, selecting: [], flow: old, rules: rules)
@@ -116,7 +115,7 @@ struct LivePairing {
                 $0.kind != .secret
             }
             hasOtherRepeats = sent.firstConflict(among: values, isRepeat: false) != nil
-            for value in values { sent.bind(value) }
+            for value in values { sent.hold(value) }
         }
     }
 
@@ -144,7 +143,9 @@ struct LivePairing {
             if index >= start, let oldIndex = oldIndices[index] { recorded = old[oldIndex].response }
             let restored = times.restore(response, at: index, like: recorded)
             live[index].response = restored.response
-            for binding in restored.bindings where keptIDs.isSent(binding.live, after: index) { bindings.bind(binding) }
+            for binding in restored.bindings where keptIDs.live.isSent(binding.live, after: index) {
+                bindings.bind(binding)
+            }
         }
         for index in live.indices {
             let recording = oldIndices[index].map { old[$0] }

@@ -13,7 +13,7 @@ struct MadeTimes {
     private let period: ClosedRange<Int>?
     private let firstWrite: Int
     /// For each live time that has been met, the one that the cassette holds for it.
-    private var spellings: [Bytes: Bytes] = [:]
+    private var spellings: Bindings = Bindings()
 
     /// - Parameter seconds: When each request was sent.
     init(_ captured: [Interaction], sentAt seconds: [Int]) {
@@ -39,16 +39,16 @@ struct MadeTimes {
             let old = oldValues?.next(for: leaf.field)?.value
             let oldTime = old.flatMap(Timestamp.whole)
             let hasSameForm = oldTime?.formName == time.formName && oldTime?.hasZone == time.hasZone
-            if let known = spellings[new] {
+            if let known = spellings.binding(of: new, on: .live, in: .time)?.recorded {
                 // Two times that fall into one second in this run may have been two seconds in the recorded one.
                 guard known != new, let old, hasSameForm, leaf.field.indices.isEmpty else { return leaf.splice(known) }
                 return leaf.splice(old)
             }
             guard let old, let oldTime, hasSameForm, isMade(time, inPlaceOf: oldTime, dates: dates) else {
-                spellings[new] = new
+                spellings.bind(Binding(recorded: new, live: new, scope: .time, cause: .issued))
                 return nil
             }
-            spellings[new] = old
+            spellings.bind(Binding(recorded: old, live: new, scope: .time, cause: .issued))
             bindings.append(Binding(recorded: old, live: new, scope: .anywhere, cause: .issued))
             return leaf.splice(old)
         }

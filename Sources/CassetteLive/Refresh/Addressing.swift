@@ -12,14 +12,14 @@ struct Addressing {
 
     let recorded: HTTPRequest
     let isWrite: Bool
-    let uses: [ValueOrigins.Use]
+    let uses: [ValueUse]
     let targets: [Target]
 
     /// Whether a value takes whatever the latest response had in its place. In a write, only credentials and validators
     /// do.
     func followsLatest(_ value: LinkableValue) -> Bool {
         let use = uses.first {
-            $0.mention.value == Mention.comparable(value.value) && $0.mention.position.place == value.place
+            $0.mention.value == Words.comparable(value.value) && $0.mention.position.place == value.place
         }
         guard let use else { return !isWrite }
         if case .credential = use.origin { return true }

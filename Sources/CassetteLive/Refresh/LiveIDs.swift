@@ -11,52 +11,47 @@ struct LiveIDs {
         case notVerified(NotVerified)
     }
 
-    private let interactions: [Interaction]
-    let origins: ValueOrigins
-    private let unfollowed: UnfollowedTokens
+    private let flow: ValueFlow
     /// The live answers to the requests that gave unfollowed tokens.
     private let liveTokens: Locked<[Int: [MessageToken]]> = Locked([:])
     private let outcomes: Locked<[Int: Outcome]> = Locked([:])
-    /// The ids that this run's writes have made, by their live value, as the later requests will carry them.
-    private let madeByLiveValue: Locked<[Bytes: [Mention]]> = Locked([:])
-    /// For each write, the later uses of what it made.
-    private var usesByMaker: [Int: [ValueOrigins.Use]] = [:]
+    /// The ids that this run's writes have made, in the places where later requests will carry them.
+    private let made: Locked<Bindings> = Locked(Bindings())
 
-    init(_ interactions: [Interaction]) {
-        self.interactions = interactions
-        origins = ValueOrigins(interactions)
-        unfollowed = UnfollowedTokens(interactions, origins: origins)
-        for use in origins.uses.sorted(by: { $0.key < $1.key }).flatMap(\.value) {
-            if case .made(let sightings) = use.origin { usesByMaker[sightings[0].index, default: []].append(use) }
-        }
+    init(_ flow: ValueFlow) {
+        self.flow = flow
     }
 
+    private var interactions: [Interaction] { flow.interactions }
+
     func note(_ response: HTTPResponse, from url: HTTPURL, at index: Int) {
-        guard isSource(index) else { return }
-        if unfollowed.sources.contains(index) {
+        guard flow.isSourceOfID(index) else { return }
+        if flow.isSourceOfSuspect(index) {
             let tokens = MessageToken.all(in: response)
             liveTokens.withLock { $0[index] = tokens }
         }
-        let values = reader(at: index).all(in: response)
+        let values = flow.mentions(in: response, answering: index)
         outcomes.withLock { $0[index] = .answered(status: response.status, values: values, url: url) }
-        for use in usesByMaker[index] ?? [] {
+        for use in flow.usesOfWhatWasMade(at: index) {
             guard let target = try? target(of: use) else { continue }
-            madeByLiveValue.withLock { $0[target.live, default: []].append(use.mention) }
+            let binding = Binding(
+                recorded: use.mention.value, live: target.live, scope: .place(of: use.mention), cause: .issued)
+            made.withLock { $0.bind(binding) }
         }
     }
 
     func note(_ cause: NotVerified, at index: Int) {
-        if isSource(index) { outcomes.withLock { $0[index] = .notVerified(cause) } }
+        if flow.isSourceOfID(index) { outcomes.withLock { $0[index] = .notVerified(cause) } }
     }
 
     /// The ids that the request at `index` must carry. It throws if the request could reach another object.
     func addressing(at index: Int) throws(NotVerified) -> Addressing {
-        let uses = origins.uses[index] ?? []
+        let uses = flow.uses(at: index)
         var targets: [Addressing.Target] = []
         for use in uses {
             if let target = try target(of: use) { targets.append(target) }
         }
-        for suspect in unfollowed.suspects[index] ?? [] { try check(suspect) }
+        for suspect in flow.suspects(at: index) { try check(suspect) }
         let request = interactions[index].request
         return Addressing(recorded: request, isWrite: !interactions[index].isRead, uses: uses, targets: targets)
     }
@@ -64,7 +59,7 @@ struct LiveIDs {
     /// The reason to skip a write whose id the API only showed, if the cassette hides that id. No live answer can then
     /// prove that it is the same.
     func hiddenID(at index: Int) -> NotVerified? {
-        for use in origins.uses[index] ?? [] where use.mention.isSecret && !use.origin.isMade {
+        for use in flow.uses(at: index) where use.mention.isSecret && !use.origin.isMade {
             guard let source = use.origin.sightings.first(where: { !$0.isImplied }) else { continue }
             return .skipped(
                 "\(use.mention.field) came from \(title(source.index)) and is hidden, so nothing shows that it is the same "
@@ -77,8 +72,8 @@ struct LiveIDs {
     /// Puts the recorded ids back into a client's request, in place of those that this run's writes made.
     /// - Parameter restored: The same request with other recorded values put back. Those stay, unless they took the place of such an id.
     func restoring(_ request: HTTPRequest, after restored: HTTPRequest) -> HTTPRequest {
-        let made = madeByLiveValue.withLock { $0 }
-        guard !made.isEmpty else { return restored }
+        guard !flow.writes.indices.isEmpty else { return restored }
+        let made = made.withLock { $0 }
         let reader = MentionReader(subject: RequestSubject(request))
         let sentByPosition = Dictionary(grouping: reader.all(in: request), by: \.position)
         let result = reader.rewriting(restored) { mention in
@@ -87,19 +82,12 @@ struct LiveIDs {
             guard let sent = candidates.first(where: { candidates.count == 1 || $0.value == mention.value }) else {
                 return nil
             }
-            return made[sent.value]?.last { $0.position == sent.position && $0.kinds == sent.kinds }?.value
+            return made.binding(of: sent.value, on: .live, in: .place(of: sent))?.recorded
         }
         return result ?? restored
     }
 
-    /// Whether `new`, in place of the recorded response, still gives the ids that later requests took from it.
-    func keepsMadeIDs(_ index: Int, becoming new: HTTPResponse) -> Bool {
-        guard let uses = usesByMaker[index] else { return true }
-        let values = reader(at: index).all(in: new)
-        return uses.flatMap(\.origin.sightings).allSatisfy { $0.counterparts(among: values) == [$0.mention.value] }
-    }
-
-    private func target(of use: ValueOrigins.Use) throws(NotVerified) -> Addressing.Target? {
+    private func target(of use: ValueUse) throws(NotVerified) -> Addressing.Target? {
         let field = use.mention.field
         switch use.origin {
         case .constant, .credential:
@@ -162,12 +150,7 @@ struct LiveIDs {
         status == interactions[index].response?.status || status == 201
     }
 
-    /// Whether a later request may have taken an id from the answer at `index`.
-    func isSource(_ index: Int) -> Bool {
-        origins.sources[index] != nil || unfollowed.sources.contains(index)
-    }
-
-    private func changed(_ use: ValueOrigins.Use, at sighting: Sighting) -> NotVerified {
+    private func changed(_ use: ValueUse, at sighting: Sighting) -> NotVerified {
         var verb = "came"
         if case .unclear = use.origin { verb = "may have come" }
         return .skipped(
@@ -187,10 +170,6 @@ struct LiveIDs {
         case nil:
             throw .skipped("\(field) comes from \(title(index)), which this run has not sent")
         }
-    }
-
-    private func reader(at index: Int) -> MentionReader {
-        MentionReader(subject: RequestSubject(interactions[index].request))
     }
 
     private func title(_ index: Int) -> String { interactions[index].request.shortTitle }

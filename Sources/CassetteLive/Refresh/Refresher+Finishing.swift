@@ -82,7 +82,7 @@ extension Refresher {
                         answers: state?.answers ?? [shown], cause: secrets.redact(text: cause))
                 }
                 let new = grade(&entry, old: shown, live: live, rules: rules + learned, transient: state) {
-                    flow.laterRequestsFollow(from: $0, at: index) && ids.keepsMadeIDs(index, becoming: $0)
+                    flow.laterRequestsFollow(from: $0, at: index)
                 }
                 if hasModels { modelChecks.regrade(&entry, at: index, live: attempt.live?.response, secrets: secrets) }
                 others.weigh(&entry)

@@ -22,7 +22,7 @@ extension Refresher {
         if request.method == "PUT", recorded.status == 201, response.status == 200 || response.status == 204 {
             return "not 201, so it had the thing already, perhaps from an earlier run"
         }
-        let isOwnRecord = ids.origins.uses[index]?.contains(where: \.origin.isMade) == true
+        let isOwnRecord = flow.uses(at: index).contains(where: \.origin.isMade)
         if request.method == "DELETE", response.status == 404, !isOwnRecord, !hasPut(request.url, before: index) {
             return "so the thing is gone already, perhaps since an earlier run"
         }
@@ -31,14 +31,6 @@ extension Refresher {
 
     func hasPut(_ url: HTTPURL, before index: Int) -> Bool {
         file.cassette.interactions[..<index].contains { $0.request.method == "PUT" && $0.request.url.path == url.path }
-    }
-}
-
-extension Interaction {
-    /// Whether the request failed, by its status or by that of its gRPC call.
-    var hasFailed: Bool {
-        guard let response else { return true }
-        return response.status >= 400 || response.grpcError != nil
     }
 }
 

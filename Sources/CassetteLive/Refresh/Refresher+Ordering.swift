@@ -31,7 +31,7 @@ extension Refresher {
     /// send, though that write took no id from it.
     func longPoll(at index: Int) -> Watch? {
         let recorded = file.cassette.interactions[index]
-        guard writes.indices.contains(index + 1), recorded.isRead, !ids.isSource(index),
+        guard writes.indices.contains(index + 1), recorded.isRead, !flow.isSourceOfID(index),
             let response = recorded.response,
             writes.isFirstToSend(valueOf: response, write: index + 1)
         else { return nil }

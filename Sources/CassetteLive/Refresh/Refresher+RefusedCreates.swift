@@ -74,7 +74,7 @@ extension Refresher {
 
     /// The values of a request that stand for what the flow's other writes made.
     private func ownValues(at index: Int, notFrom create: Int) -> [Mention] {
-        let uses = ids.origins.uses[index] ?? []
+        let uses = flow.uses(at: index)
         return uses.filter { $0.origin.isMade && $0.origin.sightings[0].index != create }.map(\.mention)
     }
 }

@@ -49,8 +49,8 @@ package final class Refresher: Sendable {
         rules = file.rules + options.rules
         resendPolicy = ResendPolicy(file.cassette.interactions, rules: rules, options: options)
         flow = ValueFlow(file.cassette.interactions)
-        ids = LiveIDs(file.cassette.interactions)
-        writes = RecordedWrites(file.cassette.interactions)
+        ids = LiveIDs(flow)
+        writes = flow.writes
         polls = Lazy { [rules] in Polls(file.cassette.interactions, rules: rules) }
         madeUp = Lazy { [rules, flow] in MadeUpValues(flow, rules: rules) }
         cassetteSecrets = BackgroundWork { [rules] in
@@ -211,8 +211,6 @@ package final class Refresher: Sendable {
     private func link(_ response: HTTPResponse, of index: Int, from url: HTTPURL, missing: LiveValues.Status?) {
         ids.note(response, from: url, at: index)
         for (recorded, value) in flow.counterparts(in: response, of: index) {
-            // An id stays linked to what its write made, whatever a later list has in its place.
-            guard ids.origins.repeats[index]?.contains(recorded.value) != true else { continue }
             guard let current = value.map({ .live($0, issuer: url) }) ?? missing else { continue }
             state.withLock { $0.liveValues.note(current, of: recorded) }
         }

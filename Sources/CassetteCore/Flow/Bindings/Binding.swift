@@ -18,6 +18,17 @@ package struct Binding {
         case text
         /// The recorded value is a placeholder, and the live one its stand-in. That is found behind escapes too.
         case placeholder
+        /// Wherever it stands as a whole word, in a key or between the values too. It must be long.
+        case word
+        /// Wherever a value has it as a time, however that place escapes its signs.
+        case time
+        /// Only as the id of these kinds at this position of a request. It is looked up, and translates no message.
+        case place(Mention.Position, kinds: Set<String>)
+        /// The client has sent the live value, and is held to it. That is looked up too: by its recorded value in any
+        /// field, and by its live value in one.
+        case sent(SentValue.Kind, in: FieldPath?)
+
+        package static func place(of mention: Mention) -> Scope { .place(mention.position, kinds: mention.kinds) }
 
         package static let anywhere: Scope = .value(idKinds: [])
     }
@@ -36,6 +47,10 @@ package struct Binding {
         case hidden
         /// The client or the API runs at another origin.
         case origin
+        /// A refresh sends a new value in place of one that the recorded client made up.
+        case renewed
+        /// Any value will do in that field, and the client chose this one.
+        case chosen(in: FieldPath)
     }
 
     package let recorded: Bytes

@@ -6,6 +6,11 @@ package struct Bindings {
         let value: Bytes
     }
 
+    struct ScopedValue: Hashable {
+        let value: Bytes
+        let scope: Binding.Scope
+    }
+
     /// The bindings of one value in the fields that have one name.
     struct FieldBindings {
         var latest: Binding
@@ -18,6 +23,10 @@ package struct Bindings {
         fileprivate(set) var byValue: [Bytes: [Binding]] = [:]
         /// The bindings that hold only in their fields. These are not in `byValue`.
         fileprivate(set) var byField: [NamedValue: FieldBindings] = [:]
+        /// The bindings that are found by their very scope. These are not in `byValue`, and a value may stand for itself.
+        var byScope: [ScopedValue: Binding] = [:]
+        fileprivate(set) var hasTimes: Bool = false
+        fileprivate(set) var words: PatternSet<Binding> = PatternSet()
         /// The long values, which are also found inside other text.
         fileprivate(set) var longValues: PatternSet<Bytes> = PatternSet()
         /// False while each value would be spelled the same in any place, so that one scan can rule a message out.
@@ -35,13 +44,16 @@ package struct Bindings {
     /// A long replay may meet new values without end, and only the latest can still be in use.
     private static let valueLimit: Int = 200_000
 
-    private var byRecorded: Index = Index()
-    private var byLive: Index = Index()
+    var byRecorded: Index = Index()
+    var byLive: Index = Index()
+    /// Most requests only repeat the credential of the one before, which is then known to be held with no lookup.
+    var lastHeld: SentValue?
 
     package init(_ bindings: [Binding] = []) {
         for binding in bindings { bind(binding) }
     }
 
+    /// Whether it would change no message.
     package var isEmpty: Bool { byRecorded.isEmpty && byLive.isEmpty }
 
     /// The index in which the values of a message are looked up, to translate it to that side.
@@ -56,7 +68,16 @@ package struct Bindings {
 
     /// Forgets the client's values once there are too many. Each recording has one binding at most, so those stay.
     package mutating func limitGrowth() {
-        if byLive.byValue.count > Self.valueLimit { byLive = Index() }
+        guard byLive.byValue.count > Self.valueLimit else { return }
+        let held = byLive.byScope
+        byLive = Index()
+        byLive.byScope = held
+    }
+
+    /// The binding of a value in a scope that is `time`, `place` or `sent`.
+    package func binding(of value: Bytes, on side: Binding.Side, in scope: Binding.Scope) -> Binding? {
+        let key = ScopedValue(value: value, scope: scope)
+        return side == .recorded ? byRecorded.byScope[key] : byLive.byScope[key]
     }
 
     /// The bindings of a value that hold beyond one field, the latest last.
@@ -72,23 +93,25 @@ package struct Bindings {
     /// - Parameters:
     ///   - url: That of the message's request. It tells what a short id is an id of.
     ///   - local: The bindings of the message's own exchange or connection.
+    ///   - partsKeepingTimes: The parts in which the bindings of times do not hold.
     ///   - accepts: Is shown each of this table's bindings that fits, and says whether to use it.
     package func translate<Message: HTTPMessage>(
         _ message: Message, to side: Binding.Side, url: HTTPURL? = nil, with local: Bindings? = nil,
-        where accepts: (Binding) -> Bool = { _ in true }
+        keepingTimesIn partsKeepingTimes: [FieldPath.Part] = [], where accepts: (Binding) -> Bool = { _ in true }
     ) -> Message? {
         guard !isEmpty || local?.isEmpty == false else { return nil }
         return withoutActuallyEscaping(accepts) { accepts in
             let translation = Translation(
                 side: side, url: url, shared: index(translatingTo: side),
-                local: local?.index(translatingTo: side) ?? Index(), accepts: accepts)
+                local: local?.index(translatingTo: side) ?? Index(), partsKeepingTimes: partsKeepingTimes,
+                accepts: accepts)
             return translation.apply(to: message)
         }
     }
 }
 
 extension Bindings.Index {
-    fileprivate var isEmpty: Bool { byValue.isEmpty && byField.isEmpty }
+    fileprivate var isEmpty: Bool { byValue.isEmpty && byField.isEmpty && words.isEmpty && !hasTimes }
 
     private mutating func add(_ binding: Binding, of value: Bytes, in field: FieldPath) {
         guard !value.isEmpty, let name = field.name.map(Words.folded) else { return }
@@ -101,55 +124,35 @@ extension Bindings.Index {
 
     fileprivate mutating func add(_ binding: Binding, under side: Binding.Side) {
         let value = binding[side]
-        if case .field(let field) = binding.scope { return add(binding, of: value, in: field) }
-        guard !value.isEmpty, binding.recorded != binding.live || byValue[value] != nil else { return }
-        byValue[value, default: []].removeAll { $0.scope == binding.scope }
-        byValue[value, default: []].append(binding)
         switch binding.scope {
+        case .field(let field):
+            add(binding, of: value, in: field)
+        case .word:
+            words[value] = binding
+        case .time, .place, .sent:
+            byScope[Bindings.ScopedValue(value: value, scope: binding.scope)] = binding
+            if binding.scope == .time { hasTimes = true }
         case .value:
+            guard replace(with: binding, of: value) else { return }
             hasValues = true
             longValues[value] = value
             if value.count < Words.shortestDistinctive || !value.allSatisfy(\.isWord) { needsParsing = true }
-        case .field:
-            break
         case .jsonRPCID:
-            hasJSONRPCIDs = true
+            if replace(with: binding, of: value) { hasJSONRPCIDs = true }
         case .text:
-            texts.append(binding)
+            if replace(with: binding, of: value) { texts.append(binding) }
         case .placeholder:
+            guard replace(with: binding, of: value) else { return }
             if side == .live { standInScanner.add(value, as: standIns.count) }
             standIns.append(binding)
         }
     }
-}
 
-/// The bindings of one exchange or one connection, on top of those of the run.
-///
-/// A short value would be equal to others by chance, so it holds only here. Each connection also counts its JSON-RPC
-/// ids by itself. Over HTTP they belong to the run, because a stream may answer the call of another request.
-package struct LocalBindings {
-    private let isConnection: Bool
-    private var own: Bindings = Bindings()
-
-    package static var forExchange: LocalBindings { LocalBindings(isConnection: false) }
-
-    package static var forConnection: LocalBindings { LocalBindings(isConnection: true) }
-
-    package mutating func bind(_ bindings: [Binding], run: inout Bindings) {
-        run.limitGrowth()
-        for binding in bindings {
-            switch binding.scope {
-            case .field: own.bind(binding)
-            case .jsonRPCID where isConnection: own.bind(binding)
-            case .jsonRPCID, .value, .text, .placeholder: run.bind(binding)
-            }
-        }
-    }
-
-    /// The message in the terms of that side, or nil if it needs no change.
-    package func translate<Message: HTTPMessage>(_ message: Message, to side: Binding.Side, url: HTTPURL, run: Bindings)
-        -> Message?
-    {
-        run.translate(message, to: side, url: url, with: own) { !isConnection || $0.scope != .jsonRPCID }
+    /// - Returns: False if the binding would change nothing, and so was left out.
+    private mutating func replace(with binding: Binding, of value: Bytes) -> Bool {
+        guard !value.isEmpty, binding.recorded != binding.live || byValue[value] != nil else { return false }
+        byValue[value, default: []].removeAll { $0.scope == binding.scope }
+        byValue[value, default: []].append(binding)
+        return true
     }
 }

@@ -6,6 +6,7 @@ struct Translation {
     let shared: Bindings.Index
     /// It has the bindings of single fields, and a connection's JSON-RPC ids.
     let local: Bindings.Index
+    let partsKeepingTimes: [FieldPath.Part]
     let accepts: (Binding) -> Bool
 
     /// The start of a link is looked for no further back than this, so that a long text takes linear time.
@@ -13,8 +14,10 @@ struct Translation {
 
     /// Returns nil if the message needs no change.
     func apply<Message: HTTPMessage>(to message: Message) -> Message? {
-        let withStandIns = translatingStandIns(in: message)
-        return translatingValues(in: withStandIns ?? message) ?? withStandIns
+        var changed = translatingStandIns(in: message)
+        changed = translatingWords(in: changed ?? message) ?? changed
+        changed = translatingTimes(in: changed ?? message) ?? changed
+        return translatingValues(in: changed ?? message) ?? changed
     }
 
     private func translatingValues<Message: HTTPMessage>(in message: Message) -> Message? {
@@ -140,6 +143,31 @@ struct Translation {
             }
         }
         return nil
+    }
+
+    private func translatingWords<Message: HTTPMessage>(in message: Message) -> Message? {
+        guard !shared.words.isEmpty else { return nil }
+        return message.rewritingText { text, _ in
+            shared.words.wholeMatches(in: text).compactMap { range, binding in
+                accepts(binding) ? Splice(range, with: binding[side]) : nil
+            }
+        }
+    }
+
+    private func translatingTimes<Message: HTTPMessage>(in message: Message) -> Message? {
+        guard shared.hasTimes else { return nil }
+        return message.rewritingFieldValues { leaf in
+            guard !leaf.holdsDocument, !partsKeepingTimes.contains(leaf.field.part) else { return nil }
+            let text = leaf.value
+            let splices = Timestamp.all(in: text).compactMap { time -> Splice? in
+                let key = Bindings.ScopedValue(value: text.slice(time.range), scope: .time)
+                guard let binding = shared.byScope[key], binding.recorded != binding.live, accepts(binding) else {
+                    return nil
+                }
+                return Splice(time.range, with: binding[side])
+            }
+            return splices.isEmpty ? nil : leaf.splice(text.applying(splices))
+        }
     }
 
     private func translatingStandIns<Message: HTTPMessage>(in message: Message) -> Message? {

@@ -1,9 +1,10 @@
 /// Tells which values in the answer to a create identify the new thing, and not one that it refers to, as its owner.
-package struct CreatedThing {
+struct CreatedThing {
     /// The fields of the answer that show what the request sent, under the same name and outside any list.
     let echoes: [Mention]
 
     private let subject: RequestSubject
+    private let creation: RequestSubject.Creation
     /// The ids that are least deep in the body.
     private let topIDs: [Mention]
     private let hasLocation: Bool
@@ -14,8 +15,9 @@ package struct CreatedThing {
     private static let deepestOwnField: Int = 2
 
     /// - Parameter constants: The values that the client itself put into the request.
-    package init(answer: [Mention], constants: [Mention], subject: RequestSubject, creation: RequestSubject.Creation) {
+    init(answer: [Mention], constants: [Mention], subject: RequestSubject, creation: RequestSubject.Creation) {
         self.subject = subject
+        self.creation = creation
         let fields = answer.filter(\.isWholeBodyField)
         let ids = fields.filter { $0.role == .id }
         let plainIDs = ids.filter { $0.words.count == 1 }
@@ -34,13 +36,24 @@ package struct CreatedThing {
     }
 
     /// Whether the value identifies the new thing. It does not, unless its place says so.
-    package func isIdentified(by mention: Mention) -> Bool {
+    func isIdentified(by mention: Mention) -> Bool {
         if mayBeContainer || mention.role == .measure || mention.isInList { return false }
         if mention.role == .segment { return isIdentified(bySegment: mention) }
         if isInOwnLink(mention), mention.position.word == nil { return true }
         if mention.isInHeader { return isOfSubject(mention) }
         guard let topID = topIDs.first else { return standsInForID(mention) }
         return isIdentified(by: mention, beside: topID)
+    }
+
+    /// Whether the value is an id that this write brought about: the new thing's, or that of a part of it in a list. A
+    /// write of any kind may also get the id of a job or of an event. Other random values may be hashes of content.
+    func isNewID(_ mention: Mention) -> Bool {
+        guard !mention.isInHeader || mention.isInLocation else { return false }
+        let isLongID = mention.role == .id && mention.isDistinctive && mention.position.word == nil
+        let isOutermost = mention.field.keys.count == 1
+        guard creation != .none else { return isLongID && isOutermost }
+        if isLongID, mention.words.count == 1, isOutermost || mention.isInList { return true }
+        return isIdentified(by: mention) && (mention.isNamedAsID || Words.kind(of: mention.value) == .uuid)
     }
 
     /// Whether the value is a field of the new thing itself, and not of something that it holds or refers to.

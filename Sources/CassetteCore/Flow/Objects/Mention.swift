@@ -48,9 +48,8 @@ package struct Mention {
     package var isNamedAsID: Bool { role == .segment || role == .id || role == .handle && words.last != "name" }
 
     /// Whether it is too unusual to be equal to another value by chance.
-    package var isDistinctive: Bool {
-        value.count >= Words.shortestDistinctive && LinkCriteria.isIdentifier(value, name: nil)
-    }
+    package var isDistinctive: Bool { LinkCriteria.isDistinctive(value) }
+    var hasDigit: Bool { Words.hasDigit(value) }
 
     /// Whether the places of two equal values say that they identify the same thing.
     func isAboutSameThing(as other: Mention) -> Bool {
@@ -86,23 +85,6 @@ package struct Mention {
     func isInRecord(of other: Mention) -> Bool {
         guard field.part == .body, let record = other.record else { return false }
         return field.steps.starts(with: record)
-    }
-
-    /// The form in which values are compared. Swift's `uuidString` gives capitals for a UUID that came in small letters.
-    package static func comparable(_ value: Bytes) -> Bytes {
-        guard isUUID(value), !value.contains(where: \.isLowercase) else { return value }
-        return Bytes(value.map(\.lowercased))
-    }
-
-    /// Returns a new value in the case that the old one had.
-    static func spelling(_ new: Bytes, like old: Bytes) -> Bytes {
-        let isInCapitals = comparable(old) != old
-        guard isInCapitals, isUUID(new) else { return new }
-        return Bytes(new.string.uppercased())
-    }
-
-    private static func isUUID(_ value: Bytes) -> Bool {
-        value.count == 36 && !Words.uuids(in: value).isEmpty
     }
 }
 

@@ -27,7 +27,7 @@ package struct MentionReader {
         return message.rewritingFieldValues { leaf in
             guard LinkCriteria.isLinkable(leaf), !(isJSONRPC && leaf.field.keys == ["id"]) else { return nil }
             if let new = mention(of: leaf, in: leaf).flatMap(change) {
-                return leaf.splice(Mention.spelling(new, like: leaf.value))
+                return leaf.splice(Words.spelling(new, like: leaf.value))
             }
             guard !leaf.isLiteral, !leaf.holdsDocument else { return nil }
             var splices = splicesInside(leaf, change)
@@ -51,18 +51,18 @@ package struct MentionReader {
         leaf.forEachInner(paths: true) { inner in
             guard !inner.raw.isEmpty, shown.insert(text.unquoting(inner.range)).inserted else { return }
             if let new = mention(of: inner, in: leaf).flatMap(change), isFree(inner.range) {
-                splices.append(inner.splice(Mention.spelling(new, like: inner.value)))
+                splices.append(inner.splice(Words.spelling(new, like: inner.value)))
             }
         }
         guard Timestamp.whole(text) == nil, Placeholder.whole(text) == nil else { return splices }
         let words = Self.wordRanges(in: text)
         let isProse = text.contains(where: \.isSpace)
         for (number, range) in words.enumerated()
-        where !shown.contains(range) && mayMatter(Mention.comparable(text.slice(range))) {
+        where !shown.contains(range) && mayMatter(Words.comparable(text.slice(range))) {
             if let new = mention(ofWord: number, among: words, in: leaf, text: text, isProse: isProse).flatMap(change),
                 isFree(range)
             {
-                splices.append(Splice(range, with: Mention.spelling(new, like: text.slice(range))))
+                splices.append(Splice(range, with: Words.spelling(new, like: text.slice(range))))
             }
         }
         return splices
@@ -70,7 +70,7 @@ package struct MentionReader {
 
     /// - Parameter part: The leaf itself, or a value inside it.
     private func mention(of part: FieldValue, in leaf: FieldValue) -> Mention? {
-        let value = Mention.comparable(Placeholder.withoutClaims(part.value))
+        let value = Words.comparable(Placeholder.withoutClaims(part.value))
         guard !value.isEmpty, mayMatter(value) else { return nil }
         let isInner = part !== leaf
         let place = LinkableValue.Place(field: leaf.field.folded, inner: isInner ? part.field : nil)
@@ -90,7 +90,7 @@ package struct MentionReader {
     {
         let range = words[number]
         let position = Mention.Position(place: LinkableValue.Place(field: leaf.field.folded, inner: nil), word: number)
-        var mention = Mention(position: position, value: Mention.comparable(text.slice(range)), host: subject.url.host)
+        var mention = Mention(position: position, value: Words.comparable(text.slice(range)), host: subject.url.host)
         guard !Self.isPartOfNumber(range, in: text) else { return nil }
         if range.lowerBound > 0, text[range.lowerBound - 1] == .slash {
             // This is a relative link, a link inside a page, or a name such as `users/7`.
@@ -117,10 +117,10 @@ package struct MentionReader {
 
     /// The name that an expression gives a value, as in `id: 7`, `id eq 7` and `user_id IN (6, 7)`.
     private static func idName(before number: Int, among words: [Range<Int>], in text: Bytes) -> String? {
-        guard text.slice(words[number]).contains(where: \.isDigit) else { return nil }
+        guard Words.hasDigit(text.slice(words[number])) else { return nil }
         let longestList = 100
         let earlier = words[..<number].suffix(longestList).reversed().lazy.map(text.slice)
-        let names = earlier.drop { $0.contains(where: \.isDigit) }.prefix(2).map(\.string)
+        let names = earlier.drop(while: Words.hasDigit).prefix(2).map(\.string)
         return names.first { NameMeaning.role(ofName: NameMeaning.words(of: $0)) == .id }
     }
 

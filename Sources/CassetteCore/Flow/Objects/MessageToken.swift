@@ -12,7 +12,15 @@ package struct MessageToken {
     package let isInName: Bool
 
     /// Whether it may be an id even with nothing to compare it with, which a plain word may not.
-    package var looksLikeID: Bool { text.contains(where: \.isDigit) || text.count >= Words.shortestKey }
+    package var looksLikeID: Bool { Words.mayBeID(text) }
+
+    /// Whether an equal id would mean the same thing. An amount, or a header such as `Content-Length`, is equal to one only
+    /// by chance.
+    package var mayStandForID: Bool {
+        if text.count >= Words.shortestDistinctive { return true }
+        if field.part == .header { return field.name == "location" }
+        return NameMeaning.role(ofName: label) != .measure
+    }
 
     /// Whether it stands in a sentence. With `=`, the text may be a statement or a filter.
     var isInProse: Bool { !isInName && whole.contains(where: \.isSpace) && whole.find(.equals) == nil }
@@ -74,6 +82,12 @@ package struct MessageToken {
             tokens.append(Bytes(text.slice(start..<end).filter { $0 != .hyphen }.map(\.lowercased)))
         }
         return tokens
+    }
+
+    /// The token of an id that comes after any prefix.
+    package static func mostTelling(in id: Bytes) -> Bytes? {
+        let tokens = split(id)
+        return tokens.filter(Words.hasDigit).max { $0.count < $1.count } ?? tokens.last
     }
 
     private static func endOfRun(in text: Bytes, from start: Int) -> Int {

@@ -28,6 +28,17 @@ package enum NameMeaning {
         return ([first] + rest).map(Words.singular).joined()
     }
 
+    /// The same, but a verb alone stands for itself, so that `/upload` and `/upload/7` are about one thing.
+    static func kindOrVerb(namedBy name: String) -> String {
+        kind(namedBy: name) ?? words(of: name).joined()
+    }
+
+    /// What the last segment of a path that is no id speaks of.
+    static func lastKind(inPath path: Bytes) -> String? {
+        guard let segment = RequestSubject.segments(of: path).last(where: { !Words.hasDigit($0) }) else { return nil }
+        return kindOrVerb(namedBy: segment.string.cut(at: .dot)?.before ?? segment.string)
+    }
+
     /// Whether a name ends in a plural. `status`, `address` and `analysis` do not.
     static func isPlural(_ name: String) -> Bool {
         name.hasSuffix("s") && !["us", "ss", "sis"].contains(where: name.hasSuffix)

@@ -1,4 +1,4 @@
-/// The last check on a resent write. It finds the ids that `ValueOrigins` took for constants, so that a gap there costs a
+/// The last check on a resent write. It finds the ids that `RecordUses` took for constants, so that a gap there costs a
 /// skipped write and never a stranger's record.
 ///
 /// Any token that a write shares with the answer to an earlier write is suspect. No name is needed for that, and names
@@ -56,11 +56,11 @@ package struct UnfollowedTokens {
     }
 
     /// For each write, the tokens that may be stale ids.
-    package private(set) var suspects: [Int: [Suspect]] = [:]
+    private(set) var suspects: [Int: [Suspect]] = [:]
     /// The interactions whose answers gave one.
-    package private(set) var sources: Set<Int> = []
+    private(set) var sources: Set<Int> = []
 
-    package init(_ interactions: [Interaction], origins: ValueOrigins) {
+    init(_ interactions: [Interaction], records: RecordUses) {
         guard let lastWrite = interactions.lastIndex(where: { !$0.isRead }) else { return }
         var constants: Set<NamedValue> = []
         var given: [Bytes: [Source]] = [:]
@@ -73,7 +73,7 @@ package struct UnfollowedTokens {
             var creation = RequestSubject.Creation.none
             if !interaction.isRead {
                 creation = subject.creation(answeredWith: interaction.response?.status ?? 0)
-                let write = Write(subject: subject, creation: creation, uses: origins.uses[index] ?? [])
+                let write = Write(subject: subject, creation: creation, uses: records.uses[index] ?? [])
                 for token in write.unfollowed(among: sent) where !constants.contains(NamedValue(token)) {
                     for source in given[token.text] ?? [] where !write.isEqualByChance(token, to: source) {
                         suspects[index, default: []].append(Suspect(sent: token, source: source))
@@ -86,7 +86,7 @@ package struct UnfollowedTokens {
             var unidentifiedCreate: Int?
             if let kind = subject.kind {
                 if creation == .none { unidentifiedCreate = unidentifiedCreates[kind] }
-                if origins.unidentifiedCreates.contains(index) { unidentifiedCreates[kind] = index }
+                if records.unidentifiedCreates.contains(index) { unidentifiedCreates[kind] = index }
             }
             guard !interaction.isRead || unidentifiedCreate != nil else { continue }
             let echoes = EchoesInWatch(at: index, in: interactions)
@@ -121,7 +121,7 @@ package struct UnfollowedTokens {
 private struct Write {
     let subject: RequestSubject
     let creation: RequestSubject.Creation
-    let uses: [ValueOrigins.Use]
+    let uses: [ValueUse]
 
     private var made: [Mention] { uses.filter(\.origin.isMade).map(\.mention) }
     /// Whether it makes a record, or its path leads to one that the flow made.

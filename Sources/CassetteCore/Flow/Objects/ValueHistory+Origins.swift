@@ -5,17 +5,17 @@ extension ValueHistory {
         let subject: RequestSubject
         let creation: RequestSubject.Creation
         /// The values of its path.
-        let addressed: [Use]
+        let addressed: [ValueUse]
 
         /// Whether its path leads to, or through, something that an earlier write made.
         var isToOwnRecord: Bool { addressed.contains(where: \.origin.isMade) }
     }
 
-    func uses(among mentions: [Mention], subject: RequestSubject, creation: RequestSubject.Creation) -> [Use] {
-        let uses = mentions.map { Use(mention: $0, origin: origin(of: $0, in: subject)) }
+    func uses(among mentions: [Mention], subject: RequestSubject, creation: RequestSubject.Creation) -> [ValueUse] {
+        let uses = mentions.map { ValueUse(mention: $0, origin: origin(of: $0, in: subject)) }
         let request = Request(
             subject: subject, creation: creation, addressed: uses.filter { $0.mention.field.part == .path })
-        return uses.map { Use(mention: $0.mention, origin: origin(of: $0, consideringAllOf: request)) }
+        return uses.map { ValueUse(mention: $0.mention, origin: origin(of: $0, consideringAllOf: request)) }
     }
 
     /// The origin that the value has by itself.
@@ -49,13 +49,13 @@ extension ValueHistory {
         if !related.isEmpty { return .shown(notingUnidentifiedCreate(in: related)) }
 
         // A word in a path is most often a part of the route, so a link that has it elsewhere says nothing.
-        let isWord = !use.value.contains(where: \.isDigit)
+        let isWord = !use.hasDigit
         let unrelated = candidates.filter { !isWord || $0.mention.role == .id || $0.mention.role == .handle }
         return unrelated.isEmpty ? .constant : .unclear(notingUnidentifiedCreate(in: unrelated))
     }
 
     /// The origin once it is known which record the request goes to.
-    private func origin(of use: Use, consideringAllOf request: Request) -> ValueOrigin {
+    private func origin(of use: ValueUse, consideringAllOf request: Request) -> ValueOrigin {
         if use.origin.isMade { return use.origin }
         if Self.isValidator(use.mention, seenAt: sightings(of: use.mention), in: request) { return .credential }
         if let own = Self.ownField(use, of: request.addressed) { return .made([own]) }
@@ -89,7 +89,7 @@ extension ValueHistory {
     }
 
     /// A client may send a whole record back to its own URL, with the fields that the API filled in when it made it.
-    private static func ownField(_ use: Use, of addressed: [Use]) -> Sighting? {
+    private static func ownField(_ use: ValueUse, of addressed: [ValueUse]) -> Sighting? {
         guard case .shown(let sightings) = use.origin, let first = sightings.first, use.mention.field.part == .body,
             let record = addressed.first(where: \.mention.endsPath), case .made(let made) = record.origin,
             first.index == made[0].index, !first.mention.isInList, first.mention.words == use.mention.words
@@ -125,8 +125,7 @@ extension ValueHistory {
         if use.isDistinctive { return use.role != .measure || !use.isInteger }
         guard use.role != .measure, source.role != .measure else { return false }
         if use.isNamedAsID { return true }
-        let hasDigit = use.value.contains(where: \.isDigit)
-        if source.isNamedAsID { return hasDigit || source.role != .segment }
-        return hasDigit && use.value.allSatisfy(\.isWord) && use.isAboutSameThing(as: source)
+        if source.isNamedAsID { return use.hasDigit || source.role != .segment }
+        return use.hasDigit && use.value.allSatisfy(\.isWord) && use.isAboutSameThing(as: source)
     }
 }

@@ -1,12 +1,10 @@
 /// What a cassette's requests and responses have held up to some point. It tells where the next request's values are
 /// from.
 struct ValueHistory {
-    typealias Use = ValueOrigins.Use
-
     /// By value, the places in responses that had it. An echo of the request is none.
     private(set) var sightings: [Bytes: [Sighting]] = [:]
     /// By value, its first use for each thing.
-    private(set) var firstUses: [Bytes: [(index: Int, use: Use)]] = [:]
+    private(set) var firstUses: [Bytes: [(index: Int, use: ValueUse)]] = [:]
     /// The values with which the client has said who it is.
     private(set) var ownCredentials: Set<Bytes> = []
     /// The creates whose answers gave no id, with the kind of thing that each made.
@@ -16,7 +14,7 @@ struct ValueHistory {
 
     /// Adds the values of a request that the API accepted.
     /// - Parameter areMarks: Whether the request made something, which will then show these values.
-    mutating func add(_ uses: [Use], at index: Int, areMarks: Bool) {
+    mutating func add(_ uses: [ValueUse], at index: Int, areMarks: Bool) {
         for use in uses {
             let mention = use.mention
             if case .credential = use.origin {
@@ -37,7 +35,8 @@ struct ValueHistory {
     /// Adds the values of a response.
     /// - Returns: Those that only show again what an earlier write made.
     mutating func add(
-        answer: [Mention], to sent: [Use], at index: Int, subject: RequestSubject, creation: RequestSubject.Creation
+        answer: [Mention], to sent: [ValueUse], at index: Int, subject: RequestSubject,
+        creation: RequestSubject.Creation
     ) -> Set<Bytes> {
         var thing: CreatedThing?
         if creation != .none {
@@ -78,7 +77,7 @@ struct ValueHistory {
                 others.insert(mention.value)
             }
             // A redirect to the list ends in a word, which is no id.
-            let isID = mention.role == .id || mention.isNamedAsID && mention.value.contains(where: \.isDigit)
+            let isID = mention.role == .id || mention.isNamedAsID && mention.hasDigit
             if sighting.creation != .none, isID { givesID = true }
             sightings[mention.value, default: []].append(sighting)
         }
@@ -115,7 +114,7 @@ struct ValueHistory {
 
     /// The name that a create sent stands for the new thing, also if the answer does not repeat it.
     private mutating func addChosenNames(
-        in sent: [Use], missingFrom answer: [Mention], at index: Int, _ subject: RequestSubject,
+        in sent: [ValueUse], missingFrom answer: [Mention], at index: Int, _ subject: RequestSubject,
         _ creation: RequestSubject.Creation
     ) {
         guard let kind = subject.kind else { return }
@@ -133,20 +132,20 @@ struct ValueHistory {
 
     /// Whether a word in a link is one that the client had put into its own path, as `users` is in the links that
     /// `/search/users` gives.
-    private static func isRouteWord(_ mention: Mention, of use: Use) -> Bool {
+    private static func isRouteWord(_ mention: Mention, of use: ValueUse) -> Bool {
         let areSegments = mention.role == .segment && use.mention.role == .segment
-        return areSegments && use.origin.isConstant && !mention.endsPath && !mention.value.contains(where: \.isDigit)
+        return areSegments && use.origin.isConstant && !mention.endsPath && !mention.hasDigit
     }
 
     /// Whether a create's id only happens to equal a value of its request, as a parent's id or a number may.
-    private static func isNew(_ sighting: Sighting, despite echoed: Use) -> Bool {
+    private static func isNew(_ sighting: Sighting, despite echoed: ValueUse) -> Bool {
         sighting.creation != .none && sighting.mention.role == .id && !sighting.mention.isDistinctive
             && echoed.mention.role != .segment && echoed.mention.words != sighting.mention.words
     }
 
     /// Whether it is the id of an element of a create's answer that holds what the request sent. A search's results do
     /// too, so without a 201 the request must have sent a list as well.
-    private static func isNewElement(_ sighting: Sighting, sentIn sent: [Use], creation: RequestSubject.Creation)
+    private static func isNewElement(_ sighting: Sighting, sentIn sent: [ValueUse], creation: RequestSubject.Creation)
         -> Bool
     {
         let id = sighting.mention

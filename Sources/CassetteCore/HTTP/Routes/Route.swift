@@ -71,6 +71,13 @@ package struct Route: Hashable, Sendable, CustomStringConvertible {
         return fillings.allSatisfy { $0.value.find(.slash) == nil }
     }
 
+    /// Whether another route is this general one, with any value for each `*`.
+    package func covers(_ other: Route) -> Bool {
+        let hasSameDepth = path.count { $0 == .slash } == other.path.count { $0 == .slash }
+        return method == other.method && operation == other.operation && hasSameDepth
+            && RequestPattern.matches(path, other.path)
+    }
+
     package static func == (left: Route, right: Route) -> Bool {
         left.path == right.path && left.method == right.method && left.operation == right.operation
     }
@@ -82,7 +89,7 @@ package struct Route: Hashable, Sendable, CustomStringConvertible {
     }
 
     private static func varies(_ segment: Bytes, at generality: Generality) -> Bool {
-        if generality >= .versions, segment.contains(where: \.isDigit) { return true }
+        if generality >= .versions, Words.hasDigit(segment) { return true }
         if generality >= .ids, Words.kind(of: segment) == .number { return true }
         return Placeholder.occurs(in: segment) || !GeneratedPart.values(in: segment).isEmpty
     }

@@ -15,7 +15,7 @@ struct RouteHints: Equatable {
         let path = request.url.path
         let segments = path.ranges(separatedBy: .slash).map(path.slice).filter { !$0.isEmpty }
         var words = segments.filter {
-            !$0.contains(where: \.isDigit) && !Placeholder.occurs(in: $0) && !$0.contains(UInt8(ascii: "<"))
+            !Words.hasDigit($0) && !Placeholder.occurs(in: $0) && !$0.contains(UInt8(ascii: "<"))
         }.map { segment in
             segment.hasSuffix(".json") ? String(segment.string.dropLast(".json".count)) : segment.string
         }

@@ -64,7 +64,7 @@ package enum Words {
         let hasDigit = value.contains(where: \.isDigit)
         if hasDigit, Timestamp.whole(value) != nil { return .time }
         if hasDigit, value.allSatisfy(\.isDigit) { return .number }
-        if value.count == 36, !uuids(in: value).isEmpty { return .uuid }
+        if isUUID(value) { return .uuid }
         if value.contains(where: { $0 <= .space }) { return isOnlyWords(value) ? .words : .text }
         if isRandom(value), hasDigit || value.allSatisfy(\.isBase64) { return .random }
         if hasDigit, value.contains(where: \.isLetter) { return .code }

@@ -1,51 +1,18 @@
-/// Where a value in a recorded request came from.
-package enum ValueOrigin {
-    /// The client had it before the API gave it.
-    case constant
-    /// It is a credential or a validator. It picks no object.
-    case credential
-    /// It identifies what an earlier write made. The sightings are all in that write's answer.
-    case made([Sighting])
-    /// The API showed it, as the id of something that was there already.
-    case shown([Sighting])
-    /// The API gave an equal value, but under an unrelated name. It may be that id, or a constant.
-    case unclear([Sighting])
-
-    var isConstant: Bool {
-        if case .constant = self { return true }
-        return false
-    }
-
-    package var isMade: Bool {
-        if case .made = self { return true }
-        return false
-    }
-
-    package var sightings: [Sighting] {
-        switch self {
-        case .constant, .credential: []
-        case .made(let sightings), .shown(let sightings), .unclear(let sightings): sightings
-        }
-    }
-}
-
-/// The origin of each value in a cassette's writes, and of each value that its reads took from a write.
-package struct ValueOrigins {
-    package struct Use {
-        package let mention: Mention
-        package let origin: ValueOrigin
-    }
-
+/// The part of `ValueFlow`'s analysis that finds the record behind each value of a write, and behind each value that a
+/// read took from a write.
+struct RecordUses {
     /// For each interaction, the values of its request that are not constants.
-    package private(set) var uses: [Int: [Use]] = [:]
-    /// For each interaction, the values of its response that a later request depends on.
-    package private(set) var sources: [Int: Set<Bytes>] = [:]
+    private(set) var uses: [Int: [ValueUse]] = [:]
+    /// For each write, the later uses of what it made.
+    private(set) var usesByMaker: [Int: [ValueUse]] = [:]
+    /// The interactions whose responses have a value that a later request depends on.
+    private(set) var sources: Set<Int> = []
     /// For each interaction, the values of its response that only show again what an earlier write made.
-    package private(set) var repeats: [Int: Set<Bytes>] = [:]
+    private(set) var repeats: [Int: Set<Bytes>] = [:]
     /// The indices of the creates whose answers gave no id.
     private(set) var unidentifiedCreates: Set<Int> = []
 
-    package init(_ interactions: [Interaction]) {
+    init(_ interactions: [Interaction]) {
         let writes = Set(interactions.indices.filter { !interactions[$0].isRead })
         guard !writes.isEmpty else { return }
         let wanted = Self.values(in: writes.map { interactions[$0] })
@@ -66,22 +33,20 @@ package struct ValueOrigins {
             let echoes = EchoesInWatch(at: index, in: interactions)
             let answer = reader.all(in: response).filter { !echoes.contains($0.value) }
             let repeated = history.add(answer: answer, to: own, at: index, subject: reader.subject, creation: creation)
-            // The API may spell a UUID in capitals.
-            let inCapitals = repeated.map { Bytes($0.string.uppercased()) }.filter { Mention.comparable($0) != $0 }
-            if !repeated.isEmpty { repeats[index] = repeated.union(inCapitals) }
+            if !repeated.isEmpty { repeats[index] = repeated }
         }
         unidentifiedCreates = Set(history.unidentifiedCreates.map(\.index))
     }
 
-    private mutating func note(_ sent: [Use], at index: Int, isWrite: Bool) {
+    private mutating func note(_ sent: [ValueUse], at index: Int, isWrite: Bool) {
         for use in sent {
             switch use.origin {
             case .constant: continue
             case .credential, .shown, .unclear: if !isWrite { continue }
-            case .made: break
+            case .made(let sightings): usesByMaker[sightings[0].index, default: []].append(use)
             }
             uses[index, default: []].append(use)
-            for sighting in use.origin.sightings { sources[sighting.index, default: []].insert(use.mention.value) }
+            sources.formUnion(use.origin.sightings.map(\.index))
         }
     }
 

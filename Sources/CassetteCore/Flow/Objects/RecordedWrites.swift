@@ -1,9 +1,8 @@
-import CassetteCore
-
-/// The writes of a cassette that changed something, and which other interactions hold what each of them sent or got.
-struct RecordedWrites: Sendable {
-    let interactions: [Interaction]
-    let indices: [Int]
+/// The part of `ValueFlow`'s analysis that finds the writes which changed something, and the other interactions that hold
+/// what each of them sent or got.
+package struct RecordedWrites: Sendable {
+    package let interactions: [Interaction]
+    package let indices: [Int]
     /// For each value, the writes that sent or got it.
     private let byValue: Lazy<[Bytes: [Int]]>
     /// For each value, the first request that sent it.
@@ -35,13 +34,13 @@ struct RecordedWrites: Sendable {
     }
 
     /// The latest earlier write whose value the request at `index` holds.
-    func latestWrite(behind index: Int) -> Int? {
+    package func latestWrite(behind index: Int) -> Int? {
         guard let first = indices.first, first < index else { return nil }
         return writes(sharingValueWithRequestAt: index).filter { $0 < index }.max()
     }
 
     /// The writes whose values the request holds, or that went to its resource or to something in it.
-    func writes(sharingValueWithRequestAt index: Int) -> Set<Int> {
+    package func writes(sharingValueWithRequestAt index: Int) -> Set<Int> {
         let request = interactions[index].request
         let path = RequestSubject.segments(of: request.url.path)
         let toSamePlace = indices.filter { write in
@@ -51,25 +50,25 @@ struct RecordedWrites: Sendable {
         return writes(sharingValueWith: request).union(toSamePlace)
     }
 
-    func writes(sharingValueWith message: some HTTPMessage) -> Set<Int> {
+    package func writes(sharingValueWith message: some HTTPMessage) -> Set<Int> {
         Set(Self.values(in: message).flatMap { byValue.value[$0] ?? [] })
     }
 
     /// The writes that sent or got an id of the response that is too long to be equal by chance.
-    func writes(sharingDistinctiveIDWith response: HTTPResponse) -> Set<Int> {
+    package func writes(sharingDistinctiveIDWith response: HTTPResponse) -> Set<Int> {
         let ids = Self.values(in: response) { $0.looksLikeID && $0.text.count >= Words.shortestDistinctive }
         return Set(ids.flatMap { byValue.value[$0] ?? [] })
     }
 
     /// Whether the write sends a value of the response that no request before it has sent.
-    func isFirstToSend(valueOf response: HTTPResponse, write: Int) -> Bool {
+    package func isFirstToSend(valueOf response: HTTPResponse, write: Int) -> Bool {
         Self.values(in: response).contains { value in
             byValue.value[value]?.contains(write) == true && firstSenders.value[value] == write
         }
     }
 
     /// Whether the one response has lost a value that the write sent or got under the same name.
-    func isFieldLost(of write: Int, from recorded: HTTPResponse, to live: HTTPResponse) -> Bool {
+    package func isFieldLost(of write: Int, from recorded: HTTPResponse, to live: HTTPResponse) -> Bool {
         let lost = Self.values(in: recorded).subtracting(Self.values(in: live))
         var written = MessageToken.all(in: interactions[write].request)
         if let response = interactions[write].response { written += MessageToken.all(in: response) }
@@ -80,7 +79,7 @@ struct RecordedWrites: Sendable {
     }
 
     /// Whether a value of those writes stands in the one response and not in the other.
-    func isValueLost(of writes: Set<Int>, from recorded: HTTPResponse, to live: HTTPResponse) -> Bool {
+    package func isValueLost(of writes: Set<Int>, from recorded: HTTPResponse, to live: HTTPResponse) -> Bool {
         Self.values(in: recorded).subtracting(Self.values(in: live)).contains { value in
             byValue.value[value, default: []].contains(where: writes.contains)
         }
@@ -90,7 +89,7 @@ struct RecordedWrites: Sendable {
         let url = write.request.url
         // The host, and the words that lead to the last segment, are shared by the whole API.
         let leadingWords = RequestSubject.segments(of: url.path).dropLast().filter { segment in
-            !segment.contains(where: \.isDigit) || segment.hasPrefix("v") && segment.count <= shortestValue
+            !Words.hasDigit(segment) || segment.hasPrefix("v") && segment.count <= shortestValue
         }
         let shared = ([Bytes(url.origin)] + leadingWords).flatMap(MessageToken.split)
         var found = values(in: write.request)
