@@ -8,7 +8,7 @@ struct HeaderComparison {
     /// Whether the old response has a body. If not, no client depends on its media type.
     let hasBody: Bool
     /// The names whose change counts even if no rule watches them.
-    var significantNames: [String] = HeaderKinds.significant
+    var significantNames: [String] = ResponseHeaders.significant
 
     var differences: [Change] {
         var names = significantNames
@@ -114,7 +114,7 @@ struct HeaderComparison {
 
     /// An ignored header may also come and go.
     private func isExcused(_ name: String) -> Bool { context.ignore.covers(field(name)) }
-    private func isSignificant(_ header: Header) -> Bool { HeaderKinds.significant.contains(where: header.isNamed) }
+    private func isSignificant(_ header: Header) -> Bool { ResponseHeaders.significant.contains(where: header.isNamed) }
     private func field(_ name: String) -> FieldPath { FieldPath(.response, .header, [.key(name)]) }
 
     private func fieldValues(of header: Header) -> [FieldValue] {

@@ -21,6 +21,8 @@ package struct CassetteSet: Sendable {
     /// It is nil unless there are several cassettes.
     let index: CassetteIndex?
     private let standIns: StandIns
+    /// The secrets that any of the files still holds.
+    let unredactedSecrets: Lazy<SecretSet>
 
     package init(_ files: [CassetteFile], options: RunOptions) {
         self.options = options
@@ -29,6 +31,13 @@ package struct CassetteSet: Sendable {
         index = all.count > 1 ? CassetteIndex(all) : nil
         standIns = all.count == 1 ? all[0].standIns : StandIns(files.flatMap(\.cassette.interactions))
         rules = .strictest(of: files.map(\.rules)) + options.rules
+        if all.count == 1 {
+            unredactedSecrets = all[0].unredactedSecrets
+        } else {
+            unredactedSecrets = Lazy { [rules] in
+                SecretSet(in: files.flatMap(\.cassette.interactions), rules: rules, named: NamedSecrets())
+            }
+        }
     }
 
     /// The request with placeholders in place of the stand-ins that replay has served for them.

@@ -82,8 +82,11 @@ extension Engine {
     /// The secrets that must be hidden wherever these requests, or texts about them, are shown.
     func secrets(in requests: [HTTPRequest]) -> SecretSet {
         if let known = handler.secrets(alsoIn: requests) { return known }
-        return SecretSet(
-            in: requests, rules: cassettes.rules, named: options.secrets, places: cassettes.placeholderPlaces)
+        let builder = SecretSetBuilder(rules: cassettes.rules, named: options.secrets)
+        let unanswered = requests.map { Interaction(request: $0, response: nil) }
+        for interaction in unanswered { builder.learn(interaction, hiding: cassettes.placeholderPlaces) }
+        if !requests.isEmpty { builder.learn(from: cassettes.unredactedSecrets.value, in: requests) }
+        return builder.build(around: unanswered)
     }
 
     /// Rewinds the cassettes, and clears the log and the misses. Problems stay, since they make a recording incomplete.

@@ -19,11 +19,8 @@ extension Engine {
 
     /// As `answer`, but a miss is explained by whichever thread sends its answer, since that can take long.
     package func answerPromptly(_ request: HTTPRequest) -> Answer {
-        let isRuled = cassettes.applies(.block, to: request) || cassettes.applies(.passThrough, to: request)
-        guard isPlainReplay, !isRuled, !request.opensConversation, admit(request) != nil else { return answer(request) }
-        let restored = cassettes.restoringStandIns(in: request)
-        if let found = cassettes.take(restored) { return play(found) }
-        return .stream { [self] client throws(RequestFailure) in try miss(restored).send(to: client) }
+        guard isPlainReplay, !request.opensConversation, let sequence = admit(request) else { return answer(request) }
+        return answerWithoutStubs(request, sequence: sequence, isForStub: false, by: Replayer(defersMisses: true))
     }
 
     private var isPlainReplay: Bool { onlyReplays && options.expectations.log == nil }

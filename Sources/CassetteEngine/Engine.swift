@@ -57,8 +57,7 @@ package final class Engine: Sendable {
 
     private func answer(_ request: HTTPRequest, asking guests: [Engine]) -> Answer {
         guard let sequence = admit(request) else {
-            let title = redacted(request).title
-            return .failure(.miss(Miss(title: title, description: "The run has ended, so nothing answers \(title)")))
+            return .failure(.miss(RunRenderer.missAfterEnd(of: redacted(request))))
         }
         let log = options.expectations.log
         if guests.isEmpty, stubs.isEmpty {
@@ -110,10 +109,14 @@ package final class Engine: Sendable {
         return isBlocked ? .failure(.simulated(.offline)) : passThrough(request)
     }
 
-    /// - Parameter isForStub: Whether a stub will wrap the answer.
-    private func answerWithoutStubs(_ request: HTTPRequest, sequence: Int, isForStub: Bool) -> Answer {
+    /// - Parameters:
+    ///   - isForStub: Whether a stub will wrap the answer.
+    ///   - last: The handler that takes the place of the mode's.
+    func answerWithoutStubs(_ request: HTTPRequest, sequence: Int, isForStub: Bool, by last: (any ModeHandler)? = nil)
+        -> Answer
+    {
         if let ruled = answerByRules(of: cassettes, request) { return ruled }
-        let answer = handler.answer(cassettes.restoringStandIns(in: request), sequence: sequence, in: self)
+        let answer = (last ?? handler).answer(cassettes.restoringStandIns(in: request), sequence: sequence, in: self)
         if isForStub, request.opensConversation { state.withLock { $0.mayCutConversations = true } }
         if case .stream = answer, request.opensConversation { return notingLateMiss(answer) }
         return isForStub && stubsMayBlock ? answer.collected(for: DiscardingStream()) : answer
@@ -179,14 +182,13 @@ package final class Engine: Sendable {
         if let login = suiteLogins?.answer(request, missingFrom: cassettes) { return login }
         // Explaining a miss searches every recording, so a run in which all requests miss explains only the first.
         let isExplained = state.withLock { $0.report.missCount < RunReport.listLimit }
-        let title = isExplained ? "" : redacted(request).title
-        let miss =
-            isExplained
-            ? MissExplanation(cassettes: cassettes, options: options).miss(for: request)
-            : Miss(
-                title: title,
-                description:
-                    "No recording answers \(title)\n  Only the first \(RunReport.listLimit) misses are explained.")
+        let miss: Miss
+        if isExplained {
+            let account = MissExplanation(cassettes: cassettes, options: options).account(of: request)
+            miss = RunRenderer(advice: options.advice).miss(for: account)
+        } else {
+            miss = RunRenderer.unexplainedMiss(of: redacted(request))
+        }
         note(miss)
         return .failure(.miss(miss))
     }

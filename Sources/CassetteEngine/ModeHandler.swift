@@ -24,10 +24,16 @@ extension ModeHandler {
 
 /// Answers from the recordings alone.
 package struct Replayer: ModeHandler {
-    package init() {}
+    /// Whether a miss is explained only when its answer is sent.
+    private let defersMisses: Bool
+
+    package init(defersMisses: Bool = false) {
+        self.defersMisses = defersMisses
+    }
 
     package func answer(_ request: HTTPRequest, sequence _: Int, in engine: Engine) -> Answer {
-        guard let found = engine.cassettes.take(request) else { return engine.miss(request) }
-        return engine.play(found)
+        if let found = engine.cassettes.take(request) { return engine.play(found) }
+        guard defersMisses else { return engine.miss(request) }
+        return .stream { client throws(RequestFailure) in try engine.miss(request).send(to: client) }
     }
 }

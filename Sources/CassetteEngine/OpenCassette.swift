@@ -37,6 +37,8 @@ package final class OpenCassette: Sendable {
     let expected: ExpectedRequests
     /// The hashes of hidden values, by the names of their placeholders.
     let hashes: Lazy<[String: SecretHash]>
+    /// The secrets that the file still holds, as one that was edited or imported by other means may. No message shows them.
+    let unredactedSecrets: Lazy<SecretSet>
     package let state: Locked<State>
     /// It is held from the choice of a recording until that has bound its values, so that no request comes between.
     let choosing: Locked<Bool> = Locked(false)
@@ -54,6 +56,9 @@ package final class OpenCassette: Sendable {
         matcher = RequestMatcher(interactions, rules: file.rules + options.rules)
         expected = ExpectedRequests(matcher: matcher, flow: flow)
         hashes = Lazy { interactions.reduce(into: [:]) { all, each in all.merge(each.hashes) { first, _ in first } } }
+        unredactedSecrets = Lazy {
+            SecretSet(in: interactions, rules: file.rules + options.rules, named: NamedSecrets())
+        }
         let isAwaited = interactions.contains { $0.response?.body.chunks?.contains { $0.awaited != nil } == true }
         var counts: [String: Int] = [:]
         var awaitedRequests: [Int: AwaitedRequest] = [:]

@@ -14,7 +14,7 @@ package enum UsageLog {
         guard let log = options.usageLogPath, !log.isEmpty else { return [] }
         for path in lendersOfLogins {
             // If the log cannot be written, the test's own cassette gives the warning.
-            try? append(.object(["login": .string(Paths.resolved(path) ?? path)]), to: log)
+            try? LoggedRun.append(.object(["login": .string(Paths.resolved(path) ?? path)]), to: log)
         }
         return cassettes.all.filter { Paths.exists($0.file.path) }.compactMap { open in
             do {
@@ -24,7 +24,8 @@ package enum UsageLog {
                 let isPlayed = saved?.cassette.interactions.map { _ in true } ?? open.matcher.playedFlags
                 // Remote control may switch to one cassette of a folder, and names it then.
                 let isFromFolder = cassettes.all.count > 1 && options.pathsFromFolders.contains(open.file.path)
-                try append(entry(for: open.file.path, isPlayed: isPlayed, isFromFolder: isFromFolder), to: log)
+                try LoggedRun.append(
+                    entry(for: open.file.path, isPlayed: isPlayed, isFromFolder: isFromFolder), to: log)
                 return nil
             } catch {
                 return .usageNotLogged(reason: "\(error)")
@@ -37,7 +38,7 @@ package enum UsageLog {
         guard let log = engine.options.usageLogPath, !log.isEmpty else { return }
         for file in engine.cassettes.files where Paths.exists(file.path) {
             let isPlayed = file.cassette.interactions.map { _ in false }
-            try? append(entry(for: file.path, isPlayed: isPlayed, isFromFolder: false), to: log)
+            try? LoggedRun.append(entry(for: file.path, isPlayed: isPlayed, isFromFolder: false), to: log)
         }
     }
 
@@ -47,9 +48,5 @@ package enum UsageLog {
             "played": .array(isPlayed.indices.filter { isPlayed[$0] }.map(JSONOutput.integer)),
             "fromFolder": isFromFolder ? .boolean(true) : nil,
         ])
-    }
-
-    private static func append(_ entry: JSONOutput, to logPath: String) throws {
-        try Disk.append(entry.rendered(JSONLayout(isSpaced: true, hasFinalNewline: true)), to: logPath)
     }
 }

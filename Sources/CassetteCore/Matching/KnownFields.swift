@@ -5,8 +5,6 @@ package enum KnownFields {
         (["response_type", "code_challenge"], ["state", "nonce", "code_challenge"]),
         (["code_verifier"], ["code_verifier", "state"]),
     ]
-    /// The parameters of a presigned URL that change each time it is signed.
-    static let signingDates: Set<String> = ["x-amz-date", "x-goog-date", "expires", "se", "st", "skt", "ske"]
 
     package static func namesOperation(_ header: Header) -> Bool { RequestHeaders.operation.contains(header.name) }
 

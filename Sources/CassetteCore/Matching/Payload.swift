@@ -1,15 +1,12 @@
 /// The document inside a value that holds a secret: the claims of a JWT, or what base64 wraps.
 enum Payload {
-    /// The claims that a client makes anew for each token.
-    private static let madeUpClaims: Set<String> = ["jti", "nonce"]
-
     /// The fields of the document in which a live one differs. Its times do not count, since no recording has
     /// their distances.
     static func mismatches(of recorded: Bytes, with live: Bytes, plainValues: Bool = true) -> [FieldPath] {
         let found = key(of: recorded).mismatches(with: key(of: live), plainValues: plainValues)
         return found.filter { mismatch in
             guard let old = mismatch.old?.text, let new = mismatch.new?.text else { return true }
-            if madeUpClaims.contains(mismatch.field.name ?? "") { return false }
+            if RequestFields.madeUpClaims.contains(mismatch.field.name ?? "") { return false }
             return Timestamp.whole(old) == nil || Timestamp.whole(old)?.formName != Timestamp.whole(new)?.formName
         }.map(\.field)
     }

@@ -55,6 +55,10 @@ package enum Evidence: String, CaseIterable, Sendable {
     case requestChanged
     case specUnreadable
     case specDisagrees
+    case specUntested
+    case specRequiresNothing
+    case specOmitsError
+    case modelTentative
     case fileChanged
 
     /// If at least this many recorded elements all had a field, a client may rely on it in every element. A field that
@@ -113,7 +117,11 @@ package enum Evidence: String, CaseIterable, Sendable {
         case .toolArguments: "an LLM makes up the arguments of a tool call"
         case .requestChanged: "the client sent something else"
         case .specUnreadable: "the spec uses a keyword that check cannot read, so the operation is unverified"
-        case .specDisagrees: "a recording does not fit the spec, or the spec allows what is untested"
+        case .specDisagrees: "a recording does not fit the spec, or the spec deprecates its operation"
+        case .specUntested: "the spec allows a value on which the model could not be tested"
+        case .specRequiresNothing: "the object has no required list, as many specs have none"
+        case .specOmitsError: "specs often leave out an error that the API still sends"
+        case .modelTentative: "the model may have read another response with the same body"
         case .fileChanged: "a rule, a pin or a note changed, or the file has a warning"
         }
     }

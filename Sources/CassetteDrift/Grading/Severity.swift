@@ -13,13 +13,13 @@ package enum Severity: String, CaseIterable, Comparable, Sendable {
             .valueDropped, .allValuesLost, .errorInBody, .specBreaks, .interactionRemoved:
             .breaking
         case .added, .noticeAdded, .nullFilled, .tooFewElements, .recovered, .modelUnsure, .modelAccepts,
-            .modelDoesNotRead,
-            .interactionAdded:
+            .modelDoesNotRead, .interactionAdded:
             .additive
         case .valueChanged, .elementsChanged, .keysAreData, .recordedAsOptional, .optionalElsewhere, .optionalByRule,
             .headerChanged,
             .emptyBodyRetyped, .streamSplit, .eventAbsent, .protobufDefault, .protobufAmbiguous, .otherChatPart,
-            .toolArguments, .requestChanged, .specUnreadable, .specDisagrees, .fileChanged:
+            .toolArguments, .requestChanged, .specUnreadable, .specDisagrees, .specUntested, .specRequiresNothing,
+            .specOmitsError, .modelTentative, .fileChanged:
             .values
         }
     }

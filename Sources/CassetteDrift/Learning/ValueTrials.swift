@@ -65,7 +65,7 @@ struct ValueTrials {
         // The type goes on as it does for any word. It may do something else for the words that it knows.
         let seen = (site.place.seenValues + [current.raw]).distinct(by: \.self)
         let mayBeTag =
-            current.isWord || current.string == MadeUp.word || TypeTag.keys.contains(site.place.spelling ?? "")
+            current.isWord || current.string == MadeUp.word || DriftWords.typeTags.contains(site.place.spelling ?? "")
         let differing = candidates(like: current).filter { !isSame($0) }
         if !differing.isEmpty || explorer.hasHiddenBranch && mayBeTag {
             return limit(&shape, to: seen.filter { !differing.contains($0) }.sorted())

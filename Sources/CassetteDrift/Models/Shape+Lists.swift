@@ -78,7 +78,7 @@ extension Shape {
     /// Whether a field that may choose the case of an enum has a value with which no experiment was made.
     private func hasNewTag(from old: [JSONValue], to new: [JSONValue]) -> Bool {
         children.contains { child in
-            guard case .key(let key) = child.step, child.shape.isEnum || key == tag || TypeTag.keys.contains(key)
+            guard case .key(let key) = child.step, child.shape.isEnum || key == tag || DriftWords.typeTags.contains(key)
             else { return false }
             let known = Set(old.children(at: child.step).map(\.content))
             return new.children(at: child.step).contains {

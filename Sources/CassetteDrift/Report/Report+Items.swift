@@ -63,7 +63,7 @@ extension Change {
     fileprivate var level: Report.Level {
         switch evidence {
         case .modelUnsure, .specUnreadable: .unverified
-        case .specDisagrees: .warning
+        case .specDisagrees, .specUntested, .specRequiresNothing, .specOmitsError, .modelTentative: .warning
         default: Report.Level(severity)
         }
     }

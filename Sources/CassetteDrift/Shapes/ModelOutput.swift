@@ -2,9 +2,6 @@ import CassetteCore
 
 /// The parts of a language model's chat message. The model chooses each time which of them it fills.
 enum ModelOutput {
-    /// The exact keys of OpenAI's chat format, and of those that copy it.
-    private static let parts: [String] = ["content", "tool_calls", "refusal", "reasoning", "reasoning_content"]
-
     /// The keys that the new messages leave null or out only because the model has answered with other parts.
     static func unusedKeys(old: [JSONValue], new: [JSONValue]) -> Set<Bytes> {
         guard old.allSatisfy(isFromModel), new.allSatisfy(isFromModel) else { return [] }
@@ -56,7 +53,7 @@ enum ModelOutput {
     private static func isFromModel(_ object: JSONValue) -> Bool { object["role"]?.string == "assistant" }
 
     private static func filledParts(of messages: [JSONValue]) -> Set<String> {
-        Set(parts).filter { part in messages.compactMap { $0[part] }.contains(where: isFilled) }
+        Set(DriftWords.chatParts).filter { part in messages.compactMap { $0[part] }.contains(where: isFilled) }
     }
 
     private static func isFilled(_ part: JSONValue) -> Bool {

@@ -7,6 +7,8 @@ struct ShapeReader {
     /// Only the elements of a list and the entries of a map have variants. Elsewhere a tag is a field like any other.
     private var isInElement: Bool = false
     private let hasImplicitLists: Bool
+    /// Whether objects may be taken for maps or for variants. Otherwise each is a record.
+    var guessesLayouts: Bool = true
 
     init(at root: FieldPath, maps: FieldSet) {
         self.maps = maps.cursor(at: root)
@@ -60,6 +62,7 @@ struct ShapeReader {
     }
 
     private func layout(of objects: [JSONValue]) -> ObjectLayout {
+        guard guessesLayouts else { return .record }
         if isMapByRule || MapDetection.isMap(objects) && !hasFieldNumbers(objects) { return .map }
         guard isInElement, let tag = TypeTag(old: objects, new: objects) else { return .record }
         return .variants(tag)

@@ -44,9 +44,9 @@ extension Engine {
             for (index, sentCount) in cassette.settledUnfinishedConversations().sorted(by: { $0.key < $1.key }) {
                 let recording = cassette.matcher.interactions[index]
                 let earlier = Array(recording.request.messages.prefix(sentCount))
-                let explanation = MessageMissExplanation(
-                    cassette: cassette, recording: recording, earlier: earlier, options: options)
-                note(explanation.miss(for: nil, reason: "the client left without sending it"))
+                var account = MissAccount(of: nil, after: earlier, in: recording, of: cassette)
+                account.findings.append(.clientLeft)
+                note(RunRenderer(advice: options.advice).miss(for: account))
             }
         }
     }

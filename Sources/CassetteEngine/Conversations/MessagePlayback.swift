@@ -81,7 +81,7 @@ final class MessagePlayback {
         {
             if KeepAlive.isHeartbeat(message) { continue }
             let rest = recording.request.messages.dropFirst(received.count)
-            guard rest.contains(where: { matches(message, $0) }) else { throw miss(of: message, reason: nil) }
+            guard rest.contains(where: { matches(message, $0) }) else { throw miss(account(of: message)) }
         }
     }
 
@@ -139,7 +139,9 @@ final class MessagePlayback {
             }
         }
         if let expected, KeepAlive.isHeartbeat(expected) { return expected }
-        throw miss(of: nil, reason: "the client did not send it within \(patience / 1000) s")
+        var silence = account(of: nil)
+        silence.findings.append(.silence(seconds: patience / 1000))
+        throw miss(silence)
     }
 
     /// How long a client may take over a message, given how long it took when it was recorded.
@@ -170,7 +172,7 @@ final class MessagePlayback {
             // A client beats by its own timer, so it may send more heartbeats than were recorded, or fewer.
             if KeepAlive.isHeartbeat(message) { return true }
             guard let skipped = expected, KeepAlive.isHeartbeat(skipped) else {
-                throw miss(of: message, reason: objection(to: message, in: choice.index))
+                throw miss(account(of: message, objections: objections(to: message, in: choice.index)))
             }
             received.append(skipped)
             guard sendDueMessages() else { return true }
@@ -214,7 +216,7 @@ final class MessagePlayback {
         let candidate = cassette.matcher.interactions[index]
         let recorded = candidate.request.messages
         guard received.count < recorded.count, recorded[received.count].closeCode == message.closeCode,
-            matches(message, recorded[received.count]), objection(to: message, in: index) == nil
+            matches(message, recorded[received.count]), objections(to: message, in: index).isEmpty
         else { return false }
         return index == choice.index
             || zip(received, recorded).allSatisfy(matches) && candidate.answersAlike(recording, upTo: received.count)
@@ -234,19 +236,19 @@ final class MessagePlayback {
         return restored
     }
 
-    /// Why the live API would refuse a message that otherwise matches, or nil if it would not.
-    private func objection(to message: Message, in index: Int) -> String? {
+    /// Why the live API would refuse a message that otherwise matches.
+    private func objections(to message: Message, in index: Int) -> [Objection] {
         let candidate = cassette.matcher.interactions[index].request
         guard !matcher.endsOtherSubscription(message, after: received[...], in: candidate.messages) else {
-            return "its id is not that of the subscription that the recorded client ended here"
+            return [Objection(field: FieldPath(.request, .all), kind: .otherSubscription)]
         }
-        guard received.count < candidate.messages.count else { return nil }
+        guard received.count < candidate.messages.count else { return [] }
         var check = check(message, at: received.count, in: index)
         var conversation = cassette.state.withLock { $0.conversation }
         conversation.issuedCredentials.formUnion(issuedPlaceholders)
         conversation.demandIssuedTokens(in: &check) { cassette.recognises($0) == true }
         check.demandConsistency(with: index == choice.index ? sent : sentValues(in: index), isRepeat: false)
-        return check.objections.first.map { "\($0.field): \($0.reason)" }
+        return check.objections
     }
 
     /// Compares a message with the one at a position of a recording, in all that their match keys leave out.
@@ -273,9 +275,11 @@ final class MessagePlayback {
         client.send(.end(trailers: Headers()))
     }
 
-    private func miss(of message: Message?, reason: String?) -> RequestFailure {
-        let explanation = MessageMissExplanation(
-            cassette: cassette, recording: recording, earlier: received, options: options)
-        return .miss(explanation.miss(for: message.map(restoring), reason: reason))
+    private func account(of message: Message?, objections: [Objection] = []) -> MissAccount {
+        MissAccount(of: message.map(restoring), objections: objections, after: received, in: recording, of: cassette)
+    }
+
+    private func miss(_ account: MissAccount) -> RequestFailure {
+        .miss(RunRenderer(advice: options.advice).miss(for: account))
     }
 }

@@ -5,86 +5,74 @@ struct MissAdvice {
     let cassette: OpenCassette
     /// The nearest recording.
     let recording: Interaction
-    let style: AdviceStyle
-    /// How to record the request, where recording what is missing would not do.
-    var recordStep: String?
+    /// A message can be recorded only along with its whole conversation.
+    var isForMessage: Bool = false
 
+    /// More rules than this would hide what the client does, so recording is advised instead.
     private static let ruleLimit: Int = 3
+    /// Each list that is tried for `unordered` reads both requests again, so only those of so many mismatches are.
+    private static let triedMismatches: Int = 50
+    /// A longer value is content, such as a prompt, and no id or setting.
+    private static let longestIgnoredValue: Int = 200
 
     /// The next step for a request that has a recording's match key.
-    func text(for objections: [Objection], hiding secrets: SecretSet) -> String {
-        if case .beforeWrite? = objections.first?.kind {
-            return "look for the reason why the client does not send that write, or stub it"
-        }
-        if objections.first?.kind == .emptySecret { return "send a credential; any value will do" }
-        if case .repeated(isSecret: true)? = objections.first?.kind {
-            return "give each user a key of its own; any value will do"
+    func nextStep(for objections: [Objection], hiding secrets: SecretSet) -> NextStep {
+        switch objections.first?.kind {
+        case .beforeWrite: return .sendWrite
+        case .emptySecret: return .sendCredential
+        case .repeated(isSecret: true): return .sendTwoKeys
+        default: break
         }
         let rules = objections.compactMap { $0.excusingRule?.field }.map { Rule(.ignore, secrets.redact($0)) }
-        guard rules.count == objections.count else {
-            return "the live API would refuse this request, so look for a fault in the client"
-        }
+        guard rules.count == objections.count else { return .mendClient }
         let lacksCredential = objections.contains {
             $0.live?.isEmpty != false && Placeholder.occurs(in: $0.recorded ?? "")
         }
-        let start = lacksCredential ? "send a credential; any value will do. If" : "if"
-        let condition = rules.count == 1 ? "that does not choose the answer" : "those do not choose the answer"
-        let record = style.recordAgain(cassette.file.path)
-        return
-            "\(start) \(condition), add \(style.rules(rules)), or \(style.learn). Otherwise mend the client, or \(record)"
+        return .excuseHeaders(rules, lacksCredential: lacksCredential, otherwise: .again(path: cassette.file.path))
     }
 
     /// - Parameter shown: The two requests as they may be printed. Rules are made from these, so that none holds a secret.
-    func text(for request: HTTPRequest, shown: (recorded: HTTPRequest, incoming: HTTPRequest)) -> String {
-        let record = recordStep ?? style.recordMissing(into: cassette.file.path)
-        let counts = cassette.matcher.counts(for: request)
-        let port = recording.request.url.port
-        if counts.recorded == 0, port != request.url.port, request.url.isLoopback,
-            mismatches(shown, adding: []).isEmpty,
-            recording.response?.status != 304, recordStep == nil
-        {
-            return
-                "it was recorded for the service on port \(port), and this port is another one's. If that is right, \(record)"
+    func nextStep(for request: HTTPRequest, shown: (recorded: HTTPRequest, incoming: HTTPRequest)) -> NextStep {
+        let path = cassette.file.path
+        let record: NextStep.Recording = isForMessage ? .again(path: path) : .missing(path: path)
+        let mismatches = mismatches(shown, adding: [])
+        if !isForMessage, let step = nextStep(forPlaceOf: request, hasSameKey: mismatches.isEmpty, record: record) {
+            return step
         }
-        if counts.recorded > 0, recordStep == nil {
-            let allow = style.rules([try? Rule(.repeat, parsing: "always")].compactMap { $0 })
-            return
-                "recorded \(counts.recorded), asked \(max(counts.incoming, counts.recorded + 1)). If that is right, \(record), or add \(allow)"
-        }
-        if recording.response?.status == 304, !request.isConditional, mismatches(shown, adding: []).isEmpty {
-            let next = recording.request.isConditional ? "To record this one, \(record)" : "Use a stub for it"
-            return "the recorded 304 answers only a conditional request. \(next)"
-        }
-        let recordedURL = recording.request.url
-        if style == .commandLine, recordedURL.path != request.url.path, request.url.path != "/",
-            recordedURL.path.hasSuffix(request.url.path)
-        {
-            let base =
-                recordedURL.origin
-                + recordedURL.path.slice(from: 0, to: recordedURL.path.count - request.url.path.count).string
-            return "if the base URL stands for a path, add --target \(base.printable.shellQuoted)"
-        }
-        let isOfServer = mismatches(shown, adding: []).contains { mismatch in
+        let isOfServer = mismatches.contains { mismatch in
             guard let old = mismatch.old?.text, mismatch.new != nil, !old.contains(.space) else { return false }
             return cassette.flow.holdsValueFromAPI(old) && Timestamp.whole(old) == nil
         }
-        guard !isOfServer else {
-            return
-                "an earlier response handed out the recorded value, so look for a fault in the client. If there is none, \(record)"
+        if isOfServer { return .returnIssuedValue(record) }
+        guard let rules = rules(for: shown) else { return .record(record) }
+        if cassette.matcher.wouldConfuse(Rules(rules)) {
+            let areGenerated = rules.allSatisfy { $0.part != nil }
+            return areGenerated ? .learn(record) : .record(record)
         }
-        guard let rules = rules(for: shown) else { return "record it: \(record)" }
-        guard !cassette.matcher.wouldConfuse(Rules(rules)) else {
-            let isGenerated = rules.allSatisfy { $0.part != nil }
-            return isGenerated
-                ? "if the client makes these values up, \(style.learn). Otherwise \(record)" : "record it: \(record)"
+        if rules.allSatisfy({ $0.kind == .unordered }) { return .addRules(rules, if: .orderIsFree, otherwise: record) }
+        if rules.allSatisfy({ $0.field?.part == .origin }) { return .addRules(rules, if: .sameAPI, otherwise: record) }
+        return .addRules(rules, if: .fieldsChange, otherwise: record)
+    }
+
+    /// The next step if the request is the recorded one, but went to another port or base, or came at the wrong time.
+    private func nextStep(forPlaceOf request: HTTPRequest, hasSameKey: Bool, record: NextStep.Recording) -> NextStep? {
+        let counts = cassette.matcher.counts(for: request)
+        let url = recording.request.url
+        let isNotModified = recording.response?.status == 304
+        if counts.recorded > 0 {
+            return .allowRepeats(recorded: counts.recorded, asked: max(counts.incoming, counts.recorded + 1), record)
         }
-        let condition =
-            rules.allSatisfy { $0.kind == .unordered }
-            ? "the order does not matter"
-            : rules.allSatisfy { $0.field?.part == .origin }
-                ? "that is the same API"
-                : rules.count == 1 ? "that field changes on every run" : "those fields change on every run"
-        return "if \(condition), add \(style.rules(rules)). Otherwise \(record)"
+        if hasSameKey, !isNotModified, url.port != request.url.port, request.url.isLoopback {
+            return .checkPort(url.port, record)
+        }
+        if hasSameKey, isNotModified, !request.isConditional {
+            return .makeConditional(recording.request.isConditional ? record : nil)
+        }
+        let path = request.url.path
+        guard cassette.options.advice == .commandLine, url.path != path, path != "/", url.path.hasSuffix(path) else {
+            return nil
+        }
+        return .nameTarget(url.origin + url.path.slice(from: 0, to: url.path.count - path.count).string)
     }
 
     private func mismatches(_ pair: (recorded: HTTPRequest, incoming: HTTPRequest), adding extra: [Rule]) -> [MatchKey
@@ -99,9 +87,8 @@ struct MissAdvice {
         var rules: [Rule] = []
         var left = mismatches(pair, adding: [])
         // Each list that holds a mismatch is tried, from the outermost in, to see whether only its order differs.
-        for list in left.prefix(50).flatMap(Self.lists).distinct(by: { $0 }) {
+        for list in left.prefix(Self.triedMismatches).flatMap(Self.lists).distinct(by: { $0 }) {
             let inside = FieldSet([list])
-            // Each try reads both requests again.
             guard Self.mayBeReordered(left.filter { inside.covers($0.field) }) else { continue }
             let rule = Rule(.unordered, list)
             let rest = mismatches(pair, adding: rules + [rule])
@@ -147,15 +134,14 @@ struct MissAdvice {
         switch (field.part, field.steps.last) {
         case (.origin, _): return Rule(.ignore, field)
         case (.path, .index(let index)?):
-            guard texts.count == 2, texts[0].contains(where: \.isDigit) else { return nil }
+            guard texts.count == 2, Words.hasDigit(texts[0]) else { return nil }
             return Rule(.ignore, field, where: RequestPattern(naming: recorded, anySegments: [index]))
         case (.header, .key(let name)?):
             return KnownFields.namesOperation(Header(name, "")) ? nil : Rule(.ignore, field)
         case (.query, .key?), (.body, .key?):
-            let namesOperation =
-                field.keys.count == 1 && ["method", "operationName", "query", "Action"].contains(field.name)
-            return namesOperation || texts.contains { $0.count > 200 || $0.contains(.space) }
-                ? nil : Rule(.ignore, field.anyElement)
+            let namesOperation = field.keys.count == 1 && RequestFields.operation.contains(field.name ?? "")
+            let isContent = texts.contains { $0.count > Self.longestIgnoredValue || $0.contains(.space) }
+            return namesOperation || isContent ? nil : Rule(.ignore, field.anyElement)
         default: return nil
         }
     }

@@ -1,6 +1,6 @@
 import CassetteCore
 
-/// Says why a request has no answer, and the one next step that fits.
+/// Finds the recording that comes nearest to a request which has no answer, and says why it does not fit.
 struct MissExplanation {
     let cassettes: CassetteSet
     let options: RunOptions
@@ -14,6 +14,9 @@ struct MissExplanation {
     /// A recording of another operation is nearest only if there is no other.
     private static let operationWeight: Int = 1000
 
+    /// If no cassette has an interaction, so many of them are named.
+    private static let namedEmptyCassettes: Int = 3
+
     private struct Nearest {
         let cassette: OpenCassette
         let interaction: Interaction
@@ -21,53 +24,26 @@ struct MissExplanation {
         let distance: Int
     }
 
-    func miss(for original: HTTPRequest) -> Miss {
+    func account(of original: HTTPRequest) -> MissAccount {
         var linkedValues: [Bytes] = []
         let request = cassettes.all.compactMap { $0.restoring(original, linkedValues: &linkedValues) }.first ?? original
         let nearest = nearest(to: request, sentAs: original)
         let shown = NearMiss(
             request.stored, nearest: nearest?.interaction, rules: cassettes.rules, named: options.secrets,
-            places: cassettes.placeholderPlaces)
-        let title = shown.secrets.redact(original).title
+            unredacted: cassettes.unredactedSecrets.value, places: cassettes.placeholderPlaces)
+        let named = nearest.map { [$0.cassette] } ?? Array(cassettes.all.prefix(Self.namedEmptyCassettes))
+        var account = MissAccount(
+            request: shown.secrets.redact(original), subject: .request(nearest: shown.recorded),
+            cassettePaths: named.map(\.file.path), nextStep: .stubOrUseCassette)
+        if let first = named.first { account.nextStep = .record(.missing(path: first.file.path)) }
 
-        var lines = ["No recording answers \(title)"]
-        guard let nearest, let recorded = shown.recorded, let incoming = shown.incoming else {
-            lines += cassettes.all.prefix(3).map { "  cassette: \($0.file.path.printable) (it has no interactions)" }
-            let advice = cassettes.all.first.map { "record it: " + options.advice.recordMissing(into: $0.file.path) }
-            lines.append("  next: \(advice?.printable ?? "add a stub for it, or use a cassette")")
-            return Miss(title: title, description: lines.joined(separator: "\n"))
-        }
-
+        guard let nearest, let recorded = shown.recorded, let incoming = shown.incoming else { return account }
         let rules = nearest.cassette.matcher.rules
         let differences = MatchKey(recorded, rules: rules).differences(
             to: MatchKey(incoming, rules: rules), now: options.clock())
-        lines += ["  cassette: \(nearest.cassette.file.path.printable)", "  nearest: \(recorded.title)"]
-        lines += NearMiss.lines(for: differences)
-        let explainsAll =
-            nearest.objections.first.map { first in differences.allSatisfy { $0.field == first.field } } ?? false
-        let advice = MissAdvice(cassette: nearest.cassette, recording: nearest.interaction, style: options.advice)
-        let needsValidator = nearest.interaction.response?.status == 304 && !request.isConditional
-        if explainsAll, !needsValidator {
-            lines += shown.lines(for: nearest.objections)
-            lines.append("  next: " + advice.text(for: nearest.objections, hiding: shown.secrets).printable)
-        } else {
-            lines += clockLines(for: differences, of: recorded, rules: rules)
-            lines.append("  next: " + advice.text(for: request, shown: (recorded, incoming)).printable)
-        }
-        return Miss(title: title, description: lines.joined(separator: "\n"))
-    }
-
-    /// Says what a differing field may hold, if it was recorded from the client's clock.
-    private func clockLines(for differences: [Difference], of recorded: HTTPRequest, rules: Rules) -> [String] {
-        let key = MatchKey(recorded, rules: rules)
-        let fields = key.clockFields.intersection(differences.map(\.field))
-        return key.terms.filter { fields.contains($0.field) }.prefix(1).map { term in
-            let distances = Timestamp.all(in: term.text).compactMap {
-                key.clock[term.text.slice($0.range)]?.description
-            }
-            return "    \(term.field) is read from the clock, and must be: \(distances.joined(separator: ", "))"
-                .printable
-        }
+        let advice = MissAdvice(cassette: nearest.cassette, recording: nearest.interaction)
+        shown.explain(differences, and: nearest.objections, with: advice, in: &account)
+        return account
     }
 
     private func nearest(to request: HTTPRequest, sentAs original: HTTPRequest) -> Nearest? {

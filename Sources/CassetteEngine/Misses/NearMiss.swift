@@ -1,24 +1,28 @@
 import CassetteCore
 
-/// A request beside the recording that comes nearest to it, as both may be printed. A client's message is shown in the
-/// same way, as the body of a request.
+/// A request beside the recording that comes nearest to it, as both may be printed. A client's message is shown and
+/// explained in the same way, as the body of a request.
 struct NearMiss {
-    /// More differences than this are only counted.
-    private static let shownDifferenceLimit: Int = 10
+    /// More findings of one kind than this are only counted.
+    private static let shownLimit: Int = 10
 
     let secrets: SecretSet
     let recorded: HTTPRequest?
     let incoming: HTTPRequest?
+    /// The request with its secrets.
+    private let request: HTTPRequest?
 
-    /// - Parameter earlier: What the client sent before, whose secrets the request may repeat.
+    /// - Parameters:
+    ///   - earlier: What the client sent before, whose secrets the request may repeat.
+    ///   - unredacted: The secrets that the cassettes themselves still hold.
     init(
         _ request: HTTPRequest?, nearest: Interaction?, after earlier: [HTTPRequest] = [], rules: Rules,
-        named: NamedSecrets, places: PlaceholderPlaces? = nil
+        named: NamedSecrets, unredacted: SecretSet, places: PlaceholderPlaces? = nil
     ) {
         let builder = SecretSetBuilder(rules: rules, named: named)
-        for each in earlier + [request, nearest?.request].compactMap(\.self) {
-            builder.learn(Interaction(request: each, response: nil))
-        }
+        let requests = earlier + [request, nearest?.request].compactMap(\.self)
+        for each in requests { builder.learn(Interaction(request: each, response: nil)) }
+        builder.learn(from: unredacted, in: requests)
         if let nearest { builder.trustPlainFields(of: nearest.request) }
         if let request {
             let live = Interaction(request: request, response: nil)
@@ -27,23 +31,64 @@ struct NearMiss {
         }
         let secrets = builder.build()
         self.secrets = secrets
+        self.request = request
         recorded = nearest.map { secrets.redact($0.request) }
         incoming = request.map { secrets.redact($0) }
     }
 
-    static func lines(for differences: [Difference]) -> [String] {
-        lines(for: differences) { difference in
-            "    \(difference.field): recorded \(difference.old ?? "nothing"), asked \(difference.new ?? "nothing")"
-                .printable
+    /// Adds to an account what is wrong, and the next step. The objections decide that step if they leave no difference
+    /// unexplained.
+    func explain(
+        _ differences: [Difference], and objections: [Objection], with advice: MissAdvice, in account: inout MissAccount
+    ) {
+        guard let request, let recorded, let incoming else { return }
+        account.findings += Self.limited(differences) { .difference($0) }
+        let needsValidator = advice.recording.response?.status == 304 && !request.isConditional
+        if let first = objections.first, differences.allSatisfy({ $0.field == first.field }), !needsValidator {
+            account.findings += Self.limited(objections, finding)
+            account.nextStep = advice.nextStep(for: objections, hiding: secrets)
+        } else {
+            account.findings += Self.clockFindings(for: differences, of: recorded, rules: advice.cassette.matcher.rules)
+            account.nextStep = advice.nextStep(for: request, shown: (recorded, incoming))
         }
     }
 
-    /// A line for each of the first few items, and one that counts the rest.
-    static func lines<Item>(for items: [Item], line: (Item) -> String) -> [String] {
-        var lines = items.prefix(shownDifferenceLimit).map(line)
-        if items.count > shownDifferenceLimit {
-            lines.append("    and \(grouped(items.count - shownDifferenceLimit)) more")
+    private static func limited<Item>(_ items: [Item], _ finding: (Item) -> MissAccount.Finding) -> [MissAccount
+        .Finding]
+    {
+        var findings = items.prefix(shownLimit).map(finding)
+        if items.count > shownLimit { findings.append(.more(items.count - shownLimit)) }
+        return findings
+    }
+
+    private func finding(for objection: Objection) -> MissAccount.Finding {
+        let field = secrets.redact(objection.field)
+        switch objection.kind {
+        case .otherHeader, .addedHeader, .notReturned:
+            let values = Difference(
+                field, .changed, old: Self.value(of: field, in: recorded), new: Self.value(of: field, in: incoming))
+            return .objection(objection.kind, field, values)
+        default:
+            return .objection(objection.kind, field, nil)
         }
-        return lines
+    }
+
+    private static func value(of field: FieldPath, in request: HTTPRequest?) -> String? {
+        guard let request, let name = field.name else { return nil }
+        var value = request.headers.joined(name).map { Bytes($0) }
+        if field.part == .cookie { value = request.cookies.first { $0.name == name }?.value }
+        guard let value else { return nil }
+        return JSONString.quote(Placeholder.withoutClaims(value)).string
+    }
+
+    /// Says what the first differing field that was recorded from the client's clock may hold.
+    private static func clockFindings(for differences: [Difference], of recorded: HTTPRequest, rules: Rules)
+        -> [MissAccount.Finding]
+    {
+        let key = MatchKey(recorded, rules: rules)
+        let fields = key.clockFields.intersection(differences.map(\.field))
+        guard let term = key.terms.first(where: { fields.contains($0.field) }) else { return [] }
+        let distances = Timestamp.all(in: term.text).compactMap { key.clock[term.text.slice($0.range)] }
+        return [.clock(term.field, distances)]
     }
 }

@@ -39,7 +39,6 @@ package struct RunRenderer: Sendable {
     package func message(for event: RunEvent) -> RunMessage {
         let text =
             switch event {
-            // A miss is worded when it happens, because it is also the client's answer.
             case .miss(let miss): miss.description
             case .problem(let problem): lines(of: words(for: problem))
             case .warning(let warning): shown(words(for: warning))

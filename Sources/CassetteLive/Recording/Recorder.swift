@@ -85,7 +85,8 @@ final class Recorder: ModeHandler {
                 outgoing = try LiveRequestBuilder(options: options, clientOrigin: engine.clientOrigin).filling(
                     request, liveValues: LiveValues())
             } catch {
-                throw refusal("\(error.reason), or record the whole cassette again")
+                let reason = RunRenderer(advice: options.advice).text(for: error.reason)
+                throw refusal("\(reason), or record the whole cassette again")
             }
         }
         let capture = ResponseCapture(to: client, maxBody: options.maxBody) { engine.phase }

@@ -45,7 +45,7 @@ struct Addressing {
             return nil
         }
         if let stray, isWrite {
-            throw .skipped("\(stray.field) is not the recorded id, so it may change another object")
+            throw .skipped(.otherID(stray.field))
         }
         return addressed ?? request
     }

@@ -1,4 +1,5 @@
 import CassetteCore
+import CassetteEngine
 
 /// Decides which object a request goes to in a refresh, from the origins of its values and this run's answers.
 ///
@@ -61,10 +62,7 @@ struct LiveIDs {
     func hiddenID(at index: Int) -> NotVerified? {
         for use in flow.uses(at: index) where use.mention.isSecret && !use.origin.isMade {
             guard let source = use.origin.sightings.first(where: { !$0.isImplied }) else { continue }
-            return .skipped(
-                "\(use.mention.field) came from \(title(source.index)) and is hidden, so nothing shows that it is the same "
-                    + "object; if it is no secret, record again with the rule 'keep \(source.mention.field.anyElement)'"
-            )
+            return .skipped(.hiddenID(use.mention.field, from: source.mention.field, of: route(at: source.index)))
         }
         return nil
     }
@@ -97,16 +95,11 @@ struct LiveIDs {
             let (status, values, url) = try answer(at: index, for: field)
             guard isAsRecorded(status, at: index) else {
                 let recordedStatus = interactions[index].response?.status ?? 0
-                throw .skipped(
-                    "\(field) comes from \(title(index)), which now answers \(status), not \(recordedStatus)")
+                throw lacking(field, from: index, .otherStatus(status, recorded: recordedStatus))
             }
             let ids = Set(sightings.flatMap { $0.counterparts(among: values) })
-            guard let id = ids.first else {
-                throw .skipped("\(field) came from \(title(index)), which no longer gives it")
-            }
-            guard ids.count == 1 else {
-                throw .skipped("\(field) came from \(title(index)), which now gives several values that it could be")
-            }
+            guard let id = ids.first else { throw lacking(field, from: index, .gone) }
+            guard ids.count == 1 else { throw lacking(field, from: index, .ambiguous) }
             return Addressing.Target(recorded: use.mention, live: id, issuer: url)
         case .shown(let sightings), .unclear(let sightings):
             var issuer: HTTPURL?
@@ -134,15 +127,11 @@ struct LiveIDs {
         let (status, _, _) = try answer(at: index, for: field)
         let live = liveTokens.withLock { $0[index] } ?? []
         if isAsRecorded(status, at: index), suspect.isGivenAgain(among: live) { return }
-        throw .skipped(
-            "\(field) may hold an id from \(given.field) of \(title(index)), "
-                + "which no longer gives the same id, so it may change another object")
+        throw .skipped(.changedID(field, from: given.field, of: route(at: index), .suspected))
     }
 
     private func unproven(_ field: FieldPath, madeBy create: Int, shownBy read: Int) -> NotVerified {
-        .skipped(
-            "\(field) may be the id of what \(title(create)) made, and nothing in \(title(read)) "
-                + "shows whose it is now, so it may change another object")
+        .skipped(.unprovenID(field, madeBy: route(at: create), shownBy: route(at: read)))
     }
 
     /// An API that answered 201 for a new thing may answer 200 for one that it already has.
@@ -151,31 +140,23 @@ struct LiveIDs {
     }
 
     private func changed(_ use: ValueUse, at sighting: Sighting) -> NotVerified {
-        var verb = "came"
-        if case .unclear = use.origin { verb = "may have come" }
+        var certainty = RefreshReason.Certainty.sure
+        if case .unclear = use.origin { certainty = .likely }
         return .skipped(
-            "\(use.mention.field) \(verb) from \(sighting.mention.field) of \(title(sighting.index)), "
-                + "which no longer gives the same id, so it may change another object")
+            .changedID(use.mention.field, from: sighting.mention.field, of: route(at: sighting.index), certainty))
     }
 
     private func answer(at index: Int, for field: FieldPath) throws(NotVerified) -> (Int, [Mention], HTTPURL) {
         switch outcomes.withLock({ $0[index] }) {
-        case .answered(let status, let values, let url):
-            return (status, values, url)
-        case .notVerified(let cause) where cause.isSkip:
-            let remedy = cause.flag.map { "; to send it, add " + $0 } ?? ""
-            throw .skipped("\(field) comes from \(title(index)), which was skipped\(remedy)", flag: cause.flag)
-        case .notVerified:
-            throw .skipped("\(field) comes from \(title(index)), which is unverified")
-        case nil:
-            throw .skipped("\(field) comes from \(title(index)), which this run has not sent")
+        case .answered(let status, let values, let url): return (status, values, url)
+        case .notVerified(let cause): throw lacking(field, from: index, cause.lack)
+        case nil: throw lacking(field, from: index, .notSent)
         }
     }
 
-    private func title(_ index: Int) -> String { interactions[index].request.shortTitle }
-}
+    private func lacking(_ field: FieldPath, from index: Int, _ lack: RefreshReason.Lack) -> NotVerified {
+        .skipped(.lacks(.field(field), from: route(at: index), lack))
+    }
 
-extension HTTPRequest {
-    /// Names a request in the reason why a later one was not sent.
-    var shortTitle: String { Route(withOperationOf: self).description.shortened(to: 120).printable }
+    private func route(at index: Int) -> Route { Route(withOperationOf: interactions[index].request) }
 }

@@ -1,26 +1,6 @@
 import CassetteCore
 import CassetteEngine
 
-/// Why a request was not verified.
-struct NotVerified: Error {
-    /// A skip is intended. Any other case means that the run could not do its job.
-    let isSkip: Bool
-    let reason: String
-    /// The flag that would have the request sent, if there is one.
-    var flag: String?
-    /// Whether the user has chosen that it is never checked, by a pin, a recorded error or a `skip` rule.
-    var isExcused: Bool = false
-    /// Whether the API said nothing for as long as the run waited.
-    var isSilence: Bool = false
-
-    static func excused(_ reason: String) -> NotVerified { NotVerified(isSkip: true, reason: reason, isExcused: true) }
-
-    static func skipped(_ reason: String, flag: String? = nil) -> NotVerified {
-        NotVerified(isSkip: true, reason: reason, flag: flag)
-    }
-    static func unverified(_ reason: String) -> NotVerified { NotVerified(isSkip: false, reason: reason) }
-}
-
 /// Prepares a recorded request for sending. It puts real secrets in place of placeholders, and live values in place of
 /// recorded ones.
 ///
@@ -71,10 +51,7 @@ struct LiveRequestBuilder {
         let unanswered = Interaction(request: request, response: nil)
         let sentSecrets = Redaction(of: [unanswered], rules: Rules(), named: options.secrets).placeholders
         if let name = sentSecrets.first(where: { !allows($0, to: request.url) }) {
-            let advice = options.advice.bind(name, to: request.url)
-            throw .unverified(
-                "the cassette may have led the client to \(request.url.host), so its \(name) is not sent there; to allow that, add \(advice)"
-            )
+            throw .unverified(.secretLedAway(name: name, to: request.url))
         }
         var stored = request.stored
         stored.messages = recorded.messages
@@ -108,10 +85,10 @@ struct LiveRequestBuilder {
             ready.headers["Authorization"] = rest
         }
         if let name = ready.placeholderNames.min() {
-            throw .unverified("REDACTED_\(name) stands where no value can be filled in")
+            throw .unverified(.unfillablePlaceholder(name: name))
         }
         if let header = ready.headers.all.first(where: { Header(line: Bytes($0.line)) == nil }) {
-            throw .unverified("the value for \(header.name.printable) holds a line break")
+            throw .unverified(.lineBreak(header: header.name))
         }
         return ready
     }
@@ -121,8 +98,7 @@ struct LiveRequestBuilder {
         // A value in a header or a cookie proves a login, unless it is the ETag of something that was written.
         let field = use.place.field
         let isCredential = field.part == .cookie || field.part == .header && field.name?.hasPrefix("if-") != true
-        let (value, issuer) = try Self.value(
-            of: liveValue, described: "\(field)", isCredential: isCredential, advice: "")
+        let (value, issuer) = try Self.value(of: liveValue, for: .field(field), isCredential: isCredential)
         if value != use.value { try checkHost(of: url, for: field, issuer: issuer) }
         return value
     }
@@ -131,9 +107,7 @@ struct LiveRequestBuilder {
         throws(NotVerified)
     {
         guard !allows(secretName, to: url, issuer: issuer) else { return }
-        let advice = options.advice.bind(secretName ?? "ANY", to: url)
-        throw .unverified(
-            "\(field) would take a live value from \(issuer.host) to \(url.host); to allow that, add \(advice)")
+        throw .unverified(.valueForOtherHost(field, name: secretName, from: issuer, to: url))
     }
 
     private func secret(_ name: String, for url: HTTPURL, liveValues: LiveValues) throws(NotVerified) -> Bytes {
@@ -146,9 +120,7 @@ struct LiveRequestBuilder {
 
         let (value, issuer) = try unencodedSecret(name, liveValues: liveValues)
         guard allows(name, to: url, issuer: issuer) else {
-            throw .unverified(
-                "only the cassette names \(url.host), so \(name) is not sent there; to allow that, add \(options.advice.bind(name, to: url))"
-            )
+            throw .unverified(.secretForUnboundHost(name: name, url))
         }
         return value
     }
@@ -163,30 +135,27 @@ struct LiveRequestBuilder {
         let variable = options.secrets.variable(for: name)
         let canBeGiven = NamedSecrets.canBeGiven(name)
         guard let linked else {
-            if canBeGiven { throw .unverified("the secret REDACTED_\(name) is missing: set \(variable)") }
-            throw .skipped("REDACTED_\(name) held for one use, and only its client can get another")
+            if canBeGiven { throw .unverified(.missingSecret(name: name, variable: variable)) }
+            throw .skipped(.singleUseSecret(name: name))
         }
-        let isFormProof = ["CSRF", "XSRF"].contains(where: name.includes)
-        let advice = canBeGiven && !isFormProof ? "; or set \(variable)" : ""
+        let isWorthGiving = canBeGiven && !ObjectWords.formProofs.occurs(in: name)
         return try Self.value(
-            of: linked, described: "REDACTED_\(name)", isCredential: true, advice: advice)
+            of: linked, for: .secret(name: name, variable: isWorthGiving ? variable : nil), isCredential: true)
     }
 
     /// - Parameter isCredential: If so, a request that lacks the value is unverified. Only its login was meant to be
     ///   skipped.
-    private static func value(
-        of liveValue: LiveValues.Status, described what: String, isCredential: Bool, advice: String
-    )
+    private static func value(of status: LiveValues.Status, for need: RefreshReason.Need, isCredential: Bool)
         throws(NotVerified) -> (Bytes, issuer: HTTPURL)
     {
-        switch liveValue {
-        case .live(let value, let issuer): return (value, issuer)
-        case .skipped(let title, let flag):
-            let remedy = flag.map { "; to send it, add " + $0 } ?? ""
-            let reason = "\(what) comes from \(title), which was skipped\(remedy)\(advice)"
-            throw isCredential ? .unverified(reason) : .skipped(reason, flag: flag)
-        case .unverified(let title): throw .unverified("\(what) comes from \(title), which is unverified\(advice)")
-        case .gone(let title): throw .skipped("\(what) came from \(title), which no longer gives it")
+        switch status {
+        case .live(let value, let issuer):
+            return (value, issuer)
+        case .lacking(let lack, let source):
+            let reason = RefreshReason.lacks(need, from: source, lack)
+            if case .unverified = lack { throw .unverified(reason) }
+            if case .skipped = lack, isCredential { throw .unverified(reason) }
+            throw .skipped(reason)
         }
     }
 }

@@ -1,41 +1,62 @@
 import CassetteCore
+import CassetteEngine
 
 /// What has become of each id and token that the recorded responses issued, in one refresh.
 struct LiveValues {
     enum Status {
         case live(Bytes, issuer: HTTPURL)
         /// The request that issues it was skipped or unverified, or its live response no longer holds it.
-        /// `flag` is what would have the skipped request sent.
-        case skipped(by: String, flag: String?), unverified(by: String), gone(from: String)
+        case lacking(RefreshReason.Lack, from: Route)
     }
 
-    /// What the latest request to issue each recorded value has made of it, for each meaning of the value.
-    private var statuses: [Bytes: [(recorded: LinkableValue, status: Status)]] = [:]
+    /// What came of the latest request to issue a value. The live value itself is in `bindings`.
+    private enum Outcome {
+        case issued(by: HTTPURL)
+        case lacking(RefreshReason.Lack, from: Route)
+    }
+
+    /// By recorded value, for each of its meanings.
+    private var outcomes: [Bytes: [(recorded: LinkableValue, outcome: Outcome)]] = [:]
     /// It keeps earlier live values too, since responses and the client may still have them.
     private var bindings: Bindings = Bindings()
     /// The live secrets that responses have issued, each with the name of its placeholder.
     private(set) var issuedSecrets: [(name: String, value: Bytes)] = []
 
-    var isEmpty: Bool { statuses.isEmpty }
+    var isEmpty: Bool { outcomes.isEmpty }
 
     mutating func note(_ status: Status, of recorded: LinkableValue) {
-        statuses[recorded.value, default: []].removeAll { $0.recorded.idKinds == recorded.idKinds }
-        statuses[recorded.value, default: []].append((recorded, status))
-        guard case .live(let value, _) = status else { return }
-        let isNew = value != recorded.value && bindings.bindings(of: value, on: .live).isEmpty
-        if isNew, let placeholder = Placeholder.whole(recorded.value) {
-            issuedSecrets.append((placeholder.name, value))
+        outcomes[recorded.value, default: []].removeAll { $0.recorded.idKinds == recorded.idKinds }
+        switch status {
+        case .lacking(let lack, let source):
+            outcomes[recorded.value, default: []].append((recorded, .lacking(lack, from: source)))
+        case .live(let value, let issuer):
+            outcomes[recorded.value, default: []].append((recorded, .issued(by: issuer)))
+            let isNew = value != recorded.value && bindings.bindings(of: value, on: .live).isEmpty
+            if isNew, let placeholder = Placeholder.whole(recorded.value) {
+                issuedSecrets.append((placeholder.name, value))
+            }
+            bindings.bind(Binding(issued: recorded, live: value))
         }
-        bindings.bind(Binding(issued: recorded, live: value))
     }
 
     /// Returns nil for a value that no request has issued so far.
     func status(of recorded: LinkableValue) -> Status? {
-        statuses[recorded.value]?.last { $0.recorded.hasSameMeaning(as: recorded) }?.status
+        outcomes[recorded.value]?.last { $0.recorded.hasSameMeaning(as: recorded) }.map(status)
     }
 
     func status(ofPlaceholder name: String) -> Status? {
-        statuses[Placeholder.text(name)]?.last?.status
+        outcomes[Placeholder.text(name)]?.last.map(status)
+    }
+
+    private func status(of recorded: LinkableValue, after outcome: Outcome) -> Status {
+        switch outcome {
+        case .lacking(let lack, let source):
+            return .lacking(lack, from: source)
+        case .issued(let issuer):
+            // A value that the live API gave again has no binding.
+            let bound = bindings.bindings(of: recorded.value, on: .recorded).last { $0.idKinds == recorded.idKinds }
+            return .live(bound?.binding.live ?? recorded.value, issuer: issuer)
+        }
     }
 
     /// Returns a client's request with recorded values and placeholders in place of the live ones.

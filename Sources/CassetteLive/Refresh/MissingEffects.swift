@@ -1,5 +1,6 @@
 import CassetteCore
 import CassetteDrift
+import CassetteEngine
 
 /// What the recorded client brought about and this refresh did not: the writes that were not sent or failed, and the
 /// jobs that did not finish. An answer that one of these may explain is no drift, and is never stored.
@@ -8,12 +9,11 @@ struct MissingEffects {
     enum Doubt {
         case notVerified(NotVerified)
         /// Its values may lack what a write would have put there.
-        case onlyShapeCounts(cause: String)
+        case onlyShapeCounts(cause: RefreshReason)
     }
 
     private let writes: RecordedWrites
-    /// What became of each, in words that follow "which".
-    private var fates: [Int: String] = [:]
+    private var fates: [Int: RefreshReason.MissingEffect.Fate] = [:]
 
     /// - Parameter stillOpen: The requests that were sent and have not ended.
     init(_ writes: RecordedWrites, attempts: [Int: VerificationAttempt], stillOpen: Set<Int> = []) {
@@ -21,9 +21,9 @@ struct MissingEffects {
         for index in writes.indices where !stillOpen.contains(index) {
             switch attempts[index]?.outcome {
             case .success(let live):
-                if live.hasFailed, !writes.interactions[index].hasFailed { fates[index] = "failed" }
-            case .failure(let cause): fates[index] = cause.isSkip ? "was not sent" : "is unverified"
-            case nil: fates[index] = "was not sent"
+                if live.hasFailed, !writes.interactions[index].hasFailed { fates[index] = .failed }
+            case .failure(let cause): fates[index] = cause.isSkip ? .notSent : .unverified
+            case nil: fates[index] = .notSent
             }
         }
     }
@@ -32,7 +32,7 @@ struct MissingEffects {
 
     /// Notes a poll whose job did not end as it was recorded.
     mutating func addUnfinishedJob(at index: Int) {
-        fates[index] = "did not finish"
+        fates[index] = .unfinished
     }
 
     func firstWrite(after index: Int) -> Int? {
@@ -43,7 +43,7 @@ struct MissingEffects {
     /// - Parameter live: It is nil if the server stayed silent.
     func doubt(aboutWatch index: Int, live: Interaction?) -> Doubt? {
         guard let write = firstWrite(after: index) else { return nil }
-        let cause = "its events may have followed \(describe(write))"
+        let cause = RefreshReason.eventsFollowed(effect(at: write))
         guard let live, live.streamLength >= writes.interactions[index].streamLength else {
             return .notVerified(.skipped(cause))
         }
@@ -67,19 +67,19 @@ struct MissingEffects {
         guard let write = related.max() else {
             // A word that the answer shares with a write may be chance. It keeps the recording, and hides no break.
             let alike = missing.intersection(writes.writes(sharingValueWith: recorded))
-            let alikeCause = alike.max().map { "it was recorded after \(describe($0))" }
-            if let alikeCause, isEmptied, breaks.isEmpty { return .notVerified(.skipped(alikeCause)) }
-            if newlyFails || isEmptied {
-                let what = newlyFails ? "the API answered \(live.outcome) with an error" : "its answer is empty"
-                return .notVerified(.unverified("\(what), but it was recorded after \(describe(latest))"))
+            let alikeEffect = alike.max().map(effect)
+            if let alikeEffect, isEmptied, breaks.isEmpty { return .notVerified(.skipped(.recordedAfter(alikeEffect))) }
+            if newlyFails {
+                return .notVerified(.unverified(.error(outcome: live.outcome, recordedAfter: effect(at: latest))))
             }
-            guard let alikeCause else { return nil }
+            if isEmptied { return .notVerified(.unverified(.empty(recordedAfter: effect(at: latest)))) }
+            guard let alikeEffect else { return nil }
             if onlyLoses, alike.contains(where: { writes.isFieldLost(of: $0, from: recorded, to: response) }) {
-                return .notVerified(.unverified("its answer has lost a field, but \(alikeCause)"))
+                return .notVerified(.unverified(.lostField(recordedAfter: alikeEffect)))
             }
-            return .onlyShapeCounts(cause: alikeCause)
+            return .onlyShapeCounts(cause: .recordedAfter(alikeEffect))
         }
-        let cause = "it was recorded after \(describe(write))"
+        let cause = RefreshReason.recordedAfter(effect(at: write))
         let lacksWhatWasWritten = onlyLoses && writes.isValueLost(of: related, from: recorded, to: response)
         if live.outcome != recording.outcome || newlyFails || isEmptied || lacksWhatWasWritten {
             return .notVerified(.skipped(cause))
@@ -92,13 +92,14 @@ struct MissingEffects {
         guard writes.interactions[index].response?.status == 404, response.status < 300,
             let write = writes.writes(sharingValueWithRequestAt: index).filter({ $0 > index }).min()
         else { return nil }
-        let title = writes.interactions[write].request.shortTitle
-        return .notVerified(.skipped("it finds what \(title) makes, which an earlier run may have left"))
+        return .notVerified(.skipped(.foundBeforeCreate(route(at: write))))
     }
 
-    private func describe(_ index: Int) -> String {
-        "\(writes.interactions[index].request.shortTitle), which \(fates[index] ?? "")"
+    private func effect(at index: Int) -> RefreshReason.MissingEffect {
+        RefreshReason.MissingEffect(route(at: index), fate: fates[index] ?? .notSent)
     }
+
+    private func route(at index: Int) -> Route { Route(withOperationOf: writes.interactions[index].request) }
 }
 
 extension HTTPResponse {

@@ -26,11 +26,10 @@ extension Refresher {
         guard let live, let response = attempt.live?.response else { return doubt }
         let (departure, liveValues) = state.withLock { ($0.departures[index], $0.liveValues) }
         if let departure, isUnacceptedError(live, replacing: old) {
-            let reason = "the API answered \(live.outcome), but \(departure)\(options.advice.acceptErrors)"
-            return .notVerified(.unverified(reason))
+            return .notVerified(.unverified(.errorAfterDeparture(outcome: live.outcome, departure)))
         }
         if doubt == nil, liveValues.wouldRepeatID(in: response, like: file.cassette.interactions[index]) {
-            return .onlyShapeCounts(cause: "another record has the recorded id of this run's own")
+            return .onlyShapeCounts(cause: .repeatedID)
         }
         return doubt
     }
@@ -51,10 +50,10 @@ extension Refresher {
         }
         guard let live else { return nil }
         if attempt.earliness == .stated {
-            if polls.value.isUnfinished(index) { return .notVerified(.skipped("the live job was at another stage")) }
+            if polls.value.isUnfinished(index) { return .notVerified(.skipped(.jobAtOtherStage)) }
             let doubt = effects.doubt(about: live, at: index, differences: [])
             if case .onlyShapeCounts(let cause)? = doubt { return .notVerified(.skipped(cause)) }
-            return doubt ?? .notVerified(.unverified("the job did not reach its recorded end within the timeout"))
+            return doubt ?? .notVerified(.unverified(.jobUnfinished))
         }
         guard !writes.indices.isEmpty || effects.hasAny, !options.acceptsErrors || !live.hasFailed else { return nil }
         let differences = Comparison(old: old, new: live, rules: rules).differences

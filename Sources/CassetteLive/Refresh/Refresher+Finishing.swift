@@ -18,6 +18,7 @@ extension Refresher {
         let (liveValues, secondAnswers) = state.withLock { ($0.liveValues, $0.secondAnswers) }
         let recorded = file.cassette.interactions
         let secrets = secrets(for: attempts, liveValues: liveValues)
+        let renderer = RunRenderer(advice: options.advice, hiding: secrets)
         var echoes = Bindings()
         func cleaned(_ live: Interaction, for index: Int) -> Interaction {
             // The cassette keeps its request, so it must keep the echoes of that request too.
@@ -67,7 +68,7 @@ extension Refresher {
                 about: attempt, at: index, old: shown, live: live, rules: rules + learned, effects: effects)
             if case .notVerified(let cause)? = doubt {
                 entry.verdict = cause.isSkip ? .skipped : .unverified
-                entry.reason = secrets.redact(text: cause.reason).printable
+                entry.reason = renderer.text(for: cause.reason)
                 entry.isExcused = cause.isExcused
             } else if let live {
                 var state = transient.byIndex[index]
@@ -78,12 +79,12 @@ extension Refresher {
                     state = TransientRecordings.State(answers: [shown], cause: cause)
                 }
                 if case .onlyShapeCounts(let cause)? = doubt {
-                    state = TransientRecordings.State(
-                        answers: state?.answers ?? [shown], cause: secrets.redact(text: cause))
+                    state = TransientRecordings.State(answers: state?.answers ?? [shown], cause: cause)
                 }
-                let new = grade(&entry, old: shown, live: live, rules: rules + learned, transient: state) {
+                let (new, reason) = grade(&entry, old: shown, live: live, rules: rules + learned, transient: state) {
                     flow.laterRequestsFollow(from: $0, at: index)
                 }
+                entry.reason = reason.map(renderer.text)
                 if hasModels { modelChecks.regrade(&entry, at: index, live: attempt.live?.response, secrets: secrets) }
                 others.weigh(&entry)
                 entry.leaveToTestIfNeeded(ofCassetteAt: file.path)
@@ -91,7 +92,7 @@ extension Refresher {
                     isUnacceptedError(live, replacing: shown)
                 {
                     // An API has many ways to say that it has the thing already.
-                    entry.reason = "an earlier run's data may have caused this error\(options.advice.acceptErrors)"
+                    entry.reason = renderer.text(for: .errorFromEarlierData)
                 } else if let new, new != shown.response, entry.verdict != .unverified {
                     cassette.interactions[index].response = new
                     cassette.interactions[index].markUnseenFields(since: shown.response)
@@ -142,12 +143,12 @@ extension Refresher {
 
     /// Compares a live response with its recording, and writes the verdict into `entry`.
     /// - Parameter replays: Tells whether the cassette's later requests would still follow from a response.
-    /// - Returns: The response to write, if any.
+    /// - Returns: The response to write, if any, and the reason if that is not simply the live one.
     private func grade(
         _ entry: inout Report.Entry, old: Interaction, live: Interaction, rules: Rules,
         transient: TransientRecordings.State?,
         replays: (HTTPResponse) -> Bool
-    ) -> HTTPResponse? {
+    ) -> (new: HTTPResponse?, reason: RefreshReason?) {
         let reconciler = Reconciler(rules: rules, keepsValues: options.keepsValues, requests: .recorded)
         let result = reconciler.reconcile(old, with: live, laterRequestsFollow: replays)
         entry.differences = result.comparison.differences
@@ -157,26 +158,17 @@ extension Refresher {
                 Comparison(old: $0, new: live, rules: rules).differences.filter { $0.severity > .values }
             }
             entry.differences = shapes.min { $0.severity ?? .values < $1.severity ?? .values } ?? []
-            entry.reason = "\(transient.cause), so only its shape is checked; record it again to update it"
+            if !entry.differences.isEmpty { entry.verdict = .changed }
+            return (nil, .onlyShapeChecked(because: transient.cause))
         }
-        guard !entry.differences.isEmpty else { return nil }
+        guard !entry.differences.isEmpty else { return (nil, nil) }
         entry.verdict = .changed
-        guard transient == nil else { return nil }
         if live.isOpen, !old.isOpen, old.response.map({ ParsedBody(of: $0).hasClosingEvent }) == true {
-            entry.reason = "the live stream was left before its end; record it again to update it"
-            return nil
+            return (nil, .streamLeftEarly)
         }
-        switch result.choice {
-        case .live, .liveForLaterRequests, .recordedValues:
-            break
-        case .shapeForLaterRequests:
-            entry.reason = "later requests depend on its values, so it takes only the new shape"
-        case .recordingForLaterRequests:
-            entry.reason = "later requests would no longer follow from it; record it again to update it"
-            return nil
-        }
+        if result.choice == .recordingForLaterRequests { return (nil, .laterRequestsWouldNotFollow) }
         entry.new = result.stored
-        return result.stored.response
+        return (result.stored.response, result.choice == .shapeForLaterRequests ? .takesOnlyShape : nil)
     }
 
     /// Returns `ignore` rules for the values that differ between two live responses. If the cassette has several

@@ -1,30 +1,29 @@
 import CassetteCore
 import CassetteDrift
+import CassetteEngine
 
 /// An API remembers the run that was recorded, and each refresh since. What it answers because of those is no drift.
 extension Refresher {
-    /// Says in words how an earlier run explains a live answer, if it does.
-    func leftover(behind live: Interaction, at index: Int) -> String? {
+    /// Says how an earlier run explains a live answer, if it does.
+    func leftover(behind live: Interaction, at index: Int) -> RefreshReason.Leftover? {
         let recording = file.cassette.interactions[index]
         guard let recorded = recording.response, let response = live.response, !recording.hasFailed else { return nil }
         guard !recording.isRead else {
             // An API that queues its writes reports a duplicate in the job.
             let failsAsDuplicate = response.mentionsDuplicate(unlike: recorded) && JobStage(response).hasFailed
-            return failsAsDuplicate ? "with a job that failed as a duplicate, perhaps of an earlier run's" : nil
+            return failsAsDuplicate ? .duplicateInJob : nil
         }
         let request = recording.request
         let isConflict = response.status == 409 || response.status == 412 && request.headers["If-None-Match"] == "*"
         let isRefusedAsDuplicate =
             response.mentionsDuplicate(unlike: recorded) && (live.hasFailed || response.namesError)
-        if isConflict || isRefusedAsDuplicate {
-            return "and refused it as a duplicate, perhaps of an earlier run's"
-        }
+        if isConflict || isRefusedAsDuplicate { return .duplicate }
         if request.method == "PUT", recorded.status == 201, response.status == 200 || response.status == 204 {
-            return "not 201, so it had the thing already, perhaps from an earlier run"
+            return .existsAlready
         }
         let isOwnRecord = flow.uses(at: index).contains(where: \.origin.isMade)
         if request.method == "DELETE", response.status == 404, !isOwnRecord, !hasPut(request.url, before: index) {
-            return "so the thing is gone already, perhaps since an earlier run"
+            return .goneAlready
         }
         return nil
     }

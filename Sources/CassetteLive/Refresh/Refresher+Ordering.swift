@@ -62,7 +62,7 @@ extension Refresher {
             guard let capture = state.withLock({ $0.arriving[index]?.capture }) else { continue }
             guard watch.isListening(capture, since: start) else { continue }
             if capture.activity == nil {
-                state.withLock { $0.departures[index] = "later requests were sent while it waited" }
+                state.withLock { $0.departures[index] = .overtaken }
             }
             break
         }

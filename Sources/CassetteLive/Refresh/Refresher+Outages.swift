@@ -42,8 +42,7 @@ extension Refresher {
             let isOutage = hasSeveralRoutes ? hadOwnAnswers || isWebPage : differInRequestAndAnswer(recordings)
             guard isOutage else { continue }
             for (refresher, exchange) in victims {
-                refresher.distrust(
-                    exchange.index, because: "every request got the same answer, a \(page.status), as in an outage")
+                refresher.distrust(exchange.index, because: .outage(status: page.status))
             }
         }
     }
@@ -63,10 +62,9 @@ extension Refresher {
             refreshers.flatMap(\.exchanges).contains(where: { $0.recorded.response?.status != 404 }),
             requestCount > 1 || options.target != nil
         else { return }
-        let suspect = options.target == nil ? "the API may have moved" : "--target may be wrong"
         for refresher in refreshers {
             for exchange in refresher.exchanges where !refresher.followsOwnWrite(exchange.index) {
-                refresher.distrust(exchange.index, because: "every request got a 404, so \(suspect)")
+                refresher.distrust(exchange.index, because: .nothingFound(hasTarget: options.target != nil))
             }
         }
     }
@@ -78,9 +76,8 @@ extension Refresher {
         return cause.isSkip
     }
 
-    private func distrust(_ index: Int, because reason: String) {
-        let cause = NotVerified.unverified(reason + options.advice.acceptErrors)
-        state.withLock { $0.attempts[index] = VerificationAttempt(.failure(cause)) }
+    private func distrust(_ index: Int, because reason: RefreshReason) {
+        state.withLock { $0.attempts[index] = VerificationAttempt(.failure(.unverified(reason))) }
     }
 
     private var foundNothing: Bool { exchanges.allSatisfy { $0.live.response?.status == 404 } }

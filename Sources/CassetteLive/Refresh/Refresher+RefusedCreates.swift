@@ -27,8 +27,7 @@ extension Refresher {
         guard !refused.isEmpty, !interactions[index].isRead, !RequestSubject(interactions[index].request).isLogin,
             let create = refused.sorted().first(where: { write(at: index, goesToThingOf: $0) })
         else { return }
-        let title = interactions[create].request.shortTitle
-        throw .skipped("it goes to what \(title) was to make, which the API refused, so it may change another object")
+        throw .skipped(.refusedCreate(route(at: create)))
     }
 
     private func writesThatMayHaveStartedJob(at index: Int) -> [Int] {

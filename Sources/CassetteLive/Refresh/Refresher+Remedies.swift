@@ -11,8 +11,8 @@ extension Refresher {
         let (liveValues, incoming) = state.withLock { ($0.liveValues, $0.incoming) }
         for index in unchecked where canBeSent(index, byClient: incoming[index] != nil, liveValues: liveValues) {
             let recorded = file.cassette.interactions[index]
-            if let flag = resendPolicy.missingFlag(for: recorded, incoming: incoming[index]) {
-                remedies.writes.append(secrets.redact(text: flag))
+            if let route = resendPolicy.unallowedRoute(of: recorded, incoming: incoming[index]) {
+                remedies.writes.append(secrets.redact(text: options.advice.resend(route)))
             }
             // A client brings its own secrets.
             guard incoming[index] == nil else { continue }

@@ -69,11 +69,10 @@ extension Refresher {
         if response.status != recordedStatus, request.isConditional, [response.status, recordedStatus].contains(304),
             response.status < 400
         {
-            throw .skipped(
-                "its validator gave \(response.status), not \(recorded.outcome), which tells nothing about the API")
+            throw .skipped(.validatorOutcome(status: response.status, recorded: recorded.outcome))
         }
         if !options.acceptsErrors, let leftover = leftover(behind: live, at: index) {
-            throw .unverified("the API answered \(live.outcome), \(leftover)\(options.advice.acceptErrors)")
+            throw .unverified(.leftover(outcome: live.outcome, leftover))
         }
         guard let refusal = recorded.response.flatMap({ response.refusal(replacing: $0, to: request) }) else {
             return live
@@ -85,9 +84,8 @@ extension Refresher {
             return try send(request, for: index, to: client, attempt: attempt + 1)
         }
         guard !options.acceptsErrors else { return live }
-        throw .unverified(
-            "the API answered \(refusal), and the recording is \(recorded.outcome)"
-                + hint(forStatus: response.status, of: recorded.request) + options.advice.acceptErrors)
+        let variables = suspectedVariables(forStatus: response.status, of: recorded.request)
+        throw .unverified(.refusal(refusal, recorded: recorded.outcome, variables: variables))
     }
 
     private func exchange(_ request: HTTPRequest, for index: Int, to client: VerifyingStream?)
@@ -110,21 +108,18 @@ extension Refresher {
         let (live, failure) = capture.run(request, through: upstream)
         client?.liveFailure = failure
         guard failure == nil, let live, let response = live.response else {
-            var cause = NotVerified.unverified(failure?.message ?? "no response came")
-            cause.isSilence = failure == nil || failure?.transportError == .timeout
-            throw cause
+            throw .unverified(.noResponse(failure))
         }
         return (live, response)
     }
 
     /// Names the variables that may hold a wrong credential. A value that this run got or made is in none.
-    private func hint(forStatus status: Int, of request: HTTPRequest) -> String {
-        guard (300...403).contains(status) else { return "" }
+    private func suspectedVariables(forStatus status: Int, of request: HTTPRequest) -> [String] {
+        guard (300...403).contains(status) else { return [] }
         let names = request.placeholderNames.sorted().filter { name in
             options.secrets.values[name] != nil || flow.trace(ofPlaceholder: name)?.origin == .client
         }
-        let variables = names.filter { madeUp.value.hidden[$0] == nil }.map(options.secrets.variable)
-        return variables.isEmpty ? "" : " (check \(variables.joined(separator: ", ")))"
+        return names.filter { madeUp.value.hidden[$0] == nil }.map(options.secrets.variable)
     }
 
     private static func retryDelay(of response: HTTPResponse) -> Int? {

@@ -20,7 +20,7 @@ package final class Refresher: Sendable {
         /// The creates that the API refused, at once or in their jobs.
         var refusedCreates: Set<Int> = []
         /// For each request that did not go out as its client would have sent it, how it differed.
-        var departures: [Int: String] = [:]
+        var departures: [Int: RefreshReason.Departure] = [:]
         /// The latest value of each cookie, by origin and name.
         var cookies: [String: [String: Bytes]] = [:]
         /// The new values that have been sent in place of those that the recorded client made up.
@@ -98,7 +98,7 @@ package final class Refresher: Sendable {
         let (arriving, renewals) = state.withLock { ($0.arriving, $0.renewals) }
         for (index, open) in arriving {
             guard let response = open.capture.responseSoFar else { continue }
-            link(renewals.undoing(in: response), of: index, from: open.url, missing: nil)
+            link(renewals.undoing(in: response), of: index, from: open.url, isComplete: false)
         }
     }
 
@@ -126,7 +126,7 @@ package final class Refresher: Sendable {
         switch outcome {
         case .success(let live):
             guard let response = live.response else { break }
-            link(response, of: index, from: live.request.url, missing: .gone(from: recorded.request.shortTitle))
+            link(response, of: index, from: live.request.url, isComplete: true)
             followCookies(of: live, at: index)
         case .failure(let cause):
             unlink(index, because: cause)
@@ -174,9 +174,9 @@ package final class Refresher: Sendable {
         let renewed = renewals.applying(to: request, isWrite: !recorded.isRead)
         let hasNewHiddenValue = recorded.request.placeholderNames.contains { builder.madeUp[$0] != nil }
         if renewed != request || hasNewHiddenValue {
-            state.withLock { $0.departures[index] = "refresh had put a new time or a new made-up value into it" }
+            state.withLock { $0.departures[index] = .renewedValues }
         } else if !clock.selecting.isEmpty {
-            state.withLock { $0.departures[index] = "it holds the time of the recording" }
+            state.withLock { $0.departures[index] = .recordedTime }
         }
         return renewed
     }
@@ -189,14 +189,13 @@ package final class Refresher: Sendable {
             let field = RecordedTimes(of: recorded, rules: rules, flow: flow).filterField
         else { return nil }
         // With the present time `before=` would delete more than it did, and with the recorded one `since=` would.
-        return .skipped("\(field) picks what to delete by the client's clock, so it may change other objects")
+        return .skipped(.deletesByClock(field))
     }
 
     /// Notes that the values which a recording issued have no live counterparts.
     private func unlink(_ index: Int, because cause: NotVerified) {
         ids.note(cause, at: index)
-        let title = file.cassette.interactions[index].request.shortTitle
-        let status: LiveValues.Status = cause.isSkip ? .skipped(by: title, flag: cause.flag) : .unverified(by: title)
+        let status = LiveValues.Status.lacking(cause.lack, from: route(at: index))
         state.withLock { state in
             // If an earlier response already issued the value, that link stays.
             for value in flow.issued(at: index) where state.liveValues.status(of: value) == nil {
@@ -206,13 +205,18 @@ package final class Refresher: Sendable {
     }
 
     /// Links the values that a recording issued to their counterparts in the live response.
-    /// - Parameter missing: What a value becomes if the response lacks it. Pass nil while the response is still
-    ///   arriving.
-    private func link(_ response: HTTPResponse, of index: Int, from url: HTTPURL, missing: LiveValues.Status?) {
+    /// - Parameter isComplete: Whether the response has ended, so that a value which it lacks is gone.
+    private func link(_ response: HTTPResponse, of index: Int, from url: HTTPURL, isComplete: Bool) {
         ids.note(response, from: url, at: index)
         for (recorded, value) in flow.counterparts(in: response, of: index) {
-            guard let current = value.map({ .live($0, issuer: url) }) ?? missing else { continue }
-            state.withLock { $0.liveValues.note(current, of: recorded) }
+            if let value {
+                state.withLock { $0.liveValues.note(.live(value, issuer: url), of: recorded) }
+            } else if isComplete {
+                state.withLock { $0.liveValues.note(.lacking(.gone, from: route(at: index)), of: recorded) }
+            }
         }
     }
+
+    /// Names a recording in the reason why another was not verified.
+    func route(at index: Int) -> Route { Route(withOperationOf: file.cassette.interactions[index].request) }
 }

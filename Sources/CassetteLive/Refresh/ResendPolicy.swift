@@ -27,29 +27,27 @@ struct ResendPolicy {
         throws(NotVerified)
     {
         let request = interaction.request
-        guard !interaction.isPinned else { throw .excused("it is pinned") }
-        guard !rules.has(.skip, for: request) else { throw .excused("a skip rule names it") }
+        guard !interaction.isPinned else { throw .excused(.pinned) }
+        guard !rules.has(.skip, for: request) else { throw .excused(.skipRule) }
         guard interaction.isBaseline else {
-            throw .excused(
-                interaction.response == nil || interaction.error != nil
-                    ? "it was recorded as a failure (\(interaction.outcome))"
-                    : "it was recorded with status \(interaction.outcome)")
+            let isFailure = interaction.response == nil || interaction.error != nil
+            if isFailure { throw .excused(.recordedAsFailure(outcome: interaction.outcome)) }
+            throw .excused(.recordedWithStatus(outcome: interaction.outcome))
         }
         if let obstacle { throw obstacle }
-        let resend = missingFlag(for: interaction, incoming: incoming)
-        guard incoming != nil || !Self.isSigned(request, liveValues: liveValues) else {
-            let command = "cassette replay --refresh \(resend.map { $0 + " " } ?? "")FILE -- COMMAND"
-            throw .skipped("it is signed, which only its client can do again: run \(command)")
+        let unallowed = unallowedRoute(of: interaction, incoming: incoming)
+        if incoming == nil, Self.isSigned(request, liveValues: liveValues) {
+            throw .skipped(.signed(resend: unallowed))
         }
-        if let resend { throw .skipped("it may change data; to send it, add \(resend)", flag: resend) }
+        if let unallowed { throw .skipped(.mayChangeData(unallowed)) }
     }
 
-    /// The flag that would allow a request, or nil if it needs none.
-    func missingFlag(for interaction: Interaction, incoming: HTTPRequest?) -> String? {
+    /// The route that `--resend` would have to name for a request, or nil if it is allowed.
+    func unallowedRoute(of interaction: Interaction, incoming: HTTPRequest?) -> Route? {
         // A rule may have let a mutation match the recording of a query.
         let judged = interaction.isRead ? incoming ?? interaction.request : interaction.request
         let isAllowed = (interaction.isRead && judged.looksLikeRead) || options.resend.match(judged)
-        return isAllowed ? nil : options.advice.resend(judged)
+        return isAllowed ? nil : Route(withOperationOf: judged)
     }
 
     /// Throws if a request that its client has signed would go out with another value, which breaks the signature.
@@ -63,9 +61,7 @@ struct ResendPolicy {
         guard signed.url.text != sent.url.text || signed.headers != sent.headers || signed.body != sent.body else {
             return
         }
-        throw .skipped(
-            "it is signed over a value that is new in this run; in a refresh that is no check, its client signs the new one"
-        )
+        throw .skipped(.signedOverNewValue)
     }
 
     func addressedToTarget(_ request: HTTPRequest) -> HTTPRequest {

@@ -1,12 +1,13 @@
 import CassetteCore
 import CassetteDrift
+import CassetteEngine
 
 /// The recordings that show a state which a refresh cannot bring about again. Only their shape is checked.
 struct TransientRecordings {
     struct State {
         /// The live answer need only have the shape of one of these.
         let answers: [Interaction]
-        let cause: String
+        let cause: RefreshReason
     }
 
     private(set) var byIndex: [Int: State] = [:]
@@ -29,8 +30,7 @@ struct TransientRecordings {
             // of its shapes.
             let ends = answers.count > 8 ? Array(answers.prefix(4) + answers.suffix(4)) : answers
             for (index, answer) in zip(indices, answers) {
-                byIndex[index] = State(
-                    answers: [answer] + ends, cause: "it was recorded with differing answers")
+                byIndex[index] = State(answers: [answer] + ends, cause: .differingAnswers)
             }
         }
     }

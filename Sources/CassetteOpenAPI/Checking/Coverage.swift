@@ -35,7 +35,7 @@ final class Coverage {
             if let keyword = schemas.unsupportedKeyword(in: specName) {
                 return [
                     Finding(
-                        level: .unverified, field: .responseBody, claim: "the spec uses \(keyword)",
+                        evidence: .specUnreadable, field: .responseBody, claim: "the spec uses \(keyword)",
                         consequence: "check cannot read that")
                 ]
             }
@@ -87,7 +87,7 @@ final class Coverage {
         let nearest = found.onceForEachOrigin
         guard comparesVersions, nearest.count < found.count else { return nearest }
         let rest = Finding(
-            level: .unverified, field: .responseBody,
+            evidence: .specUnreadable, field: .responseBody,
             claim: "has changed, and has over \(grouped(Self.mostFindingsOfType)) findings",
             consequence: "check compares only the nearest of each", digest: Set(found.map(\.statement)).hashValue)
         return nearest + [rest]
@@ -224,24 +224,24 @@ final class Coverage {
             let wrongTags = found.count { finding in
                 finding.field.steps.count == 1 && finding.claim.hasPrefix("may be ") && finding.claim != "may be absent"
                     && finding.claim != "may be null"
-                    && (finding.level == .warning || TypeTag.keys.contains(finding.field.name ?? ""))
+                    && (finding.isWarning || DriftWords.typeTags.contains(finding.field.name ?? ""))
             }
             let wrongKinds = found.count { $0.field.steps.isEmpty }
-            return (wrongKinds + wrongTags, found.count { $0.level == .breaking }, found.count)
+            return (wrongKinds + wrongTags, found.count { $0.isBreaking }, found.count)
         }
         guard let nearest = all.min(by: { distance($0) < distance($1) }) else { return [] }
         guard read.combination == .branches, distance(nearest).0 > 0 else { return nearest }
         // No branch is taken, so what one of them would need does not matter.
         let inAll = nearest.filter { finding in all.allSatisfy { $0.contains { $0.statement == finding.statement } } }
         if inAll.contains(where: { !$0.isImplied }) { return inAll }
-        return inAll + nearest.filter { $0.level != .breaking }
+        return inAll + nearest.filter { !$0.isBreaking }
     }
 
     private func finding(_ claim: String, _ consequence: String, _ effect: Shape.Otherwise) -> [Finding] {
         var otherwise = Shape.ignored
         otherwise.otherwise = effect
         return catching(
-            [Finding(level: .breaking, field: .responseBody, claim: claim, consequence: "\(name) \(consequence)")],
+            [Finding(evidence: .specBreaks, field: .responseBody, claim: claim, consequence: "\(name) \(consequence)")],
             in: otherwise)
     }
 
@@ -249,12 +249,12 @@ final class Coverage {
     private func catching(_ found: [Finding], in read: Shape) -> [Finding] {
         switch read.otherwise {
         case .fails: return found
-        case .dropped: return found.filter { $0.level == .unverified && $0.digest == nil }
+        case .dropped: return found.filter { $0.isUnverified && $0.digest == nil }
         case .untested:
             return found.map { finding in
-                guard finding.level == .breaking else { return finding }
+                guard finding.isBreaking else { return finding }
                 var untested = finding
-                untested.level = .warning
+                untested.evidence = .specUntested
                 untested.consequence = "not tested with \(name)"
                 return untested
             }

@@ -1,15 +1,9 @@
 import CassetteCore
+import CassetteDrift
 
 /// One thing that `check` has to say about a field.
 struct Finding: Hashable {
-    enum Level: Comparable {
-        case breaking
-        /// The spec says something that `check` cannot read.
-        case unverified
-        case warning
-    }
-
-    var level: Level
+    var evidence: Evidence
     var field: FieldPath
     /// What the spec allows or says, such as "may be null".
     var claim: String
@@ -25,6 +19,16 @@ struct Finding: Hashable {
     /// Set if it stands for findings that were too many to keep. It is equal for the same findings.
     var digest: Int?
 
+    var isBreaking: Bool { Severity.of(evidence) == .breaking }
+    /// Whether the spec says something that `check` cannot read.
+    var isUnverified: Bool { evidence == .specUnreadable }
+    var isWarning: Bool { !isBreaking && !isUnverified }
+    /// Findings are listed from the lowest rank up.
+    var rank: Int {
+        if isBreaking { return 0 }
+        return isUnverified ? 1 : 2
+    }
+
     /// It is equal for findings of two versions of a spec that say the same.
     var statement: String {
         guard let digest else { return "\(field) \(claim)" }
@@ -36,13 +40,12 @@ struct Finding: Hashable {
         moved.field.steps.insert(step, at: 0)
         return moved
     }
-
 }
 
 extension [Finding] {
     /// A type that is used in many places has each of its findings stated at the nearest of them.
     var onceForEachOrigin: [Finding] {
-        let origins = map { finding in finding.origin.map { "\(finding.level) \(finding.isImplied) \($0)" } }
+        let origins = map { finding in finding.origin.map { "\(finding.evidence) \(finding.isImplied) \($0)" } }
         var nearest: [String: Int] = [:]
         for (index, finding) in enumerated() {
             guard let origin = origins[index] else { continue }

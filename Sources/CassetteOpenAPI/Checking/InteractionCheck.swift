@@ -49,7 +49,7 @@ struct InteractionCheck {
         lacksModel = interaction.models.isEmpty
         var models = interaction.models.sorted { $0.key < $1.key }
         if lacksModel, comparesVersions {
-            models = [("the recording", SavedModel(root: Shape(ofRecorded: documents.map(\.value))))]
+            models = [("the recording", SavedModel(root: Shape(ofClientReadingAllOf: documents.map(\.value))))]
         }
         for (name, model) in models {
             let coverage = Coverage(
@@ -59,12 +59,12 @@ struct InteractionCheck {
             let whole = model.types[name] == nil ? model.root : Shape(reference: name)
             for var finding in coverage.findings(read, whole) {
                 if finding.isImplied, !comparesVersions {
-                    guard finding.isBelowRequiredList, finding.level == .breaking else { continue }
-                    finding.level = .warning
+                    guard finding.isBelowRequiredList, finding.isBreaking else { continue }
+                    finding.evidence = .specRequiresNothing
                     finding.claim += ", as its object has no required list"
                 }
                 finding.field = FieldPath(.response, root.part, root.steps + finding.field.steps)
-                if model.isTentative, finding.level == .breaking { finding.level = .warning }
+                if model.isTentative, finding.isBreaking { finding.evidence = .modelTentative }
                 findings.append(finding)
             }
         }
@@ -77,8 +77,9 @@ struct InteractionCheck {
         var new = findings.filter { !old.contains($0.statement) && (!$0.isImplied || before.requires($0.field)) }
         if let gone = before.body, body == nil {
             // Specs often leave out their errors, which the API then still sends.
-            let level: Finding.Level = status < 400 ? .breaking : .warning
-            new.append(Finding(level: level, field: gone.root, claim: "is gone from the spec for status \(status)"))
+            let evidence: Evidence = status < 400 ? .specBreaks : .specOmitsError
+            new.append(
+                Finding(evidence: evidence, field: gone.root, claim: "is gone from the spec for status \(status)"))
         }
         return new
     }
@@ -126,33 +127,6 @@ struct InteractionCheck {
     }
 
     private mutating func warn(_ field: FieldPath, _ claim: String) {
-        findings.append(Finding(level: .warning, field: field, claim: claim))
-    }
-
-}
-
-extension Shape {
-    /// The shape of a client that reads all that was recorded, and knows no value of an enum for sure.
-    fileprivate init(ofRecorded values: [JSONValue]) {
-        self.init(kinds: Set(values.map(\.kind)))
-        if kinds.subtracting([.null]).isEmpty {
-            self = .unknown
-            return
-        }
-        if kinds.contains(.string) { (self.values, hasOtherValues) = ([], true) }
-        if values.allSatisfy({ $0.kind != .number || $0.integer != nil }), kinds.contains(.number) {
-            format = .wholeNumber
-        }
-        let members = values.flatMap(\.members)
-        let byKey = Dictionary(grouping: members, by: \.name)
-        for key in members.map(\.name).distinct(by: \.self) {
-            let own = (byKey[key] ?? []).map(\.value)
-            var field = Shape(ofRecorded: own)
-            field.mayBeAbsent = own.count < values.count { $0.kind == .object }
-            children.append(Child(step: .key(key), shape: field))
-        }
-        if kinds.contains(.array) {
-            children.append(Child(step: .anyIndex, shape: Shape(ofRecorded: values.flatMap(\.elements))))
-        }
+        findings.append(Finding(evidence: .specDisagrees, field: field, claim: claim))
     }
 }

@@ -27,7 +27,7 @@ package struct SpecCheck {
 
     /// Whether some request is in the spec, or was.
     package var hasCheckedAnything: Bool {
-        groups.values.contains { $0.operation != nil || $0.findings.contains { $0.level == .breaking } }
+        groups.values.contains { $0.operation != nil || $0.findings.contains { $0.isBreaking } }
     }
 
     package mutating func add(_ file: CassetteFile, rules: Rules, secrets: NamedSecrets) throws {
@@ -69,11 +69,13 @@ package struct SpecCheck {
         if now.operation == nil {
             unknownCount += 1
             if before == nil {
-                findings = [Finding(level: .warning, field: InteractionCheck.wholeRequest, claim: "is not in the spec")]
+                findings = [
+                    Finding(evidence: .specDisagrees, field: InteractionCheck.wholeRequest, claim: "is not in the spec")
+                ]
             } else if before?.operation != nil {
                 findings = [
                     Finding(
-                        level: .breaking, field: InteractionCheck.wholeRequest,
+                        evidence: .specBreaks, field: InteractionCheck.wholeRequest,
                         claim: "the operation is gone from the spec")
                 ]
             }
@@ -102,25 +104,19 @@ package struct SpecCheck {
     }
 
     private func entry(of group: Group) -> Report.Entry {
-        let distinct = group.findings.distinct { "\($0.level) \($0.field) \($0.claim) \($0.consequence ?? "")" }
-        let findings = distinct.sorted { $0.level < $1.level }
-        func key(_ finding: Finding) -> String { "\(finding.level) \(finding.field)" }
+        let distinct = group.findings.distinct { "\($0.rank) \($0.field) \($0.claim) \($0.consequence ?? "")" }
+        let findings = distinct.sorted { $0.rank < $1.rank }
+        func key(_ finding: Finding) -> String { "\(finding.rank) \(finding.field)" }
         let byField = Dictionary(grouping: findings, by: key)
-        var entry = Report.Entry(
-            findings.isEmpty ? .unchanged : findings[0].level == .unverified ? .unverified : .changed)
+        var entry = Report.Entry(.unchanged)
+        if let worst = findings.first { entry.verdict = worst.isUnverified ? .unverified : .changed }
         entry.heading = "\(group.title)  (\(counted(group.paths.count, "cassette")))".printable
         entry.differences = findings.distinct(by: key).map { first in
             var text = Self.text(of: byField[key(first)] ?? [])
-            if first.level != .warning {
+            if !first.isWarning {
                 text += " (to accept: --accept \("\(group.nameInRule) \(first.field)".shellQuoted))"
             }
-            let evidence: Evidence =
-                switch first.level {
-                case .breaking: .specBreaks
-                case .unverified: .specUnreadable
-                case .warning: .specDisagrees
-                }
-            return Change(first.field, stating: text, because: evidence)
+            return Change(first.field, stating: text, because: first.evidence)
         }
         return entry
     }

@@ -16,13 +16,13 @@ extension CassetteReader {
             let end = text.indices.last(where: { text.hasPrefix(Self.listEnd, at: $0) }),
             case let start = key + Self.listStart.count, start < end,
             let frame = try? parse(Bytes(joining: [text.slice(0..<start), text.slice(from: end)])),
-            frame["interactions"]?.range.lowerBound == start - 1, var cassette = try? cassette(frame),
-            let models = try? frame["models"].map({ try ModelTable($0, in: file) }) ?? ModelTable()
+            frame["interactions"]?.range.lowerBound == start - 1, let (rules, models) = try? rulesAndModels(frame)
         else { return nil }
 
         let found = parts(of: start..<end).inParallel(smallestPart: 2) { parts in
             try? forAnotherThread.interactions(in: parts, models: models)
         }
+        var cassette = Cassette(rules: rules, interactions: [])
         for interactions in found {
             guard let interactions else { return nil }
             cassette.interactions += interactions

@@ -57,6 +57,14 @@ package struct CassetteReader {
     }
 
     func cassette(_ root: JSONValue) throws -> Cassette {
+        let (rules, table) = try rulesAndModels(root)
+        var models = table
+        let objects = try root["interactions"].map { try file.array($0, "interactions") } ?? []
+        return Cassette(rules: rules, interactions: try objects.map { try interaction($0, models: &models) })
+    }
+
+    /// Checks the version, and reads all but the interactions.
+    func rulesAndModels(_ root: JSONValue) throws -> (rules: Rules, models: ModelTable) {
         // The version comes first, since a newer one may have keys that this one does not know.
         if let version = root["cassette"] {
             guard try file.integer(version, "cassette", in: 1...Int(Int32.max)) <= Cassette.version else {
@@ -67,11 +75,8 @@ package struct CassetteReader {
             throw file.failure("this is not a cassette: it has no \"interactions\"", at: root)
         }
         try file.checkKeys(of: root, "a cassette", allowed: Self.rootKeys)
-        var models = try root["models"].map { try ModelTable($0, in: file) } ?? ModelTable()
-        let objects = try root["interactions"].map { try file.array($0, "interactions") } ?? []
-        return Cassette(
-            rules: try root["rules"].map(file.rules) ?? Rules(),
-            interactions: try objects.map { try interaction($0, models: &models) })
+        let models = try root["models"].map { try ModelTable($0, in: file) } ?? ModelTable()
+        return (try root["rules"].map(file.rules) ?? Rules(), models)
     }
 
     func interaction(_ object: JSONValue, models: inout ModelTable) throws -> Interaction {

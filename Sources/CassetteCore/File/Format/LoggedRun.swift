@@ -25,7 +25,11 @@ package struct LoggedRun: Sendable {
 
     /// A log that cannot be written is reported with each cassette, so nothing is said here.
     package func note(_ state: State) {
-        let line = JSONOutput.object(["run": .string(id), "state": .string(state.rawValue)])
-        try? Disk.append(line.rendered(JSONLayout(isSpaced: true, hasFinalNewline: true)), to: logPath)
+        try? Self.append(.object(["run": .string(id), "state": .string(state.rawValue)]), to: logPath)
+    }
+
+    /// Adds one line to the usage log.
+    package static func append(_ entry: JSONOutput, to logPath: String) throws {
+        try Disk.append(entry.rendered(JSONLayout(isSpaced: true, hasFinalNewline: true)), to: logPath)
     }
 }

@@ -7,7 +7,7 @@ package enum NameMeaning {
 
     package static func role(ofName words: [String]) -> Mention.Role {
         guard let last = words.last else { return .unknown }
-        if words.contains("csrf") || words.contains("xsrf") { return .credential }
+        if words.contains(where: ObjectWords.formProofs.contains) { return .credential }
         if ObjectWords.ids.contains(last) { return .id }
         if ObjectWords.handles.contains(last) { return .handle }
         if ObjectWords.measures.contains(last) { return .measure }

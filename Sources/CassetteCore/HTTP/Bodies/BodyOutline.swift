@@ -5,10 +5,6 @@
 package final class BodyOutline {
     /// The key for an element's own text, beside its attributes. No report and no rule shows it.
     package static let ownValueKey: String = "#text"
-    /// The exact names that RSS, Atom and AWS's query protocol give to each element of a list.
-    private static let elementNames: Set<String> = ["item", "member", "entry"]
-    /// What a list adds to the name of its elements, as `Buckets` does to `Bucket`.
-    private static let listSuffixes: [Substring] = ["s", "es", "List"]
 
     /// JSON of the greatest depth may stand inside another format, each level of which may add a list and an object.
     private static let depthLimit: Int = 3 * Limits.jsonDepth
@@ -80,8 +76,8 @@ package final class BodyOutline {
     }
 
     private static func isElement(_ name: String, of parent: String) -> Bool {
-        elementNames.contains(name) && !parent.isEmpty
-            || parent.hasPrefix(name) && listSuffixes.contains(parent.dropFirst(name.count))
+        DriftWords.listElements.contains(name) && !parent.isEmpty
+            || parent.hasPrefix(name) && DriftWords.listSuffixes.contains(parent.dropFirst(name.count))
     }
 
     /// Returns nil for what is not compared here, which is header lines.

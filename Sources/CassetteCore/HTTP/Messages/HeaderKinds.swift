@@ -1,11 +1,5 @@
 /// Sorts headers into those that describe the API, and volatile ones that change on every call.
 package enum HeaderKinds {
-    /// A change in one of these is a change of the interaction.
-    package static let significant: [String] = [
-        "Content-Type", "Location", "Link", "Content-Disposition", "WWW-Authenticate", "Deprecation", "Sunset",
-        "X-Total-Count", Subprotocols.header,
-    ]
-
     package static func isVolatileInResponse(_ name: String) -> Bool {
         ResponseHeaders.volatileNames.contains(name) || ResponseHeaders.volatileEndings.ends(name)
             || ResponseHeaders.volatileWords.occurs(in: name)

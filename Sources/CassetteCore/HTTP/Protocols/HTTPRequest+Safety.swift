@@ -1,6 +1,4 @@
 extension HTTPRequest {
-    private static let methodOverrides: [String] = ["X-HTTP-Method-Override", "X-HTTP-Method", "X-Method-Override"]
-
     /// Whether the request has the form of a read, which is a safe method or a GraphQL query.
     ///
     /// That alone does not make it safe to send. `Interaction.isRead` also asks the recorded answer.
@@ -11,7 +9,7 @@ extension HTTPRequest {
     }
 
     private var overridesMethod: Bool {
-        let hasHeader = Self.methodOverrides.contains { headers[$0] != nil }
+        let hasHeader = headers.contains { RequestHeaders.methodOverrides.contains($0.name) }
         return hasHeader || url.queryPairs.contains { $0.name.equalsIgnoringCase("_method") }
     }
 

@@ -1,6 +1,4 @@
 extension Message {
-    /// The keys that name a kind of message, besides the tags that any element may have.
-    private static let tagKeys: [String] = ["method", "target", "op", "action"]
     /// The `type` of a ping in SignalR's hub protocol.
     private static let signalRPing: Int = 6
 
@@ -15,7 +13,7 @@ extension Message {
         let record = SignalRCodec.records(in: bytes)?.first?.json
         guard let json = record ?? JSONValue(container: bytes) else { return socketIOEvent }
         if record?["type"]?.integer == Self.signalRPing { return KeepAlive.type }
-        if let name = TypeTag.value(in: json) ?? Self.tagKeys.lazy.compactMap({ json[$0]?.string }).first {
+        if let name = TypeTag.value(in: json) ?? DriftWords.messageTags.lazy.compactMap({ json[$0]?.string }).first {
             return name
         }
         if json["error"].map({ $0.kind == .object || $0.string?.isEmpty == false }) == true { return "error" }

@@ -1,10 +1,5 @@
 /// The field that says which kind of thing an element or an event is, as `"type": "function_call"` does.
 package struct TypeTag: Equatable {
-    /// The exact keys that formats use for it, in the order in which they are tried.
-    package static let keys: [String] = [
-        "type", "__typename", "@type", "$type", "_type", "resourceType", "event", "kind", "object",
-    ]
-
     package let key: String
 
     package init(key: String) {
@@ -15,7 +10,7 @@ package struct TypeTag: Equatable {
     ///
     /// If the new ones have lost the tag, all are compared together, which reports that loss.
     package init?(old: [JSONValue], new: [JSONValue]) {
-        let found = Self.keys.first { key in
+        let found = DriftWords.typeTags.first { key in
             old.allSatisfy { $0[key]?.kind == .string } && new.contains { $0[key]?.kind == .string }
         }
         guard let found else { return nil }
@@ -26,7 +21,7 @@ package struct TypeTag: Equatable {
 
     /// The tag of one value, under whichever key it has one.
     package static func value(in element: JSONValue) -> String? {
-        keys.lazy.compactMap { element[$0]?.string }.first
+        DriftWords.typeTags.lazy.compactMap { element[$0]?.string }.first
     }
 }
 

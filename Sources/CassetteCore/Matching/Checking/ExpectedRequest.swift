@@ -10,9 +10,6 @@ package final class ExpectedRequest: Sendable {
     /// It is nil unless the key holds a placeholder or a value that is bound.
     private let key: MatchKey?
 
-    /// In a JWT that only proves who the client is, these claims come from its settings, as a key does.
-    private static let identityClaims: Set<String> = ["iss", "sub", "aud"]
-
     private static let emptyLiterals: Set<Bytes> = ["null", "false", "{}", "[]"]
 
     package convenience init(_ recorded: HTTPRequest, selecting: Set<String>, flow: ValueFlow, rules: Rules) {
@@ -108,7 +105,9 @@ package final class ExpectedRequest: Sendable {
         }
         return Payload.mismatches(of: claims, with: sent).compactMap { claim in
             let field = FieldPath(.request, value.field.part, value.field.steps + claim.steps)
-            if ignore.covers(field) || isCredential && Self.identityClaims.contains(claim.name ?? "") { return nil }
+            if ignore.covers(field) || isCredential && RequestFields.identityClaims.contains(claim.name ?? "") {
+                return nil
+            }
             return Objection(field: field.part == .body ? field : value.field, kind: .otherClaim)
         }
     }

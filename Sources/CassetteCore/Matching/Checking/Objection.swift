@@ -16,6 +16,8 @@ package struct Objection {
         /// The request has nothing where the recording has the client's secret.
         case emptySecret
         case otherVerifier
+        /// A message ends another subscription than the recorded one did.
+        case otherSubscription
         /// The recording has the same value here as in that field, and the request has not.
         case notRepeated(FieldPath)
         /// The recording has different values in this field, and the client has sent one value for both.
@@ -43,7 +45,9 @@ package struct Objection {
     package var isAboutHeldValue: Bool {
         switch kind {
         case .tokenMissing, .tokenAltered, .otherVerifier, .notRepeated, .repeated, .replaced: true
-        case .otherHeader, .addedHeader, .notReturned, .wrongLabel, .otherClaim, .emptySecret, .beforeWrite: false
+        case .otherHeader, .addedHeader, .notReturned, .wrongLabel, .otherClaim, .emptySecret, .otherSubscription,
+            .beforeWrite:
+            false
         }
     }
 

@@ -8,13 +8,6 @@ enum ContentKind {
     /// An image, a font, a PDF, an archive or the like. Nothing in it is hidden on doubt.
     case asset
 
-    private static let codeTypes: WordList = .accusing(["javascript", "ecmascript", "typescript", "css"])
-    private static let codeExtensions: Set<String> = ["js", "mjs", "cjs", "css", "map"]
-    private static let assetFamilies: [String] = [
-        "image/", "font/", "audio/", "video/", "application/font", "application/x-font",
-    ]
-    private static let assetTypes: WordList = .accusing(["pdf", "zip", "tar", "wasm", "fontobject", "archive"])
-
     /// The bytes that start zip, gzip, bzip2, xz, Zstandard and 7z files.
     static let archiveMarks: [Bytes] = [
         [0x50, 0x4B, 3, 4], [0x1F, 0x8B, 8], [0x42, 0x5A, 0x68, 0x39], [0xFD, 0x37, 0x7A, 0x58],
@@ -31,9 +24,9 @@ enum ContentKind {
         let type = message.headers.mediaType ?? ""
         if case .json = message.body.storage, type.hasSuffix("json"), !url.path.hasSuffix(".map") {
             self = .data
-        } else if Self.assetFamilies.contains(where: type.hasPrefix) || Self.assetTypes.ends(type) {
+        } else if ContentWords.assetFamilies.contains(where: type.hasPrefix) || ContentWords.assetTypes.ends(type) {
             self = .asset
-        } else if Self.codeTypes.ends(type) || Message.side == .response && Self.hasCodeExtension(url) {
+        } else if ContentWords.codeTypes.ends(type) || Message.side == .response && Self.hasCodeExtension(url) {
             // Some APIs label their JSON as a script.
             self = !url.path.hasSuffix(".map") && JSONValue(container: message.body.bytes) != nil ? .data : .code
         } else if type.includes("html") {
@@ -55,6 +48,6 @@ enum ContentKind {
 
     private static func hasCodeExtension(_ url: HTTPURL) -> Bool {
         guard let dot = url.path.lastIndex(of: .dot) else { return false }
-        return codeExtensions.contains(url.path.slice(from: dot + 1).string)
+        return ContentWords.codeExtensions.contains(url.path.slice(from: dot + 1).string)
     }
 }

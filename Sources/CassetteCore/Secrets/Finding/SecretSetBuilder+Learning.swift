@@ -14,6 +14,20 @@ extension SecretSetBuilder {
         }
     }
 
+    /// Learns those of another set's secrets that stand in the requests, without its guesses.
+    package func learn(from other: SecretSet, in requests: [HTTPRequest]) {
+        guard !other.all.isEmpty else { return }
+        let pass = RedactionPass(other)
+        for request in requests { _ = pass.redact(request) }
+        for hidden in pass.hidden {
+            let secret = other.all[hidden.secret]
+            guard secret.reason.isProof else { continue }
+            remember(
+                local: secret.value, name: secret.spelledName, field: hidden.field, reason: secret.reason,
+                isDoubtful: false)
+        }
+    }
+
     package func learn(_ findings: [SecretFinder.Finding]) {
         for finding in findings {
             switch finding {

@@ -31,6 +31,22 @@ package enum DriftWords {
         "id", "url", "uri", "uid", "uuid", "guid", "ip", "sku", "ttl", "ok", "dns",
     ])
 
+    /// The exact keys of the parts of a chat message, in OpenAI's format and those that copy it. Any may go unused.
+    package static let chatParts: [String] = ["content", "tool_calls", "refusal", "reasoning", "reasoning_content"]
+
+    /// The exact keys under which formats give the type of an element or an event, in the order in which they are tried.
+    /// Each excuses one type from having the fields of another.
+    package static let typeTags: [String] = [
+        "type", "__typename", "@type", "$type", "_type", "resourceType", "event", "kind", "object",
+    ]
+    /// The further keys that do the same for a message.
+    static let messageTags: [String] = ["method", "target", "op", "action"]
+
+    /// The exact names that RSS, Atom and AWS's query protocol give to each element of a list, which may then be empty.
+    static let listElements: Set<String> = ["item", "member", "entry"]
+    /// What such a list may instead add to the name of its elements, as `Buckets` does to `Bucket`.
+    static let listSuffixes: [Substring] = ["s", "es", "List"]
+
     /// The ends of the media types that are binary even if a short body has no control character.
     static let binaryFormats: WordList = .accusing(["octet stream", "cbor", "bson", "thrift"])
 

@@ -2,7 +2,7 @@
 ///
 /// A list excuses if an entry lets a write be sent, so that a missing entry costs a skipped write. It accuses if an entry
 /// holds a write back. The accusing lists here are asked about one whole word at a time, because `widget` is no `get`.
-enum ObjectWords {
+package enum ObjectWords {
     /// The last words of names that hold an id. Such a value may follow what a create made.
     static let ids: WordList = .excusing(["id", "uuid", "guid", "uid", "pk", "identifier"])
 
@@ -26,6 +26,9 @@ enum ObjectWords {
         "access token", "refresh token", "id token", "challenge", "nonce", "wpnonce", "signature", "crumb", "viewstate",
         "eventvalidation",
     ])
+
+    /// The proofs that hold only for the form or the session that gave them.
+    package static let formProofs: WordList = .excusing(["csrf", "xsrf", "csrftoken", "csrfmiddlewaretoken"])
 
     /// The last words of names that hold a credential in a header or after a login. Elsewhere they may hold an id.
     static let credentials: WordList = .excusing([

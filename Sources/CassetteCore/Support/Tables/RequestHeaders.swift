@@ -1,5 +1,4 @@
 /// What the name of a request header says about whether its value matters. A header that no list excuses counts.
-
 package enum RequestHeaders {
     // MARK: Headers that describe the client
 
@@ -83,12 +82,18 @@ package enum RequestHeaders {
 
     // MARK: Headers that name what is asked for
 
+    private static let overrides: [String] = ["X-HTTP-Method-Override", "X-HTTP-Method", "X-Method-Override"]
+
+    /// They give another method, so a request that has one may write.
+    static let methodOverrides: WordList = .accusing(overrides)
+
     /// They name the operation or the range, so they count even where the recording lacks them.
-    static let operation: WordList = .accusing([
-        "Range", "Content-Range", "X-Amz-Target", "SOAPAction", "X-HTTP-Method-Override", "X-HTTP-Method",
-        "X-Method-Override", "x-amz-copy-source", "x-amz-copy-source-range", "x-ms-range", "x-ms-source-range",
-        "x-ms-copy-source", "x-ms-lease-action", "x-ms-page-write", "x-goog-copy-source", "X-Goog-Upload-Command",
-        "X-Goog-Upload-Offset", "Upload-Offset", "Dropbox-API-Arg", "x-acs-action", "X-TC-Action", "Destination",
-        "Depth", "Sec-WebSocket-Version", "Sec-WebSocket-Protocol",
-    ])
+    static let operation: WordList = .accusing(
+        overrides + [
+            "Range", "Content-Range", "X-Amz-Target", "SOAPAction", "x-amz-copy-source", "x-amz-copy-source-range",
+            "x-ms-range", "x-ms-source-range",
+            "x-ms-copy-source", "x-ms-lease-action", "x-ms-page-write", "x-goog-copy-source", "X-Goog-Upload-Command",
+            "X-Goog-Upload-Offset", "Upload-Offset", "Dropbox-API-Arg", "x-acs-action", "X-TC-Action", "Destination",
+            "Depth", "Sec-WebSocket-Version", "Sec-WebSocket-Protocol",
+        ])
 }

@@ -1,5 +1,11 @@
 /// Which response headers describe the API, and which only one call to it.
-enum ResponseHeaders {
+package enum ResponseHeaders {
+    /// Their exact names. They accuse: a change in one of these is a change of the interaction.
+    package static let significant: [String] = [
+        "Content-Type", "Location", "Link", "Content-Disposition", "WWW-Authenticate", "Deprecation", "Sunset",
+        "X-Total-Count", "Sec-WebSocket-Protocol",
+    ]
+
     /// These whole names change on every call.
     static let volatileNames: WordList = .excusing([
         "age", "expires", "last modified", "via", "retry after", "alt svc", "nel", "report to", "reporting endpoints",

@@ -17,8 +17,8 @@ package enum AdviceStyle: Sendable {
 
     var learn: String { self == .test ? "run the test once with CASSETTE_LEARN=1" : "replay once with --learn" }
 
-    package func resend(_ request: HTTPRequest) -> String {
-        let pattern = Route(withOperationOf: request).nameable.description.printable
+    package func resend(_ route: Route) -> String {
+        let pattern = route.nameable.description.printable
         return self == .test
             ? "resend: [\(Self.literal(pattern))] or CASSETTE_RESEND" : "--resend \(pattern.shellQuoted)"
     }
@@ -46,7 +46,7 @@ package enum AdviceStyle: Sendable {
             : "if the client sent a request, it ignored the proxy variables: give it the base URL, with --target"
     }
 
-    package var acceptErrors: String { self == .test ? "" : "; --accept-errors takes it as the truth" }
+    var acceptErrors: String { self == .test ? "" : "; --accept-errors takes it as the truth" }
 
     private static func literal(_ text: String) -> String {
         JSONString.quote(Bytes(text.printable)).string
