@@ -11,16 +11,26 @@ extension OpenCassette {
 
     /// The recording that answers a request, which then counts as played.
     func take(_ request: HTTPRequest, policy: RequestMatcher.Policy) -> (index: Int, check: RequestCheck)? {
-        choosing.withLock { _ in
+        choosing.withLock { repeated in
+            // Among several cassettes a request is ranked too, and that is not kept.
+            let before = policy.hasRivals ? nil : revision
+            if let before, let known = repeated.choice(for: request, at: before) { return known }
             guard let (match, check, isHeld) = search(for: request, policy: policy, using: matcher.take) else {
                 return nil
             }
-            return state.withLock { state in
+            let isAllowed = state.withLock { state in
                 if isHeld, !repeatsAlways { state.holdCounts[match.index, default: 0] += 1 }
-                if isHeld, state.holdCounts[match.index, default: 0] > Self.mostHolds { return nil }
+                if isHeld, state.holdCounts[match.index, default: 0] > Self.mostHolds { return false }
                 state.holdClient(to: check)
-                return (match.index, check)
+                return true
             }
+            guard isAllowed else { return nil }
+            if match.isRepeat, let before, before == revision {
+                repeated.add(
+                    match.index, check: check, for: request, like: matcher.interactions[match.index].request, at: before
+                )
+            }
+            return (match.index, check)
         }
     }
 

@@ -41,7 +41,7 @@ package final class OpenCassette: Sendable {
     let unredactedSecrets: Lazy<SecretSet>
     package let state: Locked<State>
     /// It is held from the choice of a recording until that has bound its values, so that no request comes between.
-    let choosing: Locked<Bool> = Locked(false)
+    let choosing: Locked<RepeatedChoices> = Locked(RepeatedChoices())
     let options: RunOptions
     /// If an event of some stream waits for a request, this has the name and the number of each unsafe request.
     private let awaitedRequests: [Int: AwaitedRequest]
@@ -178,9 +178,18 @@ package final class OpenCassette: Sendable {
 extension HTTPRequest {
     /// Whether the request has the URL, the body and the headers of a recorded one, so that nothing can need an echo.
     fileprivate func isSpelled(like recorded: HTTPRequest) -> Bool {
-        url.text == recorded.url.text && body == recorded.body
-            && !recorded.headers.contains {
-                headers[$0.name] != $0.value && !Placeholder.occurs(in: Bytes($0.value)) && !$0.isNamed("User-Agent")
+        guard url.text == recorded.url.text, body == recorded.body else { return false }
+        var position = -1
+        return !recorded.headers.contains { header in
+            // A client mostly keeps the order of its headers, and then none need be looked up.
+            position += 1
+            if position < headers.all.count, headers.all[position].value == header.value,
+                headers.all[position].name == header.name
+            {
+                return false
             }
+            return !Bytes.borrowing(header.value, Placeholder.occurs) && headers[header.name] != header.value
+                && !header.isNamed("User-Agent")
+        }
     }
 }

@@ -1,3 +1,5 @@
+import CassetteCore
+
 extension URLSessionConfiguration {
     /// A configuration whose requests always go to the network.
     static var uncaught: URLSessionConfiguration {
@@ -44,9 +46,15 @@ extension URLSessionConfiguration {
 
     /// Whether the protocol is Foundation's own, or stands in for it. Foundation's classes are known only by name.
     private static func isLastResort(_ type: AnyClass) -> Bool {
+        if let known = lastResorts.withLock({ $0[ObjectIdentifier(type)] }) { return known }
         let name = String(reflecting: type)
-        return name.hasPrefix("FoundationNetworking.") || name.hasPrefix("_NSURL") || type is NetworkStandIn.Type
+        let isLast = name.hasPrefix("FoundationNetworking.") || name.hasPrefix("_NSURL") || type is NetworkStandIn.Type
+        lastResorts.withLock { $0[ObjectIdentifier(type)] = isLast }
+        return isLast
     }
+
+    /// Each request asks about each class, and reading a class's name is slow.
+    private static let lastResorts: Locked<[ObjectIdentifier: Bool]> = Locked([:])
 }
 
 /// Marks a configuration that must never be caught, as that of our own way to the live API.

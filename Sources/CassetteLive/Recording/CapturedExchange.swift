@@ -20,9 +20,13 @@ extension [CapturedExchange] {
         return mapInParallel { exchange in
             var interaction = exchange.interaction
             guard interaction.request.containsText(where: Timestamp.mayOccur) else { return interaction }
-            let request = secrets.redact(interaction.request)
-            let ignore = FieldSet(rules.ignoredInMatching, for: request)
-            interaction.request.setClock(to: request.clockValues(sentAt: exchange.time, ignore: ignore, flow: flow))
+            func clockValues(in request: HTTPRequest) -> [ClockValue] {
+                let ignore = FieldSet(rules.ignoredInMatching, for: request)
+                return request.clockValues(sentAt: exchange.time, ignore: ignore, flow: flow)
+            }
+            // Most times are constants, such as a version. Redaction can only take times away.
+            guard !clockValues(in: interaction.request).isEmpty else { return interaction }
+            interaction.request.setClock(to: clockValues(in: secrets.redact(interaction.request)))
             return interaction
         }
     }

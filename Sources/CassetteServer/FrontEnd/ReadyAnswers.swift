@@ -9,7 +9,7 @@ struct ReadyAnswers {
     /// A response as it goes to the client, and the request for the engine's log.
     final class Entry {
         fileprivate(set) var request: HTTPRequest
-        private let head: Bytes
+        fileprivate var head: Bytes
         /// Where the value of `Date` stands in the head.
         private let dateRange: Range<Int>?
         private let body: Bytes
@@ -44,13 +44,15 @@ struct ReadyAnswers {
         }
     }
 
-    /// A client can spell a request in endless ways, so only requests of this many bytes in all are kept.
-    private static let mostBytes: Int = 16 << 20
+    /// A client can spell a request in endless ways, so requests and heads are kept only up to this many bytes.
+    private static let mostBytes: Int = 32 << 20
 
     private var entries: [Bytes: Entry] = [:]
     private var byteCount: Int = 0
     /// Most requests have the headers of the one before, and then share their memory.
     private var lastHeaders: Headers = Headers()
+    /// Many answers have equal heads too.
+    private var heads: Set<Bytes> = []
     private var engine: Engine?
     private var revision: Int?
 
@@ -74,7 +76,10 @@ struct ReadyAnswers {
     mutating func add(_ entry: Entry, for received: Bytes) {
         if entry.request.headers == lastHeaders { entry.request.headers = lastHeaders }
         lastHeaders = entry.request.headers
+        let (isNew, head) = heads.insert(entry.head)
+        entry.head = head
         entries[received] = entry
-        byteCount += received.count
+        // The request is kept twice: as it came, and as it was parsed.
+        byteCount += 2 * received.count + (isNew ? head.count : 0)
     }
 }

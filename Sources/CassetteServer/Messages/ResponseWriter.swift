@@ -40,8 +40,7 @@ struct ResponseWriter {
     /// The bytes of a head that states the length of its body.
     static func head(of response: HTTPResponse, headers: Headers, answering request: RequestHead) -> Bytes {
         var text: [UInt8] = []
-        text.append(text: ReasonPhrase.statusLine(response.status, reason: response.reason))
-        for header in headers.all { text.append(header) }
+        text.appendHead(of: response, headers: headers)
         text.append(text: endOfHead(keepsAlive: request.keepsAlive, isHTTP10: request.isHTTP10))
         return Bytes(copying: text, count: text.count)
     }
@@ -61,12 +60,8 @@ struct ResponseWriter {
     /// - Parameter headers: The end-to-end headers. If they have no `Content-Length`, the body is sent in chunks.
     mutating func head(of response: HTTPResponse, headers: Headers, hasBody: Bool) {
         pending.reserveCapacity(2048)
-        pending.append(text: ReasonPhrase.statusLine(response.status, reason: response.reason))
-        var isFramed = !hasBody
-        for header in headers.all {
-            pending.append(header)
-            if !isFramed, header.isNamed("Content-Length") { isFramed = true }
-        }
+        pending.appendHead(of: response, headers: headers)
+        let isFramed = !hasBody || headers["Content-Length"] != nil
         isChunked = !isFramed && !isHTTP10
         endsByClosing = !isFramed && isHTTP10
         if isChunked { pending.append(text: "Transfer-Encoding: chunked\r\n") }
@@ -104,6 +99,12 @@ struct ResponseWriter {
 }
 
 extension [UInt8] {
+    /// Appends the status line and the headers, without the blank line that ends them.
+    fileprivate mutating func appendHead(of response: HTTPResponse, headers: Headers) {
+        append(text: ReasonPhrase.statusLine(response.status, reason: response.reason))
+        for header in headers.all { append(header) }
+    }
+
     /// Appends one header line, whatever the header holds: a line break in a value becomes a space, and a header
     /// whose name is not a token is left out. So no stub or stored value can split a message.
     mutating func append(_ header: Header) {

@@ -8,12 +8,23 @@ extension Header {
 
     /// The algorithms that the header may hold a digest of the body in. It is empty for any other header.
     package var checksumDigests: [Digest] {
-        // Every word has a digit, or is "digest" or "hash". This rules out most headers quickly.
-        guard name.utf8.contains(where: { $0.isDigit || $0.isOne(of: "sS") }) else { return [] }
+        guard Bytes.borrowing(name, Self.mayHaveChecksumWord) else { return [] }
         let folded = Bytes(name.lowercased())
         // The digest of an encryption key or of an SQS message is not one of the body.
         guard folded.find("key") == nil else { return [] }
         return Self.checksumWords.first { folded.find($0.word) != nil }?.digests ?? []
+    }
+
+    /// Every word has a digit, or the `st` of "digest" or the `sh` of "hash". This rules out most headers quickly.
+    private static func mayHaveChecksumWord(_ name: Bytes) -> Bool {
+        name.withPointer { base, count in
+            var at = 1
+            while at < count {
+                if base[at].isDigit || base[at - 1].isOne(of: "sS") && base[at].isOne(of: "tThH") { return true }
+                at += 1
+            }
+            return false
+        }
     }
 
     /// Whether it is defined as a digest of the body as that is sent. Any other may be one of a commit or of a file.

@@ -9,6 +9,8 @@ package final class ExpectedRequest: Sendable {
     private let ignore: FieldSet
     /// It is nil unless the key holds a placeholder or a value that is bound.
     private let key: MatchKey?
+    /// Whether it is the same for every recording with these headers that has nothing else.
+    let dependsOnlyOnHeaders: Bool
 
     private static let emptyLiterals: Set<Bytes> = ["null", "false", "{}", "[]"]
 
@@ -24,12 +26,16 @@ package final class ExpectedRequest: Sendable {
         self.rules = rules
         ignore = FieldSet(rules[.ignore] + rules[.drop], for: recorded)
         self.headers = headers
-        let isPlain =
-            MatchKey.isBare(recorded, rules: rules) && recorded.url.queryRange == nil && ignore.isEmpty
-            && !Placeholder.occurs(in: recorded.url.text)
-        let key = isPlain ? MatchKey() : MatchKey(recorded, rules: rules)
+        dependsOnlyOnHeaders =
+            Self.hasOnlyHeaders(recorded) && MatchKey.isBare(recorded, rules: rules) && ignore.isEmpty
+        let key = dependsOnlyOnHeaders ? MatchKey() : MatchKey(recorded, rules: rules)
         let hasValues = !key.placeholderFields.isEmpty || key.freeValues.contains { $0.kind != nil }
         self.key = hasValues ? key : nil
+    }
+
+    /// Whether neither the URL nor the body can hold a value that is bound.
+    static func hasOnlyHeaders(_ recorded: HTTPRequest) -> Bool {
+        recorded.body.isEmpty && recorded.url.queryRange == nil && !Placeholder.occurs(in: recorded.url.text)
     }
 
     /// - Parameter restored: The request with recorded values in place of those that earlier requests have bound.

@@ -7,11 +7,18 @@ package final class ExpectedRequests: Sendable {
         let places: [Int: WriteOrder.Place]
     }
 
+    /// What the recordings that were sent with the same headers have in common.
+    private struct Shared {
+        let headers: ExpectedHeaders
+        /// It serves all of them that have nothing else to check.
+        let request: ExpectedRequest?
+    }
+
     private let matcher: RequestMatcher
     private let flow: ValueFlow
     private let writeOrder: WriteOrder
     private let known: Locked<[Int: (expected: ExpectedRequest, place: WriteOrder.Place)]> = Locked([:])
-    private let sharedHeaders: Locked<[ExpectedHeaders.Key: ExpectedHeaders]> = Locked([:])
+    private let shared: Locked<[ExpectedHeaders.Key: Shared]> = Locked([:])
     private let siblingsByRoute: Locked<[Route: Siblings]> = Locked([:])
 
     package init(matcher: RequestMatcher, flow: ValueFlow) {
@@ -23,31 +30,38 @@ package final class ExpectedRequests: Sendable {
     /// What the recording at an index expects, and where it stands among the writes.
     package subscript(index: Int) -> (expected: ExpectedRequest, place: WriteOrder.Place) {
         if let found = known.withLock({ $0[index] }) { return found }
-        let found = (
-            expectation(at: index, rules: matcher.rules), siblings(of: index)?.places[index] ?? WriteOrder.Place()
-        )
+        let siblings = siblings(of: index)
+        let expected = expectation(at: index, rules: matcher.rules, tellingApart: siblings?.selecting[index])
+        let found = (expected, siblings?.places[index] ?? WriteOrder.Place())
         known.withLock { $0[index] = found }
         return found
     }
 
     /// What the recording at an index would expect under other rules.
     package func expectation(at index: Int, rules: Rules) -> ExpectedRequest {
-        let recording = matcher.interactions[index]
-        let selecting = SelectingHeaders.namedByVary(in: recording).union(headersTellingApart(index))
-        let request = recording.request.opening
-        let headers = sharedHeaders.withLock { shared in
-            let key = ExpectedHeaders.Key(request, selecting: selecting, rules: rules)
-            if let known = shared[key] { return known }
-            let made = ExpectedHeaders(request, selecting: selecting, flow: flow, rules: rules)
-            shared[key] = made
-            return made
-        }
-        return ExpectedRequest(request, headers: headers, selecting: selecting, flow: flow, rules: rules)
+        expectation(at: index, rules: rules, tellingApart: headersTellingApart(index))
     }
 
     /// The headers by which alone another recording differs from the one at an index.
     package func headersTellingApart(_ index: Int) -> Set<String> {
         siblings(of: index)?.selecting[index] ?? []
+    }
+
+    private func expectation(at index: Int, rules: Rules, tellingApart: Set<String>?) -> ExpectedRequest {
+        let recording = matcher.interactions[index]
+        var selecting = SelectingHeaders.namedByVary(in: recording)
+        if let tellingApart { selecting.formUnion(tellingApart) }
+        let request = recording.request.opening
+        let key = ExpectedHeaders.Key(request, selecting: selecting, rules: rules)
+        let hasOnlyHeaders = ExpectedRequest.hasOnlyHeaders(request)
+        let known = shared.withLock { $0[key] }
+        if hasOnlyHeaders, let whole = known?.request { return whole }
+
+        let headers = known?.headers ?? ExpectedHeaders(request, selecting: selecting, flow: flow, rules: rules)
+        let made = ExpectedRequest(request, headers: headers, selecting: selecting, flow: flow, rules: rules)
+        let whole = hasOnlyHeaders && made.dependsOnlyOnHeaders ? made : known?.request
+        shared.withLock { $0[key] = Shared(headers: headers, request: whole) }
+        return made
     }
 
     private func siblings(of index: Int) -> Siblings? {

@@ -6,7 +6,8 @@ package enum SelectingHeaders {
     /// The names in a response's `Vary`. A recording with no headers was written by hand, and does not say what was
     /// sent.
     package static func namedByVary(in recording: Interaction) -> Set<String> {
-        guard let response = recording.response, !recording.request.headers.all.isEmpty else { return [] }
+        guard let response = recording.response, response.headers["Vary"] != nil, !recording.request.headers.all.isEmpty
+        else { return [] }
         return Set(response.headers.list("Vary")).subtracting(unselective)
     }
 

@@ -19,6 +19,8 @@ struct Neighbours {
     private var elements: [FieldValue] = []
     private var namesPassword: Bool = false
 
+    var hasCard: Bool { hasTestCard || !cardCodes.isEmpty }
+
     mutating func add(_ leaf: FieldValue) {
         let name = leaf.field.name ?? ""
         let value = leaf.value

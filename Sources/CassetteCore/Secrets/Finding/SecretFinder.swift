@@ -184,10 +184,11 @@ package final class SecretFinder {
                 guard context.kind(of: leaf).allowsGuesses else { return nil }
                 pairs.add(leaf)
                 neighbours.add(leaf)
-                searchForIdentifyingNumber(leaf, neighbours: &neighbours)
                 guard !isKnownAsPlain else { return nil }
+                searchForIdentifyingNumber(leaf, neighbours: &neighbours)
                 guess(at: leaf, context: context)
-                if found.count == countBefore { plain?.add(leaf) }
+                // A card's code is secret or not by its neighbours, so it must be noted in each message.
+                if found.count == countBefore, !neighbours.hasCard { plain?.add(leaf) }
             }
             return nil
         }

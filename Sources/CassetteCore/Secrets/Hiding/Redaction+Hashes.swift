@@ -2,10 +2,13 @@ extension Redaction {
     /// Gives a hash to each hidden value that replay must recognise. That is one which alone tells two requests apart,
     /// or which the API listed and a later request carries outside a credential header, since the client may have known it.
     static func addHashes(to interactions: inout [Interaction], hidden: [HiddenValue], secrets: SecretSet) {
-        let sent = hidden.filter { value in
-            value.field.side == .request && !interactions[value.interaction].request.hasSignature(in: value.field)
-        }
-        guard !sent.isEmpty else { return }
+        let inRequests = hidden.filter { $0.field.side == .request }
+        // Most runs send one key of the client's own, which tells no requests apart.
+        guard let first = inRequests.first,
+            secrets.all[first.secret].field?.side == .response
+                || inRequests.contains(where: { $0.secret != first.secret })
+        else { return }
+        let sent = inRequests.filter { !interactions[$0.interaction].request.hasSignature(in: $0.field) }
         let telling = tellingSecrets(among: sent, in: interactions)
         for value in sent {
             let secret = secrets.all[value.secret]

@@ -10,6 +10,8 @@ final class RedactionPass {
     private var field: FieldPath = FieldPath(.request, .all)
     /// The shapes of the secrets in the response that is being redacted.
     private var newShapes: [String: SecretShape] = [:]
+    /// The shapes of all secrets that it has hidden, by their numbers. One token may stand in every response.
+    private var knownShapes: [Int: SecretShape] = [:]
     /// Whether the text that is being redacted may lose values that are hidden on doubt or as personal data.
     private var allowsGuesses: Bool = true
     private var url: HTTPURL?
@@ -229,7 +231,11 @@ final class RedactionPass {
         guard let name = secrets.all[number].placeholder else { return Placeholder.text(Placeholder.anyName) }
         let value = Redaction.HiddenValue(interaction: position, field: wrappingField ?? field, secret: number)
         if hidden.last != value { hidden.append(value) }
-        if field.side == .response, newShapes[name] == nil { newShapes[name] = shape(of: secrets.all[number]) }
+        if field.side == .response, newShapes[name] == nil {
+            let shape = knownShapes[number] ?? shape(of: secrets.all[number])
+            knownShapes[number] = shape
+            newShapes[name] = shape
+        }
         return Placeholder.text(name)
     }
 }

@@ -23,7 +23,7 @@ extension UInt8 {
     package var isUppercase: Bool { self >= 0x41 && self <= 0x5A }
     package var isLowercase: Bool { self >= 0x61 && self <= 0x7A }
     package var isLetter: Bool { isUppercase || isLowercase }
-    package var isAlphanumeric: Bool { isLetter || isDigit }
+    package var isAlphanumeric: Bool { self | 0x20 >= 0x61 && self | 0x20 <= 0x7A || self >= 0x30 && self <= 0x39 }
     /// Whether it is a letter, a digit, `_` or `-`. These are also the characters of base64url.
     package var isWord: Bool {
         self | 0x20 >= 0x61 && self | 0x20 <= 0x7A || self >= 0x30 && self <= 0x39 || self == 0x5F || self == 0x2D

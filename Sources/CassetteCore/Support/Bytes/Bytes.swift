@@ -90,7 +90,7 @@ package struct Bytes: @unchecked Sendable {
     }
 
     /// Tests the bytes of a string without copying them. They are valid only inside `test`.
-    static func borrowing(_ text: String, _ test: (Bytes) -> Bool) -> Bool {
+    package static func borrowing(_ text: String, _ test: (Bytes) -> Bool) -> Bool {
         var text = text
         return text.withUTF8 { buffer in
             guard let base = buffer.baseAddress else { return test(Bytes()) }

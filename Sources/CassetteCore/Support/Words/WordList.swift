@@ -12,6 +12,8 @@ package struct WordList {
     private let effect: Effect
     /// The entries by their last letter, which rules most of them out at once.
     private var entriesByLastLetter: [[[UInt8]]] = Array(repeating: [], count: 128)
+    /// By the last letter too, one bit for the first letter and the length of each entry.
+    private var outlines: [UInt64] = Array(repeating: 0, count: 128)
 
     static func excusing(_ entries: [String]) -> WordList { WordList(.excuses, entries) }
 
@@ -21,7 +23,9 @@ package struct WordList {
         self.effect = effect
         for entry in entries {
             let letters = FoldedName(entry).letters
-            if let last = letters.last { entriesByLastLetter[Int(last)].append(letters) }
+            guard let first = letters.first, let last = letters.last else { continue }
+            entriesByLastLetter[Int(last)].append(letters)
+            outlines[Int(last)] |= Self.bit(first: first, count: letters.count)
         }
     }
 
@@ -45,12 +49,32 @@ package struct WordList {
 
     /// Whether the whole name is an entry.
     package func contains(_ name: String) -> Bool {
-        // Every header of every request is looked up, and nearly all are ruled out by their ends alone.
-        guard let first = name.utf8.first(where: \.isAlphanumeric), let last = name.utf8.last(where: \.isAlphanumeric),
-            entriesByLastLetter[Int(last.lowercased)].contains(where: { $0[0] == first.lowercased })
-        else { return false }
+        guard Bytes.borrowing(name, hasEntry(withOutlineOf:)) else { return false }
         let name = FoldedName(name)
         return hasEntry(in: name, endingAt: name.letters.count, fromStart: true)
+    }
+
+    /// Every header of every request is looked up, and nearly all are ruled out by their ends and their length.
+    private func hasEntry(withOutlineOf name: Bytes) -> Bool {
+        name.withPointer { base, length in
+            var first: UInt8 = 0
+            var last: UInt8 = 0
+            var count = 0
+            var at = 0
+            while at < length {
+                let byte = base[at]
+                at += 1
+                guard byte.isAlphanumeric else { continue }
+                if count == 0 { first = byte }
+                last = byte
+                count += 1
+            }
+            return outlines[Int(last.lowercased)] & Self.bit(first: first.lowercased, count: count) != 0
+        }
+    }
+
+    private static func bit(first: UInt8, count: Int) -> UInt64 {
+        1 &<< UInt64(truncatingIfNeeded: Int(first) &+ 7 &* count)
     }
 
     private func hasEntry(in name: FoldedName, endingAt end: Int, fromStart: Bool = false) -> Bool {
