@@ -60,7 +60,10 @@ struct Conversation {
 extension RequestCheck {
     /// The values that are the client's own. A placeholder that it sends back stands for itself.
     var ownValues: [SentValue] {
-        values.filter { $0.kind != .secret || !Placeholder.occurs(in: $0.live) }
+        func isOwn(_ value: SentValue) -> Bool { value.kind != .secret || !Placeholder.occurs(in: value.live) }
+        // Most requests have one credential, and a filter is slow in a debug build.
+        if values.count == 1, isOwn(values[0]) { return values }
+        return values.filter(isOwn)
     }
 
     /// Objects if the request's values do not repeat and differ as the recorded ones do.

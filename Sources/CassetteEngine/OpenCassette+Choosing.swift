@@ -115,7 +115,7 @@ extension OpenCassette {
         state.withLock { state in
             let conversation = state.conversation
             conversation.demandIssuedTokens(in: &check) { recognises($0) == true }
-            check.objections.removeAll(where: isForCookieNotYetSet)
+            if !check.objections.isEmpty { check.objections.removeAll(where: isForCookieNotYetSet) }
             check.demandConsistency(with: conversation.bindings, isRepeat: isPlayed[index])
             let recording = matcher.interactions[index]
             if let objection = conversation.objection(toVerifierOf: request, for: recording, rules: matcher.rules) {

@@ -168,6 +168,10 @@ extension ServerFixture {
         peer.send(#"{"id":"7","type":"subscribe"}"#)
         _ = peer.ask(#"{"id":"\#(id)","type":"complete"}"#)
         #expect(served.engine.misses.count == missCount)
+        for miss in served.engine.misses {
+            #expect(miss.description.includes("its id is not that of the subscription"))
+            #expect(miss.description.hasSuffix("look for a fault in the client"))
+        }
     }
 
     @Test(arguments: 0...2) func aConversationIsPlayedOnlyOnceTheClientHasSaidAll(count: Int) throws {

@@ -112,6 +112,16 @@ import Testing
         #expect(result.status == status && result.output.ranges(of: words).count == 1, "\(result.output)")
     }
 
+    @Test(arguments: [
+        ("[number, state,", "[number,", "specBreaks"), ("required: [repo], ", "", "specRequiresNothing"),
+        ("{propertyName: type}", "{propertyName: type, mapping: {comment: note}}", "specUntested"),
+        ("in: query", "in: query, required: true", "specDisagrees"),
+    ])
+    func aFindingCarriesItsEvidence(old: String, new: String, evidence: String) throws {
+        let output = try check(old, new, flags: ["--format", "json"]).output
+        #expect(output.includes(#""evidence": "\#(evidence)""#), "\(output)")
+    }
+
     @Test func theReportPrintsTheRuleThatAcceptsAFinding() throws {
         let rule = "GET /pulls/{number} response.body.state"
         for format in ["text", "json", "markdown", "html", "junit"] {

@@ -109,6 +109,31 @@ private let third = "0d9e4f6a-1b2c-4d3e-9f80-7a6b5c4d3e2f"
         let client = try CassetteFixture([exchange("POST /s", type("Get"), "<a/>", gives: .json("{}"))]).client()
         #expect(isMiss(client.failure("POST /s", type("Delete"), "<a/>")))
     }
+
+    @Test func learningExcusesNoIssuedUUIDThatWasSentBackInCapitals() throws {
+        let fixture = try CassetteFixture([
+            exchange("POST /orders", gives: .json(#"{"id":"\#(first)"}"#)),
+            exchange("GET /orders/\(first.uppercased())", gives: .json("{}")),
+        ])
+        let client = try fixture.client(.learn)
+        try client.send("POST /orders")
+        #expect(client.failure("GET /orders/\(second.uppercased())").includes("an earlier response handed out"))
+    }
+
+    @Test func aRepeatedRequestIsStillHeldToItsHeadersItsBodyAndItsPlace() throws {
+        let key: Headers = ["X-Tenant": "north"]
+        let client = try CassetteFixture([
+            exchange("GET /count", key, gives: .json("1")), exchange("POST /count", key, gives: .json("{}")),
+            exchange("GET /count", key, gives: .json("2")),
+        ]).client()
+        for _ in 0..<4 { #expect(try client.send("GET /count", key).text == "1") }
+        try client.send("POST /count", key)
+        for _ in 0..<4 { #expect(try client.send("GET /count", key).text == "2") }
+        #expect(isMiss(client.failure("GET /count", ["X-Tenant": "south"])) && isMiss(client.failure("GET /count")))
+        #expect(isMiss(client.failure("GET /count", key, "a")) && isMiss(client.failure("DELETE /count", key)))
+        client.engine.reset()
+        #expect(try client.send("GET /count", key).text == "1")
+    }
 }
 
 /// A client that does nothing wrong replays, whatever it makes up.

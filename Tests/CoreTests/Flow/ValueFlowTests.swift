@@ -29,4 +29,36 @@ import Testing
         ])
         #expect(flow.issued(at: 0).map(\.value) == (isIssued ? ["7"] : []))
     }
+
+    @Test func aUUIDThatTheClientSendsBackInCapitalsIsTheAPIs() throws {
+        let (issued, own) = (ResentWriteTests.uuid, ResentWriteTests.otherUUID)
+        let flow = ValueFlow([
+            try exchange("POST /orders?ref=\(own.uppercased())", gives: .json(#"{"id":"\#(issued)","ref":"\#(own)"}"#)),
+            try exchange("/orders/\(issued.uppercased())?ref=\(own)", gives: .json("{}")),
+        ])
+        #expect(flow.holdsValueFromAPI(Bytes(issued.uppercased())))
+        #expect(!flow.holdsValueFromAPI(Bytes(own)) && !flow.holdsValueFromAPI(Bytes(own.uppercased())))
+    }
+
+    @Test func aWriteMakesItsOwnIDsAndNoneThatTheRunHadSeen() throws {
+        let flow = ValueFlow([
+            try exchange("/users", gives: .json(#"[{"id":"usr_4Tg8Hj2Kq9"}]"#)),
+            try exchange(
+                "POST /orders", gives: .json(#"{"id":"ord_81KxP2mQ7v","owner":{"id":"usr_9Zz8Yy7Xx6"}}"#, status: 201)),
+            try exchange("POST /users", gives: .json(#"{"id":"usr_4Tg8Hj2Kq9"}"#, status: 201)),
+            try exchange("DELETE /orders/ord_81KxP2mQ7v", gives: .json("{}")),
+        ])
+        #expect(flow.interactions.indices.map(flow.madeIDs) == [[], ["ord_81KxP2mQ7v"], [], []])
+        #expect(flow.usesOfWhatWasMade(at: 1).map(\.mention.value) == ["ord_81KxP2mQ7v"])
+    }
+
+    @Test func aLaterListDoesNotChangeWhatAMadeIDStandsFor() throws {
+        let flow = ValueFlow([
+            try exchange("POST /orders", gives: .json(#"{"id":7}"#, status: 201)),
+            try exchange("/orders", gives: .json(#"[{"id":7}]"#)),
+            try exchange("/orders/7", gives: .json("{}")),
+        ])
+        #expect(flow.counterparts(in: .json(#"{"id":41}"#, status: 201), of: 0).map(\.live) == ["41"])
+        #expect(flow.counterparts(in: .json(#"[{"id":99}]"#), of: 1).isEmpty)
+    }
 }

@@ -13,4 +13,12 @@ import Testing
         let general = [Route.Generality.generated, .ids, .versions].map { route.general($0).description }
         #expect(general == ["GET /v2/users/7/keys/*", "GET /v2/users/*/keys/*", "GET /*/users/*/keys/*"])
     }
+
+    @Test(arguments: [
+        ("/users/ann", true), ("/users/ann/keys", false), ("/teams/ann", false), ("POST /users/ann", false),
+    ])
+    func aGeneralRouteCoversAnyValueOfOneSegment(line: String, isCovered: Bool) throws {
+        let general = Route(of: try request("/users/7")).general(.ids)
+        #expect(general.covers(Route(of: try request(line))) == isCovered)
+    }
 }

@@ -85,4 +85,22 @@ import Testing
         try fixture.run(.record, job(["running", "done"], secondsAgo: 0), flow: flow)
         #expect(fixture.interactions.dropFirst().map { $0.response?["started"] } == [started, started])
     }
+
+    @Test(arguments: [
+        ("number", "7", "41"), ("key", #""OPS-7""#, #""OPS-41""#), ("key", #""OPS-10007""#, #""OPS-10041""#),
+    ])
+    func anIDUnderAnotherNameChangesNoLine(name: String, first: String, second: String) throws {
+        func flow(_ client: Client) throws {
+            let handle = try client.send("POST /tickets")[name]
+            #expect(try client.send("/tickets/\(handle)")[name] == handle)
+        }
+        func tracker(_ value: String) -> FakeAPI {
+            FakeAPI { .json(#"{"\#(name)":\#(value)}"#, status: $0.method == "POST" ? 201 : 200) }
+        }
+        let fixture = try CassetteFixture()
+        try fixture.run(.record, tracker(first), flow: flow)
+        let before = fixture.text
+        try fixture.run(.record, tracker(second), flow: flow)
+        #expect(fixture.text == before)
+    }
 }

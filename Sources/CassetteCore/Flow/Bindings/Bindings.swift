@@ -25,6 +25,8 @@ package struct Bindings {
         fileprivate(set) var byField: [NamedValue: FieldBindings] = [:]
         /// The bindings that are found by their very scope. These are not in `byValue`, and a value may stand for itself.
         var byScope: [ScopedValue: Binding] = [:]
+        /// Whether some binding can change a message.
+        fileprivate(set) var translates: Bool = false
         fileprivate(set) var hasTimes: Bool = false
         fileprivate(set) var words: PatternSet<Binding> = PatternSet()
         /// The long values, which are also found inside other text.
@@ -54,7 +56,7 @@ package struct Bindings {
     }
 
     /// Whether it would change no message.
-    package var isEmpty: Bool { byRecorded.isEmpty && byLive.isEmpty }
+    package var isEmpty: Bool { !byRecorded.translates && !byLive.translates }
 
     /// The index in which the values of a message are looked up, to translate it to that side.
     func index(translatingTo side: Binding.Side) -> Index { side == .live ? byRecorded : byLive }
@@ -111,8 +113,6 @@ package struct Bindings {
 }
 
 extension Bindings.Index {
-    fileprivate var isEmpty: Bool { byValue.isEmpty && byField.isEmpty && words.isEmpty && !hasTimes }
-
     private mutating func add(_ binding: Binding, of value: Bytes, in field: FieldPath) {
         guard !value.isEmpty, let name = field.name.map(Words.folded) else { return }
         let key = Bindings.NamedValue(name: name, value: value)
@@ -146,6 +146,7 @@ extension Bindings.Index {
             if side == .live { standInScanner.add(value, as: standIns.count) }
             standIns.append(binding)
         }
+        translates = !byValue.isEmpty || !byField.isEmpty || !words.isEmpty || hasTimes
     }
 
     /// - Returns: False if the binding would change nothing, and so was left out.

@@ -1,7 +1,7 @@
 extension HTTPRequest {
     /// The headers that describe the body so wrongly that no server could read it, each with what is wrong.
     var wrongLabels: [(name: String, fault: String)] {
-        guard headers.contains(where: \.mayLabelBodyWrongly) else { return [] }
+        guard headers.contains(where: { $0.mayLabelBodyWrongly }) else { return [] }
         let bytes = body.bytes
         var found: [(name: String, fault: String)] = []
         if let coding = headers.list("Content-Encoding").last, Self.lacksMark(of: coding, bytes) {
