@@ -17,7 +17,7 @@ struct EventTypes {
         types = zip(names, events).map { name, event in
             // `message` is the name that an event without one has for a client.
             let ownName = name == "message" ? nil : name
-            if let tag = ownName ?? event["type"]?.string ?? event["event"]?.string { return tag }
+            if let tag = ownName ?? DriftWords.eventTags.lazy.compactMap({ event[$0]?.string }).first { return tag }
             return event.isContainer ? "" : KeepAlive.isText(event.content) ? KeepAlive.type : Self.text
         }
     }

@@ -35,7 +35,7 @@ package struct CassetteSet: Sendable {
             unredactedSecrets = all[0].unredactedSecrets
         } else {
             unredactedSecrets = Lazy { [rules] in
-                SecretSet(in: files.flatMap(\.cassette.interactions), rules: rules, named: NamedSecrets())
+                SecretSet(provenIn: files.flatMap(\.cassette.interactions), rules: rules)
             }
         }
     }
@@ -81,7 +81,8 @@ package struct CassetteSet: Sendable {
                 let progress = unfinished[index].map {
                     " (the client sent \($0.sent) of \(counted($0.expected, "message")))"
                 }
-                return request.title + (progress ?? "") + (all.count > 1 ? " in \(cassette.file.path.printable)" : "")
+                return unredactedSecrets.value.redact(request).title + (progress ?? "")
+                    + (all.count > 1 ? " in \(cassette.file.path.printable)" : "")
             }
         }
     }
@@ -146,15 +147,13 @@ package struct CassetteSet: Sendable {
     }
 
     private func select(_ request: HTTPRequest, as translate: (OpenCassette) -> HTTPRequest?) -> Selection? {
-        var policy = RequestMatcher.Policy.replay
         var chosen = all.first
         if let index {
-            policy.hasRivals = true
             chosen = index.best(for: request) { cassette in
-                cassette.excludes(request) ? nil : cassette.peek(translate(cassette) ?? request, policy: policy)
+                cassette.excludes(request) ? nil : cassette.peek(translate(cassette) ?? request)
             }
         }
-        guard let chosen, let (found, check) = chosen.take(translate(chosen) ?? request, policy: policy) else {
+        guard let chosen, let (found, check) = chosen.take(translate(chosen) ?? request, hasRivals: index != nil) else {
             return nil
         }
         return Selection(cassette: chosen, index: found, request: request, check: check)

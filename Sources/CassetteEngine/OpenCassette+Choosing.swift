@@ -10,12 +10,13 @@ extension OpenCassette {
     static let holdMilliseconds: Int = 100
 
     /// The recording that answers a request, which then counts as played.
-    func take(_ request: HTTPRequest, policy: RequestMatcher.Policy) -> (index: Int, check: RequestCheck)? {
+    /// - Parameter hasRivals: Whether other cassettes have been asked too.
+    func take(_ request: HTTPRequest, hasRivals: Bool) -> (index: Int, check: RequestCheck)? {
         choosing.withLock { repeated in
             // Among several cassettes a request is ranked too, and that is not kept.
-            let before = policy.hasRivals ? nil : revision
+            let before = hasRivals ? nil : revision
             if let before, let known = repeated.choice(for: request, at: before) { return known }
-            guard let (match, check, isHeld) = search(for: request, policy: policy, using: matcher.take) else {
+            guard let (match, check, isHeld) = search(for: request, hasRivals: hasRivals, using: matcher.take) else {
                 return nil
             }
             let isAllowed = state.withLock { state in
@@ -39,9 +40,9 @@ extension OpenCassette {
         state.withLock { $0.holdClient(to: check) }
     }
 
-    /// The recording that `take` would choose, and how well it fits.
-    func peek(_ request: HTTPRequest, policy: RequestMatcher.Policy) -> RequestMatcher.Match? {
-        search(for: request, policy: policy, using: matcher.peek)?.match
+    /// The recording that `take` would choose among several cassettes, and how well it fits.
+    func peek(_ request: HTTPRequest) -> RequestMatcher.Match? {
+        search(for: request, hasRivals: true, using: matcher.peek)?.match
     }
 
     /// Compares a request with a recording in all that their match keys leave out.
@@ -76,10 +77,11 @@ extension OpenCassette {
     private var repeatsAlways: Bool { matcher.rules[.repeat].first?.choice == "always" }
 
     private func search(
-        for request: HTTPRequest, policy given: RequestMatcher.Policy,
+        for request: HTTPRequest, hasRivals: Bool,
         using find: (HTTPRequest, RequestMatcher.Policy) -> RequestMatcher.Match?
     ) -> (match: RequestMatcher.Match, check: RequestCheck, isHeld: Bool)? {
-        var policy = given
+        var policy = RequestMatcher.Policy.replay
+        policy.hasRivals = hasRivals
         policy.now = options.clock()
         var restored: HTTPRequest?
         if hasBindings {

@@ -57,7 +57,7 @@ package final class OpenCassette: Sendable {
         expected = ExpectedRequests(matcher: matcher, flow: flow)
         hashes = Lazy { interactions.reduce(into: [:]) { all, each in all.merge(each.hashes) { first, _ in first } } }
         unredactedSecrets = Lazy {
-            SecretSet(in: interactions, rules: file.rules + options.rules, named: NamedSecrets())
+            SecretSet(provenIn: interactions, rules: file.rules + options.rules)
         }
         let isAwaited = interactions.contains { $0.response?.body.chunks?.contains { $0.awaited != nil } == true }
         var counts: [String: Int] = [:]
@@ -75,7 +75,7 @@ package final class OpenCassette: Sendable {
     /// While it stays the same, so does the answer to each request. It is nil if that also depends on the time.
     var revision: Int? { hasClockValues ? nil : state.withLock { $0.revision } + matcher.revision }
 
-    var hasBindings: Bool { state.withLock { !$0.conversation.bindings.isEmpty } }
+    var hasBindings: Bool { state.withLock { !$0.conversation.bindings.translatesNothing } }
 
     func rewind() {
         matcher.rewind()
@@ -130,7 +130,7 @@ package final class OpenCassette: Sendable {
         state.withLock { state in
             isSlowed = state.holdCounts[index, default: 0] > Self.promptHolds
             if let challenge { state.conversation.note(challenge: challenge) }
-            guard !isSpelledAlike || !state.conversation.bindings.isEmpty else { return }
+            guard !isSpelledAlike || !state.conversation.bindings.translatesNothing else { return }
             let echoes = Echoes(
                 of: recording, in: request, rules: learned.map { matcher.rules + $0 } ?? matcher.rules,
                 run: state.conversation.bindings, now: options.clock(), isFromAPI: flow.holdsValueFromAPI)
@@ -147,7 +147,7 @@ package final class OpenCassette: Sendable {
         if let awaited = awaitedRequests[index] { state.signal { _ = $0.conversation.playedWrites.insert(awaited) } }
         if isConversation {
             return .stream { [self] client throws(RequestFailure) in
-                try MessagePlayback(index, of: self, to: client, options: options).run()
+                try MessagePlayback(index, of: self, openedBy: request, to: client, options: options).run()
             }
         }
         guard var reply else { return unanswered(recording) }

@@ -174,6 +174,16 @@ extension ServerFixture {
         }
     }
 
+    @Test(arguments: [#"{"password":"a","room":"qtok1234xyzzy"}"#, #"{"room":"a","password":"Hunter2-xyzzy"#])
+    func theMissOfAMessageShowsNoSecretOfItsURLOrOfADamagedMessage(message: String) throws {
+        var recording = try Interaction.webSocket(#"> {"password":"REDACTED_PASSWORD","room":"a"}"#, "< ok")
+        recording.request.url = try #require(HTTPURL("http://a.test/ws?token=REDACTED_TOKEN"))
+        let served = try ServerFixture([recording])
+        _ = try WebSocketPeer(port: served.server.port, target: "/ws?token=qtok1234xyzzy").ask(message)
+        let miss = try #require(served.engine.misses.first).description
+        #expect(miss.includes("request.body.room") && !miss.includes("xyzzy"), "\(miss)")
+    }
+
     @Test(arguments: 0...2) func aConversationIsPlayedOnlyOnceTheClientHasSaidAll(count: Int) throws {
         var recording = try Interaction.webSocket("> a", "< A", "> b", "< B")
         recording.request.messages.append(Message(.close, closeCode: 1000))

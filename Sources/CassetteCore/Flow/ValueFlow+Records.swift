@@ -33,7 +33,7 @@ extension ValueFlow {
         return records.value.repeats[index]?.contains(Words.comparable(value)) == true
     }
 
-    /// The ids that the write at `index` made, in their comparable form, whether or not a later request sends them.
+    /// The ids that the write at `index` made, in their comparable form.
     package func madeIDs(at index: Int) -> Set<Bytes> {
         let write = interactions[index]
         guard !write.isRead, !write.hasFailed, let response = write.response else { return [] }
@@ -42,8 +42,12 @@ extension ValueFlow {
         let thing = CreatedThing(
             answer: answer, constants: reader.all(in: write.request), subject: reader.subject,
             creation: reader.subject.creation(answeredWith: response.status))
-        let ids = Set(answer.filter(thing.isNewID).map(\.value))
-        return ids.filter { isFirstSeen($0, inAnswerAt: index) }
+        let ids = answer.filter { mention in
+            guard thing.isNewID(mention) else { return false }
+            // A `code` or a `sku` may as well describe the new thing, and then another one is a change.
+            return mention.role != .handle || Words.hasRandomPart(mention.value) || isSent(mention.value, after: index)
+        }
+        return Set(ids.map(\.value)).filter { isFirstSeen($0, inAnswerAt: index) }
     }
 
     /// The indices of the interactions that may have an id, in any place and any spelling.

@@ -26,7 +26,7 @@ package struct Echoes {
             }
             bind(Bytes(header.value), Bytes(live), .anywhere)
         }
-        guard recorded.url.text != request.url.text || !request.body.isEmpty || !run.isEmpty else { return }
+        guard recorded.url.text != request.url.text || !request.body.isEmpty || !run.translatesNothing else { return }
         addJSONRPCIDs(of: request)
         let recordedKey = MatchKey(recorded, rules: rules)
         let liveKey = MatchKey(request, rules: rules)

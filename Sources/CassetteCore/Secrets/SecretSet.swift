@@ -54,6 +54,17 @@ extension SecretSet {
         self.init(in: interactions, rules: rules, named: named, places: places)
     }
 
+    /// The secrets that stored interactions still hold, without those that would be hidden only on a guess.
+    package init(provenIn interactions: [Interaction], rules: Rules) {
+        let found = SecretSetBuilder(rules: rules)
+        found.learn(all: interactions)
+        let proven = SecretSetBuilder(rules: rules)
+        for secret in found.secrets where secret.reason.isProof {
+            proven.remember(secret.value, name: secret.spelledName, field: secret.field, reason: secret.reason)
+        }
+        self = proven.build()
+    }
+
     /// Holds only the secrets that the user has named.
     package init(named: NamedSecrets) {
         self = SecretSetBuilder(rules: Rules(), named: named).build()

@@ -4,6 +4,8 @@ import CassetteCore
 /// before it, and each of the client's must match the recorded one.
 final class MessagePlayback {
     private let cassette: OpenCassette
+    /// The request as the client sent it, with its secrets.
+    private let opening: HTTPRequest
     private let client: any PartStream
     private let options: RunOptions
     private var choice: ConversationChoice
@@ -35,8 +37,12 @@ final class MessagePlayback {
     private static let heartbeatMilliseconds: Int = 1000
 
     /// - Parameter index: The recording that the request was given.
-    init(_ index: Int, of cassette: OpenCassette, to client: any PartStream, options: RunOptions) {
+    init(
+        _ index: Int, of cassette: OpenCassette, openedBy opening: HTTPRequest, to client: any PartStream,
+        options: RunOptions
+    ) {
         self.cassette = cassette
+        self.opening = opening
         self.client = client
         self.options = options
         rules = cassette.matcher.rules
@@ -276,7 +282,9 @@ final class MessagePlayback {
     }
 
     private func account(of message: Message?, objections: [Objection] = []) -> MissAccount {
-        MissAccount(of: message.map(restoring), objections: objections, after: received, in: recording, of: cassette)
+        MissAccount(
+            of: message.map(restoring), objections: objections, after: received, openedBy: opening, in: recording,
+            of: cassette)
     }
 
     private func miss(_ account: MissAccount) -> RequestFailure {

@@ -6,7 +6,7 @@ struct MissAccount {
     enum Subject {
         /// The nearest is nil if no cassette has an interaction.
         case request(nearest: HTTPRequest?)
-        /// The first message has the number 1. One of the two is nil if that client sent no more.
+        /// The first message has the number 1. One of the two is nil if that client sent no more, or it must not be shown.
         case message(number: Int, sent: Message?, nearest: Message?)
     }
 
@@ -19,6 +19,8 @@ struct MissAccount {
         case clock(FieldPath, [ClockDistance])
         /// There are so many more findings, which are only counted.
         case more(Int)
+        /// So many new values are not shown, because one of them may be a secret that is not in its recorded field.
+        case unshown(Int)
         case playedByOtherConnection
         case silence(seconds: Int)
         case clientLeft

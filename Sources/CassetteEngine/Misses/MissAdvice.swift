@@ -139,7 +139,9 @@ struct MissAdvice {
         case (.header, .key(let name)?):
             return KnownFields.namesOperation(Header(name, "")) ? nil : Rule(.ignore, field)
         case (.query, .key?), (.body, .key?):
-            let namesOperation = field.keys.count == 1 && RequestFields.operation.contains(field.name ?? "")
+            let name = field.name ?? ""
+            let isTag = isForMessage && Message.isTagKey(name)
+            let namesOperation = field.keys.count == 1 && (isTag || RequestFields.operation.contains(name))
             let isContent = texts.contains { $0.count > Self.longestIgnoredValue || $0.contains(.space) }
             return namesOperation || isContent ? nil : Rule(.ignore, field.anyElement)
         default: return nil

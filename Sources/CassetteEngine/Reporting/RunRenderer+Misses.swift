@@ -54,6 +54,9 @@ extension RunRenderer {
             "\(field) is read from the clock, and must be: \(distances.map(\.description).joined(separator: ", "))"
         case .more(let count):
             "and \(grouped(count)) more"
+        case .unshown(let count):
+            "request.body: \(counted(count, "other value is", plural: "other values are")) not shown, "
+                + "since the recorded secret is not in its field"
         case .playedByOtherConnection:
             "another connection has already played that recording"
         case .silence(let seconds):

@@ -9,7 +9,10 @@ struct KeptIDs {
     let live: ValueFlow
     private let rules: Rules
     private let keepsAll: Bool
-    private let keepsAny: Bool
+    let keepsAny: Bool
+    /// The tokens of the requests that differ from their recordings. One that is still a live id was not translated, so
+    /// the answer that gave it must keep it too.
+    var tokensOfChangedRequests: Set<Bytes> = []
 
     init(recorded: ValueFlow, live: ValueFlow, rules: Rules, keepsAll: Bool) {
         self.recorded = recorded
@@ -26,7 +29,9 @@ struct KeptIDs {
         let exchange = live.interactions[index]
         guard let response = exchange.response, response.status == recording.response?.status else { return }
         if keepsMade {
-            for binding in bindingsOfMadeIDs(at: index, like: recording, after: bindings) { bindings.bind(binding) }
+            for binding in bindingsOfMadeIDs(at: index, like: recording, after: bindings).flatMap(\.inBothCases) {
+                bindings.bind(binding)
+            }
         }
         guard keepsAny else { return }
         let counterparts =
@@ -36,7 +41,9 @@ struct KeptIDs {
             // If this run uses the recorded value for something else, two things would get one id.
             let isTaken = live.isUsed(old.value) && bindings.bindings(of: old.value, on: .live).isEmpty
             if isTaken, new != old.value { continue }
-            if keepsAll || isIgnored(old.value, in: recording) { bindings.bind(Binding(issued: old, live: new)) }
+            guard keepsAll || isIgnored(old.value, in: recording) else { continue }
+            if let token = MessageToken.mostTelling(in: new), tokensOfChangedRequests.contains(token) { continue }
+            for binding in Binding(issued: old, live: new).inBothCases { bindings.bind(binding) }
         }
     }
 

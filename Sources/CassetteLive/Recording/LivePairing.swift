@@ -33,7 +33,7 @@ struct LivePairing {
         var bindings = Bindings()
         let oldFlow = ValueFlow(old)
         let liveFlow = ValueFlow(captured)
-        let keptIDs = KeptIDs(recorded: oldFlow, live: liveFlow, rules: rules, keepsAll: keepsValues)
+        var keptIDs = KeptIDs(recorded: oldFlow, live: liveFlow, rules: rules, keepsAll: keepsValues)
         func isMadeUp(_ recorded: Header, _ live: String) -> Bool {
             !Placeholder.occurs(in: Bytes(recorded.value))
                 && oldFlow.origin(ofHeader: recorded.name, value: recorded.value) != .fixed
@@ -96,14 +96,32 @@ struct LivePairing {
             captured, sentAt: seconds, into: old, rules: rules, keptIDs: keptIDs, madeUpHeaders: isMadeUp,
             keepingMadeFrom: 0)
         // A request that has changed may hold a new id or time in a form that was not found, and must still follow.
-        guard let firstWrite = captured.firstIndex(where: { !$0.isRead }) else { return }
-        let lastChanged = live.indices.dropFirst(firstWrite + 1).last { index in
+        let firstWrite = captured.firstIndex { !$0.isRead }
+        guard let firstSource = keptIDs.keepsAny ? 0 : firstWrite else { return }
+        let changed = live.indices.dropFirst(firstSource + 1).filter { index in
             !livePolls.isUnfinished(index) && hasChanged(index, from: old, rules: rules, secrets: secrets.draft)
         }
-        guard let lastChanged else { return }
+        guard let lastChanged = changed.last else { return }
+        if keptIDs.keepsAny {
+            keptIDs.tokensOfChangedRequests = Set(changed.flatMap { tokens(inRequestAt: $0, unlike: old) })
+        }
         translate(
             captured, sentAt: seconds, into: old, rules: rules, keptIDs: keptIDs, madeUpHeaders: isMadeUp,
             keepingMadeFrom: lastChanged + 1)
+    }
+
+    /// The tokens of a translated request that its recording does not have in the same field.
+    private func tokens(inRequestAt index: Int, unlike old: [Interaction]) -> [Bytes] {
+        var recorded: [FieldPath: Set<Bytes>] = [:]
+        if let oldIndex = oldIndices[index] {
+            for token in MessageToken.all(in: old[oldIndex].request) {
+                recorded[token.field, default: []].insert(token.text)
+            }
+        }
+        let new = MessageToken.all(in: live[index].request).filter { token in
+            token.mayStandForID && recorded[token.field]?.contains(token.text) != true
+        }
+        return new.map(\.text)
     }
 
     private mutating func compareRepeats(with old: ValueFlow, rules: Rules) {

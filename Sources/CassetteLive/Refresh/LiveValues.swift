@@ -61,7 +61,7 @@ struct LiveValues {
 
     /// Returns a client's request with recorded values and placeholders in place of the live ones.
     func restoring(_ request: HTTPRequest) -> HTTPRequest {
-        guard !bindings.isEmpty else { return request }
+        guard !bindings.translatesNothing else { return request }
         return LinkableValue.rewriting(request, url: request.url) { recordedValues(for: $0).last } ?? request
     }
 
@@ -70,7 +70,7 @@ struct LiveValues {
     /// Two values may be equal by chance, so a value is not restored if the recording has the live one in that
     /// field. A short value is restored only if the recording has the recorded one there.
     func restoring(_ response: HTTPResponse, like recording: Interaction) -> HTTPResponse {
-        guard !bindings.isEmpty, let recorded = recording.response else { return response }
+        guard !bindings.translatesNothing, let recorded = recording.response else { return response }
         let url = recording.request.url
         let valuesByPlace = Self.valuesByPlace(in: recorded, url: url)
         let restored = LinkableValue.rewriting(response, url: url) { live in
@@ -86,7 +86,7 @@ struct LiveValues {
 
     /// Whether restoring would give two records one id, because the live response holds the recorded id as well.
     func wouldRepeatID(in response: HTTPResponse, like recording: Interaction) -> Bool {
-        guard !bindings.isEmpty else { return false }
+        guard !bindings.translatesNothing else { return false }
         let restored = restoring(response, like: recording)
         guard restored.body != response.body else { return false }
         let before = Self.valuesByPlace(in: response, url: recording.request.url)

@@ -63,7 +63,7 @@ struct MadeUpValues {
     /// Whether a value may be new to the API at this place. The path of a write otherwise leads to what is there.
     private static func mayNameNewThing(_ leaf: FieldValue, in request: HTTPRequest) -> Bool {
         guard leaf.field.part == .path else { return request.method != "DELETE" }
-        let endsPath = RequestSubject.segments(of: request.url.path).last == leaf.raw
+        let endsPath = Route.segments(of: request.url.path).last == leaf.raw
         return endsPath && (request.method == "PUT" || request.method == "POST")
     }
 

@@ -48,8 +48,8 @@ extension Refresher {
     private func write(at index: Int, goesToThingOf create: Int) -> Bool {
         let made = file.cassette.interactions[create].request
         let later = file.cassette.interactions[index].request
-        let madePath = RequestSubject.segments(of: made.url.path)
-        let laterPath = RequestSubject.segments(of: later.url.path)
+        let madePath = Route.segments(of: made.url.path)
+        let laterPath = Route.segments(of: later.url.path)
         let own = ownValues(at: index, notFrom: create)
 
         // At a collection, a second POST makes another thing, and an id of the flow's own picks another.

@@ -10,13 +10,13 @@ struct Renewals {
     /// earlier request has sent stays the same.
     mutating func moveClockValues(_ clock: RecordedTimes, to now: Int) {
         // A later read must look for the time to which the write went.
-        for time in clock.selecting where !hasSent(time) {
+        for time in clock.selecting where !isSettled(time) {
             bindings.bind(Binding(recorded: time, live: time, scope: .time, cause: .clock), onlyTo: .live)
         }
         // One offset for all keeps the times of a request in their order, and as far apart.
         var sharedOffset: Int?
         for (old, distance) in clock.distances.sorted(by: { $0.key.string < $1.key.string }) {
-            guard !hasSent(old), let time = Timestamp.whole(old) else { continue }
+            guard !isSettled(old), let time = Timestamp.whole(old) else { continue }
             var offset = distance.offset(moving: time, to: now)
             if case .seconds = distance {
                 if let sharedOffset, abs(sharedOffset - offset) <= ClockDistance.tolerance { offset = sharedOffset }
@@ -28,11 +28,8 @@ struct Renewals {
     }
 
     mutating func add(_ new: Bytes, inPlaceOf old: Bytes) {
-        bindings.bind(Binding(recorded: old, live: new, scope: .word, cause: .renewed))
-        // Swift spells a UUID in capitals, and most APIs give it back in small letters.
-        let smallOld = Words.comparable(old)
-        guard smallOld != old else { return }
-        bindings.bind(Binding(recorded: smallOld, live: Words.comparable(new), scope: .word, cause: .renewed))
+        let renewal = Binding(recorded: old, live: new, scope: .word, cause: .renewed)
+        for binding in renewal.inBothCases { bindings.bind(binding) }
     }
 
     /// A time that selects what a write hits stays as recorded, even if an earlier request has moved it.
@@ -46,14 +43,15 @@ struct Renewals {
     }
 
     func undoing(_ live: Interaction) -> Interaction {
-        guard !bindings.isEmpty else { return live }
+        guard !bindings.translatesNothing else { return live }
         var result = live
         result.request = undoing(in: live.request)
         result.response = live.response.map { undoing(in: $0) }
         return result
     }
 
-    private func hasSent(_ recordedTime: Bytes) -> Bool {
+    /// Whether an earlier request has decided what is sent for a time.
+    private func isSettled(_ recordedTime: Bytes) -> Bool {
         bindings.binding(of: recordedTime, on: .recorded, in: .time) != nil
     }
 }

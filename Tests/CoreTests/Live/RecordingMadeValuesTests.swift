@@ -103,4 +103,45 @@ import Testing
         try fixture.run(.record, tracker(second), flow: flow)
         #expect(fixture.text == before)
     }
+
+    @Test(arguments: [
+        ("code", #""R01""#, #""R29""#), ("code", "100", "205"), ("sku", #""TEA-10000""#, #""TEA-25000""#),
+    ])
+    func aHandleThatNoRequestSendsIsARealChange(name: String, first: String, second: String) throws {
+        let fixture = try CassetteFixture()
+        for (id, value) in [(7, first), (41, second)] {
+            let api = FakeAPI { _ in .json(#"{"id":\#(id),"\#(name)":\#(value)}"#, status: 201) }
+            try fixture.run(.record, api) { try $0.send("POST /orders") }
+        }
+        #expect(fixture.interactions.first?.response?.text == #"{"id":7,"\#(name)":\#(second)}"#)
+    }
+
+    @Test(arguments: [("id", "7", "8"), ("key", "OPS-7", "OPS-8")], ["POST /issues", "GET /issues"])
+    func aKeptIDThatARequestHoldsInAnUnknownPlaceIsTaken(
+        id: (name: String, first: String, second: String), source: String
+    ) throws {
+        func flow(_ client: Client) throws {
+            let value = try client.send(source)[id.name]
+            try client.send("/issues/\(value)")
+            try client.send("/search?q=\(value)")
+        }
+        let fixture = try CassetteFixture()
+        for value in [id.first, id.second] {
+            let api = FakeAPI { _ in .json(#"{"\#(id.name)":"\#(value)"}"#) }
+            try fixture.run(.record, api, options: { $0.keepsValues = true }, flow: flow)
+        }
+        #expect(try fixture.run(.replay, flow: flow).missCount == 0)
+    }
+
+    @Test(arguments: [false, true]) func aUUIDThatTheClientSendsInCapitalsChangesNoLine(keepsValues: Bool) throws {
+        func flow(_ client: Client) throws {
+            try client.send("/orders/\(try client.send("POST /orders")["id"].uppercased())")
+        }
+        let fixture = try CassetteFixture()
+        try fixture.run(.record, Self.shop(id: ResentWriteTests.uuid), flow: flow)
+        let before = fixture.text
+        try fixture.run(
+            .record, Self.shop(id: ResentWriteTests.otherUUID), options: { $0.keepsValues = keepsValues }, flow: flow)
+        #expect(fixture.text == before)
+    }
 }

@@ -67,6 +67,16 @@ package struct Binding {
 
     subscript(side: Side) -> Bytes { side == .recorded ? recorded : live }
 
+    /// The binding, and for two UUIDs the same in the other letter case too. Swift spells a UUID in capitals, and most APIs
+    /// in small letters.
+    package var inBothCases: [Binding] {
+        guard Words.isUUID(recorded), Words.isUUID(live) else { return [self] }
+        let isSmall = Words.comparable(recorded) == recorded
+        let other = [recorded, live].map { Bytes(isSmall ? $0.string.uppercased() : $0.string.lowercased()) }
+        guard other[0] != recorded, other[1] != live else { return [self] }
+        return [self, Binding(recorded: other[0], live: other[1], scope: scope, cause: cause)]
+    }
+
     /// Whether the client made it up on another route, so that a request on this one must repeat it.
     package func isMadeUp(outside route: Route) -> Bool {
         guard case .madeUp(let own) = cause else { return false }

@@ -55,8 +55,7 @@ package struct Bindings {
         for binding in bindings { bind(binding) }
     }
 
-    /// Whether it would change no message.
-    package var isEmpty: Bool { !byRecorded.translates && !byLive.translates }
+    package var translatesNothing: Bool { !byRecorded.translates && !byLive.translates }
 
     /// The index in which the values of a message are looked up, to translate it to that side.
     func index(translatingTo side: Binding.Side) -> Index { side == .live ? byRecorded : byLive }
@@ -101,7 +100,7 @@ package struct Bindings {
         _ message: Message, to side: Binding.Side, url: HTTPURL? = nil, with local: Bindings? = nil,
         keepingTimesIn partsKeepingTimes: [FieldPath.Part] = [], where accepts: (Binding) -> Bool = { _ in true }
     ) -> Message? {
-        guard !isEmpty || local?.isEmpty == false else { return nil }
+        guard !translatesNothing || local?.translatesNothing == false else { return nil }
         return withoutActuallyEscaping(accepts) { accepts in
             let translation = Translation(
                 side: side, url: url, shared: index(translatingTo: side),

@@ -93,7 +93,7 @@ extension Mention {
     /// - Parameter before: The path up to the segment.
     mutating func describeAsSegment(after before: Bytes) {
         role = .segment
-        var segments = RequestSubject.segments(of: before)
+        var segments = Route.segments(of: before)
         // The id in `/users/delete/7` is a user's.
         if let last = segments.last, ObjectWords.changing.contains(last.string) { segments.removeLast() }
         collection = segments

@@ -35,7 +35,7 @@ package enum NameMeaning {
 
     /// What the last segment of a path that is no id speaks of.
     static func lastKind(inPath path: Bytes) -> String? {
-        guard let segment = RequestSubject.segments(of: path).last(where: { !Words.hasDigit($0) }) else { return nil }
+        guard let segment = Route.segments(of: path).last(where: { !Words.hasDigit($0) }) else { return nil }
         return kindOrVerb(namedBy: segment.string.cut(at: .dot)?.before ?? segment.string)
     }
 

@@ -14,7 +14,8 @@ package struct RecordedWrites: Sendable {
     init(_ interactions: [Interaction]) {
         let indices = interactions.indices.filter { index in
             let interaction = interactions[index]
-            return !interaction.isRead && (interaction.response?.status ?? 0) < 400
+            // A write that got no answer may have changed something all the same.
+            return !interaction.isRead && (interaction.response == nil || !interaction.hasFailed)
         }
         self.interactions = interactions
         self.indices = indices
@@ -42,9 +43,9 @@ package struct RecordedWrites: Sendable {
     /// The writes whose values the request holds, or that went to its resource or to something in it.
     package func writes(sharingValueWithRequestAt index: Int) -> Set<Int> {
         let request = interactions[index].request
-        let path = RequestSubject.segments(of: request.url.path)
+        let path = Route.segments(of: request.url.path)
         let toSamePlace = indices.filter { write in
-            let written = RequestSubject.segments(of: interactions[write].request.url.path)
+            let written = Route.segments(of: interactions[write].request.url.path)
             return written == path || Array(written.dropLast()) == path
         }
         return writes(sharingValueWith: request).union(toSamePlace)
@@ -88,7 +89,7 @@ package struct RecordedWrites: Sendable {
     private static func values(ofWrite write: Interaction) -> Set<Bytes> {
         let url = write.request.url
         // The host, and the words that lead to the last segment, are shared by the whole API.
-        let leadingWords = RequestSubject.segments(of: url.path).dropLast().filter { segment in
+        let leadingWords = Route.segments(of: url.path).dropLast().filter { segment in
             !Words.hasDigit(segment) || segment.hasPrefix("v") && segment.count <= shortestValue
         }
         let shared = ([Bytes(url.origin)] + leadingWords).flatMap(MessageToken.split)

@@ -27,7 +27,7 @@ package struct RequestSubject {
     package init(_ request: HTTPRequest) {
         url = request.url
         method = request.method
-        let segments = Self.segments(of: request.url.path)
+        let segments = Route.segments(of: request.url.path)
         let operation = GraphQLOperation(request)?.firstField ?? Operation(request)?.name
         hasOperation = operation != nil
         action = operation ?? segments.last?.string ?? ""
@@ -44,10 +44,6 @@ package struct RequestSubject {
             kind = nil
             collection = nil
         }
-    }
-
-    package static func segments(of path: Bytes) -> [Bytes] {
-        path.ranges(separatedBy: .slash).filter { !$0.isEmpty }.map(path.slice)
     }
 
     var isUpdate: Bool { method == "PUT" || method == "PATCH" }

@@ -21,6 +21,11 @@ extension Message {
         return ["type", "op"].lazy.compactMap { key in json[key]?.integer.map { "\(key) \($0)" } }.first
     }
 
+    /// Whether a message may say its kind under that key.
+    package static func isTagKey(_ key: String) -> Bool {
+        DriftWords.typeTags.contains(key) || DriftWords.messageTags.contains(key)
+    }
+
     /// The type of the one answer that each JSON-RPC call gets.
     package static let jsonRPCResult: String = "JSON-RPC result"
 

@@ -41,6 +41,13 @@ package struct Route: Hashable, Sendable, CustomStringConvertible {
         return "\(method) \(spelledPath)#\(operation)"
     }
 
+    package var segments: [Bytes] { Self.segments(of: path) }
+
+    /// The segments of a path that are not empty.
+    package static func segments(of path: Bytes) -> [Bytes] {
+        path.ranges(separatedBy: .slash).filter { !$0.isEmpty }.map(path.slice)
+    }
+
     /// The route with every placeholder spelled the same.
     var anonymous: Route {
         Route(method: method, spelledPath: Placeholder.anonymous(spelledPath), operation: operation)

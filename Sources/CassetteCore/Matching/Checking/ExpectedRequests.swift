@@ -24,7 +24,7 @@ package final class ExpectedRequests: Sendable {
     package init(matcher: RequestMatcher, flow: ValueFlow) {
         self.matcher = matcher
         self.flow = flow
-        writeOrder = WriteOrder(matcher.interactions, rules: matcher.rules)
+        writeOrder = WriteOrder(flow, rules: matcher.rules)
     }
 
     /// What the recording at an index expects, and where it stands among the writes.
@@ -71,7 +71,7 @@ package final class ExpectedRequests: Sendable {
         guard indices.count > 1 else { return nil }
         let found = Siblings(
             selecting: SelectingHeaders.tellingApart(indices, of: matcher.interactions, rules: matcher.rules),
-            places: writeOrder.places(ofReadsAmong: indices, flow: flow))
+            places: writeOrder.places(ofReadsAmong: indices))
         siblingsByRoute.withLock { $0[route] = found }
         return found
     }

@@ -5,16 +5,17 @@ package struct WriteOrder {
 
     private let interactions: [Interaction]
     private let rules: Rules
-    /// The indices of the writes that succeeded.
+    /// The indices of the writes that were answered in one piece.
     private let writes: Lazy<[Int]>
+    private let flow: ValueFlow
 
-    init(_ interactions: [Interaction], rules: Rules) {
-        self.interactions = interactions
+    init(_ flow: ValueFlow, rules: Rules) {
+        interactions = flow.interactions
         self.rules = rules
+        self.flow = flow
         writes = Lazy {
-            interactions.indices.filter { index in
-                let write = interactions[index]
-                return !write.isRead && !write.isConversation && write.response?.status ?? 400 < 400
+            flow.writes.indices.filter {
+                flow.interactions[$0].response != nil && !flow.interactions[$0].isConversation
             }
         }
     }
@@ -33,11 +34,11 @@ package struct WriteOrder {
     }
 
     /// The places of the reads of one route.
-    func places(ofReadsAmong indices: [Int], flow: ValueFlow) -> [Int: Place] {
+    func places(ofReadsAmong indices: [Int]) -> [Int: Place] {
         guard !writes.value.isEmpty else { return [:] }
         let reads = indices.filter { interactions[$0].isRead }
         var found: [Int: Place] = [:]
-        for series in Dictionary(grouping: reads, by: { identity(ofReadAt: $0, flow: flow) }).values {
+        for series in Dictionary(grouping: reads, by: { identity(ofReadAt: $0) }).values {
             var withSameAnswer = [series[0]]
             for (earlier, later) in zip(series, series.dropFirst()) {
                 let hasChanged = !interactions[earlier].hasSameAnswer(as: interactions[later])
@@ -56,7 +57,7 @@ package struct WriteOrder {
     }
 
     /// It is equal for the reads with which one client asks for one thing. Its cookies and validators may change.
-    private func identity(ofReadAt index: Int, flow: ValueFlow) -> [Bytes] {
+    private func identity(ofReadAt index: Int) -> [Bytes] {
         let request = interactions[index].request
         let headers = ExpectedHeader.all(of: request, selecting: [], flow: flow, rules: rules).filter { header in
             header.role == .same && header.field.part == .header && !header.isSignature && !header.name.hasPrefix("if-")
@@ -75,8 +76,8 @@ package struct WriteOrder {
         let write = interactions[writeIndex]
         let read = interactions[later]
         guard write.request.url.origin == read.request.url.origin else { return false }
-        let written = Self.segments(of: write.request)
-        let asked = Self.segments(of: read.request)
+        let written = Route(of: write.request).segments
+        let asked = Route(of: read.request).segments
         let isOnSamePath =
             written == asked
             || !written.isEmpty && !asked.isEmpty && (written.starts(with: asked) || asked.starts(with: written))
@@ -99,11 +100,6 @@ package struct WriteOrder {
 
     private static func isSame(_ left: LinkableValue, _ right: LinkableValue) -> Bool {
         left.value == right.value && left.hasSameMeaning(as: right)
-    }
-
-    private static func segments(of request: HTTPRequest) -> [Bytes] {
-        let path = Route(of: request).path
-        return path.ranges(separatedBy: .slash).filter { !$0.isEmpty }.map(path.slice)
     }
 
     /// The numbers and generated values in a path, and the values under the name of an id.

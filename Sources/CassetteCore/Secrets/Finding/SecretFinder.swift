@@ -198,7 +198,7 @@ package final class SecretFinder {
             let isDoubtful = SecretNames.isDoubtful(leaf, name: name, verdict: verdict(forName: name))
             found.append(.local(leaf, name: name, reason: .neighbour(label: name), isDoubtful: isDoubtful))
         }
-        return passwords.filter { !SecretSetBuilder.isDistinctive($0) || Words.isOrdinaryWord($0) }
+        return passwords.filter { !SecretSetBuilder.isSearchable($0) || Words.isOrdinaryWord($0) }
     }
 
     /// It is nil inside a value, and under rules, which may hold for one request and not for the next.

@@ -108,7 +108,7 @@ extension SecretSetBuilder {
         } else if !doubts.ownContacts.contains(key), !keptValues.contains(value) {
             let reason = SecretReason.personal(isPhone: isPhone)
             let name = isPhone ? "PHONE" : "EMAIL"
-            if Self.isDistinctive(value) {
+            if Self.isSearchable(value) {
                 remember(value, name: name, field: field, reason: reason)
             } else {
                 remember(local: value, name: name, field: field, reason: reason, isDoubtful: true)

@@ -14,14 +14,13 @@ extension SecretSetBuilder {
         }
     }
 
-    /// Learns those of another set's secrets that stand in the requests, without its guesses.
+    /// Learns those of another set's secrets that stand in the requests.
     package func learn(from other: SecretSet, in requests: [HTTPRequest]) {
         guard !other.all.isEmpty else { return }
         let pass = RedactionPass(other)
         for request in requests { _ = pass.redact(request) }
         for hidden in pass.hidden {
             let secret = other.all[hidden.secret]
-            guard secret.reason.isProof else { continue }
             remember(
                 local: secret.value, name: secret.spelledName, field: hidden.field, reason: secret.reason,
                 isDoubtful: false)

@@ -30,7 +30,7 @@ package final class SecretSetBuilder {
                 secrets[number].placeholder == nil
             else { continue }
             give(name, to: number)
-            if !Self.isDistinctive(value) { fieldBound.wholeValues.insert(value) }
+            if !Self.isSearchable(value) { fieldBound.wholeValues.insert(value) }
         }
     }
 
@@ -147,7 +147,7 @@ package final class SecretSetBuilder {
 
     private func replaceEverywhere(_ number: Int) {
         let value = secrets[number].value
-        guard Self.isDistinctive(value), !Words.isOrdinaryWord(value) || secrets[number].reason.isUsersChoice else {
+        guard Self.isSearchable(value), !Words.isOrdinaryWord(value) || secrets[number].reason.isUsersChoice else {
             // A client may put a short token into its next request under any name.
             if secrets[number].field?.side == .response, Self.isShortToken(value) {
                 fieldBound.wholeValues.insert(value)
@@ -161,7 +161,7 @@ package final class SecretSetBuilder {
     }
 
     /// Whether a value can be searched for in any text, because it would not stand there by chance.
-    static func isDistinctive(_ value: Bytes) -> Bool {
+    static func isSearchable(_ value: Bytes) -> Bool {
         value.count >= Words.shortestDistinctive && !SecretNames.isCommonWord(value)
     }
 

@@ -39,6 +39,8 @@ package enum DriftWords {
     package static let typeTags: [String] = [
         "type", "__typename", "@type", "$type", "_type", "resourceType", "event", "kind", "object",
     ]
+    /// Those of them that tell the events of a stream apart. The others, such as `object`, say what all of its events are.
+    package static let eventTags: [String] = ["type", "event"]
     /// The further keys that do the same for a message.
     static let messageTags: [String] = ["method", "target", "op", "action"]
 

@@ -21,14 +21,17 @@ package enum ObjectWords {
     ])
 
     /// The names of values that only prove who sends a request. They pick no object, wherever they come from.
-    static let proofs: WordList = .excusing([
-        "csrf", "xsrf", "csrftoken", "csrfmiddlewaretoken", "authenticity token", "verification token", "form token",
-        "access token", "refresh token", "id token", "challenge", "nonce", "wpnonce", "signature", "crumb", "viewstate",
-        "eventvalidation",
-    ])
+    static let proofs: WordList = .excusing(
+        csrfNames + [
+            "authenticity token", "verification token", "form token",
+            "access token", "refresh token", "id token", "challenge", "nonce", "wpnonce", "signature", "crumb",
+            "viewstate",
+            "eventvalidation",
+        ])
 
     /// The proofs that hold only for the form or the session that gave them.
-    package static let formProofs: WordList = .excusing(["csrf", "xsrf", "csrftoken", "csrfmiddlewaretoken"])
+    package static let formProofs: WordList = .excusing(csrfNames)
+    private static let csrfNames: [String] = ["csrf", "xsrf", "csrftoken", "csrfmiddlewaretoken"]
 
     /// The last words of names that hold a credential in a header or after a login. Elsewhere they may hold an id.
     static let credentials: WordList = .excusing([

@@ -3,7 +3,7 @@ extension Words {
     /// Plain words of this length are more likely a token of letters than a word that two messages share.
     private static let shortestTokenOfLetters: Int = 20
 
-    /// A short value with no digit is a word, whatever its place says.
+    /// Whether a value has a digit, which tells a short id from a word.
     package static func hasDigit(_ value: Bytes) -> Bool { value.contains(where: \.isDigit) }
 
     /// Whether one run of letters and digits may be an id, with nothing to compare it with.
