@@ -49,6 +49,7 @@ extension OpenCassette {
             // A reply with expiry times or the client's secrets is right only at this moment, so it is not kept.
             guard moved == nil, clientsOwn.isEmpty else { return }
             reply.knownWireHeaders = reply.wireHeaders(answering: recording.request.method)
+            if let neighbour = state.ready[index - 1]?.reply { reply.shareHeaders(with: neighbour) }
             state.ready[index] = (reply, now)
         }
         return reply

@@ -1,6 +1,7 @@
 """Shapes of real work that could be quadratic, each at one size and at ten times that size, in CPU time."""
 import base64
 import json
+import random
 from functools import partial
 from pathlib import Path
 from typing import Callable
@@ -8,7 +9,7 @@ from typing import Callable
 import fixtures
 from plan import Plan
 from report import Report
-from sessions import API, Request, Sessions, Shape, api, as_json, report_growth, token
+from sessions import API, Request, Response, Sessions, Shape, api, as_json, post, report_growth, token
 
 SECRET: str = "tk_91aa77bc02d4"
 
@@ -67,6 +68,28 @@ class Shapes(Sessions):
         self.record(calls(0), lambda sent: as_json({"path": sent.target}))
         return self.replay(calls(1), *mode)
 
+    def upload(self, count: int) -> float:
+        """A create that sends a file as base64 is recorded again, and then resent."""
+        calls = [post({"file": base64.b64encode(random.Random(0).randbytes(count)).decode()})]
+        self.record(calls, lambda _: as_json({"id": 1}), "--keep", "request.body.file")
+        again = self.record(calls, lambda _: as_json({"id": 2}))
+        return again + self.command("refresh", "work/c.json", "--resend", "/rows")
+
+    def made_ids(self, count: int) -> float:
+        """Each create is followed by a read of its record, and the API has other ids when that is recorded again."""
+        def record(first: int) -> float:
+            calls: list[Request] = []
+            for n in range(count):
+                calls += [post({"n": f"row {n}", "qty": 1}), Request(f"/rows/{first + n}")]
+
+            def answer(sent: Request) -> Response:
+                number = first + int(json.loads(sent.body)["n"][4:]) if sent.body else int(sent.target[6:])
+                return as_json({"id": number, "qty": 1, "state": "open"})
+            return self.record(calls, answer, "--keep-values")
+
+        record(100_000)
+        return record(200_000)
+
     def stand_ins(self, count: int) -> float:
         calls: list[Request] = [Request(f"/{n}") for n in range(count)]
         self.record(calls, lambda sent: as_json({"secret": base64.b64encode(token(sent).encode()).decode()}))
@@ -113,6 +136,8 @@ class Shapes(Sessions):
             "Replacing side files in a folder": (self.side_files, 100),
             "Echo": (partial(self.echo, ["--ignore", "request.query.id"]), 500),
             "Learning": (partial(self.echo, ["--learn"]), 200),
+            "A large upload": (self.upload, 100_000),
+            "Made ids, recorded again": (self.made_ids, 300),
             "Stand-ins": (self.stand_ins, 500),
             "XML": (partial(self.codec, "text/xml", xml), 3000),
             "Protobuf": (partial(self.codec, "application/x-protobuf", protobuf), 3000),

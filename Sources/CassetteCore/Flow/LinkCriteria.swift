@@ -1,5 +1,8 @@
 /// Decides which values in a response may be ones that later requests send back.
 package enum LinkCriteria {
+    /// The start of a link is looked for no further back than this, so that a long text takes linear time.
+    static let longestLink: Int = 2000
+
     package static func isLinkable(_ leaf: FieldValue) -> Bool {
         if leaf.raw.isEmpty { return false }
         if leaf.isLiteral { return leaf.isNumber }

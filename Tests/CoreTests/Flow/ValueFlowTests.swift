@@ -61,4 +61,11 @@ import Testing
         #expect(flow.counterparts(in: .json(#"{"id":41}"#, status: 201), of: 0).map(\.live) == ["41"])
         #expect(flow.counterparts(in: .json(#"[{"id":99}]"#), of: 1).isEmpty)
     }
+
+    @Test func thePiecesOfAnUploadedFileAreNoMentions() throws {
+        let file = String(repeating: "iVBORw0K/7/Ggo+AAAA", count: 200)
+        let upload = try request("POST /images", jsonType, #"{"data":"\#(file)","link":"users/7"}"#)
+        let mentions = MentionReader(subject: RequestSubject(upload)).all(in: upload)
+        #expect(mentions.filter { $0.value == "7" }.map(\.field.name) == ["link"])
+    }
 }

@@ -9,9 +9,6 @@ struct Translation {
     let partsKeepingTimes: [FieldPath.Part]
     let accepts: (Binding) -> Bool
 
-    /// The start of a link is looked for no further back than this, so that a long text takes linear time.
-    private static let longestLink: Int = 2000
-
     /// Returns nil if the message needs no change.
     func apply<Message: HTTPMessage>(to message: Message) -> Message? {
         var changed = translatingStandIns(in: message)
@@ -66,7 +63,7 @@ struct Translation {
     private func splices(inText text: Bytes, isMarkup: Bool) -> [Splice] {
         shared.longValues.wholeMatches(in: text).compactMap { range, value in
             guard let binding = latestBinding(of: value), accepts(binding) else { return nil }
-            let before = text.slice(0..<range.lowerBound).suffix(Self.longestLink).reversed()
+            let before = text.slice(0..<range.lowerBound).suffix(LinkCriteria.longestLink).reversed()
             let isInLink = before.prefix { !$0.isSpace && !$0.isOne(of: "\"'<>") }.contains(.slash)
             var replacement = binding[side]
             if isInLink, value.allSatisfy(\.isWord) { replacement = replacement.percentEncoded() }

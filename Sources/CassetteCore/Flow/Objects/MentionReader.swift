@@ -55,7 +55,7 @@ package struct MentionReader {
             }
         }
         guard Timestamp.whole(text) == nil, Placeholder.whole(text) == nil else { return splices }
-        let words = Self.wordRanges(in: text)
+        let words = Self.wordRanges(in: Self.withoutFile(text))
         let isProse = text.contains(where: \.isSpace)
         for (number, range) in words.enumerated()
         where !shown.contains(range) && mayMatter(Words.comparable(text.slice(range))) {
@@ -124,6 +124,14 @@ package struct MentionReader {
         return names.first { NameMeaning.role(ofName: NameMeaning.words(of: $0)) == .id }
     }
 
+    /// A text without the base64 that it ends in, if that is too long for a link. Each `/` in it would start a segment.
+    private static func withoutFile(_ text: Bytes) -> Bytes {
+        guard text.count > LinkCriteria.longestLink else { return text }
+        var start = text.count
+        while start > 0, text[start - 1].isBase64 || text[start - 1] == .equals { start -= 1 }
+        return text.count - start > LinkCriteria.longestLink ? text.slice(0..<start) : text
+    }
+
     private static func wordRanges(in text: Bytes) -> [Range<Int>] {
         var ranges: [Range<Int>] = []
         var end = 0
@@ -146,7 +154,8 @@ package struct MentionReader {
     /// The path of the link that reaches up to `end`, without its origin.
     private static func path(endingAt end: Int, in text: Bytes) -> Bytes {
         var start = end
-        while start > 0, !text[start - 1].isSpace, !text[start - 1].isOne(of: "\"'<>") { start -= 1 }
+        let earliest = max(0, end - LinkCriteria.longestLink)
+        while start > earliest, !text[start - 1].isSpace, !text[start - 1].isOne(of: "\"'<>") { start -= 1 }
         let link = text.slice(start..<end)
         guard let scheme = link.find("://") else { return link }
         return link.slice(from: link.find(.slash, from: scheme + 3) ?? link.count)

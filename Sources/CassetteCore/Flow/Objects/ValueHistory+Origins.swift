@@ -65,6 +65,8 @@ extension ValueHistory {
     }
 
     private func sightings(of use: Mention) -> [Sighting] {
+        // A small amount is no id whatever it equals, and thousands of answers may have it.
+        if use.role == .measure, use.field.part == .body, use.value.count < Words.shortestDistinctive { return [] }
         let picksObject = use.isNamedAsID || use.field.part == .query
         return sightings[use.value, default: []].filter { picksObject || !$0.isChosenByClient }
     }

@@ -70,6 +70,13 @@ package struct Reply: Sendable {
         knownWireHeaders = wireHeaders
     }
 
+    /// Takes the headers of another reply if they are equal, so that many replies keep one copy of them.
+    package mutating func shareHeaders(with other: Reply) {
+        guard response.headers == other.response.headers, knownWireHeaders == other.knownWireHeaders else { return }
+        response.headers = other.response.headers
+        knownWireHeaders = other.knownWireHeaders
+    }
+
     /// Cuts the body into the pieces that it arrived in. The last piece takes whatever an edit has added.
     package mutating func divideBody(into recorded: [BodyPiece]) {
         var rest = response.body.bytes
