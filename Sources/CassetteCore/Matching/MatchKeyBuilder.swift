@@ -32,7 +32,7 @@ struct MatchKeyBuilder {
         add(FieldPath(.request, .origin), Bytes(url.isLoopback ? url.scheme + "://" + url.host : url.origin))
         FieldValue.forEachSegment(in: url.path, at: 0..<url.path.count, side: .request) { add($0.field, $0.value) }
         let isPresigned = url.signatureParameter != nil
-        let pairs = url.queryPairs.filter { !isPresigned || !RequestFields.signingDates.contains($0.name) }
+        let pairs = url.queryPairs.filter { !isPresigned || !RequestFields.signingDates.contains($0.name.lowercased()) }
         add(
             BodyCursor(
                 .object(pairs.map { ($0.name, .value($0.value, .form)) }), in: url.text, at: FieldPath(.request, .query)
