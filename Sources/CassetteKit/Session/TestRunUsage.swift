@@ -9,8 +9,6 @@ enum TestRunUsage {
     }
 
     private static let state: Locked<State> = Locked(State())
-    /// The options with which SwiftPM leaves tests out.
-    private static let filters: Set<Substring> = ["--filter", "--skip", "--disable-xctest", "--disable-swift-testing"]
 
     static var isInExitTest: Bool { getenv("SWT_EXIT_TEST_ID") != nil }
 
@@ -46,8 +44,8 @@ enum TestRunUsage {
     }
 
     private static func leavesTestsOut(_ arguments: [String]) -> Bool {
-        let hasFilter = arguments.contains { argument in filters.contains(argument.prefix { $0 != "=" }) }
-        if hasFilter || arguments.contains("--testing-library") { return hasFilter }
+        // SwiftPM hands its own arguments to Swift Testing.
+        if arguments.contains("--testing-library") { return !TestOptions.keepAllTests(arguments) }
         // XCTest is given the names of its tests after `-XCTest` on Apple platforms, and as its first argument on Linux.
         if let flag = arguments.firstIndex(of: "-XCTest") { return arguments.dropFirst(flag + 1).first != "All" }
         guard let first = arguments.first else { return false }

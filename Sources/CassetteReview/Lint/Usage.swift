@@ -59,7 +59,8 @@ package struct Usage {
             return "the usage log has a run of XCTest and none of Swift Testing, as after --disable-swift-testing"
         }
         guard states.contains(.filtered) else { return nil }
-        return "a run in the usage log has left tests out, as --filter, --skip and XCTest under --parallel do"
+        return "a run in the usage log has left tests out, as --filter, --skip and XCTest under --parallel do, "
+            + "or had an option that is not known to run them all; log a plain `swift test`"
     }
 
     func needs(_ path: String) -> Bool { needed.contains(Paths.resolved(path) ?? path) }

@@ -18,6 +18,12 @@ import TestSupport
         ("/a/B.xctest", "xcTestPassed"), ("-XCTest All /a/B.xctest", "passed"), ("--dump-tests-json", "xcTestPassed"),
         ("A.B/testC", "filtered"), ("-XCTest A.B /a/B.xctest", "filtered"),
         ("--skip=A --testing-library swift-testing", "filtered"),
+        ("-s A.B --testing-library swift-testing", "filtered"),
+        ("--list-tests --testing-library swift-testing", "filtered"),
+        ("--disable-default-traits --testing-library swift-testing", "filtered"),
+        ("--option-of-tomorrow --testing-library swift-testing", "filtered"),
+        ("-Xswiftc -DCI --filter A --testing-library swift-testing", "filtered"),
+        ("-c release -Xswiftc -enable-testing --sanitize=thread --testing-library swift-testing", "swiftTestingPassed"),
     ])
     func theArgumentsShowWhetherTestsWereLeftOut(line: String, state: String) {
         #expect(TestRunUsage.stateAfterPassing(with: line.split(separator: " ").map(String.init)).rawValue == state)
