@@ -59,6 +59,21 @@ import Testing
             try control("GET misses").hasPrefix(#"200 {"misses":[{"request":"POST http://a.test/login","message":""#))
     }
 
+    @Test(
+        arguments: [("application/cbor", 0xA2, 0x60), ("application/msgpack", 0x82, 0xA0)] as [(String, UInt8, UInt8)])
+    func aDamagedBinaryBodyIsListedOnlyByItsSize(type: String, mapOfTwo: UInt8, text: UInt8) throws {
+        let password = Bytes([text + 8] + "password".utf8 + [text + 13] + "Hunter2-xyzzy".utf8)
+        for start in [mapOfTwo, mapOfTwo - 1] {
+            _ = try served.ask(
+                "POST /login", ["Content-Type: " + type], body: Bytes(joining: [Bytes([start]), password]))
+        }
+        let listed = JSONValue(container: Bytes(try control("GET requests").replacing("200 ", with: "")))
+        let requests = try #require(listed?["requests"]?.elements)
+        #expect(requests[0]["unreadBytes"]?.integer == 24 && requests[0]["base64"] == nil)
+        let whole = try #require(requests[1]["base64"]?.string.flatMap { Bytes($0).base64Decoded })
+        #expect(whole.find("password") != nil && whole.find("xyzzy") == nil)
+    }
+
     @Test func stubsWinUntilTheyAreUsedUpOrRemoved() throws {
         #expect(
             try control("POST stubs", #"{"match": "GET /job", "response": {"status": 200, "json": [1]}}"#)

@@ -99,7 +99,8 @@ package final class RemoteControl: Sendable {
             }
             return .object(["removed": .integer(ids.count)])
         case ("requests", _):
-            return .object(["requests": .array(engine.redacted(engine.requests).map(Self.describe))])
+            let sent = engine.requests
+            return .object(["requests": .array(zip(engine.redacted(sent), sent).map(Self.describe))])
         case ("misses", _):
             let misses = engine.misses.map {
                 JSONOutput.object(["request": .string($0.title), "message": .string($0.description)])
@@ -140,8 +141,12 @@ package final class RemoteControl: Sendable {
         throw HTTPError(404, "there is no cassette '\(name.shortened(to: 200).printable)' inside \(served)")
     }
 
-    private static func describe(_ request: HTTPRequest) -> JSONOutput {
-        let body = request.body.bytes
+    /// - Parameter request: The request that was sent, redacted.
+    private static func describe(_ request: HTTPRequest, sent: HTTPRequest) -> JSONOutput {
+        // Secrets are found by their fields, so a binary body that has none may still hold one.
+        let isBinary = !sent.body.bytes.isUTF8 || sent.body.bytes.hasControlBytes
+        let isUnread = isBinary && ParsedBody(of: sent).problem != nil
+        let body = isUnread ? Bytes() : request.body.bytes
         let isJSON = JSONValue(container: body) != nil && body.isUTF8
         return .object([
             "method": .string(request.method), "url": .text(request.url.text),
@@ -149,6 +154,7 @@ package final class RemoteControl: Sendable {
             "json": isJSON ? .tokens(body.droppingByteOrderMark) : nil,
             "text": !isJSON && !body.isEmpty && body.isUTF8 ? .text(body) : nil,
             "base64": body.isUTF8 ? nil : .text(body.base64Encoded),
+            "unreadBytes": isUnread ? .integer(sent.body.bytes.count) : nil,
         ])
     }
 }
