@@ -42,8 +42,9 @@ extension OpenCassette {
             }
             guard state.wasPlayed[index] else {
                 state.wasPlayed[index] = true
-                let unnamed = names.filter(mustComeBack)
-                state.conversation.issuedCredentials.formUnion(flow.handedOut(among: unnamed, at: .response(index)))
+                let issued = flow.handedOut(among: names.filter(mustComeBack), at: .response(index))
+                // Even adding nothing would raise the revision.
+                if !issued.isEmpty { state.conversation.issuedCredentials.formUnion(issued) }
                 return
             }
             // A reply with expiry times or the client's secrets is right only at this moment, so it is not kept.

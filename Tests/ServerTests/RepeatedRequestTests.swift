@@ -68,6 +68,20 @@ import Testing
         #expect(try repeating("GET /a", on: wire).body == "[1]")
     }
 
+    @Test(arguments: [
+        ("GET /alone", true), ("GET /job", false), ("POST /order", false), ("GET /a?_method=DELETE", false),
+    ])
+    func onlyTheFirstPlayOfALoneReadKeepsTheReadyAnswers(line: String, keeps: Bool) throws {
+        let served = try fixture([
+            .of("GET http://a.test/alone", .json("[1]")), .of("POST http://a.test/order", .json("{}")),
+            .of("GET http://a.test/job", .json("[1]")), .of("GET http://a.test/job", .json("[2]")),
+            .of("GET http://a.test/a?_method=DELETE", .json("{}")),
+        ])
+        let before = try #require(served.engine.revision)
+        #expect(try served.ask(line).line.includes("200"))
+        #expect((served.engine.revision == before) == keeps)
+    }
+
     @Test func aKeyThatAnotherRequestHasReplacedIsBoundAgain() throws {
         let interactions = try ["a", "b"].map { path in
             var interaction = try Interaction.of("GET http://a.test/\(path)", .json("[1]"))

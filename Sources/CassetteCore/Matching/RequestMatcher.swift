@@ -50,7 +50,7 @@ package final class RequestMatcher: Sendable {
     private struct State {
         /// The index of each route by its number. An index is built when its route is first requested.
         var routeIndices: [RouteIndex?]
-        var isPlayed: [Bool] { didSet { revision += 1 } }
+        var isPlayed: [Bool]
         var revision: Int = 0
         /// Caches the matches of requests that have only a method and a URL, by the URL as it was spelled.
         var remembered: [Bytes: (method: String, hits: [RouteIndex.Hit])] = [:]
@@ -106,8 +106,20 @@ package final class RequestMatcher: Sendable {
             guard let chosen, !chosen.isRepeat else { return chosen }
             chosen.queue.playedCount = chosen.queue.indices.partitionPoint { $0 <= chosen.index }
             state.isPlayed[chosen.index] = true
+            if !standsAlone(chosen, for: request, policy: policy) { state.revision += 1 }
             return chosen
         }
+    }
+
+    /// Whether playing a recording changes no later choice: it is the only one of its route, it may play again, and it is
+    /// no write that a read waits for.
+    private func standsAlone(_ match: Match, for request: HTTPRequest, policy: Policy) -> Bool {
+        !hasWildcardRoutes && routes[Route(of: request)]?.indices.count == 1 && mayRepeat(request, policy: policy)
+            && interactions[match.index].isRead
+    }
+
+    private func mayRepeat(_ request: HTTPRequest, policy: Policy) -> Bool {
+        policy.repeats && (repeatChoice == "always" || repeatChoice != "never" && request.hasSafeMethod)
     }
 
     /// Returns what `take` would, and changes nothing.
@@ -125,7 +137,7 @@ package final class RequestMatcher: Sendable {
     /// A request that may repeat uses only the recordings that fit it best. Any other request moves on to the next
     /// best once those are used up.
     private func choose(among ranked: [Match], for request: HTTPRequest, policy: Policy) -> Match? {
-        let mayRepeat = policy.repeats && (repeatChoice == "always" || repeatChoice != "never" && request.hasSafeMethod)
+        let mayRepeat = mayRepeat(request, policy: policy)
         var unplayed: Match?
         var repeated: Match?
         for match in ranked where !mayRepeat || match.rank == ranked[0].rank {
@@ -151,7 +163,10 @@ package final class RequestMatcher: Sendable {
 
     /// Counts recordings as played, and leaves the order of answers as it is.
     package func markPlayed(_ indices: [Int], as isPlayed: Bool = true) {
-        state.withLock { state in for index in indices { state.isPlayed[index] = isPlayed } }
+        state.withLock { state in
+            for index in indices { state.isPlayed[index] = isPlayed }
+            if !indices.isEmpty { state.revision += 1 }
+        }
     }
 
     package func rewind() {
@@ -162,7 +177,7 @@ package final class RequestMatcher: Sendable {
         }
     }
 
-    /// It grows whenever a recording is played for the first time, or counts as unplayed again.
+    /// It grows with each play or rewind that can change which recording a request gets.
     package var revision: Int { state.withLock { $0.revision } }
 
     /// Calls `body`, with the lock held, with the matching queues. The one that fits best comes first.
