@@ -168,6 +168,18 @@ private let third = "0d9e4f6a-1b2c-4d3e-9f80-7a6b5c4d3e2f"
         #expect(try fixture.run(.replay, flow: pay(6)).missCount == 0)
     }
 
+    @Test(arguments: [("jti", 0), ("nonce", 0), ("JTI", 1), ("_nonce", 1), ("amount", 1)])
+    func onlyAClaimThatIsMadeAnewMayDiffer(name: String, missCount: Int) throws {
+        let fixture = try CassetteFixture()
+        func pay(_ value: String) -> (Client) throws -> Void {
+            let claims = Bytes(#"{"\#(name)":"\#(value)"}"#).base64URLEncoded
+            let body: Bytes = #"{"p":"eyJhbGciOiJIUzI1NiJ9.\#(claims).q7Xv2LmZ9rTb4KcW8nYd"}"#
+            return { _ = $0.failure("POST /a", jsonType, body) }
+        }
+        try fixture.run(.record, FakeAPI { _ in .json("{}") }, flow: pay("one"))
+        #expect(try fixture.run(.replay, flow: pay("two")).missCount == missCount)
+    }
+
     @Test func explainNamesAValueThatARuleLetPass() throws {
         let lines = Locked<[String]>([])
         let rules = Rules([try Rule(.ignore, parsing: "request.query.*")])

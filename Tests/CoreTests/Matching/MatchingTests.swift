@@ -22,6 +22,7 @@ import Testing
         ("/a?cb=x-REDACTED_K-y", "/a?cb=x-1-y", true), ("/a?cb=x-REDACTED_K-y", "/a?cb=z-1-y", false),
         ("/f?X-Amz-Date=1&X-Amz-Signature=REDACTED_S", "/f?X-Amz-Date=2&X-Amz-Signature=ab", true),
         ("/f?Expires=1", "/f?Expires=2", false),
+        ("/f?X_Amz_Date=1&X-Amz-Signature=REDACTED_S", "/f?X_Amz_Date=2&X-Amz-Signature=ab", false),
     ])
     func urlsMatchByMeaning(recorded: String, asked: String, matches: Bool) throws {
         #expect(try (fixture((request(recorded), "{}")).client().failure(asked) == "answered") == matches)
