@@ -63,7 +63,7 @@ package final class OpenCassette: Sendable {
         var counts: [String: Int] = [:]
         var awaitedRequests: [Int: AwaitedRequest] = [:]
         for index in isAwaited ? interactions.indices : 0..<0 where !interactions[index].request.hasSafeMethod {
-            let name = Route(withOperationOf: interactions[index].request).description
+            let name = interactions[index].route.description
             counts[name, default: 0] += 1
             awaitedRequests[index] = AwaitedRequest(name: name, number: counts[name, default: 1])
         }

@@ -47,7 +47,7 @@ extension ValueFlow {
             // A `code` or a `sku` may as well describe the new thing, and then another one is a change.
             return mention.role != .handle || Words.hasRandomPart(mention.value) || isSent(mention.value, after: index)
         }
-        return Set(ids.map(\.value)).filter { isFirstSeen($0, inAnswerAt: index) }
+        return firstSeen(among: Set(ids.map(\.value)), inAnswerAt: index)
     }
 
     /// The indices of the interactions that may have an id, in any place and any spelling.
@@ -57,13 +57,16 @@ extension ValueFlow {
     }
 
     /// A long id that the run had seen before is not the write's own. A short one is equal to others by chance.
-    private func isFirstSeen(_ id: Bytes, inAnswerAt index: Int) -> Bool {
-        guard id.count >= Words.shortestDistinctive else { return true }
-        let token = MessageToken.mostTelling(in: id)
+    private func firstSeen(among ids: Set<Bytes>, inAnswerAt index: Int) -> Set<Bytes> {
         let request = interactions[index].request
-        let isSent =
-            request.containsText { $0.find(id) != nil } || MessageToken.all(in: request).contains { $0.text == token }
-        return !isSent && indices(holding: id).first == index
+        let sentTokens = Lazy { Set(MessageToken.all(in: request).map(\.text)) }
+        return ids.filter { id in
+            guard id.count >= Words.shortestDistinctive else { return true }
+            guard let token = MessageToken.mostTelling(in: id), indices(holding: id).first == index else {
+                return false
+            }
+            return !sentTokens.value.contains(token) && !request.containsText { $0.find(id) != nil }
+        }
     }
 
     static func findTokenHolders(in interactions: [Interaction]) -> [Bytes: [Int]] {

@@ -10,7 +10,7 @@ package final class OtherRecordings {
 
         init(_ interaction: Interaction) {
             origin = interaction.request.url.origin
-            route = Route(withOperationOf: interaction.request).general(.ids)
+            route = interaction.route.general(.ids)
             status = interaction.response?.status
         }
     }

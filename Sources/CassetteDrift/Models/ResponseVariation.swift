@@ -56,7 +56,7 @@ package struct ResponseVariation: Sendable {
     }
 
     private static func candidates(for interaction: Interaction, response: HTTPResponse) -> [ResponseVariation] {
-        let route = Route(withOperationOf: interaction.request).general(.ids)
+        let route = interaction.route.general(.ids)
         let models = interaction.models.sorted { $0.key < $1.key }.map(\.value)
         let reads = models.flatMap { model in
             fits(of: response, to: model).flatMap(\.reads).map { (read: $0, isList: model.isList) }

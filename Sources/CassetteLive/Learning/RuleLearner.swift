@@ -33,7 +33,7 @@ final class RuleLearner: ModeHandler {
     init(_ cassettes: CassetteSet) {
         let all = cassettes.all.map { cassette in
             let groups = Dictionary(grouping: cassette.matcher.interactions.indices) {
-                Route(withOperationOf: cassette.matcher.interactions[$0].request).general(.generated)
+                cassette.matcher.interactions[$0].route.general(.generated)
             }
             return (ObjectIdentifier(cassette), Progress(candidates: groups.mapValues { $0[...] }))
         }

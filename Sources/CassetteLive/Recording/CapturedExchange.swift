@@ -38,7 +38,7 @@ extension [CapturedExchange] {
         var counts: [String: Int] = [:]
         var writes: [Int: AwaitedRequest] = [:]
         for (exchange, interaction) in zip(self, stored) where !interaction.request.hasSafeMethod {
-            let name = Route(withOperationOf: interaction.request).description
+            let name = interaction.route.description
             counts[name, default: 0] += 1
             // A request that is answered by a stream of its own has no need of another stream.
             if interaction.response?.body.chunks == nil {

@@ -42,7 +42,7 @@ enum FirstOutages {
         let byOrigin = Dictionary(grouping: live, by: \.request.url.origin)
         return byOrigin.sorted { $0.key < $1.key }.compactMap { origin, interactions in
             guard interactions.allSatisfy(isWebPage) else { return nil }
-            let routes = Set(interactions.map { Route(withOperationOf: $0.request).general(.ids) })
+            let routes = Set(interactions.map { $0.route.general(.ids) })
             let pages = Set(interactions.map { GeneratedPart.masking($0.response?.body.bytes ?? "") })
             guard routes.count > 1, pages.count == 1, pages != [""] else { return nil }
             return .recordedOutage(title: "every request to \(origin)", answer: "the same web page")

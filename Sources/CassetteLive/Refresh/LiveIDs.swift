@@ -62,7 +62,8 @@ struct LiveIDs {
     func hiddenID(at index: Int) -> NotVerified? {
         for use in flow.uses(at: index) where use.mention.isSecret && !use.origin.isMade {
             guard let source = use.origin.sightings.first(where: { !$0.isImplied }) else { continue }
-            return .skipped(.hiddenID(use.mention.field, from: source.mention.field, of: route(at: source.index)))
+            return .skipped(
+                .hiddenID(use.mention.field, from: source.mention.field, of: interactions[source.index].route))
         }
         return nil
     }
@@ -127,11 +128,11 @@ struct LiveIDs {
         let (status, _, _) = try answer(at: index, for: field)
         let live = liveTokens.withLock { $0[index] } ?? []
         if isAsRecorded(status, at: index), suspect.isGivenAgain(among: live) { return }
-        throw .skipped(.changedID(field, from: given.field, of: route(at: index), .suspected))
+        throw .skipped(.changedID(field, from: given.field, of: interactions[index].route, .suspected))
     }
 
     private func unproven(_ field: FieldPath, madeBy create: Int, shownBy read: Int) -> NotVerified {
-        .skipped(.unprovenID(field, madeBy: route(at: create), shownBy: route(at: read)))
+        .skipped(.unprovenID(field, madeBy: interactions[create].route, shownBy: interactions[read].route))
     }
 
     /// An API that answered 201 for a new thing may answer 200 for one that it already has.
@@ -143,7 +144,8 @@ struct LiveIDs {
         var certainty = RefreshReason.Certainty.sure
         if case .unclear = use.origin { certainty = .likely }
         return .skipped(
-            .changedID(use.mention.field, from: sighting.mention.field, of: route(at: sighting.index), certainty))
+            .changedID(
+                use.mention.field, from: sighting.mention.field, of: interactions[sighting.index].route, certainty))
     }
 
     private func answer(at index: Int, for field: FieldPath) throws(NotVerified) -> (Int, [Mention], HTTPURL) {
@@ -155,8 +157,6 @@ struct LiveIDs {
     }
 
     private func lacking(_ field: FieldPath, from index: Int, _ lack: RefreshReason.Lack) -> NotVerified {
-        .skipped(.lacks(.field(field), from: route(at: index), lack))
+        .skipped(.lacks(.field(field), from: interactions[index].route, lack))
     }
-
-    private func route(at index: Int) -> Route { Route(withOperationOf: interactions[index].request) }
 }

@@ -92,14 +92,12 @@ struct MissingEffects {
         guard writes.interactions[index].response?.status == 404, response.status < 300,
             let write = writes.writes(sharingValueWithRequestAt: index).filter({ $0 > index }).min()
         else { return nil }
-        return .notVerified(.skipped(.foundBeforeCreate(route(at: write))))
+        return .notVerified(.skipped(.foundBeforeCreate(writes.interactions[write].route)))
     }
 
     private func effect(at index: Int) -> RefreshReason.MissingEffect {
-        RefreshReason.MissingEffect(route(at: index), fate: fates[index] ?? .notSent)
+        RefreshReason.MissingEffect(writes.interactions[index].route, fate: fates[index] ?? .notSent)
     }
-
-    private func route(at index: Int) -> Route { Route(withOperationOf: writes.interactions[index].request) }
 }
 
 extension HTTPResponse {

@@ -35,7 +35,7 @@ extension Refresher {
         }
         for (page, victims) in met where !working.contains(page.origin) {
             let recordings = victims.map(\.exchange.recorded)
-            let hasSeveralRoutes = Set(recordings.map { Route(withOperationOf: $0.request).general(.ids) }).count > 1
+            let hasSeveralRoutes = Set(recordings.map { $0.route.general(.ids) }).count > 1
             // Requests that were answered alike while recording may well have changed alike.
             let hadOwnAnswers = Set(recordings.map { $0.response?.body.bytes }).count > 1
             let isWebPage = victims.allSatisfy { $0.exchange.live.response?.headers.mediaType == "text/html" }

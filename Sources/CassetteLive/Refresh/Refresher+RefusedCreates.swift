@@ -27,7 +27,7 @@ extension Refresher {
         guard !refused.isEmpty, !interactions[index].isRead, !RequestSubject(interactions[index].request).isLogin,
             let create = refused.sorted().first(where: { write(at: index, goesToThingOf: $0) })
         else { return }
-        throw .skipped(.refusedCreate(route(at: create)))
+        throw .skipped(.refusedCreate(file.cassette.interactions[create].route))
     }
 
     private func writesThatMayHaveStartedJob(at index: Int) -> [Int] {

@@ -195,7 +195,7 @@ package final class Refresher: Sendable {
     /// Notes that the values which a recording issued have no live counterparts.
     private func unlink(_ index: Int, because cause: NotVerified) {
         ids.note(cause, at: index)
-        let status = LiveValues.Status.lacking(cause.lack, from: route(at: index))
+        let status = LiveValues.Status.lacking(cause.lack, from: file.cassette.interactions[index].route)
         state.withLock { state in
             // If an earlier response already issued the value, that link stays.
             for value in flow.issued(at: index) where state.liveValues.status(of: value) == nil {
@@ -212,7 +212,9 @@ package final class Refresher: Sendable {
             if let value {
                 state.withLock { $0.liveValues.note(.live(value, issuer: url), of: recorded) }
             } else if isComplete {
-                state.withLock { $0.liveValues.note(.lacking(.gone, from: route(at: index)), of: recorded) }
+                state.withLock {
+                    $0.liveValues.note(.lacking(.gone, from: file.cassette.interactions[index].route), of: recorded)
+                }
             }
         }
     }

@@ -98,6 +98,9 @@ package struct Interaction: Sendable {
     /// Whether it is new, or differs from the text that it was read from.
     package var isModified: Bool { source == nil }
 
+    /// The exact route of its request, with the operation.
+    package var route: Route { Route(withOperationOf: request) }
+
     /// The outcome in words, such as "200", "timeout" or "200, then connectionLost".
     package var outcome: String {
         guard response != nil || error != nil else { return "cancelled" }
