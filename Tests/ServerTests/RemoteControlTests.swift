@@ -74,6 +74,17 @@ import Testing
         #expect(whole.find("password") != nil && whole.find("xyzzy") == nil)
     }
 
+    @Test func anArchiveIsListedOnlyByItsSize() throws {
+        _ = try served.ask("POST /files", ["Content-Type: application/json"], body: Bytes([0x1F, 0x8B, 8, 0, 0]))
+        #expect(try control("GET requests").hasSuffix(#""unreadBytes":5}]}"#))
+    }
+
+    @Test func aFormWhosePartsCannotBeToldApartIsListedOnlyByItsSize() throws {
+        let form: Bytes = "--B\r\n\r\nann--B\r\nContent-Disposition: form-data; name=password\r\n\r\nswordfish"
+        _ = try served.ask("POST /login", ["Content-Type: multipart/form-data; boundary=B"], body: form)
+        #expect(try control("GET requests").hasSuffix(#""unreadBytes":\#(form.count)}]}"#))
+    }
+
     @Test func stubsWinUntilTheyAreUsedUpOrRemoved() throws {
         #expect(
             try control("POST stubs", #"{"match": "GET /job", "response": {"status": 200, "json": [1]}}"#)

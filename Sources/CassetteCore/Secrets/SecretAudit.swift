@@ -69,13 +69,11 @@ package struct SecretAudit {
         }
         return isCovered && rule.applies(to: request) && (rule.part == nil || Placeholder.occurs(in: leaf.value))
     }
-
 }
 
 extension HTTPMessage {
-
     /// Why redaction could see only the raw bytes of the body, in words that follow "a body".
-    fileprivate var bodyProblem: String? {
+    package var bodyProblem: String? {
         if case .json = body.storage { return nil }
         let bytes = body.bytes
         guard !bytes.isEmpty, !bytes.hasPrefix("{\"") || headers.isStream && bytes.count > Limits.fewestValues else {

@@ -143,9 +143,8 @@ package final class RemoteControl: Sendable {
 
     /// - Parameter request: The request that was sent, redacted.
     private static func describe(_ request: HTTPRequest, sent: HTTPRequest) -> JSONOutput {
-        // Secrets are found by their fields, so a binary body that has none may still hold one.
-        let isBinary = !sent.body.bytes.isUTF8 || sent.body.bytes.hasControlBytes
-        let isUnread = isBinary && ParsedBody(of: sent).problem != nil
+        // Secrets are found by their fields, so a body whose fields cannot be read may still hold one.
+        let isUnread = sent.bodyProblem != nil
         let body = isUnread ? Bytes() : request.body.bytes
         let isJSON = JSONValue(container: body) != nil && body.isUTF8
         return .object([

@@ -50,6 +50,20 @@ import Testing
         #expect((client.failure("POST /a", [:], Bytes(asked)) == "answered") == matches)
     }
 
+    @Test(arguments: ["", "\r\n--@", "\r\n--@\r\n"])
+    func aFormThatIsNotClosedHidesItsSecretsAndMatchesOnlyItsLike(end: String) throws {
+        func send(boundary: String, end: String, by client: Client) -> String {
+            let form = "--@\r\nContent-Disposition: form-data; name=\"password\"\r\n\r\nswordfish" + end
+            let headers: Headers = ["Content-Type": "multipart/form-data; boundary=" + boundary]
+            return client.failure("POST /a", headers, Bytes(form.replacing("@", with: boundary)))
+        }
+        let fixture = try CassetteFixture()
+        try fixture.run(.record, FakeAPI { _ in .json("{}") }) { _ = send(boundary: "AAA", end: end, by: $0) }
+        #expect(fixture.text.includes("REDACTED_PASSWORD") && !fixture.text.includes("swordfish"))
+        #expect(try send(boundary: "BBBB", end: end, by: fixture.client()) == "answered")
+        #expect(try send(boundary: "AAA", end: "\r\n--@--", by: fixture.client()).includes("@unclosed"))
+    }
+
     @Test func bytesThatLookLikeAFormMatchExactly() throws {
         let headers: Headers = ["Content-Type": "application/x-www-form-urlencoded"]
         let client = try fixture((request("POST /a", headers, Bytes([0xFF, 0x3D, 0, 0x26, 0xFE])), "{}")).client()

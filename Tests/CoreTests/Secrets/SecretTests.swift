@@ -111,6 +111,8 @@ import Testing
             #"<meta name="csrf-token" content="REDACTED_CSRF_TOKEN"><input name="q" value="b"><input name="authenticity_token" value="REDACTED_AUTHENTICITY_TOKEN">"#
         ),
         ("text/html", "<a href=\"/x?a=1&amp;token=t1x9k2q\">", "<a href=\"/x?a=1&amp;token=REDACTED_TOKEN\">"),
+        ("application/json", #"{"user":"ann","password":"Hunter2-xy"#, #"{"user":"ann","password":"REDACTED_PASSWORD"#),
+        ("application/json", #"{"password":"p","name":"An"#, #"{"password":"REDACTED_PASSWORD","name":"An"#),
         ("text/event-stream", "data: {\"password\":\"p\"}\n\n", "data: {\"password\":\"REDACTED_PASSWORD\"}\n\n"),
         (
             "multipart/form-data", "--B\r\nContent-Disposition: form-data; name=\"password\"\r\n\r\np\r\n--B--",

@@ -4,6 +4,8 @@ struct MultipartCodec: BodyCodec {
 
     /// A boundary has at most 70 characters (RFC 2046, section 5.1.1). This leaves room for padding and for lax clients.
     private static let longestDelimiterLine: Int = 200
+    /// The member that keeps a form without its closing boundary from matching a whole one.
+    private static let unclosed: String = "@unclosed"
     private static let part: Spelling = HeaderBlock.spelling(hasStartLine: false)
 
     func tree(of source: BodySource) -> BodyNode? {
@@ -15,19 +17,25 @@ struct MultipartCodec: BodyCodec {
         let newline: Bytes = body[lineEnd - 1] == .carriageReturn ? "\r\n" : "\n"
         let delimiter = Bytes(joining: [newline, body.slice(line)])
         var parts: [BodyNode.Member] = []
-        var at = line.upperBound
-        while !body.hasPrefix("--", at: at) {
-            guard let partStart = body.find(.lineFeed, from: at).map({ $0 + 1 }),
-                let end = next(delimiter, in: body, from: at)
-            else {
-                if source.mediaType?.hasPrefix("multipart/") == true {
-                    source.note(problem: "that ends before its last part")
-                }
-                return nil
-            }
-            let range = min(partStart, end)..<end
+        func addPart(at range: Range<Int>) {
             let (name, node) = part(body.slice(range), of: source)
             parts.append((name ?? String(parts.count), .embedded(range, Self.part, node)))
+        }
+        var at = line.upperBound
+        while !body.hasPrefix("--", at: at) {
+            let partStart = body.find(.lineFeed, from: at).map { $0 + 1 } ?? body.count
+            guard let end = next(delimiter, in: body, from: at) else {
+                guard source.mediaType?.hasPrefix("multipart/") == true else { return nil }
+                let hasUnreadParts = body.find(body.slice(line), from: at) != nil
+                guard source.side == .request, !hasUnreadParts else {
+                    source.note(problem: "that ends before its last part")
+                    return nil
+                }
+                // Many servers accept a form that a client has not closed, so its secrets must be found too.
+                if partStart < body.count { addPart(at: partStart..<body.count) }
+                return .object(parts + [(Self.unclosed, .constant("true"))])
+            }
+            addPart(at: min(partStart, end)..<end)
             at = end + delimiter.count
         }
         return .object(parts)

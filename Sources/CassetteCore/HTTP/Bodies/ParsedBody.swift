@@ -38,7 +38,7 @@ package struct ParsedBody {
     /// The field that names the whole body. It is `response.events` for a streamed response, and otherwise `body`.
     package private(set) var root: FieldPath
     /// Why the body, or a part of it, is kept as bytes that could not be read.
-    package private(set) var problem: String?
+    private(set) var problem: String?
 
     package init(_ bytes: Bytes, headers: Headers, side: FieldPath.Side, messageType: ProtoMessageType? = nil) {
         self.init(BodySource(bytes, headers: headers, side: side, messageType: messageType))
@@ -120,7 +120,7 @@ package struct ParsedBody {
 
 extension Bytes {
     /// Whether it holds a control character that text does not use.
-    package var hasControlBytes: Bool {
+    var hasControlBytes: Bool {
         withPointer { base, count in
             var at = 0
             while at < count, base[at] >= 0x20 || base[at] >= 0x09 && base[at] <= 0x0D || base[at] == 0x1B { at &+= 1 }

@@ -123,10 +123,14 @@ extension FieldValue {
         while close < text.count, text[close] != .quote, text[close] != .lineFeed {
             close += text[close] == .backslash ? 2 : 1
         }
-        guard start < nameEnd, close < text.count, text[close] == .quote else { return nil }
-        let name = text.slice(start..<nameEnd).string
-        return FieldValue(
-            FieldPath(field.side, .body, [.key(name)]), in: text, at: open..<close + 1, spelling: .jsonString)
+        guard start < nameEnd else { return nil }
+        let memberField = FieldPath(field.side, .body, [.key(text.slice(start..<nameEnd).string)])
+        if close < text.count, text[close] == .quote {
+            return FieldValue(memberField, in: text, at: open..<close + 1, spelling: .jsonString)
+        }
+        // A body may break off inside a string.
+        let isCutShort = close >= text.count && open + 1 < text.count && field == FieldPath(field.side, .body)
+        return isCutShort ? FieldValue(memberField, in: text, at: open + 1..<text.count) : nil
     }
 
     /// Reads `name = "value"` or `name: 'value'` in a script, if the value is long and looks generated.
