@@ -22,6 +22,8 @@ import TestSupport
         ("--list-tests --testing-library swift-testing", "filtered"),
         ("--disable-default-traits --testing-library swift-testing", "filtered"),
         ("--option-of-tomorrow --testing-library swift-testing", "filtered"),
+        ("-Xswiftc=-DCI -s A --testing-library swift-testing", "filtered"),
+        ("-Xswiftc=-DCI --testing-library swift-testing", "swiftTestingPassed"),
         ("-Xswiftc -DCI --filter A --testing-library swift-testing", "filtered"),
         ("-c release -Xswiftc -enable-testing --sanitize=thread --testing-library swift-testing", "swiftTestingPassed"),
     ])

@@ -9,24 +9,28 @@ package enum TestOptions {
         "--sanitize", "--enable-all-traits", "--disable-sandbox", "--enable-testable-imports",
         "--explicit-target-dependency-import-check", "--enable-index-store", "--disable-index-store",
         "--skip-update", "--force-resolved-versions", "--disable-automatic-resolution",
-        "--only-use-versions-from-resolved-file",
+        "--only-use-versions-from-resolved-file", "--disable-keychain", "--disable-netrc", "--netrc-file",
+        "--security-path", "--disable-dependency-cache", "--manifest-cache", "--auto-index-store",
+        "--enable-experimental-prebuilts", "--disable-experimental-prebuilts", "--enable-test-discovery",
         "--parallel", "--no-parallel", "--num-workers", "--experimental-maximum-parallelization-width",
         "-v", "--verbose", "--vv", "--very-verbose", "-q", "--quiet", "--color-diagnostics", "--no-color-diagnostics",
         "--enable-code-coverage", "--disable-code-coverage", "--xunit-output", "--experimental-xunit-message-failure",
         "--event-stream-output-path", "--event-stream-version", "--attachments-path",
     ]
 
-    /// These excuse too. The argument after each is an option of another tool.
-    private static let forOtherTools: Set<String> = ["-Xswiftc", "-Xcc", "-Xcxx", "-Xlinker", "-Xbuild-tools-swiftc"]
+    /// These excuse too. The value of each is an option of another tool.
+    private static let forOtherTools: Set<Substring> = [
+        "-Xswiftc", "-Xcc", "-Xcxx", "-Xlinker", "-Xmanifest", "-Xbuild-tools-swiftc",
+    ]
 
     package static func keepAllTests(_ arguments: [String]) -> Bool {
-        var isForOtherTool = false
-        for argument in arguments {
-            if isForOtherTool {
-                isForOtherTool = false
-            } else if forOtherTools.contains(argument) {
-                isForOtherTool = true
-            } else if argument.hasPrefix("-"), !keepingAllTests.contains(argument.prefix { $0 != "=" }) {
+        var rest = arguments[...]
+        while let argument = rest.popFirst() {
+            let name = argument.prefix { $0 != "=" }
+            if forOtherTools.contains(name) {
+                let isValueNext = name == argument
+                if isValueNext { rest = rest.dropFirst() }
+            } else if name.hasPrefix("-"), !keepingAllTests.contains(name) {
                 return false
             }
         }
