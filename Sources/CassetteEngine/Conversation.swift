@@ -17,7 +17,7 @@ struct Conversation {
 
     static func challenge(in request: HTTPRequest) -> Bytes? {
         guard request.url.queryRange != nil || !request.body.isEmpty else { return nil }
-        return request.parameter("code_challenge")
+        return request.parameter(PKCE.challengeName)
     }
 
     mutating func note(challenge: Bytes) {
@@ -26,11 +26,11 @@ struct Conversation {
 
     /// Why the live API would refuse a request because of its PKCE verifier, or nil if it would not.
     func objection(toVerifierOf request: HTTPRequest, for recording: Interaction, rules: Rules) -> Objection? {
-        guard !challenges.isEmpty, let verifier = request.parameter("code_verifier"),
+        guard !challenges.isEmpty, let verifier = request.parameter(PKCE.verifierName),
             recording.response?.status ?? 0 < 400, !challenges.contains(verifier),
-            !challenges.contains(Digest.sha256.of(verifier).base64URLEncoded)
+            !challenges.contains(PKCE.challenge(for: verifier))
         else { return nil }
-        let field = FieldPath(.request, .body, [.key("code_verifier")])
+        let field = FieldPath(.request, .body, [.key(PKCE.verifierName)])
         return FieldSet(rules[.ignore], for: request).covers(field)
             ? nil : Objection(field: field, kind: .otherVerifier)
     }

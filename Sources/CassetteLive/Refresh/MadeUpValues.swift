@@ -98,18 +98,18 @@ struct MadeUpValues {
     private mutating func addPKCEPairs() {
         var open: [(index: Int, challenge: Bytes, isHashed: Bool)] = []
         for (index, request) in flow.interactions.map(\.request).enumerated() {
-            if let challenge = request.parameter(PKCEPairs.challengeName) {
+            if let challenge = request.parameter(PKCE.challengeName) {
                 open.append((index, challenge, request.parameter("code_challenge_method") == "S256"))
             }
-            guard !open.isEmpty, let verifier = request.parameter(PKCEPairs.verifierName) else { continue }
+            guard !open.isEmpty, let verifier = request.parameter(PKCE.verifierName) else { continue }
             // A hidden verifier cannot be hashed, and then belongs to the latest login.
             let start = open.remove(
-                at: open.firstIndex { $0.challenge == PKCEPairs.challenge(for: verifier) } ?? open.count - 1)
+                at: open.firstIndex { $0.challenge == PKCE.challenge(for: verifier) } ?? open.count - 1)
             let isHidden = Placeholder.occurs(in: verifier)
             let newVerifier = RandomValue.like(isHidden ? Self.verifierForm : verifier)
             replace(verifier, with: newVerifier, at: start.index)
             replace(
-                start.challenge, with: start.isHashed ? PKCEPairs.challenge(for: newVerifier) : newVerifier,
+                start.challenge, with: start.isHashed ? PKCE.challenge(for: newVerifier) : newVerifier,
                 at: start.index)
         }
     }

@@ -22,14 +22,20 @@ extension Refresher {
             return .existsAlready
         }
         let isOwnRecord = flow.uses(at: index).contains(where: \.origin.isMade)
-        if request.method == "DELETE", response.status == 404, !isOwnRecord, !hasPut(request.url, before: index) {
+        if request.method == "DELETE", response.status == 404, !isOwnRecord, !hasPut(before: index) {
             return .goneAlready
         }
         return nil
     }
 
-    func hasPut(_ url: HTTPURL, before index: Int) -> Bool {
-        file.cassette.interactions[..<index].contains { $0.request.method == "PUT" && $0.request.url.path == url.path }
+    /// Whether an earlier PUT went where the request at `index` goes.
+    func hasPut(before index: Int) -> Bool {
+        let request = file.cassette.interactions[index].request
+        let put = Route(of: HTTPRequest(method: "PUT", url: request.url))
+        return file.cassette.interactions[..<index].contains { earlier in
+            earlier.request.method == put.method && Route(of: earlier.request) == put
+                && earlier.request.url.origin == request.url.origin
+        }
     }
 }
 

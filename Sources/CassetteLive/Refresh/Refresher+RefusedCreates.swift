@@ -42,7 +42,7 @@ extension Refresher {
         if subject.creation(answeredWith: recording.response?.status ?? 0) != .none { return true }
         // Many APIs answer the first PUT to a path with 200.
         let isToOwnRecord = ownValues(at: index, notFrom: index).contains(where: \.endsPath)
-        return subject.isPut && !isToOwnRecord && !hasPut(recording.request.url, before: index)
+        return subject.isPut && !isToOwnRecord && !hasPut(before: index)
     }
 
     private func write(at index: Int, goesToThingOf create: Int) -> Bool {

@@ -13,6 +13,7 @@ package struct RequestSubject {
     }
 
     let url: HTTPURL
+    let route: Route
     /// Such as `issue` for `/projects/1/issues/7`, and for the operation `closeIssue`.
     let kind: String?
     /// The segments of the path up to the one that names the kind.
@@ -26,6 +27,7 @@ package struct RequestSubject {
 
     package init(_ request: HTTPRequest) {
         url = request.url
+        route = Route(of: request)
         method = request.method
         let segments = Route.segments(of: request.url.path)
         let operation = GraphQLOperation(request)?.firstField ?? Operation(request)?.name

@@ -25,7 +25,7 @@ extension ValueHistory {
         let isFromSameRecord = sightings.contains { sighting in
             // A page lists its records too, as links, though it has no array.
             let isListed = sighting.mention.isInList || sighting.mention.role == .segment
-            return !isListed && sighting.subject.url.path == request.subject.url.path
+            return !isListed && sighting.subject.route.path == request.subject.route.path
         }
         guard request.isToOwnRecord || isFromSameRecord else { return false }
         if !use.isNamedAsID, Timestamp.whole(use.value) != nil {
