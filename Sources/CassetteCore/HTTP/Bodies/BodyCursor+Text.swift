@@ -49,7 +49,8 @@ extension BodyCursor {
             // JSON is text throughout, so its values need no visit.
             return
         case .value(_, let spelling), .embedded(_, let spelling, _):
-            if spelling.mayLeaveBytesOut { isBinary = true }
+            // Only binary formats have wire types, and their values may stand in no container.
+            if spelling.mayLeaveBytesOut || spelling.wireType != nil { isBinary = true }
             if spelling.isEncoded, let value { parts.append((value, self)) }
         default:
             if container?.syntax.isBinary == true { isBinary = true }

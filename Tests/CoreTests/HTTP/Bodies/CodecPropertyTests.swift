@@ -80,6 +80,16 @@ import Testing
 
 /// Damaged bodies never trap. `scripts/fuzz` runs this for longer.
 @Suite struct CodecMutationTests {
+    /// The secret's `k` is the head of a second text in CBOR, and a number in MessagePack.
+    @Test(arguments: [("application/cbor", 0x61), ("application/msgpack", 0xA1)] as [(String, UInt8)])
+    func aSecretIsFoundAcrossValuesThatStandInNoContainer(type: String, textOfOneByte: UInt8) throws {
+        let body = Bytes(joining: [Bytes([textOfOneByte]), "tk_91aa77bcxy"])
+        let live = try exchange("POST /a", ["Content-Type": type], body, gives: .json("{}"))
+        let named = NamedSecrets(environment: ["CASSETTE_SECRET_KEY": "tk_91aa77bc"])
+        let stored = Redaction(of: [live], rules: Rules(), named: named).interactions[0].request.body.bytes
+        #expect(stored.count == body.count && stored.find("91aa77bc") == nil)
+    }
+
     @Test(arguments: BodyFormat.all + BodyFormat.others) func aDamagedBodyIsStillRedactedComparedAndStored(
         format: BodyFormat
     ) throws {
