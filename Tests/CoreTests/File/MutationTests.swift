@@ -84,7 +84,8 @@ import Testing
             ),
             ("application/json", #"{"query":"query A($a: [Int] = [1]) { b(c: \"}\") # d\n }"}"#),
         ]
-        for seed in SeededRandom.seeds(150) {
+        // The two further seeds give a damaged JWT, which must still match its own recording.
+        for seed in Array(SeededRandom.seeds(150)) + [2014, 2167] {
             var random = SeededRandom(seed: seed)
             let (type, text) = random.pick(bodies)
             func interaction() throws -> Interaction {

@@ -93,7 +93,9 @@ package final class ExpectedRequest: Sendable {
             if isEmpty, Placeholder.whole(template) != nil {
                 check.objections.append(Objection(field: field, kind: .emptySecret))
             }
-            for (placeholder, value) in zip(Placeholder.all(in: template), values) where field.part != .header {
+            // An equal text has equal claims, even if it is too damaged for them to be read.
+            if field.part == .header || live == template { continue }
+            for (placeholder, value) in zip(Placeholder.all(in: template), values) {
                 guard let range = placeholder.claimsRange, let claims = template.slice(range).base64Decoded else {
                     continue
                 }
