@@ -114,7 +114,7 @@ package final class RequestMatcher: Sendable {
     /// Whether playing a recording changes no later choice: it is the only one of its route, it may play again, and it is
     /// no write that a read waits for.
     private func standsAlone(_ match: Match, for request: HTTPRequest, policy: Policy) -> Bool {
-        !hasWildcardRoutes && routes[Route(of: request)]?.indices.count == 1 && mayRepeat(request, policy: policy)
+        mayRepeat(request, policy: policy) && !hasWildcardRoutes && routes[Route(of: request)]?.indices.count == 1
             && interactions[match.index].isRead
     }
 

@@ -218,7 +218,4 @@ package final class Refresher: Sendable {
             }
         }
     }
-
-    /// Names a recording in the reason why another was not verified.
-    func route(at index: Int) -> Route { Route(withOperationOf: file.cassette.interactions[index].request) }
 }

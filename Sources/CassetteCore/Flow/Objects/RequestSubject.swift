@@ -18,7 +18,6 @@ package struct RequestSubject {
     let kind: String?
     /// The segments of the path up to the one that names the kind.
     let collection: [Bytes]?
-    private let method: String
     /// The name of the operation, or else the last segment of the path.
     private let action: String
     private let hasOperation: Bool
@@ -28,7 +27,6 @@ package struct RequestSubject {
     package init(_ request: HTTPRequest) {
         url = request.url
         route = Route(of: request)
-        method = request.method
         let segments = Route.segments(of: request.url.path)
         let operation = GraphQLOperation(request)?.firstField ?? Operation(request)?.name
         hasOperation = operation != nil
@@ -48,10 +46,10 @@ package struct RequestSubject {
         }
     }
 
-    var isUpdate: Bool { method == "PUT" || method == "PATCH" }
+    var isUpdate: Bool { route.method == "PUT" || route.method == "PATCH" }
     /// Whether it stores a value under a key that it names.
-    package var isPut: Bool { method == "PUT" || actionWords.first == "put" }
-    package var isDelete: Bool { method == "DELETE" || actionWords.contains("delete") }
+    package var isPut: Bool { route.method == "PUT" || actionWords.first == "put" }
+    package var isDelete: Bool { route.method == "DELETE" || actionWords.contains("delete") }
     package var hasChangingVerb: Bool { actionWords.contains(where: ObjectWords.changing.contains) }
 
     /// Whether it has a verb that always makes a thing. `add` may also put an old thing into another.
@@ -73,7 +71,7 @@ package struct RequestSubject {
 
     /// - Parameter status: The status that this request got. The request must be an unsafe one.
     package func creation(answeredWith status: Int) -> Creation {
-        guard status < 400, method != "DELETE" else { return .none }
+        guard status < 400, route.method != "DELETE" else { return .none }
         let words = Words.split(action) + Words.split(url.path.string)
         if words.contains(where: ObjectWords.lookingUp.contains) { return .none }
         if words.map(Words.singular).contains(where: ObjectWords.lookingUp.contains) {
@@ -82,7 +80,7 @@ package struct RequestSubject {
         }
         if status == 201 { return .certain }
         if actionWords.contains(where: ObjectWords.creating.contains) { return .likely }
-        guard method == "POST", !hasOperation, !hasChangingVerb, NameMeaning.kind(namedBy: action) != nil else {
+        guard route.method == "POST", !hasOperation, !hasChangingVerb, NameMeaning.kind(namedBy: action) != nil else {
             return .none
         }
         return NameMeaning.isPlural(action) || status == 202 ? .likely : .possible
